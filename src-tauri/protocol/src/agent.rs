@@ -1,0 +1,15 @@
+plain! {
+    pub struct Agent {
+        pub name: String,
+        pub runtime: String,
+        pub model: Option<String>,
+        pub instructions: String,
+        /// The names of its environment variables. Their values are never listed.
+        pub env: Vec<String>,
+        pub args: Vec<String>,
+        pub max_concurrent_runs: Option<u32>,
+        pub archived: bool,
+        /// It takes the tasks that name no agent.
+        pub is_default: bool,
+    }
+}

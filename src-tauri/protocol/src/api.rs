@@ -1,0 +1,107 @@
+//! The one API: every request, the type of its reply, and the changes that subscribers hear of.
+
+use serde::de::DeserializeOwned;
+
+use crate::*;
+
+/// A request whose reply has a known type.
+pub trait Call: Into<Request> {
+    type Reply: DeserializeOwned;
+}
+
+macro_rules! calls {
+    ($($group:ident, $replies:ident { $($call:ident => $reply:ty,)+ })+) => {$(
+        plain! {
+            #[serde(tag = "type")]
+            pub enum $group { $($call($call),)+ }
+        }
+
+        /// Tells the window which reply each request has.
+        #[derive(ts_rs::TS)]
+        #[allow(non_snake_case)]
+        pub struct $replies { $(pub $call: $reply,)+ }
+
+        $(
+            impl From<$call> for $group {
+                fn from(call: $call) -> Self { Self::$call(call) }
+            }
+
+            impl From<$call> for Request {
+                fn from(call: $call) -> Self { Self::$group(call.into()) }
+            }
+
+            impl Call for $call { type Reply = $reply; }
+        )+
+    )+};
+}
+
+calls! {
+    Command, CommandReplies {
+        AddProject => Project,
+        RemoveProject => Project,
+        AddRuntime => Runtime,
+        EditRuntime => Runtime,
+        RemoveRuntime => Runtime,
+        ProbeRuntimes => Vec<Runtime>,
+        AddAgent => Agent,
+        EditAgent => Agent,
+        AddDefaultAgents => Vec<Agent>,
+        AddTask => Task,
+        EditTask => Task,
+        DeleteTask => Task,
+        StartTask => Task,
+        SendMessage => Post,
+        StopTask => Task,
+        StopRun => Run,
+        StopAll => Vec<Task>,
+        PauseTask => Task,
+        ResumeTask => Task,
+        Rerun => Run,
+        SetSetting => Setting,
+        SetPrice => Price,
+        Shutdown => (),
+    }
+
+    Query, QueryReplies {
+        GetStatus => Status,
+        ListProjects => Vec<Project>,
+        ListRuntimes => Vec<Runtime>,
+        ListAgents => Vec<Agent>,
+        ListTasks => Vec<Task>,
+        GetTask => TaskDetail,
+        GetThread => Vec<Post>,
+        GetHistory => Vec<HistoryEvent>,
+        GetReport => Report,
+        ListRuns => Vec<Run>,
+        GetRun => Run,
+        GetTranscript => Vec<Event>,
+        ListSettings => Vec<Setting>,
+        GetUsage => Usage,
+        ListPrices => Vec<Price>,
+    }
+}
+
+plain! {
+    #[serde(rename_all = "snake_case")]
+    #[allow(clippy::large_enum_variant, reason = "requests are few and short-lived")]
+    pub enum Request {
+        Command(Command),
+        Query(Query),
+    }
+
+    /// Says what to read again. Changes carry no data, so a slow listener can have them merged.
+    #[derive(Eq, PartialOrd, Ord)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Change {
+        /// The task, its thread, its history, its runs or their cost.
+        Task { task: TaskId },
+        /// The run has new events.
+        Transcript { run: RunId },
+        Projects,
+        Agents,
+        Runtimes,
+        Settings,
+        /// Anything may have changed: the engine came or went, or prices were edited.
+        Everything,
+    }
+}

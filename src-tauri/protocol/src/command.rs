@@ -1,0 +1,193 @@
+//! The requests that change something. Projects, agents and runtimes go by name in any letter case, a
+//! project also by its path, and a run by its id or a unique prefix.
+
+use std::collections::BTreeMap;
+
+use crate::{Priority, Rates, Scope, SettingKey, TaskId, TaskStatus, Time};
+
+plain! {
+    #[ts(optional_fields)]
+    pub struct AddProject {
+        /// Absolute, or starting with `~`.
+        pub path: String,
+        pub name: Option<String>,
+    }
+
+    /// Forgets a project and archives its tasks. The folder is not touched.
+    pub struct RemoveProject {
+        pub project: String,
+    }
+
+    /// Registers a command that speaks the Agent Client Protocol.
+    pub struct AddRuntime {
+        pub name: String,
+        pub command: Vec<String>,
+    }
+
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct EditRuntime {
+        pub runtime: String,
+        pub enabled: Option<bool>,
+        /// Empty goes back to the one on the PATH.
+        pub path: Option<String>,
+    }
+
+    pub struct RemoveRuntime {
+        pub runtime: String,
+    }
+
+    /// Looks for every CLI again, and reads its version and sign-in.
+    pub struct ProbeRuntimes {}
+
+    /// What is left out stays as it is.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct AgentFields {
+        /// Empty is the CLI's default.
+        pub model: Option<String>,
+        pub instructions: Option<String>,
+        /// Variables to set, and with null, to remove.
+        pub env: Option<BTreeMap<String, Option<String>>>,
+        pub args: Option<Vec<String>>,
+        /// 0 is no limit of its own.
+        pub max_concurrent_runs: Option<u32>,
+    }
+
+    pub struct AddAgent {
+        pub name: String,
+        pub runtime: String,
+        #[serde(flatten)]
+        pub fields: AgentFields,
+    }
+
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct EditAgent {
+        pub agent: String,
+        pub name: Option<String>,
+        pub runtime: Option<String>,
+        /// Archiving cancels its runs.
+        pub archived: Option<bool>,
+        #[serde(flatten)]
+        pub fields: AgentFields,
+    }
+
+    /// Makes an agent for each runtime that is online and has none.
+    pub struct AddDefaultAgents {}
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Assignee {
+        /// The default agent, made from a CLI on this machine if there is none yet.
+        Default,
+        /// A runtime's name makes an agent of that name if there is none.
+        Agent { name: String },
+        Nobody,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Place {
+        Project { project: String },
+        /// The project that contains this folder. Failing that, with `add` the folder becomes one.
+        Around { folder: String, add: bool },
+        /// A folder that Drover makes for the task.
+        Scratch,
+    }
+
+    /// An assigned task starts by itself, unless it is in the backlog.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct AddTask {
+        /// Left out, it is taken from the start of the body.
+        pub title: Option<String>,
+        pub body: Option<String>,
+        pub place: Option<Place>,
+        pub assignee: Option<Assignee>,
+        pub status: Option<TaskStatus>,
+        pub priority: Option<Priority>,
+        pub model: Option<String>,
+        pub start_at: Option<Time>,
+        pub settings: Option<BTreeMap<SettingKey, String>>,
+    }
+
+    /// What is left out stays as it is.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct TaskFields {
+        pub title: Option<String>,
+        pub body: Option<String>,
+        pub assignee: Option<Assignee>,
+        pub status: Option<TaskStatus>,
+        pub priority: Option<Priority>,
+        /// Empty is the agent's.
+        pub model: Option<String>,
+        pub archived: Option<bool>,
+    }
+
+    pub struct EditTask {
+        pub task: TaskId,
+        #[serde(flatten)]
+        pub fields: TaskFields,
+    }
+
+    /// Removes its text, thread and transcripts. Its spend stays in the usage totals.
+    pub struct DeleteTask {
+        pub task: TaskId,
+    }
+
+    /// Runs the current assignee.
+    pub struct StartTask {
+        pub task: TaskId,
+        /// In a new session.
+        pub fresh: bool,
+    }
+
+    pub struct SendMessage {
+        pub task: TaskId,
+        pub text: String,
+    }
+
+    /// Ends its work now. The reply comes at once; the run is final when its processes are gone.
+    pub struct StopTask {
+        pub task: TaskId,
+    }
+
+    pub struct StopRun {
+        pub run: String,
+    }
+
+    pub struct StopAll {}
+
+    /// Lets the current run finish and starts no other.
+    pub struct PauseTask {
+        pub task: TaskId,
+    }
+
+    pub struct ResumeTask {
+        pub task: TaskId,
+    }
+
+    /// Runs a failed or cancelled run again.
+    pub struct Rerun {
+        pub run: String,
+        /// In a new session.
+        pub fresh: bool,
+    }
+
+    pub struct SetSetting {
+        pub key: SettingKey,
+        /// Null removes the value from this scope.
+        pub value: Option<String>,
+        pub scope: Scope,
+    }
+
+    /// Also prices the runs so far whose CLI gave no cost.
+    pub struct SetPrice {
+        pub model: String,
+        /// Null goes back to the bundled price.
+        pub rates: Option<Rates>,
+    }
+
+    /// Ends the runs, which are retried at the next start, and then the engine.
+    pub struct Shutdown {}
+}

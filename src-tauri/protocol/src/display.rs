@@ -1,0 +1,68 @@
+//! Figures and excerpts in the words people read, for the sentences Drover writes.
+
+use crate::{HOUR, MINUTE, Millis, SECOND, Spend};
+
+/// The start of `text` on one line, with an ellipsis where it was cut.
+pub fn excerpt(text: &str, chars_max: usize) -> String {
+    let mut chars = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+    let mut line: String = chars.by_ref().take(chars_max).collect();
+    if chars.any(|c| c != ' ') {
+        line.pop();
+        line.truncate(line.trim_end().len());
+        line.push('…');
+    }
+    line.trim_end().to_owned()
+}
+
+pub fn duration(span: Millis) -> String {
+    let span = span.max(0);
+    let (whole, unit, rest, rest_unit) = match span {
+        ..MINUTE => (span / SECOND, "s", 0, ""),
+        MINUTE..HOUR => (span / MINUTE, "min", span % MINUTE / SECOND, "s"),
+        _ if span < 48 * HOUR => (span / HOUR, "h", span % HOUR / MINUTE, "min"),
+        _ => (span / (24 * HOUR), "d", span % (24 * HOUR) / HOUR, "h"),
+    };
+    if rest == 0 { format!("{whole} {unit}") } else { format!("{whole} {unit} {rest} {rest_unit}") }
+}
+
+/// Small sums keep four decimals, so that real spend never reads as zero.
+pub fn dollars(usd: f64) -> String {
+    match usd {
+        _ if usd <= 0.0 => "$0.00".to_owned(),
+        ..0.0001 => "<$0.0001".to_owned(),
+        ..0.1 => format!("${usd:.4}"),
+        _ => format!("${usd:.2}"),
+    }
+}
+
+pub fn spend(spend: Spend) -> String {
+    match spend.cost_usd {
+        None => "unpriced".to_owned(),
+        Some(usd) if spend.cost_at_least => format!("at least {}", dollars(usd)),
+        Some(usd) => dollars(usd),
+    }
+}
+
+/// `1 run`, `2 runs`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn excerpts_are_one_line_and_within_their_length() {
+        assert_eq!(excerpt("  fix\r\n the\ttests ", 13), "fix the tests");
+        assert_eq!(excerpt("fix the tests", 9), "fix the…");
+        assert_eq!(excerpt("ééééé", 3), "éé…");
+    }
+
+    #[test]
+    fn figures_read_well() {
+        let spans = [900, 61 * SECOND, 5 * MINUTE, 125 * MINUTE, 72 * HOUR].map(duration);
+        assert_eq!(spans, ["0 s", "1 min 1 s", "5 min", "2 h 5 min", "3 d"]);
+        assert_eq!([0.0, 0.00002, 0.0113, 12.5].map(dollars), ["$0.00", "<$0.0001", "$0.0113", "$12.50"]);
+    }
+}

@@ -1,0 +1,30 @@
+//! The plain types that every part of Drover shares. The window's types are generated from them.
+
+#[macro_use]
+mod codes;
+
+mod agent;
+mod api;
+mod command;
+pub mod display;
+mod id;
+pub mod limits;
+mod problem;
+mod project;
+mod query;
+mod run;
+mod runtime;
+pub mod session;
+mod setting;
+mod task;
+mod thread;
+mod time;
+mod transcript;
+pub mod typescript;
+mod usage;
+pub mod wire;
+
+pub use {
+    agent::*, api::*, command::*, id::*, problem::*, project::*, query::*, run::*, runtime::*, setting::*,
+    task::*, thread::*, time::*, transcript::*, usage::*,
+};

@@ -1,0 +1,13 @@
+//! Limits on input. Anything larger is refused with a message that names the limit.
+
+pub const MIB: usize = 1024 * 1024;
+
+pub const TITLE_CHARS: usize = 500;
+pub const NAME_CHARS: usize = 64;
+/// A task's body, a message, or an agent's instructions.
+pub const TEXT_BYTES: usize = MIB;
+pub const REQUEST_BYTES: usize = 4 * MIB;
+/// A longer line of a CLI's output is cut, and the run goes on.
+pub const LINE_BYTES: usize = 32 * MIB;
+/// A run whose transcript grows past this is stopped.
+pub const TRANSCRIPT_BYTES: i64 = 1024 * MIB as i64;

@@ -1,0 +1,62 @@
+use std::fmt;
+
+codes! {
+    pub enum ProblemCode {
+        Invalid = "invalid",
+        NotFound = "not_found",
+        Ambiguous = "ambiguous",
+        AlreadyExists = "already_exists",
+        TooLarge = "too_large",
+        /// The thing is not in a state that allows this.
+        Refused = "refused",
+        FolderUnusable = "folder_unusable",
+        RuntimeOffline = "runtime_offline",
+        /// The executable is there but does not work.
+        RuntimeBroken = "runtime_broken",
+        SignedOut = "signed_out",
+        EngineRunning = "engine_running",
+        EngineUnavailable = "engine_unavailable",
+        VersionMismatch = "version_mismatch",
+        Storage = "storage",
+        Internal = "internal",
+    }
+}
+
+plain! {
+    /// What went wrong and what to do about it. Clients match on `code`, never on the wording.
+    pub struct Problem {
+        pub code: ProblemCode,
+        pub message: String,
+        pub advice: String,
+    }
+}
+
+impl Problem {
+    pub fn new(code: ProblemCode, message: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { code, message: message.into(), advice: advice.into() }
+    }
+
+    pub fn invalid(message: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self::new(ProblemCode::Invalid, message, advice)
+    }
+
+    pub fn refused(message: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self::new(ProblemCode::Refused, message, advice)
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(
+            ProblemCode::Internal,
+            format!("Drover hit an error of its own: {cause}."),
+            "Try again. The log in the data folder has the details.",
+        )
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.message, self.advice)
+    }
+}
+
+impl std::error::Error for Problem {}

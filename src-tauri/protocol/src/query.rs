@@ -1,0 +1,110 @@
+//! The requests that only read. They are answered with or without an engine.
+
+use crate::{HistoryEvent, Run, Scope, Spend, Task, TaskDetail, TaskId, TaskStatus, Time, UsageGroup};
+
+plain! {
+    pub struct GetStatus {}
+
+    pub struct ListProjects {}
+
+    pub struct ListRuntimes {}
+
+    /// Archived ones too.
+    pub struct ListAgents {}
+
+    /// Newest first.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct ListTasks {
+        pub project: Option<String>,
+        pub statuses: Option<Vec<TaskStatus>>,
+        /// Words that the title or id must hold.
+        pub search: Option<String>,
+        /// The archived tasks in place of the others.
+        pub archived: Option<bool>,
+        /// Only tasks older than this one, for paging.
+        pub before: Option<TaskId>,
+        pub limit: Option<u32>,
+    }
+
+    pub struct GetTask {
+        pub task: TaskId,
+    }
+
+    /// Oldest first.
+    pub struct GetThread {
+        pub task: TaskId,
+    }
+
+    /// Oldest first.
+    #[ts(optional_fields)]
+    pub struct GetHistory {
+        pub task: TaskId,
+        /// Only events with a higher id.
+        pub after: Option<i64>,
+    }
+
+    pub struct GetReport {
+        pub task: TaskId,
+    }
+
+    /// Oldest first.
+    pub struct ListRuns {
+        pub task: TaskId,
+    }
+
+    pub struct GetRun {
+        pub run: String,
+    }
+
+    /// A page of events in order. It ends early at a few MiB, so only an empty page marks the end.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct GetTranscript {
+        pub run: String,
+        /// The page starts after this `seq`.
+        pub after: Option<u32>,
+        /// Without `after`, the page ends before this `seq`.
+        pub before: Option<u32>,
+        pub limit: Option<u32>,
+        /// Shortens each text to this many bytes.
+        pub clip: Option<u32>,
+    }
+
+    pub struct ListSettings {
+        pub scope: Scope,
+    }
+
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct GetUsage {
+        pub by: UsageGroup,
+        /// Only runs that started at or after this time.
+        pub since: Option<Time>,
+    }
+
+    pub struct ListPrices {}
+
+    pub struct EngineStatus {
+        pub alive: bool,
+        pub pid: Option<u32>,
+        pub data_folder: String,
+    }
+
+    pub struct Status {
+        pub engine: EngineStatus,
+        /// The open tasks that are moving, or that stopped short of completing.
+        pub tasks: Vec<Task>,
+        pub runs_working: u32,
+        pub runs_queued: u32,
+        pub spend_today: Spend,
+    }
+
+    pub struct Report {
+        pub task: TaskDetail,
+        pub runs: Vec<Run>,
+        pub history: Vec<HistoryEvent>,
+        /// The last thing an agent posted.
+        pub result: Option<String>,
+    }
+}

@@ -1,0 +1,113 @@
+use crate::{Millis, ModelUsage, RunId, Spend, TaskId, Time, Tokens};
+
+codes! {
+    pub enum RunState {
+        Deferred = "deferred",
+        Queued = "queued",
+        WaitingLocalDirectory = "waiting_local_directory",
+        Dispatched = "dispatched",
+        Running = "running",
+        Completed = "completed",
+        Failed = "failed",
+        Cancelled = "cancelled",
+    }
+
+    pub enum Trigger {
+        Assignment = "assignment",
+        Message = "message",
+        Retry = "retry",
+        Rerun = "rerun",
+    }
+
+    pub enum FailureReason {
+        RuntimeOffline = "runtime_offline",
+        RuntimeRecovery = "runtime_recovery",
+        Timeout = "timeout",
+        AgentInactivity = "agent_inactivity",
+        Network = "agent_error.network",
+        Overloaded = "agent_error.overloaded",
+        UsageLimit = "agent_error.usage_limit",
+        Unreachable = "agent_error.unreachable",
+        QueuedExpired = "queued_expired",
+        EnvironmentPrepareFailed = "environment_prepare_failed",
+        IterationLimit = "iteration_limit",
+        ApiInvalidRequest = "api_invalid_request",
+        ContextOverflow = "agent_error.context_overflow",
+        Auth = "agent_error.auth",
+        Quota = "agent_error.quota",
+        Config = "agent_error.config",
+        Model = "agent_error.model",
+        MissingExecutable = "agent_error.missing_executable",
+        UnsupportedVersion = "agent_error.unsupported_version",
+        Process = "agent_error.process",
+        BadOutput = "agent_error.bad_output",
+        Unknown = "agent_error.unknown",
+        Cancelled = "cancelled",
+    }
+
+    pub enum Canceller {
+        User = "user",
+        TaskClosed = "task_closed",
+        TaskArchived = "task_archived",
+        TaskDeleted = "task_deleted",
+        TaskReassigned = "task_reassigned",
+        TaskMovedToBacklog = "task_moved_to_backlog",
+        AgentArchived = "agent_archived",
+    }
+}
+
+impl RunState {
+    /// Not yet claimed: it has no process.
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Deferred | Self::Queued | Self::WaitingLocalDirectory)
+    }
+
+    /// It holds its folder.
+    pub fn is_started(self) -> bool {
+        matches!(self, Self::Dispatched | Self::Running)
+    }
+
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
+    }
+}
+
+plain! {
+    pub struct Run {
+        pub id: RunId,
+        pub task: TaskId,
+        pub agent: String,
+        pub runtime: String,
+        pub trigger: Trigger,
+        pub state: RunState,
+        /// It has been told to end, and its processes are not gone yet.
+        pub stopping: bool,
+        pub attempt: u32,
+        /// The run that it retries or reruns.
+        pub follows: Option<RunId>,
+        pub failure_reason: Option<FailureReason>,
+        /// The failure in the CLI's own words, or in Drover's if the CLI said nothing.
+        pub error: Option<String>,
+        /// The failure's name for people, such as "Not signed in".
+        pub failure_title: Option<String>,
+        pub advice: Option<String>,
+        pub cancelled_by: Option<Canceller>,
+        /// The task whose run holds the folder that this one waits for.
+        pub held_by: Option<TaskId>,
+        pub workdir: Option<String>,
+        pub session: Option<String>,
+        #[serde(flatten)]
+        pub spend: Spend,
+        pub tokens: Tokens,
+        pub models: Vec<ModelUsage>,
+        /// The length of its transcript.
+        pub events: u32,
+        pub created_at: Time,
+        /// When a deferred run is due.
+        pub start_at: Option<Time>,
+        pub started_at: Option<Time>,
+        pub finished_at: Option<Time>,
+        /// Working time, without sleep. While it runs, as of its last output.
+        pub working_ms: Millis,
+    }
+}

@@ -1,0 +1,44 @@
+use crate::TaskId;
+
+codes! {
+    pub enum SettingKey {
+        DefaultAgent = "default_agent",
+        MaxConcurrentRuns = "max_concurrent_runs",
+        IdleTimeoutMin = "idle_timeout_min",
+        AgentTimeoutMin = "agent_timeout_min",
+        ReconnectGraceMin = "reconnect_grace_min",
+        KeepAwake = "keep_awake",
+    }
+
+    /// Where a setting's value comes from. Later ones win.
+    pub enum SettingSource {
+        Default = "default",
+        Global = "global",
+        Project = "project",
+        Task = "task",
+    }
+}
+
+plain! {
+    #[derive(Default)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Scope {
+        #[default]
+        Global,
+        Project { project: String },
+        Task { task: TaskId },
+    }
+
+    pub struct Setting {
+        pub key: SettingKey,
+        /// In the form it is typed in: `4`, `off`.
+        pub value: String,
+        pub default: String,
+        pub source: SettingSource,
+        pub meaning: String,
+        /// Every value it can take, if they are few.
+        pub choices: Vec<String>,
+        /// It cannot differ by project or task.
+        pub global_only: bool,
+    }
+}

@@ -1,0 +1,154 @@
+use crate::{FailureReason, RunId, Spend, TaskId, Time, Totals};
+
+codes! {
+    /// The task's column on the board.
+    pub enum TaskStatus {
+        Backlog = "backlog",
+        Todo = "todo",
+        InProgress = "in_progress",
+        InReview = "in_review",
+        Blocked = "blocked",
+        Done = "done",
+        Cancelled = "cancelled",
+    }
+
+    #[derive(Default)]
+    pub enum Priority {
+        Low = "low",
+        #[default]
+        Normal = "normal",
+        High = "high",
+        Urgent = "urgent",
+    }
+
+    pub enum ActivityState {
+        Idle = "idle",
+        Running = "running",
+        RateLimited = "rate_limited",
+        Waiting = "waiting",
+        Paused = "paused",
+        Gated = "gated",
+        AwaitingUser = "awaiting_user",
+        Completed = "completed",
+        Error = "error",
+    }
+
+    /// Why a task has its activity, where the cause is not a failed run.
+    pub enum Cause {
+        NotStarted = "not_started",
+        Stopped = "stopped",
+        Closed = "closed",
+        Queued = "queued",
+        Starting = "starting",
+        Working = "working",
+        Stopping = "stopping",
+        UsageLimit = "usage_limit",
+        Scheduled = "scheduled",
+        DirectoryBusy = "directory_busy",
+        RuntimeOffline = "runtime_offline",
+        RetryBackoff = "retry_backoff",
+        ProviderUnreachable = "provider_unreachable",
+        User = "user",
+        Finished = "finished",
+        StepErrors = "step_errors",
+        CrashLoop = "crash_loop",
+    }
+}
+
+impl TaskStatus {
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Done | Self::Cancelled)
+    }
+}
+
+impl ActivityState {
+    /// The task goes on without the user.
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Running | Self::Waiting | Self::RateLimited)
+    }
+}
+
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+#[serde(untagged)]
+pub enum Reason {
+    Cause(Cause),
+    Failure(FailureReason),
+}
+
+impl Reason {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Cause(cause) => cause.code(),
+            Self::Failure(reason) => reason.code(),
+        }
+    }
+}
+
+/// By code, as `runtime_offline` is both a cause and a failure and JSON does not tell them apart.
+impl PartialEq for Reason {
+    fn eq(&self, other: &Self) -> bool {
+        self.code() == other.code()
+    }
+}
+
+plain! {
+    /// The one thing that continues a task.
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum NextAction {
+        Assign,
+        Start,
+        /// Also starts a run that is set for later.
+        Resume,
+        Rerun { run: RunId },
+        Review,
+        /// Send a message.
+        Reply,
+        FixRuntime { runtime: String },
+    }
+
+    /// Why a task is or is not moving.
+    pub struct Activity {
+        pub state: ActivityState,
+        pub reason: Reason,
+        pub message: String,
+        pub advice: Option<String>,
+        pub action: Option<NextAction>,
+        pub since: Time,
+        pub resume_at: Option<Time>,
+        /// It is recorded as active, but no engine is alive.
+        pub stale: bool,
+        /// Its run has shown no sign of life for a long time.
+        pub stalled: bool,
+    }
+
+    pub struct Task {
+        pub id: TaskId,
+        pub title: String,
+        pub project: Option<String>,
+        pub assignee: Option<String>,
+        pub status: TaskStatus,
+        pub priority: Priority,
+        /// Overrides the agent's model.
+        pub model: Option<String>,
+        /// The first open item of its checklist.
+        pub step: Option<String>,
+        /// How many passes have started, not counting retries.
+        pub iteration: u32,
+        pub heartbeat_at: Option<Time>,
+        #[serde(flatten)]
+        pub spend: Spend,
+        pub activity: Activity,
+        pub archived: bool,
+        pub created_at: Time,
+        pub updated_at: Time,
+    }
+
+    pub struct TaskDetail {
+        #[serde(flatten)]
+        pub task: Task,
+        pub body: String,
+        /// Where its agents work, once that is known.
+        pub folder: Option<String>,
+        pub totals: Totals,
+    }
+}

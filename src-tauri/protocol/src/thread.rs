@@ -1,0 +1,52 @@
+use crate::{ActivityState, Reason, RunId, Time};
+
+codes! {
+    pub enum Author {
+        User = "user",
+        Agent = "agent",
+    }
+
+    pub enum Delivery {
+        /// No run has it yet: it goes to the next one.
+        Waiting = "waiting",
+        /// A run has it, and the model has not answered yet.
+        Sending = "sending",
+        Delivered = "delivered",
+    }
+
+    pub enum HistoryKind {
+        Activity = "activity",
+        Attempt = "attempt",
+        Session = "session",
+        Status = "status",
+        Sleep = "sleep",
+        StepError = "step_error",
+    }
+}
+
+plain! {
+    pub struct Post {
+        pub id: i64,
+        pub at: Time,
+        pub author: Author,
+        /// The agent that wrote it.
+        pub agent: Option<String>,
+        pub text: String,
+        /// The run that wrote it, or that carries the user's message.
+        pub run: Option<RunId>,
+        /// Set on the user's messages.
+        pub delivery: Option<Delivery>,
+    }
+
+    /// One line of a task's event history.
+    pub struct HistoryEvent {
+        pub id: i64,
+        pub at: Time,
+        pub kind: HistoryKind,
+        /// The activity that began, for `activity` events.
+        pub state: Option<ActivityState>,
+        pub reason: Option<Reason>,
+        pub run: Option<RunId>,
+        pub message: String,
+    }
+}

@@ -1,0 +1,1 @@
+//! Every test that uses the built binaries. They share one test binary, as linking is slow.

@@ -1,0 +1,598 @@
+// Generated from src-tauri/protocol by `make types`. Do not edit.
+
+/**
+ * Why a task is or is not moving.
+ */
+export type Activity = { state: ActivityState, reason: Reason, message: string, advice: string | null, action: NextAction | null, since: Time, resume_at: Time | null,
+/**
+ * It is recorded as active, but no engine is alive.
+ */
+stale: boolean,
+/**
+ * Its run has shown no sign of life for a long time.
+ */
+stalled: boolean, };
+
+export type ActivityState = "idle" | "running" | "rate_limited" | "waiting" | "paused" | "gated" | "awaiting_user" | "completed" | "error";
+
+export type AddAgent = { name: string, runtime: string,
+/**
+ * Empty is the CLI's default.
+ */
+model?: string, instructions?: string,
+/**
+ * Variables to set, and with null, to remove.
+ */
+env?: { [key in string]: string | null }, args?: Array<string>,
+/**
+ * 0 is no limit of its own.
+ */
+max_concurrent_runs?: number, };
+
+/**
+ * Makes an agent for each runtime that is online and has none.
+ */
+export type AddDefaultAgents = Record<symbol, never>;
+
+export type AddProject = {
+/**
+ * Absolute, or starting with `~`.
+ */
+path: string, name?: string, };
+
+/**
+ * Registers a command that speaks the Agent Client Protocol.
+ */
+export type AddRuntime = { name: string, command: Array<string>, };
+
+/**
+ * An assigned task starts by itself, unless it is in the backlog.
+ */
+export type AddTask = {
+/**
+ * Left out, it is taken from the start of the body.
+ */
+title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time, settings?: { [key in SettingKey]?: string }, };
+
+export type Agent = { name: string, runtime: string, model: string | null, instructions: string,
+/**
+ * The names of its environment variables. Their values are never listed.
+ */
+env: Array<string>, args: Array<string>, max_concurrent_runs: number | null, archived: boolean,
+/**
+ * It takes the tasks that name no agent.
+ */
+is_default: boolean, };
+
+export type Assignee = { "kind": "default" } | { "kind": "agent", name: string, } | { "kind": "nobody" };
+
+export type Author = "user" | "agent";
+
+export type Billing = "unknown" | "api_key" | "subscription";
+
+export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived";
+
+/**
+ * Why a task has its activity, where the cause is not a failed run.
+ */
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "user" | "finished" | "step_errors" | "crash_loop";
+
+/**
+ * Says what to read again. Changes carry no data, so a slow listener can have them merged.
+ */
+export type Change = { "kind": "task", task: TaskId, } | { "kind": "transcript", run: RunId, } | { "kind": "projects" } | { "kind": "agents" } | { "kind": "runtimes" } | { "kind": "settings" } | { "kind": "everything" };
+
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "Rerun" } & Rerun | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+
+/**
+ * Tells the window which reply each request has.
+ */
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, Rerun: Run, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+
+/**
+ * Removes its text, thread and transcripts. Its spend stays in the usage totals.
+ */
+export type DeleteTask = { task: TaskId, };
+
+export type Delivery = "waiting" | "sending" | "delivered";
+
+export type EditAgent = { agent: string, name?: string, runtime?: string,
+/**
+ * Archiving cancels its runs.
+ */
+archived?: boolean,
+/**
+ * Empty is the CLI's default.
+ */
+model?: string, instructions?: string,
+/**
+ * Variables to set, and with null, to remove.
+ */
+env?: { [key in string]: string | null }, args?: Array<string>,
+/**
+ * 0 is no limit of its own.
+ */
+max_concurrent_runs?: number, };
+
+export type EditRuntime = { runtime: string, enabled?: boolean,
+/**
+ * Empty goes back to the one on the PATH.
+ */
+path?: string, };
+
+export type EditTask = { task: TaskId, title?: string, body?: string, assignee?: Assignee, status?: TaskStatus, priority?: Priority,
+/**
+ * Empty is the agent's.
+ */
+model?: string, archived?: boolean, };
+
+export type EngineStatus = { alive: boolean, pid: number | null, data_folder: string, };
+
+export type Event = {
+/**
+ * Counts from 1 without gaps.
+ */
+seq: number, at: Time,
+/**
+ * Its text was shortened for this reply. Ask without `clip` for the whole.
+ */
+clipped: boolean, } & ({ "kind": "prompt", text: string, } | { "kind": "text", text: string, continues: boolean, } | { "kind": "thinking", text: string, continues: boolean, } | { "kind": "tool_call", id: string, tool: ToolKind, name: string, summary: string, input: string, } | { "kind": "tool_result", id: string, output: string, is_error: boolean, } | { "kind": "permission", id: string, summary: string, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "error", text: string, } | { "kind": "stderr", text: string, } | { "kind": "raw", text: string, });
+
+export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
+
+/**
+ * Oldest first.
+ */
+export type GetHistory = { task: TaskId,
+/**
+ * Only events with a higher id.
+ */
+after?: number, };
+
+export type GetReport = { task: TaskId, };
+
+export type GetRun = { run: string, };
+
+export type GetStatus = Record<symbol, never>;
+
+export type GetTask = { task: TaskId, };
+
+/**
+ * Oldest first.
+ */
+export type GetThread = { task: TaskId, };
+
+/**
+ * A page of events in order. It ends early at a few MiB, so only an empty page marks the end.
+ */
+export type GetTranscript = { run: string,
+/**
+ * The page starts after this `seq`.
+ */
+after?: number,
+/**
+ * Without `after`, the page ends before this `seq`.
+ */
+before?: number, limit?: number,
+/**
+ * Shortens each text to this many bytes.
+ */
+clip?: number, };
+
+export type GetUsage = { by: UsageGroup,
+/**
+ * Only runs that started at or after this time.
+ */
+since?: Time, };
+
+/**
+ * One line of a task's event history.
+ */
+export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
+/**
+ * The activity that began, for `activity` events.
+ */
+state: ActivityState | null, reason: Reason | null, run: RunId | null, message: string, };
+
+export type HistoryKind = "activity" | "attempt" | "session" | "status" | "sleep" | "step_error";
+
+/**
+ * Archived ones too.
+ */
+export type ListAgents = Record<symbol, never>;
+
+export type ListPrices = Record<symbol, never>;
+
+export type ListProjects = Record<symbol, never>;
+
+/**
+ * Oldest first.
+ */
+export type ListRuns = { task: TaskId, };
+
+export type ListRuntimes = Record<symbol, never>;
+
+export type ListSettings = { scope: Scope, };
+
+/**
+ * Newest first.
+ */
+export type ListTasks = { project?: string, statuses?: Array<TaskStatus>,
+/**
+ * Words that the title or id must hold.
+ */
+search?: string,
+/**
+ * The archived tasks in place of the others.
+ */
+archived?: boolean,
+/**
+ * Only tasks older than this one, for paging.
+ */
+before?: TaskId, limit?: number, };
+
+export type ModelUsage = { model: string, tokens: Tokens, cost_usd: number | null, };
+
+/**
+ * The one thing that continues a task.
+ */
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+
+/**
+ * Lets the current run finish and starts no other.
+ */
+export type PauseTask = { task: TaskId, };
+
+export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, add: boolean, } | { "kind": "scratch" };
+
+export type Post = { id: number, at: Time, author: Author,
+/**
+ * The agent that wrote it.
+ */
+agent: string | null, text: string,
+/**
+ * The run that wrote it, or that carries the user's message.
+ */
+run: RunId | null,
+/**
+ * Set on the user's messages.
+ */
+delivery: Delivery | null, };
+
+export type Price = { model: string,
+/**
+ * Null for a model that has been used and has no price.
+ */
+rates: Rates | null,
+/**
+ * The user set it.
+ */
+edited: boolean, };
+
+export type Priority = "low" | "normal" | "high" | "urgent";
+
+/**
+ * Looks for every CLI again, and reads its version and sign-in.
+ */
+export type ProbeRuntimes = Record<symbol, never>;
+
+/**
+ * What went wrong and what to do about it. Clients match on `code`, never on the wording.
+ */
+export type Problem = { code: ProblemCode, message: string, advice: string, };
+
+export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "folder_unusable" | "runtime_offline" | "runtime_broken" | "signed_out" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "internal";
+
+export type Project = { name: string,
+/**
+ * The folder's real path.
+ */
+path: string, open_tasks: number, };
+
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+
+/**
+ * Tells the window which reply each request has.
+ */
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+
+/**
+ * US dollars per million tokens.
+ */
+export type Rates = { input: number, output: number, cache_read: number, cache_write: number, };
+
+export type Reason = Cause | FailureReason;
+
+/**
+ * Forgets a project and archives its tasks. The folder is not touched.
+ */
+export type RemoveProject = { project: string, };
+
+export type RemoveRuntime = { runtime: string, };
+
+export type Report = { task: TaskDetail, runs: Array<Run>, history: Array<HistoryEvent>,
+/**
+ * The last thing an agent posted.
+ */
+result: string | null, };
+
+export type Request = { "command": Command } | { "query": Query };
+
+/**
+ * Runs a failed or cancelled run again.
+ */
+export type Rerun = { run: string,
+/**
+ * In a new session.
+ */
+fresh: boolean, };
+
+export type ResumeTask = { task: TaskId, };
+
+export type Run = { id: RunId, task: TaskId, agent: string, runtime: string, trigger: Trigger, state: RunState,
+/**
+ * It has been told to end, and its processes are not gone yet.
+ */
+stopping: boolean, attempt: number,
+/**
+ * The run that it retries or reruns.
+ */
+follows: RunId | null, failure_reason: FailureReason | null,
+/**
+ * The failure in the CLI's own words, or in Drover's if the CLI said nothing.
+ */
+error: string | null,
+/**
+ * The failure's name for people, such as "Not signed in".
+ */
+failure_title: string | null, advice: string | null, cancelled_by: Canceller | null,
+/**
+ * The task whose run holds the folder that this one waits for.
+ */
+held_by: TaskId | null, workdir: string | null, session: string | null, tokens: Tokens, models: Array<ModelUsage>,
+/**
+ * The length of its transcript.
+ */
+events: number, created_at: Time,
+/**
+ * When a deferred run is due.
+ */
+start_at: Time | null, started_at: Time | null, finished_at: Time | null,
+/**
+ * Working time, without sleep. While it runs, as of its last output.
+ */
+working_ms: number,
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
+
+/**
+ * A random UUID. Time-ordered ones would share their first characters, which people type as prefixes.
+ */
+export type RunId = string;
+
+export type RunState = "deferred" | "queued" | "waiting_local_directory" | "dispatched" | "running" | "completed" | "failed" | "cancelled";
+
+export type Runtime = { name: string, title: string, kind: RuntimeKind, enabled: boolean,
+/**
+ * Turned on, and its executable is there.
+ */
+online: boolean,
+/**
+ * Where its executable was found.
+ */
+path: string | null,
+/**
+ * The executable the user named, in place of the one on the PATH.
+ */
+path_override: string | null,
+/**
+ * The arguments of a registered ACP command.
+ */
+args: Array<string>,
+/**
+ * Its version and sign-in are being read.
+ */
+probing: boolean, install_command: string | null, sign_in_command: string | null, checked_at: Time | null, version: string | null, sign_in: SignIn, billing: Billing,
+/**
+ * Where the credential comes from, such as `ANTHROPIC_API_KEY`. Never its value.
+ */
+billing_source: string | null,
+/**
+ * Why it cannot work now.
+ */
+problem: Problem | null, };
+
+/**
+ * Which CLI a runtime is, and so how Drover talks to it.
+ */
+export type RuntimeKind = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "acp";
+
+export type Scope = { "kind": "global" } | { "kind": "project", project: string, } | { "kind": "task", task: TaskId, };
+
+export type SendMessage = { task: TaskId, text: string, };
+
+/**
+ * Also prices the runs so far whose CLI gave no cost.
+ */
+export type SetPrice = { model: string,
+/**
+ * Null goes back to the bundled price.
+ */
+rates: Rates | null, };
+
+export type SetSetting = { key: SettingKey,
+/**
+ * Null removes the value from this scope.
+ */
+value: string | null, scope: Scope, };
+
+export type Setting = { key: SettingKey,
+/**
+ * In the form it is typed in: `4`, `off`.
+ */
+value: string, default: string, source: SettingSource, meaning: string,
+/**
+ * Every value it can take, if they are few.
+ */
+choices: Array<string>,
+/**
+ * It cannot differ by project or task.
+ */
+global_only: boolean, };
+
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "keep_awake";
+
+/**
+ * Where a setting's value comes from. Later ones win.
+ */
+export type SettingSource = "default" | "global" | "project" | "task";
+
+/**
+ * Ends the runs, which are retried at the next start, and then the engine.
+ */
+export type Shutdown = Record<symbol, never>;
+
+export type SignIn = "unknown" | "signed_in" | "signed_out";
+
+/**
+ * An estimate of cost.
+ */
+export type Spend = {
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
+
+/**
+ * Runs the current assignee.
+ */
+export type StartTask = { task: TaskId,
+/**
+ * In a new session.
+ */
+fresh: boolean, };
+
+export type Status = { engine: EngineStatus,
+/**
+ * The open tasks that are moving, or that stopped short of completing.
+ */
+tasks: Array<Task>, runs_working: number, runs_queued: number, spend_today: Spend, };
+
+export type StopAll = Record<symbol, never>;
+
+export type StopRun = { run: string, };
+
+/**
+ * Ends its work now. The reply comes at once; the run is final when its processes are gone.
+ */
+export type StopTask = { task: TaskId, };
+
+export type Task = { id: TaskId, title: string, project: string | null, assignee: string | null, status: TaskStatus, priority: Priority,
+/**
+ * Overrides the agent's model.
+ */
+model: string | null,
+/**
+ * The first open item of its checklist.
+ */
+step: string | null,
+/**
+ * How many passes have started, not counting retries.
+ */
+iteration: number, heartbeat_at: Time | null, activity: Activity, archived: boolean, created_at: Time, updated_at: Time,
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
+
+export type TaskDetail = { body: string,
+/**
+ * Where its agents work, once that is known.
+ */
+folder: string | null, totals: Totals, id: TaskId, title: string, project: string | null, assignee: string | null, status: TaskStatus, priority: Priority,
+/**
+ * Overrides the agent's model.
+ */
+model: string | null,
+/**
+ * The first open item of its checklist.
+ */
+step: string | null,
+/**
+ * How many passes have started, not counting retries.
+ */
+iteration: number, heartbeat_at: Time | null, activity: Activity, archived: boolean, created_at: Time, updated_at: Time,
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
+
+/**
+ * A task's number, written `T-12`.
+ */
+export type TaskId = string;
+
+/**
+ * The task's column on the board.
+ */
+export type TaskStatus = "backlog" | "todo" | "in_progress" | "in_review" | "blocked" | "done" | "cancelled";
+
+/**
+ * A wall-clock time: Unix milliseconds in the database, RFC 3339 in JSON.
+ */
+export type Time = string;
+
+/**
+ * Disjoint counts: `input` holds no cached tokens.
+ */
+export type Tokens = { input: number, output: number, cache_read: number, cache_write: number, };
+
+export type ToolKind = "command" | "edit" | "read" | "search" | "fetch" | "other";
+
+export type Totals = { tokens: Tokens, runs: number, working_ms: number,
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
+
+export type Trigger = "assignment" | "message" | "retry" | "rerun";
+
+export type Usage = { by: UsageGroup, rows: Array<UsageRow>, total: Totals, };
+
+export type UsageGroup = "agent" | "model" | "project" | "day";
+
+export type UsageRow = {
+/**
+ * The agent, model, project or local date.
+ */
+key: string, tokens: Tokens, runs: number, working_ms: number,
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
