@@ -1,0 +1,6 @@
+//! Finds agent CLIs, speaks their protocols and owns their processes. It decides nothing.
+
+pub mod adapter;
+pub mod discovery;
+mod json;
+pub mod scripted;

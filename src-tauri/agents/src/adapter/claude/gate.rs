@@ -1,0 +1,93 @@
+//! Brings every tool call to the engine.
+//!
+//! The gate is a `PreToolUse` callback, which no allow rule or permission mode gets past and which fails
+//! closed. Claude Code may follow it with a permission prompt for the same call.
+
+use std::collections::HashMap;
+
+use drover_protocol::session::{AgentEvent, Decision, PermissionRequest};
+use serde_json::{Value, json};
+
+use super::tools;
+use crate::{
+    adapter::{NOBODY_TO_ASK, Output},
+    json::Loose,
+};
+
+const HOOK_TIMEOUT_SECONDS: u32 = 24 * 60 * 60;
+const NEEDS_A_PERSON: [&str; 3] = ["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"];
+
+pub fn hooks() -> Value {
+    json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": HOOK_TIMEOUT_SECONDS}]})
+}
+
+struct Question {
+    from_hook: bool,
+    call: String,
+    input: Value,
+}
+
+#[derive(Default)]
+pub struct Gate {
+    open: HashMap<String, Question>,
+    /// The input that was allowed, for each call that has no result yet.
+    allowed: HashMap<String, Value>,
+}
+
+impl Gate {
+    pub fn request(&mut self, message: &Value, out: &mut Output) {
+        let (id, request) = (message["request_id"].text(), &message["request"]);
+        let (from_hook, about, input) = match request["subtype"].text() {
+            "hook_callback" => (true, &request["input"], &request["input"]["tool_input"]),
+            "can_use_tool" => (false, request, &request["input"]),
+            _ => {
+                let response = json!({"subtype": "error", "request_id": id, "error": "Not supported"});
+                out.send(json!({"type": "control_response", "response": response}));
+                return out.unknown(message);
+            }
+        };
+        let (tool, call) = (about["tool_name"].text(), about["tool_use_id"].text());
+        self.open.insert(id.to_owned(), Question { from_hook, call: call.to_owned(), input: input.clone() });
+        if NEEDS_A_PERSON.contains(&tool) || request["requires_user_interaction"] == true {
+            self.decide(id, &Decision::Deny { note: NOBODY_TO_ASK.to_owned() }, out);
+        } else if !from_hook && self.allowed.get(call) == Some(input) {
+            self.decide(id, &Decision::Allow, out);
+        } else {
+            let action = tools::action(tool, input, about["cwd"].filled());
+            out.emit(AgentEvent::Permission(PermissionRequest {
+                id: id.to_owned(),
+                call: call.to_owned(),
+                action,
+            }));
+        }
+    }
+
+    pub fn decide(&mut self, id: &str, decision: &Decision, out: &mut Output) {
+        let Some(Question { from_hook, call, input }) = self.open.remove(id) else { return };
+        let (verdict, note) = match decision {
+            Decision::Allow => ("allow", "Allowed by Drover."),
+            Decision::Deny { note } if note.is_empty() => ("deny", "The user denied this."),
+            Decision::Deny { note } => ("deny", note.as_str()),
+        };
+        let answer = match (from_hook, decision) {
+            (true, _) => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": note,
+            }}),
+            (false, Decision::Allow) => json!({"behavior": verdict, "updatedInput": input}),
+            (false, Decision::Deny { .. }) => json!({"behavior": verdict, "message": note}),
+        };
+        let response = json!({"subtype": "success", "request_id": id, "response": answer});
+        out.send(json!({"type": "control_response", "response": response}));
+        if *decision == Decision::Allow {
+            self.allowed.insert(call, input);
+        }
+    }
+
+    pub fn withdraw(&mut self, id: &str) {
+        self.open.remove(id);
+    }
+
+    pub fn forget(&mut self, call: &str) {
+        self.allowed.remove(call);
+    }
+}

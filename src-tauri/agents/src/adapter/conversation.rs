@@ -1,0 +1,138 @@
+use std::path::Path;
+
+use drover_protocol::{
+    Entry, FailureReason, limits,
+    session::{AgentEvent, Decision, Launch, Outcome},
+};
+use serde_json::Value;
+
+use super::{Adapter, Env, Invocation, Output, failure};
+
+/// How much of the end of stderr is kept to explain a CLI that dies.
+const STDERR_TAIL_BYTES: usize = 4000;
+
+/// An adapter, with the rules that hold for every protocol: nothing that the CLI prints is lost, and a
+/// run has exactly one outcome, which is success only if the CLI said so before it was interrupted.
+pub struct Conversation {
+    adapter: Box<dyn Adapter>,
+    user_args: Vec<String>,
+    stderr_tail: String,
+    /// The CLI has spoken its protocol, so it got past its command line.
+    started: bool,
+    interrupted: bool,
+    finished: bool,
+}
+
+impl Conversation {
+    pub fn new(launch: &Launch) -> Self {
+        Self {
+            adapter: super::for_launch(launch),
+            user_args: launch.args.clone(),
+            stderr_tail: String::new(),
+            started: false,
+            interrupted: false,
+            finished: false,
+        }
+    }
+
+    pub fn invocation(&mut self, env: &Env, private: &Path) -> Invocation {
+        self.adapter.invocation(env, private)
+    }
+
+    pub fn open(&mut self) -> Output {
+        self.call(|adapter, out| adapter.open(out))
+    }
+
+    /// `cut` says that the line was longer than the limit, and that this is its start.
+    pub fn stdout(&mut self, line: &str, cut: bool) -> Output {
+        match serde_json::from_str::<Value>(line) {
+            Ok(message) if message.is_object() && !cut => {
+                self.started = true;
+                self.call(|adapter, out| adapter.message(&message, out))
+            }
+            _ => unparsed(line, cut, |text| Entry::Raw { text }),
+        }
+    }
+
+    pub fn stderr(&mut self, line: &str, cut: bool) -> Output {
+        let line = &anstream::adapter::strip_str(line).to_string();
+        self.stderr_tail.extend([tail(line), "\n"]);
+        self.stderr_tail = tail(&self.stderr_tail).to_owned();
+        unparsed(line, cut, |text| Entry::Stderr { text })
+    }
+
+    pub fn decide(&mut self, request: &str, decision: &Decision) -> Output {
+        self.call(|adapter, out| adapter.decide(request, decision, out))
+    }
+
+    pub fn interrupt(&mut self) -> Output {
+        if self.finished || std::mem::replace(&mut self.interrupted, true) {
+            return Output::default();
+        }
+        self.call(|adapter, out| adapter.interrupt(out))
+    }
+
+    pub fn timer(&mut self) -> Output {
+        self.call(|adapter, out| adapter.timer(out))
+    }
+
+    /// The process is gone. `how` completes "The CLI …", as in "exited with code 1".
+    pub fn exited(&mut self, how: &str) -> Output {
+        if self.finished {
+            return Output::default();
+        }
+        let stderr = std::mem::take(&mut self.stderr_tail);
+        let reason = match self.started {
+            true => FailureReason::Process,
+            false => failure::at_start(&stderr, &self.user_args),
+        };
+        self.call(|adapter, out| {
+            adapter.exited(stderr.trim(), out);
+            let words = format!("The CLI {how} before it finished.\n{}", stderr.trim());
+            out.fail(reason, words.trim_end());
+        })
+    }
+
+    fn call(&mut self, call: impl FnOnce(&mut dyn Adapter, &mut Output)) -> Output {
+        let mut out = Output::default();
+        call(self.adapter.as_mut(), &mut out);
+        if self.interrupted || self.finished {
+            self.refuse_requests(&mut out);
+        }
+        out.events.retain_mut(|event| {
+            let AgentEvent::Outcome(outcome) = event else { return true };
+            // Some CLIs answer an interrupt with an ordinary end of turn.
+            if self.interrupted {
+                *outcome = Outcome::Interrupted;
+            }
+            !std::mem::replace(&mut self.finished, true)
+        });
+        out
+    }
+
+    /// A run that is ending starts nothing new.
+    fn refuse_requests(&mut self, out: &mut Output) {
+        let refusal = Decision::Deny { note: "The run is ending.".to_owned() };
+        for event in std::mem::take(&mut out.events) {
+            match event {
+                AgentEvent::Permission(request) => self.adapter.decide(&request.id, &refusal, out),
+                event => out.emit(event),
+            }
+        }
+    }
+}
+
+fn tail(text: &str) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(STDERR_TAIL_BYTES))..]
+}
+
+fn unparsed(line: &str, cut: bool, entry: impl FnOnce(String) -> Entry) -> Output {
+    let mut out = Output::default();
+    if !line.trim().is_empty() {
+        out.entry(entry(line.to_owned()));
+    }
+    if cut {
+        out.notice(format!("The line above was cut at {} MiB.", limits::LINE_BYTES / limits::MIB));
+    }
+    out
+}

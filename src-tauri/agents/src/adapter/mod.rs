@@ -1,0 +1,120 @@
+//! One adapter per protocol. An adapter is a state machine with no I/O: the CLI's messages go in, and
+//! events for the engine and messages for the CLI come out.
+
+mod acp;
+mod action;
+mod claude;
+mod codex;
+mod conversation;
+pub(crate) mod failure;
+mod meter;
+pub(crate) mod rpc;
+
+use std::{collections::BTreeMap, path::Path, time::Duration};
+
+pub use conversation::Conversation;
+use drover_protocol::{
+    Entry, FailureReason, RuntimeKind,
+    session::{AgentEvent, Decision, Failure, Launch, Outcome},
+};
+use serde_json::Value;
+
+pub(crate) use codex::KEY_VARIABLE as CODEX_KEY_VARIABLE;
+
+/// What an agent is told when it asks a question that nobody would see.
+const NOBODY_TO_ASK: &str = "Nobody can answer while you work. Go on with your best judgement, or stop and \
+                             put the question or plan in your final message.";
+
+pub type Env = BTreeMap<String, String>;
+
+/// What a CLI is started with, besides the user's own arguments and variables.
+#[derive(Debug, Default)]
+pub struct Invocation {
+    /// These go before the user's.
+    pub args: Vec<String>,
+    /// These go on top of the user's.
+    pub env: Env,
+    /// Files to write into the run's private folder first: name and content.
+    pub files: Vec<(&'static str, String)>,
+}
+
+impl Invocation {
+    fn with_flags(flags: &str) -> Self {
+        Self { args: flags.split_whitespace().map(str::to_owned).collect(), ..Self::default() }
+    }
+}
+
+/// What an adapter wants done after one call.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub events: Vec<AgentEvent>,
+    /// Messages for the CLI's standard input.
+    pub messages: Vec<Value>,
+    /// Asks for one call of `timer` after this long, in place of any earlier request.
+    pub timer: Option<Duration>,
+}
+
+impl Output {
+    pub fn emit(&mut self, event: AgentEvent) {
+        self.events.push(event);
+    }
+
+    pub fn entry(&mut self, entry: Entry) {
+        self.emit(AgentEvent::Entry(entry));
+    }
+
+    pub fn notice(&mut self, text: impl Into<String>) {
+        self.entry(Entry::Notice { text: text.into() });
+    }
+
+    /// Keeps a message that the adapter does not understand.
+    pub fn unknown(&mut self, message: &Value) {
+        self.entry(Entry::Raw { text: message.to_string() });
+    }
+
+    pub fn finish(&mut self, outcome: Outcome) {
+        self.emit(AgentEvent::Outcome(outcome));
+    }
+
+    fn fail(&mut self, reason: FailureReason, words: impl Into<String>) {
+        self.finish(Outcome::Failed(Failure::new(reason, words)));
+    }
+
+    pub fn send(&mut self, message: Value) {
+        self.messages.push(message);
+    }
+}
+
+trait Adapter: Send {
+    /// `env` is the whole environment that the CLI will have. `private` is a folder for this run alone,
+    /// outside the user's repository.
+    fn invocation(&mut self, env: &Env, private: &Path) -> Invocation;
+
+    /// The process has started.
+    fn open(&mut self, out: &mut Output);
+
+    /// The CLI printed a JSON object, which may have any shape at all.
+    fn message(&mut self, message: &Value, out: &mut Output);
+
+    /// The engine has answered the permission request with this id.
+    fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output);
+
+    /// Asks the CLI to end its turn now. Whatever outcome follows counts as `Interrupted`.
+    fn interrupt(&mut self, out: &mut Output);
+
+    fn timer(&mut self, _out: &mut Output) {}
+
+    /// The process is gone and gave no outcome: the last chance to report usage, or to name the cause.
+    fn exited(&mut self, _stderr: &str, _out: &mut Output) {}
+}
+
+fn for_launch(launch: &Launch) -> Box<dyn Adapter> {
+    match launch.kind {
+        RuntimeKind::Claude => Box::new(claude::Claude::new(launch)),
+        RuntimeKind::Codex => Box::new(codex::Codex::new(launch)),
+        RuntimeKind::Gemini => Box::new(acp::Acp::new(launch, &acp::GEMINI)),
+        RuntimeKind::Opencode => Box::new(acp::Acp::new(launch, &acp::OPENCODE)),
+        RuntimeKind::Copilot => Box::new(acp::Acp::new(launch, &acp::COPILOT)),
+        RuntimeKind::Acp => Box::new(acp::Acp::new(launch, &acp::GENERIC)),
+    }
+}

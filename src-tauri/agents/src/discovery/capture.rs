@@ -1,0 +1,97 @@
+//! Runs a short command that may hang, flood, or leave a child holding its output open.
+
+use std::{io, path::Path, process::Stdio, time::Duration};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt},
+    process::{Child, Command},
+    time::timeout,
+};
+
+use crate::adapter::Env;
+
+const OUTPUT_BYTES: u64 = 4 << 20;
+/// How long the output may stay open after the command has exited.
+const DRAIN_TIME: Duration = Duration::from_millis(200);
+
+pub struct Captured {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub enum Trouble {
+    CannotStart(io::Error),
+    Hung,
+}
+
+pub async fn capture(program: &Path, args: &[&str], env: &Env, limit: Duration) -> Result<Captured, Trouble> {
+    let mut command = Command::new(program);
+    command
+        .args(args)
+        .env_clear()
+        .envs(env)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    // Away from any repository, whose settings a CLI would load.
+    command.current_dir(super::home(env).filter(|home| home.is_dir()).unwrap_or_else(std::env::temp_dir));
+    detach(&mut command);
+    let mut tree = Tree(command.spawn().map_err(Trouble::CannotStart)?);
+    let pipes = (tree.0.stdout.take(), tree.0.stderr.take());
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let status = timeout(limit, async {
+        let mut reading =
+            std::pin::pin!(async { tokio::join!(read(pipes.0, &mut stdout), read(pipes.1, &mut stderr)) });
+        tokio::select! {
+            _ = &mut reading => tree.0.wait().await,
+            status = tree.0.wait() => {
+                let _ = timeout(DRAIN_TIME, reading).await;
+                status
+            }
+        }
+    });
+    let status = status.await.map_err(|_| Trouble::Hung)?.map_err(Trouble::CannotStart)?;
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ok(Captured { succeeded: status.success(), stdout: text(&stdout), stderr: text(&stderr) })
+}
+
+async fn read(pipe: Option<impl AsyncRead + Unpin>, into: &mut Vec<u8>) {
+    if let Some(pipe) = pipe {
+        let _ = pipe.take(OUTPUT_BYTES).read_to_end(into).await;
+    }
+}
+
+/// In a session of its own, an interactive shell cannot take over the terminal that Drover runs in.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn detach(command: &mut Command) {
+    // SAFETY: `setsid` is async-signal-safe, and the closure touches no memory.
+    unsafe { command.pre_exec(|| nix::unistd::setsid().map(drop).map_err(io::Error::from)) };
+}
+
+#[cfg(windows)]
+fn detach(command: &mut Command) {
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    command.creation_flags(CREATE_NO_WINDOW);
+}
+
+/// Ends a command that is still running, with all that it started. What a finished one left is meant to
+/// stay, like the `ssh-agent` of a shell's start-up file.
+struct Tree(Child);
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        let Some(root) = self.0.id().map(Pid::from_u32) else { return };
+        let mut system = System::new();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing());
+        for (pid, process) in system.processes() {
+            let line = std::iter::successors(Some(*pid), |pid| system.process(*pid)?.parent());
+            let descends = line.take(system.processes().len()).any(|ancestor| ancestor == root);
+            if descends || cfg!(unix) && process.session_id() == Some(root) {
+                process.kill();
+            }
+        }
+    }
+}
