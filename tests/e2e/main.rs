@@ -1,1 +1,3 @@
 //! Every test that uses the built binaries. They share one test binary, as linking is slow.
+
+mod harness;

@@ -1,0 +1,24 @@
+//! The sealed harness: real agent CLIs, the real binaries and the real window, against a stand-in model.
+//!
+//! Everything here is synchronous, and fails the test by panicking with what it was waiting for.
+
+mod clis;
+mod command;
+mod drover;
+mod model;
+mod network;
+mod paths;
+mod processes;
+mod sandbox;
+mod wait;
+mod window;
+
+pub use {
+    command::{Cmd, Output, Running},
+    model::{Api, Cut, Fault, Finish, Hold, Request, StandIn, Step},
+    paths::{binary, target_dir, workspace_root},
+    processes::{Process, is_alive, kill, signal},
+    sandbox::Sandbox,
+    wait::{wait_for, wait_until},
+    window::{By, Desktop, Theme, Window, css, keys, named, text},
+};

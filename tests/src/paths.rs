@@ -1,0 +1,33 @@
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+pub fn workspace_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The folder of the build that this test belongs to, such as `target/debug`.
+pub fn target_dir() -> PathBuf {
+    env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
+}
+
+/// `drover` or `drover-desktop`, as last built.
+#[track_caller]
+pub fn binary(name: &str) -> PathBuf {
+    let path = target_dir().join(name);
+    assert!(path.is_file(), "{} is missing: run make build", path.display());
+    path
+}
+
+/// Looks on the machine's own PATH, which nothing inside a sandbox sees.
+pub(crate) fn find_on_machine(name: &str) -> Option<PathBuf> {
+    let path = format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap_or_default());
+    which::which_in(name, Some(path), "/").ok()
+}
+
+#[track_caller]
+pub(crate) fn machine_tool(name: &str) -> PathBuf {
+    let Some(path) = find_on_machine(name) else { panic!("{name} is not installed: run make test") };
+    path
+}

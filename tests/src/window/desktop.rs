@@ -1,0 +1,46 @@
+use crate::{Cmd, Running, Sandbox};
+
+/// No service is started on demand, so nothing of the machine's own desktop joins in.
+const BUS_CONFIG: &str = r#"<busconfig>
+  <type>session</type>
+  <listen>unix:runtime=yes</listen>
+  <policy context="default">
+    <allow send_destination="*" eavesdrop="true"/>
+    <allow eavesdrop="true"/>
+    <allow own="*"/>
+  </policy>
+</busconfig>
+"#;
+
+/// A virtual screen and a session bus. The sandbox's own commands see neither.
+pub struct Desktop<'a> {
+    pub(super) sandbox: &'a Sandbox,
+    env: Vec<(&'static str, String)>,
+    _servers: [Running; 2],
+}
+
+impl<'a> Desktop<'a> {
+    pub fn start(sandbox: &'a Sandbox) -> Self {
+        // Abstract sockets belong to the network namespace. A socket file would be shared with the
+        // machine, where another server may have the same display number.
+        let only_abstract = ["-nolisten", "tcp", "-nolisten", "unix"];
+        let screen = ["-displayfd", "1", "-noreset", "-screen", "0", "1920x1200x24"];
+        let xvfb = sandbox.tool("Xvfb").args(screen).args(only_abstract).spawn();
+        let socket = format!("--address=unix:dir={}", sandbox.root().join("run").display());
+        let bus = sandbox.tool("dbus-daemon").args(["--nofork", "--print-address", &socket, "--config-file"]);
+        let bus = bus.arg(sandbox.write("run/bus.conf", BUS_CONFIG)).spawn();
+        let env = vec![
+            ("DISPLAY", format!(":{}", xvfb.first_line())),
+            ("DBUS_SESSION_BUS_ADDRESS", bus.first_line()),
+            ("NO_AT_BRIDGE", "1".to_owned()),
+            // With no GPU, compositing is emulated at great cost.
+            ("WEBKIT_DISABLE_COMPOSITING_MODE", "1".to_owned()),
+        ];
+        Self { sandbox, env, _servers: [xvfb, bus] }
+    }
+
+    /// Makes a command of the sandbox run on this desktop: `desktop.on(sandbox.tool("dunst"))`.
+    pub fn on(&self, command: Cmd) -> Cmd {
+        command.envs(self.env.iter().cloned())
+    }
+}

@@ -1,0 +1,199 @@
+//! Drives the real window. Every action waits for its element, and tries again if the page changes under it.
+
+mod desktop;
+mod locator;
+mod webdriver;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+use webdriver::Session;
+pub use {
+    desktop::Desktop,
+    locator::{By, css, keys, named, text},
+};
+
+use crate::{Sandbox, binary, command::tail, target_dir, wait::poll};
+
+const PAGE_DEADLINE: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Theme {
+    Light,
+    Dark,
+}
+
+/// The app, on a desktop of its own. If the test fails, dropping it saves a screenshot in the target folder.
+pub struct Window<'a> {
+    session: Session,
+    pub desktop: Desktop<'a>,
+}
+
+impl<'a> Window<'a> {
+    pub fn open(sandbox: &'a Sandbox) -> Self {
+        Self::launch(Desktop::start(sandbox), &binary("drover-desktop"), Theme::Light)
+    }
+
+    /// Opens it on a desktop whose theme is dark.
+    pub fn open_dark(sandbox: &'a Sandbox) -> Self {
+        Self::launch(Desktop::start(sandbox), &binary("drover-desktop"), Theme::Dark)
+    }
+
+    pub fn launch(desktop: Desktop<'a>, app: &Path, theme: Theme) -> Self {
+        let theme = if theme == Theme::Dark { "Adwaita:dark" } else { "Adwaita" };
+        let driver = desktop.on(desktop.sandbox.tool("WebKitWebDriver")).env("GTK_THEME", theme);
+        let window = Self { session: Session::launch(driver, app), desktop };
+        window
+            .wait_for_script("return location.href !== 'about:blank' && document.readyState === 'complete'");
+        window
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, by: By) {
+        self.with_element(&by, |_| Ok(()));
+    }
+
+    #[track_caller]
+    pub fn wait_until_gone(&self, by: By) {
+        self.retry(&format!("{by:?} to go"), || match self.find(&by)?.len() {
+            0 => Ok(()),
+            count => Err(format!("{count} still showing")),
+        });
+    }
+
+    /// How many match right now.
+    #[track_caller]
+    pub fn count(&self, by: By) -> usize {
+        self.retry("the page to answer", || self.find(&by)).len()
+    }
+
+    /// Waits until the element is there and enabled.
+    #[track_caller]
+    pub fn click(&self, by: By) {
+        self.with_element(&by, |element| {
+            if self.session.get(&format!("{element}/enabled"))? == false {
+                return Err("it is disabled".to_owned());
+            }
+            self.session.post(&format!("{element}/click"), json!({}))
+        });
+    }
+
+    /// Types after what the field already holds.
+    #[track_caller]
+    pub fn type_into(&self, by: By, text: &str) {
+        self.with_element(&by, |element| {
+            self.session.post(&format!("{element}/value"), json!({"text": text}))
+        });
+    }
+
+    /// Types in place of what the field holds.
+    #[track_caller]
+    pub fn fill(&self, by: By, text: &str) {
+        self.with_element(&by, |element| self.session.post(&format!("{element}/click"), json!({})));
+        self.press(&[keys::CONTROL, "a"]);
+        self.press(&[keys::BACKSPACE]);
+        if !text.is_empty() {
+            self.type_into(by, text);
+        }
+    }
+
+    /// Presses keys together, wherever the focus is: `press(&[keys::CONTROL, "k"])`.
+    #[track_caller]
+    pub fn press(&self, keys: &[&str]) {
+        let down = keys.iter().map(|key| json!({"type": "keyDown", "value": key}));
+        let up = keys.iter().rev().map(|key| json!({"type": "keyUp", "value": key}));
+        let keyboard = json!({"type": "key", "id": "keyboard", "actions": down.chain(up).collect::<Value>()});
+        self.session.post("/actions", json!({"actions": [keyboard]})).unwrap();
+    }
+
+    #[track_caller]
+    pub fn text_of(&self, by: By) -> String {
+        self.property(by, "innerText").as_str().unwrap_or_default().to_owned()
+    }
+
+    /// A DOM property, such as `value` or `checked`.
+    #[track_caller]
+    pub fn property(&self, by: By, name: &str) -> Value {
+        self.with_element(&by, |element| self.session.get(&format!("{element}/property/{name}")))
+    }
+
+    /// Runs the body of a function in the page, and gives what it returns or what its promise resolves to.
+    #[track_caller]
+    pub fn script(&self, body: &str) -> Value {
+        self.execute(body, json!([])).unwrap()
+    }
+
+    /// Waits until the script returns something other than null or false.
+    #[track_caller]
+    pub fn wait_for_script(&self, body: &str) -> Value {
+        self.retry(body, || match self.execute(body, json!([]))? {
+            value @ (Value::Null | Value::Bool(false)) => Err(format!("it returned {value}")),
+            value => Ok(value),
+        })
+    }
+
+    #[track_caller]
+    pub fn resize(&self, width: u32, height: u32) {
+        self.session.post("/window/rect", json!({"width": width, "height": height})).unwrap();
+        self.wait_for_script(&format!("return innerWidth === {width}"));
+    }
+
+    /// Saves the page as a PNG.
+    #[track_caller]
+    pub fn screenshot(&self, path: impl AsRef<Path>) {
+        self.save_screenshot(path.as_ref()).unwrap();
+    }
+
+    fn save_screenshot(&self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
+        let encoded = self.session.get("/screenshot")?;
+        fs::create_dir_all(path.parent().ok_or("not a file's path")?)?;
+        Ok(fs::write(path, BASE64_STANDARD.decode(encoded.as_str().unwrap_or_default())?)?)
+    }
+
+    fn execute(&self, body: &str, args: Value) -> Result<Value, String> {
+        self.session.post("/execute/sync", json!({"script": body, "args": args}))
+    }
+
+    /// The WebDriver paths of the matching elements.
+    fn find(&self, by: &By) -> Result<Vec<String>, String> {
+        let script = concat!(include_str!("find.js"), "return find(...arguments);");
+        let found = self.execute(script, json!([by]))?;
+        let ids = found.as_array().into_iter().flatten().filter_map(|item| item.as_object()?.values().next());
+        Ok(ids.filter_map(Value::as_str).map(|id| format!("/element/{id}")).collect())
+    }
+
+    #[track_caller]
+    fn with_element<T>(&self, by: &By, action: impl Fn(&str) -> Result<T, String>) -> T {
+        self.retry(&format!("{by:?}"), || action(self.find(by)?.first().ok_or("nothing matches")?))
+    }
+
+    #[track_caller]
+    fn retry<T>(&self, what: &str, attempt: impl FnMut() -> Result<T, String>) -> T {
+        match poll(PAGE_DEADLINE, attempt) {
+            Ok(value) => value,
+            Err(error) => panic!("gave up waiting for {what}: {error}"),
+        }
+    }
+}
+
+impl Drop for Window<'_> {
+    fn drop(&mut self) {
+        if !thread::panicking() {
+            return;
+        }
+        let page = self.execute("return document.body.innerText", json!([])).unwrap_or_else(Value::from);
+        eprintln!("--- the page\n{}", tail(page.as_str().unwrap_or_default()));
+        eprintln!("--- the app's stderr\n{}", tail(&self.session.driver.stderr()));
+        let name = thread::current().name().unwrap_or("window").replace("::", "-");
+        let path: PathBuf = target_dir().join("failures").join(name + ".png");
+        if self.save_screenshot(&path).is_ok() {
+            eprintln!("--- a screenshot is in {}", path.display());
+        }
+    }
+}
