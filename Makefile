@@ -1,0 +1,50 @@
+# Every cargo call takes the whole workspace, so dependencies get one feature set and compile once.
+CARGO_FLAGS := --workspace --locked
+BIOME := cd ui && npx --no-install biome
+
+.PHONY: run build test lint fmt types deb sandbox build-tools test-tools
+.NOTPARALLEL:
+
+run: build
+	cargo run --locked
+
+build: build-tools
+	cargo build $(CARGO_FLAGS) --bins
+
+test: test-tools lint
+	npm --prefix ui test
+	cargo build $(CARGO_FLAGS) --bins --tests
+	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
+
+lint: test-tools
+	cargo fmt --all --check
+	npm --prefix ui run lint
+	npm --prefix ui run typecheck
+	$(BIOME) ci --config-path=biome.json ../tests/src
+	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo check --locked --no-default-features
+
+fmt: ui/node_modules/.package-lock.json
+	cargo fmt --all
+	$(BIOME) check --write --config-path=biome.json . ../tests/src
+
+types: build-tools
+	DROVER_UPDATE=1 cargo test $(CARGO_FLAGS) --lib generated
+
+deb: build tests/bundler/node_modules/.package-lock.json
+	tests/bundler/node_modules/.bin/tauri bundle --debug --bundles deb
+
+sandbox: test-tools
+	cargo build $(CARGO_FLAGS) --bins --examples
+	scripts/with-namespaces $${CARGO_TARGET_DIR:-target}/debug/examples/sandbox $(SCRIPT)
+
+build-tools: ui/node_modules/.package-lock.json
+	@scripts/install-packages build
+
+test-tools: build-tools $(foreach package,clis bundler,tests/$(package)/node_modules/.package-lock.json)
+	@scripts/install-packages test
+	@cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+	@cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm --prefix $* ci --ignore-scripts --no-audit --no-fund
