@@ -1,0 +1,27 @@
+import type { Change } from "./generated";
+import type { QueryType } from "./host";
+
+/** The changes that can alter each reply. A new query does not compile until it is listed. */
+const SOURCES: Record<QueryType, Change["kind"][]> = {
+  GetStatus: ["task", "settings"],
+  ListProjects: ["projects", "task"],
+  ListRuntimes: ["runtimes"],
+  ListAgents: ["agents", "settings"],
+  ListTasks: ["task", "projects", "agents"],
+  GetTask: ["task", "projects", "agents", "settings"],
+  GetThread: ["task", "agents"],
+  GetHistory: ["task"],
+  GetReport: ["task", "agents"],
+  ListRuns: ["task", "agents", "settings"],
+  GetRun: ["task", "agents", "settings"],
+  GetTranscript: [],
+  ListSettings: ["settings", "agents"],
+  GetUsage: ["task", "settings", "agents", "projects"],
+  ListPrices: ["settings"],
+};
+
+export function isStale(type: QueryType, args: { task?: string }, change: Change): boolean {
+  if (change.kind === "everything") return true;
+  if (change.kind === "task" && args.task !== undefined && args.task !== change.task) return false;
+  return SOURCES[type].includes(change.kind);
+}

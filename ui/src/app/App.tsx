@@ -1,0 +1,58 @@
+import type { ReactNode } from "react";
+import { AgentsPage } from "../features/agents/AgentsPage";
+import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
+import { AddProjectDialog } from "../features/projects/AddProjectDialog";
+import { SettingsPage } from "../features/settings/SettingsPage";
+import { TaskPage } from "../features/task/TaskPage";
+import { TasksPage } from "../features/tasks/TasksPage";
+import { UsagePage } from "../features/usage/UsagePage";
+import { useFirstLaunch, Welcome } from "../features/welcome/Welcome";
+import { Boundary } from "../kit/Boundary";
+import { ProblemNote } from "../kit/ProblemNote";
+import { useStore } from "../lib/store";
+import { dialog, type Route, route } from "./route";
+import { Sidebar } from "./Sidebar";
+import { StatusBar } from "./StatusBar";
+import "./frame.css";
+
+export function App(): ReactNode {
+  const at = useStore(route);
+  const open = useStore(dialog);
+  const close = (): void => dialog.set(null);
+  return (
+    <div className="frame">
+      <Sidebar at={at} />
+      <main>
+        <Boundary key={at.view === "task" ? at.task : at.view} fallback={(e) => <ProblemNote problem={e} />}>
+          <View at={at} />
+        </Boundary>
+      </main>
+      <StatusBar />
+      {open === "new-task" && (
+        <NewTaskDialog project={at.view === "tasks" ? at.project : undefined} onClose={close} />
+      )}
+      {open === "add-project" && <AddProjectDialog onClose={close} />}
+    </div>
+  );
+}
+
+function View({ at }: { at: Route }): ReactNode {
+  switch (at.view) {
+    case "tasks":
+      return <Home project={at.project} />;
+    case "task":
+      return <TaskPage id={at.task} openRun={at.run} />;
+    case "agents":
+      return <AgentsPage runtime={at.runtime} />;
+    case "usage":
+      return <UsagePage />;
+    case "settings":
+      return <SettingsPage />;
+  }
+}
+
+function Home({ project }: { project: string | undefined }): ReactNode {
+  const firstLaunch = useFirstLaunch();
+  if (firstLaunch === undefined) return null;
+  return firstLaunch ? <Welcome /> : <TasksPage key={project} project={project} />;
+}

@@ -1,0 +1,50 @@
+import { Bot, ChartColumn, ListTodo, type LucideIcon, Settings, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { ProjectNav } from "../features/projects/ProjectNav";
+import { Button } from "../kit/Button";
+import { MOD, useShortcuts } from "../lib/shortcuts";
+import { dialog, go, type Route } from "./route";
+
+const VIEWS: { view: Exclude<Route["view"], "task">; label: string; icon: LucideIcon }[] = [
+  { view: "tasks", label: "Tasks", icon: ListTodo },
+  { view: "agents", label: "Agents", icon: Bot },
+  { view: "usage", label: "Usage", icon: ChartColumn },
+  { view: "settings", label: "Settings", icon: Settings },
+];
+
+export function Sidebar({ at }: { at: Route }): ReactNode {
+  const newTask = (): void => dialog.set("new-task");
+  useShortcuts({
+    c: newTask,
+    "mod+n": newTask,
+    "mod+,": () => go({ view: "settings" }),
+    ...Object.fromEntries(VIEWS.map(({ view }, index) => [`mod+${index + 1}`, () => go({ view })])),
+  });
+  const project = at.view === "tasks" ? at.project : undefined;
+  const current = at.view === "task" ? "tasks" : at.view;
+  return (
+    <nav className="sidebar" aria-label="Main">
+      <Button icon={SquarePen} onClick={newTask} aria-label="New task" aria-keyshortcuts="C">
+        <span className="grow">New task</span>
+        <kbd>C</kbd>
+      </Button>
+      <ul>
+        {VIEWS.map(({ view, label, icon: Icon }, index) => (
+          <li key={view}>
+            <button
+              type="button"
+              className="nav-item"
+              title={`${label} (${MOD}+${index + 1})`}
+              aria-current={view === current && !project ? "page" : undefined}
+              onClick={() => go({ view })}
+            >
+              <Icon />
+              {label}
+            </button>
+          </li>
+        ))}
+      </ul>
+      <ProjectNav current={project} />
+    </nav>
+  );
+}

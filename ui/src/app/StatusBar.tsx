@@ -1,0 +1,45 @@
+import { CircleAlert, CircleCheck, LoaderCircle } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { applyChanges } from "../api/live";
+import { asProblem } from "../api/problem";
+import { useRead } from "../api/read";
+import { Cost } from "../kit/figures";
+import { type Look, MarkedLabel } from "../kit/Mark";
+import { MINUTE } from "../lib/format";
+import { go } from "./route";
+
+const ALIVE: Look = { label: "Engine running", icon: CircleCheck, tone: "success" };
+const GONE: Look = { label: "Engine not running", icon: CircleAlert, tone: "danger" };
+
+export function StatusBar(): ReactNode {
+  const { data: status, error } = useRead("GetStatus", {});
+  useEffect(() => {
+    // Time alone changes some answers: today's spend at midnight, a run that has stalled.
+    const timer = setInterval(() => applyChanges([{ kind: "everything" }]), MINUTE);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <footer className="status-bar">
+      {error ? (
+        <MarkedLabel look={{ ...GONE, label: `${asProblem(error).message} ${asProblem(error).advice}` }} />
+      ) : (
+        status && (
+          <>
+            <MarkedLabel look={status.engine.alive ? ALIVE : GONE} />
+            {status.engine.alive && status.runs_working > 0 ? (
+              <MarkedLabel
+                look={{ label: `${status.runs_working} working`, icon: LoaderCircle, tone: "accent" }}
+              />
+            ) : (
+              <span>Nothing working</span>
+            )}
+            {status.runs_queued > 0 && <span>{status.runs_queued} queued</span>}
+            <button type="button" onClick={() => go({ view: "usage" })}>
+              Estimated today <Cost of={status.spend_today} />
+            </button>
+          </>
+        )
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,97 @@
+import { FileCog, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { join } from "shlex";
+import { useAction } from "../../api/action";
+import type { Runtime } from "../../api/generated";
+import { command } from "../../api/host";
+import { ActionMenu } from "../../kit/ActionMenu";
+import { CommandLine } from "../../kit/Copy";
+import { Field, Input, Toggle } from "../../kit/fields";
+import { MarkedLabel } from "../../kit/Mark";
+import { FormModal } from "../../kit/Modal";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { account, health, isAbsent, remedy } from "./health";
+
+const reveal = (row: HTMLElement | null): void => {
+  row?.scrollIntoView({ block: "center" });
+};
+
+export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: boolean }): ReactNode {
+  const [path, setPath] = useState<string | null>(null);
+  const [removing, setRemoving] = useState(false);
+  const action = useAction();
+  const { name, title, problem } = runtime;
+  const fix = remedy(runtime);
+  const executable = runtime.path ?? runtime.path_override;
+  return (
+    <li className="runtime" aria-label={title} data-sought={sought} ref={sought ? reveal : undefined}>
+      <div className="card-row">
+        <span className="strong truncate">{title}</span>
+        <span className="grow truncate faint figure">{runtime.version}</span>
+        <MarkedLabel look={health(runtime)} />
+        <Toggle
+          label={`Use ${title}`}
+          on={runtime.enabled}
+          onChange={(enabled) => action.run(() => command("EditRuntime", { runtime: name, enabled }))}
+        />
+        <ActionMenu
+          label={`More for runtime ${title}`}
+          entries={[
+            { label: "Set the path…", icon: FileCog, onSelect: () => setPath(runtime.path_override ?? "") },
+            runtime.kind === "acp" && {
+              label: "Remove…",
+              icon: Trash2,
+              danger: true,
+              onSelect: () => setRemoving(true),
+            },
+          ]}
+        />
+      </div>
+      <div className="runtime-details agents-facts selectable">
+        {executable && (
+          <div className="row">
+            <code className="truncate" title={executable}>
+              {executable} {join(runtime.args)}
+            </code>
+            {runtime.path_override && runtime.kind !== "acp" && <span className="tag">Set by you</span>}
+          </div>
+        )}
+        {runtime.online && !problem && <p>{account(runtime)}</p>}
+        {problem && runtime.enabled && !isAbsent(runtime) && (
+          <p className="muted">
+            {problem.message} {problem.advice}
+          </p>
+        )}
+        {fix && (
+          <div>
+            <CommandLine command={fix} />
+          </div>
+        )}
+      </div>
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+      {path !== null && (
+        <FormModal
+          title={`Path of ${title}`}
+          submit="Save"
+          onSubmit={() => command("EditRuntime", { runtime: name, path })}
+          onClose={() => setPath(null)}
+        >
+          <Field label="Executable" hint="Leave it empty to use the one on your PATH.">
+            {(id) => <Input id={id} mono placeholder={runtime.path ?? ""} value={path} onText={setPath} />}
+          </Field>
+        </FormModal>
+      )}
+      {removing && (
+        <FormModal
+          title={`Remove ${title}?`}
+          submit="Remove runtime"
+          danger
+          onSubmit={() => command("RemoveRuntime", { runtime: name })}
+          onClose={() => setRemoving(false)}
+        >
+          <p>Drover forgets the command. The program itself is not touched.</p>
+        </FormModal>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,39 @@
+import { CircleAlert, CircleCheck, CircleDashed, CircleMinus, KeyRound, LoaderCircle } from "lucide-react";
+import type { Billing, Runtime } from "../../api/generated";
+import type { Look } from "../../kit/Mark";
+
+export function health(runtime: Runtime): Look {
+  if (!runtime.enabled) return { label: "Turned off", icon: CircleMinus, tone: "neutral" };
+  if (runtime.probing) return { label: "Checking", icon: LoaderCircle, tone: "neutral" };
+  if (isAbsent(runtime)) return { label: "Not installed", icon: CircleDashed, tone: "neutral" };
+  if (runtime.online && runtime.sign_in === "signed_out") {
+    return { label: "Signed out", icon: KeyRound, tone: "warning" };
+  }
+  if (runtime.problem || !runtime.online) return { label: "Not working", icon: CircleAlert, tone: "danger" };
+  return { label: runtime.sign_in === "signed_in" ? "Ready" : "Found", icon: CircleCheck, tone: "success" };
+}
+
+/** A known CLI that was never installed. That is ordinary, so it is not shown as a fault. */
+export function isAbsent(runtime: Runtime): boolean {
+  return runtime.path === null && runtime.path_override === null && runtime.kind !== "acp";
+}
+
+/** The command that would get it working. */
+export function remedy(runtime: Runtime): string | null {
+  if (!runtime.enabled || runtime.probing) return null;
+  if (isAbsent(runtime)) return runtime.install_command;
+  return runtime.sign_in === "signed_out" ? runtime.sign_in_command : null;
+}
+
+const BILLING: Record<Billing, string | null> = {
+  unknown: null,
+  api_key: "Bills an API key",
+  subscription: "Uses a subscription",
+};
+
+export function account({ sign_in, billing, billing_source }: Runtime): string {
+  if (sign_in === "signed_out") return "Not signed in";
+  const pays =
+    BILLING[billing] ?? (sign_in === "signed_in" ? "Signed in" : "Sign-in is not known until it runs");
+  return billing_source ? `${pays} (${billing_source})` : pays;
+}

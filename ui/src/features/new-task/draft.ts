@@ -1,0 +1,6 @@
+import { type Store, savedText } from "../../lib/store";
+
+/** The text of the task being written, shared by the dialog and the first-launch page. */
+export const taskDraft: Store<string> = savedText("draft:new-task");
+
+export const TASK_PLACEHOLDER = "What should the agent do?";

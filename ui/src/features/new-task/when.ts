@@ -1,0 +1,39 @@
+import { invalid } from "../../api/problem";
+import { DAY, HOUR, MINUTE } from "../../lib/format";
+
+export const WHEN_EXAMPLES = "22:30, 7am, in 45 min or 2027-01-31 09:00";
+
+const SPAN = /^(?:in )?(\d{1,4}) ?(?:(m)(?:ins?|inutes?)?|(h)(?:rs?|ours?)?|d(?:ays?)?)$/;
+const CLOCK = /^(?:(\d{4}-\d\d-\d\d)[ t]|(tomorrow) )?(?:at )?(\d\d?)(?:[:.](\d\d))? ?(am|pm)?$/;
+
+/** A span from now, or a local time. A time with no day is the next one to come. */
+export function parseWhen(text: string, now: Date): Date | null {
+  const words = text.trim().toLowerCase().replace(/\s+/g, " ");
+  const span = SPAN.exec(words);
+  if (span) return new Date(now.getTime() + Number(span[1]) * (span[2] ? MINUTE : span[3] ? HOUR : DAY));
+
+  const [, day, tomorrow, hourText, minuteText, half] = CLOCK.exec(words) ?? [];
+  // A bare "7" could be morning, evening or minutes.
+  if (!hourText || (!minuteText && !half)) return null;
+  const [hour, minute] = [Number(hourText), Number(minuteText ?? 0)];
+  if (minute > 59 || hour > (half ? 12 : 23)) return null;
+  const date = day ? new Date(`${day}T00:00`) : new Date(now);
+  if (day && date.getDate() !== Number(day.slice(-2))) return null;
+  const setClock = (): number =>
+    date.setHours(half ? (hour % 12) + (half === "pm" ? 12 : 0) : hour, minute, 0, 0);
+  if (setClock() <= now.getTime() || tomorrow) {
+    if (day) return null;
+    date.setDate(date.getDate() + 1);
+    setClock();
+  }
+  return date;
+}
+
+export function startTime(text: string, now: Date): Date {
+  const date = parseWhen(text, now);
+  if (date) return date;
+  throw invalid(
+    text.trim() ? `“${text.trim()}” is not a time to come.` : "The start time is empty.",
+    `Write it like ${WHEN_EXAMPLES}.`,
+  );
+}

@@ -1,0 +1,57 @@
+import { type ReactNode, useState } from "react";
+import type { Run, RunId, Totals } from "../../api/generated";
+import { Button } from "../../kit/Button";
+import { Cost } from "../../kit/figures";
+import { compact, count, duration, tokenBreakdown, totalTokens } from "../../lib/format";
+import { CostBars } from "./CostBars";
+import { isActive } from "./looks";
+import { RunRow } from "./RunRow";
+import "./runs.css";
+
+const FINISHED_AT_FIRST = 3;
+const FINISHED_STEP = 50;
+
+type Props = { runs: Run[]; totals: Totals; openRun: RunId | undefined };
+
+export function RunLog({ runs, totals, openRun }: Props): ReactNode {
+  const [shown, setShown] = useState(FINISHED_AT_FIRST);
+  const numbered = runs.map((run, index) => ({ run, number: index + 1 })).reverse();
+  const finished = numbered.filter(({ run }) => !isActive(run));
+  const listed = [...numbered.filter(({ run }) => isActive(run)), ...finished.slice(0, shown)];
+  const rest = finished.length - shown;
+  return (
+    <aside className="run-log" aria-label="Run log">
+      <dl className="run-totals">
+        <div>
+          <dt>Est. spend</dt>
+          <dd>
+            <Cost of={totals} />
+          </dd>
+        </div>
+        <div title={tokenBreakdown(totals.tokens)}>
+          <dt>Tokens</dt>
+          <dd className="figure">{compact(totalTokens(totals.tokens))}</dd>
+        </div>
+        <div>
+          <dt>Working time</dt>
+          <dd className="figure">{duration(totals.working_ms)}</dd>
+        </div>
+      </dl>
+      <CostBars runs={runs} />
+      <h2>{runs.length === 0 ? "No runs yet" : count(runs.length, "run")}</h2>
+      {runs.length === 0 && (
+        <p className="run-log-empty">Start the task, and each pass of its agent is listed here.</p>
+      )}
+      <ol>
+        {listed.map(({ run, number }) => (
+          <RunRow key={run.id} run={run} number={number} open={run.id === openRun} />
+        ))}
+      </ol>
+      {rest > 0 && (
+        <Button variant="quiet" small onClick={() => setShown(shown + FINISHED_STEP)}>
+          Show {count(Math.min(rest, FINISHED_STEP), "earlier run")}
+        </Button>
+      )}
+    </aside>
+  );
+}

@@ -1,0 +1,108 @@
+import { RefreshCcwDot, RotateCw, ScrollText, Square } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../../api/action";
+import type { Run } from "../../api/generated";
+import { command } from "../../api/host";
+import { go } from "../../app/route";
+import { Button } from "../../kit/Button";
+import { Clock, Cost, Countdown, Elapsed } from "../../kit/figures";
+import { MarkedLabel } from "../../kit/Mark";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { duration } from "../../lib/format";
+import { CANCELLERS, isActive, runLook, TRIGGERS } from "./looks";
+
+export function RunRow({ run, number, open }: { run: Run; number: number; open: boolean }): ReactNode {
+  const action = useAction();
+  const rerun = (fresh: boolean) => (): void => action.run(() => command("Rerun", { run: run.id, fresh }));
+  const stop = (): void => action.run(() => command("StopRun", { run: run.id }));
+  return (
+    <li className="run-row" aria-label={`Run ${number}`} aria-current={open}>
+      <div className="row">
+        <MarkedLabel look={runLook(run)} />
+        <span className="grow faint">
+          <RunTime run={run} />
+        </span>
+        <Cost of={run} hideZero />
+      </div>
+      <div className="run-row-facts">
+        <span className="grow truncate">
+          Run {number} · {TRIGGERS[run.trigger]}
+          {run.attempt > 1 && `, attempt ${run.attempt}`} · {run.agent}
+        </span>
+        <Clock time={run.started_at ?? run.created_at} />
+      </div>
+      <Why run={run} />
+      <div className="run-row-actions">
+        <Button
+          variant="quiet"
+          small
+          icon={ScrollText}
+          onClick={() => go({ view: "task", task: run.task, run: run.id })}
+        >
+          Transcript
+        </Button>
+        {isActive(run) && (
+          <Button variant="quiet" small icon={Square} disabled={run.stopping} onClick={stop}>
+            Stop
+          </Button>
+        )}
+        {(run.state === "failed" || run.state === "cancelled") && (
+          <>
+            <Button
+              variant="quiet"
+              small
+              icon={RotateCw}
+              title="Continue the same session"
+              onClick={rerun(false)}
+            >
+              Rerun
+            </Button>
+            <Button
+              variant="quiet"
+              small
+              icon={RefreshCcwDot}
+              title="Start a new session"
+              onClick={rerun(true)}
+            >
+              Rerun fresh
+            </Button>
+          </>
+        )}
+      </div>
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+    </li>
+  );
+}
+
+export function RunTime({ run }: { run: Run }): ReactNode {
+  if (run.state === "deferred" && run.start_at) return <Countdown to={run.start_at} />;
+  if (!run.started_at) return null;
+  return isActive(run) ? (
+    <Elapsed since={run.started_at} />
+  ) : (
+    <span className="figure">{duration(run.working_ms)}</span>
+  );
+}
+
+function Why({ run }: { run: Run }): ReactNode {
+  const { held_by: holder } = run;
+  if (holder) {
+    return (
+      <p className="run-row-why">
+        The folder is held by{" "}
+        <button type="button" className="link" onClick={() => go({ view: "task", task: holder })}>
+          {holder}
+        </button>
+      </p>
+    );
+  }
+  if (run.cancelled_by) return <p className="run-row-why">{CANCELLERS[run.cancelled_by]}</p>;
+  if (run.state !== "failed") return null;
+  return (
+    <div className="run-row-why selectable">
+      <p data-tone="danger">{run.failure_title}</p>
+      {run.error && <p className="run-row-error mono">{run.error}</p>}
+      <p>{run.advice}</p>
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import {
+  CalendarClock,
+  CircleAlert,
+  CircleCheck,
+  CircleStop,
+  Clock,
+  FolderLock,
+  LoaderCircle,
+} from "lucide-react";
+import type { Canceller, Run, RunState, Trigger } from "../../api/generated";
+import type { Look } from "../../kit/Mark";
+
+const STATES: Record<RunState, Look> = {
+  deferred: { label: "Scheduled", icon: CalendarClock, tone: "neutral" },
+  queued: { label: "Queued", icon: Clock, tone: "neutral" },
+  waiting_local_directory: { label: "Waiting", icon: FolderLock, tone: "warning" },
+  dispatched: { label: "Starting", icon: LoaderCircle, tone: "accent" },
+  running: { label: "Working", icon: LoaderCircle, tone: "accent" },
+  completed: { label: "Completed", icon: CircleCheck, tone: "success" },
+  failed: { label: "Failed", icon: CircleAlert, tone: "danger" },
+  cancelled: { label: "Cancelled", icon: CircleStop, tone: "neutral" },
+};
+
+export const TRIGGERS: Record<Trigger, string> = {
+  assignment: "Assignment",
+  message: "Message",
+  retry: "Retry",
+  rerun: "Rerun",
+};
+
+export const CANCELLERS: Record<Canceller, string> = {
+  user: "Stopped by you",
+  task_closed: "The task was closed",
+  task_archived: "The task was archived",
+  task_deleted: "The task was deleted",
+  task_reassigned: "The task was reassigned",
+  task_moved_to_backlog: "The task moved to the backlog",
+  agent_archived: "The agent was archived",
+};
+
+export function isActive(run: Run): boolean {
+  return run.finished_at === null;
+}
+
+/** Its CLI has been started and has not ended. */
+export function isWorking(run: Run): boolean {
+  return run.state === "dispatched" || run.state === "running";
+}
+
+export function runLook(run: Run): Look {
+  return run.stopping && isActive(run)
+    ? { label: "Stopping", icon: LoaderCircle, tone: "neutral" }
+    : STATES[run.state];
+}

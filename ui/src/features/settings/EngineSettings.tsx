@@ -1,0 +1,102 @@
+import { Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action";
+import type { Scope, Setting, SettingKey } from "../../api/generated";
+import { command } from "../../api/host";
+import { useRead } from "../../api/read";
+import { IconButton } from "../../kit/Button";
+import { InPlaceInput } from "../../kit/fields";
+import { Section } from "../../kit/Page";
+import { Picker } from "../../kit/Picker";
+import { ProblemNote } from "../../kit/ProblemNote";
+
+const NAMES: Record<SettingKey, string> = {
+  default_agent: "Default agent",
+  max_concurrent_runs: "Runs at a time",
+  idle_timeout_min: "Silence limit",
+  agent_timeout_min: "Run time limit",
+  reconnect_grace_min: "Wait for an offline runtime",
+  keep_awake: "Keep the machine awake",
+};
+
+export function EngineSettings(): ReactNode {
+  const projects = useRead("ListProjects", {}).data ?? [];
+  const [chosen, setChosen] = useState("");
+  const project = projects.find(({ name }) => name === chosen)?.name ?? "";
+  const scope: Scope = project ? { kind: "project", project } : { kind: "global" };
+  const { data: settings, error } = useRead("ListSettings", { scope }, { keep: true });
+  return (
+    <Section
+      title="Runs"
+      note={
+        project
+          ? "These replace the global values for this project’s tasks."
+          : "A project can have values of its own."
+      }
+      actions={
+        <Picker
+          label="Scope"
+          value={project}
+          onChange={setChosen}
+          options={[
+            { value: "", label: "All projects" },
+            ...projects.map(({ name }) => ({ value: name, label: name })),
+          ]}
+        />
+      }
+    >
+      <ProblemNote problem={error} />
+      <ul className="card">
+        {settings?.map((setting) => (
+          <SettingRow key={`${project}/${setting.key}`} setting={setting} scope={scope} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): ReactNode {
+  const action = useAction();
+  const { key, value, choices } = setting;
+  const name = NAMES[key];
+  const set = (next: string | null, saved?: () => void): void =>
+    action.run(() => command("SetSetting", { key, value: next, scope }).then(saved));
+  const resets =
+    scope.kind === "global" ? `Go back to the default, ${setting.default || "none"}` : "Use the global value";
+  return (
+    <li aria-label={name}>
+      <div className="card-row">
+        <div className="grow">
+          <p className="row">
+            <span className="setting-name">{name}</span>
+            <code className="faint selectable truncate">{key}</code>
+          </p>
+          <p className="setting-meaning">{setting.meaning}</p>
+        </div>
+        {setting.source === scope.kind && (
+          <IconButton icon={Undo2} label={resets} onClick={() => set(null)} />
+        )}
+        <div className="setting-value">
+          {setting.global_only && scope.kind !== "global" ? (
+            <span className="faint">{value}, for all projects</span>
+          ) : choices.length > 0 ? (
+            <Picker
+              label={name}
+              value={value}
+              options={choices.map((choice) => ({ value: choice, label: choice }))}
+              onChange={set}
+            />
+          ) : (
+            <InPlaceInput
+              aria-label={name}
+              placeholder="Not set"
+              value={value}
+              onSave={(text, saved) => set(text.trim() || null, saved)}
+            />
+          )}
+        </div>
+      </div>
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+    </li>
+  );
+}

@@ -1,0 +1,49 @@
+import { Popover } from "@base-ui/react/popover";
+import type { ReactNode } from "react";
+import type { Run } from "../../api/generated";
+import { go } from "../../app/route";
+import { Mark, MarkedLabel } from "../../kit/Mark";
+import { isActive, isWorking, runLook, TRIGGERS } from "../runs/looks";
+import { RunTime } from "../runs/RunRow";
+
+/** Names who is working, and opens to list the active runs. */
+export function LivePill({ runs }: { runs: Run[] }): ReactNode {
+  const active = runs.filter(isActive);
+  const first = active.find(isWorking) ?? active[0];
+  if (!first) return null;
+  const look = runLook(first);
+  return (
+    <Popover.Root>
+      <Popover.Trigger className="live-pill" data-tone={look.tone} openOnHover delay={150}>
+        <Mark look={look} />
+        <span className="truncate">
+          {first.agent} is {look.label.toLowerCase()}
+        </span>
+        <RunTime run={first} />
+        {active.length > 1 && <span>+{active.length - 1}</span>}
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Positioner className="popup-layer" align="end" sideOffset={6}>
+          <Popover.Popup className="popup" aria-label="Active runs">
+            {active.map((run) => (
+              <Popover.Close
+                key={run.id}
+                className="popup-item"
+                onClick={() => go({ view: "task", task: run.task, run: run.id })}
+              >
+                <MarkedLabel look={runLook(run)} />
+                <span className="muted truncate">
+                  {run.agent} · {TRIGGERS[run.trigger]}
+                </span>
+                <span className="grow" />
+                <span className="faint">
+                  <RunTime run={run} />
+                </span>
+              </Popover.Close>
+            ))}
+          </Popover.Popup>
+        </Popover.Positioner>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

@@ -1,0 +1,44 @@
+import { memo, type ReactNode } from "react";
+import type { Task } from "../../api/generated";
+import { Ago, Cost, Countdown } from "../../kit/figures";
+import { Mark, MarkedLabel } from "../../kit/Mark";
+import { activityLook, PRIORITIES, STATUSES } from "./looks";
+
+type Props = { task: Task; showProject: boolean };
+
+export const TaskRow = memo(function TaskRow({ task, showProject }: Props): ReactNode {
+  const { activity } = task;
+  const look = activityLook(activity);
+  return (
+    <>
+      <Mark look={look} />
+      <span className="task-row-main">
+        <span className="row">
+          <span className="task-row-title truncate">{task.title}</span>
+          {task.priority !== "normal" && (
+            <span className="task-row-priority">
+              <MarkedLabel look={PRIORITIES[task.priority]} />
+            </span>
+          )}
+        </span>
+        <span className="task-row-note">
+          <span className="figure">{task.id}</span>
+          <span data-tone={look.tone}>{look.label}</span>
+          <span className="truncate">{activity.message}</span>
+          {activity.resume_at && <Countdown to={activity.resume_at} />}
+        </span>
+      </span>
+      {showProject && <span className="task-row-project truncate">{task.project}</span>}
+      <span className="task-row-agent truncate">{task.assignee}</span>
+      <span className="task-row-status">
+        <MarkedLabel look={{ ...STATUSES[task.status], tone: "neutral" }} />
+      </span>
+      <span className="task-row-end">
+        <span className="muted">
+          <Cost of={task} hideZero />
+        </span>
+        <Ago time={activity.since} />
+      </span>
+    </>
+  );
+});

@@ -1,0 +1,59 @@
+import {
+  ArrowDown,
+  ArrowUp,
+  Circle,
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleMinus,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  Clock,
+  Contrast,
+  Equal,
+  Flame,
+  Gauge,
+  LoaderCircle,
+  MessageCircleQuestion,
+  ShieldQuestion,
+  TriangleAlert,
+} from "lucide-react";
+import type { Activity, ActivityState, Priority, TaskStatus } from "../../api/generated";
+import type { Look } from "../../kit/Mark";
+
+export const STATUSES: Record<TaskStatus, Look> = {
+  backlog: { label: "Backlog", icon: CircleDashed, tone: "neutral" },
+  todo: { label: "To do", icon: Circle, tone: "neutral" },
+  in_progress: { label: "In progress", icon: Contrast, tone: "accent" },
+  in_review: { label: "In review", icon: CircleDot, tone: "success" },
+  blocked: { label: "Blocked", icon: CircleSlash, tone: "warning" },
+  done: { label: "Done", icon: CircleCheck, tone: "neutral" },
+  cancelled: { label: "Cancelled", icon: CircleX, tone: "neutral" },
+};
+
+export const PRIORITIES: Record<Priority, Look> = {
+  urgent: { label: "Urgent", icon: Flame, tone: "danger" },
+  high: { label: "High", icon: ArrowUp, tone: "neutral" },
+  normal: { label: "Normal", icon: Equal, tone: "neutral" },
+  low: { label: "Low", icon: ArrowDown, tone: "neutral" },
+};
+
+export const ACTIVITIES: Record<ActivityState, Look> = {
+  idle: { label: "Idle", icon: CircleMinus, tone: "neutral" },
+  running: { label: "Running", icon: LoaderCircle, tone: "accent" },
+  rate_limited: { label: "Rate limited", icon: Gauge, tone: "warning" },
+  waiting: { label: "Waiting", icon: Clock, tone: "warning" },
+  paused: { label: "Paused", icon: CirclePause, tone: "neutral" },
+  gated: { label: "Needs approval", icon: ShieldQuestion, tone: "warning" },
+  awaiting_user: { label: "Needs an answer", icon: MessageCircleQuestion, tone: "warning" },
+  completed: { label: "Completed", icon: CircleCheck, tone: "success" },
+  error: { label: "Failed", icon: CircleAlert, tone: "danger" },
+};
+
+export function activityLook({ state, stale, stalled }: Activity): Look {
+  if (stale) return { label: "No engine", icon: TriangleAlert, tone: "warning" };
+  if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };
+  return ACTIVITIES[state];
+}

@@ -1,0 +1,50 @@
+import { Bot, UserRoundX } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Agent, Assignee, Priority, TaskStatus } from "../../api/generated";
+import { useRead } from "../../api/read";
+import { type Look, Mark } from "../../kit/Mark";
+import { type Option, Picker } from "../../kit/Picker";
+import { PRIORITIES, STATUSES } from "./looks";
+
+type Props<T> = { value: T; onChange: (value: T) => void };
+
+function options<T extends string>(looks: Record<T, Look>): Option<T>[] {
+  return (Object.keys(looks) as T[]).map((value) => ({
+    value,
+    label: looks[value].label,
+    icon: <Mark look={looks[value]} />,
+  }));
+}
+
+export function StatusPicker(props: Props<TaskStatus>): ReactNode {
+  return <Picker quiet label="Status" options={options(STATUSES)} {...props} />;
+}
+
+export function PriorityPicker(props: Props<Priority>): ReactNode {
+  return <Picker quiet label="Priority" options={options(PRIORITIES)} {...props} />;
+}
+
+/** The agents that can be given work. */
+export function useAgents(): Agent[] {
+  return useRead("ListAgents", {}).data?.filter((agent) => !agent.archived) ?? [];
+}
+
+export function assignee(name: string | null): Assignee {
+  return name === null ? { kind: "nobody" } : { kind: "agent", name };
+}
+
+export function AssigneePicker({ value, onChange }: Props<string | null>): ReactNode {
+  const agents = useAgents().map(({ name, model }) => ({ value: name, label: name, hint: model ?? "" }));
+  return (
+    <Picker
+      quiet
+      label="Assignee"
+      value={value ?? ""}
+      options={[
+        ...agents.map((agent) => ({ ...agent, icon: <Bot /> })),
+        { value: "", label: "Unassigned", icon: <UserRoundX /> },
+      ]}
+      onChange={(name) => onChange(name || null)}
+    />
+  );
+}

@@ -1,0 +1,64 @@
+import { ArrowUp } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../../api/action";
+import type { Task, TaskId } from "../../api/generated";
+import { command } from "../../api/host";
+import { IconButton } from "../../kit/Button";
+import { TextBox } from "../../kit/fields";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { useShortcuts } from "../../lib/shortcuts";
+import { type Store, savedText, useStore } from "../../lib/store";
+
+const BOX_ID = "composer";
+
+export function messageDraft(task: TaskId): Store<string> {
+  return savedText(`draft:${task}`);
+}
+
+export function focusComposer(): void {
+  document.getElementById(BOX_ID)?.focus();
+}
+
+export function Composer({ task }: { task: Task }): ReactNode {
+  const draft = messageDraft(task.id);
+  const text = useStore(draft);
+  const action = useAction();
+  useShortcuts({ r: focusComposer });
+
+  const send = (): void => {
+    if (!text.trim()) return;
+    action.run(async () => {
+      await command("SendMessage", { task: task.id, text });
+      // What was typed while the message was on its way is the start of the next one.
+      if (draft.get().startsWith(text)) draft.set(draft.get().slice(text.length));
+    });
+  };
+
+  return (
+    <div className="composer task-column">
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+      <div className="composer-box">
+        <TextBox
+          id={BOX_ID}
+          className="grow"
+          aria-label="Message"
+          aria-keyshortcuts="R"
+          placeholder={task.assignee ? `Message ${task.assignee}…` : "Write a message…"}
+          rows={1}
+          value={text}
+          onText={draft.set}
+          onEnter={send}
+          onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+        />
+        <IconButton
+          icon={ArrowUp}
+          label="Send"
+          title="Send (Enter)"
+          variant={text.trim() ? "primary" : "quiet"}
+          disabled={!text.trim()}
+          onClick={send}
+        />
+      </div>
+    </div>
+  );
+}

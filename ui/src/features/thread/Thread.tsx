@@ -1,0 +1,95 @@
+import { type ReactNode, useState } from "react";
+import type { Activity, HistoryEvent, Run, TaskDetail } from "../../api/generated";
+import { useRead } from "../../api/read";
+import { Button } from "../../kit/Button";
+import { Clock } from "../../kit/figures";
+import { Mark } from "../../kit/Mark";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { count } from "../../lib/format";
+import { isWorking } from "../runs/looks";
+import { ACTIVITIES } from "../tasks/looks";
+import { Brief } from "./Brief";
+import { interleave, isRoutine } from "./items";
+import { PostView, WorkingPost } from "./posts";
+import { useStickToEnd } from "./useStickToEnd";
+import "./thread.css";
+
+const ITEMS_STEP = 60;
+
+export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): ReactNode {
+  const posts = useRead("GetThread", { task: task.id });
+  const history = useRead("GetHistory", { task: task.id });
+  const [everyEvent, setEveryEvent] = useState(false);
+  const [shown, setShown] = useState(ITEMS_STEP);
+
+  const ending = runs.length > 0 ? endingOf(task.activity) : null;
+  const events = history.data ?? [];
+  // The banner and the last line already tell the present activity.
+  const present = events.findLast((event) => event.kind === "activity");
+  const notable = events.filter((event) => !isRoutine(event) && event !== present);
+  const items = interleave(posts.data ?? [], everyEvent ? events : notable);
+
+  return (
+    <section className="thread" aria-label="Thread" ref={useStickToEnd()}>
+      <div className="task-column">
+        <Brief task={task} />
+        <ProblemNote problem={posts.error ?? history.error} />
+        {items.length > shown && (
+          <div className="thread-line">
+            <Button small onClick={() => setShown(shown + ITEMS_STEP)}>
+              Show earlier
+            </Button>
+          </div>
+        )}
+        {items
+          .slice(-shown)
+          .map((item) =>
+            "post" in item ? (
+              <PostView key={item.key} post={item.post} />
+            ) : (
+              <EventLine key={item.key} event={item.event} />
+            ),
+          )}
+        {runs.filter(isWorking).map((run) => (
+          <WorkingPost key={run.id} run={run} />
+        ))}
+        <div className="thread-line thread-last">
+          {ending && (
+            <>
+              <Mark look={ACTIVITIES[task.activity.state]} />
+              <span className="muted">
+                {ending} at <Clock time={task.activity.since} />
+              </span>
+            </>
+          )}
+          {runs.length > 0 && events.length > notable.length && (
+            <Button variant="quiet" small onClick={() => setEveryEvent(!everyEvent)}>
+              {everyEvent ? "Hide routine events" : `Show all ${count(events.length, "event")}`}
+            </Button>
+          )}
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function endingOf({ state, reason }: Activity): string | null {
+  if (state === "completed" || state === "paused" || state === "error") return ACTIVITIES[state].label;
+  if (reason === "stopped") return "Stopped";
+  return reason === "closed" ? "Closed" : null;
+}
+
+function EventLine({ event }: { event: HistoryEvent }): ReactNode {
+  return (
+    <div className="thread-line selectable">
+      {event.state && !isRoutine(event) && event.state !== "running" ? (
+        <Mark look={ACTIVITIES[event.state]} />
+      ) : (
+        <span className="thread-dot" />
+      )}
+      <p>
+        {event.message} <Clock time={event.at} />
+      </p>
+    </div>
+  );
+}

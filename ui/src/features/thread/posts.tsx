@@ -1,0 +1,73 @@
+import { Check, Clock3, type LucideIcon, ScrollText, Send } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import type { Author, Delivery, Post, Run, Time } from "../../api/generated";
+import { go } from "../../app/route";
+import { Avatar } from "../../kit/Avatar";
+import { Button } from "../../kit/Button";
+import { Clock } from "../../kit/figures";
+import { Markdown } from "../../kit/Markdown";
+import { LiveTail } from "../transcript/LiveTail";
+
+const DELIVERIES: Record<Delivery, { label: string; icon: LucideIcon }> = {
+  waiting: { label: "Goes to the next run", icon: Clock3 },
+  sending: { label: "Sending", icon: Send },
+  delivered: { label: "Delivered", icon: Check },
+};
+
+type FrameProps = { author: Author; name: string; at: Time; aside?: ReactNode; children: ReactNode };
+
+export function PostFrame({ author, name, at, aside, children }: FrameProps): ReactNode {
+  return (
+    <article className="post" data-author={author}>
+      <Avatar of={author} />
+      <header>
+        <span className="post-name truncate">{name}</span>
+        <Clock time={at} />
+        {aside}
+      </header>
+      <div className="post-body">{children}</div>
+    </article>
+  );
+}
+
+export const PostView = memo(function PostView({ post }: { post: Post }): ReactNode {
+  const delivery = post.delivery && DELIVERIES[post.delivery];
+  return (
+    <PostFrame
+      author={post.author}
+      name={post.author === "user" ? "You" : (post.agent ?? "Agent")}
+      at={post.at}
+      aside={
+        delivery && (
+          <span className="post-delivery marked">
+            <delivery.icon />
+            {delivery.label}
+          </span>
+        )
+      }
+    >
+      <Markdown text={post.text} />
+    </PostFrame>
+  );
+});
+
+/** Stands where the agent's answer will be, and shows what it is doing meanwhile. */
+export function WorkingPost({ run }: { run: Run }): ReactNode {
+  const open = (
+    <Button
+      variant="quiet"
+      small
+      icon={ScrollText}
+      onClick={() => go({ view: "task", task: run.task, run: run.id })}
+    >
+      Full transcript
+    </Button>
+  );
+  return (
+    <PostFrame author="agent" name={run.agent} at={run.started_at ?? run.created_at} aside={open}>
+      <section className="post-live" aria-label="Live output">
+        <LiveTail run={run.id} />
+      </section>
+    </PostFrame>
+  );
+}

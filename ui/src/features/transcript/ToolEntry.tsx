@@ -1,0 +1,74 @@
+import {
+  FileText,
+  Globe,
+  LoaderCircle,
+  type LucideIcon,
+  Pencil,
+  Search,
+  SquareTerminal,
+  Wrench,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { RunId, ToolKind } from "../../api/generated";
+import { LongText } from "../../kit/LongText";
+import { MarkedLabel } from "../../kit/Mark";
+import { Disclosure, type Folding } from "./Disclosure";
+import type { ToolUse } from "./fold";
+import { Unclipped } from "./Unclipped";
+
+const ICONS: Record<ToolKind, LucideIcon> = {
+  command: SquareTerminal,
+  edit: Pencil,
+  read: FileText,
+  search: Search,
+  fetch: Globe,
+  other: Wrench,
+};
+
+type Props = Folding & { run: RunId; use: ToolUse; live: boolean };
+
+export function ToolEntry({ run, use: { call, permission, result }, live, ...folding }: Props): ReactNode {
+  const Icon = ICONS[call?.tool ?? "other"];
+  const trouble = permission?.allowed === false ? "Denied" : result?.is_error ? "Failed" : null;
+  const line = (
+    <>
+      <Icon data-tone={trouble ? "danger" : "neutral"} />
+      <span className="fold-name truncate">{call?.name ?? (result ? "Result" : "Permission")}</span>
+      <code className="truncate">
+        {(call?.summary ?? permission?.summary ?? result?.output)?.slice(0, 300)}
+      </code>
+      {trouble && <span data-tone="danger">{trouble}</span>}
+      {call && !result && !trouble && live && (
+        <MarkedLabel look={{ label: "Running", icon: LoaderCircle, tone: "accent" }} />
+      )}
+    </>
+  );
+  return (
+    <Disclosure line={line} {...folding}>
+      {call && (
+        <section className="fold-part mono">
+          <h4>Input</h4>
+          <Unclipped run={run} event={call}>
+            {({ input, summary }) => <LongText text={input || summary} />}
+          </Unclipped>
+        </section>
+      )}
+      {permission && (
+        <section className="fold-part mono">
+          <h4>{permission.allowed ? "Allowed by Drover" : "Denied by Drover"}</h4>
+          <Unclipped run={run} event={permission}>
+            {({ summary }) => <LongText text={summary} />}
+          </Unclipped>
+        </section>
+      )}
+      {result && (
+        <section className="fold-part mono" data-failed={result.is_error}>
+          <h4>{result.is_error ? "Error" : "Result"}</h4>
+          <Unclipped run={run} event={result}>
+            {({ output }) => <LongText text={output || "No output"} />}
+          </Unclipped>
+        </section>
+      )}
+    </Disclosure>
+  );
+}

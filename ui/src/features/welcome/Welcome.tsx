@@ -1,0 +1,134 @@
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import icon from "../../../../icons/icon.svg";
+import { useAction } from "../../api/action";
+import type { Runtime } from "../../api/generated";
+import { command } from "../../api/host";
+import { useRead } from "../../api/read";
+import { go } from "../../app/route";
+import { Button } from "../../kit/Button";
+import { CommandLine } from "../../kit/Copy";
+import { TextBox } from "../../kit/fields";
+import { MarkedLabel } from "../../kit/Mark";
+import { Section } from "../../kit/Page";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { createStore, useStore } from "../../lib/store";
+import { CheckAgain } from "../agents/CheckAgain";
+import { account, health, remedy } from "../agents/health";
+import { TASK_PLACEHOLDER, taskDraft } from "../new-task/draft";
+import { FolderInput } from "../projects/FolderInput";
+import { AssigneePicker, assignee, useAgents } from "../tasks/pickers";
+import "./welcome.css";
+
+const folderDraft = createStore("");
+
+/** Whether there are no projects and no tasks yet. Undefined until that is known. */
+export function useFirstLaunch(): boolean | undefined {
+  const reads = [
+    useRead("ListProjects", {}),
+    useRead("ListTasks", { limit: 1 }),
+    useRead("ListTasks", { limit: 1, archived: true }),
+  ];
+  return reads.some((read) => read.isPending) ? undefined : reads.every((read) => read.data?.length === 0);
+}
+
+export function Welcome(): ReactNode {
+  const { data: runtimes = [], error } = useRead("ListRuntimes", {});
+  const body = useStore(taskDraft);
+  const folder = useStore(folderDraft);
+  const agents = useAgents();
+  const [chosen, setChosen] = useState<string | null>();
+  const [check, setUp, create] = [useAction(), useAction(), useAction()];
+
+  const found = runtimes.some((runtime) => runtime.probing)
+    ? ""
+    : runtimes.flatMap(({ name, online }) => (online ? name : [])).join();
+  const addAgents = useEffectEvent(() => setUp.run(() => command("AddDefaultAgents", {})));
+  useEffect(() => {
+    if (found) addAgents();
+  }, [found]);
+
+  const start = (): void => {
+    if (!body.trim()) return;
+    create.run(async () => {
+      // A quick typist can be here before the last CLI has been checked.
+      if (agents.length === 0) await command("AddDefaultAgents", {});
+      const task = await command("AddTask", {
+        body,
+        place: folder.trim() ? { kind: "around", folder: folder.trim(), add: true } : { kind: "scratch" },
+        assignee: chosen === undefined ? { kind: "default" } : assignee(chosen),
+      });
+      taskDraft.set("");
+      go({ view: "task", task: task.id });
+    });
+  };
+
+  return (
+    <div className="page-scroll">
+      <div className="welcome">
+        <header>
+          <img src={icon} alt="" width={48} height={48} />
+          <div>
+            <h1>Welcome to Drover</h1>
+            <p className="muted">
+              It runs your coding agents while you are away, and always says where they stand.
+            </p>
+          </div>
+        </header>
+        <Section
+          title="Your agent CLIs"
+          note="Each one that is found becomes an agent."
+          actions={<CheckAgain action={check} />}
+        >
+          <ProblemNote problem={error ?? check.problem ?? setUp.problem} />
+          <ul className="card">
+            {runtimes.map((runtime) => (
+              <FoundRuntime key={runtime.name} runtime={runtime} />
+            ))}
+          </ul>
+        </Section>
+        <Section title="Pick a folder" note="The agent works in it. Leave it empty for a scratch folder.">
+          <FolderInput path={folder} onPath={folderDraft.set} />
+        </Section>
+        <Section title="Write a first task">
+          <TextBox
+            aria-label="Task"
+            placeholder={TASK_PLACEHOLDER}
+            rows={2}
+            value={body}
+            onText={taskDraft.set}
+            onEnter={start}
+          />
+          <ProblemNote problem={create.problem} />
+          <div className="row">
+            <AssigneePicker
+              value={chosen === undefined ? (agents.find((agent) => agent.is_default)?.name ?? null) : chosen}
+              onChange={setChosen}
+            />
+            <span className="grow" />
+            <Button variant="primary" disabled={!body.trim()} onClick={start}>
+              Create task
+            </Button>
+          </div>
+        </Section>
+      </div>
+    </div>
+  );
+}
+
+function FoundRuntime({ runtime }: { runtime: Runtime }): ReactNode {
+  const fix = remedy(runtime);
+  const note = runtime.problem?.message ?? (runtime.online && !runtime.probing ? account(runtime) : "");
+  return (
+    <li className="welcome-runtime" aria-label={runtime.title}>
+      <span className="strong truncate">{runtime.title}</span>
+      <MarkedLabel look={health(runtime)} />
+      {fix ? (
+        <CommandLine command={fix} />
+      ) : (
+        <span className="agents-facts truncate" title={note}>
+          {note}
+        </span>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,51 @@
+import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import "./page.css";
+
+export function PageHeader({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
+  return (
+    <header className="page-header">
+      <h1>{title}</h1>
+      {children}
+    </header>
+  );
+}
+
+/** A scrolling column of a readable width. */
+export function PageBody({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="page-scroll">
+      <div className="page-column">{children}</div>
+    </div>
+  );
+}
+
+type SectionProps = { title: string; note?: string; actions?: ReactNode; children: ReactNode };
+
+export function Section({ title, note, actions, children }: SectionProps): ReactNode {
+  return (
+    <section className="section" aria-label={title}>
+      <header>
+        <div className="grow">
+          <h2>{title}</h2>
+          {note && <p className="muted">{note}</p>}
+        </div>
+        {actions}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+type EmptyProps = { icon: LucideIcon; title: string; next: string; children?: ReactNode };
+
+export function Empty({ icon: Icon, title, next, children }: EmptyProps): ReactNode {
+  return (
+    <div className="empty">
+      <Icon />
+      <h3>{title}</h3>
+      <p>{next}</p>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import { CircleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { asProblem } from "../api/problem";
+import { IconButton } from "./Button";
+import "./problem.css";
+
+/** A cause and what to do about it. Shows nothing while there is no problem. */
+export function ProblemNote({ problem, onDismiss }: { problem: unknown; onDismiss?: () => void }): ReactNode {
+  if (!problem) return null;
+  const { message, advice } = asProblem(problem);
+  return (
+    <div className="problem selectable" role="alert">
+      <CircleAlert data-tone="danger" />
+      <p>
+        {message} <span className="muted">{advice}</span>
+      </p>
+      {onDismiss && <IconButton icon={X} label="Dismiss" small onClick={onDismiss} />}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { Spend, Time } from "../api/generated";
+import { ago, clock, duration, fullTime, MINUTE, SECOND, spend } from "../lib/format";
+import { useNow } from "../lib/useNow";
+
+/** With `hideZero`, nothing is shown until something has been spent. */
+export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): ReactNode {
+  if (hideZero && of.cost_usd === 0 && !of.cost_at_least) return null;
+  const title =
+    of.cost_usd === null
+      ? "This model has no price. Add one in Settings."
+      : `An estimate${of.cost_at_least ? ". Some usage has no price or was not reported." : ""}`;
+  return (
+    <span className="figure" title={title}>
+      {spend(of)}
+    </span>
+  );
+}
+
+function Moment({ time, format }: { time: Time; format: (time: Time, now: number) => string }): ReactNode {
+  return (
+    <time className="figure" dateTime={time} title={fullTime(time)}>
+      {format(time, useNow(MINUTE / 2))}
+    </time>
+  );
+}
+
+export function Ago({ time }: { time: Time }): ReactNode {
+  return <Moment time={time} format={ago} />;
+}
+
+export function Clock({ time }: { time: Time }): ReactNode {
+  return <Moment time={time} format={clock} />;
+}
+
+export function Elapsed({ since }: { since: Time }): ReactNode {
+  return <span className="figure">{duration(useNow(SECOND) - Date.parse(since))}</span>;
+}
+
+export function Countdown({ to }: { to: Time }): ReactNode {
+  const left = Date.parse(to) - useNow(SECOND);
+  return <span className="figure">{left < SECOND ? "now" : `in ${duration(left)}`}</span>;
+}

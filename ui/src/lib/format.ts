@@ -1,0 +1,89 @@
+import type { Spend, Time, Tokens } from "../api/generated";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const decimals = (digits: number): Intl.NumberFormat =>
+  new Intl.NumberFormat(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const CENTS = decimals(2);
+const SMALL = decimals(4);
+const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const DAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+/** Small sums keep four decimals, so that real spend never reads as zero. */
+export function dollars(usd: number): string {
+  if (usd <= 0) return `$${CENTS.format(0)}`;
+  if (usd < 0.0001) return `<$${SMALL.format(0.0001)}`;
+  return `$${(usd < 0.1 ? SMALL : CENTS).format(usd)}`;
+}
+
+export function spend({ cost_usd, cost_at_least }: Spend): string {
+  if (cost_usd === null) return "unpriced";
+  return `${cost_at_least ? "at least " : ""}${dollars(cost_usd)}`;
+}
+
+export function compact(number: number): string {
+  return COMPACT.format(number);
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function totalTokens(tokens: Tokens): number {
+  return tokens.input + tokens.output + tokens.cache_read + tokens.cache_write;
+}
+
+export function tokenBreakdown(tokens: Tokens): string {
+  return [
+    `${tokens.input.toLocaleString()} input`,
+    `${tokens.output.toLocaleString()} output`,
+    `${tokens.cache_read.toLocaleString()} cache read`,
+    `${tokens.cache_write.toLocaleString()} cache write`,
+  ].join(" · ");
+}
+
+function units(ms: number): string[] {
+  const pair = (unit: number, name: string, lesser: number, lesserName: string): string[] => {
+    const rest = Math.floor((ms % unit) / lesser);
+    return [`${Math.floor(ms / unit)} ${name}`, ...(rest ? [`${rest} ${lesserName}`] : [])];
+  };
+  if (ms < MINUTE) return [`${Math.floor(Math.max(ms, 0) / SECOND)} s`];
+  if (ms < HOUR) return pair(MINUTE, "min", SECOND, "s");
+  return ms < 2 * DAY ? pair(HOUR, "h", MINUTE, "min") : pair(DAY, "d", HOUR, "h");
+}
+
+export function duration(ms: number): string {
+  return units(ms).join(" ");
+}
+
+export function ago(time: Time, now: number): string {
+  const ms = now - Date.parse(time);
+  if (ms < MINUTE) return "just now";
+  return ms < 14 * DAY ? `${units(ms)[0]} ago` : DATE.format(new Date(time));
+}
+
+/** The time of day, with the date unless it is today. */
+export function clock(time: Time, now: number): string {
+  const date = new Date(time);
+  return (date.toDateString() === new Date(now).toDateString() ? CLOCK : DAY_AND_CLOCK).format(date);
+}
+
+export function fullTime(time: Time): string {
+  return FULL.format(new Date(time));
+}
+
+/** `2026-03-01` as a local date. Without a time, `Date` would read it as UTC. */
+export function localDate(day: string): string {
+  return DATE.format(new Date(`${day}T00:00`));
+}
