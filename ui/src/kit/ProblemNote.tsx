@@ -2,6 +2,7 @@ import { CircleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { asProblem } from "../api/problem";
 import { IconButton } from "./Button";
+import { Sentence } from "./Sentence";
 import "./problem.css";
 
 /** A cause and what to do about it. Shows nothing while there is no problem. */
@@ -12,7 +13,10 @@ export function ProblemNote({ problem, onDismiss }: { problem: unknown; onDismis
     <div className="problem selectable" role="alert">
       <CircleAlert data-tone="danger" />
       <p>
-        {message} <span className="muted">{advice}</span>
+        <Sentence text={message} />{" "}
+        <span className="muted">
+          <Sentence text={advice} />
+        </span>
       </p>
       {onDismiss && <IconButton icon={X} label="Dismiss" small onClick={onDismiss} />}
     </div>

@@ -10,6 +10,7 @@ import { Field, Input, Toggle } from "../../kit/fields";
 import { MarkedLabel } from "../../kit/Mark";
 import { FormModal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { Sentence } from "../../kit/Sentence";
 import { account, health, isAbsent, remedy } from "./health";
 
 const reveal = (row: HTMLElement | null): void => {
@@ -59,7 +60,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
         {runtime.online && !problem && <p>{account(runtime)}</p>}
         {problem && runtime.enabled && !isAbsent(runtime) && (
           <p className="muted">
-            {problem.message} {problem.advice}
+            <Sentence text={`${problem.message} ${problem.advice}`} />
           </p>
         )}
         {fix && (

@@ -17,7 +17,7 @@ export function ProjectNav({ current }: { current: string | undefined }): ReactN
         <h2>Projects</h2>
         <IconButton icon={Plus} label="Add a project" small onClick={() => dialog.set("add-project")} />
       </header>
-      {projects?.length === 0 && <p>Add a folder for agents to work in.</p>}
+      {projects?.length === 0 && <p>Add a folder to work in.</p>}
       <ul>
         {projects?.map((project) => (
           <li key={project.name}>

@@ -39,9 +39,7 @@ export function RunLog({ runs, totals, openRun }: Props): ReactNode {
       </dl>
       <CostBars runs={runs} />
       <h2>{runs.length === 0 ? "No runs yet" : count(runs.length, "run")}</h2>
-      {runs.length === 0 && (
-        <p className="run-log-empty">Start the task, and each pass of its agent is listed here.</p>
-      )}
+      {runs.length === 0 && <p className="run-log-empty">Start the task to see its runs here.</p>}
       <ol>
         {listed.map(({ run, number }) => (
           <RunRow key={run.id} run={run} number={number} open={run.id === openRun} />

@@ -1,4 +1,4 @@
-import { RefreshCcwDot, RotateCw, ScrollText, Square } from "lucide-react";
+import { CircleStop, RefreshCcwDot, RotateCw, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { Run } from "../../api/generated";
@@ -8,6 +8,7 @@ import { Button } from "../../kit/Button";
 import { Clock, Cost, Countdown, Elapsed } from "../../kit/figures";
 import { MarkedLabel } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { Sentence } from "../../kit/Sentence";
 import { duration } from "../../lib/format";
 import { CANCELLERS, isActive, runLook, TRIGGERS } from "./looks";
 
@@ -42,7 +43,7 @@ export function RunRow({ run, number, open }: { run: Run; number: number; open: 
           Transcript
         </Button>
         {isActive(run) && (
-          <Button variant="quiet" small icon={Square} disabled={run.stopping} onClick={stop}>
+          <Button variant="quiet" small icon={CircleStop} disabled={run.stopping} onClick={stop}>
             Stop
           </Button>
         )}
@@ -102,7 +103,9 @@ function Why({ run }: { run: Run }): ReactNode {
     <div className="run-row-why selectable">
       <p data-tone="danger">{run.failure_title}</p>
       {run.error && <p className="run-row-error mono">{run.error}</p>}
-      <p>{run.advice}</p>
+      <p>
+        <Sentence text={run.advice} />
+      </p>
     </div>
   );
 }

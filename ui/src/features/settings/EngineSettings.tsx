@@ -9,6 +9,7 @@ import { InPlaceInput } from "../../kit/fields";
 import { Section } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { Sentence } from "../../kit/Sentence";
 
 const NAMES: Record<SettingKey, string> = {
   default_agent: "Default agent",
@@ -71,7 +72,9 @@ function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): Rea
             <span className="setting-name">{name}</span>
             <code className="faint selectable truncate">{key}</code>
           </p>
-          <p className="setting-meaning">{setting.meaning}</p>
+          <p className="setting-meaning">
+            <Sentence text={setting.meaning} />
+          </p>
         </div>
         {setting.source === scope.kind && (
           <IconButton icon={Undo2} label={resets} onClick={() => set(null)} />

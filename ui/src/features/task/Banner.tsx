@@ -1,13 +1,14 @@
 import { Bot } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import type { Action } from "../../api/action";
-import type { NextAction, Task, TaskId } from "../../api/generated";
+import type { NextAction, Task } from "../../api/generated";
 import { command } from "../../api/host";
 import { go } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { Ago, Clock, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
+import { Sentence } from "../../kit/Sentence";
 import { activityLook } from "../tasks/looks";
 import { assignee, useAgents } from "../tasks/pickers";
 import { focusComposer } from "../thread/Composer";
@@ -21,9 +22,13 @@ export function Banner({ task, action }: { task: Task; action: Action }): ReactN
       <Mark look={look} />
       <div className="banner-text selectable">
         <p role="status">
-          <span className="banner-state">{look.label}</span> {activity.message}
+          <Sentence text={activity.message} />
         </p>
-        {activity.advice && <p className="muted">{activity.advice}</p>}
+        {activity.advice && (
+          <p className="muted">
+            <Sentence text={activity.advice} />
+          </p>
+        )}
         {activity.resume_at && (
           <p className="muted">
             Continues at <Clock time={activity.resume_at} />, <Countdown to={activity.resume_at} />
@@ -31,14 +36,16 @@ export function Banner({ task, action }: { task: Task; action: Action }): ReactN
         )}
       </div>
       <span className="banner-since">
-        <Ago time={activity.since} />
+        <span className="banner-state">{look.label}</span> <Ago time={activity.since} />
       </span>
-      {activity.action && <NextButton task={task.id} next={activity.action} action={action} />}
+      {activity.action && <NextButton task={task} next={activity.action} action={action} />}
     </section>
   );
 }
 
-function NextButton({ task, next, action }: { task: TaskId; next: NextAction; action: Action }): ReactNode {
+type NextProps = { task: Task; next: NextAction; action: Action };
+
+function NextButton({ task: { id: task, activity }, next, action }: NextProps): ReactNode {
   const agents = useAgents();
   const button = (label: string, onClick?: () => void): ReactElement => (
     <Button variant="primary" onClick={onClick}>
@@ -54,7 +61,7 @@ function NextButton({ task, next, action }: { task: TaskId; next: NextAction; ac
       );
     case "resume":
       return button(
-        "Resume",
+        activity.resume_at ? "Start now" : "Resume",
         sends(() => command("ResumeTask", { task })),
       );
     case "rerun":

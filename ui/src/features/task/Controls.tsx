@@ -1,10 +1,10 @@
 import {
   Archive,
   ArchiveRestore,
-  Pause,
+  CirclePause,
+  CircleStop,
   Play,
   RefreshCcwDot,
-  Square,
   StepForward,
   Trash2,
 } from "lucide-react";
@@ -26,13 +26,13 @@ export function Controls({ task: { id: task, archived, activity }, runs, action 
   const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
   const start = (fresh: boolean): (() => void) => sends(() => command("StartTask", { task, fresh }));
   const underWay = runs.some(isActive);
-  const paused = activity.state === "paused" || activity.action?.kind === "resume";
+
   const startable = !underWay && !archived;
   return (
     <>
-      {underWay && !paused && (
+      {underWay && activity.state !== "paused" && (
         <Button
-          icon={Pause}
+          icon={CirclePause}
           title="Let the current run finish, and start no other"
           onClick={sends(() => command("PauseTask", { task }))}
         >
@@ -40,7 +40,11 @@ export function Controls({ task: { id: task, archived, activity }, runs, action 
         </Button>
       )}
       {underWay && (
-        <Button icon={Square} title="End the work now" onClick={sends(() => command("StopTask", { task }))}>
+        <Button
+          icon={CircleStop}
+          title="End the work now"
+          onClick={sends(() => command("StopTask", { task }))}
+        >
           Stop
         </Button>
       )}

@@ -20,7 +20,7 @@ import { LivePill } from "./LivePill";
 import { Properties } from "./Properties";
 import "./task.css";
 
-const RUN_LOG_FITS_PX = 1100;
+const RUN_LOG_FITS_PX = 1150;
 
 export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefined }): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });

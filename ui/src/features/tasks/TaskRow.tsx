@@ -23,8 +23,10 @@ export const TaskRow = memo(function TaskRow({ task, showProject }: Props): Reac
         </span>
         <span className="task-row-note">
           <span className="figure">{task.id}</span>
-          <span data-tone={look.tone}>{look.label}</span>
-          <span className="truncate">{activity.message}</span>
+          <span className="unseen">{look.label}</span>
+          <span className="truncate" data-tone={look.tone === "success" ? "neutral" : look.tone}>
+            {activity.message}
+          </span>
           {activity.resume_at && <Countdown to={activity.resume_at} />}
         </span>
       </span>

@@ -35,6 +35,8 @@ export function assignee(name: string | null): Assignee {
 
 export function AssigneePicker({ value, onChange }: Props<string | null>): ReactNode {
   const agents = useAgents().map(({ name, model }) => ({ value: name, label: name, hint: model ?? "" }));
+  if (value && !agents.some((agent) => agent.value === value))
+    agents.push({ value, label: value, hint: "Archived" });
   return (
     <Picker
       quiet

@@ -5,6 +5,7 @@ import { Button } from "../../kit/Button";
 import { Clock } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { Sentence } from "../../kit/Sentence";
 import { count } from "../../lib/format";
 import { isWorking } from "../runs/looks";
 import { ACTIVITIES } from "../tasks/looks";
@@ -31,7 +32,7 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
 
   return (
     <section className="thread" aria-label="Thread" ref={useStickToEnd()}>
-      <div className="task-column">
+      <div className="task-column" hidden={posts.isPending || history.isPending}>
         <Brief task={task} />
         <ProblemNote problem={posts.error ?? history.error} />
         {items.length > shown && (
@@ -88,7 +89,7 @@ function EventLine({ event }: { event: HistoryEvent }): ReactNode {
         <span className="thread-dot" />
       )}
       <p>
-        {event.message} <Clock time={event.at} />
+        <Sentence text={event.message} /> <Clock time={event.at} />
       </p>
     </div>
   );

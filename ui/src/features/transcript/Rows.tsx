@@ -13,16 +13,20 @@ import { firstSeq } from "./window";
 const EDGE_ROWS = 30;
 const AT_EDGE_PX = 24;
 
+/** The end of the run that the view holds on to, until the user scrolls away from it. */
+type Pin = "start" | "latest" | null;
+
 type Props = { run: Run; live: LiveFeed; newestFirst: boolean };
 
 export function Rows({ run, live, newestFirst }: Props): ReactNode {
   const { feed, behind, pieces, problem } = live;
   const rows = useMemo(() => (newestFirst ? live.rows.toReversed() : live.rows), [live.rows, newestFirst]);
-  const [following, setFollowing] = useState(true);
-  const folding = useOpenRows();
+  const [pin, setPin] = useState<Pin>("latest");
+  // A row that opens must stay where it was clicked.
+  const folding = useOpenRows(() => setPin(null));
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
-  const toStart = useRef(false);
+  const [top, bottom]: [Pin, Pin] = newestFirst ? ["latest", "start"] : ["start", "latest"];
 
   const list = useVirtualizer({
     count: rows.length,
@@ -31,21 +35,23 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
     estimateSize: () => 26,
     // This keeps the rows in view still while pages are added and dropped at either end.
     anchorTo: "end",
+    // Its own following is turned off, since in newest-first order it is the top that is followed.
+    scrollEndThreshold: -1,
     overscan: 10,
     paddingStart: 8,
     paddingEnd: 12,
   });
   const items = list.getVirtualItems();
 
-  useEffect(() => feed.follow(following), [feed, following]);
+  useEffect(() => {
+    feed.follow(pin === "latest");
+    if (pin === "start") feed.move("start");
+  }, [feed, pin]);
 
   useLayoutEffect(() => {
     const box = scroller.current;
-    if (!box) return;
-    const starting = toStart.current && firstSeq(pieces) === 1;
-    if (!following && !starting) return;
-    toStart.current = false;
-    box.scrollTop = following === newestFirst ? 0 : box.scrollHeight;
+    if (!box || !pin) return;
+    box.scrollTop = pin === top ? 0 : box.scrollHeight;
     lastTop.current = box.scrollTop;
   });
 
@@ -53,25 +59,20 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
   const nearBottom = (items.at(-1)?.index ?? -EDGE_ROWS) >= rows.length - EDGE_ROWS;
   const [nearOldest, nearNewest] = newestFirst ? [nearBottom, nearTop] : [nearTop, nearBottom];
   useEffect(() => {
-    if (problem || toStart.current) return;
-    // While following, earlier pages are read only to fill the view.
-    if (nearOldest && firstSeq(pieces) > 1 && (!following || (nearNewest && !behind))) feed.move("older");
-    else if (nearNewest && behind && !following) feed.move("newer");
-  }, [feed, pieces, problem, behind, following, nearOldest, nearNewest]);
+    const hasOlder = firstSeq(pieces) > 1;
+    // While the view is on its way to an end, another move would take the place of that one.
+    if (problem || (pin === "start" && hasOlder) || (pin === "latest" && behind)) return;
+    if (nearOldest && hasOlder) feed.move("older");
+    else if (nearNewest && behind) feed.move("newer");
+  }, [feed, pieces, problem, behind, pin, nearOldest, nearNewest]);
 
-  const onScroll = ({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void => {
-    const fromNewest = newestFirst ? scrollTop : scrollHeight - clientHeight - scrollTop;
-    const movedAway = newestFirst ? scrollTop > lastTop.current : scrollTop < lastTop.current;
-    lastTop.current = scrollTop;
-    if (movedAway && fromNewest > AT_EDGE_PX) setFollowing(false);
-    else if (!movedAway && fromNewest <= AT_EDGE_PX && !behind) setFollowing(true);
-  };
-
-  const jumpToStart = (): void => {
-    toStart.current = true;
-    setFollowing(false);
-    feed.follow(false);
-    feed.move("start");
+  const moved = (box: HTMLElement, by: number, slackPx: number): void => {
+    const room = box.scrollHeight - box.clientHeight;
+    if (by === 0 || room <= 0) return;
+    const from = (end: Pin): number => (end === top ? box.scrollTop : room - box.scrollTop);
+    const toward = by < 0 ? top : bottom;
+    if (toward === "latest" && from(toward) <= AT_EDGE_PX && !behind) setPin("latest");
+    else if (pin && toward !== pin && from(pin) >= slackPx) setPin(null);
   };
 
   return (
@@ -84,17 +85,16 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
         aria-label="Events"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
         tabIndex={0}
-        onScroll={(event) => onScroll(event.currentTarget)}
-        onWheel={({ deltaY, currentTarget: box }) => {
-          // In a flood, the next batch would pull the view back before the scroll was seen.
-          if (box.scrollHeight > box.clientHeight && (newestFirst ? deltaY > 0 : deltaY < 0))
-            setFollowing(false);
+        onScroll={({ currentTarget: box }) => {
+          moved(box, box.scrollTop - lastTop.current, 2);
+          lastTop.current = box.scrollTop;
         }}
+        // In a flood, the next batch would pull the view back before the scroll was seen.
+        onWheel={(event) => moved(event.currentTarget, event.deltaY, -1)}
         onKeyDown={(event) => {
           if (event.key !== "Home" && event.key !== "End") return;
           event.preventDefault();
-          if ((event.key === "Home") === newestFirst) setFollowing(true);
-          else jumpToStart();
+          setPin(event.key === "Home" ? top : bottom);
         }}
       >
         <div className="transcript-rows" style={{ height: list.getTotalSize() }}>
@@ -116,18 +116,18 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
           })}
         </div>
       </div>
-      {!following && (
-        <div className="transcript-jump">
-          {firstSeq(pieces) > 1 && (
-            <Button small icon={newestFirst ? ArrowDown : ArrowUp} onClick={jumpToStart}>
-              Start
-            </Button>
-          )}
-          <Button small icon={newestFirst ? ArrowUp : ArrowDown} onClick={() => setFollowing(true)}>
+      <div className="transcript-jump">
+        {pin !== "start" && firstSeq(pieces) > 1 && (
+          <Button small icon={newestFirst ? ArrowDown : ArrowUp} onClick={() => setPin("start")}>
+            First
+          </Button>
+        )}
+        {pin !== "latest" && (
+          <Button small icon={newestFirst ? ArrowUp : ArrowDown} onClick={() => setPin("latest")}>
             Latest
           </Button>
-        </div>
-      )}
+        )}
+      </div>
     </>
   );
 }

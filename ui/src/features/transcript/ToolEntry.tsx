@@ -14,6 +14,7 @@ import { LongText } from "../../kit/LongText";
 import { MarkedLabel } from "../../kit/Mark";
 import { Disclosure, type Folding } from "./Disclosure";
 import type { ToolUse } from "./fold";
+import { readableInput } from "./input";
 import { Unclipped } from "./Unclipped";
 
 const ICONS: Record<ToolKind, LucideIcon> = {
@@ -49,7 +50,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         <section className="fold-part mono">
           <h4>Input</h4>
           <Unclipped run={run} event={call}>
-            {({ input, summary }) => <LongText text={input || summary} />}
+            {({ input, summary }) => <LongText text={readableInput(input) || summary} />}
           </Unclipped>
         </section>
       )}
