@@ -10,6 +10,12 @@ import { followTheme } from "./features/settings/theme";
 import { ProblemNote } from "./kit/ProblemNote";
 
 followTheme();
+// The webview's own menu offers Reload and Back. It is kept only where there is text to copy or paste.
+window.addEventListener("contextmenu", (event) => {
+  const onText = event.target instanceof Element && event.target.matches("input, textarea");
+  if (!onText && getSelection()?.isCollapsed) event.preventDefault();
+});
+
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
 // Subscribing comes first, so that no change can fall between a read and the subscription.

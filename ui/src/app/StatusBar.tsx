@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, LoaderCircle } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { applyChanges } from "../api/live";
+
 import { asProblem } from "../api/problem";
 import { useRead } from "../api/read";
 import { Cost } from "../kit/figures";
@@ -12,12 +12,12 @@ const ALIVE: Look = { label: "Engine running", icon: CircleCheck, tone: "success
 const GONE: Look = { label: "Engine not running", icon: CircleAlert, tone: "danger" };
 
 export function StatusBar(): ReactNode {
-  const { data: status, error } = useRead("GetStatus", {});
+  const { data: status, error, refetch } = useRead("GetStatus", {});
   useEffect(() => {
-    // Time alone changes some answers: today's spend at midnight, a run that has stalled.
-    const timer = setInterval(() => applyChanges([{ kind: "everything" }]), MINUTE);
+    // Midnight changes today's spend, and no change announces it.
+    const timer = setInterval(refetch, MINUTE);
     return () => clearInterval(timer);
-  }, []);
+  }, [refetch]);
   return (
     <footer className="status-bar">
       {error ? (

@@ -11,6 +11,7 @@ export function useShortcuts(shortcuts: Record<string, () => void>): void {
     const target = event.target instanceof Element ? event.target : document.body;
     const mod = event.ctrlKey || event.metaKey;
     if (event.defaultPrevented || event.altKey || target.closest(POPUP)) return;
+    if (document.querySelector(".modal")) return;
     if (!mod && target.closest(TYPING)) return;
     const shortcut = shortcuts[`${mod ? "mod+" : ""}${event.key.toLowerCase()}`];
     if (!shortcut) return;

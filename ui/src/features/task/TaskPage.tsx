@@ -100,7 +100,7 @@ export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefin
           ) : (
             <Thread task={task} runs={runs} />
           )}
-          <Composer task={task} />
+          <Composer task={task} onSend={() => show()} />
         </div>
         {logOpen && <RunLog runs={runs} totals={task.totals} openRun={openRun} />}
       </div>

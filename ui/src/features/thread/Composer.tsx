@@ -19,7 +19,7 @@ export function focusComposer(): void {
   document.getElementById(BOX_ID)?.focus();
 }
 
-export function Composer({ task }: { task: Task }): ReactNode {
+export function Composer({ task, onSend }: { task: Task; onSend: () => void }): ReactNode {
   const draft = messageDraft(task.id);
   const text = useStore(draft);
   const action = useAction();
@@ -27,6 +27,7 @@ export function Composer({ task }: { task: Task }): ReactNode {
 
   const send = (): void => {
     if (!text.trim()) return;
+    onSend();
     action.run(async () => {
       await command("SendMessage", { task: task.id, text });
       // What was typed while the message was on its way is the start of the next one.
