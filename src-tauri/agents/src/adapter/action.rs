@@ -45,9 +45,9 @@ pub fn pretty(input: &Value) -> String {
 pub fn content_text(content: &Value) -> String {
     match content {
         Value::Array(blocks) => blocks.iter().map(content_text).collect::<Vec<_>>().join("\n"),
-        Value::Object(_) => match content["text"].as_str() {
-            Some(text) => text.to_owned(),
-            None => format!("[{}]", content["type"].text()),
+        Value::Object(_) => match (content["text"].filled(), content["type"].text()) {
+            (None, kind) if !matches!(kind, "" | "text") => format!("[{kind}]"),
+            (text, _) => text.unwrap_or_default().to_owned(),
         },
         _ => content.text().to_owned(),
     }

@@ -7,8 +7,11 @@ mod claude;
 mod codex;
 mod conversation;
 pub(crate) mod failure;
+mod instructions;
 mod meter;
 pub(crate) mod rpc;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeMap, path::Path, time::Duration};
 
@@ -87,7 +90,7 @@ impl Output {
 
 trait Adapter: Send {
     /// `env` is the whole environment that the CLI will have. `private` is a folder for this run alone,
-    /// outside the user's repository.
+    /// outside the user's repository. This alone may look at the disk, for the repository's instructions.
     fn invocation(&mut self, env: &Env, private: &Path) -> Invocation;
 
     /// The process has started.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use drover_protocol::session::Launch;
 use serde_json::{json, value::RawValue};
 
-use crate::adapter::{Env, Invocation};
+use crate::adapter::{Env, Invocation, instructions};
 
 pub struct Profile {
     pub flags: &'static str,
@@ -78,6 +78,7 @@ pub const OPENCODE: Profile = Profile {
 
 pub const COPILOT: Profile = Profile {
     flags: "--acp",
+    configure: copilot,
     model_variable: Some("COPILOT_MODEL"),
     notice_marks: &["Info: ", "Warning: "],
     error_mark: Some("Error: "),
@@ -100,6 +101,10 @@ fn gemini(invocation: &mut Invocation, _: &Launch, _: &Env, private: &Path) {
     invocation.args.push(format!("--admin-policy={}", private.join(FILE).display()));
 }
 
+fn copilot(invocation: &mut Invocation, _: &Launch, _: &Env, _: &Path) {
+    invocation.env.insert("COPILOT_ALLOW_ALL".to_owned(), "false".to_owned());
+}
+
 fn opencode(invocation: &mut Invocation, launch: &Launch, env: &Env, _: &Path) {
     let mut set = |name: &str, value: String| invocation.env.insert(name.to_owned(), value);
     // A sub-agent's requests never reach the client, which hangs the turn.
@@ -116,7 +121,8 @@ fn opencode(invocation: &mut Invocation, launch: &Launch, env: &Env, _: &Path) {
     let config = amend(env.get("OPENCODE_CONFIG_CONTENT"), |config| {
         let theirs = config.get("instructions").and_then(|list| serde_json::from_str(list.get()).ok());
         let mut files: Vec<String> = theirs.unwrap_or_default();
-        files.extend(["AGENTS.md", "CLAUDE.md"].map(|name| launch.folder.join(name).display().to_string()));
+        let found = instructions::files(&launch.folder, &["AGENTS.md", "CLAUDE.md"]);
+        files.extend(found.iter().map(|path| path.display().to_string()));
         config.extend(field("instructions", json!(files)));
     });
     set("OPENCODE_CONFIG_CONTENT", config);

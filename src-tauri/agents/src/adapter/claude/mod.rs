@@ -2,6 +2,7 @@
 
 mod ending;
 mod gate;
+mod launch;
 mod tools;
 mod usage;
 
@@ -16,10 +17,6 @@ use serde_json::{Value, json};
 use super::{Adapter, Env, Invocation, Output, action};
 use crate::json::Loose;
 
-const FLAGS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
-                     --include-partial-messages --permission-prompt-tool stdio --permission-mode manual \
-                     --setting-sources user";
-const BRIEF_FILE: &str = "brief.md";
 const INITIALIZE: &str = "initialize";
 /// Left alone, Claude Code tries a rejected key for three minutes. The first tries may renew a token.
 const REJECTIONS_MAX: u32 = 3;
@@ -153,21 +150,7 @@ impl Claude {
 
 impl Adapter for Claude {
     fn invocation(&mut self, _env: &Env, private: &Path) -> Invocation {
-        let Launch { folder, brief, model, resume, .. } = &self.launch;
-        let mut invocation = Invocation::with_flags(FLAGS);
-        // Leaving out the repository's settings keeps its hooks and MCP servers from running, but hides
-        // its CLAUDE.md as well. Naming the folder again brings that back.
-        invocation.args.push(format!("--add-dir={}", folder.display()));
-        invocation.env.insert("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD".to_owned(), "1".to_owned());
-        if !brief.is_empty() {
-            invocation
-                .args
-                .push(format!("--append-system-prompt-file={}", private.join(BRIEF_FILE).display()));
-            invocation.files.push((BRIEF_FILE, brief.clone()));
-        }
-        invocation.args.extend(model.iter().map(|model| format!("--model={model}")));
-        invocation.args.extend(resume.iter().map(|session| format!("--resume={}", session.id)));
-        invocation
+        launch::invocation(&self.launch, private)
     }
 
     fn open(&mut self, out: &mut Output) {

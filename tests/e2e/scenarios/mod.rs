@@ -1,0 +1,23 @@
+//! The same scenarios on each of the five real CLIs.
+
+mod adapter;
+
+macro_rules! on_each_cli {
+    ($($module:ident::$scenario:ident),+ $(,)?) => {
+        on_each_cli!(@ claude, Claude, $($module::$scenario),+);
+        on_each_cli!(@ codex, Codex, $($module::$scenario),+);
+        on_each_cli!(@ gemini, Gemini, $($module::$scenario),+);
+        on_each_cli!(@ opencode, Opencode, $($module::$scenario),+);
+        on_each_cli!(@ copilot, Copilot, $($module::$scenario),+);
+    };
+    (@ $name:ident, $kind:ident, $($module:ident::$scenario:ident),+) => {
+        mod $name {$(
+            #[test]
+            fn $scenario() {
+                super::$module::$scenario(drover_protocol::RuntimeKind::$kind);
+            }
+        )+}
+    };
+}
+
+on_each_cli!(adapter::asks_first_and_takes_no_for_an_answer, adapter::rejects_an_unknown_session,);
