@@ -1,0 +1,85 @@
+//! Drover's engine. It is synchronous: an input and the time go in, one transaction is committed, and
+//! effects come out for the host to carry out. All its state is in the database, so a step after a crash
+//! is like any other.
+
+mod activity;
+mod commands;
+mod context;
+mod find;
+mod io;
+mod lifecycle;
+mod pass;
+mod run;
+mod runtimes;
+mod view;
+
+use std::path::Path;
+
+use drover_protocol::{Millis, Problem, SECOND};
+pub use drover_rules::settings::Wakefulness;
+use drover_store::{Db, Durability};
+pub use io::*;
+pub use view::Reader;
+
+use crate::context::Context;
+
+type Result<T, E = Problem> = std::result::Result<T, E>;
+
+/// The longest that the host may wait before the next `Input::Tick`.
+pub const HEARTBEAT: Millis = 15 * SECOND;
+
+pub struct Engine {
+    db: Db,
+    /// The awake clock's reading when the host's steady clock was at zero.
+    awake_base: Millis,
+    /// When the last step was committed.
+    previous: Option<Now>,
+    quitting: bool,
+}
+
+impl Engine {
+    /// The caller must hold the data folder's lock. The first input is `Started` or `CrashLoop`.
+    pub fn open(database: &Path) -> Result<Self> {
+        let db = Db::open(database)?;
+        Ok(Self { awake_base: db.awake()?, db, previous: None, quitting: false })
+    }
+
+    /// On an error nothing has changed and there is nothing to carry out.
+    pub fn step(&mut self, world: &dyn World, now: Now, input: Input) -> Result<Step> {
+        let durability = if input.is_only_output() { Durability::Crash } else { Durability::PowerCut };
+        let mut cx = Context::new(&self.db, world, now.wall, self.awake_base + now.steady, self.quitting);
+        let slept = self.previous.map_or(0, |before| (now.wall - before.wall) - (now.steady - before.steady));
+        let step = self.db.write(durability, || {
+            lifecycle::note_sleep(&mut cx, slept)?;
+            apply(&mut cx, input)
+        })?;
+        (self.previous, self.quitting) = (Some(now), cx.quitting);
+        Ok(step)
+    }
+}
+
+fn apply(cx: &mut Context, input: Input) -> Result<Step> {
+    let mut reply = None;
+    let only_output = input.is_only_output();
+    match input {
+        Input::Started => lifecycle::start(cx)?,
+        Input::CrashLoop => lifecycle::give_up(cx)?,
+        Input::Tick => runtimes::heartbeat(cx)?,
+        Input::Command(command) => reply = Some(commands::apply(cx, command)?),
+        Input::Output { run, events, tool_in_flight } => {
+            run::output::record(cx, &run, events, tool_in_flight)?
+        }
+        Input::Ended { run, outcome } => run::end::ended(cx, &run, outcome)?,
+        Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,
+    }
+    // Output frees no slot and no folder, so a flood of it need not pay for scheduling.
+    let outlook = if only_output && !cx.rescheduling { None } else { Some(pass::run(cx)?) };
+    activity::refresh_touched(cx)?;
+    // An idle engine writes nothing, and with no run unfinished no deadline depends on this clock.
+    if !cx.changes.is_empty() || outlook.is_none_or(|outlook| outlook.unfinished) {
+        cx.db.set_awake(cx.awake)?;
+    }
+    let reply = reply.map(|reply| reply.render(cx)).transpose()?.unwrap_or_default();
+    let changes = std::mem::take(&mut cx.changes).into_iter().collect();
+    Ok(Step { reply, effects: std::mem::take(&mut cx.effects), changes, outlook })
+}

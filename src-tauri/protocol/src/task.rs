@@ -53,6 +53,14 @@ codes! {
         StepErrors = "step_errors",
         CrashLoop = "crash_loop",
     }
+
+    /// Why no run of a task may start. Only the user lifts a hold.
+    pub enum Hold {
+        Stopped = "stopped",
+        Paused = "paused",
+        StepErrors = "step_errors",
+        CrashLoop = "crash_loop",
+    }
 }
 
 impl TaskStatus {
@@ -81,6 +89,12 @@ impl Reason {
             Self::Cause(cause) => cause.code(),
             Self::Failure(reason) => reason.code(),
         }
+    }
+}
+
+impl From<Cause> for Reason {
+    fn from(cause: Cause) -> Self {
+        Self::Cause(cause)
     }
 }
 

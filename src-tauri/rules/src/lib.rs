@@ -1,0 +1,13 @@
+//! Drover's decisions, as pure functions. Nothing here reads a clock, a file or the database.
+
+pub mod activity;
+pub mod deadline;
+pub mod failure;
+pub mod price;
+pub mod prompt;
+pub mod retry;
+pub mod runtime;
+pub mod schedule;
+pub mod settings;
+pub mod status;
+pub mod text;

@@ -1,0 +1,24 @@
+//! Drover's SQLite database: the schema, and every statement that reads or writes it. It holds no rules.
+
+#[macro_use]
+mod record;
+
+mod catalog;
+mod error;
+mod open;
+mod runs;
+mod settings;
+mod tasks;
+mod thread;
+mod transcript;
+mod usage;
+
+pub use catalog::{AgentRow, ProjectRow, RuntimeRow};
+pub use error::{Error, Result};
+pub use open::{Db, Durability};
+pub use record::{Json, Record};
+pub use runs::{Ending, RunRow};
+pub use settings::Owner;
+pub use tasks::{TaskFilter, TaskRow};
+pub use thread::{HistoryRow, PostRow};
+pub use usage::{Sums, UsageRow};

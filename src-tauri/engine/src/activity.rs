@@ -1,0 +1,78 @@
+//! Keeps each task's stored activity and its event history up to date.
+
+use drover_protocol::{Cause, FailureReason, HistoryKind, RunState};
+use drover_rules::{
+    activity::{self, Ended, Facts, Phase, Unfinished},
+    deadline::STALLED_AFTER,
+};
+use drover_store::{AgentRow, Ending, HistoryRow, Json, RunRow, RuntimeRow, TaskRow};
+
+use crate::{Result, context::Context, runtimes};
+
+pub fn refresh_touched(cx: &mut Context) -> Result<()> {
+    while let Some(id) = cx.touched.pop_first() {
+        let Some(task) = cx.db.task(id)? else { continue };
+        let mut next = activity::of(&facts(cx, &task)?, Some(&task.activity), cx.now);
+        if next == *task.activity {
+            continue;
+        }
+        if !activity::same(&next, &task.activity) {
+            if next.reason == Cause::DirectoryBusy.into() {
+                next.message = activity::folder_wait(cx.view().holder_for(id)?);
+            }
+            cx.db.insert(HistoryRow {
+                id: 0,
+                task: id,
+                at: cx.now,
+                kind: HistoryKind::Activity,
+                state: Some(next.state),
+                reason: Some(Json(next.reason)),
+                run: None,
+                message: next.message.clone(),
+            })?;
+        }
+        cx.db.save(&TaskRow { activity: Json(next), updated_at: cx.now, ..task })?;
+    }
+    Ok(())
+}
+
+pub fn is_stalled(cx: &Context, run: &RunRow) -> bool {
+    run.state == RunState::Running && cx.awake - run.heartbeat_awake >= STALLED_AFTER
+}
+
+fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
+    let unfinished = cx.db.unfinished_runs_of(task.id)?;
+    Ok(Facts {
+        status: task.status,
+        hold: task.hold,
+        assigned: task.assignee.is_some(),
+        unfinished: unfinished.iter().map(|run| of_unfinished(cx, run)).collect::<Result<_>>()?,
+        last: task.last_run.map(|run| of_ended(cx, cx.db.get(run)?)).transpose()?,
+    })
+}
+
+fn of_unfinished(cx: &Context, run: &RunRow) -> Result<Unfinished> {
+    let phase = match (run.state, run.start_at.zip(run.start_cause)) {
+        _ if run.ending.is_some() => Phase::Stopping,
+        (RunState::Dispatched, _) => Phase::Starting,
+        (RunState::Running, _) => Phase::Working { stalled: is_stalled(cx, run) },
+        (RunState::Deferred, Some((until, cause))) => Phase::Deferred { until, cause },
+        (RunState::WaitingLocalDirectory, _) => Phase::WaitingForFolder,
+        _ => {
+            let runtime: RuntimeRow = cx.db.get(run.runtime)?;
+            let problem = runtimes::offline_problem(&runtime);
+            problem.map_or(Phase::Queued, |problem| Phase::Offline { runtime: runtime.name, problem })
+        }
+    };
+    Ok(Unfinished { agent: cx.db.get::<AgentRow>(run.agent)?.name, attempt: run.attempt, phase })
+}
+
+fn of_ended(cx: &Context, run: RunRow) -> Result<Ended> {
+    let (failure, cancelled_by) = match run.ending.map(|ending| ending.0) {
+        None => (None, None),
+        Some(Ending::Failed(failure)) => (Some((failure.reason, failure.words)), None),
+        Some(Ending::Cancelled(by)) => (Some((FailureReason::Cancelled, String::new())), Some(by)),
+    };
+    let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
+    Ok(Ended { run: run.uuid, agent: agent.name, kind: runtime.kind, failure, cancelled_by })
+}

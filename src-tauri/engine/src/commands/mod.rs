@@ -1,0 +1,75 @@
+//! The user's commands. Each either changes the database or is refused whole.
+
+mod agent;
+mod control;
+mod price;
+mod project;
+mod runtime;
+mod setting;
+mod task;
+
+use drover_protocol::{Call, Command, Problem};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Result, context::Context, lifecycle, runtimes, view::View};
+
+/// A command's reply, read only after the scheduling pass so that it shows what the command set going.
+pub struct Reply(Box<dyn FnOnce(&View) -> Result<Value>>);
+
+impl Reply {
+    pub fn render(self, cx: &Context) -> Result<Value> {
+        self.0(&cx.view())
+    }
+}
+
+/// Ties each command to the type of reply that the API gives it.
+fn run<C: Call<Reply: Serialize>, T: 'static>(
+    cx: &mut Context,
+    command: C,
+    apply: impl FnOnce(&mut Context, C) -> Result<T>,
+    reply: impl FnOnce(&View, T) -> Result<C::Reply> + 'static,
+) -> Result<Reply> {
+    let subject = apply(cx, command)?;
+    Ok(Reply(Box::new(|view| serde_json::to_value(reply(view, subject)?).map_err(Problem::internal))))
+}
+
+pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
+    let task = |view: &View, id| view.task(view.db.get(id)?);
+    let a_run = |view: &View, id| view.run(view.db.get(id)?);
+    let project = |view: &View, row| view.project(row);
+    let runtime = |_: &View, row| Ok(View::runtime(row));
+    let agent = |view: &View, row| view.agent(row);
+    match command {
+        Command::AddProject(c) => run(cx, c, project::add, project),
+        Command::RemoveProject(c) => run(cx, c, project::remove, project),
+        Command::AddRuntime(c) => run(cx, c, runtime::add, runtime),
+        Command::EditRuntime(c) => run(cx, c, runtime::edit, runtime),
+        Command::RemoveRuntime(c) => run(cx, c, runtime::remove, runtime),
+        Command::ProbeRuntimes(c) => run(cx, c, |cx, _| runtimes::probe_all(cx), |view, ()| view.runtimes()),
+        Command::AddAgent(c) => run(cx, c, agent::add, agent),
+        Command::EditAgent(c) => run(cx, c, agent::edit, agent),
+        Command::AddDefaultAgents(c) => run(cx, c, |cx, _| agent::add_defaults(cx), |view, ()| view.agents()),
+        Command::AddTask(c) => run(cx, c, task::add, task),
+        Command::EditTask(c) => run(cx, c, task::edit, task),
+        Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
+        Command::StartTask(c) => run(cx, c, control::start, task),
+        Command::SendMessage(c) => run(cx, c, control::send, |view, id| view.post(view.db.get(id)?)),
+        Command::StopTask(c) => run(cx, c, |cx, c| control::stop(cx, c.task), task),
+        Command::StopRun(c) => run(cx, c, control::stop_run, a_run),
+        Command::StopAll(c) => run(
+            cx,
+            c,
+            |cx, _| control::stop_all(cx),
+            move |view, ids| ids.into_iter().map(|id| task(view, id)).collect(),
+        ),
+        Command::PauseTask(c) => run(cx, c, control::pause, task),
+        Command::ResumeTask(c) => run(cx, c, control::resume, task),
+        Command::Rerun(c) => run(cx, c, control::rerun, a_run),
+        Command::SetSetting(c) => {
+            run(cx, c, setting::set, |view, (owner, key)| Ok(view.settings(owner)?.describe(key)))
+        }
+        Command::SetPrice(c) => run(cx, c, price::set, |_, price| Ok(price)),
+        Command::Shutdown(c) => run(cx, c, |cx, _| lifecycle::quit(cx), |_, ()| Ok(())),
+    }
+}

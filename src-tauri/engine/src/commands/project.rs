@@ -1,0 +1,93 @@
+use std::path::{Path, PathBuf};
+
+use drover_protocol::{AddProject, Change, Place, Problem, ProblemCode, RemoveProject, display, limits};
+use drover_rules::text;
+use drover_store::{ProjectRow, TaskFilter};
+
+use super::task;
+use crate::{Result, context::Context, find, run::folder};
+
+fn real_folder(cx: &Context, typed: &str) -> Result<PathBuf> {
+    let unusable = |message: String, advice: &str| Problem::new(ProblemCode::FolderUnusable, message, advice);
+    let path = cx.world.expand(typed);
+    if !path.is_absolute() {
+        let message = format!("“{}” is not a full path.", display::excerpt(typed, 200));
+        return Err(unusable(message, "Start it from the root, or from your home folder with ~."));
+    }
+    // A folder's name may really end in a space, though a pasted path more often does by accident.
+    let real = cx.world.real_folder(&path).or_else(|_| cx.world.real_folder(&cx.world.expand(typed.trim())));
+    let real = real.map_err(|error| {
+        unusable(folder::describe_error(&path, &error), "Check the path, or create the folder first.")
+    })?;
+    match real.to_str() {
+        Some(_) => Ok(real),
+        None => {
+            Err(unusable(format!("The path {} is not valid Unicode.", real.display()), "Rename the folder."))
+        }
+    }
+}
+
+/// Adding a folder that is already a project changes nothing, unless it is given a new name.
+pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<ProjectRow> {
+    let real = real_folder(cx, path.trim_start())?;
+    let path = real.to_string_lossy().into_owned();
+    let (same, others): (Vec<_>, Vec<_>) =
+        cx.db.projects()?.into_iter().partition(|project| project.path == path);
+    let taken = |name: &str| others.iter().find(|project| project.key == text::key(name));
+    let name = match (name, same.first()) {
+        (None, Some(known)) => return Ok(known.clone()),
+        (Some(name), _) => text::name(&name)?,
+        (None, None) => {
+            let base = real
+                .file_name()
+                .map(|name| display::excerpt(&name.to_string_lossy(), limits::NAME_CHARS - 6));
+            let base = base.and_then(|base| text::name(&base).ok()).unwrap_or_else(|| "project".to_owned());
+            let numbered = (2..).map(|number| format!("{base}-{number}"));
+            std::iter::once(base.clone())
+                .chain(numbered)
+                .find(|name| taken(name).is_none())
+                .unwrap_or_default()
+        }
+    };
+    if let Some(other) = taken(&name) {
+        let message = format!("The project at {} is already called {}.", other.path, other.name);
+        return Err(Problem::new(ProblemCode::AlreadyExists, message, "Choose another name."));
+    }
+    cx.changes.insert(Change::Everything);
+    let known = same.into_iter().next().or(cx.db.removed_project(&path)?);
+    let row = ProjectRow {
+        id: known.as_ref().map_or(0, |known| known.id),
+        key: text::key(&name),
+        name,
+        path,
+        removed: false,
+    };
+    Ok(if known.is_some() { cx.db.save(&row).map(|()| row)? } else { cx.db.insert(row)? })
+}
+
+pub fn remove(cx: &mut Context, RemoveProject { project }: RemoveProject) -> Result<ProjectRow> {
+    let project = ProjectRow { removed: true, ..find::project(cx.db, &project)? };
+    for open in cx.db.tasks(&TaskFilter { project: Some(project.id), ..TaskFilter::default() })? {
+        task::archive(cx, open.id)?;
+    }
+    cx.db.save(&project)?;
+    cx.changes.insert(Change::Projects);
+    Ok(project)
+}
+
+/// The id of the project that a new task goes in.
+pub fn for_place(cx: &mut Context, place: Place) -> Result<Option<i64>> {
+    match place {
+        Place::Scratch => Ok(None),
+        Place::Project { project } => Ok(Some(find::project(cx.db, &project)?.id)),
+        Place::Around { folder, add: may_add } => {
+            let real = real_folder(cx, &folder)?;
+            let around =
+                cx.db.projects()?.into_iter().filter(|project| real.starts_with(Path::new(&project.path)));
+            match around.max_by_key(|project| project.path.len()) {
+                None if may_add => Ok(Some(add(cx, AddProject { path: folder, name: None })?.id)),
+                nearest => Ok(nearest.map(|project| project.id)),
+            }
+        }
+    }
+}

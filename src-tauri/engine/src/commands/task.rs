@@ -1,0 +1,174 @@
+//! Making, editing and removing tasks.
+
+use drover_protocol::{
+    AddTask, Assignee, Canceller, Cause, Change, DeleteTask, EditTask, HistoryKind, Hold, Place, Problem,
+    Task, TaskFields, TaskId, TaskStatus, Time, Trigger,
+};
+use drover_rules::{
+    activity::{self, Facts},
+    status, text,
+};
+use drover_store::{AgentRow, Json, Owner, ProjectRow, RunRow, TaskRow};
+
+use super::{agent, project, setting};
+use crate::{
+    Result,
+    context::Context,
+    find,
+    run::{create, end},
+};
+
+pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
+    let AddTask { title, body, place, assignee, status, priority, model, start_at, settings } = command;
+    let (title, body) = text::title_and_body(title.as_deref(), &body.unwrap_or_default())?;
+    let status = status.unwrap_or(TaskStatus::Todo);
+    let facts = Facts { status, hold: None, assigned: false, unfinished: Vec::new(), last: None };
+    let project = project::for_place(cx, place.unwrap_or(Place::Scratch))?;
+    let task = cx.db.insert(TaskRow {
+        id: TaskId(0),
+        search: text::search_key(&title),
+        title,
+        revision: 1,
+        project,
+        scratch: 1,
+        assignee: None,
+        status,
+        priority: priority.unwrap_or_default(),
+        model: text::model(&model.unwrap_or_default())?,
+        hold: None,
+        step_errors: 0,
+        last_run: None,
+        activity: Json(activity::of(&facts, None, cx.now)),
+        archived: false,
+        deleted: false,
+        created_at: cx.now,
+        updated_at: cx.now,
+    })?;
+    cx.db.set_body(task.id, &body)?;
+    for (key, value) in settings.unwrap_or_default() {
+        setting::store(cx, Owner::from(&task), key, Some(&value))?;
+    }
+    let agent = agent::for_assignee(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
+    cx.update_task(task.id, |task| task.assignee = agent.as_ref().map(|agent| agent.id))?;
+    cx.changes.insert(Change::Projects);
+    match agent.filter(|_| status::starts_on_assignment(status)) {
+        Some(agent) => hand_over(cx, task.id, &agent, start_at)?,
+        None if start_at.is_some() => {
+            return Err(Problem::invalid(
+                "A start time needs an agent, and a task that is neither in the backlog nor closed.",
+                "Assign an agent, or leave the time out.",
+            ));
+        }
+        None => {}
+    }
+    Ok(task.id)
+}
+
+fn hand_over(cx: &mut Context, task: TaskId, agent: &AgentRow, at: Option<Time>) -> Result<()> {
+    if cx.db.unfinished_runs_of(task)?.iter().all(|run| run.agent != agent.id || run.ending.is_some()) {
+        let run = create::draft(cx, task, agent, Trigger::Assignment);
+        create::request(cx, create::deferred(run, cx.now, at.unwrap_or(cx.now), Cause::Scheduled))?;
+    }
+    // Giving it to an agent ends a stop, but a pause is there to keep runs from starting.
+    let task: TaskRow = cx.db.get(task)?;
+    if task.hold == Some(Hold::Paused) { Ok(()) } else { create::lift_hold(cx, &task) }
+}
+
+pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result<TaskId> {
+    let TaskFields { title, body, assignee, status, priority, model, archived } = fields;
+    let before = find::task(cx.db, id)?;
+    let title = title.map(|title| text::title(&title)).transpose()?.unwrap_or_else(|| before.title.clone());
+    let mut reworded = title != before.title;
+    if let Some(body) = body {
+        let body = text::prose("description", &body)?;
+        reworded |= body != cx.db.body(id)?;
+        cx.db.set_body(id, &body)?;
+    }
+    let model = model.map(|model| text::model(&model)).transpose()?;
+    let agent =
+        assignee.map(|assignee| agent::for_assignee(cx, assignee, Owner::from(&before))).transpose()?;
+    match archived {
+        Some(true) => archive(cx, id)?,
+        Some(false) => restore(cx, &before)?,
+        None => {}
+    }
+    let task = cx.update_task(id, |task| {
+        (task.search, task.title) = (text::search_key(&title), title);
+        task.revision += i64::from(reworded);
+        task.assignee = agent.map_or(task.assignee, |agent| agent.map(|agent| agent.id));
+        task.status = status.unwrap_or(task.status);
+        task.priority = priority.unwrap_or(task.priority);
+        task.model = model.unwrap_or(task.model.take());
+    })?;
+    cx.changes.insert(Change::Projects);
+    follow_edit(cx, &before, &task)?;
+    Ok(id)
+}
+
+/// Drops the pending runs that a new status or assignee rules out, and starts what it asks for.
+fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()> {
+    let (moved, reassigned) = (task.status != before.status, task.assignee != before.assignee);
+    let agent = task.assignee.map(|agent| cx.db.get::<AgentRow>(agent)).transpose()?;
+    if moved {
+        let message = format!("You moved it to {}.", task.status.code().replace('_', " "));
+        cx.log(task.id, HistoryKind::Status, None, message)?;
+    }
+    if reassigned {
+        let message = format!("You assigned it to {}.", agent.as_ref().map_or("nobody", |agent| &agent.name));
+        cx.log(task.id, HistoryKind::Status, None, message)?;
+    }
+    let dropped_by = |run: &RunRow| match task.status {
+        status if moved && status.is_closed() => Some(Canceller::TaskClosed),
+        TaskStatus::Backlog if run.trigger == Trigger::Assignment => Some(Canceller::TaskMovedToBacklog),
+        _ => (reassigned && Some(run.agent) == before.assignee).then_some(Canceller::TaskReassigned),
+    };
+    let mut set_for = None;
+    for run in cx.db.unfinished_runs_of(task.id)?.into_iter().filter(|run| run.state.is_pending()) {
+        if let Some(by) = dropped_by(&run) {
+            set_for = run.start_at.filter(|_| run.start_cause == Some(Cause::Scheduled)).or(set_for);
+            end::cancel_all(cx, [run], by)?;
+        }
+    }
+    if moved {
+        // The user's choice stands, whatever dropping those runs would have made of it.
+        cx.update_task(task.id, |row| {
+            (row.status, row.hold) = (task.status, row.hold.filter(|_| !task.status.is_closed()))
+        })?;
+    }
+    let starts = (reassigned && status::starts_on_assignment(task.status))
+        || status::starts_on_move(before.status, task.status);
+    match agent.filter(|_| starts && !task.archived) {
+        Some(agent) => hand_over(cx, task.id, &agent, set_for),
+        None => Ok(()),
+    }
+}
+
+pub fn archive(cx: &mut Context, task: TaskId) -> Result<()> {
+    end::cancel_all(cx, cx.db.unfinished_runs_of(task)?, Canceller::TaskArchived)?;
+    cx.update_task(task, |task| (task.archived, task.hold) = (true, None)).map(drop)
+}
+
+fn restore(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    if let Some(project) =
+        task.project.map(|id| cx.db.get::<ProjectRow>(id)).transpose()?.filter(|row| row.removed)
+    {
+        return Err(Problem::refused(
+            format!("{}'s project, {}, has been removed.", task.id, project.name),
+            format!("Add the folder {} again first.", project.path),
+        ));
+    }
+    cx.update_task(task.id, |task| task.archived = false).map(drop)
+}
+
+/// Returns the task as it was.
+pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<Task> {
+    let last_seen = cx.view().task(find::task(cx.db, id)?)?;
+    end::cancel_all(cx, cx.db.unfinished_runs_of(id)?, Canceller::TaskDeleted)?;
+    cx.update_task(id, |task| {
+        (task.deleted, task.title, task.search) = (true, String::new(), String::new());
+        task.activity.message.clear();
+    })?;
+    cx.db.erase_task(id)?;
+    cx.changes.insert(Change::Projects);
+    Ok(last_seen)
+}

@@ -1,0 +1,105 @@
+//! The state of one step.
+
+use std::collections::BTreeSet;
+
+use drover_protocol::{Change, HistoryKind, Hold, Millis, Reason, RunId, TaskId, Time};
+use drover_rules::settings::Settings;
+use drover_store::{Db, HistoryRow, Json, Owner, TaskRow};
+
+use crate::{Effect, Result, World, view::View};
+
+/// After this many errors in a row, the engine stops trying to advance a task.
+const STEP_ERRORS_MAX: u32 = 5;
+
+pub struct Context<'a> {
+    pub db: &'a Db,
+    pub world: &'a dyn World,
+    pub now: Time,
+    /// The clock that stands still while the machine sleeps or Drover is closed.
+    pub awake: Millis,
+    pub quitting: bool,
+    /// Output has moved a deadline nearer, so the scheduling pass is due after all.
+    pub rescheduling: bool,
+    pub effects: Vec<Effect>,
+    pub changes: BTreeSet<Change>,
+    /// The tasks whose activity is to be worked out again before the commit.
+    pub touched: BTreeSet<TaskId>,
+    /// The tasks that could not be advanced in this step.
+    pub faulty: BTreeSet<TaskId>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(db: &'a Db, world: &'a dyn World, now: Time, awake: Millis, quitting: bool) -> Self {
+        let (effects, changes, touched, faulty) = Default::default();
+        Self { db, world, now, awake, quitting, rescheduling: false, effects, changes, touched, faulty }
+    }
+
+    pub fn view(&self) -> View<'a> {
+        View::new(self.db, self.now, true)
+    }
+
+    pub fn settings(&self, owner: impl Into<Owner>) -> Result<Settings> {
+        self.view().settings(owner.into())
+    }
+
+    pub fn touch(&mut self, task: TaskId) {
+        self.touched.insert(task);
+        self.changes.insert(Change::Task { task });
+    }
+
+    /// Reads the task afresh, so that no caller overwrites a change with a stale row.
+    pub fn update_task(&mut self, id: TaskId, change: impl FnOnce(&mut TaskRow)) -> Result<TaskRow> {
+        let mut task: TaskRow = self.db.get(id)?;
+        change(&mut task);
+        task.updated_at = self.now;
+        self.db.save(&task)?;
+        self.touch(id);
+        Ok(task)
+    }
+
+    /// Adds a line to the task's event history.
+    pub fn log(
+        &mut self,
+        task: TaskId,
+        kind: HistoryKind,
+        run: Option<(&RunId, Option<Reason>)>,
+        message: String,
+    ) -> Result<()> {
+        let (run, reason) = run.map_or((None, None), |(run, reason)| (Some(run.clone()), reason.map(Json)));
+        if self.db.task(task)?.is_some() {
+            self.db.insert(HistoryRow {
+                id: 0,
+                task,
+                at: self.now,
+                kind,
+                state: None,
+                reason,
+                run,
+                message,
+            })?;
+        }
+        self.touch(task);
+        Ok(())
+    }
+
+    /// Advances one task so that an error undoes and is charged to that task alone.
+    pub fn isolate(&mut self, task: TaskId, advance: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (db, effects) = (self.db, self.effects.len());
+        let Err(problem) = db.attempt(|| advance(self)) else { return Ok(()) };
+        if !db.in_transaction() {
+            return Err(problem);
+        }
+        tracing::error!(%task, "could not advance: {problem}");
+        self.effects.truncate(effects);
+        if !self.faulty.insert(task) {
+            return Ok(());
+        }
+        self.update_task(task, |task| {
+            task.step_errors += 1;
+            if task.step_errors >= STEP_ERRORS_MAX {
+                task.hold = Some(Hold::StepErrors);
+            }
+        })?;
+        self.log(task, HistoryKind::StepError, None, problem.message)
+    }
+}

@@ -1,0 +1,107 @@
+//! What goes into the engine and what comes out.
+
+use std::path::{Path, PathBuf};
+
+use drover_protocol::{
+    Change, Command, Health, Millis, RunId, RuntimeKind, Time,
+    session::{AgentEvent, Decision, Launch, Outcome},
+};
+
+use crate::Wakefulness;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Now {
+    pub wall: Time,
+    /// Time awake since the engine was opened. It never jumps and never counts sleep.
+    pub steady: Millis,
+}
+
+/// The few quick things that the engine asks of the machine in mid-step.
+pub trait World {
+    /// A random UUID.
+    fn new_id(&self) -> String;
+    /// A path as typed, made absolute where it starts with `~`.
+    fn expand(&self, typed: &str) -> PathBuf;
+    /// The folder's path with every link resolved. Fails if it is no folder that can be read.
+    fn real_folder(&self, path: &Path) -> std::io::Result<PathBuf>;
+    /// Where the folders of tasks without a project go. A real path.
+    fn scratch_root(&self) -> PathBuf;
+    fn make_folder(&self, path: &Path) -> std::io::Result<()>;
+    /// Finds an executable without starting anything.
+    fn locate(&self, program: &str) -> Option<PathBuf>;
+}
+
+#[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "inputs are consumed at once")]
+pub enum Input {
+    /// The host has ended every process of the runs that `Reader::started_runs` listed.
+    Started,
+    /// As `Started`, but the supervisor has given up, so nothing carries on.
+    CrashLoop,
+    Tick,
+    Command(Command),
+    /// A run's CLI has printed something. With no events, it is only a sign of life.
+    Output {
+        run: RunId,
+        events: Vec<AgentEvent>,
+        tool_in_flight: bool,
+    },
+    /// Every process of the run is gone, and all its output has been handed in.
+    Ended {
+        run: RunId,
+        outcome: Outcome,
+    },
+    Probed {
+        runtime: i64,
+        program: PathBuf,
+        health: Health,
+    },
+}
+
+impl Input {
+    pub(crate) fn is_only_output(&self) -> bool {
+        matches!(self, Self::Output { .. })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    /// Answered by exactly one `Input::Ended`.
+    Launch(Box<Launch>),
+    Stop {
+        run: RunId,
+    },
+    Decide {
+        run: RunId,
+        request: String,
+        decision: Decision,
+    },
+    /// Answered by `Input::Probed`.
+    Probe {
+        runtime: i64,
+        kind: RuntimeKind,
+        program: PathBuf,
+    },
+    /// The engine was asked to shut down, and no run has a process any more.
+    Exit,
+}
+
+/// What lies ahead if nothing more comes in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outlook {
+    /// The time until the next deadline.
+    pub wake_in: Option<Millis>,
+    pub wakefulness: Wakefulness,
+    /// Some run is not final.
+    pub unfinished: bool,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// The reply to a command.
+    pub reply: serde_json::Value,
+    pub effects: Vec<Effect>,
+    pub changes: Vec<Change>,
+    /// `None` if the last one still holds.
+    pub outlook: Option<Outlook>,
+}

@@ -1,0 +1,181 @@
+//! The scheduling pass: acts on every deadline that has come, then starts what can start.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use drover_protocol::{Millis, RunState, SECOND};
+use drover_rules::{
+    deadline::{self, Deadline, STALLED_AFTER, Started},
+    schedule::{self, Candidate, Holder, Move},
+};
+use drover_store::{Ending, Owner, RunRow, RuntimeRow, TaskRow};
+
+use crate::{Effect, Outlook, Result, activity, context::Context, run};
+
+/// How soon a task that hit an engine error is tried again.
+const AFTER_STEP_ERROR: Millis = SECOND;
+
+/// The unfinished runs, each with its task.
+fn load(cx: &Context) -> Result<Vec<(RunRow, TaskRow)>> {
+    let with_task = |run: RunRow| Ok(cx.db.get(run.task).map(|task| (run, task))?);
+    cx.db.unfinished_runs()?.into_iter().map(with_task).collect()
+}
+
+pub fn run(cx: &mut Context) -> Result<Outlook> {
+    let runtimes: HashMap<i64, RuntimeRow> = cx.db.runtimes()?.into_iter().map(|row| (row.id, row)).collect();
+    let offline = |run: &RunRow| runtimes.get(&run.runtime).and_then(|runtime| runtime.offline_awake);
+    let mut runs = load(cx)?;
+    // A run that expires or cannot start changes what the others may do, so go round until nothing moves.
+    while !cx.quitting && (meet_deadlines(cx, &runs, offline)? || claim(cx, &runs, offline)?) {
+        runs = load(cx)?;
+    }
+
+    let mut waits = Vec::new();
+    for (run, task) in &runs {
+        waits.extend(due_in(cx, run, task));
+        waits.extend(deadline_of(cx, run, task, offline(run))?.map(|deadline| deadline.at - cx.awake));
+        if activity::is_stalled(cx, run) {
+            if !task.activity.stalled && run.ending.is_none() {
+                cx.touch(task.id);
+            }
+        } else if run.state == RunState::Running {
+            waits.push(run.heartbeat_awake + STALLED_AFTER - cx.awake);
+        }
+    }
+    // Whatever is still overdue belongs to a task that hit an error.
+    waits.retain(|wait| *wait > 0);
+    waits.extend((!cx.faulty.is_empty()).then_some(AFTER_STEP_ERROR));
+    waits.extend(cx.db.purge_transcripts()?.then_some(0));
+
+    let working = runs.iter().any(|(run, _)| run.state.is_started());
+    let waiting = runs.iter().any(|(run, task)| task.hold.is_none() && offline(run).is_none());
+    if cx.quitting && !working {
+        cx.effects.push(Effect::Exit);
+    }
+    Ok(Outlook {
+        wake_in: waits.into_iter().min(),
+        wakefulness: cx.settings(Owner::default())?.wakefulness(working, waiting),
+        unfinished: !runs.is_empty(),
+    })
+}
+
+fn due_in(cx: &Context, run: &RunRow, task: &TaskRow) -> Option<Millis> {
+    run.start_at.filter(|_| run.state == RunState::Deferred && task.hold.is_none()).map(|at| at - cx.now)
+}
+
+fn deadline_of(
+    cx: &Context,
+    run: &RunRow,
+    task: &TaskRow,
+    offline: Option<Millis>,
+) -> Result<Option<Deadline>> {
+    Ok(match (run.state, offline) {
+        (RunState::Dispatched | RunState::Running, _) if run.ending.is_none() => {
+            let started = Started {
+                dispatched_at: run.started_awake,
+                starting: run.state == RunState::Dispatched,
+                useful_output_at: run.useful_awake,
+                tool_in_flight: run.tool_in_flight,
+            };
+            deadline::of_started(started, &cx.settings(task)?)
+        }
+        (RunState::Queued, Some(offline)) if task.hold.is_none() => {
+            deadline::of_queued(run.queued_awake, offline, &cx.settings(task)?)
+        }
+        _ => None,
+    })
+}
+
+/// Says whether any run has changed.
+fn meet_deadlines(
+    cx: &mut Context,
+    runs: &[(RunRow, TaskRow)],
+    offline: impl Fn(&RunRow) -> Option<Millis>,
+) -> Result<bool> {
+    let mut changed = false;
+    for (run, task) in runs {
+        if cx.faulty.contains(&task.id) {
+            continue;
+        }
+        let left_the_line = run.ticket.is_some() && (task.hold.is_some() || offline(run).is_some());
+        if left_the_line || due_in(cx, run, task).is_some_and(|wait| wait <= 0) {
+            cx.isolate(task.id, |cx| run::create::queue(cx, run.clone()).map(drop))?;
+        } else if let Some(deadline) =
+            deadline_of(cx, run, task, offline(run))?.filter(|due| due.at <= cx.awake)
+        {
+            cx.isolate(task.id, |cx| run::end::stop(cx, run.clone(), Ending::Failed(deadline.failure)))?;
+        } else {
+            continue;
+        }
+        changed = true;
+    }
+    Ok(changed)
+}
+
+/// Says whether any run has changed.
+fn claim(
+    cx: &mut Context,
+    runs: &[(RunRow, TaskRow)],
+    offline: impl Fn(&RunRow) -> Option<Millis>,
+) -> Result<bool> {
+    let ready = runs.iter().filter(|(run, task)| {
+        matches!(run.state, RunState::Queued | RunState::WaitingLocalDirectory)
+            && task.hold.is_none()
+            && offline(run).is_none()
+            && !cx.faulty.contains(&task.id)
+    });
+    let mut folders = run::folder::Resolver::default();
+    let ready: HashMap<i64, (&RunRow, &TaskRow, PathBuf)> =
+        ready.map(|(run, task)| Ok((run.id, (run, task, folders.of(cx, task)?)))).collect::<Result<_>>()?;
+    if ready.is_empty() {
+        return Ok(false);
+    }
+    let slots: HashMap<i64, Option<u32>> =
+        cx.db.agents()?.iter().map(|agent| (agent.id, agent.slots)).collect();
+    let candidates = ready.values().map(|(run, task, folder)| Candidate {
+        run: run.id,
+        task: task.id,
+        agent: run.agent,
+        agent_slots: slots.get(&run.agent).copied().flatten(),
+        priority: task.priority,
+        folder,
+        ticket: run.ticket,
+    });
+    let started = runs.iter().map(|(run, _)| run).filter(|run| run.state.is_started());
+    let holders: Vec<_> = started
+        .filter_map(|run| {
+            Some(Holder { task: run.task, agent: run.agent, folder: Path::new(run.folder.as_ref()?) })
+        })
+        .collect();
+
+    let mut last_ticket = runs.iter().filter_map(|(run, _)| run.ticket).max().unwrap_or(0);
+    let mut changed = false;
+    for (id, next) in schedule::plan(&holders, candidates.collect(), cx.settings(Owner::default())?.slots()) {
+        let Some((run, task, folder)) = ready.get(&id) else { continue };
+        let state = match next {
+            Move::Start => RunState::Dispatched,
+            Move::WaitForFolder => RunState::WaitingLocalDirectory,
+            Move::WaitForSlot => RunState::Queued,
+        };
+        if state == run.state {
+            continue;
+        }
+        let mut run = RunRow { state, folder: Some(folder.to_string_lossy().into_owned()), ..(*run).clone() };
+        if next == Move::WaitForFolder && run.ticket.is_none() {
+            last_ticket += 1;
+            run.ticket = Some(last_ticket);
+        }
+        changed = true;
+        cx.touch(task.id);
+        cx.isolate(task.id, |cx| {
+            if next == Move::Start { run::start::dispatch(cx, run) } else { Ok(cx.db.save(&run)?) }
+        })?;
+        // A run that failed to start holds nothing, so the rest of this plan is out of date.
+        if next == Move::Start && !cx.db.get::<RunRow>(id)?.state.is_started() {
+            break;
+        }
+    }
+    Ok(changed)
+}

@@ -1,0 +1,71 @@
+//! Makes pending runs. A task has at most one for each agent.
+
+use drover_protocol::{Cause, Problem, RunId, RunState, TaskId, TaskStatus, Time, Trigger};
+use drover_store::{AgentRow, RunRow, TaskRow};
+
+use crate::{Result, context::Context, runtimes};
+
+pub fn pending_for(cx: &Context, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
+    Ok(cx.db.unfinished_runs_of(task)?.into_iter().find(|run| run.agent == agent && run.state.is_pending()))
+}
+
+/// A queued run that is not stored yet.
+pub fn draft(cx: &Context, task: TaskId, agent: &AgentRow, trigger: Trigger) -> RunRow {
+    RunRow::queued(RunId(cx.world.new_id()), task, agent, trigger, cx.now, cx.awake)
+}
+
+pub fn deferred(run: RunRow, now: Time, until: Time, cause: Cause) -> RunRow {
+    if until <= now {
+        return run;
+    }
+    RunRow { state: RunState::Deferred, start_at: Some(until), start_cause: Some(cause), ..run }
+}
+
+pub fn add(cx: &mut Context, run: RunRow) -> Result<RunRow> {
+    cx.touch(run.task);
+    Ok(cx.db.insert(run)?)
+}
+
+/// Puts a pending run in the queue as of now.
+pub fn queue(cx: &mut Context, run: RunRow) -> Result<RunRow> {
+    let run = RunRow { state: RunState::Queued, ticket: None, queued_awake: cx.awake, ..run };
+    cx.db.save(&run)?;
+    cx.touch(run.task);
+    Ok(run)
+}
+
+/// Stores a run that the user has asked for, or refuses it if it could not work.
+pub fn request(cx: &mut Context, run: RunRow) -> Result<RunRow> {
+    let (agent, task): (AgentRow, TaskRow) = (cx.db.get(run.agent)?, cx.db.get(run.task)?);
+    if agent.archived {
+        return Err(Problem::refused(
+            format!("The agent {} is archived.", agent.name),
+            format!("Give {} to another agent, or restore this one.", task.id),
+        ));
+    }
+    if task.archived {
+        return Err(Problem::refused(format!("{} is archived.", task.id), "Restore it first."));
+    }
+    if run.state == RunState::Queued {
+        runtimes::require_online(cx, agent.runtime)?;
+    }
+    cx.update_task(task.id, |task| {
+        if task.status.is_closed() || task.status == TaskStatus::Backlog {
+            task.status = TaskStatus::Todo;
+        }
+        task.scratch += u32::from(run.fresh && task.last_run.is_some());
+    })?;
+    add(cx, run)
+}
+
+/// Lets the task's runs start again.
+pub fn lift_hold(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    if task.hold.is_none() {
+        return Ok(());
+    }
+    // Time on hold is not time in the queue.
+    for run in cx.db.unfinished_runs_of(task.id)?.into_iter().filter(|run| run.state == RunState::Queued) {
+        queue(cx, run)?;
+    }
+    cx.update_task(task.id, |task| (task.hold, task.step_errors) = (None, 0)).map(drop)
+}

@@ -1,0 +1,96 @@
+//! Records what a working run's CLI reports.
+
+use drover_protocol::{
+    Change, Entry, FailureReason, RunId, RunState, limits,
+    session::{AgentEvent, Decision, Failure, PermissionRequest, RunUsage},
+};
+use drover_rules::price;
+use drover_store::{Ending, Json, RunRow, UsageRow};
+
+use super::end;
+use crate::{Effect, Result, activity, context::Context};
+
+pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_flight: bool) -> Result<()> {
+    let Some(mut run) = cx.db.run(id)?.filter(|run| run.state.is_started()) else { return Ok(()) };
+    let (before, was_stalled) = (run.clone(), activity::is_stalled(cx, &run));
+    for event in events {
+        if is_useful(&event) {
+            run.useful_awake = cx.awake;
+        }
+        match event {
+            AgentEvent::Session(session) => {
+                (run.session, run.state) = (Some(Json(session)), RunState::Running)
+            }
+            AgentEvent::Answered => run.answered = true,
+            AgentEvent::Entry(entry) => cx.db.append(&mut run, cx.now, &entry)?,
+            AgentEvent::Permission(request) => decide(cx, &mut run, request)?,
+            AgentEvent::Usage(usage) => count(cx, &mut run, usage)?,
+            AgentEvent::Progress | AgentEvent::Outcome(_) => {}
+        }
+    }
+    (run.heartbeat_at, run.heartbeat_awake, run.tool_in_flight) = (Some(cx.now), cx.awake, tool_in_flight);
+    run.working_ms = cx.awake - run.started_awake;
+    cx.db.save(&run)?;
+
+    let first_answer = run.answered && !before.answered;
+    if first_answer {
+        cx.db.deliver_messages(&run)?;
+    }
+    if run.state != before.state || first_answer || was_stalled {
+        cx.touch(run.task);
+    }
+    cx.rescheduling |= run.state != before.state || was_stalled || (before.tool_in_flight && !tool_in_flight);
+    if run.events != before.events {
+        cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
+    }
+    if run.event_bytes > limits::TRANSCRIPT_BYTES {
+        let failure = Failure::new(FailureReason::BadOutput, "The transcript grew past the limit of 1 GiB.");
+        end::stop(cx, run, Ending::Failed(failure))?;
+    }
+    Ok(())
+}
+
+/// Whether it shows that the work goes on, rather than only that the process lives.
+fn is_useful(event: &AgentEvent) -> bool {
+    match event {
+        AgentEvent::Entry(Entry::Text { text, .. } | Entry::Thinking { text, .. }) => !text.trim().is_empty(),
+        AgentEvent::Entry(entry) => matches!(entry, Entry::ToolCall { .. } | Entry::ToolResult { .. }),
+        AgentEvent::Session(_) | AgentEvent::Usage(_) | AgentEvent::Outcome(_) => false,
+        AgentEvent::Answered | AgentEvent::Progress | AgentEvent::Permission(_) => true,
+    }
+}
+
+fn decide(cx: &mut Context, run: &mut RunRow, request: PermissionRequest) -> Result<()> {
+    let allowed = run.ending.is_none();
+    let decision =
+        if allowed { Decision::Allow } else { Decision::Deny { note: "The run is being stopped.".into() } };
+    cx.db.append(
+        run,
+        cx.now,
+        &Entry::Permission { id: request.call, summary: request.action.summary(), allowed },
+    )?;
+    cx.effects.push(Effect::Decide { run: run.uuid.clone(), request: request.id, decision });
+    Ok(())
+}
+
+fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
+    let edited = cx.db.edited_prices()?;
+    run.usage_partial = usage.partial;
+    cx.db.clear_usage(run.id)?;
+    for used in usage.models {
+        let tokens = used.tokens.since(Default::default());
+        cx.db.insert(UsageRow {
+            id: 0,
+            run: run.id,
+            input: tokens.input,
+            output: tokens.output,
+            cache_read: tokens.cache_read,
+            cache_write: tokens.cache_write,
+            reported_usd: used.cost_usd,
+            cost_usd: price::cost(used.cost_usd, tokens, price::rates(&used.model, &edited)),
+            model: used.model,
+        })?;
+    }
+    cx.changes.insert(Change::Task { task: run.task });
+    Ok(())
+}

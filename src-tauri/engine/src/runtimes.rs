@@ -1,0 +1,95 @@
+//! Keeps track of which runtimes are online.
+
+use std::path::Path;
+
+use drover_protocol::{BUILT_IN, Change, Health, Problem, RuntimeKind};
+use drover_rules::{runtime, text};
+use drover_store::{Json, RuntimeRow};
+
+use crate::{Effect, Result, context::Context};
+
+pub fn new_row(name: &str, kind: RuntimeKind, program: &str) -> RuntimeRow {
+    RuntimeRow {
+        id: 0,
+        name: name.to_owned(),
+        key: text::key(name),
+        kind,
+        program: program.to_owned(),
+        args: Json::default(),
+        enabled: true,
+        removed: false,
+        path: None,
+        offline_awake: None,
+        probing: false,
+        health: Json::default(),
+        checked_at: None,
+    }
+}
+
+pub fn start(cx: &mut Context) -> Result<()> {
+    let known = cx.db.runtimes()?;
+    for cli in BUILT_IN.iter().filter(|cli| !known.iter().any(|runtime| runtime.kind == cli.kind)) {
+        cx.db.insert(new_row(cli.kind.code(), cli.kind, cli.kind.code()))?;
+    }
+    probe_all(cx)
+}
+
+pub fn probe_all(cx: &mut Context) -> Result<()> {
+    cx.db.runtimes()?.into_iter().try_for_each(|runtime| check(cx, runtime, true).map(drop))
+}
+
+pub fn heartbeat(cx: &mut Context) -> Result<()> {
+    cx.db.runtimes()?.into_iter().try_for_each(|runtime| check(cx, runtime, false).map(drop))
+}
+
+/// Looks for the executable, which starts no process, and saves what has changed. The CLI itself is
+/// asked about its health only if it has just appeared, or with `probe`.
+pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: bool) -> Result<RuntimeRow> {
+    let found = if runtime.removed { None } else { cx.world.locate(&runtime.program) };
+    let path = found.as_ref().map(|path| path.to_string_lossy().into_owned());
+    let online = runtime.enabled && path.is_some();
+    if !probe && path == runtime.path && online == runtime.is_online() {
+        return Ok(runtime);
+    }
+    if path != runtime.path {
+        runtime.health = Json::default();
+    }
+    runtime.offline_awake = (!online).then(|| runtime.offline_awake.unwrap_or(cx.awake));
+    (runtime.path, runtime.probing, runtime.checked_at) = (path, online, Some(cx.now));
+    if let Some(program) = found.filter(|_| online) {
+        cx.effects.push(Effect::Probe { runtime: runtime.id, kind: runtime.kind, program });
+    }
+    cx.db.save(&runtime)?;
+    cx.changes.extend([Change::Runtimes, Change::Agents]);
+    for run in cx.db.unfinished_runs()?.into_iter().filter(|run| run.runtime == runtime.id) {
+        cx.touch(run.task);
+    }
+    Ok(runtime)
+}
+
+pub fn probed(cx: &mut Context, runtime: i64, program: &Path, health: Health) -> Result<()> {
+    let runtime: RuntimeRow = cx.db.get(runtime)?;
+    if runtime.path.as_deref().map(Path::new) == Some(program) {
+        cx.db.save(&RuntimeRow {
+            health: Json(health),
+            probing: false,
+            checked_at: Some(cx.now),
+            ..runtime
+        })?;
+        cx.changes.insert(Change::Runtimes);
+    }
+    Ok(())
+}
+
+pub fn offline_problem(runtime: &RuntimeRow) -> Option<Problem> {
+    let RuntimeRow { name, kind, enabled, program, removed, .. } = runtime;
+    (!runtime.is_online()).then(|| {
+        if *removed { runtime::removed(name) } else { runtime::offline(name, *kind, *enabled, program) }
+    })
+}
+
+/// Looks again first, as the user may have installed it a moment ago.
+pub fn require_online(cx: &mut Context, runtime: i64) -> Result<()> {
+    let runtime = check(cx, cx.db.get(runtime)?, false)?;
+    offline_problem(&runtime).map_or(Ok(()), Err)
+}

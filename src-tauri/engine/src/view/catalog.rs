@@ -1,0 +1,64 @@
+use drover_protocol::{Agent, Health, Project, Runtime, SettingKey};
+use drover_rules::{runtime, text};
+use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow};
+
+use super::View;
+use crate::{Result, runtimes};
+
+impl View<'_> {
+    pub fn project(&self, row: ProjectRow) -> Result<Project> {
+        Ok(Project { open_tasks: self.db.open_task_count(row.id)?, name: row.name, path: row.path })
+    }
+
+    pub fn runtimes(&self) -> Result<Vec<Runtime>> {
+        Ok(self.db.runtimes()?.into_iter().filter(|row| !row.removed).map(Self::runtime).collect())
+    }
+
+    pub fn runtime(row: RuntimeRow) -> Runtime {
+        let (cli, offline) = (row.kind.built_in(), runtimes::offline_problem(&row));
+        Runtime {
+            title: runtime::title(&row.name, row.kind).to_owned(),
+            online: row.is_online(),
+            name: row.name,
+            kind: row.kind,
+            enabled: row.enabled,
+            path: row.path,
+            path_override: Some(row.program).filter(|program| cli.is_none() || program != row.kind.code()),
+            args: row.args.0,
+            probing: row.probing,
+            health: Health { problem: offline.or(row.health.0.problem), ..row.health.0 },
+            install_command: cli.map(|cli| cli.install_command()),
+            sign_in_command: cli.map(|cli| cli.sign_in_command.to_owned()),
+            checked_at: row.checked_at,
+        }
+    }
+
+    pub fn agents(&self) -> Result<Vec<Agent>> {
+        self.db.agents()?.into_iter().map(|row| self.agent(row)).collect()
+    }
+
+    pub fn agent(&self, row: AgentRow) -> Result<Agent> {
+        Ok(Agent {
+            runtime: self.db.get::<RuntimeRow>(row.runtime)?.name,
+            instructions: self.db.instructions(row.id)?,
+            is_default: self.default_agent(Owner::default())?.is_some_and(|default| default.id == row.id),
+            name: row.name,
+            model: row.model,
+            env: row.env.0.into_keys().collect(),
+            args: row.args.0,
+            max_concurrent_runs: row.slots,
+            archived: row.archived,
+        })
+    }
+
+    /// The one that the settings name, else the oldest whose runtime is online, else the oldest.
+    pub fn default_agent(&self, owner: Owner) -> Result<Option<AgentRow>> {
+        let named = self.settings(owner)?.text(SettingKey::DefaultAgent).map(text::key);
+        let runtimes = self.db.runtimes()?;
+        let online = |agent: &AgentRow| {
+            runtimes.iter().any(|runtime| runtime.id == agent.runtime && runtime.is_online())
+        };
+        let agents = self.db.agents()?.into_iter().filter(|agent| !agent.archived);
+        Ok(agents.min_by_key(|agent| (Some(&agent.key) != named.as_ref(), !online(agent))))
+    }
+}

@@ -1,0 +1,89 @@
+//! Answers queries. Nothing here writes, so it works on a read-only connection with no engine alive.
+
+mod catalog;
+mod run;
+mod task;
+mod usage;
+
+use std::{cell::OnceCell, path::Path};
+
+use drover_protocol::{Call, EngineStatus, Problem, Query, RunId, SettingKey, Time};
+use drover_rules::settings::Settings;
+use drover_store::{Db, Owner, RunRow};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Result, find};
+
+pub struct Reader(Db);
+
+impl Reader {
+    pub fn open(database: &Path) -> Result<Self> {
+        Ok(Self(Db::read_only(database)?))
+    }
+
+    pub fn answer(&self, query: Query, now: Time, engine: EngineStatus) -> Result<Value> {
+        self.0.snapshot(|| View::new(&self.0, now, engine.alive).answer(query, engine))
+    }
+
+    /// The runs that are recorded as having processes.
+    pub fn started_runs(&self) -> Result<Vec<RunId>> {
+        Ok(self.0.started_runs()?.into_iter().map(|run| run.uuid).collect())
+    }
+
+    /// Whether some task would go on by itself if an engine were alive.
+    pub fn has_active_work(&self) -> Result<bool> {
+        Ok(self.0.unsettled_tasks()?.iter().any(|task| task.activity.state.is_active()))
+    }
+}
+
+pub struct View<'a> {
+    pub db: &'a Db,
+    now: Time,
+    engine_alive: bool,
+    /// Read once, however many waiting tasks ask who holds their folder.
+    started: OnceCell<Vec<RunRow>>,
+}
+
+/// Ties each query to the type of reply that the API gives it.
+fn reply<Q: Call<Reply: Serialize>>(query: Q, answer: impl FnOnce(Q) -> Result<Q::Reply>) -> Result<Value> {
+    serde_json::to_value(answer(query)?).map_err(Problem::internal)
+}
+
+impl<'a> View<'a> {
+    pub fn new(db: &'a Db, now: Time, engine_alive: bool) -> Self {
+        Self { db, now, engine_alive, started: OnceCell::new() }
+    }
+
+    pub fn settings(&self, owner: Owner) -> Result<Settings> {
+        Ok(Settings::resolve(self.db.settings(owner)?))
+    }
+
+    fn answer(&self, query: Query, engine: EngineStatus) -> Result<Value> {
+        let task = |id| find::task(self.db, id);
+        match query {
+            Query::GetStatus(q) => reply(q, |_| self.status(engine)),
+            Query::ListProjects(q) => {
+                reply(q, |_| self.db.projects()?.into_iter().map(|row| self.project(row)).collect())
+            }
+            Query::ListRuntimes(q) => reply(q, |_| self.runtimes()),
+            Query::ListAgents(q) => reply(q, |_| self.agents()),
+            Query::ListTasks(q) => reply(q, |q| self.tasks(q)),
+            Query::GetTask(q) => reply(q, |q| self.task_detail(task(q.task)?)),
+            Query::GetThread(q) => {
+                reply(q, |q| self.db.posts(task(q.task)?.id)?.into_iter().map(|row| self.post(row)).collect())
+            }
+            Query::GetHistory(q) => reply(q, |q| self.history(task(q.task)?.id, q.after.unwrap_or(0))),
+            Query::GetReport(q) => reply(q, |q| self.report(task(q.task)?)),
+            Query::ListRuns(q) => reply(q, |q| self.runs(task(q.task)?.id)),
+            Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
+            Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),
+            Query::ListSettings(q) => reply(q, |q| {
+                let settings = self.settings(find::owner(self.db, &q.scope)?)?;
+                Ok(SettingKey::ALL.iter().map(|key| settings.describe(*key)).collect())
+            }),
+            Query::GetUsage(q) => reply(q, |q| self.usage(q)),
+            Query::ListPrices(q) => reply(q, |_| self.prices()),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+use std::path::Path;
+
+use drover_protocol::{Event, GetTranscript, ModelUsage, Run, RunState, TaskId, Tokens};
+use drover_rules::{failure, price, schedule};
+use drover_store::{AgentRow, Ending, RunRow, RuntimeRow};
+
+use super::View;
+use crate::{Result, find};
+
+const PAGE_EVENTS: u32 = 1000;
+
+impl View<'_> {
+    /// The task that holds the folder which `run` waits for.
+    fn holder(&self, run: &RunRow) -> Result<Option<TaskId>> {
+        let Some(wanted) = run.folder.as_ref().filter(|_| run.state == RunState::WaitingLocalDirectory)
+        else {
+            return Ok(None);
+        };
+        let started = match self.started.get() {
+            Some(started) => started,
+            None => self.db.started_runs().map(|started| self.started.get_or_init(|| started))?,
+        };
+        let in_the_way = |other: &&RunRow| {
+            other
+                .folder
+                .as_ref()
+                .is_some_and(|held| schedule::folders_conflict(Path::new(held), Path::new(wanted)))
+        };
+        Ok(started.iter().find(in_the_way).map(|other| other.task))
+    }
+
+    pub fn holder_for(&self, task: TaskId) -> Result<Option<TaskId>> {
+        self.db.unfinished_runs_of(task)?.iter().find_map(|run| self.holder(run).transpose()).transpose()
+    }
+
+    pub fn runs(&self, task: TaskId) -> Result<Vec<Run>> {
+        self.db.runs_of(task)?.into_iter().map(|row| self.run(row)).collect()
+    }
+
+    pub fn run(&self, row: RunRow) -> Result<Run> {
+        let runtime: RuntimeRow = self.db.get(row.runtime)?;
+        let (error, cancelled_by) = match row.ending.as_deref().filter(|_| row.state.is_final()) {
+            Some(Ending::Failed(failure)) => (Some(failure), None),
+            Some(Ending::Cancelled(by)) => (None, Some(*by)),
+            None => (None, None),
+        };
+        let usage = self.db.usage_of(row.id)?;
+        let mut tokens = Tokens::default();
+        usage.iter().for_each(|used| tokens += used.tokens());
+        let priced = usage.iter().filter_map(|used| used.cost_usd).reduce(|a, b| a + b);
+        Ok(Run {
+            agent: self.db.get::<AgentRow>(row.agent)?.name,
+            stopping: row.ending.is_some() && !row.state.is_final(),
+            follows: row.follows.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
+            failure_reason: row
+                .ending
+                .as_ref()
+                .filter(|_| row.state.is_final())
+                .map(|ending| ending.reason()),
+            error: error.map(|failure| failure.words.clone()),
+            failure_title: error.map(|failure| failure::title(failure.reason).to_owned()),
+            advice: error.map(|failure| failure::advice(failure.reason, runtime.kind)),
+            held_by: self.holder(&row)?,
+            spend: price::spend(priced, usage.iter().any(|used| used.cost_usd.is_none()), row.usage_partial),
+            models: usage
+                .into_iter()
+                .map(|used| ModelUsage { tokens: used.tokens(), cost_usd: used.cost_usd, model: used.model })
+                .collect(),
+            id: row.uuid,
+            task: row.task,
+            runtime: runtime.name,
+            trigger: row.trigger,
+            state: row.state,
+            attempt: row.attempt,
+            cancelled_by,
+            workdir: row.folder,
+            session: row.session.map(|session| session.0.id),
+            tokens,
+            events: row.events,
+            created_at: row.created_at,
+            start_at: row.start_at,
+            started_at: row.started_at,
+            finished_at: row.finished_at,
+            working_ms: row.working_ms,
+        })
+    }
+
+    pub fn transcript(
+        &self,
+        GetTranscript { run, after, before, limit, clip }: GetTranscript,
+    ) -> Result<Vec<Event>> {
+        let run = find::run(self.db, &run)?;
+        let between = (after.unwrap_or(0), before.unwrap_or(u32::MAX));
+        let from_end = after.is_none() && before.is_some();
+        let limit = limit.unwrap_or(PAGE_EVENTS).min(10 * PAGE_EVENTS);
+        Ok(self.db.events(
+            run.id,
+            between,
+            from_end,
+            limit,
+            clip.map_or(usize::MAX, |bytes| bytes as usize),
+        )?)
+    }
+}

@@ -1,0 +1,116 @@
+use drover_protocol::{
+    Author, Cause, EngineStatus, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
+};
+use drover_rules::{activity, text};
+use drover_store::{AgentRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
+
+use super::{View, usage::totals};
+use crate::{Result, find};
+
+impl View<'_> {
+    fn agent_name(&self, agent: Option<i64>) -> Result<Option<String>> {
+        Ok(agent.map(|agent| self.db.get::<AgentRow>(agent)).transpose()?.map(|agent| agent.name))
+    }
+
+    fn project_of(&self, task: &TaskRow) -> Result<Option<ProjectRow>> {
+        Ok(task.project.map(|project| self.db.get(project)).transpose()?)
+    }
+
+    pub fn task(&self, row: TaskRow) -> Result<Task> {
+        let project = self.project_of(&row)?.map(|project| project.name);
+        let mut activity = row.activity.0;
+        // The holder changes with every run that ends, and there may be thousands of tasks in line.
+        if activity.reason == Cause::DirectoryBusy.into() {
+            activity.message = activity::folder_wait(self.holder_for(row.id)?);
+        }
+        let (iteration, heartbeat_at) = self.db.task_pulse(row.id)?;
+        Ok(Task {
+            id: row.id,
+            title: row.title,
+            project,
+            assignee: self.agent_name(row.assignee)?,
+            status: row.status,
+            priority: row.priority,
+            model: row.model,
+            step: None,
+            iteration,
+            heartbeat_at,
+            spend: totals(self.db.task_sums(row.id)?).spend,
+            activity: if self.engine_alive { activity } else { activity::without_engine(activity) },
+            archived: row.archived,
+            created_at: row.created_at,
+            updated_at: row.updated_at,
+        })
+    }
+
+    pub fn task_detail(&self, row: TaskRow) -> Result<TaskDetail> {
+        let folder = match self.project_of(&row)? {
+            Some(project) => Some(project.path),
+            None => self.db.runs_of(row.id)?.into_iter().rev().find_map(|run| run.folder),
+        };
+        let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
+        Ok(TaskDetail { task: self.task(row)?, body, folder, totals })
+    }
+
+    pub fn tasks(&self, query: ListTasks) -> Result<Vec<Task>> {
+        let ListTasks { project, statuses, search, archived, before, limit } = query;
+        let filter = TaskFilter {
+            project: project.map(|name| find::project(self.db, &name)).transpose()?.map(|project| project.id),
+            statuses,
+            words: text::search_key(&search.unwrap_or_default())
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
+            archived: archived.unwrap_or(false),
+            before,
+            limit,
+        };
+        self.db.tasks(&filter)?.into_iter().map(|row| self.task(row)).collect()
+    }
+
+    pub fn status(&self, engine: EngineStatus) -> Result<Status> {
+        let runs = if engine.alive { self.db.unfinished_runs()? } else { Vec::new() };
+        let working = runs.iter().filter(|run| run.state.is_started()).count();
+        Ok(Status {
+            engine,
+            tasks: self.db.unsettled_tasks()?.into_iter().map(|row| self.task(row)).collect::<Result<_>>()?,
+            runs_working: working as u32,
+            runs_queued: (runs.len() - working) as u32,
+            spend_today: totals(self.db.sums_since(self.db.start_of_day(self.now)?)?).spend,
+        })
+    }
+
+    pub fn post(&self, row: PostRow) -> Result<Post> {
+        Ok(Post {
+            id: row.id,
+            at: row.at,
+            author: if row.agent.is_some() { Author::Agent } else { Author::User },
+            agent: self.agent_name(row.agent)?,
+            text: row.text,
+            run: row.run.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
+            delivery: row.delivery,
+        })
+    }
+
+    pub fn history(&self, task: TaskId, after: i64) -> Result<Vec<HistoryEvent>> {
+        let events = self.db.history(task, after)?.into_iter().map(|row| HistoryEvent {
+            id: row.id,
+            at: row.at,
+            kind: row.kind,
+            state: row.state,
+            reason: row.reason.map(|reason| reason.0),
+            run: row.run,
+            message: row.message,
+        });
+        Ok(events.collect())
+    }
+
+    pub fn report(&self, row: TaskRow) -> Result<Report> {
+        Ok(Report {
+            runs: self.runs(row.id)?,
+            history: self.history(row.id, 0)?,
+            result: self.db.last_agent_post(row.id)?.map(|post| post.text),
+            task: self.task_detail(row)?,
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! The one answer to "why is this task not moving?".
+
+use drover_protocol::{
+    Activity, ActivityState, Canceller, Cause, FailureReason, Hold, NextAction, Problem, Reason, RunId,
+    RuntimeKind, TaskId, TaskStatus, Time, display,
+};
+
+use crate::{deadline::STALLED_AFTER, failure};
+
+/// Where several activities apply, the first of these wins.
+const PRECEDENCE: [ActivityState; 9] = {
+    use ActivityState::*;
+    [Gated, Running, Paused, AwaitingUser, Error, Waiting, RateLimited, Completed, Idle]
+};
+
+#[derive(Debug)]
+pub struct Facts {
+    pub status: TaskStatus,
+    pub hold: Option<Hold>,
+    pub assigned: bool,
+    pub unfinished: Vec<Unfinished>,
+    /// The run that ended last.
+    pub last: Option<Ended>,
+}
+
+#[derive(Debug)]
+pub struct Unfinished {
+    pub agent: String,
+    pub attempt: u32,
+    pub phase: Phase,
+}
+
+#[derive(Debug)]
+pub enum Phase {
+    Deferred { until: Time, cause: Cause },
+    Offline { runtime: String, problem: Problem },
+    Queued,
+    WaitingForFolder,
+    Starting,
+    Working { stalled: bool },
+    Stopping,
+}
+
+#[derive(Debug)]
+pub struct Ended {
+    pub run: RunId,
+    pub agent: String,
+    pub kind: RuntimeKind,
+    /// `None` if it completed.
+    pub failure: Option<(FailureReason, String)>,
+    pub cancelled_by: Option<Canceller>,
+}
+
+struct Draft(Activity);
+
+impl Draft {
+    fn new(state: ActivityState, reason: impl Into<Reason>, message: impl Into<String>) -> Self {
+        Self(Activity {
+            state,
+            reason: reason.into(),
+            message: message.into(),
+            advice: None,
+            action: None,
+            since: Time::default(),
+            resume_at: None,
+            stale: false,
+            stalled: false,
+        })
+    }
+
+    fn action(self, action: NextAction) -> Self {
+        Self(Activity { action: Some(action), ..self.0 })
+    }
+
+    fn advice(self, advice: impl Into<String>) -> Self {
+        Self(Activity { advice: Some(advice.into()), ..self.0 })
+    }
+}
+
+/// `since` is kept from `previous` for as long as the state and its reason last.
+pub fn of(facts: &Facts, previous: Option<&Activity>, now: Time) -> Activity {
+    let moving = facts.unfinished.iter().filter_map(|run| of_unfinished(run, facts));
+    let rank = |draft: &Draft| {
+        let only_queued = draft.0.reason == Reason::Cause(Cause::Queued);
+        (PRECEDENCE.iter().position(|state| *state == draft.0.state), only_queued)
+    };
+    let Draft(activity) =
+        moving.chain(facts.hold.map(of_hold)).min_by_key(rank).unwrap_or_else(|| at_rest(facts));
+    let unchanged = previous.filter(|previous| same(previous, &activity));
+    Activity { since: unchanged.map_or(now, |previous| previous.since), ..activity }
+}
+
+/// Whether two activities are one spell, though the wording may have changed.
+pub fn same(a: &Activity, b: &Activity) -> bool {
+    (a.state, a.reason, a.resume_at, a.stalled) == (b.state, b.reason, b.resume_at, b.stalled)
+}
+
+pub fn folder_wait(holder: Option<TaskId>) -> String {
+    match holder {
+        Some(holder) => format!("Waiting for the folder, held by {holder}."),
+        None => "Waiting for the folder.".to_owned(),
+    }
+}
+
+/// With no engine alive, nothing that is recorded as active really is.
+pub fn without_engine(activity: Activity) -> Activity {
+    if !activity.state.is_active() {
+        return activity;
+    }
+    Activity {
+        message: format!("Not moving: Drover is not running. Last known: {}", activity.message),
+        advice: Some("Open Drover or run `drover start`, and the work carries on.".to_owned()),
+        stale: true,
+        stalled: false,
+        ..activity
+    }
+}
+
+fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
+    use ActivityState::{RateLimited, Running, Waiting};
+    let Unfinished { agent, attempt, phase } = run;
+    let again = if *attempt > 1 { format!(" (attempt {attempt})") } else { String::new() };
+    let then = if facts.hold == Some(Hold::Paused) { " The task pauses after this run." } else { "" };
+    Some(match phase {
+        Phase::Starting => Draft::new(Running, Cause::Starting, format!("{agent} is starting{again}.{then}")),
+        Phase::Stopping => Draft::new(Running, Cause::Stopping, format!("Stopping {agent}.")),
+        Phase::Working { stalled: false } => {
+            Draft::new(Running, Cause::Working, format!("{agent} is working{again}.{then}"))
+        }
+        Phase::Working { stalled: true } => {
+            let message =
+                format!("{agent} has shown no sign of life for {}.", display::duration(STALLED_AFTER));
+            let draft = Draft::new(Running, Cause::Working, message)
+                .advice("See where its transcript ends. If it is stuck, stop it and rerun.");
+            Draft(Activity { stalled: true, ..draft.0 })
+        }
+        _ if facts.hold.is_some() => return None,
+        Phase::Queued => {
+            Draft::new(Running, Cause::Queued, format!("Queued for {agent}, until a slot is free."))
+        }
+        Phase::WaitingForFolder => Draft::new(Waiting, Cause::DirectoryBusy, folder_wait(None)),
+        Phase::Offline { runtime, problem } => Draft::new(Waiting, Cause::RuntimeOffline, &problem.message)
+            .advice(&problem.advice)
+            .action(NextAction::FixRuntime { runtime: runtime.clone() }),
+        Phase::Deferred { until, cause } => {
+            let failed = facts.last.as_ref().and_then(|last| last.failure.as_ref());
+            let why = failed.map_or("The last run failed", |(reason, _)| failure::title(*reason));
+            let (state, message) = match cause {
+                Cause::UsageLimit => {
+                    (RateLimited, format!("{agent} is at its usage limit, and goes on at the reset."))
+                }
+                Cause::ProviderUnreachable => {
+                    (Waiting, format!("{agent}'s provider cannot be reached. Drover keeps trying."))
+                }
+                Cause::RetryBackoff => (Waiting, format!("{why}. {agent} will try again{again}.")),
+                _ => (Waiting, format!("Set for later, with {agent}.")),
+            };
+            Draft(Activity {
+                resume_at: Some(*until),
+                ..Draft::new(state, *cause, message).action(NextAction::Resume).0
+            })
+        }
+    })
+}
+
+fn of_hold(hold: Hold) -> Draft {
+    use ActivityState::{Error, Idle, Paused};
+    let see_log = "The log in the data folder has the details. Resume to try again.";
+    let draft = match hold {
+        Hold::Stopped => Draft::new(Idle, Cause::Stopped, "You stopped this task."),
+        Hold::Paused => Draft::new(Paused, Cause::User, "You paused this task."),
+        Hold::StepErrors => {
+            Draft::new(Error, Cause::StepErrors, "Drover kept hitting errors of its own on this task.")
+                .advice(see_log)
+        }
+        Hold::CrashLoop => {
+            Draft::new(Error, Cause::CrashLoop, "Drover kept crashing while this task was active.")
+                .advice(see_log)
+        }
+    };
+    draft.action(NextAction::Resume)
+}
+
+fn at_rest(facts: &Facts) -> Draft {
+    use ActivityState::{Completed, Error, Idle};
+    let closed = facts.status.is_closed();
+    let not_started = || match facts.status {
+        _ if !facts.assigned => {
+            Draft::new(Idle, Cause::NotStarted, "No agent is assigned.").action(NextAction::Assign)
+        }
+        TaskStatus::Backlog => {
+            Draft::new(Idle, Cause::NotStarted, "In the backlog.").action(NextAction::Start)
+        }
+        _ => Draft::new(Idle, Cause::NotStarted, "Not started.").action(NextAction::Start),
+    };
+    match &facts.last {
+        Some(Ended { failure: None, agent, .. }) if closed => {
+            Draft::new(Completed, Cause::Finished, format!("{agent} finished."))
+        }
+        _ if closed => Draft::new(Idle, Cause::Closed, "This task is closed."),
+        None => not_started(),
+        Some(Ended { failure: None, agent, .. }) => {
+            Draft::new(Completed, Cause::Finished, format!("{agent} finished. The work is ready for review."))
+                .action(NextAction::Review)
+        }
+        Some(Ended { cancelled_by: Some(Canceller::User), .. }) => of_hold(Hold::Stopped),
+        Some(Ended { cancelled_by: Some(_), .. }) => not_started(),
+        Some(Ended { failure: Some((reason, words)), run, kind, .. }) => {
+            let message = format!("{}: {}", failure::title(*reason), display::excerpt(words, 300));
+            Draft::new(Error, Reason::Failure(*reason), message.trim_end_matches([':', ' ']))
+                .advice(failure::advice(*reason, *kind))
+                .action(NextAction::Rerun { run: run.clone() })
+        }
+    }
+}

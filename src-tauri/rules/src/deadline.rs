@@ -1,0 +1,61 @@
+//! When a run is given up on. Every time here is a reading of the awake clock, which stands still while
+//! the machine sleeps or Drover is closed.
+
+use drover_protocol::{FailureReason, MINUTE, Millis, SettingKey, display::duration, session::Failure};
+
+use crate::settings::Settings;
+
+const STARTUP_MAX: Millis = 5 * MINUTE;
+/// A started run with no sign of life for this long is shown as stalled.
+pub const STALLED_AFTER: Millis = 40 * MINUTE;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Deadline {
+    pub at: Millis,
+    pub failure: Failure,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Started {
+    pub dispatched_at: Millis,
+    /// The CLI has not opened a session yet.
+    pub starting: bool,
+    pub useful_output_at: Millis,
+    pub tool_in_flight: bool,
+}
+
+fn deadline(from: Millis, span: Millis, reason: FailureReason, what: &str) -> Deadline {
+    Deadline { at: from + span, failure: Failure::new(reason, format!("{what} {}.", duration(span))) }
+}
+
+/// The first deadline that a started run will meet.
+pub fn of_started(run: Started, settings: &Settings) -> Option<Deadline> {
+    let whole = settings.span(SettingKey::AgentTimeoutMin).map(|span| {
+        deadline(run.dispatched_at, span, FailureReason::Timeout, "The run reached its time limit of")
+    });
+    let silence = if run.starting {
+        Some(deadline(run.dispatched_at, STARTUP_MAX, FailureReason::Timeout, "The CLI did not start within"))
+    } else {
+        settings.span(SettingKey::IdleTimeoutMin).map(|span| {
+            let span = if run.tool_in_flight { 2 * span } else { span };
+            deadline(
+                run.useful_output_at,
+                span,
+                FailureReason::AgentInactivity,
+                "There was no useful output for",
+            )
+        })
+    };
+    whole.into_iter().chain(silence).min_by_key(|deadline| deadline.at)
+}
+
+/// A queued run on an offline runtime expires once both have lasted for the whole grace.
+pub fn of_queued(queued_at: Millis, offline_at: Millis, settings: &Settings) -> Option<Deadline> {
+    let grace = settings.span(SettingKey::ReconnectGraceMin)?;
+    Some(deadline(
+        queued_at.max(offline_at),
+        grace,
+        FailureReason::QueuedExpired,
+        "The run waited for its CLI for",
+    ))
+}

@@ -1,0 +1,81 @@
+//! What an agent is told. The brief stays the same from turn to turn, so that prompt caching works, and
+//! each turn's message holds only what the session does not know yet.
+
+use drover_protocol::{FailureReason, TaskId};
+
+use crate::failure;
+
+/// How much of the thread a session is told about when it has missed it.
+pub const RECAP_POSTS: u32 = 20;
+const RECAP_POST_BYTES: usize = 2000;
+
+pub fn brief(agent: &str, instructions: &str) -> String {
+    let mut brief = format!(
+        "You are {agent}, a coding agent that Drover runs unattended. The user is away and reads your work later.\n\
+         - Work in the current folder until the task is done. Where it leaves room, make the sensible choice and \
+         say which you made.\n\
+         - Every process you start is ended when your turn ends, so wait for any command whose result you need.\n\
+         - Your last message is posted to the task's thread. Say in it what you did, how you checked it, and what \
+         is left."
+    );
+    if !instructions.is_empty() {
+        brief += &format!("\n\nThe user's standing instructions for you:\n{instructions}");
+    }
+    brief
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Statement<'a> {
+    pub title: &'a str,
+    pub body: &'a str,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Turn<'a> {
+    pub task: TaskId,
+    pub resumed: bool,
+    /// Given unless the session has it as it now stands.
+    pub statement: Option<Statement<'a>>,
+    /// Posts that the session has not seen: the agent's name, or none for the user, and the text.
+    pub recap: &'a [(Option<String>, String)],
+    /// How this agent's last run on the task fell short, if it did after the model had answered.
+    pub cut_short: Option<FailureReason>,
+    /// The user's messages that this run is to act on.
+    pub messages: &'a [String],
+}
+
+/// Every part opens with words of our own, so a CLI never reads the user's `/etc` as one of its commands.
+pub fn message(turn: &Turn) -> String {
+    let mut parts = Vec::new();
+    if let Some(Statement { title, body }) = turn.statement {
+        let edited = if turn.resumed { ", which the user has edited" } else { "" };
+        let text = if body.starts_with(title.trim_end_matches('…')) {
+            body
+        } else {
+            &format!("{title}\n\n{body}")
+        };
+        parts.push(format!("Task {}{edited}:\n\n{}", turn.task, text.trim_end()));
+    }
+    if !turn.recap.is_empty() {
+        let posts = turn.recap.iter().map(|(agent, text)| {
+            let kept = &text[..text.floor_char_boundary(RECAP_POST_BYTES)];
+            let cut = if kept.len() < text.len() { " […]" } else { "" };
+            format!("[{}] {kept}{cut}", agent.as_deref().unwrap_or("the user"))
+        });
+        parts.push(format!("Earlier in the task's thread:\n\n{}", posts.collect::<Vec<_>>().join("\n\n")));
+    }
+    if let Some(reason) = turn.cut_short {
+        let how = match reason {
+            FailureReason::Cancelled => "was stopped before it finished".to_owned(),
+            reason => format!("did not finish ({})", failure::title(reason)),
+        };
+        parts.push(format!(
+            "Your last run on this task {how}. Check the state of the files before you repeat a step."
+        ));
+    }
+    parts.extend(turn.messages.iter().map(|text| format!("Message from the user:\n\n{text}")));
+    if turn.messages.is_empty() && (turn.resumed || parts.len() > 1) {
+        parts.push("Carry on with the task. If nothing is left to do, say so.".to_owned());
+    }
+    parts.join("\n\n")
+}

@@ -1,0 +1,124 @@
+//! Which pending runs start now, and which wait for their folder.
+//!
+//! A queued run is claimed when there is a slot for it, by priority and then age. If its folder is held
+//! at that moment it takes a ticket and waits, holding no slot. Tickets are served in order, and a
+//! ticket reserves the folder, so a run on a parent folder is not starved by runs on its children.
+
+use std::{cmp::Reverse, path::Path};
+
+use drover_protocol::{Priority, TaskId};
+
+/// A run that has started and still has processes.
+#[derive(Debug, Clone, Copy)]
+pub struct Holder<'a> {
+    pub task: TaskId,
+    pub agent: i64,
+    pub folder: &'a Path,
+}
+
+/// A pending run that nothing but slots and folders keeps from starting.
+#[derive(Debug, Clone, Copy)]
+pub struct Candidate<'a> {
+    /// Lower is older.
+    pub run: i64,
+    pub task: TaskId,
+    pub agent: i64,
+    pub agent_slots: Option<u32>,
+    pub priority: Priority,
+    /// A real path.
+    pub folder: &'a Path,
+    pub ticket: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Move {
+    Start,
+    WaitForFolder,
+    WaitForSlot,
+}
+
+pub fn folders_conflict(a: &Path, b: &Path) -> bool {
+    a.starts_with(b) || b.starts_with(a)
+}
+
+/// A move for every candidate, in the order in which new tickets are to be given out.
+pub fn plan<'a>(
+    holders: &[Holder<'a>],
+    mut candidates: Vec<Candidate<'a>>,
+    slots: usize,
+) -> Vec<(i64, Move)> {
+    candidates.sort_by_key(|run| (run.ticket.unwrap_or(i64::MAX), Reverse(run.priority), run.run));
+    let mut holders = holders.to_vec();
+    let mut taken: Vec<&Path> = holders.iter().map(|holder| holder.folder).collect();
+    let mut decide = |run: Candidate<'a>| {
+        if holders.iter().any(|holder| holder.task == run.task && holder.agent == run.agent) {
+            return Move::WaitForSlot;
+        }
+        let of_agent = holders.iter().filter(|holder| holder.agent == run.agent).count();
+        let has_slot = holders.len() < slots && run.agent_slots.is_none_or(|max| of_agent < max as usize);
+        if !has_slot && run.ticket.is_none() {
+            return Move::WaitForSlot;
+        }
+        let busy = taken.iter().any(|folder| folders_conflict(folder, run.folder));
+        if !taken.contains(&run.folder) {
+            taken.push(run.folder);
+        }
+        match (busy, has_slot) {
+            (true, _) => Move::WaitForFolder,
+            (false, false) => Move::WaitForSlot,
+            (false, true) => {
+                holders.push(Holder { task: run.task, agent: run.agent, folder: run.folder });
+                Move::Start
+            }
+        }
+    };
+    candidates.into_iter().map(|run| (run.run, decide(run))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use Move::*;
+
+    use super::*;
+
+    fn run(run: i64, folder: &str) -> Candidate<'_> {
+        let (task, folder) = (TaskId(run), Path::new(folder));
+        Candidate { run, task, agent: 1, agent_slots: None, priority: Priority::Normal, folder, ticket: None }
+    }
+
+    fn holding(folder: &str) -> [Holder<'_>; 1] {
+        [Holder { task: TaskId(99), agent: 1, folder: Path::new(folder) }]
+    }
+
+    #[test]
+    fn slots_go_by_priority_then_age() {
+        let urgent = Candidate { priority: Priority::Urgent, ..run(3, "/c") };
+        let moves = plan(&[], vec![run(2, "/b"), run(1, "/a"), urgent], 2);
+        assert_eq!(moves, [(3, Start), (1, Start), (2, WaitForSlot)]);
+    }
+
+    #[test]
+    fn a_folder_conflicts_with_its_parents_and_children_but_not_its_namesakes() {
+        let moves =
+            plan(&holding("/a/b"), vec![run(1, "/a/bc"), run(2, "/a/b/c"), run(3, "/a"), run(4, "/z")], 3);
+        assert_eq!(moves, [(1, Start), (2, WaitForFolder), (3, WaitForFolder), (4, Start)]);
+    }
+
+    #[test]
+    fn a_ticket_is_not_overtaken() {
+        let parent = Candidate { ticket: Some(1), ..run(1, "/a") };
+        let sibling = Candidate { priority: Priority::Urgent, ..run(2, "/a/y") };
+        assert_eq!(
+            plan(&holding("/a/x"), vec![sibling, parent], 4),
+            [(1, WaitForFolder), (2, WaitForFolder)]
+        );
+        assert_eq!(plan(&[], vec![sibling, parent], 4), [(1, Start), (2, WaitForFolder)]);
+    }
+
+    #[test]
+    fn an_agent_at_its_limit_does_not_hold_up_the_others() {
+        let limited = Candidate { agent_slots: Some(1), ..run(1, "/b") };
+        let other = Candidate { agent: 2, ..run(2, "/b") };
+        assert_eq!(plan(&holding("/a"), vec![limited, other], 4), [(1, WaitForSlot), (2, Start)]);
+    }
+}

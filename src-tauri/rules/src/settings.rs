@@ -1,0 +1,218 @@
+//! What each setting means, what it accepts, and which scope's value applies.
+
+use std::collections::BTreeMap;
+
+use drover_protocol::{MINUTE, Millis, Problem, Setting, SettingKey, SettingSource, display};
+
+use crate::text;
+
+pub const OFF: &str = "off";
+/// Keeps every sum of times and counts far from overflow.
+const NUMBER_MAX: f64 = 1e7;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Count,
+    /// Or `off`.
+    Minutes,
+    Choice(&'static [&'static str]),
+    /// Or `off`.
+    Agent,
+}
+
+struct Spec {
+    kind: Kind,
+    default: &'static str,
+    global_only: bool,
+    meaning: &'static str,
+}
+
+fn spec(key: SettingKey) -> Spec {
+    let anywhere = |kind, default, meaning| Spec { kind, default, global_only: false, meaning };
+    let global = |kind, default, meaning| Spec { kind, default, global_only: true, meaning };
+    match key {
+        SettingKey::DefaultAgent => anywhere(
+            Kind::Agent,
+            OFF,
+            "The agent for tasks that name none. When off, the oldest agent whose CLI is available.",
+        ),
+        SettingKey::MaxConcurrentRuns => global(Kind::Count, "4", "How many runs may work at once."),
+        SettingKey::IdleTimeoutMin => anywhere(
+            Kind::Minutes,
+            "60",
+            "Minutes without useful output before a run is ended. Twice as long while a tool is running.",
+        ),
+        SettingKey::AgentTimeoutMin => anywhere(Kind::Minutes, OFF, "Minutes that one run may take in all."),
+        SettingKey::ReconnectGraceMin => {
+            anywhere(Kind::Minutes, "180", "Minutes that a queued run waits for its CLI to come back.")
+        }
+        SettingKey::KeepAwake => global(
+            Kind::Choice(&["on", "working", OFF]),
+            "on",
+            "Keeps the machine awake. On: while a run works and, on mains power, through waits that end by \
+             themselves. Working: only while a run works.",
+        ),
+    }
+}
+
+/// The value as it is stored and shown.
+pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<String, Problem> {
+    let Spec { kind, global_only, .. } = spec(key);
+    if global_only && source != SettingSource::Global {
+        return Err(Problem::invalid(
+            format!("{key} is one setting for all of Drover."),
+            "Set it without a project or task.",
+        ));
+    }
+    let lower = text::key(typed);
+    let word = match lower.as_str() {
+        "false" | "no" | "none" | "never" => OFF,
+        "true" | "yes" => "on",
+        other => other,
+    };
+    let (value, expected) = match kind {
+        Kind::Minutes | Kind::Agent if word == OFF => return Ok(OFF.to_owned()),
+        Kind::Agent => return text::name(typed),
+        Kind::Count => {
+            let count = number(word).filter(|number| number.fract() == 0.0);
+            (count.map(|count| count.to_string()), "a whole number from 1 up".to_owned())
+        }
+        Kind::Minutes => (
+            minutes(word).map(|minutes| minutes.to_string()),
+            "minutes above 0, such as 90, 0.5 or 2h, or off".to_owned(),
+        ),
+        Kind::Choice(choices) => {
+            (choices.contains(&word).then(|| word.to_owned()), format!("one of: {}", choices.join(", ")))
+        }
+    };
+    value.ok_or_else(|| {
+        Problem::invalid(
+            format!("{key} cannot be “{}”.", display::excerpt(typed, 60)),
+            format!("Give {expected}."),
+        )
+    })
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number| *number > 0.0 && *number <= NUMBER_MAX)
+}
+
+fn minutes(text: &str) -> Option<f64> {
+    let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let amount = number(digits)?;
+    match unit {
+        "" | "m" | "min" | "mins" | "minute" | "minutes" => Some(amount),
+        "h" | "hr" | "hour" | "hours" => Some(amount * 60.0),
+        "s" | "sec" | "second" | "seconds" => Some(amount / 60.0),
+        _ => None,
+    }
+}
+
+/// The settings in force at one scope.
+#[derive(Debug, Default)]
+pub struct Settings(BTreeMap<SettingKey, (SettingSource, String)>);
+
+impl Settings {
+    /// Task beats project beats global.
+    pub fn resolve(stored: impl IntoIterator<Item = (SettingKey, SettingSource, String)>) -> Self {
+        let mut stored: Vec<_> = stored.into_iter().collect();
+        stored.sort();
+        Self(stored.into_iter().map(|(key, source, value)| (key, (source, value))).collect())
+    }
+
+    fn value(&self, key: SettingKey) -> &str {
+        self.0.get(&key).map_or(spec(key).default, |(_, value)| value)
+    }
+
+    /// `None` when it is off.
+    pub fn text(&self, key: SettingKey) -> Option<&str> {
+        Some(self.value(key)).filter(|value| *value != OFF)
+    }
+
+    /// `None` when it is off.
+    pub fn span(&self, key: SettingKey) -> Option<Millis> {
+        self.value(key).parse::<f64>().ok().map(|minutes| (minutes * MINUTE as f64).round() as Millis)
+    }
+
+    pub fn slots(&self) -> usize {
+        self.value(SettingKey::MaxConcurrentRuns).parse().unwrap_or(1)
+    }
+
+    pub fn describe(&self, key: SettingKey) -> Setting {
+        let spec = spec(key);
+        Setting {
+            key,
+            value: self.value(key).to_owned(),
+            default: spec.default.to_owned(),
+            source: self.0.get(&key).map_or(SettingSource::Default, |(source, _)| *source),
+            meaning: spec.meaning.to_owned(),
+            choices: match spec.kind {
+                Kind::Choice(choices) => choices.iter().map(|choice| (*choice).to_owned()).collect(),
+                _ => Vec::new(),
+            },
+            global_only: spec.global_only,
+        }
+    }
+
+    /// `working` is whether a run has started; `waiting`, whether a wait will end by itself.
+    pub fn wakefulness(&self, working: bool, waiting: bool) -> Wakefulness {
+        match self.text(SettingKey::KeepAwake) {
+            Some(_) if working => Wakefulness::Always,
+            Some("on") if waiting => Wakefulness::OnMains,
+            _ => Wakefulness::MaySleep,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Wakefulness {
+    #[default]
+    MaySleep,
+    OnMains,
+    Always,
+}
+
+#[cfg(test)]
+mod tests {
+    use SettingKey::*;
+    use SettingSource::*;
+
+    use super::*;
+
+    #[test]
+    fn values_are_read_as_people_type_them() {
+        for (key, typed, stored) in [
+            (IdleTimeoutMin, " 90 ", "90"),
+            (IdleTimeoutMin, "2H", "120"),
+            (IdleTimeoutMin, "30 s", "0.5"),
+            (IdleTimeoutMin, "OFF\r\n", "off"),
+            (MaxConcurrentRuns, "08", "8"),
+            (KeepAwake, "False", "off"),
+        ] {
+            assert_eq!(parse(key, Global, typed).as_deref(), Ok(stored), "{typed}");
+        }
+        for typed in ["", "0", "-1", "nan", "inf", "1e99", "1,5", "5 parsecs"] {
+            assert!(parse(IdleTimeoutMin, Global, typed).is_err(), "{typed}");
+        }
+        assert!(parse(MaxConcurrentRuns, Global, "1.5").is_err());
+        assert!(parse(MaxConcurrentRuns, Task, "2").is_err());
+    }
+
+    #[test]
+    fn every_default_is_a_valid_value() {
+        for &key in SettingKey::ALL {
+            assert_eq!(parse(key, Global, spec(key).default).as_deref(), Ok(spec(key).default));
+        }
+    }
+
+    #[test]
+    fn the_narrowest_scope_wins_even_when_it_is_off() {
+        let stored = [(Task, "off"), (Global, "5"), (Project, "7")];
+        let at = |from: usize| {
+            Settings::resolve(
+                stored[from..].iter().map(|(source, value)| (AgentTimeoutMin, *source, value.to_string())),
+            )
+        };
+        assert_eq!([0, 1, 3].map(|from| at(from).span(AgentTimeoutMin)), [None, Some(7 * MINUTE), None]);
+    }
+}

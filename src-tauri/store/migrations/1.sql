@@ -1,0 +1,175 @@
+-- Columns that end in _at hold Unix milliseconds. Those that end in _awake hold a reading of the awake
+-- clock, which stands still while the machine sleeps or Drover is closed. `key` is a name as it is matched.
+-- Projects, runtimes, agents, tasks and runs are never deleted, only marked, so that spend keeps its labels.
+
+CREATE TABLE clock (awake INTEGER NOT NULL) STRICT;
+INSERT INTO clock VALUES (0);
+
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    path TEXT NOT NULL,
+    removed INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX projects_by_key ON projects (key) WHERE NOT removed;
+
+CREATE TABLE runtimes (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    program TEXT NOT NULL,
+    args TEXT NOT NULL,
+    enabled INTEGER NOT NULL,
+    removed INTEGER NOT NULL,
+    path TEXT,
+    offline_awake INTEGER,
+    probing INTEGER NOT NULL,
+    health TEXT NOT NULL,
+    checked_at INTEGER
+) STRICT;
+CREATE UNIQUE INDEX runtimes_by_key ON runtimes (key);
+
+CREATE TABLE agents (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    runtime INTEGER NOT NULL REFERENCES runtimes,
+    model TEXT,
+    env TEXT NOT NULL,
+    args TEXT NOT NULL,
+    slots INTEGER,
+    archived INTEGER NOT NULL,
+    instructions TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE UNIQUE INDEX agents_by_key ON agents (key) WHERE NOT archived;
+
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY,
+    title TEXT NOT NULL,
+    search TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    project INTEGER REFERENCES projects,
+    scratch INTEGER NOT NULL,
+    assignee INTEGER REFERENCES agents,
+    status TEXT NOT NULL,
+    priority TEXT NOT NULL,
+    model TEXT,
+    hold TEXT,
+    step_errors INTEGER NOT NULL,
+    last_run INTEGER REFERENCES runs,
+    activity TEXT NOT NULL,
+    archived INTEGER NOT NULL,
+    deleted INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    state TEXT GENERATED ALWAYS AS (activity ->> 'state')
+) STRICT;
+CREATE INDEX tasks_by_project ON tasks (project, status);
+CREATE INDEX tasks_by_state ON tasks (state);
+
+-- Apart from tasks, which are rewritten often.
+CREATE TABLE bodies (task INTEGER PRIMARY KEY REFERENCES tasks, text TEXT NOT NULL) STRICT;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    uuid TEXT NOT NULL UNIQUE,
+    task INTEGER NOT NULL REFERENCES tasks,
+    agent INTEGER NOT NULL REFERENCES agents,
+    runtime INTEGER NOT NULL REFERENCES runtimes,
+    trigger TEXT NOT NULL,
+    state TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    unreachable_tries INTEGER NOT NULL,
+    follows INTEGER REFERENCES runs,
+    fresh INTEGER NOT NULL,
+    start_at INTEGER,
+    start_cause TEXT,
+    ticket INTEGER,
+    folder TEXT,
+    session TEXT,
+    resumed INTEGER NOT NULL,
+    answered INTEGER NOT NULL,
+    told_revision INTEGER NOT NULL,
+    told_post INTEGER NOT NULL,
+    ending TEXT,
+    events INTEGER NOT NULL,
+    event_bytes INTEGER NOT NULL,
+    tool_in_flight INTEGER NOT NULL,
+    usage_partial INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    started_at INTEGER,
+    heartbeat_at INTEGER,
+    finished_at INTEGER,
+    queued_awake INTEGER NOT NULL,
+    started_awake INTEGER NOT NULL,
+    heartbeat_awake INTEGER NOT NULL,
+    useful_awake INTEGER NOT NULL,
+    working_ms INTEGER NOT NULL
+) STRICT;
+CREATE INDEX runs_by_task ON runs (task);
+CREATE INDEX runs_by_start ON runs (started_at);
+CREATE INDEX runs_unfinished ON runs (task) WHERE finished_at IS NULL;
+
+-- The session that an agent's next run on a task resumes.
+CREATE TABLE sessions (
+    task INTEGER NOT NULL REFERENCES tasks,
+    agent INTEGER NOT NULL REFERENCES agents,
+    run INTEGER NOT NULL REFERENCES runs,
+    PRIMARY KEY (task, agent)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE posts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task INTEGER NOT NULL REFERENCES tasks,
+    at INTEGER NOT NULL,
+    agent INTEGER REFERENCES agents,
+    run INTEGER REFERENCES runs,
+    delivery TEXT,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX posts_by_task ON posts (task);
+
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task INTEGER NOT NULL REFERENCES tasks,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    state TEXT,
+    reason TEXT,
+    run TEXT,
+    message TEXT NOT NULL
+) STRICT;
+CREATE INDEX history_by_task ON history (task);
+
+-- id is the run's id << 32 | seq, so a transcript is one range of the table and needs no index.
+CREATE TABLE events (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, entry TEXT NOT NULL) STRICT;
+
+-- The runs of deleted tasks whose transcripts are still to be removed, a little at a time.
+CREATE TABLE purges (run INTEGER PRIMARY KEY REFERENCES runs) STRICT;
+
+CREATE TABLE usage (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES runs,
+    model TEXT NOT NULL,
+    input INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    cache_read INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    reported_usd REAL,
+    cost_usd REAL
+) STRICT;
+CREATE UNIQUE INDEX usage_by_run ON usage (run, model);
+CREATE INDEX usage_by_model ON usage (model);
+
+CREATE TABLE prices (model TEXT PRIMARY KEY, rates TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+-- owner is the project's or the task's id, and 0 for a global setting.
+CREATE TABLE settings (
+    source TEXT NOT NULL,
+    owner INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (source, owner, key)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,92 @@
+//! What the user sets up: projects, runtimes and agents.
+
+use std::collections::BTreeMap;
+
+use drover_protocol::{Health, Millis, RuntimeKind, Time};
+
+use crate::{Db, Json, Result};
+
+record! {
+    pub struct ProjectRow in "projects" {
+        pub id: i64,
+        pub name: String,
+        pub key: String,
+        pub path: String,
+        pub removed: bool,
+    }
+}
+
+record! {
+    pub struct RuntimeRow in "runtimes" {
+        pub id: i64,
+        pub name: String,
+        pub key: String,
+        pub kind: RuntimeKind,
+        /// The executable to look for: a path, or a name on the PATH.
+        pub program: String,
+        pub args: Json<Vec<String>>,
+        pub enabled: bool,
+        pub removed: bool,
+        /// Where it was last found.
+        pub path: Option<String>,
+        /// When it went offline, while it is.
+        pub offline_awake: Option<Millis>,
+        pub probing: bool,
+        pub health: Json<Health>,
+        pub checked_at: Option<Time>,
+    }
+}
+
+record! {
+    #[derive(Default)]
+    pub struct AgentRow in "agents" {
+        pub id: i64,
+        pub name: String,
+        pub key: String,
+        pub runtime: i64,
+        pub model: Option<String>,
+        pub env: Json<BTreeMap<String, String>>,
+        pub args: Json<Vec<String>>,
+        pub slots: Option<u32>,
+        pub archived: bool,
+    }
+}
+
+impl RuntimeRow {
+    pub fn is_online(&self) -> bool {
+        self.offline_awake.is_none()
+    }
+}
+
+impl Db {
+    pub fn projects(&self) -> Result<Vec<ProjectRow>> {
+        self.all("WHERE NOT removed ORDER BY key", ())
+    }
+
+    pub fn removed_project(&self, path: &str) -> Result<Option<ProjectRow>> {
+        self.first("WHERE removed AND path = ? ORDER BY id DESC", [path])
+    }
+
+    /// Removed ones too, as agents may still name them.
+    pub fn runtimes(&self) -> Result<Vec<RuntimeRow>> {
+        self.all("ORDER BY id", ())
+    }
+
+    /// Oldest first, archived ones too.
+    pub fn agents(&self) -> Result<Vec<AgentRow>> {
+        self.all("ORDER BY id", ())
+    }
+
+    /// An agent in use comes before an archived one of the same name.
+    pub fn agent_by_key(&self, key: &str) -> Result<Option<AgentRow>> {
+        self.first("WHERE key = ? ORDER BY archived, id DESC", [key])
+    }
+
+    pub fn instructions(&self, agent: i64) -> Result<String> {
+        self.value("SELECT instructions FROM agents WHERE id = ?", [agent])
+    }
+
+    pub fn set_instructions(&self, agent: i64, text: &str) -> Result<()> {
+        self.execute("UPDATE agents SET instructions = ? WHERE id = ?", (text, agent)).map(drop)
+    }
+}

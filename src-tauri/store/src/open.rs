@@ -1,0 +1,153 @@
+//! Connections and transactions.
+
+use std::{cell::Cell, path::Path};
+
+use drover_protocol::Millis;
+use rusqlite::{Connection, OpenFlags};
+use rusqlite_migration::{M, Migrations};
+
+use crate::{Error, Result};
+
+const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/1.sql"))];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    /// On the disk before the commit returns.
+    PowerCut,
+    /// Survives the process's death. It reaches the disk with the next `PowerCut` commit at the latest.
+    Crash,
+}
+
+pub struct Db {
+    pub(crate) connection: Connection,
+    durability: Cell<Option<Durability>>,
+}
+
+impl Db {
+    /// The one connection that writes. Only the holder of the data folder's lock may open it.
+    pub fn open(path: &Path) -> Result<Self> {
+        let connection = Connection::open(path)?;
+        format_version(&connection)?;
+        connection.pragma_update(None, "journal_mode", "wal")?;
+        // Deleted text must not linger in the file's free pages.
+        connection.pragma_update(None, "secure_delete", true)?;
+        Self::migrated(connection)
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Self::migrated(Connection::open_in_memory()?)
+    }
+
+    /// Never changes the file. One that does not exist yet reads as empty.
+    pub fn read_only(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Self::in_memory();
+        }
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        match format_version(&connection)? {
+            0 => Self::in_memory(),
+            _ => Ok(Self::new(connection)),
+        }
+    }
+
+    fn migrated(mut connection: Connection) -> Result<Self> {
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+        connection.pragma_update(None, "foreign_keys", true)?;
+        Ok(Self::new(connection))
+    }
+
+    fn new(connection: Connection) -> Self {
+        connection.set_prepared_statement_cache_capacity(128);
+        Self { connection, durability: Cell::new(None) }
+    }
+
+    /// Commits what `work` wrote if it succeeds, and none of it otherwise.
+    pub fn write<T, E: From<Error>>(
+        &self,
+        durability: Durability,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        if self.durability.get() != Some(durability) {
+            let level = if durability == Durability::PowerCut { "full" } else { "normal" };
+            self.connection.pragma_update(None, "synchronous", level).map_err(Error::from)?;
+            self.durability.set(Some(durability));
+        }
+        self.enclose(["BEGIN IMMEDIATE", "COMMIT", "ROLLBACK"], work)
+    }
+
+    /// Lets `work` read one state of the database, however many statements it takes.
+    pub fn snapshot<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        self.enclose(["BEGIN", "COMMIT", "ROLLBACK"], work)
+    }
+
+    /// Inside `write`: takes back what `work` wrote if it fails, and leaves the rest.
+    pub fn attempt<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        self.enclose(["SAVEPOINT attempt", "RELEASE attempt", "ROLLBACK TO attempt; RELEASE attempt"], work)
+    }
+
+    /// SQLite abandons the whole transaction on some errors, such as a full disk.
+    pub fn in_transaction(&self) -> bool {
+        !self.connection.is_autocommit()
+    }
+
+    fn enclose<T, E: From<Error>>(
+        &self,
+        sql: [&str; 3],
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let [begin, commit, rollback] = sql;
+        self.execute(begin, ())?;
+        let result = work().and_then(|value| Ok(self.execute(commit, ()).map(|_| value)?));
+        if result.is_err() && self.in_transaction() {
+            self.connection.execute_batch(rollback).map_err(Error::from)?;
+        }
+        result
+    }
+
+    /// The last stored reading of the awake clock.
+    pub fn awake(&self) -> Result<Millis> {
+        self.value("SELECT awake FROM clock", ())
+    }
+
+    pub fn set_awake(&self, awake: Millis) -> Result<()> {
+        self.execute("UPDATE clock SET awake = ?", [awake]).map(drop)
+    }
+}
+
+fn format_version(connection: &Connection) -> Result<u32> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version as usize > MIGRATIONS.len() { Err(Error::TooNew(version)) } else { Ok(version) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_or_damaged_database_is_refused_and_left_as_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let (newer, damaged) = (folder.path().join("newer.db"), folder.path().join("damaged.db"));
+        Connection::open(&newer).unwrap().pragma_update(None, "user_version", 999).unwrap();
+        std::fs::write(&damaged, "not a database, though long enough to have a header".repeat(9)).unwrap();
+        for (path, advice) in [(newer, "Update Drover"), (damaged, "is damaged")] {
+            let before = std::fs::read(&path).unwrap();
+            for open in [Db::open, Db::read_only] {
+                let problem = drover_protocol::Problem::from(open(&path).err().unwrap());
+                assert!(problem.advice.contains(advice), "{problem}");
+            }
+            assert_eq!(std::fs::read(&path).unwrap(), before);
+        }
+    }
+
+    #[test]
+    fn a_failed_attempt_takes_back_only_its_own_writes() {
+        let db = Db::in_memory().unwrap();
+        db.write(Durability::Crash, || {
+            db.set_awake(1)?;
+            assert!(db.attempt(|| db.set_awake(2).and(Err::<(), _>(Error::TooNew(0)))).is_err());
+            Ok::<_, Error>(())
+        })
+        .unwrap();
+        assert_eq!(db.awake().unwrap(), 1);
+    }
+}

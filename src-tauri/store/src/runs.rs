@@ -1,0 +1,178 @@
+use drover_protocol::{
+    Canceller, Cause, FailureReason, Millis, RunId, RunState, TaskId, Time, Trigger,
+    session::{Failure, Session},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Db, Json, Result};
+
+/// Why a run did not complete.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Failed(Failure),
+    Cancelled(Canceller),
+}
+
+impl Ending {
+    pub fn reason(&self) -> FailureReason {
+        match self {
+            Self::Failed(failure) => failure.reason,
+            Self::Cancelled(_) => FailureReason::Cancelled,
+        }
+    }
+}
+
+record! {
+    pub struct RunRow in "runs" {
+        pub id: i64,
+        pub uuid: RunId,
+        pub task: TaskId,
+        pub agent: i64,
+        pub runtime: i64,
+        pub trigger: Trigger,
+        pub state: RunState,
+        pub attempt: u32,
+        pub unreachable_tries: u32,
+        pub follows: Option<i64>,
+        /// It must not resume a session.
+        pub fresh: bool,
+        /// When a deferred run is due, and why it waits.
+        pub start_at: Option<Time>,
+        pub start_cause: Option<Cause>,
+        /// Its place in the line for a folder.
+        pub ticket: Option<i64>,
+        pub folder: Option<String>,
+        pub session: Option<Json<Session>>,
+        pub resumed: bool,
+        pub answered: bool,
+        /// The task's revision and the last post that its prompt covered.
+        pub told_revision: i64,
+        pub told_post: i64,
+        /// Set while it is being ended, and kept once it has failed or been cancelled.
+        pub ending: Option<Json<Ending>>,
+        pub events: u32,
+        pub event_bytes: i64,
+        pub tool_in_flight: bool,
+        pub usage_partial: bool,
+        pub created_at: Time,
+        pub started_at: Option<Time>,
+        pub heartbeat_at: Option<Time>,
+        pub finished_at: Option<Time>,
+        pub queued_awake: Millis,
+        pub started_awake: Millis,
+        pub heartbeat_awake: Millis,
+        pub useful_awake: Millis,
+        pub working_ms: Millis,
+    }
+}
+
+impl RunRow {
+    pub fn queued(
+        uuid: RunId,
+        task: TaskId,
+        agent: &crate::AgentRow,
+        trigger: Trigger,
+        at: Time,
+        awake: Millis,
+    ) -> Self {
+        Self {
+            id: 0,
+            uuid,
+            task,
+            agent: agent.id,
+            runtime: agent.runtime,
+            trigger,
+            state: RunState::Queued,
+            attempt: 1,
+            unreachable_tries: 0,
+            follows: None,
+            fresh: false,
+            start_at: None,
+            start_cause: None,
+            ticket: None,
+            folder: None,
+            session: None,
+            resumed: false,
+            answered: false,
+            told_revision: 0,
+            told_post: 0,
+            ending: None,
+            events: 0,
+            event_bytes: 0,
+            tool_in_flight: false,
+            usage_partial: false,
+            created_at: at,
+            started_at: None,
+            heartbeat_at: None,
+            finished_at: None,
+            queued_awake: awake,
+            started_awake: 0,
+            heartbeat_awake: 0,
+            useful_awake: 0,
+            working_ms: 0,
+        }
+    }
+}
+
+impl Db {
+    pub fn run(&self, uuid: &RunId) -> Result<Option<RunRow>> {
+        self.first("WHERE uuid = ?", [uuid])
+    }
+
+    /// At most two, which is enough to tell a unique prefix from an ambiguous one.
+    pub fn runs_by_prefix(&self, prefix: &str) -> Result<Vec<RunRow>> {
+        self.all(
+            "WHERE uuid >= ?1 AND uuid < ?1 || '~' AND NOT (SELECT deleted FROM tasks WHERE id = task) LIMIT 2",
+            [prefix],
+        )
+    }
+
+    /// Oldest first.
+    pub fn runs_of(&self, task: TaskId) -> Result<Vec<RunRow>> {
+        self.all("WHERE task = ? ORDER BY id", [task])
+    }
+
+    /// Oldest first.
+    pub fn unfinished_runs(&self) -> Result<Vec<RunRow>> {
+        self.all("INDEXED BY runs_unfinished WHERE finished_at IS NULL ORDER BY id", ())
+    }
+
+    pub fn unfinished_runs_of(&self, task: TaskId) -> Result<Vec<RunRow>> {
+        self.all("INDEXED BY runs_unfinished WHERE finished_at IS NULL AND task = ? ORDER BY id", [task])
+    }
+
+    /// The runs that hold a folder.
+    pub fn started_runs(&self) -> Result<Vec<RunRow>> {
+        self.all("INDEXED BY runs_unfinished WHERE finished_at IS NULL AND started_at IS NOT NULL", ())
+    }
+
+    /// The agent's last finished run on the task in which the model answered.
+    pub fn last_answered_run(&self, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
+        self.first(
+            "WHERE task = ? AND agent = ? AND answered AND finished_at IS NOT NULL ORDER BY id DESC",
+            (task, agent),
+        )
+    }
+
+    /// How many passes have started, and the last sign of life of any.
+    pub fn task_pulse(&self, task: TaskId) -> Result<(u32, Option<Time>)> {
+        let sql =
+            "SELECT count(*) FILTER (WHERE started_at IS NOT NULL AND trigger != 'retry'), max(heartbeat_at)
+                   FROM runs WHERE task = ?";
+        Ok(self.connection.prepare_cached(sql)?.query_row([task], |row| Ok((row.get(0)?, row.get(1)?)))?)
+    }
+
+    /// The last run of the session that the agent's next run on the task can resume.
+    pub fn session_run(&self, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
+        self.first("WHERE id = (SELECT run FROM sessions WHERE task = ? AND agent = ?)", (task, agent))
+    }
+
+    pub fn keep_session(&self, run: &RunRow) -> Result<()> {
+        self.execute("REPLACE INTO sessions VALUES (?, ?, ?)", (run.task, run.agent, run.id)).map(drop)
+    }
+
+    pub fn drop_session(&self, task: TaskId, agent: i64) -> Result<()> {
+        self.execute("DELETE FROM sessions WHERE task = ? AND agent = ?", (task, agent)).map(drop)
+    }
+}

@@ -1,0 +1,58 @@
+use drover_protocol::{SettingKey, SettingSource, TaskId};
+
+use crate::{Db, Result};
+
+/// Whose settings: a task's, a project's, or with neither, everyone's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Owner {
+    pub project: Option<i64>,
+    pub task: Option<TaskId>,
+}
+
+impl Owner {
+    /// The narrowest scope, and its id.
+    pub fn source(self) -> (SettingSource, i64) {
+        match (self.task, self.project) {
+            (Some(task), _) => (SettingSource::Task, task.0),
+            (None, Some(project)) => (SettingSource::Project, project),
+            (None, None) => (SettingSource::Global, 0),
+        }
+    }
+}
+
+impl From<&crate::TaskRow> for Owner {
+    fn from(task: &crate::TaskRow) -> Self {
+        Self { project: task.project, task: Some(task.id) }
+    }
+}
+
+impl Db {
+    /// The values set at every scope that applies to `owner`.
+    pub fn settings(&self, owner: Owner) -> Result<Vec<(SettingKey, SettingSource, String)>> {
+        self.rows(
+            "SELECT key, source, value FROM settings
+             WHERE source = 'global' OR (source = 'project' AND owner = ?) OR (source = 'task' AND owner = ?)",
+            (owner.project, owner.task),
+            |row| row.try_into(),
+        )
+    }
+
+    pub fn set_setting(&self, owner: Owner, key: SettingKey, value: Option<&str>) -> Result<()> {
+        let (source, owner) = owner.source();
+        match value {
+            Some(value) => {
+                self.execute("REPLACE INTO settings VALUES (?, ?, ?, ?)", (source, owner, key, value))
+            }
+            None => self.execute(
+                "DELETE FROM settings WHERE source = ? AND owner = ? AND key = ?",
+                (source, owner, key),
+            ),
+        }
+        .map(drop)
+    }
+
+    /// Changes a value at every scope that has it.
+    pub fn rename_setting_value(&self, key: SettingKey, from: &str, to: &str) -> Result<()> {
+        self.execute("UPDATE settings SET value = ? WHERE key = ? AND value = ?", (to, key, from)).map(drop)
+    }
+}

@@ -1,0 +1,92 @@
+//! A task's posts and its event history.
+
+use drover_protocol::{ActivityState, Delivery, HistoryKind, Reason, RunId, TaskId, Time};
+
+use crate::{Db, Json, Result, RunRow};
+
+record! {
+    pub struct PostRow in "posts" {
+        pub id: i64,
+        pub task: TaskId,
+        pub at: Time,
+        /// None for the user.
+        pub agent: Option<i64>,
+        pub run: Option<i64>,
+        pub delivery: Option<Delivery>,
+        pub text: String,
+    }
+}
+
+record! {
+    pub struct HistoryRow in "history" {
+        pub id: i64,
+        pub task: TaskId,
+        pub at: Time,
+        pub kind: HistoryKind,
+        pub state: Option<ActivityState>,
+        pub reason: Option<Json<Reason>>,
+        pub run: Option<RunId>,
+        pub message: String,
+    }
+}
+
+impl Db {
+    pub fn posts(&self, task: TaskId) -> Result<Vec<PostRow>> {
+        self.all("WHERE task = ? ORDER BY id", [task])
+    }
+
+    pub fn last_post_id(&self, task: TaskId) -> Result<i64> {
+        self.value("SELECT coalesce(max(id), 0) FROM posts WHERE task = ?", [task])
+    }
+
+    pub fn last_agent_post(&self, task: TaskId) -> Result<Option<PostRow>> {
+        self.first("WHERE task = ? AND agent IS NOT NULL ORDER BY id DESC", [task])
+    }
+
+    /// The newest posts after `after` that are no longer on their way to a run, oldest first.
+    pub fn settled_posts(&self, task: TaskId, after: i64, limit: u32) -> Result<Vec<PostRow>> {
+        let clause = "WHERE task = ? AND id > ? AND coalesce(delivery, 'delivered') = 'delivered' ORDER BY id DESC LIMIT ?";
+        Ok(self.all(clause, (task, after, limit))?.into_iter().rev().collect())
+    }
+
+    pub fn has_waiting_messages(&self, task: TaskId) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND delivery = 'waiting')", [task])
+    }
+
+    /// Gives a run the task's waiting messages, and returns all that it carries.
+    pub fn claim_messages(&self, run: &RunRow) -> Result<Vec<PostRow>> {
+        let ids = (run.task, run.id);
+        self.execute(
+            "UPDATE posts SET run = ?2, delivery = 'sending' WHERE task = ?1 AND delivery = 'waiting'",
+            ids,
+        )?;
+        self.all("WHERE task = ? AND run = ? AND delivery = 'sending' ORDER BY id", ids)
+    }
+
+    pub fn deliver_messages(&self, run: &RunRow) -> Result<()> {
+        let sql =
+            "UPDATE posts SET delivery = 'delivered' WHERE task = ? AND run = ? AND delivery = 'sending'";
+        self.execute(sql, (run.task, run.id)).map(drop)
+    }
+
+    /// Leaves the messages that a run did not deliver for the next one.
+    pub fn release_messages(&self, run: &RunRow) -> Result<()> {
+        let sql = "UPDATE posts SET run = NULL, delivery = 'waiting' WHERE task = ? AND run = ? AND delivery = 'sending'";
+        self.execute(sql, (run.task, run.id)).map(drop)
+    }
+
+    /// The messages delivered by the runs that this one retries or reruns.
+    pub fn inherited_messages(&self, run: &RunRow) -> Result<Vec<PostRow>> {
+        self.all(
+            "WHERE task = ?1 AND delivery = 'delivered' AND run IN (
+                 WITH RECURSIVE chain (id) AS (SELECT ?2 UNION SELECT follows FROM runs JOIN chain USING (id))
+                 SELECT id FROM chain
+             ) ORDER BY id",
+            (run.task, run.follows),
+        )
+    }
+
+    pub fn history(&self, task: TaskId, after: i64) -> Result<Vec<HistoryRow>> {
+        self.all("WHERE task = ? AND id > ? ORDER BY id", (task, after))
+    }
+}
