@@ -3,4 +3,7 @@
 pub mod adapter;
 pub mod discovery;
 mod json;
+pub mod keeper;
+pub mod processes;
+pub mod redact;
 pub mod scripted;

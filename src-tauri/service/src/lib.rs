@@ -1,1 +1,25 @@
+//! Hosts the engine, carries out its effects, and connects clients to it. It holds no rules.
 
+mod awake;
+mod client;
+mod clock;
+pub mod daemon;
+pub mod hidden;
+mod home;
+mod host;
+pub mod launch;
+pub mod logs;
+mod machine;
+mod run;
+mod socket;
+pub mod supervisor;
+mod watch;
+mod writer;
+
+pub use client::Client;
+pub use drover_agents::keeper::leave_terminal;
+pub use home::Home;
+pub use host::Host;
+pub use watch::Watch;
+
+type Result<T, E = drover_protocol::Problem> = std::result::Result<T, E>;

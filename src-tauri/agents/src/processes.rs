@@ -1,0 +1,62 @@
+//! Which processes belong to a run.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use drover_protocol::RunId;
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
+
+/// Holds the run's id, in the environment of everything that the run starts.
+pub const MARKER: &str = "DROVER_RUN";
+
+/// A process that outlives this many seconds of killing is another user's, or stuck in the kernel.
+pub(crate) const KILL_TIME: Duration = Duration::from_secs(20);
+pub(crate) const LOOK_AGAIN: Duration = Duration::from_millis(20);
+
+fn details() -> ProcessRefreshKind {
+    ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always)
+}
+
+fn marker(process: &Process) -> Option<&str> {
+    process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(MARKER)?.strip_prefix('='))
+}
+
+/// Sends `signal` to every process that carries one of these markers and to all their descendants, this
+/// process aside. Returns how many there were.
+pub(crate) fn signal_all(runs: &[RunId], signal: Option<Signal>) -> usize {
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details());
+    let (mut found, mut children) = (Vec::new(), HashMap::<Pid, Vec<&Process>>::new());
+    for process in system.processes().values() {
+        if marker(process).is_some_and(|marker| runs.iter().any(|run| run.0 == marker)) {
+            found.push(process);
+        } else if let Some(parent) = process.parent() {
+            children.entry(parent).or_default().push(process);
+        }
+    }
+    let mut count = 0;
+    while let Some(process) = found.pop() {
+        found.extend(children.remove(&process.pid()).unwrap_or_default());
+        if process.pid().as_u32() != std::process::id() {
+            // A zombie is signalled too: its other threads may still be running.
+            if let Some(signal) = signal {
+                process.kill_with(signal).unwrap_or_else(|| process.kill());
+            }
+            count += usize::from(!matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead));
+        }
+    }
+    count
+}
+
+/// Kills what is left of runs whose keeper is gone, and blocks until it is dead.
+pub fn sweep(runs: &[RunId]) {
+    let started = Instant::now();
+    while !runs.is_empty() && signal_all(runs, Some(Signal::Kill)) > 0 {
+        if started.elapsed() > KILL_TIME {
+            return tracing::error!(?runs, "some processes could not be killed");
+        }
+        std::thread::sleep(LOOK_AGAIN);
+    }
+}

@@ -1,0 +1,94 @@
+//! How the window, the tray and the command line reach the engine, wherever it runs.
+
+use std::io::{self, BufRead, BufReader, Write};
+
+use drover_engine::Reader;
+use drover_protocol::{
+    Call, EngineStatus, Problem, ProblemCode, Request, limits,
+    wire::{Hello, VERSION, Welcome},
+};
+use interprocess::local_socket::{Stream, prelude::*};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{Home, Result, Watch, clock, socket};
+
+#[derive(Debug, Clone)]
+pub struct Client {
+    home: Home,
+}
+
+pub(crate) struct Connection {
+    stream: BufReader<Stream>,
+    pid: u32,
+}
+
+fn frame(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(value).map_err(Problem::internal)?;
+    line.push(b'\n');
+    if line.len() > limits::REQUEST_BYTES { Err(socket::too_large()) } else { Ok(line) }
+}
+
+impl Connection {
+    /// `None` if no engine is alive.
+    pub fn open(home: &Home, subscribe: bool) -> Result<Option<Self>> {
+        let Ok(stream) = home.socket().and_then(Stream::connect) else { return Ok(None) };
+        let mut connection = Self { stream: BufReader::new(stream), pid: 0 };
+        let Ok(welcome) = connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) else { return Ok(None) };
+        let Welcome { pid } = welcome?;
+        Ok(Some(Self { pid, ..connection }))
+    }
+
+    fn exchange<T: DeserializeOwned>(&mut self, frame: &[u8]) -> io::Result<Result<T>> {
+        self.stream.get_mut().write_all(frame)?;
+        self.read()
+    }
+
+    pub fn read<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        let mut line = Vec::new();
+        self.stream.read_until(b'\n', &mut line)?;
+        Ok(serde_json::from_slice(&line)?)
+    }
+}
+
+impl Client {
+    pub fn new(home: Home) -> Self {
+        Self { home }
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn engine_pid(&self) -> Result<Option<u32>> {
+        Ok(Connection::open(&self.home, false)?.map(|connection| connection.pid))
+    }
+
+    pub fn watch(&self) -> Watch {
+        Watch::start(self.home.clone())
+    }
+
+    pub fn ask<C: Call>(&self, call: C) -> Result<C::Reply> {
+        serde_json::from_value(self.request(call.into())?).map_err(Problem::internal)
+    }
+
+    /// With no engine alive, a query is answered from the database and a command is refused.
+    pub fn request(&self, request: Request) -> Result<Value> {
+        let frame = frame(&request)?;
+        let exchange = Connection::open(&self.home, false)?.map(|mut connection| connection.exchange(&frame));
+        let unavailable = |message, advice| Err(Problem::new(ProblemCode::EngineUnavailable, message, advice));
+        match (exchange, request) {
+            (Some(Ok(reply)), _) => reply,
+            (_, Request::Query(query)) => {
+                let data_folder = self.home.folder().display().to_string();
+                let engine = EngineStatus { alive: false, pid: None, data_folder };
+                Reader::open(&self.home.database())?.answer(query, clock::wall(), engine)
+            }
+            (None, _) => unavailable("Drover's engine is not running.", "Open Drover, or run `drover start`."),
+            (Some(Err(_)), _) => unavailable(
+                "Drover's engine stopped before it answered.",
+                "See whether the change was made before you try again.",
+            ),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The data folder, and what lies where in it.
+
+use std::{
+    fs::{DirBuilder, File, OpenOptions},
+    io,
+    path::{Path, PathBuf},
+};
+
+use drover_protocol::{Problem, ProblemCode};
+use interprocess::local_socket::Name;
+
+use crate::{Result, machine};
+
+pub(crate) const VARIABLE: &str = "DROVER_HOME";
+
+#[derive(Debug, Clone)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn find() -> Result<Self> {
+        let named = std::env::var_os(VARIABLE).filter(|folder| !folder.is_empty()).map(machine::expand);
+        let folder = named.or_else(|| Some(directories::BaseDirs::new()?.data_local_dir().join("drover")));
+        let folder = folder.and_then(|folder| dunce::canonicalize(&folder).or_else(|_| std::path::absolute(folder)).ok());
+        folder.map(Self).ok_or_else(|| {
+            let message = "Drover has nowhere to keep its data, as this user has no home folder.";
+            Problem::new(ProblemCode::Storage, message, "Set DROVER_HOME to a folder.")
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.0.join("logs")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.0.join("drover.db")
+    }
+
+    /// Holds a private folder for each run while it has processes.
+    pub(crate) fn runs(&self) -> PathBuf {
+        self.0.join("runs")
+    }
+
+    pub(crate) fn real_folder(&self) -> PathBuf {
+        dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone())
+    }
+
+    /// The same for every spelling of this folder, and different for every other.
+    pub fn id(&self) -> String {
+        let path = self.real_folder();
+        uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes()).simple().to_string()
+    }
+
+    pub(crate) fn create(&self) -> Result<()> {
+        private_folder(&self.logs()).map_err(|error| self.unusable(error))
+    }
+
+    pub(crate) fn unusable(&self, error: io::Error) -> Problem {
+        Problem::new(
+            ProblemCode::Storage,
+            format!("The data folder {} cannot be used: {error}.", self.0.display()),
+            "Make sure that it is a folder you can write to, or set DROVER_HOME to another.",
+        )
+    }
+
+    /// A socket's path must be short, so a deep data folder has its socket in a private folder under /tmp.
+    #[cfg(unix)]
+    pub(crate) fn socket(&self) -> io::Result<Name<'static>> {
+        use std::os::unix::fs::MetadataExt;
+
+        use interprocess::local_socket::{GenericFilePath, ToFsName};
+
+        let mut path = self.real_folder().join("drover.sock");
+        if path.as_os_str().len() > 100 {
+            let user = nix::unistd::geteuid().as_raw();
+            let folder = PathBuf::from(format!("/tmp/drover-{user}"));
+            private_folder(&folder)?;
+            if folder.symlink_metadata()?.uid() != user {
+                return Err(io::Error::other(format!("{} belongs to another user", folder.display())));
+            }
+            path = folder.join(self.id());
+        }
+        path.to_fs_name::<GenericFilePath>()
+    }
+
+    #[cfg(windows)]
+    pub(crate) fn socket(&self) -> io::Result<Name<'static>> {
+        use interprocess::local_socket::{GenericNamespaced, ToNsName};
+
+        format!("drover-{}", self.id()).to_ns_name::<GenericNamespaced>()
+    }
+}
+
+pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens the file as it is, or makes it for this user alone.
+pub(crate) fn private_file(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(path)
+}

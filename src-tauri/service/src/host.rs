@@ -1,0 +1,138 @@
+//! The engine, running in this process.
+
+use std::{
+    fs::{File, TryLockError},
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use drover_agents::{discovery, processes};
+use drover_engine::{Engine, Input, Reader};
+use drover_protocol::{Problem, ProblemCode, Shutdown};
+
+use crate::{
+    Client, Home, Result,
+    home::private_file,
+    logs,
+    machine::Machine,
+    socket,
+    supervisor::Watched,
+    writer::{Mailbox, Writer},
+};
+
+/// How long another engine may hold the lock without answering, as it does while it starts or exits.
+const LOCK_WAIT: Duration = Duration::from_secs(10);
+/// For the last replies to reach their clients.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+pub struct Host {
+    mailbox: Mailbox,
+    writer: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Host {
+    /// Fails with `EngineRunning` if another process owns the data folder. With `restart`, a supervisor
+    /// starts that program if this process dies.
+    pub fn start(home: &Home, restart: Option<crate::supervisor::Program>) -> Result<Self> {
+        let (lock, engine) = take_over(home)?;
+        let mut builder = tokio::runtime::Builder::new_multi_thread();
+        let tasks = builder.worker_threads(2).enable_all().build().map_err(Problem::internal)?;
+        let (mailbox, lanes) = Mailbox::new();
+        let watched = restart.and_then(|program| Watched::start(home, program));
+        let server = {
+            let _inside = tasks.enter();
+            shut_down_on_signals(&mailbox);
+            socket::listen(home, &mailbox)?
+        };
+        tracing::info!(pid = std::process::id(), version = env!("CARGO_PKG_VERSION"), "engine started");
+
+        let (home, inbox) = (home.clone(), mailbox.clone());
+        let writer = thread::spawn(move || {
+            // The login shell can take seconds. Queries are answered meanwhile, and commands wait.
+            let machine = Machine { home, env: Arc::new(discovery::environment()) };
+            let writer = Writer::new(engine, machine, inbox, tasks.handle().clone());
+            if catch_unwind(AssertUnwindSafe(|| writer.run(lanes))).is_err() {
+                // The keepers end the runs, and the supervisor starts an engine in a known state.
+                std::process::abort();
+            }
+            tasks.block_on(server.close(LAST_WORDS));
+            tasks.shutdown_timeout(LAST_WORDS);
+            tracing::info!("engine stopped");
+            watched.map(Watched::dismiss);
+            drop(lock);
+        });
+        Ok(Self { mailbox, writer: Mutex::new(Some(writer)) })
+    }
+
+    /// Blocks until the engine has shut down, whoever asked it to.
+    pub fn wait(&self) {
+        let _ = self.writer.lock().map(|mut writer| writer.take().map(JoinHandle::join));
+    }
+
+    /// Ends the runs, which are retried at the next start. `wait` says when that is done.
+    pub fn shut_down(&self) {
+        drop(self.mailbox.send(Input::Command(Shutdown {}.into())));
+    }
+}
+
+/// Takes the data folder's lock, and ends whatever the last engine's runs left behind.
+pub(crate) fn take_over(home: &Home) -> Result<(File, Engine)> {
+    home.create()?;
+    let lock = lock(home)?;
+    logs::start(home);
+    if !home.database().exists() {
+        // It holds agents' secrets, and SQLite gives its other files the same mode.
+        private_file(&home.database()).map_err(|error| home.unusable(error))?;
+    }
+    let engine = Engine::open(&home.database())?;
+    processes::sweep(&Reader::open(&home.database())?.started_runs()?);
+    let _ = std::fs::remove_dir_all(home.runs());
+    Ok((lock, engine))
+}
+
+pub(crate) fn lock_file(home: &Home) -> Result<File> {
+    private_file(&home.folder().join("engine.lock")).map_err(|error| home.unusable(error))
+}
+
+fn lock(home: &Home) -> Result<File> {
+    let (file, started) = (lock_file(home)?, Instant::now());
+    loop {
+        let owner = match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(home.unusable(error)),
+            Err(TryLockError::WouldBlock) => Client::new(home.clone()).engine_pid()?,
+        };
+        if owner.is_some() || started.elapsed() > LOCK_WAIT {
+            let process = owner.map(|pid| format!(" (process {pid})")).unwrap_or_default();
+            return Err(Problem::new(
+                ProblemCode::EngineRunning,
+                format!("Another Drover engine{process} is already running on {}.", home.folder().display()),
+                "Use that one, stop it with `drover shutdown`, or set DROVER_HOME to another folder.",
+            ));
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn shut_down_on_signals(mailbox: &Mailbox) {
+    #[cfg(unix)]
+    let signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()].map(signal)
+    };
+    #[cfg(windows)]
+    let signals = [tokio::signal::windows::ctrl_c()];
+    for mut signal in signals.into_iter().flatten() {
+        let mailbox = mailbox.clone();
+        tokio::spawn(async move {
+            while signal.recv().await.is_some() {
+                if mailbox.send(Input::Command(Shutdown {}.into())).await.is_err() {
+                    // The database cannot even record the shutdown. The next start recovers the runs.
+                    std::process::exit(1);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,88 @@
+//! Starts and stops an engine in another process.
+
+use std::{
+    fs::{self, File},
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use drover_protocol::{Problem, ProblemCode, Shutdown, display};
+
+use crate::{Client, Home, Result, home, host, machine};
+
+/// Opens the app with no window.
+pub const TRAY_FLAG: &str = "--tray";
+
+const START_TIME: Duration = Duration::from_secs(60);
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
+
+/// One of Drover's programs, cut off from the caller's folder and terminal.
+pub(crate) fn background(home: &Home, program: &str, args: &[&str]) -> Command {
+    let mut command = Command::new(machine::program(program));
+    command.args(args).env(home::VARIABLE, home.folder()).current_dir(home.folder());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, crate::run::NO_CONSOLE);
+    command
+}
+
+fn has_display() -> bool {
+    let set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") { set("DISPLAY") || set("WAYLAND_DISPLAY") } else { !set("SSH_CONNECTION") }
+}
+
+/// Where there is a display it starts the app, in the tray, so that notifications work.
+pub fn ensure_engine(home: &Home) -> Result<()> {
+    if has_display() && start(home, "drover-desktop", &[TRAY_FLAG]).is_ok() {
+        return Ok(());
+    }
+    start_daemon(home).map(drop)
+}
+
+/// Returns the engine's process id, also if one was alive already.
+pub fn start_daemon(home: &Home) -> Result<u32> {
+    start(home, "drover", &["daemon", "--supervised"])
+}
+
+fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
+    let client = Client::new(home.clone());
+    if let Some(pid) = client.engine_pid()? {
+        return Ok(pid);
+    }
+    home.create()?;
+    let errors = home.logs().join("stderr.txt");
+    let failed = |cause: &str| {
+        let advice = "Run `drover daemon` to see it start in the foreground.";
+        Problem::new(ProblemCode::EngineUnavailable, format!("The engine did not start. {cause}"), advice)
+    };
+    let stderr = File::create(&errors).map_err(|error| home.unusable(error))?;
+    let mut child = background(home, program, args).stderr(stderr).spawn().map_err(|error| failed(&error.to_string()))?;
+    let started = Instant::now();
+    loop {
+        // It also exits if it lost a race with another engine, which will do just as well.
+        let exited = !matches!(child.try_wait(), Ok(None));
+        if let Some(pid) = client.engine_pid()? {
+            return Ok(pid);
+        }
+        if exited || started.elapsed() > START_TIME {
+            return Err(failed(&display::excerpt(&fs::read_to_string(&errors).unwrap_or_default(), 600)));
+        }
+        thread::sleep(LOOK_AGAIN);
+    }
+}
+
+/// Waits until the engine is gone. Says whether one was alive.
+pub fn shutdown(home: &Home) -> Result<bool> {
+    let client = Client::new(home.clone());
+    let Some(pid) = client.engine_pid()? else { return Ok(false) };
+    match client.ask(Shutdown {}) {
+        Err(problem) if problem.code != ProblemCode::EngineUnavailable => return Err(problem),
+        _ => {}
+    }
+    let lock = host::lock_file(home)?;
+    while lock.try_lock_shared().is_err() && client.engine_pid()?.is_none_or(|alive| alive == pid) {
+        thread::sleep(LOOK_AGAIN);
+    }
+    Ok(true)
+}

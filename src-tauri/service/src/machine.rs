@@ -1,0 +1,60 @@
+//! The real machine, as the engine sees it.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use drover_agents::{adapter::Env, discovery};
+use drover_engine::World;
+
+use crate::Home;
+
+#[derive(Clone)]
+pub struct Machine {
+    pub home: Home,
+    /// What CLIs are found and run with.
+    pub env: Arc<Env>,
+}
+
+pub fn expand(typed: impl Into<PathBuf>) -> PathBuf {
+    let path = typed.into();
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
+    }
+}
+
+/// One of Drover's two programs, which are installed side by side.
+pub fn program(name: &str) -> PathBuf {
+    let own = std::env::current_exe().unwrap_or_default();
+    own.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX))
+}
+
+impl World for Machine {
+    fn new_id(&self) -> String {
+        uuid::Uuid::new_v4().to_string()
+    }
+
+    fn expand(&self, typed: &str) -> PathBuf {
+        expand(typed)
+    }
+
+    fn real_folder(&self, path: &Path) -> io::Result<PathBuf> {
+        std::fs::read_dir(path)?;
+        dunce::canonicalize(path)
+    }
+
+    fn scratch_root(&self) -> PathBuf {
+        self.home.real_folder().join("scratch")
+    }
+
+    fn make_folder(&self, path: &Path) -> io::Result<()> {
+        crate::home::private_folder(path)
+    }
+
+    fn locate(&self, program: &str) -> Option<PathBuf> {
+        discovery::locate(program, &self.env)
+    }
+}

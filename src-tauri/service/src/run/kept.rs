@@ -1,0 +1,71 @@
+//! A program under a keeper, from Drover's side.
+
+use std::{
+    ffi::OsStr,
+    io,
+    path::Path,
+    process::{ExitStatus, Stdio},
+};
+
+use drover_agents::{
+    adapter::Env,
+    keeper::Order,
+    processes::{self, MARKER},
+};
+use drover_protocol::RunId;
+use tokio::{
+    io::AsyncWriteExt,
+    process::{Child, ChildStderr, ChildStdout, Command},
+    sync::mpsc,
+};
+
+use super::lines::Lines;
+use crate::{hidden, machine};
+
+pub struct Kept {
+    pub keeper: Child,
+    pub stdout: Lines<ChildStdout>,
+    pub stderr: Lines<ChildStderr>,
+    orders: mpsc::UnboundedSender<Order>,
+}
+
+impl Kept {
+    /// Dropping it ends the program and all that it started.
+    pub fn start(run: &RunId, program: &Path, args: &[impl AsRef<OsStr>], env: &Env, folder: &Path) -> io::Result<Self> {
+        let mut command = Command::new(machine::program("drover"));
+        command.arg(hidden::KEEPER).arg(program).args(args).current_dir(folder);
+        command.env_clear().envs(env).env(MARKER, &run.0).env("PWD", folder);
+        #[cfg(windows)]
+        command.creation_flags(super::NO_CONSOLE);
+        let mut keeper = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(mut stdin), Some(stdout), Some(stderr)) = (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take())
+        else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+        let (orders, mut queue) = mpsc::unbounded_channel::<Order>();
+        tokio::spawn(async move {
+            while let Some(order) = queue.recv().await {
+                stdin.write_all(order.line().as_bytes()).await?;
+            }
+            io::Result::Ok(())
+        });
+        Ok(Self { keeper, stdout: Lines::new(stdout), stderr: Lines::new(stderr), orders })
+    }
+
+    pub fn order(&self, order: Order) {
+        let _ = self.orders.send(order);
+    }
+}
+
+/// Call it when the keeper has exited. The words complete "The program …".
+pub async fn aftermath(run: &RunId, status: io::Result<ExitStatus>) -> String {
+    match status.ok().and_then(|status| status.code()) {
+        Some(code @ 129..=159) if cfg!(unix) => format!("was ended by signal {}", code - 128),
+        Some(code) => format!("exited with code {code}"),
+        None => {
+            let run = run.clone();
+            let _ = tokio::task::spawn_blocking(move || processes::sweep(&[run])).await;
+            "was ended, as its keeper process had been killed,".to_owned()
+        }
+    }
+}

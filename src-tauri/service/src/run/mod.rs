@@ -1,0 +1,201 @@
+//! Drives one run's CLI: its output goes through the adapter to the engine, and the engine's orders back.
+
+mod batch;
+mod kept;
+mod lines;
+
+use std::{path::Path, pin::Pin, time::Duration};
+
+use batch::Batch;
+use drover_agents::{
+    adapter::{Conversation, Output},
+    discovery,
+    keeper::Order,
+    redact::Redactor,
+};
+use drover_engine::Input;
+use drover_protocol::{
+    FailureReason, Problem, ProblemCode, RunId,
+    session::{Decision, Failure, Launch, Outcome},
+};
+use kept::Kept;
+use serde_json::Value;
+use tokio::{
+    sync::mpsc::UnboundedReceiver,
+    time::{Instant, sleep, sleep_until},
+};
+
+use crate::{Result, home, machine::Machine, writer::Mailbox};
+
+#[cfg(windows)]
+pub const NO_CONSOLE: u32 = 0x0800_0000;
+
+/// How long a CLI has to act on an interrupt before it is terminated.
+const INTERRUPT_GRACE: Duration = Duration::from_secs(2);
+/// How long one that has finished has to save its session and exit.
+const LINGER_GRACE: Duration = Duration::from_secs(3);
+/// Output ends with the keeper, unless a process outside the run was handed the pipe.
+const DRAIN_TIME: Duration = Duration::from_secs(3);
+const STORAGE_RETRY: Duration = Duration::from_secs(2);
+
+pub enum Control {
+    Stop,
+    Decide(String, Decision),
+}
+
+type Commit = Pin<Box<dyn Future<Output = Result<Value>> + Send>>;
+
+pub async fn drive(launch: Launch, machine: Machine, mailbox: Mailbox, orders: UnboundedReceiver<Control>) {
+    let (run, private) = (launch.run.clone(), machine.home.runs().join(&launch.run.0));
+    tracing::info!(%run, program = %launch.program.display(), "run started");
+    let outcome = match Driver::start(launch, &machine, &private, mailbox.clone()) {
+        Err(failure) => Outcome::Failed(failure),
+        // On a task of its own, so that even a panic ends the run and frees its folder.
+        Ok(driver) => match tokio::spawn(driver.run(orders)).await {
+            Ok(outcome) => outcome,
+            Err(panic) => {
+                kept::aftermath(&run, Err(std::io::ErrorKind::Other.into())).await;
+                Outcome::Failed(Failure::new(FailureReason::Unknown, Problem::internal(panic).message))
+            }
+        },
+    };
+    let _ = tokio::fs::remove_dir_all(private).await;
+    while let Err(problem) = mailbox.send(Input::Ended { run: run.clone(), outcome: outcome.clone() }).await {
+        if problem.code == ProblemCode::EngineUnavailable {
+            return;
+        }
+        sleep(STORAGE_RETRY).await;
+    }
+}
+
+struct Driver {
+    run: RunId,
+    mailbox: Mailbox,
+    cli: Kept,
+    conversation: Conversation,
+    redactor: Redactor,
+    batch: Batch,
+    timer: Option<Instant>,
+    terminate_at: Option<Instant>,
+    /// Some of the transcript could not be stored, so the run cannot count as whole.
+    lost: Option<Problem>,
+}
+
+async fn at(time: Option<Instant>) {
+    match time {
+        Some(time) => sleep_until(time).await,
+        None => std::future::pending().await,
+    }
+}
+
+impl Driver {
+    fn start(launch: Launch, machine: &Machine, private: &Path, mailbox: Mailbox) -> Result<Self, Failure> {
+        let mut env = (*machine.env).clone();
+        env.extend(launch.env.clone());
+        if discovery::locate(&launch.program.to_string_lossy(), &env).is_none() {
+            let words = format!("There is no executable at {}.", launch.program.display());
+            return Err(Failure::new(FailureReason::MissingExecutable, words));
+        }
+        let unprepared = |step: &str, error: std::io::Error| {
+            Failure::new(FailureReason::EnvironmentPrepareFailed, format!("Drover could not {step}: {error}."))
+        };
+        let (mut conversation, redactor) = (Conversation::new(&launch), Redactor::new(&env, &launch.env));
+        let invocation = conversation.invocation(&env, private);
+        home::private_folder(private)
+            .and_then(|()| invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text)))
+            .map_err(|error| unprepared("write the run's files in its data folder", error))?;
+        env.extend(invocation.env);
+        let args = [invocation.args, launch.args].concat();
+        let cli = Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
+            .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))?;
+        let (run, batch) = (launch.run, Batch::default());
+        Ok(Self { run, mailbox, cli, conversation, redactor, batch, timer: None, terminate_at: None, lost: None })
+    }
+
+    async fn run(mut self, mut orders: UnboundedReceiver<Control>) -> Outcome {
+        let mut out = self.conversation.open();
+        let (mut commit, mut exit, mut drained_at) = (None::<Commit>, None::<String>, None);
+        loop {
+            self.absorb(std::mem::take(&mut out));
+            if commit.is_none() && !self.batch.is_empty() {
+                commit = Some(self.hand_in());
+            }
+            if exit.is_some() && self.cli.stdout.ended && self.cli.stderr.ended {
+                break;
+            }
+            let reading = !self.batch.is_full();
+            tokio::select! {
+                Some(order) = orders.recv() => out = match order {
+                    Control::Stop => self.stop(),
+                    Control::Decide(request, decision) => self.conversation.decide(&request, &decision),
+                },
+                Some(result) = async { Some(commit.as_mut()?.await) } => {
+                    commit = None;
+                    // Time spent waiting for the database is not time spent draining.
+                    drained_at = drained_at.map(|time: Instant| if reading { time } else { Instant::now() + DRAIN_TIME });
+                    if let Err(problem) = result {
+                        self.lost.get_or_insert(problem);
+                        out = self.stop();
+                    }
+                }
+                line = self.cli.stdout.next(), if reading && !self.cli.stdout.ended => if let Some(line) = line {
+                    self.batch.hear(line.text.len());
+                    out = self.conversation.stdout(&line.text, line.cut);
+                },
+                line = self.cli.stderr.next(), if reading && !self.cli.stderr.ended => if let Some(line) = line {
+                    self.batch.hear(line.text.len());
+                    out = self.conversation.stderr(&line.text, line.cut);
+                },
+                () = at(self.timer) => {
+                    self.timer = None;
+                    out = self.conversation.timer();
+                }
+                () = at(self.terminate_at) => {
+                    self.terminate_at = None;
+                    self.cli.order(Order::Terminate);
+                }
+                status = self.cli.keeper.wait(), if exit.is_none() => {
+                    exit = Some(kept::aftermath(&self.run, status).await);
+                    drained_at = Some(Instant::now() + DRAIN_TIME);
+                }
+                () = at(drained_at), if reading => break,
+            }
+        }
+        let out = self.conversation.exited(&exit.unwrap_or_default());
+        self.absorb(out);
+        for commit in commit.into_iter().chain([self.hand_in()]) {
+            self.lost = self.lost.take().or(commit.await.err());
+        }
+        match self.lost {
+            Some(problem) => Outcome::Failed(Failure::new(FailureReason::EnvironmentPrepareFailed, problem.to_string())),
+            None => self.batch.outcome.unwrap_or(Outcome::Interrupted),
+        }
+    }
+
+    fn stop(&mut self) -> Output {
+        self.terminate_within(INTERRUPT_GRACE);
+        self.conversation.interrupt()
+    }
+
+    fn terminate_within(&mut self, grace: Duration) {
+        self.terminate_at = self.terminate_at.into_iter().chain([Instant::now() + grace]).min();
+    }
+
+    fn absorb(&mut self, out: Output) {
+        let finished = self.batch.outcome.is_some();
+        out.messages.iter().for_each(|message| self.cli.order(Order::Relay(message.to_string())));
+        for event in out.events {
+            self.redactor.pass(event, &mut |event| self.batch.push(event));
+        }
+        self.timer = out.timer.map(|wait| Instant::now() + wait).or(self.timer);
+        if self.batch.outcome.is_some() && !finished {
+            self.cli.order(Order::CloseInput);
+            self.terminate_within(LINGER_GRACE);
+        }
+    }
+
+    fn hand_in(&mut self) -> Commit {
+        let (events, tool_in_flight) = self.batch.take();
+        Box::pin(self.mailbox.send(Input::Output { run: self.run.clone(), events, tool_in_flight }))
+    }
+}

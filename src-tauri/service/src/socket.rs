@@ -1,0 +1,170 @@
+//! The local socket. It only translates: commands go to the writer, and queries to a read-only connection.
+
+use std::{
+    collections::BTreeSet,
+    io,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use drover_engine::{Input, Reader};
+use drover_protocol::{
+    Change, EngineStatus, Problem, ProblemCode, Query, Request, limits,
+    wire::{Hello, VERSION, Welcome},
+};
+use interprocess::local_socket::{
+    ListenerOptions,
+    tokio::{Stream, prelude::*},
+};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    sync::RwLock,
+    task::JoinHandle,
+};
+
+use crate::{Home, Result, clock, writer::Mailbox};
+
+const IDLE_READERS_MAX: usize = 2;
+
+struct Shared {
+    home: Home,
+    mailbox: Mailbox,
+    readers: Mutex<Vec<Reader>>,
+    /// Held for reading by every request that has not been answered yet.
+    answering: RwLock<()>,
+}
+
+pub struct Server {
+    accepting: JoinHandle<()>,
+    shared: Arc<Shared>,
+}
+
+/// The caller holds the data folder's lock, so a socket that is already there is a dead engine's.
+pub fn listen(home: &Home, mailbox: &Mailbox) -> Result<Server> {
+    let bind = || ListenerOptions::new().name(home.socket()?).try_overwrite(true).create_tokio();
+    let listener = bind().map_err(|error| home.unusable(error))?;
+    let (home, mailbox) = (home.clone(), mailbox.clone());
+    let shared = Arc::new(Shared { home, mailbox, readers: Mutex::default(), answering: RwLock::default() });
+    let server = shared.clone();
+    let accepting = tokio::spawn(async move {
+        loop {
+            match listener.accept().await {
+                Ok(stream) => drop(tokio::spawn(serve(stream, server.clone()))),
+                Err(error) => {
+                    tracing::error!("a client could not connect: {error}");
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                }
+            }
+        }
+    });
+    Ok(Server { accepting, shared })
+}
+
+impl Server {
+    pub async fn close(self, patience: Duration) {
+        self.accepting.abort();
+        let _ = self.accepting.await;
+        let _ = tokio::time::timeout(patience, self.shared.answering.write()).await;
+    }
+}
+
+pub fn too_large() -> Problem {
+    let message = format!("The request is over the limit of {} MiB.", limits::REQUEST_BYTES / limits::MIB);
+    Problem::new(ProblemCode::TooLarge, message, "Put long text in a file, and tell the agent where it is.")
+}
+
+struct Connection(BufReader<Stream>);
+
+impl Connection {
+    async fn read<T: DeserializeOwned>(&mut self) -> io::Result<Result<T>> {
+        let mut line = Vec::new();
+        let length = (&mut self.0).take(limits::REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
+        if length > limits::REQUEST_BYTES {
+            self.write(&Err::<(), _>(too_large())).await?;
+        }
+        if length == 0 || length > limits::REQUEST_BYTES {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(serde_json::from_slice(&line).map_err(|error| {
+            let advice = "If Drover has been updated, restart it with `drover shutdown`.";
+            Problem::invalid(format!("The engine does not understand the request: {error}."), advice)
+        }))
+    }
+
+    async fn write(&mut self, frame: &impl Serialize) -> io::Result<()> {
+        let mut line = serde_json::to_vec(frame)?;
+        line.push(b'\n');
+        self.0.write_all(&line).await
+    }
+}
+
+async fn serve(stream: Stream, shared: Arc<Shared>) -> io::Result<()> {
+    #[cfg(unix)]
+    if stream.peer_creds()?.euid() != Some(nix::unistd::geteuid().as_raw()) {
+        return Ok(());
+    }
+    let mut connection = Connection(BufReader::new(stream));
+    let hello = match connection.read().await?.and_then(same_version) {
+        Ok(hello) => hello,
+        Err(problem) => return connection.write(&Err::<(), _>(problem)).await,
+    };
+    let changes = hello.subscribe.then(|| shared.mailbox.changes.subscribe());
+    connection.write(&Ok::<_, Problem>(Welcome { pid: std::process::id() })).await?;
+    if let Some(changes) = changes {
+        return publish(connection, changes).await;
+    }
+    loop {
+        let request = connection.read().await?;
+        let _answering = shared.answering.read().await;
+        let reply = match request {
+            Ok(Request::Command(command)) => shared.mailbox.send(Input::Command(command)).await,
+            Ok(Request::Query(query)) => {
+                let shared = shared.clone();
+                tokio::task::spawn_blocking(move || shared.answer(query)).await.unwrap_or_else(|panic| Err(Problem::internal(panic)))
+            }
+            Err(problem) => Err(problem),
+        };
+        connection.write(&reply).await?;
+    }
+}
+
+fn same_version(hello: Hello) -> Result<Hello> {
+    if hello.version == VERSION {
+        return Ok(hello);
+    }
+    Err(Problem::new(
+        ProblemCode::VersionMismatch,
+        format!("The engine that is running (process {}) is another version of Drover.", std::process::id()),
+        "Quit it, or end that process, and start Drover again.",
+    ))
+}
+
+impl Shared {
+    fn answer(&self, query: Query) -> Result<Value> {
+        let idle = self.readers.lock().ok().and_then(|mut readers| readers.pop());
+        let reader = idle.map_or_else(|| Reader::open(&self.home.database()), Ok)?;
+        let data_folder = self.home.folder().display().to_string();
+        let engine = EngineStatus { alive: true, pid: Some(std::process::id()), data_folder };
+        let reply = reader.answer(query, clock::wall(), engine);
+        if let Some(mut readers) = self.readers.lock().ok().filter(|readers| readers.len() < IDLE_READERS_MAX) {
+            readers.push(reader);
+        }
+        reply
+    }
+}
+
+/// A slow listener has its changes merged, and one that has missed some is told to read everything again.
+async fn publish(mut connection: Connection, mut changes: tokio::sync::broadcast::Receiver<Vec<Change>>) -> io::Result<()> {
+    loop {
+        let mut merged = BTreeSet::new();
+        while merged.is_empty() || !changes.is_empty() {
+            tokio::select! {
+                batch = changes.recv() => merged.extend(batch.unwrap_or_else(|_| vec![Change::Everything])),
+                _ = connection.0.read_u8() => return Ok(()),
+            }
+        }
+        connection.write(&merged).await?;
+    }
+}

@@ -1,0 +1,162 @@
+//! The one thread that writes: it feeds the engine and sets its effects going.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
+use drover_agents::discovery;
+use drover_engine::{Effect, Engine, HEARTBEAT, Input, Wakefulness};
+use drover_protocol::{Change, Millis, Problem, ProblemCode, RunId, SECOND};
+use serde_json::Value;
+use tokio::sync::{broadcast, mpsc, oneshot};
+
+use crate::{Result, awake, clock::Clock, machine::Machine, run};
+
+pub struct Letter {
+    input: Input,
+    reply: oneshot::Sender<Result<Value>>,
+}
+
+/// The way in to the engine. The user's commands have a lane of their own, so no flood delays them.
+#[derive(Clone)]
+pub struct Mailbox {
+    commands: Sender<Letter>,
+    signals: Sender<Letter>,
+    pub changes: broadcast::Sender<Vec<Change>>,
+}
+
+pub struct Lanes {
+    commands: Receiver<Letter>,
+    signals: Receiver<Letter>,
+}
+
+impl Mailbox {
+    pub fn new() -> (Self, Lanes) {
+        let ((commands, command_lane), (signals, signal_lane)) = (unbounded(), unbounded());
+        let mailbox = Self { commands, signals, changes: broadcast::Sender::new(256) };
+        (mailbox, Lanes { commands: command_lane, signals: signal_lane })
+    }
+
+    /// Sends at once, and resolves when the step is committed. Each sender waits for that before it sends
+    /// again, which bounds the lanes.
+    pub fn send(&self, input: Input) -> impl Future<Output = Result<Value>> + use<> {
+        let lane = if matches!(input, Input::Command(_)) { &self.commands } else { &self.signals };
+        let (reply, replied) = oneshot::channel();
+        let _ = lane.send(Letter { input, reply });
+        async {
+            let gone = || Problem::new(ProblemCode::EngineUnavailable, "Drover is shutting down.", "Try again.");
+            replied.await.unwrap_or_else(|_| Err(gone()))
+        }
+    }
+}
+
+pub struct Writer {
+    engine: Engine,
+    machine: Machine,
+    mailbox: Mailbox,
+    tasks: tokio::runtime::Handle,
+    clock: Clock,
+    runs: HashMap<RunId, mpsc::UnboundedSender<run::Control>>,
+    awake: Sender<Wakefulness>,
+    wakefulness: Wakefulness,
+    /// Comes before any other input, and again until it has been committed.
+    first: Option<Input>,
+    heartbeat_at: Instant,
+    deadline: Option<Instant>,
+    exiting: bool,
+}
+
+fn after(span: Millis) -> Instant {
+    Instant::now() + Duration::from_millis(span.clamp(0, HEARTBEAT) as u64)
+}
+
+impl Writer {
+    pub fn new(engine: Engine, machine: Machine, mailbox: Mailbox, tasks: tokio::runtime::Handle) -> Self {
+        Self {
+            engine,
+            machine,
+            mailbox,
+            tasks,
+            clock: Clock::start(),
+            runs: HashMap::new(),
+            awake: awake::start(),
+            wakefulness: Wakefulness::MaySleep,
+            first: Some(Input::Started),
+            heartbeat_at: Instant::now(),
+            deadline: None,
+            exiting: false,
+        }
+    }
+
+    /// Returns when the engine has shut down.
+    pub fn run(mut self, lanes: Lanes) {
+        while !self.exiting {
+            let due = self.deadline.map_or(self.heartbeat_at, |deadline| deadline.min(self.heartbeat_at));
+            let letter = select_biased! {
+                recv(lanes.commands) -> letter => letter.ok(),
+                recv(lanes.signals) -> letter => letter.ok(),
+                default(due.saturating_duration_since(Instant::now())) => None,
+            };
+            if let Some(Letter { input, reply }) = letter {
+                let _ = reply.send(self.step(input));
+            }
+            if due <= Instant::now() && !self.exiting {
+                (self.heartbeat_at, self.deadline) = (after(HEARTBEAT), None);
+                if self.step(Input::Tick).is_err() {
+                    self.deadline = Some(after(5 * SECOND));
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, input: Input) -> Result<Value> {
+        if let Some(first) = self.first.take() {
+            self.step(first.clone()).inspect_err(|_| self.first = Some(first))?;
+        }
+        let from_user = matches!(input, Input::Command(_));
+        let step = self.engine.step(&self.machine, self.clock.now(), input).inspect_err(|problem| {
+            if !from_user || matches!(problem.code, ProblemCode::Storage | ProblemCode::Internal) {
+                tracing::error!("a step failed: {problem}");
+            }
+        })?;
+        step.effects.into_iter().for_each(|effect| self.carry_out(effect));
+        if !step.changes.is_empty() {
+            let _ = self.mailbox.changes.send(step.changes);
+        }
+        if let Some(outlook) = step.outlook {
+            self.deadline = outlook.wake_in.map(after);
+            if std::mem::replace(&mut self.wakefulness, outlook.wakefulness) != outlook.wakefulness {
+                let _ = self.awake.send(outlook.wakefulness);
+            }
+        }
+        Ok(step.reply)
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Launch(launch) => {
+                let (control, orders) = mpsc::unbounded_channel();
+                self.runs.retain(|_, control| !control.is_closed());
+                self.runs.insert(launch.run.clone(), control);
+                self.tasks.spawn(run::drive(*launch, self.machine.clone(), self.mailbox.clone(), orders));
+            }
+            Effect::Stop { run } => self.tell(&run, run::Control::Stop),
+            Effect::Decide { run, request, decision } => self.tell(&run, run::Control::Decide(request, decision)),
+            Effect::Probe { runtime, kind, program } => {
+                let (env, mailbox) = (self.machine.env.clone(), self.mailbox.clone());
+                self.tasks.spawn(async move {
+                    let health = discovery::probe(kind, &program, &env).await;
+                    mailbox.send(Input::Probed { runtime, program, health }).await
+                });
+            }
+            Effect::Exit => self.exiting = true,
+        }
+    }
+
+    /// A run that no longer listens has ended, and the engine is about to hear so.
+    fn tell(&self, run: &RunId, order: run::Control) {
+        let _ = self.runs.get(run).map(|control| control.send(order));
+    }
+}
