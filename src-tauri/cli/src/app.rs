@@ -1,0 +1,50 @@
+use drover_protocol::Call;
+use drover_service::{Client, Home, launch};
+use serde::Serialize;
+
+use crate::{Result, output::Out};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    NeedsUser = 3,
+    TimedOut = 4,
+    Interrupted = 130,
+}
+
+/// What every command works with.
+pub struct App {
+    pub home: Home,
+    pub client: Client,
+    pub json: bool,
+    pub out: Out,
+}
+
+impl App {
+    pub fn new(json: bool) -> Result<Self> {
+        let home = Home::find()?;
+        Ok(Self { client: Client::new(home.clone()), home, json, out: Out::stdout() })
+    }
+
+    pub fn read<C: Call + Into<drover_protocol::Query>>(&self, query: C) -> Result<C::Reply> {
+        self.client.ask(query)
+    }
+
+    /// Starts the engine if none is alive.
+    pub fn change<C: Call + Into<drover_protocol::Command>>(&self, command: C) -> Result<C::Reply> {
+        launch::ensure_engine(&self.home)?;
+        self.client.ask(command)
+    }
+
+    /// Prints `value` as JSON, or lets `for_people` print it.
+    pub fn show<T: Serialize>(&self, value: &T, for_people: impl FnOnce(&Out)) -> Result<Exit> {
+        if self.json {
+            self.out.json(value, "\n");
+        } else {
+            for_people(&self.out);
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,134 @@
+use clap::{Parser, Subcommand};
+use drover_protocol::TaskId;
+
+use crate::commands::{agent, config, control, price, project, run, runtime, task, usage, wait};
+
+/// Runs coding agents on your own machine while you are away
+#[derive(Parser)]
+#[command(name = "drover", bin_name = "drover", version, max_term_width = 110)]
+#[command(after_help = "Start in a project's folder with: drover run \"what to do\"")]
+pub struct Cli {
+    /// Print one JSON value instead of text
+    #[arg(long, global = true, overrides_with = "json", display_order = 900)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Give an agent a task in this folder, and follow it live
+    ///
+    /// The folder becomes a project if it is not in one. Exits as `wait` does. Ctrl-C offers to stop the
+    /// task or leave it running.
+    Run(run::Args),
+    /// Show the engine and the active tasks, or why one task is where it is
+    Status {
+        /// T-12 or 12
+        task: Option<TaskId>,
+    },
+    /// Sum up a task: where it stands, its runs, its cost and its result
+    Report {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Add, list, edit and start tasks
+    #[command(subcommand)]
+    Task(task::Command),
+    /// Send a message to a task's agent, which continues its session
+    Send {
+        /// T-12 or 12
+        task: TaskId,
+        /// The message, or - to read it from stdin
+        #[arg(allow_hyphen_values = true)]
+        message: String,
+    },
+    /// Show a task's posts
+    Thread {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Show a task's event history
+    Events {
+        /// T-12 or 12
+        task: TaskId,
+        /// Keep printing until the task comes to rest
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// List a task's runs
+    Runs {
+        /// T-12 or 12
+        task: TaskId,
+        /// Show whole ids
+        #[arg(long)]
+        full_id: bool,
+    },
+    /// Print a run's whole transcript
+    Logs {
+        /// The run's id, or a unique prefix
+        run: String,
+        /// Keep printing until the run ends
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// Wait until a task no longer goes on by itself
+    ///
+    /// Exits with 0 if it completed; 1 if it is in error or idle, or no engine is alive to move it; 3 if it
+    /// is paused or needs you; 4 if the time ran out.
+    Wait(wait::Args),
+    /// End a task's work now, and wait until its processes are gone
+    Stop(control::StopArgs),
+    /// Let a task's current run finish, and start no other
+    Pause {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Continue a task that is stopped, paused, in error or set for later
+    Resume {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Run a failed or cancelled run again
+    Rerun {
+        /// The run's id, or a unique prefix
+        run: String,
+        /// Start a new session
+        #[arg(long)]
+        fresh: bool,
+    },
+    /// Manage the folders that agents work in
+    #[command(subcommand)]
+    Project(project::Command),
+    /// Manage agents: a runtime with a model and instructions
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Manage the agent CLIs on this machine
+    #[command(subcommand)]
+    Runtime(runtime::Command),
+    /// Look for the agent CLIs again, and say what to fix
+    Doctor,
+    /// Show tokens and estimated cost
+    Usage(usage::Args),
+    /// Manage the prices behind the estimates
+    #[command(subcommand)]
+    Price(price::Command),
+    /// Show and change settings
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Start the engine in the background, supervised
+    Start,
+    /// Stop the engine cleanly; interrupted runs are retried at the next start
+    Shutdown,
+    /// Run the engine in the foreground, with no window and no supervisor
+    Daemon {
+        #[arg(long, hide = true)]
+        supervised: bool,
+    },
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}

@@ -1,0 +1,144 @@
+use std::collections::BTreeMap;
+
+use drover_protocol::{AddAgent, Agent, AgentFields, EditAgent, ListAgents, display};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    input::{self, text},
+    output::{Line, Table, bold, dim, looks},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add an agent
+    Add {
+        /// What to call it
+        name: String,
+        /// The CLI that it runs on, as in `drover runtime list`
+        #[arg(long)]
+        runtime: String,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// List the agents; the values of their variables are never shown
+    #[command(alias = "ls")]
+    List {
+        /// The archived agents in place of the others
+        #[arg(long)]
+        archived: bool,
+    },
+    /// Change an agent
+    Edit {
+        /// Its name
+        agent: String,
+        /// A new name
+        #[arg(long)]
+        name: Option<String>,
+        /// Another CLI to run on
+        #[arg(long)]
+        runtime: Option<String>,
+        #[command(flatten)]
+        fields: Fields,
+        /// Remove an environment variable; may be repeated
+        #[arg(long, value_name = "KEY")]
+        unset_env: Vec<String>,
+        /// Remove its extra arguments
+        #[arg(long, conflicts_with = "args")]
+        no_args: bool,
+    },
+    /// Put an agent away, and cancel its runs
+    Archive {
+        /// Its name
+        agent: String,
+    },
+    /// Bring an agent back from the archive
+    Restore {
+        /// Its name
+        agent: String,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Fields {
+    /// The model; "" for the CLI's default
+    #[arg(long, short)]
+    model: Option<String>,
+    /// Standing instructions for every run, or - to read them from stdin
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    instructions: Option<String>,
+    /// An environment variable for its CLI; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair::<String>)]
+    env: Vec<(String, String)>,
+    /// An extra argument for its CLI; may be repeated, and replaces those it had
+    #[arg(long = "arg", value_name = "ARG", allow_hyphen_values = true)]
+    args: Option<Vec<String>>,
+    /// How many of its runs may work at once; 0 for no limit of its own
+    #[arg(long, value_name = "N")]
+    max_concurrent_runs: Option<u32>,
+}
+
+impl Fields {
+    fn read(self, unset_env: Vec<String>) -> Result<AgentFields> {
+        let Self { model, instructions, env, args, max_concurrent_runs } = self;
+        let unset = unset_env.into_iter().map(|name| (name, None));
+        let env: BTreeMap<_, _> =
+            unset.chain(env.into_iter().map(|(name, value)| (name, Some(value)))).collect();
+        let instructions = instructions.map(text::or_stdin).transpose()?;
+        Ok(AgentFields {
+            model,
+            instructions,
+            env: (!env.is_empty()).then_some(env),
+            args,
+            max_concurrent_runs,
+        })
+    }
+}
+
+pub fn run(app: &App, command: Command) -> Result<Exit> {
+    let set_archived =
+        |agent, archived| app.change(EditAgent { agent, archived: Some(archived), ..EditAgent::default() });
+    let (did, agent) = match command {
+        Command::List { archived } => return list(app, archived),
+        Command::Add { name, runtime, fields } => {
+            ("Added", app.change(AddAgent { name, runtime, fields: fields.read(Vec::new())? })?)
+        }
+        Command::Edit { agent, name, runtime, mut fields, unset_env, no_args } => {
+            fields.args = fields.args.or(no_args.then(Vec::new));
+            let fields = fields.read(unset_env)?;
+            if name.is_none() && runtime.is_none() && fields == AgentFields::default() {
+                return Ok(super::nothing_to_change("agent edit"));
+            }
+            ("Changed", app.change(EditAgent { agent, name, runtime, archived: None, fields })?)
+        }
+        Command::Archive { agent } => ("Archived", set_archived(agent, true)?),
+        Command::Restore { agent } => ("Restored", set_archived(agent, false)?),
+    };
+    app.show(&agent, |out| {
+        out.line(looks::done(format!("{did} the agent {}, on {}.", agent.name, agent.runtime)))
+    })
+}
+
+fn list(app: &App, archived: bool) -> Result<Exit> {
+    let mut agents = app.read(ListAgents {})?;
+    agents.retain(|agent| agent.archived == archived);
+    let row = |agent: &Agent| {
+        let filled = |text: String| looks::or_dash(Some(text).filter(|text| !text.is_empty()));
+        [
+            bold(&agent.name) + dim(if agent.is_default { " (default)" } else { "" }),
+            Line::from(&agent.runtime),
+            looks::or_dash(agent.model.as_ref()),
+            looks::or_dash(agent.max_concurrent_runs.map(|slots| slots.to_string())),
+            filled(agent.env.join(", ")),
+            filled(display::excerpt(&agent.instructions, 60)),
+        ]
+    };
+    let table = Table::new(["agent", "runtime", "model", ">at once", "variables", "instructions"]);
+    let empty = match archived {
+        true => "No agent is archived.",
+        false => {
+            "No agents yet. `drover run` makes one, or add one with `drover agent add NAME --runtime claude`."
+        }
+    };
+    app.show(&agents, |out| table.rows(agents.iter().map(row)).print_or(out, empty))
+}

@@ -1,0 +1,57 @@
+//! Starting, stopping, pausing and resuming.
+
+use drover_protocol::{Call, Change, GetRun, GetTask, ListRuns, StopAll, StopRun, StopTask, Task, TaskId};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    follow::Follower,
+    output::{bold, looks},
+};
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct StopArgs {
+    /// T-12 or 12
+    task: Option<TaskId>,
+    /// Only this run, by its id or a unique prefix
+    #[arg(long)]
+    run: Option<String>,
+    /// Every task
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol::Command>) -> Result<Exit> {
+    let task = app.change(command)?;
+    app.show(&task, |out| looks::standing(out, &task))
+}
+
+pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
+    if let Some(task) = args.task {
+        let task = once_stopped(app, app.change(StopTask { task })?.id)?;
+        return app.show(&task, |out| looks::standing(out, &task));
+    }
+    if let Some(run) = args.run {
+        let run = app.change(StopRun { run })?;
+        once_stopped(app, run.task)?;
+        let run = app.read(GetRun { run: run.id.0 })?;
+        let line = looks::run_state(&run) + "  " + bold(run.id.short()) + format!(" of {}", run.task);
+        return app.show(&run, |out| out.line(line));
+    }
+    let tasks = app.change(StopAll {})?.into_iter().map(|task| once_stopped(app, task.id));
+    let tasks = tasks.collect::<Result<Vec<_>>>()?;
+    app.show(&tasks, |out| {
+        if tasks.is_empty() {
+            out.line("No task was active.");
+        }
+        tasks.iter().for_each(|task| out.line(looks::done(format!("Stopped {}: {}", task.id, task.title))));
+    })
+}
+
+/// Waits until the runs that were told to end have no processes left.
+fn once_stopped(app: &App, task: TaskId) -> Result<Task> {
+    let stopped = || Ok(app.read(ListRuns { task })?.iter().all(|run| !run.stopping).then_some(()));
+    Follower::new(app, None).until(|change| *change == Change::Task { task }, stopped)?;
+    Ok(app.read(GetTask { task })?.task)
+}

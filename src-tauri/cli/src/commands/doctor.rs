@@ -1,0 +1,54 @@
+use drover_protocol::{Change, ListRuntimes, ProbeRuntimes, Runtime};
+
+use super::runtime;
+use crate::{
+    Result,
+    app::{App, Exit},
+    follow::Follower,
+    output::{Line, Out, bold, dim, looks, warn},
+};
+
+pub fn run(app: &App) -> Result<Exit> {
+    app.change(ProbeRuntimes {})?;
+    let probed =
+        || Ok(Some(app.read(ListRuntimes {})?).filter(|all| all.iter().all(|runtime| !runtime.probing)));
+    let runtimes = Follower::new(app, None).until(|change| *change == Change::Runtimes, probed)?;
+    app.show(&runtimes, |out| {
+        runtime::table(&runtimes).print_or(out, "No runtime was found.");
+        out.gap();
+        advise(out, &runtimes);
+        out.gap();
+        let shown = |folder: &std::path::Path| Some(Line::from(looks::path(&folder.to_string_lossy())));
+        out.fields([("Data folder", shown(app.home.folder())), ("Logs", shown(&app.home.logs()))]);
+    })
+}
+
+fn advise(out: &Out, runtimes: &[Runtime]) {
+    let (absent, wanted): (Vec<_>, Vec<_>) = runtimes
+        .iter()
+        .filter(|runtime| runtime.enabled)
+        .partition(|runtime| !runtime.online && runtime.path_override.is_none());
+    let mut ready = Vec::new();
+    for runtime in wanted {
+        match &runtime.health.problem {
+            None => ready.push(runtime.title.as_str()),
+            Some(problem) => {
+                out.line(warn("! ") + bold(&runtime.name) + ": " + &problem.message);
+                out.line(format!("  {}", problem.advice));
+            }
+        }
+    }
+    out.line(match ready.as_slice() {
+        [] => warn("! ") + "No agent CLI is ready, and Drover needs one.",
+        ready => looks::done(format!("Ready: {}.", ready.join(", "))),
+    });
+    if !absent.is_empty() {
+        out.gap();
+        out.line(dim("To install:"));
+        out.fields(
+            absent
+                .iter()
+                .map(|runtime| (runtime.title.as_str(), runtime.install_command.as_ref().map(Line::from))),
+        );
+    }
+}

@@ -1,0 +1,73 @@
+//! A module per group of commands, each with its own arguments.
+
+pub mod agent;
+pub mod config;
+pub mod control;
+mod doctor;
+mod engine;
+pub mod price;
+pub mod project;
+pub mod run;
+mod runs;
+pub mod runtime;
+mod status;
+pub mod task;
+mod thread;
+pub mod usage;
+pub mod wait;
+mod work;
+
+use clap::CommandFactory;
+use drover_protocol::{PauseTask, Problem, Rerun, ResumeTask};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    args::{Cli, Command},
+    output::Out,
+};
+
+pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
+    let Some(command) = command else { return status::welcome(app) };
+    match command {
+        Command::Run(args) => run::run(app, args),
+        Command::Status { task: None } => status::overall(app),
+        Command::Status { task: Some(task) } => status::of_task(app, task),
+        Command::Report { task } => status::report(app, task),
+        Command::Task(command) => task::run(app, command),
+        Command::Send { task, message } => thread::send(app, task, message),
+        Command::Thread { task } => thread::posts(app, task),
+        Command::Events { task, follow } => thread::events(app, task, follow),
+        Command::Runs { task, full_id } => runs::list(app, task, full_id),
+        Command::Logs { run, follow } => runs::logs(app, run, follow),
+        Command::Wait(args) => wait::run(app, args),
+        Command::Stop(args) => control::stop(app, args),
+        Command::Pause { task } => control::steer(app, PauseTask { task }),
+        Command::Resume { task } => control::steer(app, ResumeTask { task }),
+        Command::Rerun { run, fresh } => runs::rerun(app, Rerun { run, fresh }),
+        Command::Project(command) => project::run(app, command),
+        Command::Agent(command) => agent::run(app, command),
+        Command::Runtime(command) => runtime::run(app, command),
+        Command::Doctor => doctor::run(app),
+        Command::Usage(args) => usage::run(app, args),
+        Command::Price(command) => price::run(app, command),
+        Command::Config(command) => config::run(app, command),
+        Command::Start => engine::start(app),
+        Command::Shutdown => engine::shutdown(app),
+        Command::Daemon { supervised } => engine::daemon(app, supervised),
+        Command::Completions { shell } => completions(app, shell),
+    }
+}
+
+fn completions(app: &App, shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "drover", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    app.show(&script, |out| out.raw(&script))
+}
+
+fn nothing_to_change(command: &str) -> Exit {
+    let advice = format!("`drover {command} --help` lists what can be changed.");
+    Out::stderr().problem(&Problem::invalid("No change was given.", advice));
+    Exit::Usage
+}

@@ -1,0 +1,74 @@
+use drover_protocol::{Change, GetRun, GetTranscript, ListRuns, Rerun, Run, TaskId, display};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    follow::Follower,
+    output::{
+        JsonList, Out, bold, dim, looks,
+        transcript::{Detail, Printer},
+    },
+};
+
+pub fn list(app: &App, task: TaskId, full_id: bool) -> Result<Exit> {
+    let runs = app.read(ListRuns { task })?;
+    app.show(&runs, |out| looks::runs(out, &runs, full_id))
+}
+
+pub fn rerun(app: &App, command: Rerun) -> Result<Exit> {
+    let run = app.change(command)?;
+    app.show(&run, |out| {
+        out.line(looks::done(format!("{} runs again, as run {}.", run.task, run.id.short())));
+        out.line(dim(format!("  Next: drover logs {} --follow", run.id.short())));
+    })
+}
+
+pub fn logs(app: &App, run: String, follow: bool) -> Result<Exit> {
+    let Run { id, task, .. } = app.read(GetRun { run })?;
+    let mut list = app.json.then(|| JsonList::new(&app.out));
+    let mut printer = Printer::new(&app.out, Detail::Whole);
+    let mut after = 0;
+    let mut print_new = || {
+        // The run is read first: once it is final, its transcript is whole.
+        let run = app.read(GetRun { run: id.0.clone() })?;
+        while after < run.events && !app.out.is_closed() {
+            let page = app.read(GetTranscript {
+                run: id.0.clone(),
+                after: Some(after),
+                ..GetTranscript::default()
+            })?;
+            match &mut list {
+                Some(list) => page.iter().for_each(|event| list.push(event)),
+                None => page.iter().for_each(|event| printer.entry(&event.entry)),
+            }
+            after = page.last().map_or(run.events, |event| event.seq);
+        }
+        Ok((!follow || run.state.is_final() || app.out.is_closed()).then_some(run))
+    };
+    let wanted = [Change::Task { task }, Change::Transcript { run: id.clone() }];
+    let run = match print_new()? {
+        Some(run) => Ok(run),
+        None => Follower::new(app, None).until(|change| wanted.contains(change), print_new),
+    };
+    printer.finish();
+    let run = run?;
+    if !app.json {
+        print_ending(&app.out, &run);
+    }
+    Ok(Exit::Done)
+}
+
+fn print_ending(out: &Out, run: &Run) {
+    let figures = format!(
+        " · {} on {} · {} · {} tokens · estimate: {}",
+        run.agent,
+        run.task,
+        display::duration(run.working_ms),
+        looks::number(run.tokens.total()),
+        display::spend(run.spend),
+    );
+    out.line(looks::run_state(run) + "  " + bold(run.id.short()) + dim(figures));
+    for text in [&run.failure_title, &run.error, &run.advice].into_iter().flatten() {
+        out.block("  ", text);
+    }
+}

@@ -1,0 +1,112 @@
+use drover_protocol::{AddRuntime, Billing, EditRuntime, ListRuntimes, RemoveRuntime, Runtime, SignIn};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    input::path,
+    output::{Line, Table, accent, bad, bold, dim, good, looks, warn},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Register a command that speaks the Agent Client Protocol
+    Add {
+        /// What to call it
+        name: String,
+        /// The command speaks ACP on its stdin and stdout
+        #[arg(long, required = true)]
+        acp: bool,
+        /// The program and its arguments, after --
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// List the runtimes as they were last checked
+    #[command(alias = "ls")]
+    List,
+    /// Turn a runtime on
+    Enable {
+        /// Its name
+        runtime: String,
+    },
+    /// Turn a runtime off, which cuts off its working runs
+    Disable {
+        /// Its name
+        runtime: String,
+    },
+    /// Say where a runtime's executable is
+    Edit {
+        /// Its name
+        runtime: String,
+        /// The executable; "" for the one on the PATH
+        #[arg(long)]
+        path: String,
+    },
+    /// Remove a registered runtime
+    Remove {
+        /// Its name
+        runtime: String,
+    },
+}
+
+pub fn run(app: &App, command: Command) -> Result<Exit> {
+    let edit = |runtime, enabled, path| app.change(EditRuntime { runtime, enabled, path });
+    let (did, should_work, runtime) = match command {
+        Command::List => return list(app),
+        Command::Add { name, mut command, .. } => {
+            if let Some(program) = command.first_mut() {
+                *program = path::program(program)?;
+            }
+            ("Added", true, app.change(AddRuntime { name, command })?)
+        }
+        Command::Enable { runtime } => ("Turned on", true, edit(runtime, Some(true), None)?),
+        Command::Disable { runtime } => ("Turned off", false, edit(runtime, Some(false), None)?),
+        Command::Edit { runtime, path } => {
+            ("Changed", true, edit(runtime, None, Some(path::program(&path)?))?)
+        }
+        Command::Remove { runtime } => ("Removed", false, app.change(RemoveRuntime { runtime })?),
+    };
+    app.show(&runtime, |out| {
+        out.line(looks::done(format!("{did} the runtime {}.", runtime.name)));
+        if let Some(problem) = runtime.health.problem.as_ref().filter(|_| should_work && !runtime.online) {
+            out.line(warn("! ") + problem.to_string());
+        }
+    })
+}
+
+fn state(runtime: &Runtime) -> Line {
+    match runtime {
+        Runtime { enabled: false, .. } => dim("○ turned off"),
+        Runtime { online: false, path_override: None, .. } => dim("○ not installed"),
+        Runtime { online: false, .. } => bad("✗ missing"),
+        Runtime { probing: true, .. } => accent("● checking"),
+        _ if runtime.health.sign_in == SignIn::SignedOut => warn("! signed out"),
+        _ if runtime.health.problem.is_some() => bad("✗ not working"),
+        _ => good("✓ ready"),
+    }
+}
+
+pub fn table(runtimes: &[Runtime]) -> Table<5> {
+    let rows = runtimes.iter().map(|runtime| {
+        let billing = match runtime.health.billing {
+            Billing::Unknown => None,
+            Billing::ApiKey => Some("API key"),
+            Billing::Subscription => Some("subscription"),
+        };
+        let source = runtime.health.billing_source.as_ref().map(|source| format!(" ({source})"));
+        [
+            bold(&runtime.name),
+            state(runtime),
+            looks::or_dash(runtime.health.version.as_ref()),
+            looks::or_dash(billing) + dim(source.unwrap_or_default()),
+            looks::or_dash(runtime.path.as_deref().map(looks::path)),
+        ]
+    });
+    Table::new(["runtime", "state", "version", "bills", "path"]).rows(rows)
+}
+
+fn list(app: &App) -> Result<Exit> {
+    let runtimes = app.read(ListRuntimes {})?;
+    app.show(&runtimes, |out| {
+        table(&runtimes).print_or(out, "Drover has not looked yet. Run `drover doctor`.")
+    })
+}

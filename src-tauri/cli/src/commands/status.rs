@@ -1,0 +1,111 @@
+//! Says why work is or is not moving.
+
+use drover_protocol::{EngineStatus, GetReport, GetStatus, GetTask, ListTasks, Status, TaskId, display};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    output::{Line, Out, Table, accent, bold, dim, good, looks},
+};
+
+pub fn welcome(app: &App) -> Result<Exit> {
+    let status = app.read(GetStatus {})?;
+    let has_tasks = !app.read(ListTasks { limit: Some(1), ..ListTasks::default() })?.is_empty();
+    let steps = [
+        (
+            status.tasks.iter().any(|task| task.activity.stale),
+            "drover start",
+            "Carry on with the stale tasks",
+        ),
+        (true, "drover run \"what to do\"", "Give an agent a task in this folder"),
+        (!status.tasks.is_empty(), "drover report TASK", "See why a task is where it is"),
+        (has_tasks, "drover task list", "List the tasks"),
+        (!has_tasks, "drover doctor", "See which agent CLIs are ready"),
+        (true, "drover --help", "List every command"),
+    ];
+    app.show(&status, |out| {
+        print_overall(out, &status);
+        out.gap();
+        for (_, command, does) in steps.into_iter().filter(|(applies, ..)| *applies) {
+            out.line(accent(format!("  {command:26}")) + does);
+        }
+    })
+}
+
+pub fn overall(app: &App) -> Result<Exit> {
+    let status = app.read(GetStatus {})?;
+    app.show(&status, |out| print_overall(out, &status))
+}
+
+fn print_overall(out: &Out, status: &Status) {
+    let today = format!("today's estimate: {}", display::spend(status.spend_today));
+    out.line(match status.engine {
+        EngineStatus { alive: true, pid: Some(pid), .. } => {
+            let runs = format!("{} working · {} waiting", status.runs_working, status.runs_queued);
+            good("● ") + bold("Drover is running") + dim(format!(" · pid {pid} · {runs} · {today}"))
+        }
+        _ => dim("○ ") + bold("Drover is not running") + dim(format!(" · {today}")),
+    });
+    out.gap();
+    let rows = status.tasks.iter().map(|task| {
+        let resumes = task.activity.resume_at.map(|time| format!(" Goes on at {}.", looks::clock(time)));
+        [
+            bold(task.id.to_string()),
+            Line::from(&task.title).cut(40),
+            looks::activity(task),
+            Line::from(display::duration(looks::now() - task.activity.since)),
+            Line::from(&task.activity.message) + resumes.unwrap_or_default(),
+        ]
+    });
+    Table::new(["task", "title", "activity", ">for", "why"]).rows(rows).print_or(out, "No task is active.");
+}
+
+pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
+    let detail = app.read(GetTask { task })?;
+    let (task, activity) = (&detail.task, &detail.task.activity);
+    let engine =
+        app.client.engine_pid()?.map_or("not running".to_owned(), |pid| format!("running (pid {pid})"));
+    let waited =
+        format!(" ({}) for {}", activity.reason.code(), display::duration(looks::now() - activity.since));
+    app.show(task, |out| {
+        out.line(looks::heading(task));
+        out.gap();
+        out.fields([
+            ("Activity", Some(looks::activity(task) + dim(waited))),
+            ("Why", Some(Line::from(&activity.message))),
+            ("Advice", activity.advice.as_ref().map(Line::from)),
+            ("Resumes", activity.resume_at.map(|time| looks::coming(time).into())),
+            ("Next", looks::next_step(task).map(accent)),
+            ("Project", Some(super::task::place(&detail))),
+            ("Agent", Some(looks::or_dash(task.assignee.as_ref()))),
+            ("Status", Some(looks::words(task.status).into())),
+            ("Step", task.step.as_ref().map(Line::from)),
+            ("Iteration", Some(task.iteration.to_string().into())),
+            ("Heartbeat", Some(looks::or_dash(task.heartbeat_at.map(looks::ago)))),
+            ("Cost", Some(looks::totals(&detail.totals).into())),
+            ("Engine", Some(engine.into())),
+        ]);
+    })
+}
+
+pub fn report(app: &App, task: TaskId) -> Result<Exit> {
+    let report = app.read(GetReport { task })?;
+    let detail = &report.task;
+    app.show(&report, |out| {
+        looks::standing(out, &detail.task);
+        out.gap();
+        out.fields([
+            ("Title", Some(bold(&detail.task.title))),
+            ("Project", Some(super::task::place(detail))),
+            ("Status", Some(looks::words(detail.task.status).into())),
+            ("Cost", Some(looks::totals(&detail.totals).into())),
+        ]);
+        out.gap();
+        looks::runs(out, &report.runs, false);
+        if let Some(result) = &report.result {
+            out.gap();
+            out.line(dim("RESULT"));
+            out.block("", result);
+        }
+    })
+}

@@ -1,0 +1,230 @@
+use std::path::PathBuf;
+
+use drover_protocol::{
+    AddTask, DeleteTask, EditTask, GetTask, ListTasks, Priority, StartTask, Task, TaskDetail, TaskFields,
+    TaskId, TaskStatus, display,
+};
+
+use super::{control, work};
+use crate::{
+    Result,
+    app::{App, Exit},
+    input::{Choice, path, text},
+    output::{Line, Table, bold, dim, looks},
+};
+
+const STATUS: Choice<TaskStatus> = Choice(TaskStatus::ALL, TaskStatus::code);
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a task; once assigned, it starts by itself unless it is in the backlog
+    ///
+    /// Outside any project, the task gets a scratch folder.
+    Add {
+        /// One line that names the work
+        #[arg(allow_hyphen_values = true)]
+        title: String,
+        #[command(flatten)]
+        body: Body,
+        /// An agent's or a runtime's name
+        #[arg(long, short, value_name = "AGENT", alias = "agent")]
+        assign: Option<String>,
+        /// The column to start in
+        #[arg(long, value_parser = STATUS)]
+        status: Option<TaskStatus>,
+        #[command(flatten)]
+        options: work::Options,
+    },
+    /// List the tasks of every project, newest first
+    #[command(alias = "ls")]
+    List {
+        /// Words that the title or id must hold
+        search: Option<String>,
+        /// Only this project's, by name or folder
+        #[arg(long, short)]
+        project: Option<String>,
+        /// Only those with one of these statuses, separated by commas
+        #[arg(long, value_delimiter = ',', value_parser = STATUS)]
+        status: Option<Vec<TaskStatus>>,
+        /// The archived tasks in place of the others
+        #[arg(long)]
+        archived: bool,
+    },
+    /// Show a task with its description
+    Show {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Change a task
+    Edit {
+        /// T-12 or 12
+        task: TaskId,
+        #[command(flatten)]
+        edits: Edits,
+    },
+    /// Delete a task with its thread and transcripts; its spend stays in the totals
+    Delete {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Run a task's assignee now
+    Start {
+        /// T-12 or 12
+        task: TaskId,
+        /// Start a new session
+        #[arg(long)]
+        fresh: bool,
+    },
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Body {
+    /// The description
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    body: Option<String>,
+    /// Read the description from a UTF-8 file, or with -, from stdin
+    #[arg(long, value_name = "FILE")]
+    body_file: Option<PathBuf>,
+}
+
+impl Body {
+    fn read(self) -> Result<Option<String>> {
+        Ok(self.body_file.map(|file| text::from_file(&file)).transpose()?.or(self.body))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Edits {
+    /// The title
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    #[command(flatten)]
+    body: Body,
+    /// An agent's or a runtime's name; "" for nobody
+    #[arg(long, short, value_name = "AGENT", alias = "agent")]
+    assign: Option<String>,
+    /// The column; done and cancelled drop the runs still to come
+    #[arg(long, value_parser = STATUS)]
+    status: Option<TaskStatus>,
+    /// Higher priorities get a free slot first
+    #[arg(long, value_parser = Choice(Priority::ALL, Priority::code))]
+    priority: Option<Priority>,
+    /// The model; "" for the agent's
+    #[arg(long, short)]
+    model: Option<String>,
+    /// Put it away, and cancel its runs
+    #[arg(long)]
+    archive: bool,
+    /// Bring it back from the archive
+    #[arg(long, conflicts_with = "archive")]
+    restore: bool,
+}
+
+pub fn run(app: &App, command: Command) -> Result<Exit> {
+    match command {
+        Command::Add { title, body, assign, status, options } => {
+            let (title, body, assignee) = (Some(title), body.read()?, assign.map(work::assignee));
+            let task = app.change(AddTask { title, body, assignee, status, ..options.into_task(false)? })?;
+            let place =
+                task.project.as_ref().map_or("with a scratch folder".to_owned(), |name| format!("to {name}"));
+            changed(app, &task, format!("Added {} {place}", task.id))
+        }
+        Command::List { search, project, status: statuses, archived } => {
+            let project = project.map(path::project).transpose()?;
+            list(
+                app,
+                ListTasks {
+                    project,
+                    statuses,
+                    search,
+                    archived: archived.then_some(true),
+                    ..ListTasks::default()
+                },
+            )
+        }
+        Command::Show { task } => show(app, task),
+        Command::Edit { task, edits } => edit(app, task, edits),
+        Command::Delete { task } => {
+            let task = app.change(DeleteTask { task })?;
+            app.show(&task, |out| out.line(looks::done(format!("Deleted {}: {}", task.id, task.title))))
+        }
+        Command::Start { task, fresh } => control::steer(app, StartTask { task, fresh }),
+    }
+}
+
+fn edit(app: &App, task: TaskId, edits: Edits) -> Result<Exit> {
+    let Edits { title, body, assign, status, priority, model, archive, restore } = edits;
+    let (body, assignee, archived) =
+        (body.read()?, assign.map(work::assignee), (archive || restore).then_some(archive));
+    let fields = TaskFields { title, body, assignee, status, priority, model, archived };
+    if fields == TaskFields::default() {
+        return Ok(super::nothing_to_change("task edit"));
+    }
+    let task = app.change(EditTask { task, fields })?;
+    changed(app, &task, format!("{} {}", if archive { "Archived" } else { "Changed" }, task.id))
+}
+
+fn changed(app: &App, task: &Task, what: String) -> Result<Exit> {
+    app.show(task, |out| {
+        out.line(looks::done(format!("{what}: {}", task.title)));
+        if !task.archived {
+            looks::standing(out, task);
+        }
+    })
+}
+
+fn list(app: &App, query: ListTasks) -> Result<Exit> {
+    let unfiltered = query == ListTasks::default();
+    let empty = if unfiltered {
+        "No tasks yet. Start one with `drover run \"what to do\"`."
+    } else {
+        "No task matches."
+    };
+    let tasks = app.read(query)?;
+    let rows = tasks.iter().map(|task| {
+        [
+            bold(task.id.to_string()),
+            Line::from(looks::words(task.status)),
+            looks::activity(task),
+            looks::or_dash(task.project.as_ref()),
+            looks::or_dash(task.assignee.as_ref()),
+            looks::or_dash((task.iteration > 0).then(|| display::spend(task.spend))),
+            Line::from(&task.title),
+        ]
+    });
+    let table = Table::new(["task", "status", "activity", "project", "agent", ">est. cost", "title"]);
+    app.show(&tasks, |out| table.rows(rows).print_or(out, empty))
+}
+
+pub fn place(detail: &TaskDetail) -> Line {
+    let folder = detail.folder.as_ref().map(|folder| format!(" ({})", looks::path(folder)));
+    Line::from(detail.task.project.as_deref().unwrap_or("none, a scratch folder"))
+        + dim(folder.unwrap_or_default())
+}
+
+fn show(app: &App, task: TaskId) -> Result<Exit> {
+    let detail = app.read(GetTask { task })?;
+    let task = &detail.task;
+    app.show(&detail, |out| {
+        out.line(looks::heading(task));
+        out.gap();
+        out.fields([
+            (
+                "Status",
+                Some(Line::from(looks::words(task.status)) + if task.archived { ", archived" } else { "" }),
+            ),
+            ("Activity", Some(looks::activity(task) + "  " + &task.activity.message)),
+            ("Priority", Some(task.priority.code().into())),
+            ("Project", Some(place(&detail))),
+            ("Agent", Some(looks::or_dash(task.assignee.as_ref()))),
+            ("Model", task.model.as_ref().map(Line::from)),
+            ("Cost", Some(looks::totals(&detail.totals).into())),
+            ("Added", Some(looks::clock(task.created_at).into())),
+        ]);
+        if !detail.body.is_empty() {
+            out.gap();
+            out.block("", &detail.body);
+        }
+    })
+}

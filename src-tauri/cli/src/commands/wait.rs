@@ -1,0 +1,50 @@
+use std::time::Duration;
+
+use drover_protocol::{ActivityState, Change, GetTask, Task, TaskId};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    follow::Follower,
+    input::when,
+    output::{Out, looks},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// T-12 or 12
+    task: TaskId,
+    /// Give up after this long: 90, or 30m
+    #[arg(long, value_name = "SECONDS", value_parser = when::timeout)]
+    timeout: Option<Duration>,
+}
+
+pub fn run(app: &App, Args { task: id, timeout }: Args) -> Result<Exit> {
+    let mut follower = Follower::new(app, timeout);
+    loop {
+        let task = app.read(GetTask { task: id })?.task;
+        if let Some(exit) = outcome(&mut follower, &task) {
+            app.show(&task, |out| looks::standing(out, &task))?;
+            if exit == Exit::TimedOut {
+                Out::stderr().line(format!("Timed out. {id} carries on."));
+            }
+            return Ok(exit);
+        }
+        follower.pause(|change| *change == Change::Task { task: id });
+    }
+}
+
+/// `None` while there is something to wait for.
+pub fn outcome(follower: &mut Follower, task: &Task) -> Option<Exit> {
+    use ActivityState::*;
+    match task.activity.state {
+        Completed => Some(Exit::Done),
+        Error | Idle => Some(Exit::Failed),
+        Paused | Gated | AwaitingUser => Some(Exit::NeedsUser),
+        Running | Waiting | RateLimited => match (task.activity.stale, follower.timed_out()) {
+            (true, true) => Some(Exit::Failed),
+            (false, true) => Some(Exit::TimedOut),
+            (stale, false) => follower.abandoned(stale).then_some(Exit::Failed),
+        },
+    }
+}

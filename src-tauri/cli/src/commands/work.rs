@@ -1,0 +1,48 @@
+//! What `run` and `task add` have in common.
+
+use drover_protocol::{AddTask, Assignee, Place, Priority, SettingKey, Time};
+
+use crate::{
+    Result,
+    input::{self, Choice, path, when},
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A project's name or folder, in place of the one that contains the current folder
+    #[arg(long, short)]
+    project: Option<String>,
+    /// The model, in place of the agent's
+    #[arg(long, short)]
+    model: Option<String>,
+    /// Higher priorities get a free slot first
+    #[arg(long, value_parser = Choice(Priority::ALL, Priority::code))]
+    priority: Option<Priority>,
+    /// Start later: 09:00, "2027-01-31 09:00", 30m, "in 2h", or RFC 3339
+    #[arg(long, value_name = "TIME", value_parser = when::start_time)]
+    at: Option<Time>,
+    /// A setting for this task alone; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair::<SettingKey>)]
+    set: Vec<(SettingKey, String)>,
+}
+
+impl Options {
+    pub fn into_task(self, add_folder: bool) -> Result<AddTask> {
+        let place = match self.project {
+            Some(project) => Place::Project { project: path::project(project)? },
+            None => Place::Around { folder: path::absolute(".")?, add: add_folder },
+        };
+        Ok(AddTask {
+            place: Some(place),
+            priority: self.priority,
+            model: self.model,
+            start_at: self.at,
+            settings: Some(self.set.into_iter().collect()),
+            ..AddTask::default()
+        })
+    }
+}
+
+pub fn assignee(name: String) -> Assignee {
+    if name.trim().is_empty() { Assignee::Nobody } else { Assignee::Agent { name } }
+}

@@ -1,0 +1,161 @@
+//! How the API's values read in a terminal.
+
+use std::{env, fmt::Display, path::Path};
+
+use chrono::{Local, Utc};
+use drover_protocol::{ActivityState, NextAction, Run, RunState, Task, Time, Totals, display};
+
+use super::{Line, Out, Table, accent, bad, bold, dim, good, warn};
+
+pub fn now() -> Time {
+    Time(Utc::now().timestamp_millis())
+}
+
+/// Local, with the date unless it is today's.
+pub fn clock(time: Time) -> String {
+    let time = time.utc().with_timezone(&Local);
+    let today = time.date_naive() == Local::now().date_naive();
+    time.format(if today { "%H:%M:%S" } else { "%Y-%m-%d %H:%M" }).to_string()
+}
+
+pub fn ago(time: Time) -> String {
+    format!("{} ago", display::duration(now() - time))
+}
+
+pub fn coming(time: Time) -> String {
+    format!("{}, in {}", clock(time), display::duration(time - now()))
+}
+
+/// A code as words: `in_review` is `in review`.
+pub fn words(code: impl Display) -> String {
+    code.to_string().replace('_', " ")
+}
+
+pub fn number(number: i64) -> String {
+    let digits: Vec<char> = number.max(0).to_string().chars().collect();
+    digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<_>>().join(",")
+}
+
+pub fn path(path: &str) -> String {
+    match env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok()) {
+        Some(rest) if !rest.as_os_str().is_empty() => Path::new("~").join(rest).display().to_string(),
+        _ => path.to_owned(),
+    }
+}
+
+pub fn or_dash(text: Option<impl AsRef<str>>) -> Line {
+    text.map_or_else(|| dim("-"), Line::from)
+}
+
+pub fn done(text: impl AsRef<str>) -> Line {
+    good("✓ ") + text
+}
+
+pub fn totals(totals: &Totals) -> String {
+    let estimated = if totals.spend.cost_usd.is_some() { " estimated" } else { "" };
+    format!(
+        "{} · {} · {} tokens · {}{estimated}",
+        display::count(totals.runs as usize, "run"),
+        display::duration(totals.working_ms),
+        number(totals.tokens.total()),
+        display::spend(totals.spend),
+    )
+}
+
+pub fn activity_state(state: ActivityState) -> Line {
+    use ActivityState::*;
+    let name = words(state);
+    match state {
+        Idle => dim(format!("○ {name}")),
+        Running => accent(format!("● {name}")),
+        Waiting | RateLimited | Paused => warn(format!("◐ {name}")),
+        Gated | AwaitingUser => warn(format!("! {name}")),
+        Completed => good(format!("✓ {name}")),
+        Error => bad(format!("✗ {name}")),
+    }
+}
+
+pub fn activity(task: &Task) -> Line {
+    match &task.activity {
+        activity if activity.stale => warn("! stale"),
+        activity if activity.stalled => warn("! stalled"),
+        activity => activity_state(activity.state),
+    }
+}
+
+pub fn run_state(run: &Run) -> Line {
+    match run.state {
+        _ if run.stopping => warn("◐ stopping"),
+        RunState::Deferred | RunState::Queued => warn(format!("◐ {}", run.state)),
+        RunState::WaitingLocalDirectory => warn("◐ waiting"),
+        RunState::Dispatched => accent("● starting"),
+        RunState::Running => accent("● running"),
+        RunState::Completed => good("✓ completed"),
+        RunState::Failed => bad("✗ failed"),
+        RunState::Cancelled => dim("○ cancelled"),
+    }
+}
+
+pub fn heading(task: &Task) -> Line {
+    bold(task.id.to_string()) + "  " + bold(&task.title)
+}
+
+/// The command that continues the task.
+pub fn next_step(task: &Task) -> Option<String> {
+    let id = task.id;
+    Some(match task.activity.action.as_ref().filter(|_| !task.activity.stale)? {
+        NextAction::Assign => format!("drover task edit {id} --assign AGENT"),
+        NextAction::Start => format!("drover task start {id}"),
+        NextAction::Resume if task.activity.resume_at.is_some() => {
+            format!("drover resume {id}, to go on now")
+        }
+        NextAction::Resume => format!("drover resume {id}"),
+        NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
+        NextAction::Review => format!("drover send {id} MESSAGE, or drover task edit {id} --status done"),
+        NextAction::Reply => format!("drover send {id} MESSAGE"),
+        NextAction::FixRuntime { .. } => "drover doctor".to_owned(),
+    })
+}
+
+/// Where the task stands, why, and what to do.
+pub fn standing(out: &Out, task: &Task) {
+    out.line(activity(task) + "  " + bold(task.id.to_string()) + "  " + &task.activity.message);
+    if let Some(advice) = &task.activity.advice {
+        out.line(format!("  {advice}"));
+    }
+    if let Some(time) = task.activity.resume_at.filter(|_| !task.activity.stale) {
+        out.line(format!("  Goes on at {}.", coming(time)));
+    }
+    if let Some(command) = next_step(task) {
+        out.line(dim(format!("  Next: {command}")));
+    }
+}
+
+pub fn runs(out: &Out, runs: &[Run], full_id: bool) {
+    let rows = runs.iter().map(|run| {
+        let note = match (&run.failure_title, run.cancelled_by, run.held_by) {
+            (Some(title), ..) => title.clone(),
+            (_, Some(by), _) => format!("Cancelled: {}", words(by)),
+            (.., Some(holder)) => format!("Folder held by {holder}"),
+            _ if run.state == RunState::Deferred => run.start_at.map(coming).unwrap_or_default(),
+            _ => String::new(),
+        };
+        let attempt = if run.attempt > 1 { format!(" (attempt {})", run.attempt) } else { String::new() };
+        let started = |text: String| or_dash(run.started_at.map(|_| text));
+        [
+            bold(if full_id { &run.id.0 } else { run.id.short() }),
+            run_state(run),
+            Line::from(&run.agent),
+            Line::from(run.trigger.code()) + dim(attempt),
+            or_dash(run.started_at.map(clock)),
+            started(display::duration(run.working_ms)),
+            started(display::spend(run.spend)),
+            Line::from(note),
+        ]
+    });
+    let mut table = Table::new(["run", "state", "agent", "trigger", "started", ">time", ">est. cost", ""]);
+    if full_id {
+        table = table.uncut();
+    }
+    table.rows(rows).print_or(out, "No runs yet.");
+}
