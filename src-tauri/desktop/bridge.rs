@@ -32,8 +32,9 @@ impl Listener {
 
 #[tauri::command]
 pub async fn request(app: AppHandle, request: Value) -> Result<Value, Problem> {
-    let request: Request = serde_json::from_value(request)
-        .map_err(|error| Problem::invalid(format!("That cannot be sent: {error}."), "Check what you entered."))?;
+    let request: Request = serde_json::from_value(request).map_err(|error| {
+        Problem::invalid(format!("That cannot be sent: {error}."), "Check what you entered.")
+    })?;
     let asked = tauri::async_runtime::spawn_blocking(move || app.state::<Engine>().request(request));
     asked.await.map_err(Problem::internal)?
 }
@@ -49,6 +50,9 @@ pub fn subscribe(listener: State<Listener>, channel: Channel<Vec<Change>>) {
 pub fn open_log_folder(app: AppHandle, engine: State<Engine>) -> Result<(), Problem> {
     let logs = engine.client().home().logs();
     app.opener().open_path(logs.to_string_lossy(), None::<&str>).map_err(|error| {
-        Problem::refused(format!("The folder could not be opened: {error}."), format!("It is {}.", logs.display()))
+        Problem::refused(
+            format!("The folder could not be opened: {error}."),
+            format!("It is {}.", logs.display()),
+        )
     })
 }

@@ -26,8 +26,10 @@ mod ui {
     }
 
     fn npm(args: &[&str]) {
-        let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(args).current_dir("ui").status();
-        let status = status.expect("building Drover's window needs Node.js 20 or later, with npm on the PATH");
+        let status =
+            Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(args).current_dir("ui").status();
+        let status =
+            status.expect("building Drover's window needs Node.js 20 or later, with npm on the PATH");
         assert!(status.success(), "`npm {}` failed in ui/", args.join(" "));
     }
 }

@@ -61,7 +61,9 @@ impl Engine {
 
     fn outlive_other(&self) {
         let watch = self.client.watch();
-        while matches!(self.client.engine_pid(), Ok(Some(_))) && self.hosted.lock().is_ok_and(|own| own.is_none()) {
+        while matches!(self.client.engine_pid(), Ok(Some(_)))
+            && self.hosted.lock().is_ok_and(|own| own.is_none())
+        {
             while !watch.next(Duration::MAX).contains(&drover_protocol::Change::Everything) {}
         }
         thread::sleep(GONE_FOR_GOOD);

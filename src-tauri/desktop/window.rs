@@ -10,7 +10,9 @@ pub fn show(app: &AppHandle) {
 fn try_show(app: &AppHandle) -> tauri::Result<()> {
     for config in &app.config().app.windows {
         match app.get_webview_window(&config.label) {
-            Some(window) => window.unminimize().and_then(|()| window.show()).and_then(|()| window.set_focus())?,
+            Some(window) => {
+                window.unminimize().and_then(|()| window.show()).and_then(|()| window.set_focus())?
+            }
             None => drop(WebviewWindowBuilder::from_config(app, config)?.on_navigation(is_own).build()?),
         }
     }

@@ -6,7 +6,9 @@ use std::{
 };
 
 use drover_protocol::RunId;
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
+use sysinfo::{
+    Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind,
+};
 
 /// Holds the run's id, in the environment of everything that the run starts.
 pub const MARKER: &str = "DROVER_RUN";

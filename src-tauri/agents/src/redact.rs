@@ -82,7 +82,9 @@ impl Redactor {
             AgentEvent::Outcome(outcome) => {
                 self.flush(out);
                 match outcome {
-                    Outcome::Success { message: text } | Outcome::ResumeRejected { words: text } => self.hide(text),
+                    Outcome::Success { message: text } | Outcome::ResumeRejected { words: text } => {
+                        self.hide(text)
+                    }
                     Outcome::Failed(failure) => self.hide(&mut failure.words),
                     Outcome::Interrupted => {}
                 }
@@ -101,7 +103,8 @@ impl Redactor {
         let begins_secret = |at: &usize| {
             whole.get(*at..).is_some_and(|rest| self.secrets.iter().any(|secret| secret.starts_with(rest)))
         };
-        let start = (whole.len().saturating_sub(longest)..whole.len()).find(begins_secret).unwrap_or(whole.len());
+        let start =
+            (whole.len().saturating_sub(longest)..whole.len()).find(begins_secret).unwrap_or(whole.len());
         let until = if whole.len() - start <= HARMLESS_BYTES { whole.len() } else { start.max(from) };
         *text = whole[from..until].to_owned();
         (self.tail, self.shown) = (whole.split_off(start), until - start);

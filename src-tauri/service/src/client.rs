@@ -34,7 +34,9 @@ impl Connection {
     pub fn open(home: &Home, subscribe: bool) -> Result<Option<Self>> {
         let Ok(stream) = home.socket().and_then(Stream::connect) else { return Ok(None) };
         let mut connection = Self { stream: BufReader::new(stream), pid: 0 };
-        let Ok(welcome) = connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) else { return Ok(None) };
+        let Ok(welcome) = connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) else {
+            return Ok(None);
+        };
         let Welcome { pid } = welcome?;
         Ok(Some(Self { pid, ..connection }))
     }
@@ -76,7 +78,8 @@ impl Client {
     pub fn request(&self, request: Request) -> Result<Value> {
         let frame = frame(&request)?;
         let exchange = Connection::open(&self.home, false)?.map(|mut connection| connection.exchange(&frame));
-        let unavailable = |message, advice| Err(Problem::new(ProblemCode::EngineUnavailable, message, advice));
+        let unavailable =
+            |message, advice| Err(Problem::new(ProblemCode::EngineUnavailable, message, advice));
         match (exchange, request) {
             (Some(Ok(reply)), _) => reply,
             (_, Request::Query(query)) => {
@@ -84,7 +87,9 @@ impl Client {
                 let engine = EngineStatus { alive: false, pid: None, data_folder };
                 Reader::open(&self.home.database())?.answer(query, clock::wall(), engine)
             }
-            (None, _) => unavailable("Drover's engine is not running.", "Open Drover, or run `drover start`."),
+            (None, _) => {
+                unavailable("Drover's engine is not running.", "Open Drover, or run `drover start`.")
+            }
             (Some(Err(_)), _) => unavailable(
                 "Drover's engine stopped before it answered.",
                 "See whether the change was made before you try again.",

@@ -15,7 +15,9 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     Some(match name.to_str()? {
         KEEPER => keeper::main(args),
         SUPERVISOR => supervisor::main(args),
-        "scripted-agent" => scripted::main(args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect()),
+        "scripted-agent" => {
+            scripted::main(args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect())
+        }
         _ => return None,
     })
 }

@@ -20,7 +20,8 @@ impl Home {
     pub fn find() -> Result<Self> {
         let named = std::env::var_os(VARIABLE).filter(|folder| !folder.is_empty()).map(machine::expand);
         let folder = named.or_else(|| Some(directories::BaseDirs::new()?.data_local_dir().join("drover")));
-        let folder = folder.and_then(|folder| dunce::canonicalize(&folder).or_else(|_| std::path::absolute(folder)).ok());
+        let folder = folder
+            .and_then(|folder| dunce::canonicalize(&folder).or_else(|_| std::path::absolute(folder)).ok());
         folder.map(Self).ok_or_else(|| {
             let message = "Drover has nowhere to keep its data, as this user has no home folder.";
             Problem::new(ProblemCode::Storage, message, "Set DROVER_HOME to a folder.")
@@ -51,7 +52,9 @@ impl Home {
     /// The same for every spelling of this folder, and different for every other.
     pub fn id(&self) -> String {
         let path = self.real_folder();
-        uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes()).simple().to_string()
+        uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, path.as_os_str().as_encoded_bytes())
+            .simple()
+            .to_string()
     }
 
     pub(crate) fn create(&self) -> Result<()> {

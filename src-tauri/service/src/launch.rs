@@ -57,7 +57,8 @@ fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
         Problem::new(ProblemCode::EngineUnavailable, format!("The engine did not start. {cause}"), advice)
     };
     let stderr = File::create(&errors).map_err(|error| home.unusable(error))?;
-    let mut child = background(home, program, args).stderr(stderr).spawn().map_err(|error| failed(&error.to_string()))?;
+    let mut child =
+        background(home, program, args).stderr(stderr).spawn().map_err(|error| failed(&error.to_string()))?;
     let started = Instant::now();
     loop {
         // It also exits if it lost a race with another engine, which will do just as well.

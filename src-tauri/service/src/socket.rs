@@ -80,7 +80,8 @@ struct Connection(BufReader<Stream>);
 impl Connection {
     async fn read<T: DeserializeOwned>(&mut self) -> io::Result<Result<T>> {
         let mut line = Vec::new();
-        let length = (&mut self.0).take(limits::REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
+        let length =
+            (&mut self.0).take(limits::REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
         if length > limits::REQUEST_BYTES {
             self.write(&Err::<(), _>(too_large())).await?;
         }
@@ -122,7 +123,9 @@ async fn serve(stream: Stream, shared: Arc<Shared>) -> io::Result<()> {
             Ok(Request::Command(command)) => shared.mailbox.send(Input::Command(command)).await,
             Ok(Request::Query(query)) => {
                 let shared = shared.clone();
-                tokio::task::spawn_blocking(move || shared.answer(query)).await.unwrap_or_else(|panic| Err(Problem::internal(panic)))
+                tokio::task::spawn_blocking(move || shared.answer(query))
+                    .await
+                    .unwrap_or_else(|panic| Err(Problem::internal(panic)))
             }
             Err(problem) => Err(problem),
         };
@@ -148,7 +151,8 @@ impl Shared {
         let data_folder = self.home.folder().display().to_string();
         let engine = EngineStatus { alive: true, pid: Some(std::process::id()), data_folder };
         let reply = reader.answer(query, clock::wall(), engine);
-        if let Some(mut readers) = self.readers.lock().ok().filter(|readers| readers.len() < IDLE_READERS_MAX) {
+        if let Some(mut readers) = self.readers.lock().ok().filter(|readers| readers.len() < IDLE_READERS_MAX)
+        {
             readers.push(reader);
         }
         reply
@@ -156,7 +160,10 @@ impl Shared {
 }
 
 /// A slow listener has its changes merged, and one that has missed some is told to read everything again.
-async fn publish(mut connection: Connection, mut changes: tokio::sync::broadcast::Receiver<Vec<Change>>) -> io::Result<()> {
+async fn publish(
+    mut connection: Connection,
+    mut changes: tokio::sync::broadcast::Receiver<Vec<Change>>,
+) -> io::Result<()> {
     loop {
         let mut merged = BTreeSet::new();
         while merged.is_empty() || !changes.is_empty() {

@@ -71,7 +71,9 @@ pub(crate) fn main(args: &[OsString]) -> ExitCode {
 fn restart(home: &Home, mut program: Program) -> Result<()> {
     logs::start(home);
     let mut deaths: Vec<Instant> = Vec::new();
-    while Client::new(home.clone()).engine_pid()?.is_none() && Reader::open(&home.database())?.has_active_work()? {
+    while Client::new(home.clone()).engine_pid()?.is_none()
+        && Reader::open(&home.database())?.has_active_work()?
+    {
         deaths.retain(|death| death.elapsed() < DEATHS_WINDOW);
         deaths.push(Instant::now());
         if deaths.len() >= DEATHS_MAX {

@@ -46,7 +46,8 @@ impl Mailbox {
         let (reply, replied) = oneshot::channel();
         let _ = lane.send(Letter { input, reply });
         async {
-            let gone = || Problem::new(ProblemCode::EngineUnavailable, "Drover is shutting down.", "Try again.");
+            let gone =
+                || Problem::new(ProblemCode::EngineUnavailable, "Drover is shutting down.", "Try again.");
             replied.await.unwrap_or_else(|_| Err(gone()))
         }
     }
@@ -143,7 +144,9 @@ impl Writer {
                 self.tasks.spawn(run::drive(*launch, self.machine.clone(), self.mailbox.clone(), orders));
             }
             Effect::Stop { run } => self.tell(&run, run::Control::Stop),
-            Effect::Decide { run, request, decision } => self.tell(&run, run::Control::Decide(request, decision)),
+            Effect::Decide { run, request, decision } => {
+                self.tell(&run, run::Control::Decide(request, decision))
+            }
             Effect::Probe { runtime, kind, program } => {
                 let (env, mailbox) = (self.machine.env.clone(), self.mailbox.clone());
                 self.tasks.spawn(async move {

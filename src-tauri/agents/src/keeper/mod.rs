@@ -76,7 +76,9 @@ pub fn main(args: &[OsString]) -> ExitCode {
 fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
     // A program that does not read must not keep the keeper from hearing its orders.
     let (relay, lines) = channel::<String>();
-    thread::spawn(move || input.map(|mut input| lines.iter().try_for_each(|line| input.write_all(line.as_bytes()))));
+    thread::spawn(move || {
+        input.map(|mut input| lines.iter().try_for_each(|line| input.write_all(line.as_bytes())))
+    });
     let mut relay = Some(relay);
     for order in std::io::stdin().lock().lines().map_while(Result::ok) {
         match (order.split_at_checked(1), &relay) {

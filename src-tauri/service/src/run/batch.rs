@@ -37,7 +37,8 @@ impl Batch {
         match (self.events.last_mut(), event) {
             (_, AgentEvent::Outcome(outcome)) => self.outcome = Some(outcome),
             (Some(Of(Entry::Text { text, .. })), Of(Entry::Text { text: more, continues: true }))
-            | (Some(Of(Entry::Thinking { text, .. })), Of(Entry::Thinking { text: more, continues: true })) => {
+            | (Some(Of(Entry::Thinking { text, .. })), Of(Entry::Thinking { text: more, continues: true })) =>
+            {
                 *text += &more;
             }
             (Some(Progress), Progress) => {}

@@ -31,14 +31,22 @@ pub struct Kept {
 
 impl Kept {
     /// Dropping it ends the program and all that it started.
-    pub fn start(run: &RunId, program: &Path, args: &[impl AsRef<OsStr>], env: &Env, folder: &Path) -> io::Result<Self> {
+    pub fn start(
+        run: &RunId,
+        program: &Path,
+        args: &[impl AsRef<OsStr>],
+        env: &Env,
+        folder: &Path,
+    ) -> io::Result<Self> {
         let mut command = Command::new(machine::program("drover"));
         command.arg(hidden::KEEPER).arg(program).args(args).current_dir(folder);
         command.env_clear().envs(env).env(MARKER, &run.0).env("PWD", folder);
         #[cfg(windows)]
         command.creation_flags(super::NO_CONSOLE);
-        let mut keeper = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) = (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take())
+        let mut keeper =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(mut stdin), Some(stdout), Some(stderr)) =
+            (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take())
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };

@@ -17,7 +17,12 @@ pub struct Lines<R> {
 
 impl<R: AsyncRead + Unpin> Lines<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader: BufReader::with_capacity(64 * 1024, reader), line: Vec::new(), cut: false, ended: false }
+        Self {
+            reader: BufReader::with_capacity(64 * 1024, reader),
+            line: Vec::new(),
+            cut: false,
+            ended: false,
+        }
     }
 
     pub async fn next(&mut self) -> Option<Line> {
@@ -33,7 +38,9 @@ impl<R: AsyncRead + Unpin> Lines<R> {
                 return None;
             }
             if end.is_some() || self.ended {
-                let text = String::from_utf8_lossy(&std::mem::take(&mut self.line)).trim_end_matches('\r').to_owned();
+                let text = String::from_utf8_lossy(&std::mem::take(&mut self.line))
+                    .trim_end_matches('\r')
+                    .to_owned();
                 return Some(Line { text, cut: std::mem::take(&mut self.cut) });
             }
         }

@@ -97,19 +97,34 @@ impl Driver {
             return Err(Failure::new(FailureReason::MissingExecutable, words));
         }
         let unprepared = |step: &str, error: std::io::Error| {
-            Failure::new(FailureReason::EnvironmentPrepareFailed, format!("Drover could not {step}: {error}."))
+            Failure::new(
+                FailureReason::EnvironmentPrepareFailed,
+                format!("Drover could not {step}: {error}."),
+            )
         };
         let (mut conversation, redactor) = (Conversation::new(&launch), Redactor::new(&env, &launch.env));
         let invocation = conversation.invocation(&env, private);
         home::private_folder(private)
-            .and_then(|()| invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text)))
+            .and_then(|()| {
+                invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text))
+            })
             .map_err(|error| unprepared("write the run's files in its data folder", error))?;
         env.extend(invocation.env);
         let args = [invocation.args, launch.args].concat();
         let cli = Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
             .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))?;
         let (run, batch) = (launch.run, Batch::default());
-        Ok(Self { run, mailbox, cli, conversation, redactor, batch, timer: None, terminate_at: None, lost: None })
+        Ok(Self {
+            run,
+            mailbox,
+            cli,
+            conversation,
+            redactor,
+            batch,
+            timer: None,
+            terminate_at: None,
+            lost: None,
+        })
     }
 
     async fn run(mut self, mut orders: UnboundedReceiver<Control>) -> Outcome {
@@ -167,7 +182,9 @@ impl Driver {
             self.lost = self.lost.take().or(commit.await.err());
         }
         match self.lost {
-            Some(problem) => Outcome::Failed(Failure::new(FailureReason::EnvironmentPrepareFailed, problem.to_string())),
+            Some(problem) => {
+                Outcome::Failed(Failure::new(FailureReason::EnvironmentPrepareFailed, problem.to_string()))
+            }
             None => self.batch.outcome.unwrap_or(Outcome::Interrupted),
         }
     }
