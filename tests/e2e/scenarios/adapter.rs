@@ -11,10 +11,10 @@ use std::{
 use drover_agents::adapter::{Conversation, Env, Output};
 use drover_protocol::{
     RunId, RuntimeKind,
-    session::{Action, AgentEvent, Decision, Launch, Outcome, Session},
+    session::{Action, AgentEvent, Decision, Launch, Outcome},
 };
 use drover_tests::{Sandbox, Step};
-use serde_json::{Value, json};
+use serde_json::json;
 
 const SILENCE_MAX: Duration = Duration::from_secs(120);
 
@@ -138,14 +138,6 @@ pub fn asks_first_and_takes_no_for_an_answer(kind: RuntimeKind) {
     }
 }
 
-pub fn rejects_an_unknown_session(kind: RuntimeKind) {
-    let sandbox = Sandbox::with(&[kind]);
-    let session = Session { id: "11111111-1111-4111-8111-111111111111".to_owned(), carry: Value::Null };
-    let launch = Launch { resume: Some(session), ..launch(&sandbox, kind) };
-    let outcome = converse(&sandbox, &launch, |action| panic!("{action:?}"));
-    assert!(matches!(outcome, Outcome::ResumeRejected { .. }), "{outcome:?}");
-}
-
 #[test]
 fn a_repository_s_instructions_reach_a_project_in_its_subfolder() {
     for (kind, name) in [
@@ -160,51 +152,4 @@ fn a_repository_s_instructions_reach_a_project_in_its_subfolder() {
         converse(&sandbox, &launch, |action| panic!("{action:?}"));
         assert!(sandbox.model.requests()[0].contains("The house rule is ALPHA."), "{kind} missed {name}");
     }
-}
-
-#[test]
-fn claude_is_not_left_waiting_on_a_question_or_a_server() {
-    let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
-    let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": label}));
-    let question =
-        json!({"question": "Which?", "header": "Colour", "options": options, "multiSelect": false});
-    sandbox.model.push([
-        Step::tool("AskUserQuestion", json!({"questions": [question]})),
-        Step::tool("Bash", json!({"command": "sleep 300", "run_in_background": true})),
-        Step::text("It is up."),
-    ]);
-    let outcome = converse(&sandbox, &launch(&sandbox, RuntimeKind::Claude), |_| Decision::Allow);
-    assert_eq!(outcome, Outcome::Success { message: "It is up.".to_owned() });
-    assert!(sandbox.model.requests()[1].contains("in your final message"));
-}
-
-#[test]
-fn claude_s_background_agent_is_gated_and_waited_for() {
-    let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
-    let agent = json!({"description": "Look", "prompt": "BRAVO", "subagent_type": "general-purpose", "run_in_background": true});
-    sandbox.model.push([
-        Step::tool("Agent", agent),
-        Step::text("It is looking."),
-        Step::text("It has reported."),
-    ]);
-    // Longer than the grace that a background command would get.
-    sandbox.model.route("BRAVO", [Step::shell("sleep 5"), Step::text("Nothing here.")]);
-    let mut asked = Vec::new();
-    let outcome = converse(&sandbox, &launch(&sandbox, RuntimeKind::Claude), |action| {
-        asked.push(action.summary());
-        Decision::Allow
-    });
-    assert_eq!(outcome, Outcome::Success { message: "It has reported.".to_owned() });
-    assert_eq!(asked, ["Agent", "sleep 5"]);
-}
-
-#[test]
-fn codex_takes_a_key_from_its_variable_without_saving_it() {
-    let sandbox = Sandbox::with(&[RuntimeKind::Codex]);
-    let mut launch = launch(&sandbox, RuntimeKind::Codex);
-    launch.env.insert("CODEX_API_KEY".to_owned(), "another-dummy".to_owned());
-    sandbox.model.push([Step::text("Done.")]);
-    converse(&sandbox, &launch, |action| panic!("{action:?}"));
-    assert_eq!(sandbox.model.requests()[0].key.as_deref(), Some("another-dummy"));
-    assert!(!std::fs::read_to_string(sandbox.home().join(".codex/auth.json")).unwrap().contains("another"));
 }

@@ -1,6 +1,10 @@
 //! The same scenarios on each of the five real CLIs.
 
 mod adapter;
+mod particular;
+mod scene;
+mod support;
+mod task;
 
 macro_rules! on_each_cli {
     ($($module:ident::$scenario:ident),+ $(,)?) => {
@@ -20,4 +24,8 @@ macro_rules! on_each_cli {
     };
 }
 
-on_each_cli!(adapter::asks_first_and_takes_no_for_an_answer, adapter::rejects_an_unknown_session,);
+on_each_cli!(
+    adapter::asks_first_and_takes_no_for_an_answer,
+    task::works_resumes_stops_and_is_counted,
+    task::names_each_failure,
+);

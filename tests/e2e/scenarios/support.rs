@@ -1,0 +1,46 @@
+//! What the scenarios expect of each CLI, which is what the manual promises.
+
+use std::fs;
+
+use drover_protocol::{BUILT_IN, RuntimeKind};
+use drover_tests::workspace_root;
+
+pub struct Support {
+    /// It reports every token, so nothing is marked "at least".
+    pub exact_tokens: bool,
+    pub gives_cost: bool,
+    /// With the harness's settings, Drover never hears of a stream that was cut once.
+    pub hides_a_cut: bool,
+}
+
+pub fn of(kind: RuntimeKind) -> Support {
+    use RuntimeKind::*;
+    Support {
+        exact_tokens: kind != Opencode,
+        gives_cost: matches!(kind, Claude | Opencode),
+        hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
+    }
+}
+
+#[test]
+fn the_manual_s_table_says_the_same() {
+    let row = |name: &str, cell: &dyn Fn(Support) -> &'static str| {
+        format!("| {name} | {} |", BUILT_IN.map(|cli| cell(of(cli.kind))).join(" | "))
+    };
+    let table = [
+        format!("| | {} |", BUILT_IN.map(|cli| cli.title).join(" | ")),
+        "|---|---|---|---|---|---|".to_owned(),
+        row("Writes files and runs commands", &|_| "yes"),
+        row("Asks first, and takes a denial's note", &|_| "yes"),
+        row("Resumes a session, or starts afresh if it is gone", &|_| "yes"),
+        row("Stops in mid-command, leaving no process", &|_| "yes"),
+        row("Fails on a 401 as `auth`", &|_| "yes"),
+        row("Fails on an overflow as `context_overflow`", &|_| "yes"),
+        row("A cut stream is retried by", &|cli| if cli.hides_a_cut { "the CLI" } else { "Drover" }),
+        row("Tokens", &|cli| if cli.exact_tokens { "exact" } else { "at least" }),
+        row("Cost comes from", &|cli| if cli.gives_cost { "the CLI" } else { "price table" }),
+    ]
+    .join("\n");
+    let manual = fs::read_to_string(workspace_root().join("docs/agent-clis.md")).unwrap();
+    assert!(manual.contains(&format!("\n\n{table}\n\n")), "docs/agent-clis.md should hold:\n{table}");
+}
