@@ -111,7 +111,8 @@ fn keep(inbox: &Receiver<Event>) -> u8 {
         kill_at = kill_at.into_iter().chain(grace.map(|grace| now + grace)).min();
         let Some(kill_at) = kill_at else { continue };
         let signal = if first { Some(Signal::Term) } else { (now >= kill_at).then_some(Signal::Kill) };
-        if (childless || signal.is_some()) && processes::signal_all(&run, signal) == 0 && childless {
+        let left = (childless || signal.is_some()).then(|| processes::signal_all(&run, signal));
+        if childless && left == Some(0) {
             return code;
         }
         if now > kill_at + KILL_TIME {
