@@ -21,18 +21,22 @@ fn details() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always)
 }
 
+/// An empty marker names no run.
 fn marker(process: &Process) -> Option<&str> {
-    process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(MARKER)?.strip_prefix('='))
+    let value =
+        process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(MARKER)?.strip_prefix('='));
+    value.filter(|run| !run.is_empty())
 }
 
-/// Sends `signal` to every process that carries one of these markers and to all their descendants, this
-/// process aside. Returns how many there were.
-pub(crate) fn signal_all(runs: &[RunId], signal: Option<Signal>) -> usize {
+/// Sends `signal` to every process that carries one of these markers, and to all that descend from those or
+/// from `keeper`, this process aside. Returns how many there were.
+pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Signal>) -> usize {
     let mut system = System::new();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, details());
     let (mut found, mut children) = (Vec::new(), HashMap::<Pid, Vec<&Process>>::new());
     for process in system.processes().values() {
-        if marker(process).is_some_and(|marker| runs.iter().any(|run| run.0 == marker)) {
+        let marked = marker(process).is_some_and(|marker| runs.iter().any(|run| run.0 == marker));
+        if marked || keeper == Some(process.pid().as_u32()) {
             found.push(process);
         } else if let Some(parent) = process.parent() {
             children.entry(parent).or_default().push(process);
@@ -55,7 +59,7 @@ pub(crate) fn signal_all(runs: &[RunId], signal: Option<Signal>) -> usize {
 /// Kills what is left of runs whose keeper is gone, and blocks until it is dead.
 pub fn sweep(runs: &[RunId]) {
     let started = Instant::now();
-    while !runs.is_empty() && signal_all(runs, Some(Signal::Kill)) > 0 {
+    while !runs.is_empty() && signal_all(runs, None, Some(Signal::Kill)) > 0 {
         if started.elapsed() > KILL_TIME {
             return tracing::error!(?runs, "some processes could not be killed");
         }

@@ -92,7 +92,7 @@ fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
 }
 
 fn keep(inbox: &Receiver<Event>) -> u8 {
-    let run = [RunId(std::env::var(MARKER).unwrap_or_default())];
+    let (run, keeper) = (std::env::var(MARKER).ok().map(RunId), Some(std::process::id()));
     let (mut code, mut childless, mut kill_at) = (1, false, None::<Instant>);
     loop {
         let event = if kill_at.is_some() { inbox.recv_timeout(LOOK_AGAIN).ok() } else { inbox.recv().ok() };
@@ -111,9 +111,11 @@ fn keep(inbox: &Receiver<Event>) -> u8 {
         kill_at = kill_at.into_iter().chain(grace.map(|grace| now + grace)).min();
         let Some(kill_at) = kill_at else { continue };
         let signal = if first { Some(Signal::Term) } else { (now >= kill_at).then_some(Signal::Kill) };
-        let left = (childless || signal.is_some()).then(|| processes::signal_all(&run, signal));
-        if childless && left == Some(0) {
-            return code;
+        if childless || signal.is_some() {
+            let left = processes::signal_all(run.as_slice(), keeper, signal);
+            if childless && left == 0 {
+                return code;
+            }
         }
         if now > kill_at + KILL_TIME {
             let _ = writeln!(std::io::stderr(), "Drover could not end every process that this run started.");
