@@ -15,6 +15,7 @@ pub struct Cli {
     pub command: Option<Command>,
 }
 
+// In the order of the help, whose headings are in `help`.
 #[derive(Subcommand)]
 pub enum Command {
     /// Give an agent a task in this folder, and follow it live
@@ -22,16 +23,6 @@ pub enum Command {
     /// The folder becomes a project if it is not in one. Exits as `wait` does. Ctrl-C offers to stop the
     /// task or leave it running.
     Run(run::Args),
-    /// Show the engine and the active tasks, or why one task is where it is
-    Status {
-        /// T-12 or 12
-        task: Option<TaskId>,
-    },
-    /// Sum up a task: where it stands, its runs, its cost and its result
-    Report {
-        /// T-12 or 12
-        task: TaskId,
-    },
     /// Add, list, edit and start tasks
     #[command(subcommand)]
     Task(task::Command),
@@ -42,6 +33,16 @@ pub enum Command {
         /// The message, or - to read it from stdin
         #[arg(allow_hyphen_values = true)]
         message: String,
+    },
+    /// Show the active tasks, or why one task is where it is
+    Status {
+        /// T-12 or 12
+        task: Option<TaskId>,
+    },
+    /// Sum up a task: where it stands, its runs, cost and result
+    Report {
+        /// T-12 or 12
+        task: TaskId,
     },
     /// Show a task's posts
     Thread {
@@ -66,7 +67,7 @@ pub enum Command {
     },
     /// Print a run's whole transcript
     Logs {
-        /// The run's id, or a unique prefix
+        /// The run's id or a unique prefix, or T-12 for that task's latest
         run: String,
         /// Keep printing until the run ends
         #[arg(long, short)]
@@ -77,6 +78,8 @@ pub enum Command {
     /// Exits with 0 if it completed; 1 if it is in error or idle, or no engine is alive to move it; 3 if it
     /// is paused or needs you; 4 if the time ran out.
     Wait(wait::Args),
+    /// Show tokens and estimated cost
+    Usage(usage::Args),
     /// End a task's work now, and wait until its processes are gone
     Stop(control::StopArgs),
     /// Let a task's current run finish, and start no other
@@ -84,14 +87,14 @@ pub enum Command {
         /// T-12 or 12
         task: TaskId,
     },
-    /// Continue a task that is stopped, paused, in error or set for later
+    /// Continue a task that is stopped, paused, failed or set for later
     Resume {
         /// T-12 or 12
         task: TaskId,
     },
     /// Run a failed or cancelled run again
     Rerun {
-        /// The run's id, or a unique prefix
+        /// The run's id or a unique prefix, or T-12 for that task's latest
         run: String,
         /// Start a new session
         #[arg(long)]
@@ -106,29 +109,27 @@ pub enum Command {
     /// Manage the agent CLIs on this machine
     #[command(subcommand)]
     Runtime(runtime::Command),
-    /// Look for the agent CLIs again, and say what to fix
-    Doctor,
-    /// Show tokens and estimated cost
-    Usage(usage::Args),
-    /// Manage the prices behind the estimates
-    #[command(subcommand)]
-    Price(price::Command),
     /// Show and change settings
     #[command(subcommand)]
     Config(config::Command),
-    /// Start the engine in the background, supervised
-    Start,
-    /// Stop the engine cleanly; interrupted runs are retried at the next start
-    Shutdown,
-    /// Run the engine in the foreground, with no window and no supervisor
-    Daemon {
-        #[arg(long, hide = true)]
-        supervised: bool,
-    },
+    /// Manage the prices behind the estimates
+    #[command(subcommand)]
+    Price(price::Command),
+    /// Look for the agent CLIs again, and say what to fix
+    Doctor,
     /// Print the completion script for a shell
     Completions {
         /// The shell
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
+    },
+    /// Start the engine in the background, supervised
+    Start,
+    /// Stop the engine cleanly; its runs are retried at the next start
+    Shutdown,
+    /// Run the engine in the foreground, with no window or supervisor
+    Daemon {
+        #[arg(long, hide = true)]
+        supervised: bool,
     },
 }

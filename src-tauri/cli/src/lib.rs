@@ -4,6 +4,7 @@ mod app;
 mod args;
 mod commands;
 mod follow;
+mod help;
 mod input;
 mod output;
 #[cfg(test)]
@@ -12,7 +13,7 @@ mod reference;
 use std::{env, ffi::OsString, process::ExitCode};
 
 use clap::{
-    Parser,
+    FromArgMatches,
     error::{ContextKind, ContextValue, ErrorKind},
 };
 
@@ -29,7 +30,9 @@ pub fn main() -> ExitCode {
     if let Some(code) = drover_service::hidden::run(args.get(1..).unwrap_or_default()) {
         return code;
     }
-    let exit = match Cli::try_parse_from(args) {
+    let parsed =
+        help::command().try_get_matches_from(args).and_then(|matches| Cli::from_arg_matches(&matches));
+    let exit = match parsed {
         Ok(cli) => run(cli).unwrap_or_else(|problem| {
             Out::stderr().problem(&problem);
             Exit::Failed

@@ -13,6 +13,7 @@ mod machine;
 mod run;
 mod socket;
 pub mod supervisor;
+pub mod survey;
 mod watch;
 mod writer;
 

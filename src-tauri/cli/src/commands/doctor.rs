@@ -1,4 +1,5 @@
 use drover_protocol::{Change, ListRuntimes, ProbeRuntimes, Runtime};
+use drover_service::survey;
 
 use super::runtime;
 use crate::{
@@ -8,11 +9,18 @@ use crate::{
     output::{Line, Out, bold, dim, looks, warn},
 };
 
-pub fn run(app: &App) -> Result<Exit> {
+fn check(app: &App) -> Result<Vec<Runtime>> {
+    if app.client.engine_pid()?.is_none() {
+        return survey::runtimes(&app.client);
+    }
     app.change(ProbeRuntimes {})?;
     let probed =
         || Ok(Some(app.read(ListRuntimes {})?).filter(|all| all.iter().all(|runtime| !runtime.probing)));
-    let runtimes = Follower::new(app, None).until(|change| *change == Change::Runtimes, probed)?;
+    Follower::new(app, None).until(|change| *change == Change::Runtimes, probed)
+}
+
+pub fn run(app: &App) -> Result<Exit> {
+    let runtimes = check(app)?;
     app.show(&runtimes, |out| {
         runtime::table(&runtimes).print_or(out, "No runtime was found.");
         out.gap();

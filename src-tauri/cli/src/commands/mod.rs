@@ -18,7 +18,7 @@ pub mod wait;
 mod work;
 
 use clap::CommandFactory;
-use drover_protocol::{PauseTask, Problem, Rerun, ResumeTask};
+use drover_protocol::{PauseTask, Problem, ResumeTask};
 
 use crate::{
     Result,
@@ -44,7 +44,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Stop(args) => control::stop(app, args),
         Command::Pause { task } => control::steer(app, PauseTask { task }),
         Command::Resume { task } => control::steer(app, ResumeTask { task }),
-        Command::Rerun { run, fresh } => runs::rerun(app, Rerun { run, fresh }),
+        Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
         Command::Project(command) => project::run(app, command),
         Command::Agent(command) => agent::run(app, command),
         Command::Runtime(command) => runtime::run(app, command),

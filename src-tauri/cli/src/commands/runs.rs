@@ -1,4 +1,6 @@
-use drover_protocol::{Change, GetRun, GetTranscript, ListRuns, Rerun, Run, TaskId, display};
+use drover_protocol::{
+    Change, GetRun, GetTranscript, ListRuns, Problem, ProblemCode, Rerun, Run, TaskId, display,
+};
 
 use crate::{
     Result,
@@ -15,8 +17,24 @@ pub fn list(app: &App, task: TaskId, full_id: bool) -> Result<Exit> {
     app.show(&runs, |out| looks::runs(out, &runs, full_id))
 }
 
-pub fn rerun(app: &App, command: Rerun) -> Result<Exit> {
-    let run = app.change(command)?;
+/// `T-12` stands for that task's latest run that is not still waiting. A bare number is a prefix of a run's id.
+fn named(app: &App, typed: String) -> Result<String> {
+    let Some(task) = typed.parse::<TaskId>().ok().filter(|_| typed.contains(['T', 't'])) else {
+        return Ok(typed);
+    };
+    let runs = app.read(ListRuns { task })?;
+    let latest = runs.iter().rfind(|run| !run.state.is_pending()).or(runs.last());
+    latest.map(|run| run.id.0.clone()).ok_or_else(|| {
+        Problem::new(
+            ProblemCode::NotFound,
+            format!("{task} has no runs yet."),
+            format!("`drover status {task}` says why."),
+        )
+    })
+}
+
+pub fn rerun(app: &App, run: String, fresh: bool) -> Result<Exit> {
+    let run = app.change(Rerun { run: named(app, run)?, fresh })?;
     app.show(&run, |out| {
         out.line(looks::done(format!("{} runs again, as run {}.", run.task, run.id.short())));
         out.line(dim(format!("  Next: drover logs {} --follow", run.id.short())));
@@ -24,7 +42,7 @@ pub fn rerun(app: &App, command: Rerun) -> Result<Exit> {
 }
 
 pub fn logs(app: &App, run: String, follow: bool) -> Result<Exit> {
-    let Run { id, task, .. } = app.read(GetRun { run })?;
+    let Run { id, task, .. } = app.read(GetRun { run: named(app, run)? })?;
     let mut list = app.json.then(|| JsonList::new(&app.out));
     let mut printer = Printer::new(&app.out, Detail::Whole);
     let mut after = 0;

@@ -1,4 +1,5 @@
 use drover_protocol::{AddRuntime, Billing, EditRuntime, ListRuntimes, RemoveRuntime, Runtime, SignIn};
+use drover_service::survey;
 
 use crate::{
     Result,
@@ -20,7 +21,7 @@ pub enum Command {
         #[arg(last = true, required = true)]
         command: Vec<String>,
     },
-    /// List the runtimes as they were last checked
+    /// List the runtimes, with their version and sign-in
     #[command(alias = "ls")]
     List,
     /// Turn a runtime on
@@ -105,7 +106,10 @@ pub fn table(runtimes: &[Runtime]) -> Table<5> {
 }
 
 fn list(app: &App) -> Result<Exit> {
-    let runtimes = app.read(ListRuntimes {})?;
+    let runtimes = match app.client.engine_pid()? {
+        Some(_) => app.read(ListRuntimes {})?,
+        None => survey::runtimes(&app.client)?,
+    };
     app.show(&runtimes, |out| {
         table(&runtimes).print_or(out, "Drover has not looked yet. Run `drover doctor`.")
     })
