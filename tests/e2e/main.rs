@@ -1,5 +1,11 @@
 //! Every test that uses the built binaries. They share one test binary, as linking is slow.
 
+mod cli;
 mod discovery;
+mod first_run;
 mod harness;
+mod layout;
+mod package;
+mod recovery;
+mod runs;
 mod scenarios;

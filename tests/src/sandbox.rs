@@ -71,6 +71,8 @@ impl Sandbox {
             self.set_env(variable, folder);
         }
         self.set_env(SANDBOX_VARIABLE, &self.root);
+        // Nothing listens there, unless a test does: the engine must not keep the real machine awake.
+        self.set_env("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}/run/system-bus", self.root.display()));
         self.set_env("LANG", "C.UTF-8");
         self.set_env("TZ", "UTC");
         self.set_env("GIT_CONFIG_NOSYSTEM", "1");

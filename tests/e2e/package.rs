@@ -1,0 +1,43 @@
+//! The Debian package.
+
+use std::{fs, path::PathBuf, process::Command};
+
+use drover_tests::{Cmd, Desktop, Sandbox, Theme, Window, binary, text, workspace_root};
+
+use crate::runs::stage;
+
+/// Bundles as `make deb` does, but from copies: the bundler writes into the binary, which other tests are running.
+fn bundle(sandbox: &Sandbox) -> PathBuf {
+    let debug = sandbox.folder("target/debug");
+    sandbox.command("cp").args(["drover", "drover-desktop"].map(binary)).arg(&debug).ok();
+    let bundler = Command::new(workspace_root().join("tests/bundler/node_modules/.bin/tauri"));
+    let bundler = Cmd::from(bundler).args(["bundle", "--debug", "--bundles", "deb"]).cwd(workspace_root());
+    bundler.env("CARGO_TARGET_DIR", sandbox.folder("target")).ok();
+    let made = fs::read_dir(debug.join("bundle/deb")).unwrap().map(|entry| entry.unwrap().path());
+    made.into_iter().find(|path| path.extension().is_some_and(|extension| extension == "deb")).unwrap()
+}
+
+#[test]
+fn the_package_holds_both_binaries_and_its_launcher_opens_the_window() {
+    let sandbox = Sandbox::with(&[]);
+    let (deb, installed) = (bundle(&sandbox), sandbox.folder("installed"));
+    let depends = sandbox.tool("dpkg-deb").arg("--field").arg(&deb).arg("Depends").ok();
+    assert!(depends.contains("libwebkit2gtk-4.1"), "{depends}");
+    sandbox.tool("dpkg-deb").arg("--extract").arg(&deb).arg(&installed).ok();
+    let launcher = fs::read_to_string(installed.join("usr/share/applications/Drover.desktop")).unwrap();
+    let entry = |key: &str| launcher.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+    assert!(installed.join(format!("usr/share/icons/hicolor/128x128/apps/{}.png", entry("Icon="))).is_file());
+
+    let window = Window::launch(
+        Desktop::start(&sandbox),
+        &installed.join("usr/bin").join(entry("Exec=")),
+        Theme::Light,
+    );
+    drover_tests::wait_until("the app's engine", || sandbox.engine_pid().is_some());
+
+    // The packaged command reaches the app's engine, whose keeper is that same command.
+    stage::add_agent(&sandbox, "actor", &[]);
+    let drover = sandbox.command(installed.join("usr/bin/drover"));
+    drover.args(["run", "Packaged and working"]).cwd(sandbox.folder("project")).ok();
+    window.wait_for(text("Packaged and working"));
+}
