@@ -72,6 +72,7 @@ fn errors_go_to_stderr_with_a_cause_and_advice() {
         ("status 9 --json", 1, ["no task T-9", "drover task list"]),
         ("events 9 --json", 1, ["no task T-9", "drover task list"]),
         ("logs abc --json", 1, ["no run", "drover runs"]),
+        ("logs 9", 1, ["no run", "write T-9"]),
         ("config set max_concurrent_runs -1", 1, ["cannot be", "whole number"]),
         ("status banana", 2, ["not a task id", "T-12"]),
         ("config get colour", 2, ["colour", "max_concurrent_runs"]),

@@ -27,8 +27,14 @@ fn run_has_claude_write_a_file_and_run_a_command() {
     hold.release();
     let output = run.finish().exited(0).stdout;
 
-    let story =
-        ["T-1", "Writing the file.", "a.txt", "$ cp a.txt b.txt", "Both files are there.", "completed"];
+    let story = [
+        "T-1",
+        "Writing the file.",
+        "● Write a.txt\n",
+        "$ cp a.txt b.txt",
+        "Both files are there.",
+        "completed",
+    ];
     assert_has(&output, &story);
     assert_eq!(fs::read_to_string(repo.join("b.txt")).unwrap(), "héllo\n");
     assert_eq!(sandbox.git(&repo, ["status", "--porcelain"]), "?? a.txt\n?? b.txt\n");

@@ -85,6 +85,7 @@ fn a_cli_that_lingers_after_its_result_is_ended_and_the_run_completes() {
     let sandbox = scripted();
     stage::run(&sandbox, &["linger", "say Finished."]).ok();
     assert_eq!(failures(&sandbox, 1), [None]);
+    assert_has(&sandbox.drover(["stop", "1"]).ok(), &["nothing to stop", "completed"]);
     assert!(sandbox.run_processes().is_empty());
 }
 

@@ -60,7 +60,9 @@ impl Host {
             tasks.block_on(server.close(LAST_WORDS));
             tasks.shutdown_timeout(LAST_WORDS);
             tracing::info!("engine stopped");
-            watched.map(Watched::dismiss);
+            if let Some(watched) = watched {
+                watched.dismiss();
+            }
             drop(lock);
         });
         Ok(Self { mailbox, writer: Mutex::new(Some(writer)) })

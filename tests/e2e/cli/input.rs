@@ -57,7 +57,7 @@ fn a_start_time_is_local_or_a_span() {
     assert_has(&at("2099-03-29 02:30").output().exited(2).stderr, &["clocks skip"]);
 
     let before = sandbox.task(2).created_at;
-    let task: Task = at("in 2h").json();
+    let task: Task = sandbox.drover(["task", "add", "For the default agent", "--at", "in 2h"]).json();
     assert!((before + 2 * HOUR..=task.created_at + 2 * HOUR).contains(&task.activity.resume_at.unwrap()));
 }
 

@@ -1,6 +1,8 @@
 //! Starting, stopping, pausing and resuming.
 
-use drover_protocol::{Call, Change, GetRun, GetTask, ListRuns, StopAll, StopRun, StopTask, Task, TaskId};
+use drover_protocol::{
+    Call, Cause, Change, GetRun, GetTask, ListRuns, Reason, StopAll, StopRun, StopTask, Task, TaskId,
+};
 
 use crate::{
     Result,
@@ -30,7 +32,12 @@ pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol:
 pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
     if let Some(task) = args.task {
         let task = once_stopped(app, app.change(StopTask { task })?.id)?;
-        return app.show(&task, |out| looks::standing(out, &task));
+        return app.show(&task, |out| {
+            if task.activity.reason != Reason::Cause(Cause::Stopped) {
+                out.line(format!("{} had nothing to stop.", task.id));
+            }
+            looks::standing(out, &task);
+        });
     }
     if let Some(run) = args.run {
         let run = app.change(StopRun { run })?;

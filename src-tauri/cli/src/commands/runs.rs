@@ -18,13 +18,19 @@ pub fn list(app: &App, task: TaskId, full_id: bool) -> Result<Exit> {
 }
 
 /// `T-12` stands for that task's latest run that is not still waiting. A bare number is a prefix of a run's id.
-fn named(app: &App, typed: String) -> Result<String> {
-    let Some(task) = typed.parse::<TaskId>().ok().filter(|_| typed.contains(['T', 't'])) else {
-        return Ok(typed);
+fn find(app: &App, typed: String) -> Result<Run> {
+    let task = typed.parse::<TaskId>().ok();
+    let Some(task) = task.filter(|_| typed.contains(['T', 't'])) else {
+        return app.read(GetRun { run: typed }).map_err(|problem| match task {
+            Some(task) => Problem {
+                advice: format!("{} For a task's latest run, write {task}.", problem.advice),
+                ..problem
+            },
+            None => problem,
+        });
     };
     let runs = app.read(ListRuns { task })?;
-    let latest = runs.iter().rfind(|run| !run.state.is_pending()).or(runs.last());
-    latest.map(|run| run.id.0.clone()).ok_or_else(|| {
+    runs.iter().rfind(|run| !run.state.is_pending()).or(runs.last()).cloned().ok_or_else(|| {
         Problem::new(
             ProblemCode::NotFound,
             format!("{task} has no runs yet."),
@@ -34,7 +40,7 @@ fn named(app: &App, typed: String) -> Result<String> {
 }
 
 pub fn rerun(app: &App, run: String, fresh: bool) -> Result<Exit> {
-    let run = app.change(Rerun { run: named(app, run)?, fresh })?;
+    let run = app.change(Rerun { run: find(app, run)?.id.0, fresh })?;
     app.show(&run, |out| {
         out.line(looks::done(format!("{} runs again, as run {}.", run.task, run.id.short())));
         out.line(dim(format!("  Next: drover logs {} --follow", run.id.short())));
@@ -42,7 +48,7 @@ pub fn rerun(app: &App, run: String, fresh: bool) -> Result<Exit> {
 }
 
 pub fn logs(app: &App, run: String, follow: bool) -> Result<Exit> {
-    let Run { id, task, .. } = app.read(GetRun { run: named(app, run)? })?;
+    let Run { id, task, .. } = find(app, run)?;
     let mut list = app.json.then(|| JsonList::new(&app.out));
     let mut printer = Printer::new(&app.out, Detail::Whole);
     let mut after = 0;

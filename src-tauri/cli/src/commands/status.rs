@@ -104,7 +104,7 @@ pub fn report(app: &App, task: TaskId) -> Result<Exit> {
         looks::runs(out, &report.runs, false);
         if let Some(result) = &report.result {
             out.gap();
-            out.line(dim("RESULT"));
+            out.line(dim("THE AGENT'S LAST POST"));
             out.block("", result);
         }
     })

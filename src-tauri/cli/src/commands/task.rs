@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use drover_protocol::{
-    AddTask, DeleteTask, EditTask, GetTask, ListTasks, Priority, StartTask, Task, TaskDetail, TaskFields,
-    TaskId, TaskStatus, display,
+    AddTask, Assignee, DeleteTask, EditTask, GetTask, ListTasks, Priority, StartTask, Task, TaskDetail,
+    TaskFields, TaskId, TaskStatus, display,
 };
 
 use super::{control, work};
@@ -26,7 +26,7 @@ pub enum Command {
         title: String,
         #[command(flatten)]
         body: Body,
-        /// An agent's or a runtime's name
+        /// An agent's or a runtime's name; with --at, the default agent if left out
         #[arg(long, short, value_name = "AGENT", alias = "agent")]
         assign: Option<String>,
         /// The column to start in
@@ -125,7 +125,9 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Add { title, body, assign, status, options } => {
             let (title, body, assignee) = (Some(title), body.read()?, assign.map(work::assignee));
-            let task = app.change(AddTask { title, body, assignee, status, ..options.into_task(false)? })?;
+            let command = options.into_task(false)?;
+            let assignee = assignee.or(command.start_at.map(|_| Assignee::Default));
+            let task = app.change(AddTask { title, body, assignee, status, ..command })?;
             let place =
                 task.project.as_ref().map_or("with a scratch folder".to_owned(), |name| format!("to {name}"));
             changed(app, &task, format!("Added {} {place}", task.id))

@@ -34,6 +34,8 @@ pub struct Printer<'a> {
     /// The calls with no result yet. Results of parallel calls have to say which they belong to.
     open_calls: HashMap<String, String>,
     last_call: String,
+    /// Paths inside this folder are shown without it.
+    pub folder: Option<String>,
 }
 
 impl<'a> Printer<'a> {
@@ -45,6 +47,7 @@ impl<'a> Printer<'a> {
             mid_line: false,
             open_calls: HashMap::new(),
             last_call: String::new(),
+            folder: None,
         }
     }
 
@@ -61,6 +64,14 @@ impl<'a> Printer<'a> {
                 self.enter(Section::Tools);
                 let label = if *tool == ToolKind::Command { "$" } else { name };
                 let summary = if summary == name && *tool != ToolKind::Command { "" } else { summary };
+                let inside =
+                    |folder: &String| summary.strip_prefix(folder)?.strip_prefix(std::path::is_separator);
+                let summary = self
+                    .folder
+                    .as_ref()
+                    .filter(|_| *tool != ToolKind::Command)
+                    .and_then(inside)
+                    .unwrap_or(summary);
                 let mut lines = summary.lines();
                 self.fitted(accent("● ") + bold(label) + " " + lines.next().unwrap_or_default());
                 self.body(&Line::from("    "), lines);

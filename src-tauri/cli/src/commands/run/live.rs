@@ -58,6 +58,7 @@ impl<'a> Live<'a> {
         }
         self.read_history()?;
         for run in self.app.read(ListRuns { task: self.task })? {
+            self.printer.folder.clone_from(&run.workdir);
             while let after = *self.printed.entry(run.id.clone()).or_default()
                 && after < run.events
             {
