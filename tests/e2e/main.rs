@@ -2,6 +2,7 @@
 
 mod cli;
 mod discovery;
+mod engine;
 mod first_run;
 mod harness;
 mod layout;

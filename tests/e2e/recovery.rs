@@ -1,7 +1,7 @@
 //! Whichever of Drover's processes dies, no agent outlives it and the work carries on.
 
 use drover_protocol::{ActivityState, FailureReason, RuntimeKind, Status, Task, Trigger};
-use drover_tests::{Sandbox, Step, is_alive, kill, signal, wait_for, wait_until};
+use drover_tests::{Desktop, Sandbox, Step, is_alive, kill, signal, wait_for, wait_until};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -198,4 +198,25 @@ fn a_keeper_that_is_started_by_hand_ends_its_own_processes_and_no_others() {
         keeper.finish().exited(7);
         assert!(!is_alive(orphan.pid) && bystander.is_running());
     }
+}
+
+#[test]
+fn with_a_display_the_app_hosts_the_engine_and_is_what_the_supervisor_brings_back() {
+    let sandbox = Sandbox::with(&[]);
+    let desktop = Desktop::start(&sandbox);
+    let host = || {
+        let pid = sandbox.engine_pid().unwrap();
+        sandbox.processes().into_iter().find(|process| process.pid == pid).unwrap().command
+    };
+    desktop.on(sandbox.drover(["task", "add", "Anything"])).ok();
+    assert_has(&host(), &["drover-desktop --tray"]);
+    stage::add_recording_agent(&sandbox, "actor", json!([["run sleep 300"], []]));
+    let task = add(&sandbox, &[]);
+    sandbox.wait_for_process("sleep 300");
+
+    crash(&sandbox);
+
+    completes(&sandbox, task);
+    assert_has(&host(), &["drover-desktop --tray"]);
+    sandbox.drover(["shutdown"]).ok();
 }

@@ -1,6 +1,9 @@
 //! How the window, the tray and the command line reach the engine, wherever it runs.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::{
+    io::{self, BufRead, BufReader, Write},
+    time::Duration,
+};
 
 use drover_engine::Reader;
 use drover_protocol::{
@@ -12,6 +15,9 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{Home, Result, Watch, clock, socket};
+
+/// A welcome needs nothing of the database, so even a busy engine gives it at once.
+const WELCOME_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone)]
 pub struct Client {
@@ -29,15 +35,29 @@ fn frame(value: &impl Serialize) -> Result<Vec<u8>> {
     if line.len() > limits::REQUEST_BYTES { Err(socket::too_large()) } else { Ok(line) }
 }
 
+fn silent() -> Problem {
+    Problem::new(
+        ProblemCode::EngineUnavailable,
+        format!("Drover's engine has not answered for {} s.", WELCOME_TIME.as_secs()),
+        "If it was suspended with Ctrl-Z, continue it with `fg`. Otherwise end its process, and run `drover start`.",
+    )
+}
+
 impl Connection {
     /// `None` if no engine is alive.
     pub fn open(home: &Home, subscribe: bool) -> Result<Option<Self>> {
         let Ok(stream) = home.socket().and_then(Stream::connect) else { return Ok(None) };
         let mut connection = Self { stream: BufReader::new(stream), pid: 0 };
-        let Ok(welcome) = connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) else {
-            return Ok(None);
+        // Windows' pipes have no timeouts.
+        let _ = connection.stream.get_ref().set_recv_timeout(Some(WELCOME_TIME));
+        let Welcome { pid } = match connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) {
+            Ok(welcome) => welcome?,
+            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => {
+                return Err(silent());
+            }
+            Err(_) => return Ok(None),
         };
-        let Welcome { pid } = welcome?;
+        let _ = connection.stream.get_ref().set_recv_timeout(None);
         Ok(Some(Self { pid, ..connection }))
     }
 

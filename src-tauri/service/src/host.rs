@@ -122,7 +122,9 @@ fn shut_down_on_signals(mailbox: &Mailbox) {
     #[cfg(unix)]
     let signals = {
         use tokio::signal::unix::{SignalKind, signal};
-        [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()].map(signal)
+        // Under `nohup` there is no terminal, and listening for a hang-up would undo its work.
+        let hangup = std::io::IsTerminal::is_terminal(&std::io::stderr()).then(SignalKind::hangup);
+        [SignalKind::terminate(), SignalKind::interrupt()].into_iter().chain(hangup).map(signal)
     };
     #[cfg(windows)]
     let signals = [tokio::signal::windows::ctrl_c()];

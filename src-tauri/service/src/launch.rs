@@ -19,6 +19,9 @@ const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
 /// One of Drover's programs, cut off from the caller's folder and terminal.
 pub(crate) fn background(home: &Home, program: &str, args: &[&str]) -> Command {
+    // What the caller inherited, such as the lock of `flock`, must not stay open for as long as the engine lives.
+    #[cfg(unix)]
+    close_fds::set_fds_cloexec_threadsafe(3, &[]);
     let mut command = Command::new(machine::program(program));
     command.args(args).env(home::VARIABLE, home.folder()).current_dir(home.folder());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -67,7 +70,9 @@ fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
             return Ok(pid);
         }
         if exited || started.elapsed() > START_TIME {
-            return Err(failed(&display::excerpt(&fs::read_to_string(&errors).unwrap_or_default(), 600)));
+            let printed = fs::read_to_string(&errors).unwrap_or_default();
+            let problem = printed.lines().find_map(|line| serde_json::from_str(line).ok());
+            return Err(problem.unwrap_or_else(|| failed(&display::excerpt(&printed, 600))));
         }
         thread::sleep(LOOK_AGAIN);
     }
