@@ -16,7 +16,7 @@ test.each([
 
 test("durations keep two units and never go below zero", () => {
   const spans = [-5 * SECOND, 900, 61 * SECOND, 5 * MINUTE, 125 * MINUTE, 73 * HOUR];
-  expect(spans.map(duration)).toEqual(["0 s", "0 s", "1 min 1 s", "5 min", "2 h 5 min", "3 d 1 h"]);
+  expect(spans.map(duration)).toEqual(["0 s", "<1 s", "1 min 1 s", "5 min", "2 h 5 min", "3 d 1 h"]);
 });
 
 test("ages keep one unit", () => {

@@ -64,7 +64,7 @@ function units(ms: number): string[] {
 }
 
 export function duration(ms: number): string {
-  return units(ms).join(" ");
+  return ms > 0 && ms < SECOND ? "<1 s" : units(ms).join(" ");
 }
 
 export function ago(time: Time, now: number): string {

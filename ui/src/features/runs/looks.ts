@@ -13,7 +13,7 @@ import type { Look } from "../../kit/Mark";
 const STATES: Record<RunState, Look> = {
   deferred: { label: "Scheduled", icon: CalendarClock, tone: "neutral" },
   queued: { label: "Queued", icon: Clock, tone: "neutral" },
-  waiting_local_directory: { label: "Waiting", icon: FolderLock, tone: "warning" },
+  waiting_local_directory: { label: "Waiting", icon: FolderLock, tone: "neutral" },
   dispatched: { label: "Starting", icon: LoaderCircle, tone: "accent" },
   running: { label: "Working", icon: LoaderCircle, tone: "accent" },
   completed: { label: "Completed", icon: CircleCheck, tone: "success" },

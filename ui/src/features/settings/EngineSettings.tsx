@@ -56,6 +56,10 @@ export function EngineSettings(): ReactNode {
   );
 }
 
+function inWords(code: string): string {
+  return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+}
+
 function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): ReactNode {
   const action = useAction();
   const { key, value, choices } = setting;
@@ -86,7 +90,7 @@ function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): Rea
             <Picker
               label={name}
               value={value}
-              options={choices.map((choice) => ({ value: choice, label: choice }))}
+              options={choices.map((choice) => ({ value: choice, label: inWords(choice) }))}
               onChange={set}
             />
           ) : (

@@ -44,7 +44,7 @@ export const ACTIVITIES: Record<ActivityState, Look> = {
   idle: { label: "Idle", icon: CircleMinus, tone: "neutral" },
   running: { label: "Running", icon: LoaderCircle, tone: "accent" },
   rate_limited: { label: "Rate limited", icon: Gauge, tone: "warning" },
-  waiting: { label: "Waiting", icon: Clock, tone: "warning" },
+  waiting: { label: "Waiting", icon: Clock, tone: "neutral" },
   paused: { label: "Paused", icon: CirclePause, tone: "neutral" },
   gated: { label: "Needs approval", icon: ShieldQuestion, tone: "warning" },
   awaiting_user: { label: "Needs an answer", icon: MessageCircleQuestion, tone: "warning" },
@@ -52,8 +52,10 @@ export const ACTIVITIES: Record<ActivityState, Look> = {
   error: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
-export function activityLook({ state, stale, stalled }: Activity): Look {
+export function activityLook({ state, reason, stale, stalled }: Activity): Look {
   if (stale) return { label: "No engine", icon: TriangleAlert, tone: "warning" };
   if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };
+  // Every other wait ends by itself.
+  if (state === "waiting" && reason === "runtime_offline") return { ...ACTIVITIES.waiting, tone: "warning" };
   return ACTIVITIES[state];
 }

@@ -54,9 +54,9 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
           </Unclipped>
         </section>
       )}
-      {permission && (
+      {permission && !(permission.allowed && call) && (
         <section className="fold-part mono">
-          <h4>{permission.allowed ? "Allowed by Drover" : "Denied by Drover"}</h4>
+          <h4>{permission.allowed ? "Allowed" : "Denied"}</h4>
           <Unclipped run={run} event={permission}>
             {({ summary }) => <LongText text={summary} />}
           </Unclipped>
