@@ -10,3 +10,4 @@ mod package;
 mod recovery;
 mod runs;
 mod scenarios;
+mod window;

@@ -1,4 +1,9 @@
-use crate::{Cmd, Running, Sandbox};
+use std::{fs, path::Path};
+
+use super::picture;
+use crate::{Cmd, Running, Sandbox, target_dir};
+
+const SCREEN: (u32, u32) = (1440, 900);
 
 /// No service is started on demand, so nothing of the machine's own desktop joins in.
 const BUS_CONFIG: &str = r#"<busconfig>
@@ -24,8 +29,17 @@ impl<'a> Desktop<'a> {
         // Abstract sockets belong to the network namespace. A socket file would be shared with the
         // machine, where another server may have the same display number.
         let only_abstract = ["-nolisten", "tcp", "-nolisten", "unix"];
-        let screen = ["-displayfd", "1", "-noreset", "-screen", "0", "1920x1200x24"];
-        let xvfb = sandbox.tool("Xvfb").args(screen).args(only_abstract).spawn();
+        let screen = [
+            "-displayfd",
+            "1",
+            "-noreset",
+            "-nocursor",
+            "-screen",
+            "0",
+            &format!("{}x{}x24", SCREEN.0, SCREEN.1),
+        ];
+        let xvfb = sandbox.tool("Xvfb").args(screen).arg("-fbdir").arg(sandbox.folder("screen"));
+        let xvfb = xvfb.args(only_abstract).spawn();
         let socket = format!("--address=unix:dir={}", sandbox.root().join("run").display());
         let bus = sandbox.tool("dbus-daemon").args(["--nofork", "--print-address", &socket, "--config-file"]);
         let bus = bus.arg(sandbox.write("run/bus.conf", BUS_CONFIG)).spawn();
@@ -42,5 +56,21 @@ impl<'a> Desktop<'a> {
     /// Makes a command of the sandbox run on this desktop: `desktop.on(sandbox.tool("dunst"))`.
     pub fn on(&self, command: Cmd) -> Cmd {
         command.envs(self.env.iter().cloned())
+    }
+
+    /// Saves the top left of the screen as a PNG. Unlike WebDriver's, it shows native menus and dialogs,
+    /// and does not wait for a repaint that may never come.
+    pub fn screenshot(&self, path: &Path, (width, height): (u32, u32)) -> std::io::Result<()> {
+        let screen = fs::read(self.sandbox.root().join("screen/Xvfb_screen0"))?;
+        path.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(path, picture::png(&screen, width, height))
+    }
+
+    pub(super) fn keep_failure(&self) {
+        let name = std::thread::current().name().unwrap_or("window").replace("::", "-");
+        let path = target_dir().join("failures").join(name + ".png");
+        if self.screenshot(&path, SCREEN).is_ok() {
+            eprintln!("--- a screenshot is in {}", path.display());
+        }
     }
 }

@@ -2,16 +2,11 @@
 
 mod desktop;
 mod locator;
+mod picture;
 mod webdriver;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    thread,
-    time::Duration,
-};
+use std::{path::Path, thread, time::Duration};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use webdriver::Session;
 pub use {
@@ -19,7 +14,7 @@ pub use {
     locator::{By, css, keys, named, text},
 };
 
-use crate::{Sandbox, binary, command::tail, target_dir, wait::poll};
+use crate::{Sandbox, binary, command::tail, wait::poll};
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -144,16 +139,12 @@ impl<'a> Window<'a> {
         self.wait_for_script(&format!("return innerWidth === {width}"));
     }
 
-    /// Saves the page as a PNG.
+    /// Saves the window as a PNG.
     #[track_caller]
     pub fn screenshot(&self, path: impl AsRef<Path>) {
-        self.save_screenshot(path.as_ref()).unwrap();
-    }
-
-    fn save_screenshot(&self, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-        let encoded = self.session.get("/screenshot")?;
-        fs::create_dir_all(path.parent().ok_or("not a file's path")?)?;
-        Ok(fs::write(path, BASE64_STANDARD.decode(encoded.as_str().unwrap_or_default())?)?)
+        let rect = self.session.get("/window/rect").unwrap();
+        let side = |name: &str| rect[name].as_u64().unwrap() as u32;
+        self.desktop.screenshot(path.as_ref(), (side("width"), side("height"))).unwrap();
     }
 
     fn execute(&self, body: &str, args: Value) -> Result<Value, String> {
@@ -190,10 +181,6 @@ impl Drop for Window<'_> {
         let page = self.execute("return document.body.innerText", json!([])).unwrap_or_else(Value::from);
         eprintln!("--- the page\n{}", tail(page.as_str().unwrap_or_default()));
         eprintln!("--- the app's stderr\n{}", tail(&self.session.driver.stderr()));
-        let name = thread::current().name().unwrap_or("window").replace("::", "-");
-        let path: PathBuf = target_dir().join("failures").join(name + ".png");
-        if self.save_screenshot(&path).is_ok() {
-            eprintln!("--- a screenshot is in {}", path.display());
-        }
+        self.desktop.keep_failure();
     }
 }

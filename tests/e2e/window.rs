@@ -1,0 +1,48 @@
+//! The real window, used as a person would.
+
+mod claude;
+mod scripted;
+
+use drover_tests::{By, Sandbox, Window, css, keys, named, text};
+
+const BANNER: &str = "[aria-label=Activity]";
+const HEADER: &str = "main > header";
+const THREAD: &str = "[aria-label=Thread]";
+const TRANSCRIPT: &str = "[role=log]";
+const RUN_LOG: &str = "[aria-label='Run log']";
+const DIALOG: &str = "[role=dialog]";
+
+/// At a size where the run log shows without a click.
+fn open(sandbox: &Sandbox) -> Window<'_> {
+    let window = Window::open(sandbox);
+    window.resize(1280, 800);
+    window
+}
+
+fn enter(window: &Window, field: By, words: &str) {
+    window.type_into(field, words);
+    window.press(&[keys::ENTER]);
+}
+
+fn new_task(window: &Window, words: &str) {
+    window.click(named("New task").within("nav"));
+    enter(window, named("Task").within(DIALOG), words);
+    window.wait_until_gone(css(DIALOG));
+}
+
+fn open_task(window: &Window, title: &str) {
+    window.click(named("Tasks").within("nav"));
+    window.click(text(title).within("[aria-label=Tasks]"));
+}
+
+fn wait_for_activity(window: &Window, state: &str) {
+    window.wait_for(css(&format!("{BANNER}[data-state={state}]")));
+}
+
+fn run_row(number: u32) -> String {
+    format!("{RUN_LOG} [aria-label='Run {number}']")
+}
+
+fn row(name: &str) -> String {
+    format!("main li[aria-label='{name}']")
+}
