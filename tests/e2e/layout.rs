@@ -9,12 +9,12 @@ use serde_json::Value;
 const EDGES: &[(&str, &[&str])] = &[
     ("desktop", &["cli", "service"]),
     ("cli", &["service"]),
-    ("service", &["engine", "agents", "workspace"]),
+    ("service", &["engine", "agents", "workspace", "policy"]),
     ("engine", &["store", "rules", "policy"]),
     ("agents", &[]),
     ("workspace", &[]),
     ("store", &[]),
-    ("rules", &[]),
+    ("rules", &["policy"]),
     ("policy", &[]),
     ("protocol", &[]),
 ];

@@ -12,6 +12,7 @@ pub mod limits;
 mod problem;
 mod project;
 mod query;
+mod risk;
 mod run;
 mod runtime;
 pub mod session;
@@ -25,6 +26,6 @@ mod usage;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, command::*, id::*, problem::*, project::*, query::*, run::*, runtime::*, setting::*,
-    task::*, thread::*, time::*, transcript::*, usage::*,
+    agent::*, api::*, command::*, id::*, problem::*, project::*, query::*, risk::*, run::*, runtime::*,
+    setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
 };

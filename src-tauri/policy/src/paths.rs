@@ -1,0 +1,303 @@
+//! Whether a checkpoint can undo a change to a path.
+
+use std::{
+    path::{Component, Path, PathBuf},
+    rc::Rc,
+};
+
+use drover_protocol::Risk;
+use wildmatch::WildMatch;
+
+use crate::{
+    Place, ignored,
+    review::{Review, STEP},
+    rules::Subject,
+    shell::Shell,
+    text::{UNKNOWN, among, cite, is_gap},
+};
+
+const MAX_PATH: usize = 4096;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Touch {
+    /// Adds to it or changes its mode. Nothing in it is lost.
+    Add,
+    /// Changes part of a file.
+    Edit,
+    Overwrite,
+    /// Gives it another place in the working folder.
+    Move,
+    Delete,
+    /// Deletes the ignored files under it, and nothing of git's own.
+    Clean,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Zone {
+    Temp,
+    Outside,
+    Protected,
+    Folder,
+}
+
+/// The real paths at which the zones begin. They can nest either way, so the innermost decides.
+pub struct Roots {
+    pub folder: PathBuf,
+    all: Vec<(PathBuf, Zone)>,
+}
+
+impl Roots {
+    pub fn of(place: &Place) -> Self {
+        let real = |path: &Path| normal(&place.disk.resolve(path));
+        let folder = real(place.folder);
+        let mut all: Vec<_> = place.temp.iter().map(|path| (real(path), Zone::Temp)).collect();
+        all.push((real(place.home), Zone::Outside));
+        all.extend(place.protected.iter().map(|path| (real(path), Zone::Protected)));
+        all.push((folder.clone(), Zone::Folder));
+        Self { folder, all }
+    }
+
+    fn zone(&self, path: &Path) -> Zone {
+        let around = self.all.iter().filter(|(root, _)| path.starts_with(root));
+        around.max_by_key(|(root, _)| root.as_os_str().len()).map_or(Zone::Outside, |(_, zone)| *zone)
+    }
+}
+
+pub fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            _ => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// A real path and the wildcard components below it, in which `**` is any depth.
+struct Target {
+    base: PathBuf,
+    pattern: Vec<String>,
+}
+
+impl Target {
+    fn whole(&self) -> PathBuf {
+        self.pattern.iter().fold(self.base.clone(), |path, part| path.join(part))
+    }
+
+    /// Whether the target is this path or a directory above it.
+    fn reaches(&self, path: &Path) -> bool {
+        let Ok(below) = path.strip_prefix(&self.base) else { return false };
+        let mut names = below.iter().map(|name| name.to_string_lossy());
+        let mut any_depth = false;
+        self.pattern.iter().all(|part| {
+            any_depth |= part == "**";
+            let glob = WildMatch::new_case_insensitive(part);
+            part == "**"
+                || if any_depth {
+                    names.any(|name| glob.matches(&name))
+                } else {
+                    // The shell's `*` passes over hidden files.
+                    names.next().is_some_and(|name| {
+                        glob.matches(&name) && (part.starts_with('.') || !name.starts_with('.'))
+                    })
+                }
+        })
+    }
+
+    /// Whether the target picks files out of this directory, of which nothing more is known.
+    fn enters(&self, directory: &Path) -> bool {
+        let depth = directory.strip_prefix(&self.base).map_or(0, |below| below.iter().count());
+        let above =
+            Self { base: self.base.clone(), pattern: self.pattern.iter().take(depth).cloned().collect() };
+        let last = self.pattern.last().map_or("", String::as_str);
+        if self.pattern.iter().any(|part| part == "**") {
+            among(
+                last.rsplit('.').next().unwrap_or_default(),
+                "* csv json jsonl parquet db sqlite sqlite3 sql",
+            )
+        } else {
+            self.base.starts_with(directory) || above.reaches(directory)
+        }
+    }
+}
+
+/// The component as a wildcard, if it is one. `[id]` is more often a route's name than a set of letters.
+fn wildcard(name: &str) -> Option<String> {
+    if name.chars().all(is_gap) {
+        return Some("**".to_owned());
+    }
+    let mut glob = name.replace(is_gap, "*");
+    if let Some((before, rest)) = glob.split_once('[')
+        && let Some((set, after)) = rest.split_once(']')
+        && (set.len() == 1 || set.contains(['!', '^', '-']))
+    {
+        glob = format!("{before}?{after}");
+    }
+    glob.contains(['*', '?']).then_some(glob)
+}
+
+impl Review<'_> {
+    /// `None` if the place is not known until the command runs.
+    fn target(&self, path: &str, follow: bool) -> Option<Target> {
+        if path.starts_with(is_gap) || path.len() > MAX_PATH {
+            return None;
+        }
+        let (mut base, mut pattern) = (PathBuf::new(), Vec::new());
+        let mut parts = Path::new(path).iter().peekable();
+        while let Some(part) = parts.next() {
+            let name = part.to_string_lossy();
+            match wildcard(&name) {
+                Some(glob) => pattern.push(glob),
+                None if name == ".." && !pattern.is_empty() => drop(pattern.pop()),
+                None if !pattern.is_empty() => pattern.push(name.into_owned()),
+                None => {
+                    base.push(part);
+                    if let Some(to) = self.links.get(&base).filter(|_| follow || parts.peek().is_some()) {
+                        base = Some(to).filter(|to| !to.contains(is_gap))?.into();
+                    }
+                }
+            }
+        }
+        let disk = self.place.disk;
+        let real = match (base.parent(), base.file_name()) {
+            (Some(parent), Some(name)) if !follow && pattern.is_empty() => disk.resolve(parent).join(name),
+            _ => disk.resolve(&base),
+        };
+        Some(Target { base: normal(&real), pattern })
+    }
+
+    pub fn zone(&self, shell: &Shell, path: &str) -> Option<Zone> {
+        match shell.on_this_machine(path) {
+            Some(path) => self.target(&path, true).map(|target| self.roots.zone(&target.base)),
+            None => Some(Zone::Temp),
+        }
+    }
+
+    /// Judges a change to a path. `by` is the command that makes it, for the user's rules.
+    pub fn touch(&mut self, shell: &Shell, typed: &str, touch: Touch, by: Option<&Subject>) {
+        let removes = matches!(touch, Touch::Move | Touch::Delete);
+        let is_stream =
+            among(typed, "/dev/null /dev/stdout /dev/stderr /dev/tty") || typed.starts_with("/dev/fd/");
+        if typed.is_empty() || is_stream && !removes || !self.spend(STEP + typed.len()) {
+            return;
+        }
+        self.read_only = false;
+        let Some(path) = shell.on_this_machine(typed) else { return };
+        let actor = by.map_or_else(|| "This".to_owned(), Subject::to_string);
+        let verb = match touch {
+            Touch::Add | Touch::Edit => "changes",
+            Touch::Overwrite => "writes",
+            Touch::Move => "moves",
+            Touch::Delete | Touch::Clean => "deletes",
+        };
+        // Removing a link leaves what it points to, unless the path goes on into it.
+        let Some(target) = self.target(&path, !removes || typed.ends_with('/') || typed.ends_with("/."))
+        else {
+            return self.not_understood(format!("{actor} {verb} a path that is only known when it runs."));
+        };
+        let whole = target.whole();
+        let subject = Subject::Path { path: whole.clone(), deleted: removes || touch == Touch::Clean };
+        self.subjects.push(subject.clone());
+        let mut subjects: Vec<_> = [subject].into_iter().chain(by.cloned()).collect();
+        let shown = cite(&whole.to_string_lossy());
+        let takes_root =
+            |zone| removes && self.roots.all.iter().any(|(root, its)| *its == zone && target.reaches(root));
+        let sweeps_temp = removes
+            && target.pattern.iter().all(|part| part.chars().all(|c| "*.?".contains(c)))
+            && self.roots.all.contains(&(target.base.clone(), Zone::Temp));
+        let zone = self.roots.zone(&target.base);
+        let (risk, what) = if zone == Zone::Protected || takes_root(Zone::Protected) {
+            subjects.clear();
+            (Risk::OutsideFolder, format!("{shown}, where Drover keeps its own data"))
+        } else if zone == Zone::Folder {
+            let Some(loss) = self.loss(shell, &target, touch) else { return };
+            loss
+        } else if zone == Zone::Outside
+            || sweeps_temp
+            || takes_root(Zone::Outside)
+            || takes_root(Zone::Folder)
+        {
+            (Risk::OutsideFolder, format!("{shown}, outside the working folder"))
+        } else {
+            return;
+        };
+        self.find(risk, format!("{actor} {verb} {what}."), subjects);
+    }
+
+    /// What a change inside the working folder would lose for good.
+    fn loss(&mut self, shell: &Shell, target: &Target, touch: Touch) -> Option<(Risk, String)> {
+        let folder = self.roots.folder.clone();
+        let whole = target.whole();
+        let relative = whole.strip_prefix(&folder).ok()?;
+        let names: Vec<_> = relative.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
+        let removes = matches!(touch, Touch::Move | Touch::Delete);
+        let in_git =
+            names.iter().take_while(|name| !ignored::is_build_directory(name)).any(|name| name == ".git");
+        let harmless = names
+            .last()
+            .is_some_and(|name| name.ends_with(".lock") || name.ends_with("msg") || name == "exclude");
+        if in_git && !harmless || removes && target.reaches(&folder.join(".git/index")) {
+            return Some((Risk::History, "git's own files in `.git`".to_owned()));
+        }
+        let picks_build_files =
+            names.last().is_some_and(|name| name.contains('.') && ignored::is_rebuildable(Path::new(name)))
+                || names
+                    .iter()
+                    .any(|name| ignored::is_build_directory(name) && !among(name, "lib pkg bin public site"));
+        if matches!(touch, Touch::Add | Touch::Move) || picks_build_files || shell.knows_absent(&whole) {
+            return None;
+        }
+        let files = self.ignored_under(&target.base);
+        self.spend(files.len() * 16);
+        let lost = files.iter().find_map(|file| {
+            let file = folder.join(file);
+            let is_directory = file.as_os_str().as_encoded_bytes().ends_with(b"/");
+            let hit = match touch {
+                Touch::Delete | Touch::Clean => target.reaches(&file) || is_directory && target.enters(&file),
+                _ => !is_directory && target.reaches(&file) && (!target.pattern.is_empty() || file == whole),
+            };
+            // `strip_prefix` drops the final `/`.
+            let name =
+                file.strip_prefix(&folder).ok()?.to_string_lossy() + if is_directory { "/" } else { "" };
+            let path = Path::new(&*name);
+            let precious =
+                if touch == Touch::Edit { ignored::is_secret(path) } else { !ignored::is_rebuildable(path) };
+            (hit && precious).then(|| name.into_owned())
+        })?;
+        Some((Risk::IgnoredFiles, format!("{}, which git ignores, so no checkpoint holds it", cite(&lost))))
+    }
+
+    fn ignored_under(&mut self, path: &Path) -> Rc<[PathBuf]> {
+        // Each question starts a process, so only so many are asked.
+        if !self.ignored.contains_key(path) && self.spend(32 * STEP) {
+            self.ignored.insert(path.to_owned(), self.place.disk.ignored(&self.roots.folder, path).into());
+        }
+        self.ignored.get(path).cloned().unwrap_or_default()
+    }
+
+    /// What a file holds, if this command wrote it.
+    pub fn contents(&self, shell: &Shell, path: &str) -> Option<String> {
+        self.written.get(&shell.key(path)).cloned()
+    }
+
+    /// Judges a write, and remembers the text.
+    pub fn write(&mut self, shell: &Shell, path: &str, text: &str, append: bool, by: Option<&Subject>) {
+        self.touch(shell, path, if append { Touch::Add } else { Touch::Overwrite }, by);
+        if self.spend(text.len()) && !path.starts_with("/dev/") {
+            let held = self.written.entry(shell.key(path)).or_default();
+            if !append {
+                held.clear();
+            }
+            held.push_str(text);
+        }
+    }
+
+    pub fn read(&self, shell: &Shell, path: &str) -> String {
+        match path {
+            "/dev/null" => String::new(),
+            _ => self.contents(shell, path).unwrap_or_else(|| UNKNOWN.to_owned()),
+        }
+    }
+}
