@@ -94,12 +94,12 @@ impl<'a> Context<'a> {
         if !self.faulty.insert(task) {
             return Ok(());
         }
-        self.update_task(task, |task| {
-            task.step_errors += 1;
-            if task.step_errors >= STEP_ERRORS_MAX {
-                task.hold = Some(Hold::StepErrors);
-            }
-        })?;
+        if self.update_task(task, |task| task.step_errors += 1)?.step_errors >= STEP_ERRORS_MAX {
+            self.update_task(task, |task| task.hold = Some(Hold::StepErrors))?;
+            // Its deadlines cannot be kept, so it must not work on. Writing to the run may be what fails.
+            let started = db.unfinished_runs_of(task)?.into_iter().filter(|run| run.state.is_started());
+            self.effects.extend(started.map(|run| Effect::Stop { run: run.uuid }));
+        }
         self.log(task, HistoryKind::StepError, None, problem.message)
     }
 }

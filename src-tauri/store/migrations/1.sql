@@ -160,7 +160,8 @@ CREATE TABLE usage (
     reported_usd REAL,
     cost_usd REAL
 ) STRICT;
-CREATE UNIQUE INDEX usage_by_run ON usage (run, model);
+-- Not unique: a CLI can name a model twice, once with a cost of its own and once without.
+CREATE INDEX usage_by_run ON usage (run, model);
 CREATE INDEX usage_by_model ON usage (model);
 
 CREATE TABLE prices (model TEXT PRIMARY KEY, rates TEXT NOT NULL) STRICT, WITHOUT ROWID;

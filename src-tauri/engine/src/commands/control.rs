@@ -128,11 +128,16 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
     let agent = assignee(cx, &task)?;
     let last =
         cx.db.runs_of(task.id)?.into_iter().rfind(|run| run.started_at.is_some() && run.agent == agent.id);
+    let ended_last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let run = match last {
         _ if cx.db.has_waiting_messages(task.id)? => create::draft(cx, task.id, &agent, Trigger::Message),
         None => create::draft(cx, task.id, &agent, Trigger::Assignment),
         Some(last) if last.state != RunState::Completed => {
             RunRow { follows: Some(last.id), ..create::draft(cx, task.id, &agent, Trigger::Rerun) }
+        }
+        // A further pass ended before it had started.
+        Some(_) if ended_last.is_some_and(|run| run.started_at.is_none()) => {
+            create::draft(cx, task.id, &agent, Trigger::Assignment)
         }
         Some(_) if task.hold.is_some() => return Ok(task.id),
         Some(_) => {

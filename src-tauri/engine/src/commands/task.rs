@@ -65,7 +65,10 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
 }
 
 fn hand_over(cx: &mut Context, task: TaskId, agent: &AgentRow, at: Option<Time>) -> Result<()> {
-    if cx.db.unfinished_runs_of(task)?.iter().all(|run| run.agent != agent.id || run.ending.is_some()) {
+    // A run that has started takes no more messages.
+    let has_messages = cx.db.has_waiting_messages(task)?;
+    let will_do = |run: &RunRow| run.state.is_pending() || (run.ending.is_none() && !has_messages);
+    if !cx.db.unfinished_runs_of(task)?.iter().any(|run| run.agent == agent.id && will_do(run)) {
         let run = create::draft(cx, task, agent, Trigger::Assignment);
         create::request(cx, create::deferred(run, cx.now, at.unwrap_or(cx.now), Cause::Scheduled))?;
     }

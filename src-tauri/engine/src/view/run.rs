@@ -2,12 +2,19 @@ use std::path::Path;
 
 use drover_protocol::{Event, GetTranscript, ModelUsage, Run, RunState, TaskId, Tokens};
 use drover_rules::{failure, price, schedule};
-use drover_store::{AgentRow, Ending, RunRow, RuntimeRow};
+use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, UsageRow};
 
 use super::View;
 use crate::{Result, find};
 
 const PAGE_EVENTS: u32 = 1000;
+
+fn of_one_model(rows: &[UsageRow]) -> ModelUsage {
+    let mut tokens = Tokens::default();
+    rows.iter().for_each(|used| tokens += used.tokens());
+    let cost_usd = rows.iter().filter_map(|used| used.cost_usd).reduce(|a, b| a + b);
+    ModelUsage { model: rows[0].model.clone(), tokens, cost_usd }
+}
 
 impl View<'_> {
     /// The task that holds the folder which `run` waits for.
@@ -62,10 +69,7 @@ impl View<'_> {
             advice: error.map(|failure| failure::advice(failure.reason, runtime.kind)),
             held_by: self.holder(&row)?,
             spend: price::spend(priced, usage.iter().any(|used| used.cost_usd.is_none()), row.usage_partial),
-            models: usage
-                .into_iter()
-                .map(|used| ModelUsage { tokens: used.tokens(), cost_usd: used.cost_usd, model: used.model })
-                .collect(),
+            models: usage.chunk_by(|a, b| a.model == b.model).map(of_one_model).collect(),
             id: row.uuid,
             task: row.task,
             runtime: runtime.name,
