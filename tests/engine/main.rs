@@ -1,0 +1,17 @@
+//! The real engine and store on a fake clock and a fake machine: scenarios by topic, and the simulation.
+
+mod awake;
+mod control;
+mod deadlines;
+mod folders;
+mod limits;
+mod messages;
+mod offline;
+mod queue;
+mod recovery;
+mod retries;
+mod rig;
+mod sessions;
+mod simulation;
+mod status;
+mod usage;

@@ -1,0 +1,235 @@
+//! Stands in for the engine's host. It keeps the clocks and turns effects into pretend processes, while a
+//! test plays the user (`user.rs`) and the agents' CLIs (`agent.rs`).
+
+mod agent;
+mod user;
+mod world;
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use drover_engine::{Effect, Engine, HEARTBEAT, Input, Now, Reader, Wakefulness};
+pub use drover_protocol::{session::*, *};
+use serde_json::Value;
+use tempfile::TempDir;
+pub use user::{agent, money};
+use world::FakeWorld;
+
+/// Noon UTC on 15 June 2026.
+const START: Time = Time(1_781_524_800_000);
+
+/// A CLI that the engine has launched and that has not ended.
+#[derive(Debug, Clone)]
+pub struct Process {
+    pub task: TaskId,
+    pub agent: String,
+    pub launch: Launch,
+    pub session: Option<String>,
+    pub answered: bool,
+    pub told_to_stop: bool,
+}
+
+pub struct Rig {
+    pub world: FakeWorld,
+    pub now: Time,
+    pub processes: Vec<Process>,
+    /// Every launch so far, as it was at its start.
+    pub launched: Vec<Process>,
+    /// The answers to permission requests, by request.
+    pub decisions: Vec<(String, Decision)>,
+    pub changes: BTreeSet<Change>,
+    pub wakefulness: Wakefulness,
+    steady: Millis,
+    /// The steady clock's reading when the engine wants its next tick, and when it had its last.
+    wake_at: Option<Millis>,
+    ticked_at: Millis,
+    engine: Option<Engine>,
+    reader: Reader,
+    database: PathBuf,
+    _folder: TempDir,
+}
+
+impl Rig {
+    /// A started engine with two agents: `ada` on Claude Code and `bob` on Codex.
+    pub fn new() -> Self {
+        // In memory, or the tests would spend their time waiting for each commit to reach the disk.
+        let folder = tempfile::tempdir_in("/dev/shm").unwrap();
+        let database = folder.path().join("drover.db");
+        let mut rig = Self {
+            world: FakeWorld::new(),
+            now: START,
+            processes: Vec::new(),
+            launched: Vec::new(),
+            decisions: Vec::new(),
+            changes: BTreeSet::new(),
+            wakefulness: Wakefulness::MaySleep,
+            steady: 0,
+            wake_at: None,
+            ticked_at: 0,
+            engine: Some(Engine::open(&database).unwrap()),
+            reader: Reader::open(&database).unwrap(),
+            database,
+            _folder: folder,
+        };
+        rig.step(Input::Started).unwrap();
+        for (name, runtime) in [("ada", "claude"), ("bob", "codex")] {
+            rig.call(AddAgent { name: name.into(), runtime: runtime.into(), fields: AgentFields::default() });
+        }
+        rig
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.engine.is_some()
+    }
+
+    pub fn step(&mut self, input: Input) -> Result<Value, Problem> {
+        let now = Now { wall: self.now, steady: self.steady };
+        let step = self.engine.as_mut().expect("a live engine").step(&self.world, now, input)?;
+        self.changes.extend(step.changes);
+        if let Some(outlook) = step.outlook {
+            self.wake_at = outlook.wake_in.map(|wait| self.steady + wait);
+            self.wakefulness = outlook.wakefulness;
+        }
+        step.effects.into_iter().for_each(|effect| self.carry_out(effect));
+        Ok(step.reply)
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Launch(launch) => {
+                assert!(self.processes.iter().all(|other| other.launch.run != launch.run), "launched twice");
+                let Run { task, agent, .. } = self.ask(GetRun { run: launch.run.0.clone() });
+                let process = Process {
+                    task,
+                    agent,
+                    launch: *launch,
+                    session: None,
+                    answered: false,
+                    told_to_stop: false,
+                };
+                self.launched.push(process.clone());
+                self.processes.push(process);
+            }
+            Effect::Stop { run } => self.process_mut(&run).told_to_stop = true,
+            Effect::Decide { request, decision, .. } => self.decisions.push((request, decision)),
+            Effect::Probe { .. } => {}
+            Effect::Exit => {
+                assert!(self.processes.is_empty(), "the engine exited with processes alive");
+                self.engine = None;
+            }
+        }
+    }
+
+    fn process_mut(&mut self, run: &RunId) -> &mut Process {
+        self.processes.iter_mut().find(|process| process.launch.run == *run).expect("a process of the run")
+    }
+
+    pub fn try_call<C: Call>(&mut self, call: C) -> Result<C::Reply, Problem> {
+        let Request::Command(command) = call.into() else { panic!("not a command") };
+        Ok(serde_json::from_value(self.step(Input::Command(command))?).unwrap())
+    }
+
+    #[track_caller]
+    pub fn call<C: Call>(&mut self, call: C) -> C::Reply {
+        self.try_call(call).unwrap()
+    }
+
+    #[track_caller]
+    pub fn refusal<C: Call>(&mut self, call: C) -> Problem {
+        self.try_call(call).err().expect("a refusal")
+    }
+
+    pub fn try_ask<C: Call>(&self, call: C) -> Result<C::Reply, Problem> {
+        let Request::Query(query) = call.into() else { panic!("not a query") };
+        let engine = EngineStatus { alive: self.is_alive(), pid: None, data_folder: "/data".into() };
+        Ok(serde_json::from_value(self.reader.answer(query, self.now, engine)?).unwrap())
+    }
+
+    #[track_caller]
+    pub fn ask<C: Call>(&self, call: C) -> C::Reply {
+        self.try_ask(call).unwrap()
+    }
+
+    pub fn has_active_work(&self) -> bool {
+        self.reader.has_active_work().unwrap()
+    }
+
+    /// The time until the tick that the engine has asked for.
+    pub fn wake_in(&self) -> Option<Millis> {
+        self.wake_at.map(|at| (at - self.steady).max(0))
+    }
+
+    pub fn tick(&mut self) {
+        self.ticked_at = self.steady;
+        self.step(Input::Tick).unwrap();
+    }
+
+    /// Lets time pass awake. Only the last heartbeat is given, so a deadline that the engine forgets to
+    /// ask for is missed.
+    pub fn advance(&mut self, span: Millis) {
+        let end = self.steady + span;
+        while let Some(wait) = self.wake_in().filter(|wait| self.steady + wait <= end) {
+            self.pass(wait);
+            self.tick();
+        }
+        self.pass(end - self.steady);
+        if self.steady - self.ticked_at >= HEARTBEAT {
+            self.tick();
+        }
+    }
+
+    fn pass(&mut self, span: Millis) {
+        (self.now, self.steady) = (self.now + span, self.steady + span);
+    }
+
+    /// Moves the wall clock alone, as sleep does. A negative span sets the clock back.
+    pub fn sleep(&mut self, span: Millis) {
+        self.now = self.now + span;
+        self.tick();
+    }
+
+    /// The engine dies, and its keepers end every process. Effects not acted on yet are lost with them.
+    pub fn crash(&mut self) {
+        self.engine = None;
+        self.processes.clear();
+    }
+
+    pub fn quit(&mut self) {
+        self.call(Shutdown {});
+        self.wind_down();
+        assert!(!self.is_alive(), "the engine did not exit");
+    }
+
+    pub fn start_after(&mut self, closed_for: Millis) {
+        self.open(closed_for, Input::Started);
+    }
+
+    /// What the supervisor does after too many deaths.
+    pub fn give_up(&mut self) {
+        self.open(0, Input::CrashLoop);
+        assert!(!self.is_alive(), "the engine did not exit");
+    }
+
+    fn open(&mut self, closed_for: Millis, first: Input) {
+        assert!(!self.is_alive());
+        (self.now, self.steady, self.ticked_at) = (self.now + closed_for, 0, 0);
+        self.engine = Some(Engine::open(&self.database).unwrap());
+        self.step(first).unwrap();
+    }
+
+    /// Reaches past the engine, for the faults and sizes that no input can bring about.
+    pub fn tamper(&self, sql: &str) {
+        rusqlite::Connection::open(&self.database).unwrap().execute_batch(sql).unwrap();
+    }
+
+    /// Makes the database refuse to start this task's runs, or with `None`, mends it.
+    pub fn break_starts_of(&self, task: Option<TaskId>) {
+        self.tamper("DROP TRIGGER IF EXISTS fault");
+        if let Some(TaskId(task)) = task {
+            self.tamper(&format!(
+                "CREATE TRIGGER fault BEFORE UPDATE ON runs
+                 WHEN NEW.task = {task} AND OLD.started_at IS NULL AND NEW.started_at IS NOT NULL
+                 BEGIN SELECT RAISE(ABORT, 'a bad sector'); END"
+            ));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A machine that exists only in memory.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    io::{ErrorKind, Result},
+    path::{Path, PathBuf},
+};
+
+use drover_engine::World;
+
+pub struct FakeWorld {
+    folders: RefCell<BTreeSet<PathBuf>>,
+    links: BTreeMap<PathBuf, PathBuf>,
+    ids: RefCell<fastrand::Rng>,
+    pub programs: BTreeSet<&'static str>,
+    pub disk_full: bool,
+}
+
+impl FakeWorld {
+    pub fn new() -> Self {
+        Self {
+            folders: RefCell::default(),
+            links: BTreeMap::new(),
+            ids: RefCell::new(fastrand::Rng::with_seed(0)),
+            programs: ["claude", "codex"].into(),
+            disk_full: false,
+        }
+    }
+
+    pub fn put_folder(&mut self, path: impl AsRef<Path>) {
+        self.links.remove(path.as_ref());
+        self.folders.get_mut().insert(path.as_ref().into());
+    }
+
+    pub fn put_link(&mut self, path: &str, target: &str) {
+        self.remove(path);
+        self.links.insert(path.into(), target.into());
+    }
+
+    pub fn remove(&mut self, path: impl AsRef<Path>) {
+        self.links.remove(path.as_ref());
+        self.folders.get_mut().remove(path.as_ref());
+    }
+}
+
+impl World for FakeWorld {
+    fn new_id(&self) -> String {
+        format!("{:032x}", self.ids.borrow_mut().u128(..))
+    }
+
+    fn expand(&self, typed: &str) -> PathBuf {
+        typed.replacen('~', "/home", 1).into()
+    }
+
+    fn real_folder(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.links.get(path).map_or(path, PathBuf::as_path);
+        self.folders.borrow().get(real).cloned().ok_or(ErrorKind::NotFound.into())
+    }
+
+    fn scratch_root(&self) -> PathBuf {
+        "/data/scratch".into()
+    }
+
+    fn make_folder(&self, path: &Path) -> Result<()> {
+        if self.disk_full {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        self.folders.borrow_mut().insert(path.into());
+        Ok(())
+    }
+
+    fn locate(&self, program: &str) -> Option<PathBuf> {
+        self.programs.contains(program).then(|| Path::new("/bin").join(program))
+    }
+}

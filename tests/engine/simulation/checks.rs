@@ -1,0 +1,156 @@
+//! What must be true after every step. Folders and slots are judged by the processes that the engine
+//! launched, and by none of its own rules.
+
+use std::path::Path;
+
+use super::{screen::Page, *};
+
+fn overlap(a: impl AsRef<Path>, b: impl AsRef<Path>) -> bool {
+    a.as_ref().components().zip(b.as_ref().components()).all(|(a, b)| a == b)
+}
+
+impl Sim {
+    pub(super) fn check(&mut self) {
+        self.screen.refresh(&mut self.rig);
+        for process in self.rig.launched[self.launches_checked..].to_vec() {
+            self.check_launch(&process);
+            self.launches_checked += 1;
+        }
+        for (index, a) in self.rig.processes.iter().enumerate() {
+            for b in &self.rig.processes[..index] {
+                assert!(
+                    !overlap(&a.launch.folder, &b.launch.folder),
+                    "{} and {} share a folder",
+                    a.task,
+                    b.task
+                );
+            }
+            assert!(a.told_to_stop || !self.screen.deleted.contains(&a.task), "deleted {} works on", a.task);
+        }
+        let mut reached = Vec::new();
+        for page in self.screen.pages.values() {
+            self.check_runs(page);
+            self.check_reason(page);
+            self.messages.check_thread(page, &self.rig.processes);
+            reached.extend(self.states_of(page));
+        }
+        self.reached.extend(reached);
+    }
+
+    fn check_launch(&mut self, process: &Process) {
+        let Process { task, agent, launch, .. } = process;
+        self.log.push(format!(
+            "    launched {} for {agent} on {task} in {:?}",
+            launch.run.short(),
+            launch.folder
+        ));
+        let page = self.screen.pages.get(task).expect("no launch for a deleted task");
+        let run = page.runs.iter().find(|run| run.id == launch.run).unwrap();
+        self.messages.check_prompt(process, run.trigger);
+        let earlier = &self.rig.launched[..self.launches_checked];
+        if earlier.iter().any(|other| other.launch.run == launch.run) {
+            return self.reach("a fresh start after a rejected resume");
+        }
+        assert!(!self.held.contains_key(task), "{task} started though the user holds it");
+        assert!(page.is_open(), "{task} started though it is closed");
+        assert!(self.rig.processes.len() <= self.slots, "more runs than slots");
+        assert!(agent != "solo" || self.processes_of("solo") <= 1, "solo is over its limit");
+        assert!(self.is_online(&run.runtime), "{task} started on an offline runtime");
+    }
+
+    fn processes_of(&self, agent: &str) -> usize {
+        self.rig.processes.iter().filter(|process| process.agent == agent).count()
+    }
+
+    fn is_online(&self, runtime: &str) -> bool {
+        self.rig.ask(ListRuntimes {}).iter().any(|known| known.name == runtime && known.online)
+    }
+
+    fn check_runs(&self, page: &Page) {
+        let task = page.task.id;
+        let started = page.unfinished().filter(|run| run.state.is_started());
+        let started: BTreeSet<_> = started.map(|run| (&run.id, run.stopping)).collect();
+        let processes = self.rig.processes.iter().filter(|process| process.task == task);
+        let processes: BTreeSet<_> =
+            processes.map(|process| (&process.launch.run, process.told_to_stop)).collect();
+        assert_eq!(started, processes, "the started runs of {task} are not its processes");
+
+        let mut places = BTreeSet::new();
+        for run in page.unfinished() {
+            assert!(
+                places.insert((&run.agent, run.state.is_started())),
+                "{task} has two such runs of an agent"
+            );
+            assert!(page.is_open() || run.state.is_started(), "{task} is closed, with a run to come");
+            assert!(run.attempt <= 3, "{task} is retried too often");
+        }
+        for run in page.runs.iter().filter(|run| run.state == RunState::Failed) {
+            assert!(run.failure_reason.is_some() && run.error.is_some() && run.advice.is_some(), "{run:?}");
+        }
+        assert!(
+            page.task.status != TaskStatus::InProgress || !places.is_empty(),
+            "{task} is left in progress"
+        );
+    }
+
+    /// A task either has something coming that will move it, or names the action that will. Either way the
+    /// reason that it gives is true.
+    fn check_reason(&self, page: &Page) {
+        let Task { id, activity, .. } = &page.task;
+        let any =
+            |state, also: &dyn Fn(&Run) -> bool| page.unfinished().any(|run| run.state == state && also(run));
+        let wakes_by = |at: Time| self.rig.wake_in().is_some_and(|wait| self.rig.now + wait <= at);
+        let is_true = match (activity.state, activity.reason.code()) {
+            // The engine keeps trying, and gives up on the task in the end.
+            (state, _) if state.is_active() && self.broken == Some(*id) && self.rig.wake_in().is_some() => {
+                true
+            }
+            (ActivityState::Running, "stopping") => page.unfinished().any(|run| run.stopping),
+            (ActivityState::Running, "starting") => {
+                any(RunState::Dispatched, &|_| wakes_by(self.rig.now + 5 * MINUTE))
+            }
+            (ActivityState::Running, "working") => {
+                any(RunState::Running, &|_| wakes_by(self.rig.now + 3 * HOUR))
+            }
+            (ActivityState::Running, "queued") => any(RunState::Queued, &|run| !self.has_slot(run)),
+            (ActivityState::Waiting, "directory_busy") => {
+                any(RunState::WaitingLocalDirectory, &|run| self.folder_is_taken(run))
+            }
+            (ActivityState::Waiting, "runtime_offline") => any(RunState::Queued, &|run| {
+                !self.is_online(&run.runtime) && wakes_by(self.rig.now + 3 * HOUR)
+            }),
+            (ActivityState::Waiting | ActivityState::RateLimited, _) => any(RunState::Deferred, &|run| {
+                run.start_at == activity.resume_at && run.start_at.is_some_and(wakes_by)
+            }),
+            (ActivityState::Paused, _) | (ActivityState::Error, "step_errors" | "crash_loop") => {
+                activity.action.is_some() && page.unfinished().all(|run| run.state.is_pending())
+            }
+            _ => page.unfinished().next().is_none() && (activity.action.is_some() || !page.is_open()),
+        };
+        let runs: Vec<_> = page.unfinished().collect();
+        assert!(
+            is_true && !activity.message.is_empty(),
+            "{id} gives no true reason: {activity:?}\n{runs:#?}"
+        );
+    }
+
+    fn has_slot(&self, run: &Run) -> bool {
+        self.rig.processes.len() < self.slots && (run.agent != "solo" || self.processes_of("solo") == 0)
+    }
+
+    /// By a process, or by another run in line for it.
+    fn folder_is_taken(&self, run: &Run) -> bool {
+        let wanted = self.folder_of(run);
+        let mut pending =
+            self.screen.pages.values().flat_map(Page::unfinished).filter(|run| run.state.is_pending());
+        self.rig.processes.iter().any(|process| overlap(&process.launch.folder, &wanted))
+            || pending.any(|other| {
+                other.id != run.id && other.workdir.is_some() && overlap(self.folder_of(other), &wanted)
+            })
+    }
+
+    pub(super) fn folder_of(&self, run: &Run) -> std::path::PathBuf {
+        let folder = Path::new(run.workdir.as_ref().unwrap());
+        drover_engine::World::real_folder(&self.rig.world, folder).unwrap_or(folder.into())
+    }
+}

@@ -1,0 +1,68 @@
+//! Once the faults stop, all work gets done.
+
+use super::*;
+
+/// Far more than the work left at the end of a seed can take.
+const ROUNDS_MAX: usize = 200;
+
+impl Sim {
+    pub(super) fn drain(&mut self) {
+        self.mend();
+        for agent in user::AGENTS {
+            let restore = EditAgent { agent: agent.into(), archived: Some(false), ..EditAgent::default() };
+            self.command(restore, |_, _| {});
+        }
+        self.let_the_agents_finish();
+        let open: Vec<_> =
+            self.screen.pages.values().filter(|page| page.is_open()).map(|page| page.task.id).collect();
+        for task in open {
+            self.do_as_advised(task);
+            self.let_the_agents_finish();
+            let page = &self.screen.pages[&task];
+            assert_eq!(
+                page.task.activity.state,
+                ActivityState::Completed,
+                "the action that {task} named led nowhere"
+            );
+            if page.thread.iter().any(|post| post.delivery == Some(Delivery::Waiting)) {
+                assert_eq!(self.go_on(task, ResumeTask { task }), None);
+                self.let_the_agents_finish();
+            }
+            assert!(self.rig.deliveries(task).iter().all(|delivery| *delivery == Delivery::Delivered));
+        }
+    }
+
+    /// With no help from the user.
+    fn let_the_agents_finish(&mut self) {
+        for _ in 0..ROUNDS_MAX {
+            match self.rig.processes.first().cloned() {
+                Some(process) if process.told_to_stop => {
+                    self.end("a stopped run", &process.launch.run, Outcome::Interrupted)
+                }
+                Some(process) if !process.answered => self.answer(&process.launch.run),
+                Some(process) => self.succeed(&process.launch.run),
+                None if !self.rig.has_active_work() => return,
+                None => self.wait(self.rig.wake_in().expect("active work with nothing to wake it").max(1)),
+            }
+        }
+        panic!("the work does not drain");
+    }
+
+    /// Takes the one action that the task says will continue it.
+    fn do_as_advised(&mut self, task: TaskId) {
+        if self.screen.pages[&task].task.assignee.is_none() {
+            let fields = TaskFields { assignee: agent("ada"), ..TaskFields::default() };
+            assert_eq!(self.go_on(task, EditTask { task, fields }), None);
+        }
+        let activity = self.screen.pages[&task].task.activity.clone();
+        let refusal = match activity.action {
+            _ if activity.state.is_active() => None,
+            Some(NextAction::Review) => None,
+            Some(NextAction::Start) => self.go_on(task, StartTask { task, fresh: false }),
+            Some(NextAction::Resume) => self.go_on(task, ResumeTask { task }),
+            Some(NextAction::Rerun { run }) => self.go_on(task, Rerun { run: run.0, fresh: false }),
+            other => panic!("{task} advises {other:?}"),
+        };
+        assert_eq!(refusal, None, "{task} refuses the action that it named");
+    }
+}

@@ -1,0 +1,77 @@
+//! Follows each acknowledged message to a model, by what the CLIs were really given.
+
+use super::{screen::Page, *};
+
+#[derive(Default)]
+pub struct Messages(BTreeMap<TaskId, Vec<Message>>);
+
+#[derive(Default)]
+struct Message {
+    text: String,
+    /// The runs whose prompt held it and whose model answered, and their sessions.
+    heard_by: BTreeSet<RunId>,
+    sessions: BTreeSet<String>,
+    /// The user has since dropped the run that was to carry it.
+    excused: bool,
+}
+
+impl Messages {
+    pub fn acknowledge(&mut self, task: TaskId, text: String) {
+        self.0.entry(task).or_default().push(Message { text, ..Message::default() });
+    }
+
+    pub fn excuse(&mut self, task: TaskId) {
+        self.0.entry(task).or_default().iter_mut().for_each(|message| message.excused = true);
+    }
+
+    fn of(&self, task: TaskId) -> &[Message] {
+        self.0.get(&task).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn heard_by(&mut self, process: &Process) {
+        for message in self.0.entry(process.task).or_default() {
+            if process.launch.prompt.contains(&message.text) {
+                message.heard_by.insert(process.launch.run.clone());
+                message.sessions.extend(process.session.clone());
+            }
+        }
+    }
+
+    /// Only a rerun may tell a session what it has heard already.
+    pub fn check_prompt(&self, process: &Process, trigger: Trigger) {
+        for Message { text, sessions, .. } in self.of(process.task) {
+            let known = process.launch.resume.as_ref().is_some_and(|session| sessions.contains(&session.id));
+            let allowed = usize::from(!known || trigger == Trigger::Rerun);
+            assert!(process.launch.prompt.matches(text).count() <= allowed, "{text} is given twice");
+        }
+    }
+
+    pub fn check_thread(&self, page: &Page, processes: &[Process]) {
+        let posts: Vec<_> = page.thread.iter().filter(|post| post.author == Author::User).collect();
+        let messages = self.of(page.task.id);
+        assert!(
+            posts.iter().map(|post| &post.text).eq(messages.iter().map(|message| &message.text)),
+            "a message is lost"
+        );
+        for (post, Message { text, heard_by, excused, .. }) in posts.into_iter().zip(messages) {
+            let carries = |process: &Process| {
+                post.run.as_ref() == Some(&process.launch.run) && process.launch.prompt.contains(text)
+            };
+            match post.delivery.unwrap() {
+                Delivery::Delivered => {
+                    assert!(
+                        heard_by.iter().any(|run| post.run.as_ref() == Some(run)),
+                        "no model heard {text}"
+                    );
+                }
+                Delivery::Sending => assert!(processes.iter().any(carries), "no process carries {text}"),
+                Delivery::Waiting => {
+                    assert!(heard_by.is_empty(), "{text} was heard, and would be sent again");
+                    let looks_done = page.task.activity.state == ActivityState::Completed;
+                    let could_go = page.is_open() && page.task.assignee.is_some() && !excused;
+                    assert!(!(looks_done && could_go), "{} completed with {text} left behind", page.task.id);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Tokens and what they are estimated to cost.
+
+use crate::rig::*;
+
+const MILLION: i64 = 1_000_000;
+
+fn price(rig: &mut Rig, model: &str, input: Option<f64>) {
+    let rates = input.map(|input| Rates { input, output: 10.0, cache_read: 0.5, cache_write: 4.0 });
+    rig.call(SetPrice { model: model.into(), rates });
+}
+
+/// The model `known` costs $2 for a million input tokens.
+fn at_work() -> (Rig, TaskId) {
+    let mut rig = Rig::new();
+    price(&mut rig, "known", Some(2.0));
+    let task = rig.add("/a");
+    rig.answer(task);
+    (rig, task)
+}
+
+/// The cost of the only run there is, which the task and the totals must agree on.
+#[track_caller]
+fn cost(rig: &Rig, task: TaskId) -> String {
+    let of_run = rig.last(task).spend;
+    let sums =
+        [rig.task(task).spend, rig.ask(GetUsage::default()).total.spend, rig.ask(GetStatus {}).spend_today];
+    assert_eq!(sums, [of_run; 3]);
+    money(of_run)
+}
+
+#[test]
+fn each_kind_of_token_has_its_rate() {
+    let (mut rig, task) = at_work();
+    let tokens =
+        Tokens { input: MILLION, output: 2 * MILLION, cache_read: 3 * MILLION, cache_write: 4 * MILLION };
+    let models = vec![ModelUsage { model: "known".into(), tokens, cost_usd: None }];
+    rig.output(task, vec![AgentEvent::Usage(RunUsage { models, partial: false })], false);
+    assert_eq!((cost(&rig, task).as_str(), rig.last(task).tokens), ("$39.50", tokens));
+}
+
+#[test]
+fn each_report_replaces_the_last_and_no_price_is_never_zero() {
+    let (mut rig, task) = at_work();
+    for (models, partial, expected) in [
+        (&[("known", MILLION, None)][..], false, "$2.00"),
+        (&[("known", MILLION, Some(0.75))], false, "$0.75"),
+        (&[("known", MILLION, Some(0.0))], false, "$2.00"),
+        (&[("known", MILLION, None)], true, "at least $2.00"),
+        (&[("claude-haiku-4-5-20251001", MILLION, None)], false, "$1.00"),
+        (&[("brand-new", MILLION, None)], false, "unpriced"),
+        (&[("brand-new", MILLION, Some(0.0))], false, "unpriced"),
+        (&[("brand-new", MILLION, None), ("known", MILLION, None)], false, "at least $2.00"),
+    ] {
+        rig.report(task, models, partial);
+        assert_eq!(cost(&rig, task), expected, "{models:?}");
+    }
+}
+
+#[test]
+fn a_model_named_twice_in_one_report_is_added_up() {
+    let (mut rig, task) = at_work();
+    for (model, first, second, expected) in [
+        ("known", None, None, "$6.00"),
+        ("known", Some(0.5), Some(0.25), "$0.75"),
+        ("known", Some(0.5), None, "$4.50"),
+        ("brand-new", None, None, "unpriced"),
+    ] {
+        rig.report(task, &[(model, MILLION, first), (model, 2 * MILLION, second)], false);
+        assert_eq!((cost(&rig, task).as_str(), rig.last(task).tokens.input), (expected, 3 * MILLION));
+        assert_eq!(rig.last(task).models.len(), 1);
+    }
+}
+
+#[test]
+fn absurd_figures_from_a_cli_break_no_view() {
+    let (mut rig, task) = at_work();
+    rig.report(task, &[("known", -5, Some(f64::NAN)), ("", 0, Some(-1.0))], false);
+    assert_eq!((cost(&rig, task).as_str(), rig.last(task).tokens.input), ("$0.00", 0));
+    rig.report(task, &[("known", i64::MAX, Some(f64::INFINITY)), ("other", i64::MAX, None)], false);
+    assert_eq!(rig.ask(GetTask { task }).totals.tokens.input, i64::MAX);
+}
+
+#[test]
+fn a_new_price_applies_to_past_runs_but_not_over_the_clis_own_figure() {
+    let (mut rig, task) = at_work();
+    rig.report(task, &[("brand-new", MILLION, None), ("known", MILLION, Some(0.5))], false);
+    rig.complete(task);
+    let listed = rig.ask(ListPrices {}).into_iter().find(|price| price.model == "brand-new");
+    assert_eq!(listed.map(|price| price.rates), Some(None));
+    price(&mut rig, " Brand-New ", Some(3.0));
+    price(&mut rig, "known", Some(100.0));
+    assert_eq!(cost(&rig, task), "$3.50");
+    price(&mut rig, "brand-new", None);
+    assert_eq!(cost(&rig, task), "at least $0.50");
+}
+
+#[test]
+fn a_run_cut_off_by_a_crash_has_spent_at_least_what_it_reported() {
+    let (mut rig, task) = at_work();
+    rig.advance(MINUTE);
+    rig.report(task, &[("known", MILLION, None)], false);
+    rig.crash();
+    rig.start_after(HOUR);
+    let cut_off = rig.runs(task).remove(0);
+    assert_eq!((money(cut_off.spend).as_str(), cut_off.working_ms), ("at least $2.00", MINUTE));
+}
+
+#[test]
+fn totals_hold_every_run_whatever_became_of_it_or_its_task() {
+    let (mut rig, task) = at_work();
+    rig.report(task, &[("known", MILLION, None)], false);
+    rig.fail(task, FailureReason::Network);
+    rig.report(task, &[("known", MILLION, None), ("other", MILLION, Some(1.0))], false);
+    rig.call(StopTask { task });
+    rig.wind_down();
+    rig.sleep(48 * HOUR);
+    let deleted = rig.add_with("/b", |task| task.assignee = agent("bob"));
+    rig.report(deleted, &[("known", 4 * MILLION, None)], false);
+    rig.complete(deleted);
+    rig.call(DeleteTask { task: deleted });
+    rig.advance(MINUTE);
+
+    let rows = |by, since| -> Vec<_> {
+        let line = |row: UsageRow| format!("{} {} in {}", row.key, money(row.totals.spend), row.totals.runs);
+        rig.ask(GetUsage { by, since }).rows.into_iter().map(line).collect()
+    };
+    assert_eq!(rows(UsageGroup::Agent, None), ["bob $8.00 in 1", "ada $5.00 in 2"]);
+    assert_eq!(rows(UsageGroup::Project, None), ["b $8.00 in 1", "a $5.00 in 2"]);
+    assert_eq!(rows(UsageGroup::Model, None), ["known $12.00 in 3", "other $1.00 in 1"]);
+    assert_eq!(rows(UsageGroup::Agent, Some(rig.now + -HOUR)), ["bob $8.00 in 1"]);
+    assert_eq!(rows(UsageGroup::Day, None).len(), 2);
+    assert_eq!(money(rig.ask(GetUsage::default()).total.spend), "$13.00");
+}
