@@ -16,7 +16,7 @@ fn row(reason: FailureReason) -> Option<(&'static [Millis], bool)> {
         QueuedExpired | EnvironmentPrepareFailed => (&[], false),
         Auth | Quota | Config | Model | MissingExecutable | UnsupportedVersion => (&[], false),
         Process | BadOutput | Unknown => (&[], false),
-        UsageLimit | Unreachable | Cancelled => return None,
+        AgentBlocked | UsageLimit | Unreachable | Cancelled => return None,
     })
 }
 

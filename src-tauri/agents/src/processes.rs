@@ -17,12 +17,12 @@ pub const MARKER: &str = "DROVER_RUN";
 pub(crate) const KILL_TIME: Duration = Duration::from_secs(20);
 pub(crate) const LOOK_AGAIN: Duration = Duration::from_millis(20);
 
-fn details() -> ProcessRefreshKind {
+pub fn details() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always)
 }
 
 /// An empty marker names no run.
-fn marker(process: &Process) -> Option<&str> {
+pub fn marker(process: &Process) -> Option<&str> {
     let value =
         process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(MARKER)?.strip_prefix('='));
     value.filter(|run| !run.is_empty())

@@ -1,8 +1,8 @@
 //! Keeps each task's stored activity and its event history up to date.
 
-use drover_protocol::{Cause, FailureReason, HistoryKind, RunState};
+use drover_protocol::{Cause, Execution, FailureReason, GateState, HistoryKind, Hold, RunState};
 use drover_rules::{
-    activity::{self, Ended, Facts, Phase, Unfinished},
+    activity::{self, AtGate, Ended, Facts, Phase, Question, Unfinished},
     deadline::STALLED_AFTER,
 };
 use drover_store::{AgentRow, Ending, HistoryRow, Json, RunRow, RuntimeRow, TaskRow};
@@ -37,7 +37,9 @@ pub fn refresh_touched(cx: &mut Context) -> Result<()> {
 }
 
 pub fn is_stalled(cx: &Context, run: &RunRow) -> bool {
-    run.state == RunState::Running && cx.awake - run.heartbeat_awake >= STALLED_AFTER
+    run.state == RunState::Running
+        && run.gated_awake.is_none()
+        && cx.awake - run.heartbeat_awake >= STALLED_AFTER
 }
 
 fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
@@ -48,7 +50,30 @@ fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
         assigned: task.assignee.is_some(),
         unfinished: unfinished.iter().map(|run| of_unfinished(cx, run)).collect::<Result<_>>()?,
         last: task.last_run.map(|run| of_ended(cx, cx.db.get(run)?)).transpose()?,
+        gate: at_gate(cx, task)?,
+        question: question(cx, task)?,
+        approved_action: approved_action(cx, task)?,
     })
+}
+
+fn at_gate(cx: &Context, task: &TaskRow) -> Result<Option<AtGate>> {
+    let Some(gate) = cx.db.waiting_gates_of(task.id)?.into_iter().next() else { return Ok(None) };
+    let (agent, action) = (cx.view().agent_of(gate.run)?, gate.action.summary());
+    Ok(Some(AtGate { id: gate.uuid, agent, action, why: gate.why, parked: gate.state == GateState::Parked }))
+}
+
+fn question(cx: &Context, task: &TaskRow) -> Result<Option<Question>> {
+    let Some(notice) = cx.db.blocking_notice(task.id)? else { return Ok(None) };
+    Ok(Some(Question { agent: cx.view().agent_of(notice.run)?, kind: notice.kind, text: notice.text }))
+}
+
+fn approved_action(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
+    let execution = match task.hold {
+        Some(Hold::ApprovedActionFailed) => Execution::Failed,
+        Some(Hold::ApprovedActionUnknown) => Execution::Unknown,
+        _ => return Ok(None),
+    };
+    Ok(cx.db.last_approved(task.id, execution)?.map(|gate| gate.action.summary()))
 }
 
 fn of_unfinished(cx: &Context, run: &RunRow) -> Result<Unfinished> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
-use drover_store::{AgentRow, Db, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow};
 
 use crate::Result;
 
@@ -26,18 +26,39 @@ pub fn task(db: &Db, id: TaskId) -> Result<TaskRow> {
     })
 }
 
-pub fn run(db: &Db, typed: &str) -> Result<RunRow> {
+fn by_prefix<T>(
+    what: &str,
+    typed: &str,
+    advice: &str,
+    search: impl FnOnce(&str) -> drover_store::Result<Vec<T>>,
+    id: impl Fn(&T) -> &str,
+) -> Result<T> {
     let prefix = text::key(typed);
-    let mut found = if prefix.is_empty() { Vec::new() } else { db.runs_by_prefix(&prefix)? };
+    let mut found = if prefix.is_empty() { Vec::new() } else { search(&prefix)? };
     match (found.pop(), found.pop()) {
-        (Some(run), None) => Ok(run),
-        (None, _) => Err(not_found("run", typed, Vec::new(), "`drover runs TASK` lists a task's runs.")),
+        (Some(one), None) => Ok(one),
+        (None, _) => Err(not_found(what, typed, Vec::new(), advice)),
         (Some(a), Some(b)) => Err(Problem::new(
             ProblemCode::Ambiguous,
-            format!("More than one run starts with “{prefix}”, such as {} and {}.", a.uuid, b.uuid),
+            format!("More than one {what} starts with “{prefix}”, such as {} and {}.", id(&a), id(&b)),
             "Give more of the id.",
         )),
     }
+}
+
+pub fn run(db: &Db, typed: &str) -> Result<RunRow> {
+    let advice = "`drover runs TASK` lists a task's runs.";
+    by_prefix("run", typed, advice, |prefix| db.runs_by_prefix(prefix), |run| &run.uuid.0)
+}
+
+pub fn gate(db: &Db, typed: &str) -> Result<GateRow> {
+    let advice = "`drover gates` lists those that need an answer.";
+    by_prefix("gate", typed, advice, |prefix| db.gates_by_prefix(prefix), |gate| &gate.uuid)
+}
+
+pub fn notice(db: &Db, id: i64) -> Result<NoticeRow> {
+    let advice = "`drover inbox` lists those that need an answer.";
+    db.notice(id)?.ok_or_else(|| not_found("unanswered question", &id.to_string(), Vec::new(), advice))
 }
 
 /// By name, or by its real path.

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use drover_protocol::{
     Change, Command, Health, Millis, RunId, RuntimeKind, Time,
-    session::{AgentEvent, Decision, Launch, Outcome},
+    session::{AgentEvent, Decision, Launch, Outcome, PermissionRequest},
+    tool::ToolCall,
 };
 
-use crate::Wakefulness;
+use crate::{UserRules, Verdict, Wakefulness};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Now {
@@ -27,6 +28,8 @@ pub trait World {
     /// Where the folders of tasks without a project go. A real path.
     fn scratch_root(&self) -> PathBuf;
     fn make_folder(&self, path: &Path) -> std::io::Result<()>;
+    /// The files in a project that can give agent CLIs hooks or MCP servers.
+    fn repo_config(&self, folder: &Path) -> Vec<String>;
     /// Finds an executable without starting anything.
     fn locate(&self, program: &str) -> Option<PathBuf>;
 }
@@ -46,6 +49,18 @@ pub enum Input {
         events: Vec<AgentEvent>,
         tool_in_flight: bool,
     },
+    /// The policy's answer to `Effect::Judge`, with the allow rules that would cover the action.
+    Judged {
+        run: RunId,
+        request: PermissionRequest,
+        verdict: Verdict,
+        always: Vec<String>,
+    },
+    /// A run's agent has called one of Drover's tools. The reply is a `ToolReply`.
+    Tool {
+        run: RunId,
+        call: ToolCall,
+    },
     /// Every process of the run is gone, and all its output has been handed in.
     Ended {
         run: RunId,
@@ -59,8 +74,12 @@ pub enum Input {
 }
 
 impl Input {
+    /// It is frequent, and nothing that was acknowledged or cannot be undone depends on it.
     pub(crate) fn is_only_output(&self) -> bool {
-        matches!(self, Self::Output { .. })
+        matches!(
+            self,
+            Self::Output { .. } | Self::Judged { verdict: Verdict::ReadOnly | Verdict::Everyday, .. }
+        )
     }
 }
 
@@ -70,6 +89,13 @@ pub enum Effect {
     Launch(Box<Launch>),
     Stop {
         run: RunId,
+    },
+    /// Answered by `Input::Judged`. The policy looks at the disk, which can be too slow for a step.
+    Judge {
+        run: RunId,
+        request: PermissionRequest,
+        folder: PathBuf,
+        rules: UserRules,
     },
     Decide {
         run: RunId,
@@ -98,7 +124,7 @@ pub struct Outlook {
 
 #[derive(Debug)]
 pub struct Step {
-    /// The reply to a command.
+    /// The reply to a command or a tool call.
     pub reply: serde_json::Value,
     pub effects: Vec<Effect>,
     pub changes: Vec<Change>,

@@ -6,17 +6,21 @@ mod activity;
 mod commands;
 mod context;
 mod find;
+mod gate;
 mod io;
 mod lifecycle;
+mod notice;
 mod pass;
 mod run;
 mod runtimes;
+mod tools;
 mod view;
 
 use std::path::Path;
 
+pub use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Millis, Problem, SECOND};
-pub use drover_rules::settings::Wakefulness;
+pub use drover_rules::{gate::answer as gate_answer, settings::Wakefulness};
 use drover_store::{Db, Durability};
 pub use io::*;
 pub use view::Reader;
@@ -69,6 +73,10 @@ fn apply(cx: &mut Context, input: Input) -> Result<Step> {
         Input::Output { run, events, tool_in_flight } => {
             run::output::record(cx, &run, events, tool_in_flight)?
         }
+        Input::Judged { run, request, verdict, always } => {
+            gate::request::judged(cx, &run, request, verdict, always)?
+        }
+        Input::Tool { run, call } => reply = Some(commands::Reply::of(tools::call(cx, &run, call)?)),
         Input::Ended { run, outcome } => run::end::ended(cx, &run, outcome)?,
         Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,
     }

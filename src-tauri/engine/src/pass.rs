@@ -12,7 +12,7 @@ use drover_rules::{
 };
 use drover_store::{Ending, Owner, RunRow, RuntimeRow, TaskRow};
 
-use crate::{Effect, Outlook, Result, activity, context::Context, run};
+use crate::{Effect, Outlook, Result, activity, context::Context, gate, run};
 
 /// How soon a task that hit an engine error is tried again.
 const AFTER_STEP_ERROR: Millis = SECOND;
@@ -36,7 +36,9 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
     for (run, task) in &runs {
         waits.extend(due_in(cx, run, task));
         waits.extend(deadline_of(cx, run, task, offline(run))?.map(|deadline| deadline.at - cx.awake));
-        if activity::is_stalled(cx, run) {
+        if let Some(at) = gate::wait::parks_at(cx, run, task)? {
+            waits.push(at - cx.awake);
+        } else if activity::is_stalled(cx, run) {
             if !task.activity.stalled && run.ending.is_none() {
                 cx.touch(task.id);
             }
@@ -72,7 +74,9 @@ fn deadline_of(
     offline: Option<Millis>,
 ) -> Result<Option<Deadline>> {
     Ok(match (run.state, offline) {
-        (RunState::Dispatched | RunState::Running, _) if run.ending.is_none() => {
+        (RunState::Dispatched | RunState::Running, _)
+            if run.ending.is_none() && run.gated_awake.is_none() =>
+        {
             let started = Started {
                 dispatched_at: run.started_awake,
                 starting: run.state == RunState::Dispatched,
@@ -106,6 +110,8 @@ fn meet_deadlines(
             deadline_of(cx, run, task, offline(run))?.filter(|due| due.at <= cx.awake)
         {
             cx.isolate(task.id, |cx| run::end::stop(cx, run.clone(), Ending::Failed(deadline.failure)))?;
+        } else if gate::wait::parks_at(cx, run, task)?.is_some_and(|at| at <= cx.awake) {
+            cx.isolate(task.id, |cx| gate::wait::park(cx, run.clone()))?;
         } else {
             continue;
         }
@@ -146,7 +152,8 @@ fn claim(
     let started = runs.iter().map(|(run, _)| run).filter(|run| run.state.is_started());
     let holders: Vec<_> = started
         .filter_map(|run| {
-            Some(Holder { task: run.task, agent: run.agent, folder: Path::new(run.folder.as_ref()?) })
+            let (folder, gated) = (Path::new(run.folder.as_ref()?), run.gated_awake.is_some());
+            Some(Holder { task: run.task, agent: run.agent, folder, gated })
         })
         .collect();
 

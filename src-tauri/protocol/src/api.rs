@@ -56,7 +56,14 @@ calls! {
         StopAll => Vec<Task>,
         PauseTask => Task,
         ResumeTask => Task,
+        PauseAll => Vec<Task>,
         Rerun => Run,
+        ApproveGate => Gate,
+        DenyGate => Gate,
+        AddGateRule => GateRule,
+        RemoveGateRule => GateRule,
+        AnswerNotice => Post,
+        DismissNotice => Notice,
         SetSetting => Setting,
         SetPrice => Price,
         Shutdown => (),
@@ -75,6 +82,10 @@ calls! {
         ListRuns => Vec<Run>,
         GetRun => Run,
         GetTranscript => Vec<Event>,
+        GetInbox => Vec<InboxItem>,
+        ListGates => Vec<Gate>,
+        GetGate => Gate,
+        ListGateRules => Vec<GateRule>,
         ListSettings => Vec<Setting>,
         GetUsage => Usage,
         ListPrices => Vec<Price>,
@@ -87,19 +98,23 @@ plain! {
     pub enum Request {
         Command(Command),
         Query(Query),
+        /// Only from a process of a run, and for that run.
+        #[ts(skip)]
+        Tool(tool::ToolCall),
     }
 
     /// Says what to read again. Changes carry no data, so a slow listener can have them merged.
     #[derive(Eq, PartialOrd, Ord)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum Change {
-        /// The task, its thread, its history, its runs or their cost.
+        /// The task, its thread, its history, its gates and notices, its runs or their cost.
         Task { task: TaskId },
         /// The run has new events.
         Transcript { run: RunId },
         Projects,
         Agents,
         Runtimes,
+        /// Settings or gate rules.
         Settings,
         /// Anything may have changed: the engine came or went, or prices were edited.
         Everything,

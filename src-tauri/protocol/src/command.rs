@@ -1,9 +1,9 @@
 //! The requests that change something. Projects, agents and runtimes go by name in any letter case, a
-//! project also by its path, and a run by its id or a unique prefix.
+//! project also by its path, and a run or a gate by its id or a unique prefix.
 
 use std::collections::BTreeMap;
 
-use crate::{Priority, Rates, Scope, SettingKey, TaskId, TaskStatus, Time};
+use crate::{Priority, Rates, RuleEffect, Scope, SettingKey, TaskId, TaskStatus, Time};
 
 plain! {
     #[ts(optional_fields)]
@@ -163,6 +163,9 @@ plain! {
         pub task: TaskId,
     }
 
+    /// Pauses every task that would go on by itself.
+    pub struct PauseAll {}
+
     pub struct ResumeTask {
         pub task: TaskId,
     }
@@ -172,6 +175,42 @@ plain! {
         pub run: String,
         /// In a new session.
         pub fresh: bool,
+    }
+
+    /// Lets the action run once.
+    pub struct ApproveGate {
+        pub gate: String,
+        /// Also adds the gate's `always` rules to its project.
+        pub always: bool,
+    }
+
+    #[ts(optional_fields)]
+    pub struct DenyGate {
+        pub gate: String,
+        /// For the agent.
+        pub note: Option<String>,
+    }
+
+    #[ts(optional_fields)]
+    pub struct AddGateRule {
+        pub effect: RuleEffect,
+        pub pattern: String,
+        pub project: Option<String>,
+    }
+
+    pub struct RemoveGateRule {
+        pub rule: i64,
+    }
+
+    /// The answer goes to the task's next run, as a message.
+    pub struct AnswerNotice {
+        pub notice: i64,
+        pub text: String,
+    }
+
+    /// Leaves a notice unanswered.
+    pub struct DismissNotice {
+        pub notice: i64,
     }
 
     pub struct SetSetting {

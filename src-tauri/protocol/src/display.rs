@@ -43,6 +43,13 @@ pub fn spend(spend: Spend) -> String {
     }
 }
 
+/// `text` as a Markdown code block that nothing in it can end.
+pub fn fenced(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}\n{text}\n{fence}")
+}
+
 /// `1 run`, `2 runs`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -57,6 +64,12 @@ mod tests {
         assert_eq!(excerpt("  fix\r\n the\ttests ", 13), "fix the tests");
         assert_eq!(excerpt("fix the tests", 9), "fix the…");
         assert_eq!(excerpt("ééééé", 3), "éé…");
+    }
+
+    #[test]
+    fn a_code_block_outlasts_the_backticks_in_it() {
+        assert_eq!(fenced("ls"), "```\nls\n```");
+        assert_eq!(fenced("a\n```\nb"), "````\na\n```\nb\n````");
     }
 
     #[test]

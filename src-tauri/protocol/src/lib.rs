@@ -7,7 +7,9 @@ mod agent;
 mod api;
 mod command;
 pub mod display;
+mod gate;
 mod id;
+mod inbox;
 pub mod limits;
 mod problem;
 mod project;
@@ -20,12 +22,13 @@ mod setting;
 mod task;
 mod thread;
 mod time;
+pub mod tool;
 mod transcript;
 pub mod typescript;
 mod usage;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, command::*, id::*, problem::*, project::*, query::*, risk::*, run::*, runtime::*,
-    setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
+    agent::*, api::*, command::*, gate::*, id::*, inbox::*, problem::*, project::*, query::*, risk::*,
+    run::*, runtime::*, setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
 };

@@ -11,3 +11,7 @@ pub const REQUEST_BYTES: usize = 4 * MIB;
 pub const LINE_BYTES: usize = 32 * MIB;
 /// A run whose transcript grows past this is stopped.
 pub const TRANSCRIPT_BYTES: i64 = 1024 * MIB as i64;
+/// Unanswered questions on one task. An agent's next one is refused.
+pub const NOTICES: usize = 20;
+/// The longest that a gate holds its run. Every CLI is set to wait longer than this for an answer.
+pub const GATE_HOLD_MINUTES: u32 = 50;

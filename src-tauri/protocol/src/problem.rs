@@ -9,6 +9,8 @@ codes! {
         TooLarge = "too_large",
         /// The thing is not in a state that allows this.
         Refused = "refused",
+        /// It came from an agent, or from a process that could not be traced.
+        NotTheUser = "not_the_user",
         FolderUnusable = "folder_unusable",
         RuntimeOffline = "runtime_offline",
         /// The executable is there but does not work.

@@ -71,6 +71,23 @@ plain! {
         pub clip: Option<u32>,
     }
 
+    /// Everything that needs the user, by kind and then oldest first. Of the work that is ready for review,
+    /// the newest 200 tasks, newest first.
+    pub struct GetInbox {}
+
+    /// The gates that can be answered, oldest first.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct ListGates {
+        pub task: Option<TaskId>,
+    }
+
+    pub struct GetGate {
+        pub gate: String,
+    }
+
+    pub struct ListGateRules {}
+
     pub struct ListSettings {
         pub scope: Scope,
     }

@@ -30,6 +30,7 @@ codes! {
         Unreachable = "agent_error.unreachable",
         QueuedExpired = "queued_expired",
         EnvironmentPrepareFailed = "environment_prepare_failed",
+        AgentBlocked = "agent_blocked",
         IterationLimit = "iteration_limit",
         ApiInvalidRequest = "api_invalid_request",
         ContextOverflow = "agent_error.context_overflow",
@@ -53,6 +54,8 @@ codes! {
         TaskReassigned = "task_reassigned",
         TaskMovedToBacklog = "task_moved_to_backlog",
         AgentArchived = "agent_archived",
+        GateParked = "gate_parked",
+        ApprovedActionFailed = "approved_action_failed",
     }
 }
 
@@ -82,6 +85,8 @@ plain! {
         pub state: RunState,
         /// It has been told to end, and its processes are not gone yet.
         pub stopping: bool,
+        /// It is waiting at a gate.
+        pub gated: bool,
         pub attempt: u32,
         /// The run that it retries or reruns.
         pub follows: Option<RunId>,
@@ -107,7 +112,7 @@ plain! {
         pub start_at: Option<Time>,
         pub started_at: Option<Time>,
         pub finished_at: Option<Time>,
-        /// Working time, without sleep. While it runs, as of its last output.
+        /// Working time, without sleep or time at a gate. While it runs, as of its last output.
         pub working_ms: Millis,
     }
 }

@@ -23,6 +23,8 @@ pub struct Launch {
     /// This turn's message. It never starts with a character that a CLI reads as a command.
     pub prompt: String,
     pub resume: Option<Session>,
+    /// The folder's own agent hooks and MCP servers may run.
+    pub trust_repo_config: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +45,15 @@ pub enum AgentEvent {
     /// Useful output that makes no entry yet, such as part of a message. Never a ping or a retry.
     Progress,
     Permission(PermissionRequest),
+    /// The CLI no longer waits for an answer to this request, and has not carried it out.
+    PermissionWithdrawn {
+        id: String,
+    },
+    /// The agent has used its CLI's own tool for asking the user. The adapter has answered the CLI.
+    Question {
+        text: String,
+        blocking: bool,
+    },
     Usage(RunUsage),
     /// The work is over. Only the first one counts.
     Outcome(Outcome),

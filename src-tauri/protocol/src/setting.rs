@@ -7,6 +7,10 @@ codes! {
         IdleTimeoutMin = "idle_timeout_min",
         AgentTimeoutMin = "agent_timeout_min",
         ReconnectGraceMin = "reconnect_grace_min",
+        GateMode = "gate_mode",
+        GateHoldMin = "gate_hold_min",
+        TrustRepoConfig = "trust_repo_config",
+        Notifications = "notifications",
         KeepAwake = "keep_awake",
     }
 

@@ -49,7 +49,12 @@ codes! {
         RetryBackoff = "retry_backoff",
         ProviderUnreachable = "provider_unreachable",
         User = "user",
+        ApprovalNeeded = "approval_needed",
+        Parked = "parked",
+        Question = "question",
         Finished = "finished",
+        ApprovedActionFailed = "approved_action_failed",
+        ApprovedActionUnknown = "approved_action_unknown",
         StepErrors = "step_errors",
         CrashLoop = "crash_loop",
     }
@@ -58,6 +63,8 @@ codes! {
     pub enum Hold {
         Stopped = "stopped",
         Paused = "paused",
+        ApprovedActionFailed = "approved_action_failed",
+        ApprovedActionUnknown = "approved_action_unknown",
         StepErrors = "step_errors",
         CrashLoop = "crash_loop",
     }
@@ -114,6 +121,8 @@ plain! {
         /// Also starts a run that is set for later.
         Resume,
         Rerun { run: RunId },
+        /// Approve or deny.
+        Decide { gate: String },
         Review,
         /// Send a message.
         Reply,

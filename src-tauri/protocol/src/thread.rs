@@ -4,6 +4,13 @@ codes! {
     pub enum Author {
         User = "user",
         Agent = "agent",
+        Drover = "drover",
+    }
+
+    pub enum PostKind {
+        /// Tells of work done.
+        Work = "work",
+        Talk = "talk",
     }
 
     pub enum Delivery {
@@ -17,6 +24,7 @@ codes! {
     pub enum HistoryKind {
         Activity = "activity",
         Attempt = "attempt",
+        Gate = "gate",
         Session = "session",
         Status = "status",
         Sleep = "sleep",
@@ -31,6 +39,8 @@ plain! {
         pub author: Author,
         /// The agent that wrote it.
         pub agent: Option<String>,
+        /// Set on what an agent posted with the `post` tool.
+        pub kind: Option<PostKind>,
         pub text: String,
         /// The run that wrote it, or that carries the user's message.
         pub run: Option<RunId>,

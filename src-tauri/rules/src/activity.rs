@@ -1,8 +1,8 @@
 //! The one answer to "why is this task not moving?".
 
 use drover_protocol::{
-    Activity, ActivityState, Canceller, Cause, FailureReason, Hold, NextAction, Problem, Reason, RunId,
-    RuntimeKind, TaskId, TaskStatus, Time, display,
+    Activity, ActivityState, Canceller, Cause, FailureReason, Hold, InboxKind, NextAction, NoticeKind,
+    Problem, Reason, RunId, RuntimeKind, TaskId, TaskStatus, Time, display,
 };
 
 use crate::{deadline::STALLED_AFTER, failure};
@@ -21,6 +21,35 @@ pub struct Facts {
     pub unfinished: Vec<Unfinished>,
     /// The run that ended last.
     pub last: Option<Ended>,
+    /// The oldest gate that can be answered.
+    pub gate: Option<AtGate>,
+    /// The latest question that the work depends on.
+    pub question: Option<Question>,
+    /// What a hold after an approved action is about.
+    pub approved_action: Option<String>,
+}
+
+impl Facts {
+    pub fn of_new_task(status: TaskStatus) -> Self {
+        let (hold, assigned, unfinished, last, gate, question, approved_action) = Default::default();
+        Self { status, hold, assigned, unfinished, last, gate, question, approved_action }
+    }
+}
+
+#[derive(Debug)]
+pub struct AtGate {
+    pub id: String,
+    pub agent: String,
+    pub action: String,
+    pub why: String,
+    pub parked: bool,
+}
+
+#[derive(Debug)]
+pub struct Question {
+    pub agent: String,
+    pub kind: NoticeKind,
+    pub text: String,
 }
 
 #[derive(Debug)]
@@ -84,8 +113,13 @@ pub fn of(facts: &Facts, previous: Option<&Activity>, now: Time) -> Activity {
         let only_queued = draft.0.reason == Reason::Cause(Cause::Queued);
         (PRECEDENCE.iter().position(|state| *state == draft.0.state), only_queued)
     };
+    let stops = [
+        facts.gate.as_ref().map(of_gate),
+        facts.question.as_ref().map(of_question),
+        facts.hold.map(|hold| of_hold(hold, facts)),
+    ];
     let Draft(activity) =
-        moving.chain(facts.hold.map(of_hold)).min_by_key(rank).unwrap_or_else(|| at_rest(facts));
+        moving.chain(stops.into_iter().flatten()).min_by_key(rank).unwrap_or_else(|| at_rest(facts));
     let unchanged = previous.filter(|previous| same(previous, &activity));
     Activity { since: unchanged.map_or(now, |previous| previous.since), ..activity }
 }
@@ -93,6 +127,25 @@ pub fn of(facts: &Facts, previous: Option<&Activity>, now: Time) -> Activity {
 /// Whether two activities are one spell, though the wording may have changed.
 pub fn same(a: &Activity, b: &Activity) -> bool {
     (a.state, a.reason, a.resume_at, a.stalled) == (b.state, b.reason, b.resume_at, b.stalled)
+}
+
+/// Why a task needs the user, gates, questions and reviews aside.
+pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
+    match activity.state {
+        ActivityState::Error => Some(InboxKind::Error),
+        ActivityState::Running if activity.stalled => Some(InboxKind::Stalled),
+        ActivityState::Waiting if activity.reason == Cause::RuntimeOffline.into() => {
+            Some(InboxKind::RuntimeOffline)
+        }
+        _ => None,
+    }
+}
+
+pub fn trust_message(project: &str, files: &[String]) -> String {
+    let files = files.join(", ");
+    format!(
+        "{project} has agent settings that can run programs ({files}). They are off until you trust them."
+    )
 }
 
 pub fn folder_wait(holder: Option<TaskId>) -> String {
@@ -163,12 +216,50 @@ fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
     })
 }
 
-fn of_hold(hold: Hold) -> Draft {
+pub fn gate_message(agent: &str, action: &str) -> String {
+    format!("{agent} needs your approval for “{}”.", display::excerpt(action, 200))
+}
+
+fn of_gate(AtGate { id, agent, action, why, parked }: &AtGate) -> Draft {
+    let (cause, then) = match parked {
+        true => (Cause::Parked, " Its run has ended, and your answer resumes it."),
+        false => (Cause::ApprovalNeeded, ""),
+    };
+    Draft::new(ActivityState::Gated, cause, gate_message(agent, action) + then)
+        .advice(why)
+        .action(NextAction::Decide { gate: id.clone() })
+}
+
+pub fn question_message(agent: &str, kind: NoticeKind, text: &str) -> String {
+    let verb = if kind == NoticeKind::Blocked { "cannot go on" } else { "asks" };
+    format!("{agent} {verb}: {}", display::excerpt(text, 300))
+}
+
+fn of_question(Question { agent, kind, text }: &Question) -> Draft {
+    let reason = match kind {
+        NoticeKind::Blocked => Reason::Failure(FailureReason::AgentBlocked),
+        _ => Cause::Question.into(),
+    };
+    Draft::new(ActivityState::AwaitingUser, reason, question_message(agent, *kind, text))
+        .action(NextAction::Reply)
+}
+
+fn of_hold(hold: Hold, facts: &Facts) -> Draft {
     use ActivityState::{Error, Idle, Paused};
+    let action = display::excerpt(facts.approved_action.as_deref().unwrap_or_default(), 200);
     let see_log = "The log in the data folder has the details. Resume to try again.";
     let draft = match hold {
         Hold::Stopped => Draft::new(Idle, Cause::Stopped, "You stopped this task."),
         Hold::Paused => Draft::new(Paused, Cause::User, "You paused this task."),
+        Hold::ApprovedActionFailed => {
+            Draft::new(Error, Cause::ApprovedActionFailed, format!("“{action}”, which you approved, failed."))
+                .advice("The transcript has its output. Send a message that says what to do, or resume.")
+        }
+        Hold::ApprovedActionUnknown => {
+            let message = format!("The run was cut off during “{action}”, which you approved.");
+            Draft::new(Error, Cause::ApprovedActionUnknown, message)
+                .advice("Check whether it took effect. Then send a message that says so, or resume.")
+        }
         Hold::StepErrors => {
             Draft::new(Error, Cause::StepErrors, "Drover kept hitting errors of its own on this task.")
                 .advice(see_log)
@@ -203,7 +294,9 @@ fn at_rest(facts: &Facts) -> Draft {
             Draft::new(Completed, Cause::Finished, format!("{agent} finished. The work is ready for review."))
                 .action(NextAction::Review)
         }
-        Some(Ended { cancelled_by: Some(Canceller::User), .. }) => of_hold(Hold::Stopped),
+        Some(Ended { cancelled_by: Some(Canceller::User | Canceller::GateParked), .. }) => {
+            of_hold(Hold::Stopped, facts)
+        }
         Some(Ended { cancelled_by: Some(_), .. }) => not_started(),
         Some(Ended { failure: Some((reason, words)), run, kind, .. }) => {
             let message = format!("{}: {}", failure::title(*reason), display::excerpt(words, 300));

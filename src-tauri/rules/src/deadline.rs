@@ -1,11 +1,15 @@
 //! When a run is given up on. Every time here is a reading of the awake clock, which stands still while
 //! the machine sleeps or Drover is closed.
 
-use drover_protocol::{FailureReason, MINUTE, Millis, SettingKey, display::duration, session::Failure};
+use drover_protocol::{
+    FailureReason, MINUTE, Millis, RuntimeKind, SettingKey, display::duration, session::Failure,
+};
 
 use crate::settings::Settings;
 
 const STARTUP_MAX: Millis = 5 * MINUTE;
+/// Gemini CLI gives up on an MCP call after ten minutes, and cannot be told otherwise.
+const GEMINI_TOOL_WAIT_MAX: Millis = 9 * MINUTE;
 /// A started run with no sign of life for this long is shown as stalled.
 pub const STALLED_AFTER: Millis = 40 * MINUTE;
 
@@ -58,4 +62,10 @@ pub fn of_queued(queued_at: Millis, offline_at: Millis, settings: &Settings) -> 
         FailureReason::QueuedExpired,
         "The run waited for its CLI for",
     ))
+}
+
+/// When a run that is waiting at a gate is parked. `in_tool` is whether it waits in `request_approval`.
+pub fn of_gated(gated_at: Millis, kind: RuntimeKind, in_tool: bool, settings: &Settings) -> Millis {
+    let hold = settings.span(SettingKey::GateHoldMin).unwrap_or_default();
+    gated_at + if in_tool && kind == RuntimeKind::Gemini { hold.min(GEMINI_TOOL_WAIT_MAX) } else { hold }
 }

@@ -15,6 +15,7 @@ pub fn title(reason: FailureReason) -> &'static str {
         Unreachable => "The provider cannot be reached",
         QueuedExpired => "Its CLI stayed offline for too long",
         EnvironmentPrepareFailed => "The run could not be set up",
+        AgentBlocked => "The agent cannot go on",
         IterationLimit => "The CLI reached its limit on steps",
         ApiInvalidRequest => "The provider refused the request",
         ContextOverflow => "The conversation outgrew the model's context",
@@ -35,7 +36,10 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
     use FailureReason::*;
     let advice = match (reason, kind.built_in()) {
         (Auth, Some(cli)) => {
-            return format!("Sign in with `{}` or correct the API key, then rerun.", cli.sign_in_command);
+            return format!(
+                "Sign in with `{}` or correct the API key, then rerun. A changed variable needs a restart of Drover.",
+                cli.sign_in_command
+            );
         }
         (MissingExecutable | UnsupportedVersion, Some(cli)) => {
             return format!("Install or update it with `{}`, then rerun.", cli.install_command());
@@ -56,6 +60,7 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
         (EnvironmentPrepareFailed, _) => {
             "Put the folder back, or fix its permissions or the disk, then rerun."
         }
+        (AgentBlocked, _) => "Clear what is in its way, then send it a message.",
         (IterationLimit, _) => "Split the task or raise the CLI's limit, then rerun.",
         (ApiInvalidRequest, _) => "Rerun it in a new session. If it fails again, update the CLI.",
         (ContextOverflow, _) => "Shorten or split the task, then rerun. It starts in a new session.",

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod deadline;
 pub mod failure;
+pub mod gate;
 pub mod price;
 pub mod prompt;
 pub mod retry;

@@ -1,7 +1,7 @@
 //! What an agent is told. The brief stays the same from turn to turn, so that prompt caching works, and
 //! each turn's message holds only what the session does not know yet.
 
-use drover_protocol::{FailureReason, TaskId};
+use drover_protocol::{Execution, FailureReason, TaskId, display};
 
 use crate::failure;
 
@@ -15,8 +15,12 @@ pub fn brief(agent: &str, instructions: &str) -> String {
          - Work in the current folder until the task is done. Where it leaves room, make the sensible choice and \
          say which you made.\n\
          - Every process you start is ended when your turn ends, so wait for any command whose result you need.\n\
-         - Your last message is posted to the task's thread. Say in it what you did, how you checked it, and what \
-         is left."
+         - Drover asks the user before anything that cannot be undone, such as a push, so just run what the task \
+         needs. If something is denied, do not reach the same end another way.\n\
+         - The `drover` tools reach the user: `ask_user` for what only they can decide, `report_blocked` if you \
+         cannot go on, `request_approval` for a risk that Drover cannot see in the command, `post` for the thread.\n\
+         - Unless you use `post`, your last message is posted to the task's thread. Say what you did, how you \
+         checked it, and what is left."
     );
     if !instructions.is_empty() {
         brief += &format!("\n\nThe user's standing instructions for you:\n{instructions}");
@@ -40,6 +44,8 @@ pub struct Turn<'a> {
     pub recap: &'a [(Option<String>, String)],
     /// How this agent's last run on the task fell short, if it did after the model had answered.
     pub cut_short: Option<FailureReason>,
+    /// What cannot be undone and was let through since the session last had a turn, with what came of it.
+    pub irreversible: &'a [(String, Execution)],
     /// The user's messages that this run is to act on.
     pub messages: &'a [String],
 }
@@ -63,6 +69,20 @@ pub fn message(turn: &Turn) -> String {
             format!("[{}] {kept}{cut}", agent.as_deref().unwrap_or("the user"))
         });
         parts.push(format!("Earlier in the task's thread:\n\n{}", posts.collect::<Vec<_>>().join("\n\n")));
+    }
+    if !turn.irreversible.is_empty() {
+        let actions = turn.irreversible.iter().map(|(action, execution)| {
+            let result = match execution {
+                Execution::Succeeded => "Done",
+                Execution::Failed => "Failed",
+                _ => "Started, with no known result",
+            };
+            format!("- {result}: {}", display::excerpt(action, RECAP_POST_BYTES))
+        });
+        parts.push(format!(
+            "Earlier runs took these steps, which cannot be undone. Do not repeat one unless you must.\n{}",
+            actions.collect::<Vec<_>>().join("\n")
+        ));
     }
     if let Some(reason) = turn.cut_short {
         let how = match reason {

@@ -14,6 +14,8 @@ pub struct Holder<'a> {
     pub task: TaskId,
     pub agent: i64,
     pub folder: &'a Path,
+    /// It is waiting at a gate, and so takes no slot.
+    pub gated: bool,
 }
 
 /// A pending run that nothing but slots and folders keeps from starting.
@@ -54,8 +56,9 @@ pub fn plan<'a>(
         if holders.iter().any(|holder| holder.task == run.task && holder.agent == run.agent) {
             return Move::WaitForSlot;
         }
-        let of_agent = holders.iter().filter(|holder| holder.agent == run.agent).count();
-        let has_slot = holders.len() < slots && run.agent_slots.is_none_or(|max| of_agent < max as usize);
+        let working = holders.iter().filter(|holder| !holder.gated);
+        let of_agent = working.clone().filter(|holder| holder.agent == run.agent).count();
+        let has_slot = working.count() < slots && run.agent_slots.is_none_or(|max| of_agent < max as usize);
         if !has_slot && run.ticket.is_none() {
             return Move::WaitForSlot;
         }
@@ -67,7 +70,7 @@ pub fn plan<'a>(
             (true, _) => Move::WaitForFolder,
             (false, false) => Move::WaitForSlot,
             (false, true) => {
-                holders.push(Holder { task: run.task, agent: run.agent, folder: run.folder });
+                holders.push(Holder { task: run.task, agent: run.agent, folder: run.folder, gated: false });
                 Move::Start
             }
         }
@@ -87,7 +90,7 @@ mod tests {
     }
 
     fn holding(folder: &str) -> [Holder<'_>; 1] {
-        [Holder { task: TaskId(99), agent: 1, folder: Path::new(folder) }]
+        [Holder { task: TaskId(99), agent: 1, folder: Path::new(folder), gated: false }]
     }
 
     #[test]

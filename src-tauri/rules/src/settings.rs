@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use drover_protocol::{MINUTE, Millis, Problem, Setting, SettingKey, SettingSource, display};
+use drover_protocol::{
+    GateMode, MINUTE, Millis, Problem, Setting, SettingKey, SettingSource, display, limits,
+};
 
 use crate::text;
 
 pub const OFF: &str = "off";
+const ASK: &str = "ask";
 /// Keeps every sum of times and counts far from overflow.
 const NUMBER_MAX: f64 = 1e7;
 
@@ -15,6 +18,7 @@ enum Kind {
     Count,
     /// Or `off`.
     Minutes,
+    MinutesUpTo(u32),
     Choice(&'static [&'static str]),
     /// Or `off`.
     Agent,
@@ -46,6 +50,28 @@ fn spec(key: SettingKey) -> Spec {
         SettingKey::ReconnectGraceMin => {
             anywhere(Kind::Minutes, "180", "Minutes that a queued run waits for its CLI to come back.")
         }
+        SettingKey::GateMode => anywhere(
+            Kind::Choice(&["gated", "strict", "auto"]),
+            "gated",
+            "When Drover asks first. Gated: before what cannot be undone. Strict: before every command and \
+             edit. Auto: never, and it logs what it would have asked.",
+        ),
+        SettingKey::GateHoldMin => anywhere(
+            Kind::MinutesUpTo(limits::GATE_HOLD_MINUTES),
+            "15",
+            "Minutes that a run waits at a gate before it ends and frees its folder. You can still answer later.",
+        ),
+        SettingKey::TrustRepoConfig => anywhere(
+            Kind::Choice(&[ASK, "on", OFF]),
+            ASK,
+            "Whether a repository's own agent hooks and MCP servers may run. With ask they do not, until you \
+             have answered.",
+        ),
+        SettingKey::Notifications => global(
+            Kind::Choice(&["all", "needs_you", OFF]),
+            "all",
+            "Desktop notifications. Needs_you leaves out work that has completed.",
+        ),
         SettingKey::KeepAwake => global(
             Kind::Choice(&["on", "working", OFF]),
             "on",
@@ -81,8 +107,13 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
             minutes(word).map(|minutes| minutes.to_string()),
             "minutes above 0, such as 90, 0.5 or 2h, or off".to_owned(),
         ),
+        Kind::MinutesUpTo(max) => (
+            minutes(word).filter(|minutes| *minutes <= f64::from(max)).map(|minutes| minutes.to_string()),
+            format!("minutes above 0 and up to {max}, such as 15 or 30s"),
+        ),
         Kind::Choice(choices) => {
-            (choices.contains(&word).then(|| word.to_owned()), format!("one of: {}", choices.join(", ")))
+            let word = word.replace([' ', '-'], "_");
+            (choices.contains(&word.as_str()).then_some(word), format!("one of: {}", choices.join(", ")))
         }
     };
     value.ok_or_else(|| {
@@ -136,6 +167,15 @@ impl Settings {
 
     pub fn slots(&self) -> usize {
         self.value(SettingKey::MaxConcurrentRuns).parse().unwrap_or(1)
+    }
+
+    pub fn gate_mode(&self) -> GateMode {
+        self.value(SettingKey::GateMode).parse().unwrap_or(GateMode::Gated)
+    }
+
+    /// `None` until the user has said.
+    pub fn trusts_repo(&self) -> Option<bool> {
+        Some(self.value(SettingKey::TrustRepoConfig)).filter(|value| *value != ASK).map(|value| value != OFF)
     }
 
     pub fn describe(&self, key: SettingKey) -> Setting {
@@ -194,6 +234,7 @@ mod tests {
         for typed in ["", "0", "-1", "nan", "inf", "1e99", "1,5", "5 parsecs"] {
             assert!(parse(IdleTimeoutMin, Global, typed).is_err(), "{typed}");
         }
+        assert!(parse(GateHoldMin, Global, "off").is_err() && parse(GateHoldMin, Global, "2h").is_err());
         assert!(parse(MaxConcurrentRuns, Global, "1.5").is_err());
         assert!(parse(MaxConcurrentRuns, Task, "2").is_err());
     }

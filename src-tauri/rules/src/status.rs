@@ -1,12 +1,15 @@
 //! How runs move a task across the board.
 
-use drover_protocol::{RunState, TaskStatus};
+use drover_protocol::{FailureReason, TaskStatus};
 
-/// The status once a task's last unfinished run has ended in `state`.
-pub fn after_last_run(status: TaskStatus, state: RunState) -> TaskStatus {
-    match (status, state) {
+/// The status once a task's last unfinished run has ended, with `failure` unless it completed. `waits` is
+/// whether a gate or a question is still to be answered.
+pub fn after_last_run(status: TaskStatus, failure: Option<FailureReason>, waits: bool) -> TaskStatus {
+    match (status, failure) {
         _ if status.is_closed() => status,
-        (_, RunState::Completed) => TaskStatus::InReview,
+        (_, Some(FailureReason::AgentBlocked)) => TaskStatus::Blocked,
+        _ if waits => status,
+        (_, None) => TaskStatus::InReview,
         (TaskStatus::InProgress, _) => TaskStatus::Todo,
         _ => status,
     }

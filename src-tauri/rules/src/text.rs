@@ -70,6 +70,15 @@ pub fn prose(what: &str, text: &str) -> Result<String, Problem> {
     Ok(text.trim_end().trim_start_matches('\n').to_owned())
 }
 
+/// An agent's text, cut to what a post may hold.
+pub fn clipped(mut text: String) -> String {
+    if text.len() > limits::TEXT_BYTES {
+        text.truncate(text.floor_char_boundary(limits::TEXT_BYTES));
+        text += "\n\n[Cut at 1 MiB. The transcript has the rest.]";
+    }
+    text
+}
+
 /// A new task's title and body. With no title, the body's first line gives one.
 pub fn title_and_body(title: Option<&str>, body: &str) -> Result<(String, String), Problem> {
     let body = prose("description", body)?;

@@ -4,9 +4,10 @@ use std::{ffi::OsString, process::ExitCode};
 
 use drover_agents::{keeper, scripted};
 
-use crate::supervisor;
+use crate::{mcp, supervisor};
 
 pub(crate) const KEEPER: &str = "keeper";
+pub(crate) const MCP: &str = "mcp";
 pub(crate) const SUPERVISOR: &str = "supervise";
 
 /// `None` if `args` names none of them.
@@ -14,6 +15,7 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     let (name, args) = args.split_first()?;
     Some(match name.to_str()? {
         KEEPER => keeper::main(args),
+        MCP => mcp::main(),
         SUPERVISOR => supervisor::main(args),
         "scripted-agent" => {
             scripted::main(args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect())

@@ -11,6 +11,24 @@ use drover_engine::World;
 
 use crate::Home;
 
+/// What the adapters keep from the CLIs in a project that is not trusted.
+const REPO_CONFIG: [&str; 14] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".mcp.json",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".codex/rules",
+    ".gemini/settings.json",
+    "opencode.json",
+    "opencode.jsonc",
+    ".opencode",
+    ".github/hooks",
+    ".github/mcp.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+];
+
 #[derive(Clone)]
 pub struct Machine {
     pub home: Home,
@@ -52,6 +70,10 @@ impl World for Machine {
 
     fn make_folder(&self, path: &Path) -> io::Result<()> {
         crate::home::private_folder(path)
+    }
+
+    fn repo_config(&self, folder: &Path) -> Vec<String> {
+        REPO_CONFIG.iter().filter(|file| folder.join(file).exists()).map(|file| (*file).to_owned()).collect()
     }
 
     fn locate(&self, program: &str) -> Option<PathBuf> {

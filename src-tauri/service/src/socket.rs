@@ -9,7 +9,7 @@ use std::{
 
 use drover_engine::{Input, Reader};
 use drover_protocol::{
-    Change, EngineStatus, Problem, ProblemCode, Query, Request, limits,
+    Change, EngineStatus, Problem, ProblemCode, Query, Request, RunId, limits,
     wire::{Hello, VERSION, Welcome},
 };
 use interprocess::local_socket::{
@@ -24,7 +24,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-use crate::{Home, Result, clock, writer::Mailbox};
+use crate::{Home, Result, clock, peer, writer::Mailbox};
 
 const IDLE_READERS_MAX: usize = 2;
 
@@ -106,6 +106,11 @@ async fn serve(stream: Stream, shared: Arc<Shared>) -> io::Result<()> {
     if stream.peer_creds()?.euid() != Some(nix::unistd::geteuid().as_raw()) {
         return Ok(());
     }
+    // Looked up at once, before the process can exit and its id go to another.
+    let markers = peer_pid(&stream).and_then(|pid| match pid == std::process::id() {
+        true => Some(Vec::new()),
+        false => peer::markers(pid),
+    });
     let mut connection = Connection(BufReader::new(stream));
     let hello = match connection.read().await?.and_then(same_version) {
         Ok(hello) => hello,
@@ -120,17 +125,22 @@ async fn serve(stream: Stream, shared: Arc<Shared>) -> io::Result<()> {
         let request = connection.read().await?;
         let _answering = shared.answering.read().await;
         let reply = match request {
-            Ok(Request::Command(command)) => shared.mailbox.send(Input::Command(command)).await,
-            Ok(Request::Query(query)) => {
-                let shared = shared.clone();
-                tokio::task::spawn_blocking(move || shared.answer(query))
-                    .await
-                    .unwrap_or_else(|panic| Err(Problem::internal(panic)))
-            }
+            Ok(request) => shared.handle(request, markers.as_deref()).await,
             Err(problem) => Err(problem),
         };
         connection.write(&reply).await?;
     }
+}
+
+#[cfg(not(target_os = "macos"))]
+fn peer_pid(stream: &Stream) -> Option<u32> {
+    u32::try_from(i64::from(stream.peer_creds().ok()?.pid()?)).ok()
+}
+
+#[cfg(target_os = "macos")]
+fn peer_pid(Stream::UdSocket(stream): &Stream) -> Option<u32> {
+    use nix::sys::socket::{getsockopt, sockopt::LocalPeerPid};
+    getsockopt(stream, LocalPeerPid).ok()?.try_into().ok()
 }
 
 fn same_version(hello: Hello) -> Result<Hello> {
@@ -145,17 +155,40 @@ fn same_version(hello: Hello) -> Result<Hello> {
 }
 
 impl Shared {
-    fn answer(&self, query: Query) -> Result<Value> {
+    fn read<T>(&self, read: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         let idle = self.readers.lock().ok().and_then(|mut readers| readers.pop());
         let reader = idle.map_or_else(|| Reader::open(&self.home.database()), Ok)?;
-        let data_folder = self.home.folder().display().to_string();
-        let engine = EngineStatus { alive: true, pid: Some(std::process::id()), data_folder };
-        let reply = reader.answer(query, clock::wall(), engine);
+        let reply = read(&reader);
         if let Some(mut readers) = self.readers.lock().ok().filter(|readers| readers.len() < IDLE_READERS_MAX)
         {
             readers.push(reader);
         }
         reply
+    }
+
+    fn answer(&self, query: Query) -> Result<Value> {
+        let data_folder = self.home.folder().display().to_string();
+        let engine = EngineStatus { alive: true, pid: Some(std::process::id()), data_folder };
+        self.read(|reader| reader.answer(query, clock::wall(), engine))
+    }
+
+    async fn handle(self: &Arc<Self>, request: Request, markers: Option<&[RunId]>) -> Result<Value> {
+        match request {
+            Request::Command(command) => {
+                self.read(|reader| peer::require_user(reader, markers))?;
+                self.mailbox.send(Input::Command(command)).await
+            }
+            Request::Tool(call) => {
+                let run = self.read(|reader| peer::run_among(reader, markers))?.ok_or_else(|| {
+                    Problem::refused("Only an agent in a run can call this tool.", "Use `drover send`.")
+                })?;
+                self.mailbox.send(Input::Tool { run, call }).await
+            }
+            Request::Query(query) => {
+                let shared = self.clone();
+                tokio::task::spawn_blocking(move || shared.answer(query)).await.map_err(Problem::internal)?
+            }
+        }
     }
 }
 

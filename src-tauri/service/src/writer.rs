@@ -12,7 +12,9 @@ use drover_protocol::{Change, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use crate::{Result, awake, clock::Clock, machine::Machine, run};
+use crate::{Result, awake, clock::Clock, judge::judge, machine::Machine, run};
+
+const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
 pub struct Letter {
     input: Input,
@@ -49,6 +51,17 @@ impl Mailbox {
             let gone =
                 || Problem::new(ProblemCode::EngineUnavailable, "Drover is shutting down.", "Try again.");
             replied.await.unwrap_or_else(|_| Err(gone()))
+        }
+    }
+
+    /// For a result that the engine is waiting for: sends it until it is committed or the engine is gone.
+    pub async fn insist(self, input: Input) {
+        while self
+            .send(input.clone())
+            .await
+            .is_err_and(|problem| problem.code != ProblemCode::EngineUnavailable)
+        {
+            tokio::time::sleep(STORAGE_RETRY).await;
         }
     }
 }
@@ -146,6 +159,14 @@ impl Writer {
             Effect::Stop { run } => self.tell(&run, run::Control::Stop),
             Effect::Decide { run, request, decision } => {
                 self.tell(&run, run::Control::Decide(request, decision))
+            }
+            Effect::Judge { run, request, folder, rules } => {
+                let (machine, mailbox, tasks) =
+                    (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
+                self.tasks.spawn_blocking(move || {
+                    let (verdict, always) = judge(&machine, &request.action, &folder, &rules);
+                    tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always }));
+                });
             }
             Effect::Probe { runtime, kind, program } => {
                 let (env, mailbox) = (self.machine.env.clone(), self.mailbox.clone());

@@ -10,6 +10,8 @@ CREATE TABLE projects (
     name TEXT NOT NULL,
     key TEXT NOT NULL,
     path TEXT NOT NULL,
+    repo_config TEXT NOT NULL,
+    repo_config_at INTEGER NOT NULL,
     removed INTEGER NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX projects_by_key ON projects (key) WHERE NOT removed;
@@ -106,6 +108,7 @@ CREATE TABLE runs (
     started_awake INTEGER NOT NULL,
     heartbeat_awake INTEGER NOT NULL,
     useful_awake INTEGER NOT NULL,
+    gated_awake INTEGER,
     working_ms INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX runs_by_task ON runs (task);
@@ -124,12 +127,54 @@ CREATE TABLE posts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     task INTEGER NOT NULL REFERENCES tasks,
     at INTEGER NOT NULL,
+    author TEXT NOT NULL,
     agent INTEGER REFERENCES agents,
     run INTEGER REFERENCES runs,
+    kind TEXT,
     delivery TEXT,
     text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX posts_by_task ON posts (task);
+
+-- Only those that are still unanswered. The thread keeps their text.
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task INTEGER NOT NULL REFERENCES tasks,
+    run INTEGER NOT NULL REFERENCES runs,
+    kind TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX notices_by_task ON notices (task);
+
+CREATE TABLE gates (
+    id INTEGER PRIMARY KEY,
+    uuid TEXT NOT NULL UNIQUE,
+    task INTEGER NOT NULL REFERENCES tasks,
+    run INTEGER NOT NULL REFERENCES runs,
+    request TEXT,
+    call TEXT,
+    state TEXT NOT NULL,
+    approved_by TEXT,
+    execution TEXT,
+    risk TEXT NOT NULL,
+    opened_at INTEGER NOT NULL,
+    decided_at INTEGER,
+    why TEXT NOT NULL,
+    always TEXT NOT NULL,
+    note TEXT,
+    action TEXT NOT NULL
+) STRICT;
+CREATE INDEX gates_by_task ON gates (task);
+CREATE INDEX gates_waiting ON gates (task) WHERE state IN ('open', 'parked');
+CREATE INDEX gates_in_use ON gates (task) WHERE execution IN ('granted', 'running');
+
+CREATE TABLE gate_rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER REFERENCES projects,
+    effect TEXT NOT NULL,
+    pattern TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE history (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

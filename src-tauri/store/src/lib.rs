@@ -5,6 +5,8 @@ mod record;
 
 mod catalog;
 mod error;
+mod gates;
+mod notices;
 mod open;
 mod runs;
 mod settings;
@@ -15,6 +17,8 @@ mod usage;
 
 pub use catalog::{AgentRow, ProjectRow, RuntimeRow};
 pub use error::{Error, Result};
+pub use gates::{GateRow, GateRuleRow};
+pub use notices::NoticeRow;
 pub use open::{Db, Durability};
 pub use record::{Json, Record};
 pub use runs::{Ending, RunRow};

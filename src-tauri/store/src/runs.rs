@@ -63,11 +63,18 @@ record! {
         pub started_awake: Millis,
         pub heartbeat_awake: Millis,
         pub useful_awake: Millis,
+        /// Since when it has been at a gate. When it goes on, the readings above move up by the wait.
+        pub gated_awake: Option<Millis>,
         pub working_ms: Millis,
     }
 }
 
 impl RunRow {
+    /// How long a started run has worked.
+    pub fn worked(&self, awake: Millis) -> Millis {
+        self.gated_awake.unwrap_or(awake) - self.started_awake
+    }
+
     pub fn queued(
         uuid: RunId,
         task: TaskId,
@@ -110,6 +117,7 @@ impl RunRow {
             started_awake: 0,
             heartbeat_awake: 0,
             useful_awake: 0,
+            gated_awake: None,
             working_ms: 0,
         }
     }

@@ -76,6 +76,15 @@ impl Db {
         )
     }
 
+    /// Newest first.
+    pub fn tasks_to_review(&self, limit: u32) -> Result<Vec<TaskRow>> {
+        self.all(
+            "WHERE state = 'completed' AND status = 'in_review' AND NOT deleted AND NOT archived
+             ORDER BY updated_at DESC, id DESC LIMIT ?",
+            [limit],
+        )
+    }
+
     pub fn tasks_assigned_to(&self, agent: i64) -> Result<Vec<TaskRow>> {
         self.all("WHERE assignee = ? AND NOT deleted AND status NOT IN ('done', 'cancelled')", [agent])
     }
@@ -101,6 +110,8 @@ impl Db {
         for sql in [
             "DELETE FROM bodies WHERE task = ?",
             "DELETE FROM posts WHERE task = ?",
+            "DELETE FROM notices WHERE task = ?",
+            "DELETE FROM gates WHERE task = ?",
             "DELETE FROM history WHERE task = ?",
             "DELETE FROM sessions WHERE task = ?",
             "DELETE FROM settings WHERE source = 'task' AND owner = ?",

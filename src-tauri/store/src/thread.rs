@@ -1,6 +1,6 @@
 //! A task's posts and its event history.
 
-use drover_protocol::{ActivityState, Delivery, HistoryKind, Reason, RunId, TaskId, Time};
+use drover_protocol::{ActivityState, Author, Delivery, HistoryKind, PostKind, Reason, RunId, TaskId, Time};
 
 use crate::{Db, Json, Result, RunRow};
 
@@ -9,11 +9,33 @@ record! {
         pub id: i64,
         pub task: TaskId,
         pub at: Time,
-        /// None for the user.
+        pub author: Author,
         pub agent: Option<i64>,
         pub run: Option<i64>,
+        pub kind: Option<PostKind>,
         pub delivery: Option<Delivery>,
         pub text: String,
+    }
+}
+
+impl PostRow {
+    /// A message that the task's next run is to carry.
+    pub fn by_user(task: TaskId, at: Time, text: String) -> Self {
+        let (author, delivery) = (Author::User, Some(Delivery::Waiting));
+        Self { id: 0, task, at, author, agent: None, run: None, kind: None, delivery, text }
+    }
+
+    pub fn by_agent(run: &RunRow, at: Time, text: String) -> Self {
+        Self { author: Author::Agent, agent: Some(run.agent), ..Self::by_drover(run, at, text) }
+    }
+
+    pub fn by_drover(run: &RunRow, at: Time, text: String) -> Self {
+        Self {
+            author: Author::Drover,
+            run: Some(run.id),
+            delivery: None,
+            ..Self::by_user(run.task, at, text)
+        }
     }
 }
 
@@ -43,9 +65,18 @@ impl Db {
         self.first("WHERE task = ? AND agent IS NOT NULL ORDER BY id DESC", [task])
     }
 
-    /// The newest posts after `after` that are no longer on their way to a run, oldest first.
+    /// Whether the run's agent has used the `post` tool.
+    pub fn has_posted(&self, run: &RunRow) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND run = ? AND kind IS NOT NULL)",
+            (run.task, run.id),
+        )
+    }
+
+    /// The newest posts by the user and agents after `after` that are no longer on their way to a run, oldest
+    /// first.
     pub fn settled_posts(&self, task: TaskId, after: i64, limit: u32) -> Result<Vec<PostRow>> {
-        let clause = "WHERE task = ? AND id > ? AND coalesce(delivery, 'delivered') = 'delivered' ORDER BY id DESC LIMIT ?";
+        let clause = "WHERE task = ? AND id > ? AND (author = 'agent' OR delivery = 'delivered') ORDER BY id DESC LIMIT ?";
         Ok(self.all(clause, (task, after, limit))?.into_iter().rev().collect())
     }
 

@@ -30,6 +30,7 @@ fn launch(sandbox: &Sandbox, kind: RuntimeKind) -> Launch {
         brief: String::new(),
         prompt: "Go.".to_owned(),
         resume: None,
+        trust_repo_config: false,
     }
 }
 

@@ -111,7 +111,7 @@ impl Rig {
             }
             Effect::Stop { run } => self.process_mut(&run).told_to_stop = true,
             Effect::Decide { request, decision, .. } => self.decisions.push((request, decision)),
-            Effect::Probe { .. } => {}
+            Effect::Probe { .. } | Effect::Judge { .. } => {}
             Effect::Exit => {
                 assert!(self.processes.is_empty(), "the engine exited with processes alive");
                 self.engine = None;

@@ -70,6 +70,10 @@ impl World for FakeWorld {
         Ok(())
     }
 
+    fn repo_config(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     fn locate(&self, program: &str) -> Option<PathBuf> {
         self.programs.contains(program).then(|| Path::new("/bin").join(program))
     }

@@ -1,5 +1,7 @@
 // Generated from src-tauri/protocol by `make types`. Do not edit.
 
+export type ActionKind = "command" | "edit" | "tool" | "request";
+
 /**
  * Why a task is or is not moving.
  */
@@ -34,6 +36,8 @@ max_concurrent_runs?: number, };
  */
 export type AddDefaultAgents = Record<symbol, never>;
 
+export type AddGateRule = { effect: RuleEffect, pattern: string, project?: string, };
+
 export type AddProject = {
 /**
  * Absolute, or starting with `~`.
@@ -64,30 +68,46 @@ env: Array<string>, args: Array<string>, max_concurrent_runs: number | null, arc
  */
 is_default: boolean, };
 
+/**
+ * The answer goes to the task's next run, as a message.
+ */
+export type AnswerNotice = { notice: number, text: string, };
+
+/**
+ * Lets the action run once.
+ */
+export type ApproveGate = { gate: string,
+/**
+ * Also adds the gate's `always` rules to its project.
+ */
+always: boolean, };
+
+export type Approver = "user" | "rule" | "auto_mode";
+
 export type Assignee = { "kind": "default" } | { "kind": "agent", name: string, } | { "kind": "nobody" };
 
-export type Author = "user" | "agent";
+export type Author = "user" | "agent" | "drover";
 
 export type Billing = "unknown" | "api_key" | "subscription";
 
-export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived";
+export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "gate_parked" | "approved_action_failed";
 
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "user" | "finished" | "step_errors" | "crash_loop";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "user" | "approval_needed" | "parked" | "question" | "finished" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
  */
 export type Change = { "kind": "task", task: TaskId, } | { "kind": "transcript", run: RunId, } | { "kind": "projects" } | { "kind": "agents" } | { "kind": "runtimes" } | { "kind": "settings" } | { "kind": "everything" };
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "Rerun" } & Rerun | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "Rerun" } & Rerun | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, Rerun: Run, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, Rerun: Run, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 /**
  * Removes its text, thread and transcripts. Its spend stays in the usage totals.
@@ -95,6 +115,17 @@ export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddR
 export type DeleteTask = { task: TaskId, };
 
 export type Delivery = "waiting" | "sending" | "delivered";
+
+export type DenyGate = { gate: string,
+/**
+ * For the agent.
+ */
+note?: string, };
+
+/**
+ * Leaves a notice unanswered.
+ */
+export type DismissNotice = { notice: number, };
 
 export type EditAgent = { agent: string, name?: string, runtime?: string,
 /**
@@ -138,7 +169,44 @@ seq: number, at: Time,
  */
 clipped: boolean, } & ({ "kind": "prompt", text: string, } | { "kind": "text", text: string, continues: boolean, } | { "kind": "thinking", text: string, continues: boolean, } | { "kind": "tool_call", id: string, tool: ToolKind, name: string, summary: string, input: string, } | { "kind": "tool_result", id: string, output: string, is_error: boolean, } | { "kind": "permission", id: string, summary: string, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "error", text: string, } | { "kind": "stderr", text: string, } | { "kind": "raw", text: string, });
 
-export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
+/**
+ * What became of an approved action.
+ */
+export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed" | "unknown";
+
+export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "agent_blocked" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
+
+export type Gate = { id: string, task: TaskId, task_title: string, run: RunId, agent: string, project: string | null,
+/**
+ * Where the action would run.
+ */
+folder: string, kind: ActionKind,
+/**
+ * A command exactly as the agent gave it; for anything else, a line that names it.
+ */
+action: string,
+/**
+ * An edit's diff, or a tool's input.
+ */
+detail: string | null, risk: Risk, why: string,
+/**
+ * The rules that "always allow" would add to the project. With none, it is not on offer.
+ */
+always: Array<string>, state: GateState, approved_by: Approver | null, execution: Execution | null,
+/**
+ * The user's note with a denial.
+ */
+note: string | null, opened_at: Time, decided_at: Time | null, };
+
+export type GateRule = { id: number, effect: RuleEffect, pattern: string,
+/**
+ * With none, it holds in every project.
+ */
+project: string | null, };
+
+export type GateState = "open" | "parked" | "approved" | "denied" | "withdrawn";
+
+export type GetGate = { gate: string, };
 
 /**
  * Oldest first.
@@ -148,6 +216,12 @@ export type GetHistory = { task: TaskId,
  * Only events with a higher id.
  */
 after?: number, };
+
+/**
+ * Everything that needs the user, by kind and then oldest first. Of the work that is ready for review,
+ * the newest 200 tasks, newest first.
+ */
+export type GetInbox = Record<symbol, never>;
 
 export type GetReport = { task: TaskId, };
 
@@ -194,12 +268,46 @@ export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
  */
 state: ActivityState | null, reason: Reason | null, run: RunId | null, message: string, };
 
-export type HistoryKind = "activity" | "attempt" | "session" | "status" | "sleep" | "step_error";
+export type HistoryKind = "activity" | "attempt" | "gate" | "session" | "status" | "sleep" | "step_error";
+
+export type InboxItem = {
+/**
+ * The same for as long as one cause lasts, and never that of another.
+ */
+key: string, kind: InboxKind, since: Time,
+/**
+ * Why it needs the user, in one line.
+ */
+message: string,
+/**
+ * Set on all but `trust`.
+ */
+task: Task | null, gate: Gate | null,
+/**
+ * Set on `question` and `notice`.
+ */
+notice: Notice | null,
+/**
+ * Set on `trust`.
+ */
+project: Project | null, };
+
+/**
+ * In the order in which they are listed.
+ */
+export type InboxKind = "gate" | "question" | "notice" | "trust" | "error" | "runtime_offline" | "stalled" | "review";
 
 /**
  * Archived ones too.
  */
 export type ListAgents = Record<symbol, never>;
+
+export type ListGateRules = Record<symbol, never>;
+
+/**
+ * The gates that can be answered, oldest first.
+ */
+export type ListGates = { task?: TaskId, };
 
 export type ListPrices = Record<symbol, never>;
 
@@ -236,7 +344,16 @@ export type ModelUsage = { model: string, tokens: Tokens, cost_usd: number | nul
 /**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+
+export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
+
+export type NoticeKind = "notice" | "question" | "blocked";
+
+/**
+ * Pauses every task that would go on by itself.
+ */
+export type PauseAll = Record<symbol, never>;
 
 /**
  * Lets the current run finish and starts no other.
@@ -249,7 +366,11 @@ export type Post = { id: number, at: Time, author: Author,
 /**
  * The agent that wrote it.
  */
-agent: string | null, text: string,
+agent: string | null,
+/**
+ * Set on what an agent posted with the `post` tool.
+ */
+kind: PostKind | null, text: string,
 /**
  * The run that wrote it, or that carries the user's message.
  */
@@ -258,6 +379,8 @@ run: RunId | null,
  * Set on the user's messages.
  */
 delivery: Delivery | null, };
+
+export type PostKind = "work" | "talk";
 
 export type Price = { model: string,
 /**
@@ -281,20 +404,28 @@ export type ProbeRuntimes = Record<symbol, never>;
  */
 export type Problem = { code: ProblemCode, message: string, advice: string, };
 
-export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "folder_unusable" | "runtime_offline" | "runtime_broken" | "signed_out" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "internal";
+export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "not_the_user" | "folder_unusable" | "runtime_offline" | "runtime_broken" | "signed_out" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "internal";
 
 export type Project = { name: string,
 /**
  * The folder's real path.
  */
-path: string, open_tasks: number, };
+path: string, open_tasks: number,
+/**
+ * The files in it that can give agent CLIs hooks or MCP servers.
+ */
+repo_config: Array<string>,
+/**
+ * It has such files, and the user has not yet said whether to trust them.
+ */
+trust_unanswered: boolean, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
 
 /**
  * US dollars per million tokens.
@@ -302,6 +433,8 @@ export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, Li
 export type Rates = { input: number, output: number, cache_read: number, cache_write: number, };
 
 export type Reason = Cause | FailureReason;
+
+export type RemoveGateRule = { rule: number, };
 
 /**
  * Forgets a project and archives its tasks. The folder is not touched.
@@ -329,11 +462,22 @@ fresh: boolean, };
 
 export type ResumeTask = { task: TaskId, };
 
+/**
+ * Why an action waits for the user.
+ */
+export type Risk = "push" | "publish" | "deploy" | "remote_change" | "history" | "ignored_files" | "database" | "outside_folder" | "privileges" | "download_into_shell" | "not_understood" | "user_rule" | "strict" | "requested";
+
+export type RuleEffect = "ask" | "allow";
+
 export type Run = { id: RunId, task: TaskId, agent: string, runtime: string, trigger: Trigger, state: RunState,
 /**
  * It has been told to end, and its processes are not gone yet.
  */
-stopping: boolean, attempt: number,
+stopping: boolean,
+/**
+ * It is waiting at a gate.
+ */
+gated: boolean, attempt: number,
 /**
  * The run that it retries or reruns.
  */
@@ -359,7 +503,7 @@ events: number, created_at: Time,
  */
 start_at: Time | null, started_at: Time | null, finished_at: Time | null,
 /**
- * Working time, without sleep. While it runs, as of its last output.
+ * Working time, without sleep or time at a gate. While it runs, as of its last output.
  */
 working_ms: number,
 /**
@@ -446,7 +590,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "keep_awake";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
 
 /**
  * Where a setting's value comes from. Later ones win.

@@ -111,6 +111,9 @@ pub fn next_step(task: &Task) -> Option<String> {
         }
         NextAction::Resume => format!("drover resume {id}"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
+        NextAction::Decide { gate } => {
+            format!("drover approve {0}, or drover deny {0}", gate.get(..8).unwrap_or(gate))
+        }
         NextAction::Review => format!("drover send {id} MESSAGE, or drover task edit {id} --status done"),
         NextAction::Reply => format!("drover send {id} MESSAGE"),
         NextAction::FixRuntime { .. } => "drover doctor".to_owned(),

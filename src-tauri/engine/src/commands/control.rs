@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use drover_protocol::{
-    Canceller, Delivery, Hold, PauseTask, Problem, Rerun, ResumeTask, RunState, SendMessage, StartTask,
+    Canceller, FailureReason, Hold, PauseTask, Problem, Rerun, ResumeTask, RunState, SendMessage, StartTask,
     StopRun, TaskId, Trigger,
 };
-use drover_rules::text;
+use drover_rules::{status, text};
 use drover_store::{AgentRow, PostRow, RunRow, TaskRow};
 
 use crate::{
     Result,
     context::Context,
-    find,
+    find, gate, notice,
     run::{create, end},
     runtimes,
 };
@@ -39,6 +39,7 @@ fn run_now(cx: &mut Context, run: RunRow) -> Result<i64> {
         ));
     }
     create::lift_hold(cx, &task)?;
+    notice::settle_blocking(cx, task.id)?;
     match create::pending_for(cx, task.id, run.agent)? {
         Some(pending) if !run.fresh && run.follows.is_none_or(|follows| pending.follows == Some(follows)) => {
             bring_forward(cx, pending)
@@ -65,28 +66,36 @@ pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<T
     Ok(task)
 }
 
+pub fn message(typed: &str) -> Result<String> {
+    Some(text::prose("message", typed)?)
+        .filter(|text| !text.is_empty())
+        .ok_or_else(|| Problem::invalid("The message is empty.", "Say what the agent should do next."))
+}
+
 /// Returns the post's id. With no agent assigned, the message waits for one.
 pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result<i64> {
-    let (task, text) = (find::task(cx.db, task)?, text::prose("message", &text)?);
-    if text.is_empty() {
-        return Err(Problem::invalid("The message is empty.", "Say what the agent should do next."));
-    }
+    let (task, text) = (find::task(cx.db, task)?, message(&text)?);
     create::lift_hold(cx, &task)?;
-    if let Some(agent) = task.assignee
-        && create::pending_for(cx, task.id, agent)?.is_none()
-    {
-        create::request(cx, create::draft(cx, task.id, &cx.db.get(agent)?, Trigger::Message))?;
+    notice::settle_blocking(cx, task.id)?;
+    if let Some(agent) = task.assignee {
+        create::ensure_pending(cx, task.id, agent, Trigger::Message)?;
     }
     cx.update_task(task.id, |_| {})?;
-    let delivery = Some(Delivery::Waiting);
-    Ok(cx.db.insert(PostRow { id: 0, task: task.id, at: cx.now, agent: None, run: None, delivery, text })?.id)
+    Ok(cx.db.insert(PostRow::by_user(task.id, cx.now, text))?.id)
 }
 
 /// Stopping a task that is at rest changes nothing.
 pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
-    let (held, runs) = (find::task(cx.db, task)?.hold.is_some(), cx.db.unfinished_runs_of(task)?);
-    if held || !runs.is_empty() {
+    let held = find::task(cx.db, task)?.hold.is_some();
+    if held || cx.view().waits_for_user(task)? || !cx.db.unfinished_runs_of(task)?.is_empty() {
         cx.update_task(task, |task| task.hold = Some(Hold::Stopped))?;
+        gate::wait::withdraw_all(cx, task)?;
+        notice::settle_blocking(cx, task)?;
+        let runs = cx.db.unfinished_runs_of(task)?;
+        if runs.is_empty() {
+            let cancelled = Some(FailureReason::Cancelled);
+            cx.update_task(task, |task| task.status = status::after_last_run(task.status, cancelled, false))?;
+        }
         end::cancel_all(cx, runs, Canceller::User)?;
     }
     Ok(task)
@@ -110,6 +119,16 @@ pub fn stop_all(cx: &mut Context) -> Result<Vec<TaskId>> {
 pub fn pause(cx: &mut Context, PauseTask { task }: PauseTask) -> Result<TaskId> {
     find::task(cx.db, task)?;
     Ok(cx.update_task(task, |task| task.hold = Some(Hold::Paused))?.id)
+}
+
+pub fn pause_all(cx: &mut Context) -> Result<Vec<TaskId>> {
+    let mut tasks = Vec::new();
+    for task in cx.db.unsettled_tasks()?.into_iter().filter(|task| task.hold.is_none()) {
+        if !cx.db.unfinished_runs_of(task.id)?.is_empty() {
+            tasks.push(pause(cx, PauseTask { task: task.id })?);
+        }
+    }
+    Ok(tasks)
 }
 
 /// Continues a task from wherever it stands.
@@ -138,6 +157,9 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
         // A further pass ended before it had started.
         Some(_) if ended_last.is_some_and(|run| run.started_at.is_none()) => {
             create::draft(cx, task.id, &agent, Trigger::Assignment)
+        }
+        Some(_) if cx.view().waits_for_user(task.id)? && task.hold.is_none() => {
+            create::draft(cx, task.id, &agent, Trigger::Message)
         }
         Some(_) if task.hold.is_some() => return Ok(task.id),
         Some(_) => {

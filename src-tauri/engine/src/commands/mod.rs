@@ -1,9 +1,10 @@
 //! The user's commands. Each either changes the database or is refused whole.
 
 mod agent;
-mod control;
+pub mod control;
 mod price;
 mod project;
+pub mod rule;
 mod runtime;
 mod setting;
 mod task;
@@ -12,12 +13,18 @@ use drover_protocol::{Call, Command, Problem};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Result, context::Context, lifecycle, runtimes, view::View};
+use crate::{Result, context::Context, gate, lifecycle, notice, runtimes, view::View};
 
 /// A command's reply, read only after the scheduling pass so that it shows what the command set going.
-pub struct Reply(Box<dyn FnOnce(&View) -> Result<Value>>);
+pub struct Reply(Box<Render>);
+
+type Render = dyn FnOnce(&View) -> Result<Value>;
 
 impl Reply {
+    pub fn of(reply: impl Serialize + 'static) -> Self {
+        Self(Box::new(|_| serde_json::to_value(reply).map_err(Problem::internal)))
+    }
+
     pub fn render(self, cx: &Context) -> Result<Value> {
         self.0(&cx.view())
     }
@@ -40,6 +47,10 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
     let project = |view: &View, row| view.project(row);
     let runtime = |_: &View, row| Ok(View::runtime(row));
     let agent = |view: &View, row| view.agent(row);
+    let tasks = move |view: &View, ids: Vec<_>| ids.into_iter().map(|id| task(view, id)).collect();
+    let post = |view: &View, id| view.post(view.db.get(id)?);
+    let a_gate = |view: &View, id| view.gate(view.db.get(id)?);
+    let a_rule = |view: &View, row| view.gate_rule(row);
     match command {
         Command::AddProject(c) => run(cx, c, project::add, project),
         Command::RemoveProject(c) => run(cx, c, project::remove, project),
@@ -54,18 +65,20 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::EditTask(c) => run(cx, c, task::edit, task),
         Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
         Command::StartTask(c) => run(cx, c, control::start, task),
-        Command::SendMessage(c) => run(cx, c, control::send, |view, id| view.post(view.db.get(id)?)),
+        Command::SendMessage(c) => run(cx, c, control::send, post),
         Command::StopTask(c) => run(cx, c, |cx, c| control::stop(cx, c.task), task),
         Command::StopRun(c) => run(cx, c, control::stop_run, a_run),
-        Command::StopAll(c) => run(
-            cx,
-            c,
-            |cx, _| control::stop_all(cx),
-            move |view, ids| ids.into_iter().map(|id| task(view, id)).collect(),
-        ),
+        Command::StopAll(c) => run(cx, c, |cx, _| control::stop_all(cx), tasks),
+        Command::PauseAll(c) => run(cx, c, |cx, _| control::pause_all(cx), tasks),
         Command::PauseTask(c) => run(cx, c, control::pause, task),
         Command::ResumeTask(c) => run(cx, c, control::resume, task),
         Command::Rerun(c) => run(cx, c, control::rerun, a_run),
+        Command::ApproveGate(c) => run(cx, c, gate::answer::approve, a_gate),
+        Command::DenyGate(c) => run(cx, c, gate::answer::deny, a_gate),
+        Command::AddGateRule(c) => run(cx, c, rule::add, a_rule),
+        Command::RemoveGateRule(c) => run(cx, c, rule::remove, a_rule),
+        Command::AnswerNotice(c) => run(cx, c, notice::answer, post),
+        Command::DismissNotice(c) => run(cx, c, notice::dismiss, |_, notice| Ok(notice)),
         Command::SetSetting(c) => {
             run(cx, c, setting::set, |view, (owner, key)| Ok(view.settings(owner)?.describe(key)))
         }

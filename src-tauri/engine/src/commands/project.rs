@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use drover_protocol::{AddProject, Change, Place, Problem, ProblemCode, RemoveProject, display, limits};
 use drover_rules::text;
-use drover_store::{ProjectRow, TaskFilter};
+use drover_store::{Json, ProjectRow, TaskFilter};
 
 use super::task;
 use crate::{Result, context::Context, find, run::folder};
@@ -60,6 +60,8 @@ pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<Pr
         key: text::key(&name),
         name,
         path,
+        repo_config: Json(cx.world.repo_config(&real)),
+        repo_config_at: cx.now,
         removed: false,
     };
     Ok(if known.is_some() { cx.db.save(&row).map(|()| row)? } else { cx.db.insert(row)? })
@@ -82,8 +84,12 @@ pub fn for_place(cx: &mut Context, place: Place) -> Result<Option<i64>> {
         Place::Project { project } => Ok(Some(find::project(cx.db, &project)?.id)),
         Place::Around { folder, add: may_add } => {
             let real = real_folder(cx, &folder)?;
-            let around =
-                cx.db.projects()?.into_iter().filter(|project| real.starts_with(Path::new(&project.path)));
+            // One task in the home folder must not make it the project of every folder under it.
+            let home = real_folder(cx, "~").unwrap_or_default();
+            let around = cx.db.projects()?.into_iter().filter(|project| {
+                let path = Path::new(&project.path);
+                real == path || (real.starts_with(path) && !home.starts_with(path))
+            });
             match around.max_by_key(|project| project.path.len()) {
                 None if may_add => Ok(Some(add(cx, AddProject { path: folder, name: None })?.id)),
                 nearest => Ok(nearest.map(|project| project.id)),

@@ -19,6 +19,9 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
         }
         cx.changes.insert(Change::Agents);
     }
+    if key == SettingKey::TrustRepoConfig {
+        cx.changes.insert(Change::Projects);
+    }
     cx.db.set_setting(owner, key, value.as_deref())?;
     cx.changes.insert(Change::Settings);
     Ok(())

@@ -14,7 +14,7 @@ use super::{agent, project, setting};
 use crate::{
     Result,
     context::Context,
-    find,
+    find, gate, notice,
     run::{create, end},
 };
 
@@ -22,7 +22,7 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
     let AddTask { title, body, place, assignee, status, priority, model, start_at, settings } = command;
     let (title, body) = text::title_and_body(title.as_deref(), &body.unwrap_or_default())?;
     let status = status.unwrap_or(TaskStatus::Todo);
-    let facts = Facts { status, hold: None, assigned: false, unfinished: Vec::new(), last: None };
+    let facts = Facts::of_new_task(status);
     let project = project::for_place(cx, place.unwrap_or(Place::Scratch))?;
     let task = cx.db.insert(TaskRow {
         id: TaskId(0),
@@ -72,6 +72,7 @@ fn hand_over(cx: &mut Context, task: TaskId, agent: &AgentRow, at: Option<Time>)
         let run = create::draft(cx, task, agent, Trigger::Assignment);
         create::request(cx, create::deferred(run, cx.now, at.unwrap_or(cx.now), Cause::Scheduled))?;
     }
+    notice::settle_blocking(cx, task)?;
     // Giving it to an agent ends a stop, but a pause is there to keep runs from starting.
     let task: TaskRow = cx.db.get(task)?;
     if task.hold == Some(Hold::Paused) { Ok(()) } else { create::lift_hold(cx, &task) }
@@ -120,6 +121,9 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
         let message = format!("You assigned it to {}.", agent.as_ref().map_or("nobody", |agent| &agent.name));
         cx.log(task.id, HistoryKind::Status, None, message)?;
     }
+    if moved && task.status.is_closed() {
+        drop_questions(cx, task.id)?;
+    }
     let dropped_by = |run: &RunRow| match task.status {
         status if moved && status.is_closed() => Some(Canceller::TaskClosed),
         TaskStatus::Backlog if run.trigger == Trigger::Assignment => Some(Canceller::TaskMovedToBacklog),
@@ -146,7 +150,13 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
     }
 }
 
+fn drop_questions(cx: &mut Context, task: TaskId) -> Result<()> {
+    gate::wait::withdraw_all(cx, task)?;
+    notice::drop_all(cx, task)
+}
+
 pub fn archive(cx: &mut Context, task: TaskId) -> Result<()> {
+    drop_questions(cx, task)?;
     end::cancel_all(cx, cx.db.unfinished_runs_of(task)?, Canceller::TaskArchived)?;
     cx.update_task(task, |task| (task.archived, task.hold) = (true, None)).map(drop)
 }

@@ -58,6 +58,14 @@ pub fn request(cx: &mut Context, run: RunRow) -> Result<RunRow> {
     add(cx, run)
 }
 
+/// Makes sure that the agent has a run waiting to take the task's messages.
+pub fn ensure_pending(cx: &mut Context, task: TaskId, agent: i64, trigger: Trigger) -> Result<()> {
+    if pending_for(cx, task, agent)?.is_none() {
+        request(cx, draft(cx, task, &cx.db.get(agent)?, trigger))?;
+    }
+    Ok(())
+}
+
 /// Lets the task's runs start again.
 pub fn lift_hold(cx: &mut Context, task: &TaskRow) -> Result<()> {
     if task.hold.is_none() {

@@ -1,24 +1,25 @@
 //! Ends runs, and sets up what follows.
 
 use drover_protocol::{
-    Canceller, Change, Entry, FailureReason, HistoryKind, Hold, Reason, RunId, RunState, Trigger, display,
-    limits,
+    Canceller, Change, Entry, FailureReason, HistoryKind, Hold, NoticeKind, Reason, RunId, RunState, Trigger,
+    display,
     session::{Failure, Outcome},
 };
-use drover_rules::{failure, retry, status};
+use drover_rules::{failure, retry, status, text};
 use drover_store::{AgentRow, Ending, Json, PostRow, RunRow, TaskRow};
 
 use super::{create, start};
-use crate::{Effect, Result, context::Context};
+use crate::{Effect, Result, context::Context, gate};
 
 /// How much of a CLI's words about a failure is kept with the run.
 const WORDS_BYTES: usize = 8000;
 
 /// A pending run ends at once. A started one is told to, and stays as it is until its processes are gone.
-pub fn stop(cx: &mut Context, mut run: RunRow, ending: Ending) -> Result<()> {
+pub fn stop(cx: &mut Context, run: RunRow, ending: Ending) -> Result<()> {
     if run.state.is_pending() {
         return finish(cx, run, Some(ending));
     }
+    let mut run = gate::wait::leave(cx, run, Some(&ending))?;
     match (run.ending.as_deref(), &ending) {
         (None, _) => cx.effects.push(Effect::Stop { run: run.uuid.clone() }),
         // A cancellation replaces a failure, so that no retry follows it.
@@ -43,7 +44,9 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
             run.answered = true;
             cx.db.deliver_messages(&run)?;
             post_result(cx, &run, message)?;
-            None
+            let blocked = cx.db.blocking_notice(run.task)?;
+            let blocked = blocked.filter(|notice| notice.kind == NoticeKind::Blocked && notice.run == run.id);
+            blocked.and_then(|notice| failed(FailureReason::AgentBlocked, notice.text))
         }
         (_, Some(told)) => Some(told.0),
         (Outcome::ResumeRejected { words }, None) if run.resumed => {
@@ -59,25 +62,22 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
     finish(cx, run, ending)
 }
 
-fn post_result(cx: &mut Context, run: &RunRow, mut text: String) -> Result<()> {
-    if text.len() > limits::TEXT_BYTES {
-        text.truncate(text.floor_char_boundary(limits::TEXT_BYTES));
-        text += "\n\n[Cut at 1 MiB. The transcript has the rest.]";
-    }
-    if !text.trim().is_empty() && cx.db.task(run.task)?.is_some() {
-        let (agent, task) = (Some(run.agent), run.task);
-        cx.db.insert(PostRow { id: 0, task, at: cx.now, agent, run: Some(run.id), delivery: None, text })?;
+fn post_result(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {
+    if !text.trim().is_empty() && cx.db.task(run.task)?.is_some() && !cx.db.has_posted(run)? {
+        cx.db.insert(PostRow::by_agent(run, cx.now, text::clipped(text)))?;
     }
     Ok(())
 }
 
 /// Makes a run final. It has no process, and with no `ending` it completed.
-pub fn finish(cx: &mut Context, mut run: RunRow, mut ending: Option<Ending>) -> Result<()> {
+pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Result<()> {
+    let mut run = gate::wait::leave(cx, run, ending.as_ref())?;
+    gate::execution::cut_off(cx, &run)?;
     if let Some(Ending::Failed(failure)) = &mut ending {
         failure.words.truncate(failure.words.floor_char_boundary(WORDS_BYTES));
     }
     if run.state.is_started() {
-        run.working_ms = cx.awake - run.started_awake;
+        run.working_ms = run.worked(cx.awake);
     }
     run.state = match &ending {
         None => RunState::Completed,
@@ -99,10 +99,14 @@ pub fn finish(cx: &mut Context, mut run: RunRow, mut ending: Option<Ending>) -> 
         follow_failure(cx, &run, failure)?;
     }
     let at_rest = cx.db.unfinished_runs_of(run.task)?.is_empty();
+    let waits = cx.view().waits_for_user(run.task)?;
+    if at_rest && ending.is_none() {
+        gate::wait::lapse_grants(cx, run.task)?;
+    }
     cx.update_task(run.task, |task| {
         task.last_run = Some(run.id);
         if at_rest {
-            task.status = status::after_last_run(task.status, run.state);
+            task.status = status::after_last_run(task.status, ending.map(|ending| ending.reason()), waits);
         }
     })?;
     Ok(())
@@ -110,7 +114,9 @@ pub fn finish(cx: &mut Context, mut run: RunRow, mut ending: Option<Ending>) -> 
 
 fn follow_failure(cx: &mut Context, run: &RunRow, failure: &Failure) -> Result<()> {
     let (task, agent): (TaskRow, AgentRow) = (cx.db.get(run.task)?, cx.db.get(run.agent)?);
-    let wanted = !task.status.is_closed() && task.hold != Some(Hold::Stopped);
+    let stopped =
+        matches!(task.hold, Some(Hold::Stopped | Hold::ApprovedActionFailed | Hold::ApprovedActionUnknown));
+    let wanted = !task.status.is_closed() && !stopped && !cx.view().waits_for_user(task.id)?;
     let retry = retry::after(failure, run.attempt, run.unreachable_tries, cx.now).filter(|_| wanted);
     let next = match (retry, create::pending_for(cx, task.id, agent.id)?) {
         (None, _) => String::new(),

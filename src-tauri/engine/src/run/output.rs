@@ -1,18 +1,19 @@
 //! Records what a working run's CLI reports.
 
 use drover_protocol::{
-    Change, Entry, FailureReason, RunId, RunState, limits,
-    session::{AgentEvent, Decision, Failure, PermissionRequest, RunUsage},
+    Change, Entry, FailureReason, NoticeKind, RunId, RunState, limits,
+    session::{AgentEvent, Failure, RunUsage},
 };
-use drover_rules::price;
+use drover_rules::{price, text};
 use drover_store::{Ending, Json, RunRow, UsageRow};
 
 use super::end;
-use crate::{Effect, Result, activity, context::Context};
+use crate::{Result, activity, context::Context, gate, notice};
 
 pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_flight: bool) -> Result<()> {
     let Some(mut run) = cx.db.run(id)?.filter(|run| run.state.is_started()) else { return Ok(()) };
     let (before, was_stalled) = (run.clone(), activity::is_stalled(cx, &run));
+    let (mut results, mut withdrawn) = (Vec::new(), Vec::new());
     for event in events {
         if is_useful(&event) {
             run.useful_awake = cx.awake;
@@ -22,14 +23,25 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
                 (run.session, run.state) = (Some(Json(session)), RunState::Running)
             }
             AgentEvent::Answered => run.answered = true,
-            AgentEvent::Entry(entry) => cx.db.append(&mut run, cx.now, &entry)?,
-            AgentEvent::Permission(request) => decide(cx, &mut run, request)?,
+            AgentEvent::Entry(entry) => {
+                cx.db.append(&mut run, cx.now, &entry)?;
+                if let Entry::ToolResult { id, is_error, .. } = entry {
+                    results.push((id, is_error));
+                }
+            }
+            AgentEvent::Permission(request) => gate::request::received(cx, &run, request)?,
+            AgentEvent::PermissionWithdrawn { id } => withdrawn.push(id),
+            AgentEvent::Question { .. } if run.ending.is_some() => {}
+            AgentEvent::Question { text, blocking } => {
+                let kind = if blocking { NoticeKind::Question } else { NoticeKind::Notice };
+                notice::ask(cx, &run, kind, text::clipped(text))?;
+            }
             AgentEvent::Usage(usage) => count(cx, &mut run, usage)?,
             AgentEvent::Progress | AgentEvent::Outcome(_) => {}
         }
     }
     (run.heartbeat_at, run.heartbeat_awake, run.tool_in_flight) = (Some(cx.now), cx.awake, tool_in_flight);
-    run.working_ms = cx.awake - run.started_awake;
+    run.working_ms = run.worked(cx.awake);
     cx.db.save(&run)?;
 
     let first_answer = run.answered && !before.answered;
@@ -43,9 +55,13 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
     if run.events != before.events {
         cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
     }
+    withdrawn.iter().try_for_each(|request| gate::wait::withdraw_request(cx, &run, request))?;
+    if !results.is_empty() {
+        gate::execution::results(cx, &run, &results)?;
+    }
     if run.event_bytes > limits::TRANSCRIPT_BYTES {
         let failure = Failure::new(FailureReason::BadOutput, "The transcript grew past the limit of 1 GiB.");
-        end::stop(cx, run, Ending::Failed(failure))?;
+        end::stop(cx, cx.db.get(run.id)?, Ending::Failed(failure))?;
     }
     Ok(())
 }
@@ -56,21 +72,12 @@ fn is_useful(event: &AgentEvent) -> bool {
         AgentEvent::Entry(Entry::Text { text, .. } | Entry::Thinking { text, .. }) => !text.trim().is_empty(),
         AgentEvent::Entry(entry) => matches!(entry, Entry::ToolCall { .. } | Entry::ToolResult { .. }),
         AgentEvent::Session(_) | AgentEvent::Usage(_) | AgentEvent::Outcome(_) => false,
-        AgentEvent::Answered | AgentEvent::Progress | AgentEvent::Permission(_) => true,
+        AgentEvent::PermissionWithdrawn { .. } => false,
+        AgentEvent::Answered
+        | AgentEvent::Progress
+        | AgentEvent::Permission(_)
+        | AgentEvent::Question { .. } => true,
     }
-}
-
-fn decide(cx: &mut Context, run: &mut RunRow, request: PermissionRequest) -> Result<()> {
-    let allowed = run.ending.is_none();
-    let decision =
-        if allowed { Decision::Allow } else { Decision::Deny { note: "The run is being stopped.".into() } };
-    cx.db.append(
-        run,
-        cx.now,
-        &Entry::Permission { id: request.call, summary: request.action.summary(), allowed },
-    )?;
-    cx.effects.push(Effect::Decide { run: run.uuid.clone(), request: request.id, decision });
-    Ok(())
 }
 
 fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {

@@ -7,7 +7,7 @@ use drover_protocol::{
     session::{Failure, Launch},
 };
 use drover_rules::prompt::{self, Statement, Turn};
-use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Ending, Json, ProjectRow, RunRow, RuntimeRow, TaskRow};
 
 use super::{end, folder};
 use crate::{Effect, Result, context::Context};
@@ -28,6 +28,7 @@ pub fn dispatch(cx: &mut Context, mut run: RunRow) -> Result<()> {
             return end::finish(cx, run, Some(Ending::Failed(failure)));
         }
     };
+    note_repo_config(cx, &task, &path)?;
     let earlier = cx.db.session_run(task.id, run.agent)?;
     let had_session = earlier.is_some();
     let earlier = earlier.filter(|earlier| !run.fresh && !folder_is_new && earlier.runtime == run.runtime);
@@ -50,6 +51,19 @@ fn prepare(cx: &Context, task: &TaskRow, path: &Path) -> std::io::Result<bool> {
     }
 }
 
+/// A pull can bring hooks to a project that had none when it was added.
+fn note_repo_config(cx: &mut Context, task: &TaskRow, folder: &Path) -> Result<()> {
+    let Some(project) = task.project.map(|id| cx.db.get::<ProjectRow>(id)).transpose()? else {
+        return Ok(());
+    };
+    let repo_config = Json(cx.world.repo_config(folder));
+    if repo_config != project.repo_config {
+        cx.db.save(&ProjectRow { repo_config, repo_config_at: cx.now, ..project })?;
+        cx.changes.insert(Change::Projects);
+    }
+    Ok(())
+}
+
 /// Gives up the stored session. `why` completes "Starting a new session, …".
 pub fn launch_afresh(cx: &mut Context, run: RunRow, why: &str) -> Result<()> {
     cx.db.drop_session(run.task, run.agent)?;
@@ -66,6 +80,7 @@ pub fn launch_afresh(cx: &mut Context, run: RunRow, why: &str) -> Result<()> {
 fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<()> {
     let task: TaskRow = cx.db.get(run.task)?;
     let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
+    let trust_repo_config = cx.settings(&task)?.trusts_repo() == Some(true);
     let prompt = compose(cx, &task, &run, earlier.as_ref())?;
     (run.resumed, run.told_revision, run.told_post) =
         (earlier.is_some(), task.revision, cx.db.last_post_id(task.id)?);
@@ -83,6 +98,7 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<
         brief: prompt::brief(&agent.name, &cx.db.instructions(agent.id)?),
         prompt,
         resume: earlier.and_then(|earlier| earlier.session).map(|session| session.0),
+        trust_repo_config,
     })));
     Ok(())
 }
@@ -112,12 +128,17 @@ fn compose(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>)
         .last_answered_run(task.id, run.agent)?
         .and_then(|last| last.ending)
         .map(|ending| ending.reason());
+    let since = earlier.map_or(0, |earlier| earlier.id);
+    let irreversible = cx.db.irreversible_actions(task.id, since, prompt::RECAP_POSTS)?.into_iter();
+    let irreversible: Vec<_> =
+        irreversible.filter_map(|gate| Some((gate.action.summary(), gate.execution?))).collect();
     Ok(prompt::message(&Turn {
         task: task.id,
         resumed: earlier.is_some(),
         statement: body.as_deref().map(|body| Statement { title: &task.title, body }),
         recap: &recap,
         cut_short,
+        irreversible: &irreversible,
         messages: &messages.into_iter().map(|post| post.text).collect::<Vec<_>>(),
     }))
 }

@@ -7,7 +7,14 @@ use crate::{Result, runtimes};
 
 impl View<'_> {
     pub fn project(&self, row: ProjectRow) -> Result<Project> {
-        Ok(Project { open_tasks: self.db.open_task_count(row.id)?, name: row.name, path: row.path })
+        let trust = self.settings(Owner { project: Some(row.id), task: None })?.trusts_repo();
+        Ok(Project {
+            open_tasks: self.db.open_task_count(row.id)?,
+            name: row.name,
+            path: row.path,
+            trust_unanswered: trust.is_none() && !row.repo_config.is_empty(),
+            repo_config: row.repo_config.0,
+        })
     }
 
     pub fn runtimes(&self) -> Result<Vec<Runtime>> {

@@ -1,6 +1,8 @@
 //! Answers queries. Nothing here writes, so it works on a read-only connection with no engine alive.
 
 mod catalog;
+mod gate;
+mod inbox;
 mod run;
 mod task;
 mod usage;
@@ -29,6 +31,10 @@ impl Reader {
     /// The runs that are recorded as having processes.
     pub fn started_runs(&self) -> Result<Vec<RunId>> {
         Ok(self.0.started_runs()?.into_iter().map(|run| run.uuid).collect())
+    }
+
+    pub fn has_run(&self, run: &RunId) -> Result<bool> {
+        Ok(self.0.run(run)?.is_some())
     }
 
     /// Whether some task would go on by itself if an engine were alive.
@@ -78,6 +84,12 @@ impl<'a> View<'a> {
             Query::ListRuns(q) => reply(q, |q| self.runs(task(q.task)?.id)),
             Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
             Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),
+            Query::GetInbox(q) => reply(q, |_| self.inbox()),
+            Query::ListGates(q) => reply(q, |q| self.gates(q.task)),
+            Query::GetGate(q) => reply(q, |q| self.gate(find::gate(self.db, &q.gate)?)),
+            Query::ListGateRules(q) => {
+                reply(q, |_| self.db.gate_rules()?.into_iter().map(|row| self.gate_rule(row)).collect())
+            }
             Query::ListSettings(q) => reply(q, |q| {
                 let settings = self.settings(find::owner(self.db, &q.scope)?)?;
                 Ok(SettingKey::ALL.iter().map(|key| settings.describe(*key)).collect())

@@ -58,6 +58,7 @@ impl View<'_> {
         Ok(Run {
             agent: self.db.get::<AgentRow>(row.agent)?.name,
             stopping: row.ending.is_some() && !row.state.is_final(),
+            gated: row.gated_awake.is_some(),
             follows: row.follows.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
             failure_reason: row
                 .ending

@@ -1,5 +1,5 @@
 use drover_protocol::{
-    Author, Cause, EngineStatus, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
+    Cause, EngineStatus, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
 };
 use drover_rules::{activity, text};
 use drover_store::{AgentRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
@@ -12,7 +12,11 @@ impl View<'_> {
         Ok(agent.map(|agent| self.db.get::<AgentRow>(agent)).transpose()?.map(|agent| agent.name))
     }
 
-    fn project_of(&self, task: &TaskRow) -> Result<Option<ProjectRow>> {
+    pub fn agent_of(&self, run: i64) -> Result<String> {
+        Ok(self.db.get::<AgentRow>(self.db.get::<RunRow>(run)?.agent)?.name)
+    }
+
+    pub(super) fn project_of(&self, task: &TaskRow) -> Result<Option<ProjectRow>> {
         Ok(task.project.map(|project| self.db.get(project)).transpose()?)
     }
 
@@ -84,8 +88,9 @@ impl View<'_> {
         Ok(Post {
             id: row.id,
             at: row.at,
-            author: if row.agent.is_some() { Author::Agent } else { Author::User },
+            author: row.author,
             agent: self.agent_name(row.agent)?,
+            kind: row.kind,
             text: row.text,
             run: row.run.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
             delivery: row.delivery,

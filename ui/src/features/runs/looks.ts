@@ -36,6 +36,8 @@ export const CANCELLERS: Record<Canceller, string> = {
   task_reassigned: "The task was reassigned",
   task_moved_to_backlog: "The task moved to the backlog",
   agent_archived: "The agent was archived",
+  gate_parked: "Its gate went unanswered",
+  approved_action_failed: "An action that you approved failed",
 };
 
 export function isActive(run: Run): boolean {

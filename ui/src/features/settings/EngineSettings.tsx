@@ -17,6 +17,10 @@ const NAMES: Record<SettingKey, string> = {
   idle_timeout_min: "Silence limit",
   agent_timeout_min: "Run time limit",
   reconnect_grace_min: "Wait for an offline runtime",
+  gate_mode: "When to ask",
+  gate_hold_min: "Wait at a gate",
+  trust_repo_config: "Trust repositories",
+  notifications: "Notifications",
   keep_awake: "Keep the machine awake",
 };
 

@@ -74,6 +74,11 @@ function NextButton({ task: { id: task, activity }, next, action }: NextProps): 
         "Mark done",
         sends(() => command("EditTask", { task, status: "done" })),
       );
+    case "decide":
+      return button(
+        "Approve",
+        sends(() => command("ApproveGate", { gate: next.gate, always: false })),
+      );
     case "reply":
       return button("Reply", focusComposer);
     case "fix_runtime":

@@ -38,6 +38,7 @@ fn launch(kind: RuntimeKind) -> Launch {
         brief: "Be brief.".to_owned(),
         prompt: "Go.".to_owned(),
         resume: None,
+        trust_repo_config: false,
     }
 }
 

@@ -1,0 +1,80 @@
+//! The user's answer to a gate.
+
+use drover_protocol::{
+    ApproveGate, Approver, DenyGate, Execution, GateState, Problem, RuleEffect, Trigger, display,
+};
+use drover_rules::{gate, text};
+use drover_store::{AgentRow, GateRow, PostRow, RunRow, TaskRow};
+
+use super::execution;
+use crate::{Result, commands::rule, context::Context, find, run::create};
+
+fn waiting(cx: &Context, typed: &str) -> Result<GateRow> {
+    let gate = find::gate(cx.db, typed)?;
+    let was = match gate.state {
+        GateState::Open | GateState::Parked => return Ok(gate),
+        GateState::Approved => "already been approved",
+        GateState::Denied => "already been denied",
+        GateState::Withdrawn => "been withdrawn, as its work was stopped or closed",
+    };
+    let message = format!("The gate for “{}” has {was}.", display::excerpt(&gate.action.summary(), 100));
+    Err(Problem::refused(message, "`drover gates` lists those that need an answer."))
+}
+
+pub fn approve(cx: &mut Context, ApproveGate { gate, always }: ApproveGate) -> Result<i64> {
+    let before = waiting(cx, &gate)?;
+    if always && before.always.is_empty() {
+        let advice = "Approve it once, or write a rule of your own.";
+        return Err(Problem::refused("No project rule can always allow just this action.", advice));
+    }
+    let project = cx.db.get::<TaskRow>(before.task)?.project;
+    for pattern in before.always.iter().filter(|_| always) {
+        rule::store(cx, project, RuleEffect::Allow, pattern.clone())?;
+    }
+    let was = before.state;
+    let gate = GateRow {
+        state: GateState::Approved,
+        approved_by: Some(Approver::User),
+        execution: Some(Execution::Granted),
+        decided_at: Some(cx.now),
+        ..before
+    };
+    super::log(cx, &gate, if always { "You approved, now and always," } else { "You approved" })?;
+    super::settle(cx, &gate, was)?;
+    let id = gate.id;
+    if was == GateState::Parked {
+        // The user's message is what puts it on the thread.
+        resume(cx, &gate, gate::late_approval(&gate.action))?;
+    } else {
+        execution::announce(cx, &gate)?;
+        if gate.request.is_some() {
+            execution::begin(cx, gate)?;
+        }
+    }
+    Ok(id)
+}
+
+pub fn deny(cx: &mut Context, DenyGate { gate, note }: DenyGate) -> Result<i64> {
+    let before = waiting(cx, &gate)?;
+    let note = Some(text::prose("note", &note.unwrap_or_default())?).filter(|note| !note.is_empty());
+    let was = before.state;
+    let gate = GateRow { state: GateState::Denied, note, decided_at: Some(cx.now), ..before };
+    let what = match &gate.note {
+        Some(note) => format!("With the note “{}”, you denied", display::excerpt(note, 200)),
+        None => "You denied".to_owned(),
+    };
+    super::log(cx, &gate, &what)?;
+    super::settle(cx, &gate, was)?;
+    if was == GateState::Parked {
+        resume(cx, &gate, gate::late_denial(&gate.action, gate.note.as_deref()))?;
+    }
+    Ok(gate.id)
+}
+
+/// The answer travels as a message, so it cannot be lost. It ends no pause.
+fn resume(cx: &mut Context, gate: &GateRow, answer: String) -> Result<()> {
+    cx.db.insert(PostRow::by_user(gate.task, cx.now, answer))?;
+    let asker: AgentRow = cx.db.get(cx.db.get::<RunRow>(gate.run)?.agent)?;
+    let agent = if asker.archived { cx.db.get::<TaskRow>(gate.task)?.assignee } else { Some(asker.id) };
+    agent.map_or(Ok(()), |agent| create::ensure_pending(cx, gate.task, agent, Trigger::Message))
+}

@@ -1,0 +1,133 @@
+//! From an agent's request to an answer or an open gate.
+
+use std::path::Path;
+
+use drover_policy::{Concern, UserRules, Verdict};
+use drover_protocol::{
+    Execution, GateMode, GateState, Risk, RuleEffect, RunId,
+    session::{Action, Decision, PermissionRequest},
+};
+use drover_rules::gate::{self, Ruling};
+use drover_store::{GateRow, Json, RunRow, TaskRow};
+
+use super::{execution, wait};
+use crate::{Effect, Result, context::Context};
+
+pub fn received(cx: &mut Context, run: &RunRow, request: PermissionRequest) -> Result<()> {
+    let project = cx.db.get::<TaskRow>(run.task)?.project;
+    let mut rules = UserRules::default();
+    for rule in
+        cx.db.gate_rules()?.into_iter().filter(|rule| rule.project.is_none() || rule.project == project)
+    {
+        match rule.effect {
+            RuleEffect::Ask => rules.ask.push(rule.pattern),
+            RuleEffect::Allow => rules.allow.push(rule.pattern),
+        }
+    }
+    let folder = run.folder.clone().unwrap_or_default().into();
+    cx.effects.push(Effect::Judge { run: run.uuid.clone(), request, folder, rules });
+    Ok(())
+}
+
+pub fn judged(
+    cx: &mut Context,
+    run: &RunId,
+    request: PermissionRequest,
+    verdict: Verdict,
+    always: Vec<String>,
+) -> Result<()> {
+    let Some(run) = cx.db.run(run)?.filter(|run| run.state.is_started()) else { return Ok(()) };
+    if run.ending.is_some() {
+        return super::decide(cx, run.id, request, Decision::Deny { note: "The run is ending.".to_owned() });
+    }
+    let ids = Some((request.id.clone(), request.call.clone()));
+    let ruling = gate::ruling(mode(cx, &run)?, &request.action, verdict);
+    let granted = find(&run, &request.action, cx.db.gates_in_use(run.task)?, |gate| {
+        gate.execution == Some(Execution::Granted)
+    });
+    let gate = match (granted, ruling) {
+        (Some(gate), _) => GateRow { run: run.id, ..gate },
+        (None, None) => return super::decide(cx, run.id, request, Decision::Allow),
+        (None, Some(ruling)) => match enter(cx, &run, ids, request.action.clone(), ruling, always)? {
+            gate if gate.state == GateState::Approved => gate,
+            _ => return Ok(()),
+        },
+    };
+    execution::begin(cx, GateRow { call: Some(request.call.clone()), ..gate })?;
+    super::decide(cx, run.id, request, Decision::Allow)
+}
+
+/// The agent asks by itself. If `action` is a command, the approval also lets that command through.
+pub fn by_tool(cx: &mut Context, run: &RunRow, action: String, reason: String) -> Result<GateRow> {
+    let action = Action::Command { command: action, cwd: None };
+    let granted = |gate: &GateRow| gate.execution == Some(Execution::Granted);
+    if let Some(gate) = find(run, &action, cx.db.gates_in_use(run.task)?, granted) {
+        return Ok(gate);
+    }
+    let ruling = gate::on_concern(mode(cx, run)?, Concern { risk: Risk::Requested, why: reason });
+    enter(cx, run, None, action, ruling, Vec::new())
+}
+
+fn mode(cx: &Context, run: &RunRow) -> Result<GateMode> {
+    Ok(cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.gate_mode())
+}
+
+fn find(
+    run: &RunRow,
+    action: &Action,
+    gates: Vec<GateRow>,
+    fits: impl Fn(&GateRow) -> bool,
+) -> Option<GateRow> {
+    let folder = Path::new(run.folder.as_deref().unwrap_or_default());
+    gates.into_iter().find(|gate| fits(gate) && gate::same_action(&gate.action, action, folder))
+}
+
+/// Records the gate, open or already approved. A parked one for the same action is taken up again, so that
+/// answering both could not run it twice.
+fn enter(
+    cx: &mut Context,
+    run: &RunRow,
+    ids: Option<(String, String)>,
+    action: Action,
+    ruling: Ruling,
+    always: Vec<String>,
+) -> Result<GateRow> {
+    let in_project = cx.db.get::<TaskRow>(run.task)?.project.is_some();
+    let (Concern { risk, why }, approved_by, lasting) = match ruling {
+        Ruling::LetThrough(concern, approver) => (concern, Some(approver), false),
+        Ruling::Ask { concern, lasting } => (concern, None, lasting && in_project),
+    };
+    let parked =
+        find(run, &action, cx.db.waiting_gates_of(run.task)?, |gate| gate.state == GateState::Parked);
+    let (request, call) = ids.unzip();
+    let gate = GateRow {
+        id: 0,
+        uuid: cx.world.new_id(),
+        task: run.task,
+        run: run.id,
+        request,
+        call,
+        state: if approved_by.is_some() { GateState::Approved } else { GateState::Open },
+        approved_by,
+        execution: approved_by.map(|_| Execution::Granted),
+        risk,
+        opened_at: cx.now,
+        decided_at: approved_by.map(|_| cx.now),
+        why,
+        always: Json(if lasting { always } else { Vec::new() }),
+        note: None,
+        action: Json(action),
+    };
+    let gate = match parked {
+        Some(GateRow { id, uuid, opened_at, .. }) => {
+            let gate = GateRow { id, uuid, opened_at, ..gate };
+            cx.db.save(&gate).map(|()| gate)?
+        }
+        None => cx.db.insert(gate)?,
+    };
+    match approved_by {
+        Some(_) => execution::announce(cx, &gate)?,
+        None => wait::update(cx, run.id)?,
+    }
+    Ok(gate)
+}

@@ -1,0 +1,68 @@
+//! Agents' questions, and the user's answers.
+
+use drover_protocol::{
+    AnswerNotice, DismissNotice, Notice, NoticeKind, Problem, SendMessage, TaskId, Trigger, display, limits,
+};
+use drover_store::{NoticeRow, PostRow, RunRow, TaskRow};
+
+use crate::{Result, commands::control, context::Context, find, run::create};
+
+/// Returns false if the task has too many notices already. A new blocking question replaces the one before.
+pub fn ask(cx: &mut Context, run: &RunRow, kind: NoticeKind, text: String) -> Result<bool> {
+    let Some(task) = cx.db.task(run.task)? else { return Ok(true) };
+    cx.db.insert(PostRow::by_agent(run, cx.now, text.clone()))?;
+    cx.touch(task.id);
+    let known = cx.db.notices_of(task.id)?;
+    if kind == NoticeKind::Notice && known.len() >= limits::NOTICES {
+        return Ok(false);
+    }
+    if kind != NoticeKind::Notice {
+        settle_blocking(cx, task.id)?;
+    }
+    if !task.status.is_closed() && !task.archived {
+        cx.db.insert(NoticeRow { id: 0, task: task.id, run: run.id, kind, at: cx.now, text })?;
+    }
+    Ok(true)
+}
+
+/// The user has spoken, or has sent the task on without an answer.
+pub fn settle_blocking(cx: &mut Context, task: TaskId) -> Result<()> {
+    while let Some(notice) = cx.db.blocking_notice(task)? {
+        cx.db.remove_notice(notice.id)?;
+        cx.touch(task);
+    }
+    Ok(())
+}
+
+pub fn drop_all(cx: &mut Context, task: TaskId) -> Result<()> {
+    cx.db.notices_of(task)?.iter().try_for_each(|notice| Ok(cx.db.remove_notice(notice.id)?))
+}
+
+/// Returns the post's id. Answering a question is a message like any other; answering a notice ends no pause
+/// or stop, and starts nothing on a task that is waiting for another answer.
+pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> Result<i64> {
+    let notice = find::notice(cx.db, notice)?;
+    if notice.kind != NoticeKind::Notice {
+        return control::send(cx, SendMessage { task: notice.task, text });
+    }
+    let question = display::excerpt(&notice.text, 300);
+    let text = format!("> {question}\n\n{}", control::message(&text)?);
+    cx.db.remove_notice(notice.id)?;
+    let task: TaskRow = cx.update_task(notice.task, |_| {})?;
+    let free = task.hold.is_none() && !cx.view().waits_for_user(task.id)?;
+    if let Some(agent) = task.assignee.filter(|_| free) {
+        create::ensure_pending(cx, task.id, agent, Trigger::Message)?;
+    }
+    Ok(cx.db.insert(PostRow::by_user(task.id, cx.now, text))?.id)
+}
+
+pub fn dismiss(cx: &mut Context, DismissNotice { notice }: DismissNotice) -> Result<Notice> {
+    let notice = find::notice(cx.db, notice)?;
+    if notice.kind != NoticeKind::Notice {
+        let message = format!("{} is waiting for this answer.", notice.task);
+        return Err(Problem::refused(message, "Answer it, or stop the task."));
+    }
+    cx.db.remove_notice(notice.id)?;
+    cx.touch(notice.task);
+    cx.view().notice(notice)
+}

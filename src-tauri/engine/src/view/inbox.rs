@@ -1,0 +1,69 @@
+use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, Task, TaskId, Time};
+use drover_rules::activity;
+use drover_store::NoticeRow;
+
+use super::View;
+use crate::Result;
+
+const REVIEWS_MAX: u32 = 200;
+
+fn item(kind: InboxKind, id: impl std::fmt::Display, since: Time, message: String) -> InboxItem {
+    let (task, gate, notice, project) = Default::default();
+    InboxItem { key: format!("{kind}:{id}"), kind, since, message, task, gate, notice, project }
+}
+
+fn about_task(kind: InboxKind, task: Task) -> InboxItem {
+    let (since, message) = (task.activity.since, task.activity.message.clone());
+    let id = format!("{}:{}", task.id, since - Time::default());
+    InboxItem { task: Some(task), ..item(kind, id, since, message) }
+}
+
+impl View<'_> {
+    /// Whether a gate or a question that the work depends on has no answer yet.
+    pub fn waits_for_user(&self, task: TaskId) -> Result<bool> {
+        Ok(!self.db.waiting_gates_of(task)?.is_empty() || self.db.blocking_notice(task)?.is_some())
+    }
+
+    pub fn notice(&self, row: NoticeRow) -> Result<Notice> {
+        let NoticeRow { id, task, run, kind, at, text } = row;
+        Ok(Notice { id, task, agent: self.agent_of(run)?, kind, text, at })
+    }
+
+    pub fn inbox(&self) -> Result<Vec<InboxItem>> {
+        let task = |id| self.task(self.db.get(id)?).map(Some);
+        let mut items = Vec::new();
+        for gate in self.gates(None)? {
+            let message = activity::gate_message(&gate.agent, &gate.action);
+            let base = item(InboxKind::Gate, &gate.id, gate.opened_at, message);
+            items.push(InboxItem { task: task(gate.task)?, gate: Some(gate), ..base });
+        }
+        for row in self.db.notices()? {
+            let notice = self.notice(row)?;
+            let kind =
+                if notice.kind == NoticeKind::Notice { InboxKind::Notice } else { InboxKind::Question };
+            let message = activity::question_message(&notice.agent, notice.kind, &notice.text);
+            let base = item(kind, notice.id, notice.at, message);
+            items.push(InboxItem { task: task(notice.task)?, notice: Some(notice), ..base });
+        }
+        for row in self.db.projects()?.into_iter().filter(|row| !row.repo_config.is_empty()) {
+            let (id, since, project) = (row.id, row.repo_config_at, self.project(row)?);
+            if project.trust_unanswered {
+                let message = activity::trust_message(&project.name, &project.repo_config);
+                items
+                    .push(InboxItem { project: Some(project), ..item(InboxKind::Trust, id, since, message) });
+            }
+        }
+        for row in self.db.unsettled_tasks()? {
+            if activity::needs_user(&row.activity).is_some() {
+                // With no engine alive, nothing is stalled.
+                let task = self.task(row)?;
+                items.extend(activity::needs_user(&task.activity).map(|kind| about_task(kind, task)));
+            }
+        }
+        items.sort_by_key(|item| (item.kind, item.since));
+        for row in self.db.tasks_to_review(REVIEWS_MAX)? {
+            items.push(about_task(InboxKind::Review, self.task(row)?));
+        }
+        Ok(items)
+    }
+}

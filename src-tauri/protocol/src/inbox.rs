@@ -1,0 +1,55 @@
+//! What needs the user.
+
+use crate::{Gate, Project, Task, TaskId, Time};
+
+codes! {
+    pub enum NoticeKind {
+        /// The work goes on without the answer.
+        Notice = "notice",
+        /// The task waits for the answer.
+        Question = "question",
+        /// The agent says that it cannot go on.
+        Blocked = "blocked",
+    }
+
+    /// In the order in which they are listed.
+    pub enum InboxKind {
+        Gate = "gate",
+        /// The task is `awaiting_user`.
+        Question = "question",
+        Notice = "notice",
+        /// A project has agent hooks or MCP servers of its own. `trust_repo_config` answers it.
+        Trust = "trust",
+        Error = "error",
+        RuntimeOffline = "runtime_offline",
+        Stalled = "stalled",
+        Review = "review",
+    }
+}
+
+plain! {
+    pub struct Notice {
+        pub id: i64,
+        pub task: TaskId,
+        pub agent: String,
+        pub kind: NoticeKind,
+        pub text: String,
+        pub at: Time,
+    }
+
+    pub struct InboxItem {
+        /// The same for as long as one cause lasts, and never that of another.
+        pub key: String,
+        pub kind: InboxKind,
+        pub since: Time,
+        /// Why it needs the user, in one line.
+        pub message: String,
+        /// Set on all but `trust`.
+        pub task: Option<Task>,
+        pub gate: Option<Gate>,
+        /// Set on `question` and `notice`.
+        pub notice: Option<Notice>,
+        /// Set on `trust`.
+        pub project: Option<Project>,
+    }
+}

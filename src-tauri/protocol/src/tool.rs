@@ -1,0 +1,38 @@
+//! What an agent can ask of Drover, through the `drover` MCP server.
+
+use serde::{Deserialize, Serialize};
+
+use crate::PostKind;
+
+/// What an agent hears once it has asked a question that its work depends on.
+pub const QUESTION_TAKEN: &str = "The user is away, and will see your question when they are back. End your \
+                                  turn now, without guessing. The answer will come as your next message.";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "name", content = "arguments", rename_all = "snake_case")]
+pub enum ToolCall {
+    Post {
+        text: String,
+        kind: Option<PostKind>,
+    },
+    AskUser {
+        question: String,
+        /// Left out, it is true.
+        blocking: Option<bool>,
+    },
+    ReportBlocked {
+        reason: String,
+    },
+    RequestApproval {
+        action: String,
+        reason: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolReply {
+    Text(String),
+    /// The answer is this gate's, once it is no longer open.
+    Gate(String),
+}

@@ -1,0 +1,135 @@
+//! What each gate mode makes of the policy's verdict, and what the agent and the thread are told.
+
+use std::path::Path;
+
+use drover_policy::{Concern, Verdict};
+use drover_protocol::{
+    Approver, Execution, GateMode, GateState, Hold, Risk, display::fenced, session::Action,
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ruling {
+    /// It cannot be undone, so it goes on the record.
+    LetThrough(Concern, Approver),
+    /// `lasting` is whether an allow rule would spare the user this question next time.
+    Ask { concern: Concern, lasting: bool },
+}
+
+/// `None` if the action simply goes ahead.
+pub fn ruling(mode: GateMode, action: &Action, verdict: Verdict) -> Option<Ruling> {
+    let strict = mode == GateMode::Strict;
+    match verdict {
+        Verdict::Allowed(concern) if !strict => Some(Ruling::LetThrough(concern, Approver::Rule)),
+        Verdict::Allowed(concern) | Verdict::Ask(concern) => Some(on_concern(mode, concern)),
+        _ if strict && matches!(action, Action::Command { .. } | Action::Edit { .. }) => {
+            let why = "gate_mode is strict, so every command and edit needs your approval.".to_owned();
+            Some(on_concern(mode, Concern { risk: Risk::Strict, why }))
+        }
+        Verdict::ReadOnly | Verdict::Everyday => None,
+    }
+}
+
+pub fn on_concern(mode: GateMode, concern: Concern) -> Ruling {
+    match mode {
+        GateMode::Auto => Ruling::LetThrough(concern, Approver::AutoMode),
+        _ => Ruling::Ask { concern, lasting: mode == GateMode::Gated },
+    }
+}
+
+pub fn is_irreversible(risk: Risk) -> bool {
+    risk != Risk::Strict
+}
+
+/// Whether an approval of one is an approval of the other. `folder` is where a command runs by default.
+pub fn same_action(a: &Action, b: &Action, folder: &Path) -> bool {
+    match (a, b) {
+        (Action::Command { command: a, cwd: a_cwd }, Action::Command { command: b, cwd: b_cwd }) => {
+            a.trim() == b.trim() && a_cwd.as_deref().unwrap_or(folder) == b_cwd.as_deref().unwrap_or(folder)
+        }
+        _ => a == b,
+    }
+}
+
+/// What keeps an agent from improvising, or Drover from retrying, after an approved action has gone wrong.
+pub fn hold_after(risk: Risk, approver: Option<Approver>, execution: Execution) -> Option<Hold> {
+    match execution {
+        _ if !is_irreversible(risk) || approver != Some(Approver::User) => None,
+        Execution::Failed => Some(Hold::ApprovedActionFailed),
+        Execution::Unknown => Some(Hold::ApprovedActionUnknown),
+        _ => None,
+    }
+}
+
+/// What an agent that is waiting at a gate hears.
+pub fn answer(state: GateState, note: Option<&str>) -> String {
+    match state {
+        GateState::Approved => "Approved. You may do exactly this, once.".to_owned(),
+        GateState::Denied => with_note("The user denied this. Do not try it another way.", note),
+        GateState::Open | GateState::Parked => "The user has not answered yet, so this was not done. Do not \
+            try it another way. End your turn: you will be told when they have decided."
+            .to_owned(),
+        GateState::Withdrawn => {
+            "The task was stopped or closed, so this was not done. End your turn.".to_owned()
+        }
+    }
+}
+
+fn with_note(text: &str, note: Option<&str>) -> String {
+    note.map_or_else(|| text.to_owned(), |note| format!("{text} Their note: {note}"))
+}
+
+fn shown(action: &Action) -> String {
+    match action {
+        Action::Command { command, cwd: Some(cwd) } => {
+            format!("{}\n\nIn: {}", fenced(command), cwd.display())
+        }
+        other => fenced(&other.summary()),
+    }
+}
+
+/// The user's message that resumes the session when they approve a parked gate.
+pub fn late_approval(action: &Action) -> String {
+    format!(
+        "I approve this. It has not been done yet, so do it now, once and exactly as before.\n\n{}",
+        shown(action)
+    )
+}
+
+pub fn late_denial(action: &Action, note: Option<&str>) -> String {
+    let note = note.map(|note| format!("\n\n{note}")).unwrap_or_default();
+    format!("I deny this. Do not try it another way.\n\n{}{note}", fenced(&action.summary()))
+}
+
+/// Drover's post when something irreversible is let through.
+pub fn let_through(agent: &str, action: &Action, approver: Approver) -> String {
+    let how = match approver {
+        Approver::User => "with your approval",
+        Approver::Rule => "under one of your allow rules",
+        Approver::AutoMode => "unasked, as gate_mode is auto",
+    };
+    format!("{agent} was let through, {how}:\n\n{}", fenced(&action.summary()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command(command: &str, cwd: Option<&str>) -> Action {
+        Action::Command { command: command.to_owned(), cwd: cwd.map(Into::into) }
+    }
+
+    #[test]
+    fn an_approval_covers_one_command_in_one_folder() {
+        let same = |other| same_action(&command("git push", None), &other, Path::new("/repo"));
+        assert!(same(command(" git push\n", Some("/repo/"))));
+        assert!(!same(command("git push", Some("/repo/vendor"))));
+        assert!(!same(command("git push -f", None)));
+    }
+
+    #[test]
+    fn strict_mode_asks_about_commands_but_not_about_reading() {
+        let asked = |action| ruling(GateMode::Strict, &action, Verdict::ReadOnly).is_some();
+        assert!(asked(command("ls", None)));
+        assert!(!asked(Action::Read { summary: "README.md".to_owned() }));
+    }
+}

@@ -1,0 +1,134 @@
+//! `drover mcp`: the MCP server that every run is given. It only translates. The engine knows which run is
+//! calling from the process's ancestry, so no argument can name another.
+
+use std::{process::ExitCode, time::Duration};
+
+use drover_protocol::{
+    GateState, GetGate, Problem, Request,
+    tool::{ToolCall, ToolReply},
+};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, object,
+    },
+    service::RequestContext,
+};
+use serde_json::{Value, json};
+
+use crate::{Client, Home, Result};
+
+/// A change wakes the wait sooner.
+const LOOK_AGAIN: Duration = Duration::from_secs(5);
+
+struct Bridge(Client);
+
+pub fn main() -> ExitCode {
+    let serve = || -> Result<(), Box<dyn std::error::Error>> {
+        let bridge = Bridge(Client::new(Home::find()?));
+        let tasks = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let served = tasks
+            .block_on(async { Ok(bridge.serve(rmcp::transport::stdio()).await?.waiting().await.map(drop)?) });
+        // A call may still be waiting at a gate.
+        tasks.shutdown_background();
+        served
+    };
+    serve().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn tools() -> Vec<Tool> {
+    let text = |about: &str| json!({"type": "string", "description": about});
+    let tool = |name: &'static str, about: &'static str, properties: Value, required: &[&str]| {
+        Tool::new(
+            name,
+            about,
+            object(json!({"type": "object", "properties": properties, "required": required})),
+        )
+    };
+    vec![
+        tool(
+            "post",
+            "Post to the task's thread, which the user reads later. Once you have posted, your last message is \
+             no longer posted for you.",
+            json!({
+                "text": text("Markdown."),
+                "kind": {"type": "string", "enum": ["work", "talk"], "description": "work (the default) tells of work done."},
+            }),
+            &["text"],
+        ),
+        tool(
+            "ask_user",
+            "Ask the user something that only they can decide. They are away, so the answer comes as your next \
+             message, not from this call.",
+            json!({
+                "question": text("Whole enough to answer without the transcript."),
+                "blocking": {"type": "boolean", "description": "True (the default) if the work must wait for the answer."},
+            }),
+            &["question"],
+        ),
+        tool(
+            "report_blocked",
+            "Tell the user that you cannot go on, then end your turn.",
+            json!({"reason": text("What is in the way, and what would clear it.")}),
+            &["reason"],
+        ),
+        tool(
+            "request_approval",
+            "Wait for the user's approval of something that cannot be undone. Drover already asks before pushes, \
+             deploys and the like: use this where the risk does not show in the command.",
+            json!({"action": text("The exact command, or else what you will do."), "reason": text("Why, and the risk.")}),
+            &["action", "reason"],
+        ),
+    ]
+}
+
+fn call(client: &Client, call: Value) -> Result<String> {
+    let call: ToolCall = serde_json::from_value(call).map_err(|error| {
+        Problem::invalid(format!("The call does not fit: {error}."), "See the tool's schema.")
+    })?;
+    let gate =
+        match serde_json::from_value(client.request(Request::Tool(call))?).map_err(Problem::internal)? {
+            ToolReply::Text(text) => return Ok(text),
+            ToolReply::Gate(gate) => gate,
+        };
+    let watch = client.watch();
+    loop {
+        let gate = client.ask(GetGate { gate: gate.clone() })?;
+        if gate.state != GateState::Open {
+            return Ok(drover_engine::gate_answer(gate.state, gate.note.as_deref()));
+        }
+        watch.next(LOOK_AGAIN);
+    }
+}
+
+impl ServerHandler for Bridge {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("drover", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (client, request) = (
+            self.0.clone(),
+            json!({"name": request.name, "arguments": request.arguments.unwrap_or_default()}),
+        );
+        let reply = tokio::task::spawn_blocking(move || call(&client, request)).await;
+        Ok(CallToolResponse::Complete(match reply.unwrap_or_else(|panic| Err(Problem::internal(panic))) {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem.to_string())]),
+        }))
+    }
+}

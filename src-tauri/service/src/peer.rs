@@ -1,0 +1,108 @@
+//! Tells the user from an agent at the other end of the socket.
+//!
+//! Every process of a run descends from its keeper, which adopts orphans and carries the run's marker. So
+//! neither a new session, nor a double fork, nor a cleared environment hides one.
+
+use drover_agents::processes;
+use drover_engine::Reader;
+use drover_protocol::{Problem, ProblemCode, RunId};
+use sysinfo::{Pid, ProcessesToUpdate, System};
+
+use crate::Result;
+
+/// Also ends a walk that reused process ids have bent into a ring.
+const ANCESTORS_MAX: usize = 256;
+/// An ancestor that exits in mid-walk gives its child another parent, and the walk starts again.
+const WALKS_MAX: usize = 5;
+
+struct Process {
+    parent: Option<Pid>,
+    marker: Option<RunId>,
+}
+
+/// The markers of the process and of its ancestors, outermost first. `None` if the line cannot be followed,
+/// as when the process has exited.
+pub fn markers(pid: u32) -> Option<Vec<RunId>> {
+    (0..WALKS_MAX).find_map(|_| walk(Pid::from_u32(pid), look_up))
+}
+
+/// The run that a process with these `markers` belongs to. Another data folder's runs are nothing to this one.
+pub fn run_among(reader: &Reader, markers: Option<&[RunId]>) -> Result<Option<RunId>> {
+    for run in markers.ok_or_else(|| refusal("Drover cannot tell which process sent this."))? {
+        if reader.has_run(run)? {
+            return Ok(Some(run.clone()));
+        }
+    }
+    Ok(None)
+}
+
+pub fn require_user(reader: &Reader, markers: Option<&[RunId]>) -> Result<()> {
+    let message = "This comes from an agent's run, and an agent cannot act as the user.";
+    run_among(reader, markers)?.map_or(Ok(()), |_| Err(refusal(message)))
+}
+
+fn refusal(message: &str) -> Problem {
+    tracing::warn!("refused a request: {message}");
+    Problem::new(
+        ProblemCode::NotTheUser,
+        message,
+        "Only the user can do it, in their own terminal or the window.",
+    )
+}
+
+fn look_up(pid: Pid) -> Option<Process> {
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, processes::details());
+    let process = system.process(pid)?;
+    Some(Process {
+        parent: process.parent(),
+        marker: processes::marker(process).map(|run| RunId(run.to_owned())),
+    })
+}
+
+fn walk(mut pid: Pid, look_up: impl Fn(Pid) -> Option<Process>) -> Option<Vec<RunId>> {
+    let (mut markers, mut process) = (Vec::new(), look_up(pid)?);
+    for _ in 0..ANCESTORS_MAX {
+        markers.splice(..0, process.marker);
+        let Some(parent) = process.parent else { return Some(markers) };
+        match look_up(parent) {
+            Some(found) => (pid, process) = (parent, found),
+            // A parent that is still the parent is one that the system hides from this user, not a keeper.
+            None => return (look_up(pid)?.parent == Some(parent)).then_some(markers),
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn walk_from_9(table: &[(u32, u32, &str)]) -> Option<Vec<String>> {
+        let look_up = |pid: Pid| {
+            let (_, parent, marker) = table.iter().find(|row| row.0 == pid.as_u32())?;
+            let marker = Some(RunId(marker.to_string())).filter(|marker| !marker.0.is_empty());
+            Some(Process { parent: Some(Pid::from_u32(*parent)).filter(|_| *parent != 0), marker })
+        };
+        walk(Pid::from_u32(9), look_up).map(|markers| markers.into_iter().map(|run| run.0).collect())
+    }
+
+    #[test]
+    fn a_keepers_marker_comes_before_one_that_its_child_made_up() {
+        assert_eq!(
+            walk_from_9(&[(9, 8, "made up"), (8, 7, ""), (7, 1, "run"), (1, 0, "")]).unwrap(),
+            ["run", "made up"]
+        );
+    }
+
+    #[test]
+    fn a_process_that_is_gone_or_in_a_ring_is_nobody() {
+        assert_eq!(walk_from_9(&[(1, 0, "")]), None);
+        assert_eq!(walk_from_9(&[(9, 8, ""), (8, 9, "")]), None);
+    }
+
+    #[test]
+    fn another_users_hidden_process_ends_the_line() {
+        assert_eq!(walk_from_9(&[(9, 8, ""), (8, 2, "")]), Some(Vec::new()));
+    }
+}

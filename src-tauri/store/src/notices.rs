@@ -1,0 +1,40 @@
+use drover_protocol::{NoticeKind, TaskId, Time};
+
+use crate::{Db, Result};
+
+record! {
+    /// An agent's question that has no answer yet.
+    pub struct NoticeRow in "notices" {
+        pub id: i64,
+        pub task: TaskId,
+        pub run: i64,
+        pub kind: NoticeKind,
+        pub at: Time,
+        pub text: String,
+    }
+}
+
+impl Db {
+    pub fn notice(&self, id: i64) -> Result<Option<NoticeRow>> {
+        self.first("WHERE id = ?", [id])
+    }
+
+    /// Oldest first.
+    pub fn notices(&self) -> Result<Vec<NoticeRow>> {
+        self.all("ORDER BY id", ())
+    }
+
+    /// Oldest first.
+    pub fn notices_of(&self, task: TaskId) -> Result<Vec<NoticeRow>> {
+        self.all("WHERE task = ? ORDER BY id", [task])
+    }
+
+    /// The latest question that the task's work depends on.
+    pub fn blocking_notice(&self, task: TaskId) -> Result<Option<NoticeRow>> {
+        self.first("WHERE task = ? AND kind != 'notice' ORDER BY id DESC", [task])
+    }
+
+    pub fn remove_notice(&self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM notices WHERE id = ?", [id]).map(drop)
+    }
+}
