@@ -14,6 +14,7 @@ pub mod limits;
 mod problem;
 mod project;
 mod query;
+mod review;
 mod risk;
 mod run;
 mod runtime;
@@ -29,6 +30,6 @@ mod usage;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, command::*, gate::*, id::*, inbox::*, problem::*, project::*, query::*, risk::*,
-    run::*, runtime::*, setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
+    agent::*, api::*, command::*, gate::*, id::*, inbox::*, problem::*, project::*, query::*, review::*,
+    risk::*, run::*, runtime::*, setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
 };

@@ -15,3 +15,6 @@ pub const TRANSCRIPT_BYTES: i64 = 1024 * MIB as i64;
 pub const NOTICES: usize = 20;
 /// The longest that a gate holds its run. Every CLI is set to wait longer than this for an answer.
 pub const GATE_HOLD_MINUTES: u32 = 50;
+/// One file's diff is cut at whichever of these two it reaches first.
+pub const DIFF_BYTES: usize = MIB;
+pub const DIFF_LINES: usize = 10_000;

@@ -1,0 +1,162 @@
+//! Each folder has a store: a bare repository in the data folder, which reads none of the user's git
+//! settings. A snapshot is a commit there with no parent and no date. Its tree holds the files, and
+//! its message lists the paths that were there but were not stored.
+//!
+//! The only lock is the operating system's, which dies with the process. Git works on throw-away
+//! copies of the index and references are renamed into place, so a kill leaves no lock file behind.
+
+mod diff;
+mod plan;
+mod prune;
+mod remove;
+mod restore;
+mod scan;
+mod scope;
+mod snapshot;
+mod take;
+mod tracked;
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
+
+use drover_protocol::limits::MIB;
+use tempfile::TempDir;
+
+pub use self::{
+    prune::{Spare, Trimmed},
+    remove::Removed,
+    snapshot::Snapshot,
+    take::Checkpoint,
+};
+use crate::{
+    Git, Result,
+    files::{At, real_path},
+    git::Call,
+};
+
+/// Outranks every `.gitattributes`, so that bytes go in and come out as they are.
+const ATTRIBUTES: &str = "* -text -eol -filter -ident -working-tree-encoding !diff\n";
+const SETTINGS: &str = "[core]\nfsync = objects\nfsyncMethod = batch\nlongpaths = true\n";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// A larger file is skipped and listed.
+    pub file_bytes: u64,
+    /// A checkpoint that would add more is refused.
+    pub new_bytes: u64,
+    /// A checkpoint that would add more files, from outside any repository, is refused.
+    pub plain_files: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { file_bytes: 20 * MIB as u64, new_bytes: 2048 * MIB as u64, plain_files: 100_000 }
+    }
+}
+
+/// The stores of all folders, under `checkpoints` in the data folder.
+#[derive(Clone)]
+pub struct Checkpoints {
+    git: Git,
+    data: PathBuf,
+    limits: Limits,
+}
+
+impl Checkpoints {
+    /// No checkpoint of a folder around `data` covers it, and only folders inside it can be removed.
+    pub fn new(git: Git, data: &Path, limits: Limits) -> Self {
+        Self { git, data: real_path(data), limits }
+    }
+
+    /// The folder need not exist any more for its snapshots to be compared or dropped.
+    pub fn of(&self, folder: &Path) -> Store {
+        let folder = real_path(folder);
+        Store {
+            dir: self.root().join(digest(folder.as_os_str().as_encoded_bytes())),
+            folder,
+            all: self.clone(),
+        }
+    }
+
+    fn root(&self) -> PathBuf {
+        self.data.join("checkpoints")
+    }
+}
+
+/// One folder's checkpoints.
+#[derive(Clone)]
+pub struct Store {
+    all: Checkpoints,
+    folder: PathBuf,
+    dir: PathBuf,
+}
+
+fn digest(bytes: &[u8]) -> String {
+    sha1_smol::Sha1::from(bytes).digest().to_string()
+}
+
+impl Store {
+    /// Waits until nobody else uses the store. It is held until the file is dropped.
+    fn lock(&self) -> Result<File> {
+        self.lock_with(File::lock)
+    }
+
+    fn lock_with(&self, lock: fn(&File) -> std::io::Result<()>) -> Result<File> {
+        let (root, path) = (self.all.root(), self.dir.with_extension("lock"));
+        let mut folders = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+        folders.recursive(true).create(&root).at(&root)?;
+        let file = File::create(&path).at(&path)?;
+        lock(&file).at(&path)?;
+        Ok(file)
+    }
+
+    fn create_if_absent(&self) -> Result<()> {
+        if self.dir.exists() {
+            return Ok(());
+        }
+        let new = TempDir::new_in(self.all.root()).at(&self.dir)?;
+        self.call_in(new.path(), "init -q --bare --template= --object-format=sha1")
+            .env("GIT_DIR", new.path())
+            .run()?;
+        let fill = |dir: &Path| {
+            for folder in ["info", "tmp", "created", "refs/names"] {
+                fs::create_dir_all(dir.join(folder))?;
+            }
+            fs::write(dir.join("config"), fs::read_to_string(dir.join("config"))? + SETTINGS)?;
+            fs::write(dir.join("info/attributes"), ATTRIBUTES)?;
+            for file in ["config", "HEAD", "info/attributes"] {
+                File::options().append(true).open(dir.join(file))?.sync_data()?;
+            }
+            fs::rename(dir, &self.dir)
+        };
+        fill(new.path()).at(&self.dir)
+    }
+
+    fn call(&self, words: &'static str) -> Call {
+        self.call_in(&self.dir, words)
+    }
+
+    fn call_in(&self, folder: &Path, words: &'static str) -> Call {
+        let call = self.all.git.call(folder, words).env("GIT_DIR", &self.dir);
+        // The store's indexes are Drover's own, so git may refresh them as it reads.
+        let call = call.env("GIT_OPTIONAL_LOCKS", "1").config("core.protectNTFS", cfg!(windows).to_string());
+        call.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1")
+    }
+
+    fn temporary(&self) -> Result<TempDir> {
+        TempDir::new_in(self.dir.join("tmp")).at(&self.dir)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        crate::files::write_whole(&self.dir.join("tmp"), &self.dir.join(name), bytes.as_ref())
+    }
+}
+
+/// The file in a store that keeps the snapshot called `name` from being pruned.
+fn reference(name: &str) -> String {
+    format!("refs/names/{}", digest(name.as_bytes()))
+}

@@ -1,0 +1,137 @@
+//! File operations that never follow a link, and paths as git writes them.
+
+use std::{
+    fs, io,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use bstr::ByteSlice;
+use drover_protocol::{Problem, ProblemCode};
+use tempfile::NamedTempFile;
+use walkdir::WalkDir;
+
+use crate::Result;
+
+pub(crate) trait At<T> {
+    /// Names the path that an operation failed on.
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|error| {
+            Problem::new(
+                ProblemCode::Storage,
+                format!("{} could not be read or changed: {}.", path.display(), error.into()),
+                "Check its permissions and the free disk space, then try again.",
+            )
+        })
+    }
+}
+
+pub(crate) fn missing(folder: &Path) -> Problem {
+    Problem::new(
+        ProblemCode::FolderUnusable,
+        format!("The folder {} does not exist.", folder.display()),
+        "Put it back, or choose another folder.",
+    )
+}
+
+/// The first few paths, for a message.
+pub(crate) fn name_some(paths: &[String]) -> String {
+    let (named, rest) = paths.split_at(paths.len().min(20));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    named.join(", ") + &more
+}
+
+/// Resolves links in as much of the path as exists, so that a removed folder keeps its name.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => real_path(parent).join(name),
+        _ => path.into(),
+    })
+}
+
+pub(crate) fn join(folder: &Path, path: &[u8]) -> PathBuf {
+    folder.join(path.to_path_lossy())
+}
+
+/// `path` from `folder`, in git's form.
+pub(crate) fn relative(folder: &Path, path: &Path) -> Option<Vec<u8>> {
+    let parts: Vec<_> = path.strip_prefix(folder).ok()?.iter().map(|part| part.as_encoded_bytes()).collect();
+    Some(parts.join(&b'/'))
+}
+
+/// `a` and `a/b` for `a/b/c` and for `a/b/`.
+pub(crate) fn parents(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    (0..path.len()).filter(|&at| path[at] == b'/').map(|at| &path[..at])
+}
+
+/// The first parent of `path` that is a file or a link.
+pub(crate) fn parent_in_the_way<'a>(folder: &Path, path: &'a [u8]) -> Option<&'a [u8]> {
+    parents(path).find(|parent| join(folder, parent).symlink_metadata().is_ok_and(|found| !found.is_dir()))
+}
+
+pub(crate) fn walk(folder: &Path) -> WalkDir {
+    WalkDir::new(folder).follow_root_links(false)
+}
+
+/// The bytes that a folder takes on disk. What cannot be read counts as nothing.
+pub fn disk_use(folder: &Path) -> u64 {
+    #[cfg(unix)]
+    let size = |found: fs::Metadata| std::os::unix::fs::MetadataExt::blocks(&found) * 512;
+    #[cfg(not(unix))]
+    let size = |found: fs::Metadata| found.len();
+    walk(folder).into_iter().filter_map(|entry| entry.ok()?.metadata().ok()).map(size).sum()
+}
+
+pub(crate) fn remove_tree(folder: &Path) -> Result<()> {
+    if fs::remove_dir_all(folder).is_ok() || folder.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    // Some package caches make their folders read-only.
+    #[cfg(unix)]
+    for entry in walk(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
+        let _ = fs::set_permissions(entry.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    }
+    fs::remove_dir_all(folder).at(folder)
+}
+
+/// Git trusts an entry only if it is older than the index, so the copy keeps the index's time.
+pub(crate) fn copy_index(from: &Path, to: &Path) -> Result<()> {
+    let Ok(mut source) = fs::File::open(from) else { return Ok(()) };
+    let mut copy = fs::File::create(to).at(to)?;
+    io::copy(&mut source, &mut copy).at(to)?;
+    copy.set_modified(source.metadata().and_then(|found| found.modified()).at(from)?).at(to)
+}
+
+/// Writes all of the file or none of it, durably. `spare` is a folder on the same disk.
+pub(crate) fn write_whole(spare: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    let mut file = NamedTempFile::new_in(spare).at(spare)?;
+    file.write_all(bytes).and_then(|()| file.as_file().sync_data()).at(path)?;
+    file.persist(path).map(drop).at(path)
+}
+
+/// Copies the file or link at `path` from one folder to another. It is renamed into place, so what
+/// it replaces is never half written, and a link there is replaced and not followed.
+pub(crate) fn place(from: &Path, to: &Path, path: &[u8]) -> Result<()> {
+    let (source, target) = (join(from, path), join(to, path));
+    if parent_in_the_way(to, path).is_some() {
+        return Err(io::ErrorKind::NotADirectory).at(&target);
+    }
+    let parent = target.parent().unwrap_or(to);
+    fs::create_dir_all(parent).at(parent)?;
+    let copy =
+        tempfile::Builder::new().prefix(".drover-").make_in(parent, |copy| match fs::read_link(&source) {
+            #[cfg(unix)]
+            Ok(link) => std::os::unix::fs::symlink(link, copy),
+            #[cfg(windows)]
+            Ok(link) => std::os::windows::fs::symlink_file(link, copy),
+            Err(_) => fs::copy(&source, copy).map(drop),
+        });
+    copy.at(&target)?.persist(&target).at(&target)
+}

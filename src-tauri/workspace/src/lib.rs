@@ -1,0 +1,24 @@
+//! Checkpoints, diffs, worktrees and merges, on the user's git (2.39 or later).
+//!
+//! Every call blocks, and any may be made from several threads at once. Nothing here knows of tasks
+//! or runs: keeping agents out of a folder while it is restored, merged or removed is up to the caller.
+
+mod checkpoint;
+mod commit;
+mod diff;
+mod files;
+mod git;
+mod patch;
+mod repository;
+#[cfg(all(test, unix))]
+mod tests;
+mod worktree;
+
+pub use {
+    checkpoint::{Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
+    files::disk_use,
+    git::Git,
+    worktree::{Handover, Opened, Pending, Worktree},
+};
+
+type Result<T, E = drover_protocol::Problem> = std::result::Result<T, E>;

@@ -1,0 +1,101 @@
+//! Questions about the user's own repository.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::{Condvar, Mutex, PoisonError},
+};
+
+use bstr::ByteSlice;
+use drover_protocol::Problem;
+
+use crate::{Git, Result, files::real_path};
+
+/// A checkout, as seen from a folder in it.
+pub(crate) struct Repository {
+    pub top: PathBuf,
+    /// The folder from `top`: empty, or ending in `/`.
+    pub prefix: Vec<u8>,
+    /// This checkout's own git folder.
+    pub git_dir: PathBuf,
+    /// The git folder that all worktrees share.
+    pub common_dir: PathBuf,
+}
+
+/// A line of `git status`.
+pub(crate) struct Dirty {
+    pub staged: u8,
+    pub unstaged: u8,
+    /// From the top of the checkout.
+    pub path: Vec<u8>,
+}
+
+pub(crate) const STATUS: &str = "status --porcelain -z --no-renames --untracked-files=all";
+
+pub(crate) fn parse_status(records: Vec<Vec<u8>>) -> Vec<Dirty> {
+    let parse = |record: Vec<u8>| match record[..] {
+        [staged, unstaged, b' ', ref path @ ..] => Some(Dirty { staged, unstaged, path: path.into() }),
+        _ => None,
+    };
+    records.into_iter().filter_map(parse).collect()
+}
+
+impl Git {
+    pub fn is_repository(&self, folder: &Path) -> bool {
+        self.repository(folder).is_ok()
+    }
+
+    /// None on a detached HEAD.
+    pub fn current_branch(&self, folder: &Path) -> Result<Option<String>> {
+        let head = self.call(folder, "symbolic-ref -q HEAD").line_if_any()?;
+        Ok(head.and_then(|head| head.strip_prefix("refs/heads/").map(Into::into)))
+    }
+
+    pub(crate) fn repository(&self, folder: &Path) -> Result<Repository> {
+        let words =
+            "rev-parse --path-format=absolute --show-toplevel --show-prefix --git-dir --git-common-dir";
+        let output = self.call(folder, words).run()?;
+        let path = |line: &[u8]| real_path(&line.to_path_lossy());
+        match output.split_str("\n").collect::<Vec<_>>()[..] {
+            [top, prefix, git_dir, common_dir, _] => Ok(Repository {
+                top: path(top),
+                prefix: prefix.into(),
+                git_dir: path(git_dir),
+                common_dir: path(common_dir),
+            }),
+            _ => Err(Problem::invalid("The repository's path has a line break in it.", "Rename the folder.")),
+        }
+    }
+
+    pub(crate) fn commit_of(&self, folder: &Path, name: &str) -> Result<Option<String>> {
+        self.call(folder, "rev-parse -q --verify --end-of-options")
+            .arg(format!("{name}^{{commit}}"))
+            .line_if_any()
+    }
+
+    pub(crate) fn status(&self, folder: &Path) -> Result<Vec<Dirty>> {
+        self.call(folder, STATUS).records().map(parse_status)
+    }
+}
+
+static BUSY: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static FREED: Condvar = Condvar::new();
+
+/// The right to change a repository. Git fails, and does not wait, when two of its commands meet.
+pub(crate) struct Turn(PathBuf);
+
+impl Repository {
+    pub fn wait_for_turn(&self) -> Turn {
+        let busy = BUSY.lock().unwrap_or_else(PoisonError::into_inner);
+        let busy = FREED.wait_while(busy, |busy| busy.contains(&self.common_dir));
+        busy.unwrap_or_else(PoisonError::into_inner).insert(self.common_dir.clone());
+        Turn(self.common_dir.clone())
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        BUSY.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
+        FREED.notify_all();
+    }
+}

@@ -1,0 +1,11 @@
+mod checkpoints;
+mod clean_up;
+mod commits;
+mod diffs;
+mod merges;
+mod pruning;
+mod restore_property;
+mod restores;
+mod shapes;
+mod worktrees;
+mod world;
