@@ -1,7 +1,9 @@
 use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
-use crate::commands::{agent, config, control, price, project, run, runtime, task, usage, wait};
+use crate::commands::{
+    agent, config, control, gate, inbox, price, project, rule, run, runtime, task, usage, wait,
+};
 
 /// Runs coding agents on your own machine while you are away
 #[derive(Parser)]
@@ -80,13 +82,36 @@ pub enum Command {
     Wait(wait::Args),
     /// Show tokens and estimated cost
     Usage(usage::Args),
+    /// List everything that needs you
+    Inbox,
+    /// Show the actions that wait for your approval, in full
+    Gates {
+        /// Only this task's: T-12 or 12
+        task: Option<TaskId>,
+    },
+    /// Let an action that waits at a gate run, once
+    Approve(gate::ApproveArgs),
+    /// Refuse an action that waits at a gate
+    Deny(gate::DenyArgs),
+    /// Answer an agent's question
+    Answer {
+        /// The question's number in the inbox, or T-12 for that task's only one
+        #[arg(value_parser = inbox::which)]
+        notice: inbox::Which,
+        /// The answer, or - to read it from stdin
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Drop a question that the work does not depend on
+    Dismiss {
+        /// The question's number in the inbox, or T-12 for that task's only one
+        #[arg(value_parser = inbox::which)]
+        notice: inbox::Which,
+    },
     /// End a task's work now, and wait until its processes are gone
     Stop(control::StopArgs),
     /// Let a task's current run finish, and start no other
-    Pause {
-        /// T-12 or 12
-        task: TaskId,
-    },
+    Pause(control::PauseArgs),
     /// Continue a task that is stopped, paused, failed or set for later
     Resume {
         /// T-12 or 12
@@ -109,6 +134,9 @@ pub enum Command {
     /// Manage the agent CLIs on this machine
     #[command(subcommand)]
     Runtime(runtime::Command),
+    /// Manage what is always asked about, or always allowed
+    #[command(subcommand)]
+    Rule(rule::Command),
     /// Show and change settings
     #[command(subcommand)]
     Config(config::Command),

@@ -6,9 +6,10 @@ use clap::{Command, CommandFactory};
 use crate::args::Cli;
 
 /// Each heading, and the command that it stands above.
-const GROUPS: [(&str, &str); 5] = [
+const GROUPS: [(&str, &str); 6] = [
     ("Give work", "run"),
     ("See how it goes", "status"),
+    ("Answer it", "inbox"),
     ("Steer it", "stop"),
     ("Set up", "project"),
     ("The engine", "start"),

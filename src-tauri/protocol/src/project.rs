@@ -1,3 +1,5 @@
+use std::path::Path;
+
 plain! {
     pub struct Project {
         pub name: String,
@@ -9,4 +11,21 @@ plain! {
         /// It has such files, and the user has not yet said whether to trust them.
         pub trust_unanswered: bool,
     }
+}
+
+impl Project {
+    pub fn trust_message(&self) -> String {
+        let (name, files) = (&self.name, self.repo_config.join(", "));
+        format!(
+            "{name} has agent settings that can run programs ({files}). They are off until you trust them."
+        )
+    }
+}
+
+/// The innermost project that contains `folder`. All paths are real ones. One task in the home folder must
+/// not make that the project of every folder under it.
+pub fn project_around<T>(projects: Vec<T>, path: fn(&T) -> &str, folder: &Path, home: &Path) -> Option<T> {
+    let contains = |path: &Path| folder == path || (folder.starts_with(path) && !home.starts_with(path));
+    let around = projects.into_iter().filter(|project| contains(Path::new(path(project))));
+    around.max_by_key(|project| path(project).len())
 }

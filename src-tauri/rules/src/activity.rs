@@ -141,13 +141,6 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
     }
 }
 
-pub fn trust_message(project: &str, files: &[String]) -> String {
-    let files = files.join(", ");
-    format!(
-        "{project} has agent settings that can run programs ({files}). They are off until you trust them."
-    )
-}
-
 pub fn folder_wait(holder: Option<TaskId>) -> String {
     match holder {
         Some(holder) => format!("Waiting for the folder, held by {holder}."),

@@ -1,7 +1,8 @@
 //! Starting, stopping, pausing and resuming.
 
 use drover_protocol::{
-    Call, Cause, Change, GetRun, GetTask, ListRuns, Reason, StopAll, StopRun, StopTask, Task, TaskId,
+    Call, Cause, Change, GetRun, GetTask, ListRuns, PauseAll, PauseTask, Reason, StopAll, StopRun, StopTask,
+    Task, TaskId,
 };
 
 use crate::{
@@ -22,6 +23,29 @@ pub struct StopArgs {
     /// Every task
     #[arg(long)]
     all: bool,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct PauseArgs {
+    /// T-12 or 12
+    task: Option<TaskId>,
+    /// Every task that would go on by itself
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn pause(app: &App, args: PauseArgs) -> Result<Exit> {
+    if let Some(task) = args.task {
+        return steer(app, PauseTask { task });
+    }
+    let tasks = app.change(PauseAll {})?;
+    app.show(&tasks, |out| {
+        if tasks.is_empty() {
+            out.line("No task was active.");
+        }
+        tasks.iter().for_each(|task| looks::standing(out, task));
+    })
 }
 
 pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol::Command>) -> Result<Exit> {

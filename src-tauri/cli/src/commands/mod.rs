@@ -5,8 +5,11 @@ pub mod config;
 pub mod control;
 mod doctor;
 mod engine;
+pub mod gate;
+pub mod inbox;
 pub mod price;
 pub mod project;
+pub mod rule;
 pub mod run;
 mod runs;
 pub mod runtime;
@@ -18,7 +21,7 @@ pub mod wait;
 mod work;
 
 use clap::CommandFactory;
-use drover_protocol::{PauseTask, Problem, ResumeTask};
+use drover_protocol::{Problem, ResumeTask};
 
 use crate::{
     Result,
@@ -41,8 +44,15 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Runs { task, full_id } => runs::list(app, task, full_id),
         Command::Logs { run, follow } => runs::logs(app, run, follow),
         Command::Wait(args) => wait::run(app, args),
+        Command::Inbox => inbox::list(app),
+        Command::Gates { task } => gate::list(app, task),
+        Command::Approve(args) => gate::approve(app, args),
+        Command::Deny(args) => gate::deny(app, args),
+        Command::Answer { notice, text } => inbox::answer(app, notice, text),
+        Command::Dismiss { notice } => inbox::dismiss(app, notice),
+        Command::Rule(command) => rule::run(app, command),
         Command::Stop(args) => control::stop(app, args),
-        Command::Pause { task } => control::steer(app, PauseTask { task }),
+        Command::Pause(args) => control::pause(app, args),
         Command::Resume { task } => control::steer(app, ResumeTask { task }),
         Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
         Command::Project(command) => project::run(app, command),

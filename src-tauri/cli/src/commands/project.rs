@@ -1,10 +1,15 @@
-use drover_protocol::{AddProject, ListProjects, RemoveProject};
+use std::{env, path::Path};
+
+use drover_protocol::{
+    AddProject, ListProjects, Problem, ProblemCode, Project, RemoveProject, Scope, SetSetting, Setting,
+    SettingKey, project_around,
+};
 
 use crate::{
     Result,
     app::{App, Exit},
     input::path,
-    output::{Line, Table, bold, looks},
+    output::{Line, Out, Table, bold, dim, looks, warn},
 };
 
 #[derive(clap::Subcommand)]
@@ -20,6 +25,17 @@ pub enum Command {
     /// List the projects
     #[command(alias = "ls")]
     List,
+    /// Let the repository's own agent hooks and MCP servers run
+    Trust {
+        /// Its name or folder, in place of the one that contains the current folder
+        project: Option<String>,
+    },
+    /// Keep the repository's own agent hooks and MCP servers off, and stop asking
+    #[command(alias = "untrust")]
+    Distrust {
+        /// Its name or folder, in place of the one that contains the current folder
+        project: Option<String>,
+    },
     /// Forget a project and archive its tasks; the folder is not touched
     Remove {
         /// Its name or folder
@@ -32,8 +48,13 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Add { path, name } => {
             let project = app.change(AddProject { path: path::absolute(&path)?, name })?;
             let message = format!("{} is the project {}.", looks::path(&project.path), project.name);
-            app.show(&project, |out| out.line(looks::done(message)))
+            app.show(&project, |out| {
+                out.line(looks::done(message));
+                mention_trust(out, &project);
+            })
         }
+        Command::Trust { project } => trust(app, project, true),
+        Command::Distrust { project } => trust(app, project, false),
         Command::List => {
             let projects = app.read(ListProjects {})?;
             let rows = projects.iter().map(|project| {
@@ -54,5 +75,41 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
                 format!("Removed {}. Its tasks are archived, and its folder is untouched.", project.name);
             app.show(&project, |out| out.line(looks::done(message)))
         }
+    }
+}
+
+/// The project that contains the current folder.
+pub fn current(app: &App) -> Result<Option<Project>> {
+    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let (folder, home) = (real(Path::new(&path::absolute(".")?)), real(&env::home_dir().unwrap_or_default()));
+    Ok(project_around(app.read(ListProjects {})?, |project| &project.path, &folder, &home))
+}
+
+pub fn or_current(app: &App, typed: Option<String>, otherwise: &str) -> Result<String> {
+    let outside = || Problem::new(ProblemCode::NotFound, "The current folder is in no project.", otherwise);
+    typed.map_or_else(|| Ok(current(app)?.ok_or_else(outside)?.name), path::project)
+}
+
+pub fn set_trust(app: &App, project: String, trusted: bool) -> Result<Setting> {
+    let value = Some(if trusted { "on" } else { "off" }.to_owned());
+    app.change(SetSetting { key: SettingKey::TrustRepoConfig, value, scope: Scope::Project { project } })
+}
+
+fn trust(app: &App, typed: Option<String>, trusted: bool) -> Result<Exit> {
+    let project = or_current(app, typed, "Name one, or add this folder with `drover project add .`.")?;
+    let does = if trusted { "may run" } else { "are off" };
+    let message =
+        format!("The agent hooks and MCP servers in {} {does}, from the next run on.", looks::path(&project));
+    app.show(&set_trust(app, project, trusted)?, |out| out.line(looks::done(message)))
+}
+
+pub fn trust_step(project: &Project) -> String {
+    format!("drover project trust {0}, or drover project distrust {0}", looks::word(&project.name))
+}
+
+pub fn mention_trust(out: &Out, project: &Project) {
+    if project.trust_unanswered {
+        out.line(warn("! ") + project.trust_message());
+        out.line(dim(format!("  Next: {}", trust_step(project))));
     }
 }

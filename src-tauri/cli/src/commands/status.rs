@@ -1,6 +1,9 @@
 //! Says why work is or is not moving.
 
-use drover_protocol::{EngineStatus, GetReport, GetStatus, GetTask, ListTasks, Status, TaskId, display};
+use drover_protocol::{
+    ActivityState, EngineStatus, GetInbox, GetReport, GetStatus, GetTask, ListTasks, Status, Task, TaskId,
+    display,
+};
 
 use crate::{
     Result,
@@ -11,12 +14,14 @@ use crate::{
 pub fn welcome(app: &App) -> Result<Exit> {
     let status = app.read(GetStatus {})?;
     let has_tasks = !app.read(ListTasks { limit: Some(1), ..ListTasks::default() })?.is_empty();
+    let needs_user = !app.read(GetInbox {})?.is_empty();
     let steps = [
         (
             status.tasks.iter().any(|task| task.activity.stale),
             "drover start",
             "Carry on with the stale tasks",
         ),
+        (needs_user, "drover inbox", "See what needs you"),
         (true, "drover run \"what to do\"", "Give an agent a task in this folder"),
         (!status.tasks.is_empty(), "drover report TASK", "See why a task is where it is"),
         (has_tasks, "drover task list", "List the tasks"),
@@ -58,6 +63,16 @@ fn print_overall(out: &Out, status: &Status) {
         ]
     });
     Table::new(["task", "title", "activity", ">for", "why"]).rows(rows).print_or(out, "No task is active.");
+    let asking =
+        |task: &&Task| matches!(task.activity.state, ActivityState::Gated | ActivityState::AwaitingUser);
+    let steps =
+        status.tasks.iter().filter(asking).filter_map(|task| Some((task.id, looks::next_step(task)?)));
+    for (index, (task, step)) in steps.enumerate() {
+        if index == 0 {
+            out.gap();
+        }
+        out.line(dim(format!("Next for {task}: {step}")));
+    }
 }
 
 pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {

@@ -43,6 +43,12 @@ pub fn path(path: &str) -> String {
     }
 }
 
+/// `text` as one word of a command that the user may paste.
+pub fn word(text: &str) -> String {
+    let plain = text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
 pub fn or_dash(text: Option<impl AsRef<str>>) -> Line {
     text.map_or_else(|| dim("-"), Line::from)
 }
@@ -112,10 +118,10 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Resume => format!("drover resume {id}"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
         NextAction::Decide { gate } => {
-            format!("drover approve {0}, or drover deny {0}", gate.get(..8).unwrap_or(gate))
+            format!("{}; drover gates {id} shows it in full", super::gate::answers(gate))
         }
         NextAction::Review => format!("drover send {id} MESSAGE, or drover task edit {id} --status done"),
-        NextAction::Reply => format!("drover send {id} MESSAGE"),
+        NextAction::Reply => format!("drover send {id} ANSWER"),
         NextAction::FixRuntime { .. } => "drover doctor".to_owned(),
     })
 }

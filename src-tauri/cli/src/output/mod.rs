@@ -1,5 +1,6 @@
 //! Everything that is printed. Text for people can only leave as a `Line`, which holds no escapes.
 
+pub mod gate;
 mod line;
 pub mod looks;
 mod table;

@@ -3,7 +3,7 @@
 mod agent;
 pub mod control;
 mod price;
-mod project;
+pub mod project;
 pub mod rule;
 mod runtime;
 mod setting;

@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use drover_protocol::{AddProject, Change, Place, Problem, ProblemCode, RemoveProject, display, limits};
+use drover_protocol::{
+    AddProject, Change, Place, Problem, ProblemCode, RemoveProject, display, limits, project_around,
+};
 use drover_rules::text;
 use drover_store::{Json, ProjectRow, TaskFilter};
 
@@ -27,7 +29,7 @@ fn real_folder(cx: &Context, typed: &str) -> Result<PathBuf> {
     }
 }
 
-/// Adding a folder that is already a project changes nothing, unless it is given a new name.
+/// Adding a folder that is already a project only looks at it again, unless it is given a new name.
 pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<ProjectRow> {
     let real = real_folder(cx, path.trim_start())?;
     let path = real.to_string_lossy().into_owned();
@@ -35,7 +37,7 @@ pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<Pr
         cx.db.projects()?.into_iter().partition(|project| project.path == path);
     let taken = |name: &str| others.iter().find(|project| project.key == text::key(name));
     let name = match (name, same.first()) {
-        (None, Some(known)) => return Ok(known.clone()),
+        (None, Some(known)) => return note_repo_config(cx, known.clone(), &real),
         (Some(name), _) => text::name(&name)?,
         (None, None) => {
             let base = real
@@ -67,6 +69,17 @@ pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<Pr
     Ok(if known.is_some() { cx.db.save(&row).map(|()| row)? } else { cx.db.insert(row)? })
 }
 
+/// A pull can bring hooks to a project that had none when it was added.
+pub fn note_repo_config(cx: &mut Context, project: ProjectRow, folder: &Path) -> Result<ProjectRow> {
+    let repo_config = Json(cx.world.repo_config(folder));
+    if repo_config == project.repo_config {
+        return Ok(project);
+    }
+    cx.changes.insert(Change::Projects);
+    let project = ProjectRow { repo_config, repo_config_at: cx.now, ..project };
+    Ok(cx.db.save(&project).map(|()| project)?)
+}
+
 pub fn remove(cx: &mut Context, RemoveProject { project }: RemoveProject) -> Result<ProjectRow> {
     let project = ProjectRow { removed: true, ..find::project(cx.db, &project)? };
     for open in cx.db.tasks(&TaskFilter { project: Some(project.id), ..TaskFilter::default() })? {
@@ -84,13 +97,8 @@ pub fn for_place(cx: &mut Context, place: Place) -> Result<Option<i64>> {
         Place::Project { project } => Ok(Some(find::project(cx.db, &project)?.id)),
         Place::Around { folder, add: may_add } => {
             let real = real_folder(cx, &folder)?;
-            // One task in the home folder must not make it the project of every folder under it.
             let home = real_folder(cx, "~").unwrap_or_default();
-            let around = cx.db.projects()?.into_iter().filter(|project| {
-                let path = Path::new(&project.path);
-                real == path || (real.starts_with(path) && !home.starts_with(path))
-            });
-            match around.max_by_key(|project| project.path.len()) {
+            match project_around(cx.db.projects()?, |project| &project.path, &real, &home) {
                 None if may_add => Ok(Some(add(cx, AddProject { path: folder, name: None })?.id)),
                 nearest => Ok(nearest.map(|project| project.id)),
             }

@@ -7,10 +7,10 @@ use drover_protocol::{
     session::{Failure, Launch},
 };
 use drover_rules::prompt::{self, Statement, Turn};
-use drover_store::{AgentRow, Ending, Json, ProjectRow, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, TaskRow};
 
 use super::{end, folder};
-use crate::{Effect, Result, context::Context};
+use crate::{Effect, Result, commands::project, context::Context};
 
 /// `run` is `dispatched` and has its folder, but is not saved yet.
 pub fn dispatch(cx: &mut Context, mut run: RunRow) -> Result<()> {
@@ -28,7 +28,9 @@ pub fn dispatch(cx: &mut Context, mut run: RunRow) -> Result<()> {
             return end::finish(cx, run, Some(Ending::Failed(failure)));
         }
     };
-    note_repo_config(cx, &task, &path)?;
+    if let Some(id) = task.project {
+        project::note_repo_config(cx, cx.db.get(id)?, &path)?;
+    }
     let earlier = cx.db.session_run(task.id, run.agent)?;
     let had_session = earlier.is_some();
     let earlier = earlier.filter(|earlier| !run.fresh && !folder_is_new && earlier.runtime == run.runtime);
@@ -49,19 +51,6 @@ fn prepare(cx: &Context, task: &TaskRow, path: &Path) -> std::io::Result<bool> {
         Err(_) if task.project.is_none() => cx.world.make_folder(path).map(|()| true),
         found => found.map(|_| false),
     }
-}
-
-/// A pull can bring hooks to a project that had none when it was added.
-fn note_repo_config(cx: &mut Context, task: &TaskRow, folder: &Path) -> Result<()> {
-    let Some(project) = task.project.map(|id| cx.db.get::<ProjectRow>(id)).transpose()? else {
-        return Ok(());
-    };
-    let repo_config = Json(cx.world.repo_config(folder));
-    if repo_config != project.repo_config {
-        cx.db.save(&ProjectRow { repo_config, repo_config_at: cx.now, ..project })?;
-        cx.changes.insert(Change::Projects);
-    }
-    Ok(())
 }
 
 /// Gives up the stored session. `why` completes "Starting a new session, …".

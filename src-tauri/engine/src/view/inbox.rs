@@ -48,7 +48,7 @@ impl View<'_> {
         for row in self.db.projects()?.into_iter().filter(|row| !row.repo_config.is_empty()) {
             let (id, since, project) = (row.id, row.repo_config_at, self.project(row)?);
             if project.trust_unanswered {
-                let message = activity::trust_message(&project.name, &project.repo_config);
+                let message = project.trust_message();
                 items
                     .push(InboxItem { project: Some(project), ..item(InboxKind::Trust, id, since, message) });
             }

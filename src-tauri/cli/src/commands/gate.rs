@@ -1,0 +1,71 @@
+//! Listing and deciding gates.
+
+use drover_protocol::{ApproveGate, DenyGate, Gate, GateState, GetTask, ListGates, TaskId, display};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    output::{dim, gate, looks},
+};
+
+#[derive(clap::Args)]
+pub struct ApproveArgs {
+    /// The gate's id or a unique prefix
+    gate: String,
+    /// Also allow it in this project from now on
+    #[arg(long)]
+    always: bool,
+}
+
+#[derive(clap::Args)]
+pub struct DenyArgs {
+    /// The gate's id or a unique prefix
+    gate: String,
+    /// Tell the agent why, or what to do instead
+    #[arg(long, short, allow_hyphen_values = true)]
+    note: Option<String>,
+}
+
+pub fn list(app: &App, task: Option<TaskId>) -> Result<Exit> {
+    let gates = app.read(ListGates { task })?;
+    app.show(&gates, |out| {
+        if gates.is_empty() {
+            out.line("Nothing waits for approval.");
+        }
+        for (index, gate) in gates.iter().enumerate() {
+            if index > 0 {
+                out.gap();
+            }
+            gate::print(out, gate);
+            let parked =
+                if gate.state == GateState::Parked { "; parked, so your answer resumes it" } else { "" };
+            out.gap();
+            out.line(dim(format!("  Asked {}{parked}.", looks::ago(gate.opened_at))));
+            out.line(dim(format!("  Next: {}", gate::answers(&gate.id))));
+        }
+    })
+}
+
+pub fn approve(app: &App, ApproveArgs { gate, always }: ApproveArgs) -> Result<Exit> {
+    let gate = app.change(ApproveGate { gate, always })?;
+    let lasting = if always { format!(" {}", now_allowed(&gate)) } else { String::new() };
+    decided(app, &gate, "Approved", &lasting)
+}
+
+pub fn deny(app: &App, DenyArgs { gate, note }: DenyArgs) -> Result<Exit> {
+    let gate = app.change(DenyGate { gate, note })?;
+    decided(app, &gate, "Denied", if gate.note.is_some() { " The agent gets your note." } else { "" })
+}
+
+pub fn now_allowed(gate: &Gate) -> String {
+    let project = gate.project.as_deref().unwrap_or_default();
+    format!("From now on {project} allows {}.", gate::rules(&gate.always))
+}
+
+fn decided(app: &App, gate: &Gate, verb: &str, more: &str) -> Result<Exit> {
+    let task = app.read(GetTask { task: gate.task })?.task;
+    app.show(gate, |out| {
+        out.line(looks::done(format!("{verb} “{}”.{more}", display::excerpt(&gate.action, 100))));
+        looks::standing(out, &task);
+    })
+}

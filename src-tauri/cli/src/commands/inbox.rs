@@ -1,0 +1,130 @@
+//! Needs you, and the answers to agents' questions.
+
+use drover_protocol::{
+    AnswerNotice, DismissNotice, GetInbox, GetTask, InboxItem, InboxKind, Notice, Problem, ProblemCode,
+    TaskId, display,
+};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    input::text,
+    output::{Line, Out, accent, bad, bold, dim, gate, good, looks, warn},
+};
+
+/// More would push what is urgent off the screen.
+const REVIEWS_SHOWN: usize = 5;
+
+/// A bare number is always the question's, never the task's.
+#[derive(Clone, Copy)]
+pub enum Which {
+    Notice(i64),
+    Of(TaskId),
+}
+
+pub fn which(typed: &str) -> std::result::Result<Which, &'static str> {
+    let number = typed.trim().trim_start_matches('#').parse().map(Which::Notice);
+    let advice = "Give the question's number from `drover inbox`, or its task as T-12.";
+    number.or_else(|_| typed.parse().map(Which::Of)).map_err(|_| advice)
+}
+
+fn find(app: &App, which: Which) -> Result<Notice> {
+    let mut notices: Vec<_> = app.read(GetInbox {})?.into_iter().filter_map(|item| item.notice).collect();
+    notices.retain(|notice| match which {
+        Which::Notice(id) => notice.id == id,
+        Which::Of(task) => notice.task == task,
+    });
+    let named = match which {
+        Which::Notice(id) => id.to_string(),
+        Which::Of(task) => format!("in {task}"),
+    };
+    if notices.len() > 1 {
+        let message = format!("There are {} unanswered questions {named}.", notices.len());
+        return Err(Problem::new(
+            ProblemCode::Ambiguous,
+            message,
+            "Give the number of one, from `drover inbox`.",
+        ));
+    }
+    notices.pop().ok_or_else(|| {
+        let advice = "`drover inbox` lists those that need an answer, and `drover send` says anything else.";
+        Problem::new(ProblemCode::NotFound, format!("There is no unanswered question {named}."), advice)
+    })
+}
+
+pub fn answer(app: &App, which: Which, answer: String) -> Result<Exit> {
+    let notice = find(app, which)?;
+    let post = app.change(AnswerNotice { notice: notice.id, text: text::or_stdin(answer)? })?;
+    let task = app.read(GetTask { task: notice.task })?.task;
+    app.show(&post, |out| {
+        out.line(looks::done(format!("Answered “{}”", display::excerpt(&notice.text, 100))));
+        looks::standing(out, &task);
+    })
+}
+
+pub fn dismiss(app: &App, which: Which) -> Result<Exit> {
+    let notice = app.change(DismissNotice { notice: find(app, which)?.id })?;
+    let message = format!("Dismissed “{}”. The agent is not told.", display::excerpt(&notice.text, 100));
+    app.show(&notice, |out| out.line(looks::done(message)))
+}
+
+pub fn list(app: &App) -> Result<Exit> {
+    let items = app.read(GetInbox {})?;
+    let reviews = items.iter().filter(|item| item.kind == InboxKind::Review).count();
+    let hidden = reviews.saturating_sub(REVIEWS_SHOWN);
+    app.show(&items, |out| {
+        if items.is_empty() {
+            out.line("Nothing needs you.");
+        }
+        for (index, item) in items[..items.len() - hidden].iter().enumerate() {
+            if index > 0 {
+                out.gap();
+            }
+            print(out, item);
+        }
+        if hidden > 0 {
+            out.gap();
+            let more = display::count(hidden, "older task");
+            out.line(dim(format!("And {more} to review: drover task list --status in_review")));
+        }
+    })
+}
+
+fn print(out: &Out, item: &InboxItem) {
+    let kind = match item.kind {
+        InboxKind::Review => good("✓ review"),
+        InboxKind::Error => bad("✗ error"),
+        InboxKind::Notice => accent("? notice"),
+        kind => warn(format!("! {}", looks::words(kind))),
+    };
+    let subject = match (&item.task, &item.project) {
+        (Some(task), _) => bold(task.id.to_string()) + "  " + Line::from(&task.title).cut(48),
+        (_, project) => project.as_ref().map_or_else(Line::default, |project| bold(&project.name)),
+    };
+    out.line(kind + "  " + subject + dim(format!("  {}", looks::ago(item.since))));
+    match &item.notice {
+        Some(notice) => out.block("  ", &format!("{}: {}", notice.agent, notice.text)),
+        None => out.line(format!("  {}", item.message)),
+    }
+    if let Some(gate) = &item.gate {
+        out.line(format!("  {}", gate.why));
+    }
+    if let Some(next) = next_step(item) {
+        out.line(dim(format!("  Next: {next}")));
+    }
+}
+
+fn next_step(item: &InboxItem) -> Option<String> {
+    match item {
+        InboxItem { gate: Some(gate), .. } => Some(gate::next_step(gate)),
+        InboxItem { notice: Some(notice), kind: InboxKind::Notice, .. } => {
+            Some(format!("drover answer {0} TEXT, or drover dismiss {0}", notice.id))
+        }
+        InboxItem { notice: Some(notice), .. } => Some(format!("drover answer {} TEXT", notice.id)),
+        InboxItem { project: Some(project), .. } => Some(super::project::trust_step(project)),
+        InboxItem { task: Some(task), kind: InboxKind::Stalled, .. } => {
+            Some(format!("drover logs {0}, or drover stop {0}", task.id))
+        }
+        InboxItem { task, .. } => task.as_ref().and_then(looks::next_step),
+    }
+}
