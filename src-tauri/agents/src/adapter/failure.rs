@@ -28,6 +28,9 @@ const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
         ],
     ),
     (Auth, &["api key not valid", "api key expired"]),
+    // Codex reports these two as a broken stream.
+    (ApiInvalidRequest, &["reason: content_filter"]),
+    (BadOutput, &["reason: max_output_tokens"]),
     (
         Unreachable,
         &[
