@@ -79,6 +79,7 @@ impl Redactor {
                 | Action::Read { summary: text }
                 | Action::Tool { input: text, .. } => self.hide(text),
             },
+            AgentEvent::Question { text, .. } => self.hide(text),
             AgentEvent::Outcome(outcome) => {
                 self.flush(out);
                 match outcome {
@@ -148,6 +149,15 @@ mod tests {
             assert!(seen.starts_with("ask-é-0 ") && seen.ends_with("[hidden], sk-é-01"), "{size}: {seen}");
             assert!(!seen.contains("2345"), "{size}: {seen}");
         }
+    }
+
+    #[test]
+    fn a_question_hides_a_secret_too() {
+        let env = Env::from([("API_KEY".to_owned(), "sk-0123456789".to_owned())]);
+        let asks = |text: &str| AgentEvent::Question { text: text.to_owned(), blocking: true };
+        let mut seen = Vec::new();
+        Redactor::new(&env, &env).pass(asks("Use sk-0123456789?"), &mut |event| seen.push(event));
+        assert_eq!(seen, [asks("Use [hidden]?")]);
     }
 
     #[test]

@@ -2,12 +2,14 @@
 
 use std::{ffi::OsString, process::ExitCode};
 
-use drover_agents::{keeper, scripted};
+use drover_agents::{
+    adapter::{MCP, codex_hook},
+    keeper, scripted,
+};
 
 use crate::{mcp, supervisor};
 
 pub(crate) const KEEPER: &str = "keeper";
-pub(crate) const MCP: &str = "mcp";
 pub(crate) const SUPERVISOR: &str = "supervise";
 
 /// `None` if `args` names none of them.
@@ -15,11 +17,12 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     let (name, args) = args.split_first()?;
     Some(match name.to_str()? {
         KEEPER => keeper::main(args),
-        MCP => mcp::main(),
+        MCP => mcp::main(args),
         SUPERVISOR => supervisor::main(args),
         "scripted-agent" => {
             scripted::main(args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect())
         }
+        codex_hook::SUBCOMMAND => codex_hook::main(),
         _ => return None,
     })
 }

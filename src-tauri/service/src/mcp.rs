@@ -1,7 +1,7 @@
-//! `drover mcp`: the MCP server that every run is given. It only translates. The engine knows which run is
+//! `drover mcp [ASK_ALIAS]`: the MCP server that every run is given. It only translates. The engine knows which run is
 //! calling from the process's ancestry, so no argument can name another.
 
-use std::{process::ExitCode, time::Duration};
+use std::{ffi::OsString, process::ExitCode, time::Duration};
 
 use drover_protocol::{
     GateState, GetGate, Problem, Request,
@@ -22,11 +22,18 @@ use crate::{Client, Home, Result};
 /// A change wakes the wait sooner.
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
 
-struct Bridge(Client);
+const ASK: &str = "ask_user";
 
-pub fn main() -> ExitCode {
+struct Bridge {
+    client: Client,
+    /// What this CLI knows `ask_user` as.
+    ask: String,
+}
+
+pub fn main(args: &[OsString]) -> ExitCode {
+    let ask = args.first().and_then(|alias| alias.to_str()).unwrap_or(ASK).to_owned();
     let serve = || -> Result<(), Box<dyn std::error::Error>> {
-        let bridge = Bridge(Client::new(Home::find()?));
+        let bridge = Bridge { client: Client::new(Home::find()?), ask };
         let tasks = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let served = tasks
             .block_on(async { Ok(bridge.serve(rmcp::transport::stdio()).await?.waiting().await.map(drop)?) });
@@ -37,11 +44,11 @@ pub fn main() -> ExitCode {
     serve().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn tools() -> Vec<Tool> {
+fn tools(ask: &str) -> Vec<Tool> {
     let text = |about: &str| json!({"type": "string", "description": about});
-    let tool = |name: &'static str, about: &'static str, properties: Value, required: &[&str]| {
+    let tool = |name: &str, about: &'static str, properties: Value, required: &[&str]| {
         Tool::new(
-            name,
+            name.to_owned(),
             about,
             object(json!({"type": "object", "properties": properties, "required": required})),
         )
@@ -58,7 +65,7 @@ fn tools() -> Vec<Tool> {
             &["text"],
         ),
         tool(
-            "ask_user",
+            ask,
             "Ask the user something that only they can decide. They are away, so the answer comes as your next \
              message, not from this call.",
             json!({
@@ -113,7 +120,7 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools()))
+        Ok(ListToolsResult::with_all_items(tools(&self.ask)))
     }
 
     async fn call_tool(
@@ -121,10 +128,9 @@ impl ServerHandler for Bridge {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (client, request) = (
-            self.0.clone(),
-            json!({"name": request.name, "arguments": request.arguments.unwrap_or_default()}),
-        );
+        let name = if request.name == self.ask { ASK } else { &request.name };
+        let request = json!({"name": name, "arguments": request.arguments.unwrap_or_default()});
+        let client = self.client.clone();
         let reply = tokio::task::spawn_blocking(move || call(&client, request)).await;
         Ok(CallToolResponse::Complete(match reply.unwrap_or_else(|panic| Err(Problem::internal(panic))) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

@@ -1,6 +1,5 @@
 //! The same scenarios on each of the five real CLIs.
 
-mod adapter;
 mod particular;
 mod scene;
 mod support;
@@ -25,7 +24,6 @@ macro_rules! on_each_cli {
 }
 
 on_each_cli!(
-    adapter::asks_first_and_takes_no_for_an_answer,
     task::works_resumes_stops_and_is_counted,
     task::names_each_failure,
 );

@@ -1,12 +1,10 @@
-use std::path::Path;
-
 use drover_protocol::{
     Entry, FailureReason, limits,
     session::{AgentEvent, Decision, Launch, Outcome},
 };
 use serde_json::Value;
 
-use super::{Adapter, Env, Invocation, Output, failure};
+use super::{Adapter, Invocation, Output, Site, failure};
 
 /// How much of the end of stderr is kept to explain a CLI that dies.
 const STDERR_TAIL_BYTES: usize = 4000;
@@ -21,6 +19,8 @@ pub struct Conversation {
     started: bool,
     interrupted: bool,
     finished: bool,
+    /// Requests that the CLI has withdrawn, which the engine has not heard of yet.
+    withdrawn: Vec<AgentEvent>,
 }
 
 impl Conversation {
@@ -32,11 +32,12 @@ impl Conversation {
             started: false,
             interrupted: false,
             finished: false,
+            withdrawn: Vec::new(),
         }
     }
 
-    pub fn invocation(&mut self, env: &Env, private: &Path) -> Invocation {
-        self.adapter.invocation(env, private)
+    pub fn invocation(&mut self, site: &Site) -> Invocation {
+        self.adapter.invocation(site)
     }
 
     pub fn open(&mut self) -> Output {
@@ -58,6 +59,9 @@ impl Conversation {
         let line = &anstream::adapter::strip_str(line).to_string();
         self.stderr_tail.extend([tail(line), "\n"]);
         self.stderr_tail = tail(&self.stderr_tail).to_owned();
+        if self.adapter.logs_to_stderr() {
+            return Output::default();
+        }
         unparsed(line, cut, |text| Entry::Stderr { text })
     }
 
@@ -99,6 +103,7 @@ impl Conversation {
         if self.interrupted || self.finished {
             self.refuse_requests(&mut out);
         }
+        self.delay_withdrawals(&mut out);
         out.events.retain_mut(|event| {
             let AgentEvent::Outcome(outcome) = event else { return true };
             // Some CLIs answer an interrupt with an ordinary end of turn.
@@ -108,6 +113,19 @@ impl Conversation {
             !std::mem::replace(&mut self.finished, true)
         });
         out
+    }
+
+    /// A CLI also withdraws its requests as it dies, and those gates must stay for the user to answer. So a
+    /// withdrawal counts only once the agent has gone on.
+    fn delay_withdrawals(&mut self, out: &mut Output) {
+        use AgentEvent::{Entry as Of, Permission, PermissionWithdrawn, Progress};
+        self.withdrawn.extend(out.events.extract_if(.., |event| matches!(event, PermissionWithdrawn { .. })));
+        let goes_on = |event: &AgentEvent| {
+            matches!(event, Progress | Permission(_) | Of(Entry::Text { .. } | Entry::ToolCall { .. }))
+        };
+        if out.events.iter().any(goes_on) {
+            out.events.splice(..0, self.withdrawn.drain(..));
+        }
     }
 
     /// A run that is ending starts nothing new.

@@ -2,31 +2,31 @@
 //! events for the engine and messages for the CLI come out.
 
 mod acp;
-mod action;
+pub(crate) mod action;
 mod claude;
 mod codex;
 mod conversation;
 pub(crate) mod failure;
-mod instructions;
 mod meter;
+mod question;
+mod repository;
 pub(crate) mod rpc;
+mod site;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
+pub use codex::hook as codex_hook;
 pub use conversation::Conversation;
 use drover_protocol::{
     Entry, FailureReason, RuntimeKind,
     session::{AgentEvent, Decision, Failure, Launch, Outcome},
 };
 use serde_json::Value;
+pub use site::{MCP, Site};
 
 pub(crate) use codex::KEY_VARIABLE as CODEX_KEY_VARIABLE;
-
-/// What an agent is told when it asks a question that nobody would see.
-const NOBODY_TO_ASK: &str = "Nobody can answer while you work. Go on with your best judgement, or stop and \
-                             put the question or plan in your final message.";
 
 pub type Env = BTreeMap<String, String>;
 
@@ -39,11 +39,23 @@ pub struct Invocation {
     pub env: Env,
     /// Files to write into the run's private folder first: name and content.
     pub files: Vec<(&'static str, String)>,
+    /// What the user should know about how it is started.
+    pub notices: Vec<String>,
+    /// Why it must not be started at all.
+    pub refusal: Option<Failure>,
 }
 
 impl Invocation {
     fn with_flags(flags: &str) -> Self {
         Self { args: flags.split_whitespace().map(str::to_owned).collect(), ..Self::default() }
+    }
+
+    fn set(&mut self, variable: &str, value: impl ToString) {
+        self.env.insert(variable.to_owned(), value.to_string());
+    }
+
+    fn refuse(&mut self, words: impl Into<String>) {
+        self.refusal = Some(Failure::new(FailureReason::Config, words));
     }
 }
 
@@ -75,6 +87,11 @@ impl Output {
         self.entry(Entry::Raw { text: message.to_string() });
     }
 
+    /// For a command or edit that got through one of a CLI's gaps.
+    fn unasked(&mut self, summary: &str) {
+        self.notice(format!("The CLI did this without asking Drover: {summary}"));
+    }
+
     pub fn finish(&mut self, outcome: Outcome) {
         self.emit(AgentEvent::Outcome(outcome));
     }
@@ -89,12 +106,16 @@ impl Output {
 }
 
 trait Adapter: Send {
-    /// `env` is the whole environment that the CLI will have. `private` is a folder for this run alone,
-    /// outside the user's repository. This alone may look at the disk, for the repository's instructions.
-    fn invocation(&mut self, env: &Env, private: &Path) -> Invocation;
+    /// This alone may look at the disk, for the repository's instructions and settings.
+    fn invocation(&mut self, site: &Site) -> Invocation;
 
     /// The process has started.
     fn open(&mut self, out: &mut Output);
+
+    /// Its standard error is a debug log, of use only to explain its death.
+    fn logs_to_stderr(&self) -> bool {
+        false
+    }
 
     /// The CLI printed a JSON object, which may have any shape at all.
     fn message(&mut self, message: &Value, out: &mut Output);

@@ -8,24 +8,29 @@ use std::{path::Path, pin::Pin, time::Duration};
 
 use batch::Batch;
 use drover_agents::{
-    adapter::{Conversation, Output},
+    adapter::{Conversation, Env, Output, Site},
     discovery,
     keeper::Order,
+    processes::MARKER,
     redact::Redactor,
 };
 use drover_engine::Input;
 use drover_protocol::{
-    FailureReason, Problem, ProblemCode, RunId,
-    session::{Decision, Failure, Launch, Outcome},
+    Entry, FailureReason, Problem, RunId,
+    session::{AgentEvent, Decision, Failure, Launch, Outcome},
 };
 use kept::Kept;
 use serde_json::Value;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
-    time::{Instant, sleep, sleep_until},
+    time::{Instant, sleep_until},
 };
 
-use crate::{Result, home, machine::Machine, writer::Mailbox};
+use crate::{
+    Result, home,
+    machine::{self, Machine},
+    writer::Mailbox,
+};
 
 #[cfg(windows)]
 pub const NO_CONSOLE: u32 = 0x0800_0000;
@@ -36,7 +41,6 @@ const INTERRUPT_GRACE: Duration = Duration::from_secs(2);
 const LINGER_GRACE: Duration = Duration::from_secs(3);
 /// Output ends with the keeper, unless a process outside the run was handed the pipe.
 const DRAIN_TIME: Duration = Duration::from_secs(3);
-const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
 pub enum Control {
     Stop,
@@ -60,12 +64,7 @@ pub async fn drive(launch: Launch, machine: Machine, mailbox: Mailbox, orders: U
         },
     };
     let _ = tokio::fs::remove_dir_all(private).await;
-    while let Err(problem) = mailbox.send(Input::Ended { run: run.clone(), outcome: outcome.clone() }).await {
-        if problem.code == ProblemCode::EngineUnavailable {
-            return;
-        }
-        sleep(STORAGE_RETRY).await;
-    }
+    mailbox.insist(Input::Ended { run, outcome }).await;
 }
 
 struct Driver {
@@ -103,7 +102,16 @@ impl Driver {
             )
         };
         let (mut conversation, redactor) = (Conversation::new(&launch), Redactor::new(&env, &launch.env));
-        let invocation = conversation.invocation(&env, private);
+        let bridge_env = Env::from([
+            (MARKER.to_owned(), launch.run.0.clone()),
+            (home::VARIABLE.to_owned(), machine.home.folder().display().to_string()),
+        ]);
+        let drover = &machine::program("drover");
+        let invocation =
+            conversation.invocation(&Site { env: &env, private, drover, bridge_env: &bridge_env });
+        if let Some(failure) = invocation.refusal {
+            return Err(failure);
+        }
         home::private_folder(private)
             .and_then(|()| {
                 invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text))
@@ -113,7 +121,8 @@ impl Driver {
         let args = [invocation.args, launch.args].concat();
         let cli = Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
             .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))?;
-        let (run, batch) = (launch.run, Batch::default());
+        let (run, mut batch) = (launch.run, Batch::default());
+        invocation.notices.into_iter().for_each(|text| batch.push(AgentEvent::Entry(Entry::Notice { text })));
         Ok(Self {
             run,
             mailbox,

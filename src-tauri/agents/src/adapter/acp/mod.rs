@@ -1,11 +1,12 @@
 //! Any agent that speaks the Agent Client Protocol, version 1.
 
+mod copilot;
+mod gemini;
+mod opencode;
 mod profile;
 mod speech;
 mod tools;
 mod usage;
-
-use std::path::Path;
 
 use drover_protocol::{
     Entry, FailureReason,
@@ -15,8 +16,9 @@ pub use profile::{COPILOT, GEMINI, GENERIC, OPENCODE, Profile};
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Env, Invocation, Output, failure,
+    Adapter, Invocation, Output, Site, failure,
     rpc::{self, Calls, Message},
+    site::{MCP, SERVER},
 };
 use crate::json::Loose;
 
@@ -36,6 +38,7 @@ pub struct Acp {
     launch: Launch,
     profile: &'static Profile,
     calls: Calls<Call>,
+    servers: Vec<Value>,
     session: String,
     /// Until then, updates replay the history of a loaded session.
     prompted: bool,
@@ -51,6 +54,7 @@ impl Acp {
             launch: launch.clone(),
             profile,
             calls: Calls::new(),
+            servers: Vec::new(),
             session: String::new(),
             prompted: false,
             cancelled: false,
@@ -65,7 +69,7 @@ impl Acp {
             let words = format!("The agent speaks ACP version {}, not {VERSION}.", agent["protocolVersion"]);
             return out.fail(FailureReason::UnsupportedVersion, words);
         }
-        let mut params = json!({"cwd": self.launch.folder.to_string_lossy(), "mcpServers": []});
+        let mut params = json!({"cwd": self.launch.folder.to_string_lossy(), "mcpServers": self.servers});
         match &self.launch.resume {
             None => out.send(self.calls.start(Call::New, "session/new", params)),
             Some(session) if agent["agentCapabilities"]["loadSession"] == true => {
@@ -215,12 +219,25 @@ impl Acp {
 }
 
 impl Adapter for Acp {
-    fn invocation(&mut self, env: &Env, private: &Path) -> Invocation {
+    fn invocation(&mut self, site: &Site) -> Invocation {
         self.usage.model =
-            self.profile.model_variable.and_then(|name| env.get(name)).cloned().unwrap_or_default();
+            self.profile.model_variable.and_then(|name| site.env.get(name)).cloned().unwrap_or_default();
         let mut invocation = Invocation::with_flags(self.profile.flags);
-        (self.profile.configure)(&mut invocation, &self.launch, env, private);
+        (self.profile.configure)(&mut invocation, &mut self.launch, site);
+        if self.profile.server_in_session {
+            let mut server = site.server(json!({"name": SERVER}));
+            server["env"] =
+                site.bridge_env.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+            if let Some(alias) = self.profile.ask_alias {
+                server["args"] = json!([MCP, alias]);
+            }
+            self.servers.push(server);
+        }
         invocation
+    }
+
+    fn logs_to_stderr(&self) -> bool {
+        self.profile.logs_to_stderr
     }
 
     fn open(&mut self, out: &mut Output) {

@@ -1,16 +1,21 @@
 //! How the ACP agents differ.
 
-use std::{collections::BTreeMap, path::Path};
-
 use drover_protocol::session::Launch;
-use serde_json::{json, value::RawValue};
 
-use crate::adapter::{Env, Invocation, instructions};
+use super::{copilot, gemini, opencode};
+use crate::adapter::{Invocation, Site, repository};
 
 pub struct Profile {
     pub flags: &'static str,
-    /// Adds whatever makes the CLI ask before each command and edit.
-    pub configure: fn(&mut Invocation, &Launch, &Env, &Path),
+    /// Adds whatever makes the CLI ask before each command and edit, and may add to the brief.
+    pub configure: fn(&mut Invocation, &mut Launch, &Site),
+    /// Drover's MCP server is given when the session opens, not by `configure`.
+    pub server_in_session: bool,
+    /// Another name for that server's `ask_user`.
+    pub ask_alias: Option<&'static str>,
+    /// Finds a command's output in the text of its result, and whether that text says that it failed.
+    pub command_result: fn(&str) -> (&str, bool),
+    pub logs_to_stderr: bool,
     /// Names the model, for a CLI that may not say which it uses.
     pub model_variable: Option<&'static str>,
     /// A command's text is the title of its tool call, and nowhere else.
@@ -41,7 +46,13 @@ pub enum Counts {
 
 pub const GENERIC: Profile = Profile {
     flags: "",
-    configure: |_, _, _, _| {},
+    configure: |_, launch, _| {
+        repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true)
+    },
+    server_in_session: true,
+    ask_alias: None,
+    command_result: |text| (text, false),
+    logs_to_stderr: false,
     model_variable: None,
     command_in_title: false,
     notice_marks: &[],
@@ -56,9 +67,12 @@ pub const GENERIC: Profile = Profile {
 };
 
 pub const GEMINI: Profile = Profile {
-    // Unlike the variable that does much the same, the flag starts none of the repository's MCP servers.
-    flags: "--acp --skip-trust",
-    configure: gemini,
+    flags: "--acp --debug",
+    configure: gemini::configure,
+    // It hides its own `ask_user` from ACP sessions, and with it any server's tool of that name.
+    ask_alias: Some("drover_ask_user"),
+    command_result: gemini::command_result,
+    logs_to_stderr: true,
     command_in_title: true,
     retry_marks: &["[Retry ", "_[Stream interrupted"],
     closes_with_text: true,
@@ -69,7 +83,8 @@ pub const GEMINI: Profile = Profile {
 
 pub const OPENCODE: Profile = Profile {
     flags: "acp",
-    configure: opencode,
+    configure: opencode::configure,
+    server_in_session: false,
     closes_with_text: true,
     compacts_for_ever: true,
     counts: Counts::LastCall,
@@ -77,8 +92,10 @@ pub const OPENCODE: Profile = Profile {
 };
 
 pub const COPILOT: Profile = Profile {
-    flags: "--acp",
-    configure: copilot,
+    // Its questions never reach an ACP client.
+    flags: "--acp --no-ask-user",
+    configure: copilot::configure,
+    server_in_session: false,
     model_variable: Some("COPILOT_MODEL"),
     notice_marks: &["Info: ", "Warning: "],
     error_mark: Some("Error: "),
@@ -88,63 +105,3 @@ pub const COPILOT: Profile = Profile {
     output_holds_thoughts: true,
     ..GENERIC
 };
-
-fn gemini(invocation: &mut Invocation, _: &Launch, _: &Env, private: &Path) {
-    const FILE: &str = "ask.toml";
-    // Without `argsPattern`, commands that Gemini CLI takes for read-only still run unasked.
-    let rule = |tool| {
-        format!(
-            "[[rule]]\ntoolName = \"{tool}\"\nargsPattern = \".*\"\ndecision = \"ask_user\"\npriority = 999\n"
-        )
-    };
-    invocation.files.push((FILE, ["run_shell_command", "write_file", "replace"].map(rule).concat()));
-    invocation.args.push(format!("--admin-policy={}", private.join(FILE).display()));
-}
-
-fn copilot(invocation: &mut Invocation, _: &Launch, _: &Env, _: &Path) {
-    invocation.env.insert("COPILOT_ALLOW_ALL".to_owned(), "false".to_owned());
-}
-
-fn opencode(invocation: &mut Invocation, launch: &Launch, env: &Env, _: &Path) {
-    let mut set = |name: &str, value: String| invocation.env.insert(name.to_owned(), value);
-    // A sub-agent's requests never reach the client, which hangs the turn.
-    let permission = amend(env.get("OPENCODE_PERMISSION"), |rules| {
-        for (tool, rule) in [("*", "ask"), ("bash", "ask"), ("edit", "ask"), ("task", "deny")] {
-            if rules.get(tool).is_none_or(|theirs| theirs.get() != "\"deny\"") {
-                rules.extend(field(tool, json!(rule)));
-            }
-        }
-    });
-    set("OPENCODE_PERMISSION", permission);
-    // The repository's own settings could allow anything. Turning them off hides its instructions too.
-    set("OPENCODE_DISABLE_PROJECT_CONFIG", "1".to_owned());
-    let config = amend(env.get("OPENCODE_CONFIG_CONTENT"), |config| {
-        let theirs = config.get("instructions").and_then(|list| serde_json::from_str(list.get()).ok());
-        let mut files: Vec<String> = theirs.unwrap_or_default();
-        let found = instructions::files(&launch.folder, &["AGENTS.md", "CLAUDE.md"]);
-        files.extend(found.iter().map(|path| path.display().to_string()));
-        config.extend(field("instructions", json!(files)));
-    });
-    set("OPENCODE_CONFIG_CONTENT", config);
-    // It also serves the session over HTTP, by default to anyone on this machine.
-    if env.get("OPENCODE_SERVER_PASSWORD").is_none_or(String::is_empty) {
-        set("OPENCODE_SERVER_PASSWORD", uuid::Uuid::new_v4().to_string());
-    }
-}
-
-/// The values stay as they were written, because the order of OpenCode's rules has meaning.
-type Fields = BTreeMap<String, Box<RawValue>>;
-
-fn field(name: &str, value: serde_json::Value) -> Option<(String, Box<RawValue>)> {
-    Some((name.to_owned(), serde_json::value::to_raw_value(&value).ok()?))
-}
-
-/// Changes the JSON object in one of the user's variables. Anything else there is left for the CLI to judge.
-fn amend(theirs: Option<&String>, change: impl FnOnce(&mut Fields)) -> String {
-    let theirs = theirs.map(|text| text.trim()).filter(|text| !text.is_empty()).unwrap_or("{}");
-    let amended = serde_json::from_str(theirs).and_then(|mut fields| {
-        change(&mut fields);
-        serde_json::to_string(&fields)
-    });
-    amended.unwrap_or_else(|_| theirs.to_owned())
-}

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Profile;
 use crate::{
-    adapter::{Output, action, rpc},
+    adapter::{Output, action, rpc, site::SERVER},
     json::Loose,
 };
 
@@ -18,9 +18,10 @@ use crate::{
 struct Call {
     fields: Value,
     announced: bool,
+    asked: bool,
 }
 
-struct Question {
+struct Request {
     id: Value,
     options: Value,
     summary: String,
@@ -29,7 +30,7 @@ struct Question {
 pub struct Tools {
     profile: &'static Profile,
     running: HashMap<String, Call>,
-    open: HashMap<String, Question>,
+    open: HashMap<String, Request>,
     denials: Vec<String>,
 }
 
@@ -55,7 +56,14 @@ impl Tools {
             announce(call, self.profile, out);
         }
         if matches!(status.as_str(), "completed" | "failed") {
-            out.entry(result(&call.fields));
+            if !call.asked
+                && status == "completed"
+                && let action @ (Action::Command { .. } | Action::Edit { .. }) =
+                    action_of(&call.fields, self.profile)
+            {
+                out.unasked(&action.summary());
+            }
+            out.entry(result(&call.fields, self.profile));
             self.running.remove(id);
         } else if call.fields["content"] != before {
             out.emit(AgentEvent::Progress);
@@ -65,6 +73,7 @@ impl Tools {
     pub fn request(&mut self, id: &Value, params: &Value, out: &mut Output) {
         let call_id = params["toolCall"]["toolCallId"].text();
         let call = self.running.entry(call_id.to_owned()).or_default();
+        call.asked = true;
         // A request may be about one side of a call, such as a path outside the folder.
         let mut asked = call.fields.clone();
         merge(&mut asked, &params["toolCall"]);
@@ -73,9 +82,12 @@ impl Tools {
             announce(call, self.profile, out);
         }
         let action = action_of(&asked, self.profile);
-        let question =
-            Question { id: id.clone(), options: params["options"].clone(), summary: action.summary() };
-        self.open.insert(id.to_string(), question);
+        let request =
+            Request { id: id.clone(), options: params["options"].clone(), summary: action.summary() };
+        self.open.insert(id.to_string(), request);
+        if is_ours(&asked) {
+            return self.decide(&id.to_string(), &Decision::Allow, out);
+        }
         out.emit(AgentEvent::Permission(PermissionRequest {
             id: id.to_string(),
             call: call_id.to_owned(),
@@ -85,7 +97,7 @@ impl Tools {
 
     /// Never picks an option that lasts: the agent would stop asking, and might save it in its settings.
     pub fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {
-        let Some(Question { id, options, summary }) = self.open.remove(request) else { return };
+        let Some(Request { id, options, summary }) = self.open.remove(request) else { return };
         let kind = match decision {
             Decision::Allow => "allow_once",
             Decision::Deny { note } => {
@@ -104,8 +116,8 @@ impl Tools {
     }
 
     pub fn cancel_requests(&mut self, out: &mut Output) {
-        for (_, question) in self.open.drain() {
-            out.send(rpc::reply(&question.id, json!({"outcome": {"outcome": "cancelled"}})));
+        for (_, request) in self.open.drain() {
+            out.send(rpc::reply(&request.id, json!({"outcome": {"outcome": "cancelled"}})));
         }
     }
 
@@ -114,6 +126,14 @@ impl Tools {
         let denials = std::mem::take(&mut self.denials);
         (!denials.is_empty()).then(|| format!("{}\n\nCarry on without it.", denials.join("\n\n")))
     }
+}
+
+/// ACP has no field for a tool's server, so these are the two ways in which agents name it.
+fn is_ours(call: &Value) -> bool {
+    let in_title =
+        call["title"].text().strip_prefix("mcp__").and_then(|name| Some(name.rsplit_once("__")?.0));
+    let server = call["_meta"]["gemini-cli"]["mcp"]["server_name"].filled().or(in_title);
+    kind(call) == ToolKind::Other && server == Some(SERVER)
 }
 
 /// An update replaces the fields that it has, except that the input grows.
@@ -194,7 +214,7 @@ fn diffs(call: &Value) -> String {
 }
 
 /// A command that exits with an error still counts as "completed".
-fn result(call: &Value) -> Entry {
+fn result(call: &Value, profile: &Profile) -> Entry {
     let parts = call["content"].list().iter().filter(|part| part["type"] == "content");
     let texts: Vec<_> = parts.map(|part| action::content_text(&part["content"])).collect();
     let raw = &call["rawOutput"];
@@ -202,9 +222,13 @@ fn result(call: &Value) -> Entry {
         true => raw.first_of(&["output", "content", "message", "error"]).unwrap_or(raw.text()).to_owned(),
         false => texts.join("\n"),
     };
-    let mut exit_codes =
-        raw["contents"].list().iter().map(|it| &it["exitCode"]).chain([&raw["metadata"]["exit"]]);
-    let is_error =
-        call["status"] == "failed" || exit_codes.any(|code| code.as_i64().is_some_and(|code| code != 0));
-    Entry::ToolResult { id: call["toolCallId"].text().to_owned(), output, is_error }
+    let (output, says_failed) = match kind(call) {
+        ToolKind::Command => (profile.command_result)(&output),
+        _ => (output.as_str(), false),
+    };
+    // A command that was killed has null for its code.
+    let codes = raw["contents"].list().iter().map(|it| it.get("exitCode"));
+    let mut codes = codes.chain([raw["metadata"].get("exit")]).flatten();
+    let is_error = call["status"] == "failed" || says_failed || codes.any(|code| *code != 0);
+    Entry::ToolResult { id: call["toolCallId"].text().to_owned(), output: output.to_owned(), is_error }
 }

@@ -5,23 +5,35 @@
 
 use std::collections::HashMap;
 
-use drover_protocol::session::{AgentEvent, Decision, PermissionRequest};
+use drover_protocol::{
+    session::{AgentEvent, Decision, PermissionRequest},
+    tool::QUESTION_TAKEN,
+};
 use serde_json::{Value, json};
 
 use super::tools;
 use crate::{
-    adapter::{NOBODY_TO_ASK, Output},
+    adapter::{
+        Output, question,
+        site::{PATIENCE, SERVER},
+    },
     json::Loose,
 };
 
-const HOOK_TIMEOUT_SECONDS: u32 = 24 * 60 * 60;
-const NEEDS_A_PERSON: [&str; 3] = ["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"];
+const ASK: &str = "AskUserQuestion";
+const NEEDS_A_PERSON: [&str; 3] = [ASK, "EnterPlanMode", "ExitPlanMode"];
+const NOBODY_THERE: &str = "This needs a person, and the user is away. Go on with your best judgement, or call \
+                            `ask_user` if only they can decide.";
 
 pub fn hooks() -> Value {
-    json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": HOOK_TIMEOUT_SECONDS}]})
+    json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": PATIENCE.as_secs()}]})
 }
 
-struct Question {
+fn is_ours(tool: &str) -> bool {
+    tool.rsplit_once("__").is_some_and(|(server, _)| server.strip_prefix("mcp__") == Some(SERVER))
+}
+
+struct Request {
     from_hook: bool,
     call: String,
     input: Value,
@@ -29,7 +41,7 @@ struct Question {
 
 #[derive(Default)]
 pub struct Gate {
-    open: HashMap<String, Question>,
+    open: HashMap<String, Request>,
     /// The input that was allowed, for each call that has no result yet.
     allowed: HashMap<String, Value>,
 }
@@ -47,10 +59,13 @@ impl Gate {
             }
         };
         let (tool, call) = (about["tool_name"].text(), about["tool_use_id"].text());
-        self.open.insert(id.to_owned(), Question { from_hook, call: call.to_owned(), input: input.clone() });
-        if NEEDS_A_PERSON.contains(&tool) || request["requires_user_interaction"] == true {
-            self.decide(id, &Decision::Deny { note: NOBODY_TO_ASK.to_owned() }, out);
-        } else if !from_hook && self.allowed.get(call) == Some(input) {
+        self.open.insert(id.to_owned(), Request { from_hook, call: call.to_owned(), input: input.clone() });
+        if let Some(question) = question::event(&input["questions"], true).filter(|_| tool == ASK) {
+            out.emit(question);
+            self.decide(id, &Decision::Deny { note: QUESTION_TAKEN.to_owned() }, out);
+        } else if NEEDS_A_PERSON.contains(&tool) || request["requires_user_interaction"] == true {
+            self.decide(id, &Decision::Deny { note: NOBODY_THERE.to_owned() }, out);
+        } else if is_ours(tool) || (!from_hook && self.allowed.get(call) == Some(input)) {
             self.decide(id, &Decision::Allow, out);
         } else {
             let action = tools::action(tool, input, about["cwd"].filled());
@@ -63,7 +78,7 @@ impl Gate {
     }
 
     pub fn decide(&mut self, id: &str, decision: &Decision, out: &mut Output) {
-        let Some(Question { from_hook, call, input }) = self.open.remove(id) else { return };
+        let Some(Request { from_hook, call, input }) = self.open.remove(id) else { return };
         let (verdict, note) = match decision {
             Decision::Allow => ("allow", "Allowed by Drover."),
             Decision::Deny { note } if note.is_empty() => ("deny", "The user denied this."),
@@ -83,8 +98,10 @@ impl Gate {
         }
     }
 
-    pub fn withdraw(&mut self, id: &str) {
-        self.open.remove(id);
+    pub fn withdraw(&mut self, id: &str, out: &mut Output) {
+        if self.open.remove(id).is_some() {
+            out.emit(AgentEvent::PermissionWithdrawn { id: id.to_owned() });
+        }
     }
 
     pub fn forget(&mut self, call: &str) {

@@ -6,15 +6,13 @@ mod launch;
 mod tools;
 mod usage;
 
-use std::path::Path;
-
 use drover_protocol::{
     Entry, FailureReason,
     session::{AgentEvent, Decision, Launch, Outcome, Session},
 };
 use serde_json::{Value, json};
 
-use super::{Adapter, Env, Invocation, Output, action};
+use super::{Adapter, Invocation, Output, Site, action};
 use crate::json::Loose;
 
 const INITIALIZE: &str = "initialize";
@@ -149,8 +147,8 @@ impl Claude {
 }
 
 impl Adapter for Claude {
-    fn invocation(&mut self, _env: &Env, private: &Path) -> Invocation {
-        launch::invocation(&self.launch, private)
+    fn invocation(&mut self, site: &Site) -> Invocation {
+        launch::invocation(&self.launch, site)
     }
 
     fn open(&mut self, out: &mut Output) {
@@ -165,7 +163,7 @@ impl Adapter for Claude {
             "assistant" => self.assistant(message, out),
             "user" => self.tool_results(&message["message"]["content"], out),
             "control_request" => self.gate.request(message, out),
-            "control_cancel_request" => self.gate.withdraw(message["request_id"].text()),
+            "control_cancel_request" => self.gate.withdraw(message["request_id"].text(), out),
             "control_response" => {
                 let response = &message["response"];
                 if response["request_id"] == INITIALIZE && response["subtype"] == "error" {

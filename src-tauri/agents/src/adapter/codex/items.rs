@@ -1,15 +1,20 @@
 //! The items of a Codex turn, and its requests for approval of them.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use drover_protocol::{
     Entry, ToolKind,
     session::{Action, AgentEvent, Decision, PermissionRequest},
+    tool::QUESTION_TAKEN,
 };
 use serde_json::{Value, json};
 
+use super::hook;
 use crate::{
-    adapter::{NOBODY_TO_ASK, Output, action, rpc},
+    adapter::{Output, action, question, rpc},
     json::Loose,
 };
 
@@ -19,6 +24,8 @@ pub struct Items {
     running: HashMap<String, Value>,
     /// The id of each open request, and the field that its answer goes in.
     open: HashMap<String, (Value, &'static str)>,
+    /// The running calls that the engine has been asked about.
+    asked: HashSet<String>,
 }
 
 impl Items {
@@ -35,6 +42,8 @@ impl Items {
         match item["type"].text() {
             "agentMessage" | "plan" => {
                 out.entry(Entry::Text { text: item["text"].text().to_owned(), continues: false });
+                // The model has been told that the question was sent, and goes on.
+                out.events.extend(question::event(&item["questions"], false));
             }
             "reasoning" => match action::content_text(&item["summary"]) {
                 text if text.is_empty() => out.emit(AgentEvent::Progress),
@@ -43,13 +52,20 @@ impl Items {
             "contextCompaction" => out.notice("The conversation was summarised to fit the context window."),
             _ => {
                 let Some(call) = call(item) else { return out.unknown(item) };
+                let unasked = !self.asked.remove(&id) && item["status"] != "declined";
+                if let Entry::ToolCall { tool: ToolKind::Command, summary, .. } = &call
+                    && unasked
+                {
+                    out.unasked(summary);
+                }
                 if !announced {
                     out.entry(call);
                 }
                 let output = item["aggregatedOutput"].filled().or(item["error"]["message"].filled());
                 let output =
                     output.map_or_else(|| action::content_text(&item["result"]["content"]), str::to_owned);
-                let is_error = matches!(item["status"].text(), "failed" | "declined");
+                let is_error = matches!(item["status"].text(), "failed" | "declined")
+                    || item["exitCode"].as_i64().is_some_and(|code| code != 0);
                 out.entry(Entry::ToolResult { id, output, is_error });
             }
         }
@@ -72,8 +88,17 @@ impl Items {
                     "action",
                 )
             }
+            "item/tool/requestUserInput" => {
+                let answer = |question: &Value| {
+                    (question["id"].text().to_owned(), json!({"answers": [QUESTION_TAKEN]}))
+                };
+                let answers: Value = params["questions"].list().iter().map(answer).collect();
+                out.events.extend(question::event(&params["questions"], true));
+                out.send(rpc::reply(id, json!({"answers": answers})));
+                return true;
+            }
             _ => {
-                let refusal = refusal(method, params);
+                let refusal = refusal(method);
                 let known = refusal.is_some();
                 out.send(refusal.map_or_else(|| rpc::no_such_method(id), |result| rpc::reply(id, result)));
                 if known {
@@ -89,8 +114,16 @@ impl Items {
             call: call.to_owned(),
             action,
         }));
+        self.asked.insert(call.to_owned());
         self.open.insert(id.to_string(), (id.clone(), field));
         true
+    }
+
+    /// Codex says this of every request, also of those that were answered.
+    pub fn resolved(&mut self, id: &Value, out: &mut Output) {
+        if let Some((id, _)) = self.open.remove_entry(&id.to_string()) {
+            out.emit(AgentEvent::PermissionWithdrawn { id });
+        }
     }
 
     pub fn answer(&mut self, request: &str, decision: &Decision) -> Option<Value> {
@@ -103,13 +136,8 @@ impl Items {
     }
 }
 
-fn refusal(method: &str, params: &Value) -> Option<Value> {
+fn refusal(method: &str) -> Option<Value> {
     match method {
-        "item/tool/requestUserInput" => {
-            let answer =
-                |question: &Value| (question["id"].text().to_owned(), json!({"answers": [NOBODY_TO_ASK]}));
-            Some(json!({"answers": params["questions"].list().iter().map(answer).collect::<Value>()}))
-        }
         "item/permissions/requestApproval" => Some(json!({"permissions": {}})),
         "mcpServer/elicitation/request" => Some(json!({"action": "decline"})),
         _ => None,
@@ -122,7 +150,7 @@ fn call(item: &Value) -> Option<Entry> {
     };
     match item["type"].text() {
         "commandExecution" => {
-            let command = action::unwrap_shell(item["command"].text());
+            let command = script(item["command"].text());
             entry(ToolKind::Command, "shell", &command, command.clone())
         }
         "fileChange" => {
@@ -144,8 +172,12 @@ fn call(item: &Value) -> Option<Entry> {
     }
 }
 
+fn script(command: &str) -> String {
+    hook::original(&action::unwrap_shell(command)).to_owned()
+}
+
 fn command(params: &Value) -> Option<Action> {
-    let command = action::unwrap_shell(params["command"].filled()?);
+    let command = script(params["command"].filled()?);
     Some(Action::Command { command, cwd: params["cwd"].filled().map(PathBuf::from) })
 }
 

@@ -1,10 +1,12 @@
 //! Codex, through `codex app-server`.
 
 mod failure;
+pub mod hook;
 mod items;
+mod launch;
 mod usage;
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use drover_protocol::{
     Entry, FailureReason, Time,
@@ -13,7 +15,7 @@ use drover_protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Env, Invocation, Output,
+    Adapter, Invocation, Output, Site, repository,
     rpc::{self, Calls, Message},
 };
 use crate::json::Loose;
@@ -22,13 +24,14 @@ use crate::json::Loose;
 pub const KEY_VARIABLE: &str = "CODEX_API_KEY";
 /// After a 429, Codex waits in silence for as long as the provider says, which can be hours.
 const RATE_LIMIT_WAIT: Duration = Duration::from_secs(120);
-const HOUSEKEEPING: [&str; 8] =
-    ["account/", "hook/", "item/", "mcpServer/", "remoteControl/", "serverRequest/", "thread/", "turn/"];
+const HOUSEKEEPING: [&str; 7] =
+    ["account/", "hook/", "item/", "mcpServer/", "remoteControl/", "thread/", "turn/"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Call {
     Initialize,
     Login,
+    Hooks,
     Thread,
     Turn,
     Steer,
@@ -38,6 +41,7 @@ enum Call {
 pub struct Codex {
     launch: Launch,
     key: Option<String>,
+    config: Value,
     calls: Calls<Call>,
     thread: String,
     turn: Option<String>,
@@ -55,6 +59,7 @@ impl Codex {
         Self {
             launch: launch.clone(),
             key: None,
+            config: json!({}),
             calls: Calls::new(),
             thread: String::new(),
             turn: None,
@@ -67,7 +72,16 @@ impl Codex {
         }
     }
 
-    fn open_thread(&mut self, out: &mut Output) {
+    fn list_hooks(&mut self, out: &mut Output) {
+        let params = json!({"cwds": [self.launch.folder.to_string_lossy()]});
+        out.send(self.calls.start(Call::Hooks, "hooks/list", params));
+    }
+
+    fn open_thread(&mut self, hooks: &[Value], out: &mut Output) {
+        if !hooks.iter().any(hook::is_ours) {
+            out.notice("Codex takes no hooks, so commands that its own rules allow will run without asking.");
+        }
+        self.config["hooks.state"] = launch::hook_states(hooks, self.launch.trust_repo_config).into();
         // A thread that starts out writable marks the folder as trusted in the user's config.toml.
         let mut params = json!({
             "cwd": self.launch.folder.to_string_lossy(),
@@ -76,7 +90,7 @@ impl Codex {
             "approvalsReviewer": "user",
             "sandbox": "read-only",
             "developerInstructions": self.launch.brief,
-            "config": {"features.unbounded_connection_retries": false},
+            "config": self.config,
         });
         let mut method = "thread/start";
         if let Some(session) = &self.launch.resume {
@@ -108,14 +122,17 @@ impl Codex {
         match (call, result) {
             (Call::Initialize, Ok(_)) => {
                 out.send(rpc::notification("initialized", json!({})));
-                let Some(key) = self.key.take() else { return self.open_thread(out) };
+                let Some(key) = self.key.take() else { return self.list_hooks(out) };
                 out.send(self.calls.start(
                     Call::Login,
                     "account/login/start",
                     json!({"type": "apiKey", "apiKey": key}),
                 ));
             }
-            (Call::Login, Ok(_)) => self.open_thread(out),
+            (Call::Login, Ok(_)) => self.list_hooks(out),
+            (Call::Hooks, listed) => {
+                self.open_thread(listed.map_or(&[], |it| it["data"][0]["hooks"].list()), out)
+            }
             (Call::Thread, Ok(thread)) => self.start_turn(thread, out),
             (Call::Turn, Ok(started)) => self.turn = started["turn"]["id"].filled().map(str::to_owned),
             (Call::Steer, Err(error)) => {
@@ -143,6 +160,7 @@ impl Codex {
                     .filled()
                     .inspect(|typed| out.notice(format!("Typed into the command: {typed}")));
             }
+            "serverRequest/resolved" => self.items.resolved(&params["requestId"], out),
             "thread/tokenUsage/updated" => {
                 let is_replay = is_main && params["turnId"].as_str() != self.turn.as_deref();
                 self.usage.update(params, is_replay, out);
@@ -206,13 +224,12 @@ impl Codex {
 }
 
 impl Adapter for Codex {
-    fn invocation(&mut self, env: &Env, _private: &Path) -> Invocation {
-        self.key = env.get(KEY_VARIABLE).filter(|key| !key.is_empty()).cloned();
-        Invocation::with_flags(match self.key {
-            // Otherwise the key would be saved over the user's own sign-in.
-            Some(_) => "app-server -c cli_auth_credentials_store=ephemeral",
-            None => "app-server",
-        })
+    fn invocation(&mut self, site: &Site) -> Invocation {
+        self.key = site.env.get(KEY_VARIABLE).filter(|key| !key.is_empty()).cloned();
+        self.config = launch::thread_config(site);
+        let Launch { brief, folder, trust_repo_config, .. } = &mut self.launch;
+        repository::add_instructions(brief, folder, &["AGENTS.override.md", "AGENTS.md"], *trust_repo_config);
+        launch::invocation(&self.launch, site, self.key.is_some())
     }
 
     fn open(&mut self, out: &mut Output) {
@@ -239,7 +256,8 @@ impl Adapter for Codex {
         if let Decision::Deny { note } = decision
             && !note.is_empty()
         {
-            let input = json!([{"type": "text", "text": format!("That was denied: {note}")}]);
+            let input =
+                json!([{"type": "text", "text": format!("About the call that was just declined: {note}")}]);
             let params = json!({"threadId": self.thread, "expectedTurnId": self.turn, "input": input});
             out.send(self.calls.start(Call::Steer, "turn/steer", params));
         }

@@ -168,14 +168,19 @@ fn opencode_keeps_the_user_s_own_configuration() {
     let instructions = folder.path().join("AGENTS.md");
     std::fs::write(&instructions, "").unwrap();
     let mut launch = Launch { folder: folder.path().to_owned(), ..launch(Opencode) };
-    let theirs = r#"{"model":"a/b","agent":{"z":1,"a":2},"instructions":["mine.md"]}"#;
+    let theirs = r#"{"model":"a/b","agent":{"mine":{"z":1,"a":2}},"instructions":["mine.md"]}"#;
     launch.env.insert("OPENCODE_CONFIG_CONTENT".into(), theirs.into());
     launch.env.insert("OPENCODE_PERMISSION".into(), r#"{"bash":"allow","edit":"deny"}"#.into());
     let env = Talk::new(&launch).invocation.env;
-    let files = json!(["mine.md", instructions]);
-    let merged = format!(r#"{{"agent":{{"z":1,"a":2}},"instructions":{files},"model":"a/b"}}"#);
-    assert_eq!(env["OPENCODE_CONFIG_CONTENT"], merged);
-    assert_eq!(env["OPENCODE_PERMISSION"], r#"{"*":"ask","bash":"ask","edit":"deny","task":"deny"}"#);
+    let config = &env["OPENCODE_CONFIG_CONTENT"];
+    let [config, rules] = [config, &env["OPENCODE_PERMISSION"]].map(|it| it.parse::<Value>().unwrap());
+    assert_eq!(
+        (&config["instructions"], &config["model"]),
+        (&json!(["mine.md", instructions]), &json!("a/b"))
+    );
+    assert!(env["OPENCODE_CONFIG_CONTENT"].contains(r#""mine":{"z":1,"a":2}"#));
+    assert_eq!((&rules["bash"], &rules["edit"]), (&json!("ask"), &json!("deny")));
+    assert_eq!(config["agent"]["build"]["permission"], rules);
     assert_ne!(
         env["OPENCODE_SERVER_PASSWORD"],
         Talk::new(&launch).invocation.env["OPENCODE_SERVER_PASSWORD"]

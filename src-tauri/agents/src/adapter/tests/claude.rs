@@ -137,6 +137,20 @@ fn only_known_tools_count_as_reading_and_questions_are_declined() {
 }
 
 #[test]
+fn a_withdrawn_request_closes_its_gate_only_if_the_agent_goes_on() {
+    let withdrawn = AgentEvent::PermissionWithdrawn { id: "hook".to_owned() };
+    let mut talk = working();
+    talk.hear(hook("Bash", &json!({"command": "git push"})));
+    talk.hear(json!({"type": "control_cancel_request", "request_id": "hook"}));
+    talk.hear(
+        json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "call"}]}}),
+    );
+    assert!(!talk.events.contains(&withdrawn));
+    talk.hear(json!({"type": "assistant", "message": {"content": [{"type": "text", "text": "Next."}]}}));
+    assert!(talk.events.contains(&withdrawn));
+}
+
+#[test]
 fn a_background_command_gets_only_a_grace() {
     let mut talk = working();
     talk.hear(background(&["local_bash"]));

@@ -1,12 +1,12 @@
 use FailureReason::*;
 use RuntimeKind::Codex;
-use drover_protocol::{Time, session::Failure};
+use drover_protocol::{Time, session::Failure, tool::QUESTION_TAKEN};
 
 use super::*;
 
 /// The turn `id2` of the thread `id1` has started.
 fn working() -> Talk {
-    Talk::after(&launch(Codex), 4)
+    Talk::after(&launch(Codex), 5)
 }
 
 fn failed(info: Value, message: &str) -> Value {
@@ -40,11 +40,11 @@ fn a_turn_becomes_entries_actions_and_disjoint_counts() {
 #[test]
 fn a_resumed_thread_counts_only_its_growth_whether_or_not_the_total_is_replayed() {
     for replayed in [true, false] {
-        let mut talk = Talk::after(&resuming(Codex, Value::Null), 2);
+        let mut talk = Talk::after(&resuming(Codex, Value::Null), 3);
         if replayed {
             talk.hear(total("id1", "earlier", 1000, 600));
         }
-        talk.hear(json!({"id": 3, "result": {"turn": {"id": "id2"}}}));
+        talk.hear(json!({"id": 4, "result": {"turn": {"id": "id2"}}}));
         [(1500, 500), (1500, 500), (1800, 300)]
             .into_iter()
             .for_each(|(sum, last)| talk.hear(total("id1", "id2", sum, last)));
@@ -81,6 +81,8 @@ fn failures_have_their_reason() {
         (json!("contextWindowExceeded"), "Out of room", ContextOverflow),
         (json!("modelNotFound"), "The model does not exist", Model),
         (json!("other"), "stream disconnected before completion: idle timeout", Network),
+        (json!("other"), "stream disconnected before completion: reason: content_filter", ApiInvalidRequest),
+        (json!("other"), "stream disconnected before completion: reason: max_output_tokens", BadOutput),
         (json!("other"), r#"{"error": {"type": "invalid_request_error"}}"#, ApiInvalidRequest),
     ] {
         let mut talk = working();
@@ -118,12 +120,14 @@ fn a_silent_wait_after_a_429_ends_unless_the_model_answers() {
 
 #[test]
 fn every_request_is_answered_even_if_its_id_is_one_of_ours() {
-    let mut talk = Talk::after(&launch(Codex), 2);
-    talk.hear(
-        json!({"id": 3, "method": "item/tool/requestUserInput", "params": {"questions": [{"id": "colour"}]}}),
-    );
-    assert!(talk.last_sent()["result"]["answers"]["colour"]["answers"][0].is_string());
-    talk.hear(json!({"id": 4, "method": "something/new"}));
+    let mut talk = Talk::after(&launch(Codex), 3);
+    let question =
+        json!({"id": "colour", "question": "Which?", "options": [{"label": "Red", "description": "Warm"}]});
+    talk.hear(json!({"id": 4, "method": "item/tool/requestUserInput", "params": {"questions": [question]}}));
+    assert_eq!(talk.last_sent()["result"]["answers"]["colour"]["answers"][0], QUESTION_TAKEN);
+    let asked = AgentEvent::Question { text: "Which?\n- Red: Warm".to_owned(), blocking: true };
+    assert_eq!(talk.events.last(), Some(&asked));
+    talk.hear(json!({"id": 3, "method": "something/new"}));
     assert_eq!(talk.last_sent()["error"]["code"], -32601);
     let meta = json!({"codex_approval_kind": "mcp_tool_call", "tool_name": "drop"});
     talk.hear(json!({"id": 5, "method": "mcpServer/elicitation/request", "params": {"serverName": "db", "_meta": meta}}));
@@ -131,5 +135,33 @@ fn every_request_is_answered_even_if_its_id_is_one_of_ours() {
     assert_eq!(
         (talk.actions()[0].summary(), &talk.last_sent()["result"]["action"]),
         ("db.drop".into(), &json!("accept"))
+    );
+}
+
+#[test]
+fn only_a_request_that_is_resolved_without_an_answer_is_withdrawn() {
+    let mut talk = working();
+    for id in 0..3 {
+        talk.hear(
+            json!({"id": id, "method": "item/commandExecution/requestApproval", "params": {"command": "ls"}}),
+        );
+        if id == 0 {
+            talk.decide(Decision::Allow);
+        }
+        talk.hear(json!({"method": "serverRequest/resolved", "params": {"requestId": id}}));
+    }
+    let withdrawn =
+        talk.pick(|event| if let AgentEvent::PermissionWithdrawn { id } = event { Some(id) } else { None });
+    assert_eq!(withdrawn, ["1"]);
+}
+
+#[test]
+fn a_command_that_ran_unasked_is_pointed_out() {
+    let mut talk = working();
+    let item = json!({"type": "commandExecution", "id": "call", "command": "ls", "status": "completed"});
+    talk.hear(json!({"method": "item/completed", "params": {"item": item}}));
+    assert_eq!(
+        talk.entries()[0],
+        &Entry::Notice { text: "The CLI did this without asking Drover: ls".into() }
     );
 }

@@ -50,7 +50,7 @@ fn a_cli_that_dies_at_once_is_explained() {
 fn neither_brief_nor_prompt_is_on_the_command_line_and_both_are_sent() {
     for &kind in RuntimeKind::ALL {
         let talk = Talk::whole(kind);
-        let Invocation { args, env, files } = &talk.invocation;
+        let Invocation { args, env, files, .. } = &talk.invocation;
         let (exposed, sent) = (format!("{args:?} {env:?}"), format!("{files:?} {:?}", talk.sent));
         for text in ["Be brief.", "Go."] {
             assert_eq!((exposed.matches(text).count(), sent.matches(text).count()), (0, 1), "{kind}: {text}");

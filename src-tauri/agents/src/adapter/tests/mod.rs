@@ -14,7 +14,7 @@ use drover_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{Conversation, Env, Invocation, Output};
+use super::{Conversation, Env, Invocation, Output, Site};
 
 fn fixture(kind: RuntimeKind) -> &'static str {
     match kind {
@@ -70,7 +70,9 @@ struct Talk {
 impl Talk {
     fn new(launch: &Launch) -> Self {
         let mut conversation = Conversation::new(launch);
-        let invocation = conversation.invocation(&launch.env, Path::new("/private"));
+        let (private, drover) = (Path::new("/private"), Path::new("/bin/drover"));
+        let site = Site { env: &launch.env, private, drover, bridge_env: &Env::new() };
+        let invocation = conversation.invocation(&site);
         let mut talk = Self { conversation, invocation, events: Vec::new(), sent: Vec::new(), timer: None };
         talk.call(Conversation::open);
         talk

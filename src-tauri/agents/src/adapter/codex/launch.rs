@@ -1,0 +1,62 @@
+//! Codex's command line and a thread's settings, all of which last for this process alone.
+
+use drover_protocol::session::Launch;
+use serde_json::{Map, Value, json};
+
+use super::hook;
+use crate::{
+    adapter::{
+        Invocation, Site, repository,
+        site::{PATIENCE, SERVER},
+    },
+    json::Loose,
+};
+
+/// A JSON string is also a TOML one.
+pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
+    let drover = site.drover.to_string_lossy();
+    let command = match cfg!(windows) {
+        true => format!("& '{}' {}", drover.replace('\'', "''"), hook::SUBCOMMAND),
+        false => format!("{} {}", shlex::try_quote(&drover).unwrap_or_default(), hook::SUBCOMMAND),
+    };
+    let level = if launch.trust_repo_config { "trusted" } else { "untrusted" };
+    let projects = repository::folders(&launch.folder).into_iter();
+    let projects: Vec<_> = projects
+        .map(|folder| format!("{}={{trust_level='{level}'}}", json!(folder.to_string_lossy())))
+        .collect();
+    let mut settings = vec![
+        format!(
+            "hooks.PreToolUse=[{{matcher='^Bash$',hooks=[{{type='command',command={}}}]}}]",
+            json!(command)
+        ),
+        format!("projects={{{}}}", projects.join(",")),
+    ];
+    // Otherwise the key would be saved over the user's own sign-in.
+    settings.extend(has_key.then(|| "cli_auth_credentials_store=ephemeral".to_owned()));
+    let mut invocation = Invocation::with_flags("app-server");
+    invocation.args.extend(settings.into_iter().flat_map(|setting| ["-c".to_owned(), setting]));
+    invocation
+}
+
+pub fn thread_config(site: &Site) -> Value {
+    let server = site.server(json!({
+        "required": true,
+        "startup_timeout_sec": 120,
+        "tool_timeout_sec": PATIENCE.as_secs(),
+        "default_tools_approval_mode": "approve",
+    }));
+    json!({"features.unbounded_connection_retries": false, format!("mcp_servers.{SERVER}"): server})
+}
+
+/// Codex skips a hook until its hash is trusted. `hooks` is its list of them.
+pub fn hook_states(hooks: &[Value], trust_repo_config: bool) -> Map<String, Value> {
+    let state = |hook: &Value| {
+        // Such a hook would answer in Drover's place.
+        if hook["eventName"] == "permissionRequest" {
+            return Some(json!({"enabled": false}));
+        }
+        let trusted = hook::is_ours(hook) || (trust_repo_config && hook["source"] == "project");
+        trusted.then(|| json!({"trusted_hash": hook["currentHash"]}))
+    };
+    hooks.iter().filter_map(|hook| Some((hook["key"].text().to_owned(), state(hook)?))).collect()
+}
