@@ -1,11 +1,16 @@
 use std::str::FromStr;
 
+use serde_json::Value;
+
 #[derive(Debug, PartialEq)]
 pub enum Directive {
     Say(String),
     Think(String),
     Run(String),
     Write { path: String, text: String },
+    Pretend(String),
+    Tool { name: String, input: Value },
+    Call { tool: String, arguments: Value },
     Usage(Vec<u64>),
     Cost(f64),
     Flood(u64),
@@ -43,6 +48,9 @@ fn parse(line: &str) -> Option<Directive> {
         "think" => Think(lines(rest)),
         "run" => Run(rest.to_owned()),
         "write" => Write { path: first.to_owned(), text: lines(more) },
+        "pretend" => Pretend(rest.to_owned()),
+        "tool" => Tool { name: first.to_owned(), input: serde_json::from_str(more).ok()? },
+        "call" => Call { tool: first.to_owned(), arguments: serde_json::from_str(more).ok()? },
         "usage" => Usage(rest.split_whitespace().map(|count| count.parse().ok()).collect::<Option<_>>()?),
         "cost" => Cost(first.parse().ok()?),
         "flood" => Flood(first.parse().ok()?),

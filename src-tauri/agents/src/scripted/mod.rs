@@ -10,6 +10,8 @@
 //! | `say TEXT`, `think TEXT` | A chunk of text or thought. `\n` is a line break, here and in `write` |
 //! | `run COMMAND` | Asks permission, then runs it in `sh`. Children that it leaves are not waited for |
 //! | `write PATH TEXT` | Asks permission, then writes the file |
+//! | `pretend COMMAND`, `tool NAME JSON` | Asks permission for a command or another tool, then reports success without doing anything |
+//! | `call TOOL JSON` | Calls a tool of Drover's MCP server. Its answer is the tool call's result |
 //! | `usage INPUT OUTPUT [CACHE_READ [CACHE_WRITE]]` | The turn's tokens, reported at its end |
 //! | `cost USD` | The session's total cost so far |
 //! | `flood N` | N chunks, `line 1\n` and so on |
@@ -27,11 +29,13 @@
 //! | `once PATH DIRECTIVE` | Creates the file and follows the directive, unless the file exists |
 //!
 //! A turn whose directives hold no `say` closes with "Done.". The model is `scripted` until one is set.
+//! After a denial the turn goes on, and Drover's note then comes as a prompt, which takes a turn of its own.
 //!
 //! Options: `--refuse-load` rejects every `session/load`; `--noise LINES` prints that many lines on both
 //! streams before it reads anything.
 
 mod directive;
+mod mcp;
 mod script;
 mod turn;
 mod wire;
@@ -70,6 +74,7 @@ struct Agent {
     wire: Wire,
     session: String,
     folder: PathBuf,
+    server: Value,
     loaded: bool,
     lingers: bool,
 }
@@ -84,6 +89,7 @@ async fn serve(script: Script) -> io::Result<()> {
         wire: Wire::open(),
         session: String::new(),
         folder: PathBuf::new(),
+        server: Value::Null,
         loaded: false,
         lingers: false,
     };
@@ -109,7 +115,7 @@ impl Agent {
     async fn answer(&mut self, method: &str, params: &Value, script: &Script) -> io::Result<Answer> {
         let models = json!({"currentModelId": "scripted", "availableModels": []});
         if let Some(folder) = params["cwd"].filled() {
-            self.folder = folder.into();
+            (self.folder, self.server) = (folder.into(), params["mcpServers"][0].clone());
         }
         Ok(match method {
             "initialize" => Ok(json!({

@@ -11,7 +11,7 @@ use std::{
 use serde_json::{Value, json};
 use tokio::{process::Command, time::sleep};
 
-use super::{Agent, Answer, directive::Directive, wire};
+use super::{Agent, Answer, directive::Directive, mcp, wire};
 use crate::adapter::rpc;
 
 const TEXT: &str = "agent_message_chunk";
@@ -28,6 +28,14 @@ impl Turn {
     fn end(&self, reason: &str) -> Answer {
         Ok(json!({"stopReason": reason, "usage": self.usage}))
     }
+}
+
+fn shell_call(command: &str) -> Value {
+    json!({"kind": "execute", "title": command, "rawInput": {"command": command}})
+}
+
+fn tool_call(name: &str, input: &Value) -> Value {
+    json!({"kind": "other", "status": "in_progress", "title": name, "rawInput": input})
 }
 
 impl Agent {
@@ -71,6 +79,14 @@ impl Agent {
             Directive::Think(text) => self.chunk("agent_thought_chunk", text)?,
             Directive::Run(command) => self.run(command).await?,
             Directive::Write { path, text } => self.write(path, text).await?,
+            Directive::Pretend(command) => self.pretend(shell_call(command)).await?,
+            Directive::Tool { name, input } => self.pretend(tool_call(name, input)).await?,
+            Directive::Call { tool, arguments } => {
+                let id = self.announce(&mut tool_call(tool, arguments))?;
+                let answer = mcp::call(&self.server, tool, arguments).await;
+                let (succeeded, output) = answer.unwrap_or_else(|error| (false, error.to_string()));
+                self.finish(&id, succeeded, &output)?;
+            }
             Directive::Usage(counts) => {
                 let names = ["inputTokens", "outputTokens", "cachedReadTokens", "cachedWriteTokens"];
                 turn.usage = names.into_iter().zip(counts.iter().copied()).collect();
@@ -117,8 +133,7 @@ impl Agent {
     }
 
     async fn run(&mut self, command: &str) -> io::Result<()> {
-        let call = json!({"kind": "execute", "title": command, "rawInput": {"command": command}});
-        let Some(id) = self.ask(call).await? else { return Ok(()) };
+        let Some(id) = self.ask(shell_call(command)).await? else { return Ok(()) };
         // A file, as a child left in the background would hold a pipe open.
         let mut output = tempfile::tempfile()?;
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
@@ -148,15 +163,25 @@ impl Agent {
         }
     }
 
-    /// Announces a tool call, and returns its id if the client allows it.
-    async fn ask(&mut self, mut call: Value) -> io::Result<Option<String>> {
+    async fn pretend(&mut self, call: Value) -> io::Result<()> {
+        self.ask(call).await?.map_or(Ok(()), |id| self.finish(&id, true, ""))
+    }
+
+    /// Gives the call an id, which it returns.
+    fn announce(&self, call: &mut Value) -> io::Result<String> {
         let id = uuid::Uuid::new_v4().to_string();
         call["toolCallId"] = json!(id);
+        let mut update = call.clone();
+        update["sessionUpdate"] = json!("tool_call");
+        self.update(update).map(|()| id)
+    }
+
+    /// Announces a tool call, and returns its id if the client allows it.
+    async fn ask(&mut self, mut call: Value) -> io::Result<Option<String>> {
+        let id = self.announce(&mut call)?;
         let options =
             ["allow_once", "reject_once"].map(|kind| json!({"optionId": kind, "name": kind, "kind": kind}));
         let params = json!({"sessionId": self.session, "toolCall": call, "options": options});
-        call["sessionUpdate"] = json!("tool_call");
-        self.update(call)?;
         self.wire.asked += 1;
         wire::send(&rpc::request(self.wire.asked, "session/request_permission", params))?;
         while let Some(reply) = self.wire.replies.recv().await {
