@@ -50,7 +50,10 @@ impl Engine {
 
     /// On an error nothing has changed and there is nothing to carry out.
     pub fn step(&mut self, world: &dyn World, now: Now, input: Input) -> Result<Step> {
-        let durability = if input.is_only_output() { Durability::Crash } else { Durability::PowerCut };
+        // Even an everyday command can use up a grant, which a power cut must not bring back.
+        let may_use_grant = matches!(input, Input::Judged { .. }) && self.db.has_grants()?;
+        let durability =
+            if input.is_only_output() && !may_use_grant { Durability::Crash } else { Durability::PowerCut };
         let mut cx = Context::new(&self.db, world, now.wall, self.awake_base + now.steady, self.quitting);
         let slept = self.previous.map_or(0, |before| (now.wall - before.wall) - (now.steady - before.steady));
         let step = self.db.write(durability, || {

@@ -50,7 +50,11 @@ pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> 
     cx.db.remove_notice(notice.id)?;
     let task: TaskRow = cx.update_task(notice.task, |_| {})?;
     let free = task.hold.is_none() && !cx.view().waits_for_user(task.id)?;
-    if let Some(agent) = task.assignee.filter(|_| free) {
+    // Nothing else would follow a run that goes on past its gate or its pause.
+    let working =
+        cx.db.unfinished_runs_of(task.id)?.iter().any(|run| run.state.is_started() && run.ending.is_none());
+    let follows = working && cx.db.blocking_notice(task.id)?.is_none();
+    if let Some(agent) = task.assignee.filter(|_| free || follows) {
         create::ensure_pending(cx, task.id, agent, Trigger::Message)?;
     }
     Ok(cx.db.insert(PostRow::by_user(task.id, cx.now, text))?.id)

@@ -219,7 +219,7 @@ fn of_gate(AtGate { id, agent, action, why, parked }: &AtGate) -> Draft {
         false => (Cause::ApprovalNeeded, ""),
     };
     Draft::new(ActivityState::Gated, cause, gate_message(agent, action) + then)
-        .advice(why)
+        .advice(display::excerpt(why, 500))
         .action(NextAction::Decide { gate: id.clone() })
 }
 

@@ -32,7 +32,7 @@ pub fn ruling(mode: GateMode, action: &Action, verdict: Verdict) -> Option<Rulin
 pub fn on_concern(mode: GateMode, concern: Concern) -> Ruling {
     match mode {
         GateMode::Auto => Ruling::LetThrough(concern, Approver::AutoMode),
-        _ => Ruling::Ask { concern, lasting: mode == GateMode::Gated },
+        _ => Ruling::Ask { lasting: mode == GateMode::Gated && concern.risk != Risk::UserRule, concern },
     }
 }
 
@@ -40,13 +40,14 @@ pub fn is_irreversible(risk: Risk) -> bool {
     risk != Risk::Strict
 }
 
-/// Whether an approval of one is an approval of the other. `folder` is where a command runs by default.
-pub fn same_action(a: &Action, b: &Action, folder: &Path) -> bool {
+/// Whether an approval of one is an approval of the other. Each comes with its run's folder.
+pub fn same_action((a, a_folder): (&Action, &Path), (b, b_folder): (&Action, &Path)) -> bool {
     match (a, b) {
         (Action::Command { command: a, cwd: a_cwd }, Action::Command { command: b, cwd: b_cwd }) => {
-            a.trim() == b.trim() && a_cwd.as_deref().unwrap_or(folder) == b_cwd.as_deref().unwrap_or(folder)
+            a.trim() == b.trim()
+                && a_cwd.as_deref().unwrap_or(a_folder) == b_cwd.as_deref().unwrap_or(b_folder)
         }
-        _ => a == b,
+        _ => a == b && a_folder == b_folder,
     }
 }
 
@@ -90,7 +91,8 @@ fn shown(action: &Action) -> String {
 /// The user's message that resumes the session when they approve a parked gate.
 pub fn late_approval(action: &Action) -> String {
     format!(
-        "I approve this. It has not been done yet, so do it now, once and exactly as before.\n\n{}",
+        "I approve this. It was held back, so do it now, once and exactly as before, unless it has been \
+         done since.\n\n{}",
         shown(action)
     )
 }
@@ -120,7 +122,9 @@ mod tests {
 
     #[test]
     fn an_approval_covers_one_command_in_one_folder() {
-        let same = |other| same_action(&command("git push", None), &other, Path::new("/repo"));
+        let (push, repo) = (command("git push", None), Path::new("/repo"));
+        let same = |other| same_action((&push, repo), (&other, repo));
+        assert!(!same_action((&push, repo), (&push, Path::new("/other"))));
         assert!(same(command(" git push\n", Some("/repo/"))));
         assert!(!same(command("git push", Some("/repo/vendor"))));
         assert!(!same(command("git push -f", None)));

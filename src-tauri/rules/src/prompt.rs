@@ -75,6 +75,7 @@ pub fn message(turn: &Turn) -> String {
             let result = match execution {
                 Execution::Succeeded => "Done",
                 Execution::Failed => "Failed",
+                Execution::Lapsed => "Approved, with no known result",
                 _ => "Started, with no known result",
             };
             format!("- {result}: {}", display::excerpt(action, RECAP_POST_BYTES))

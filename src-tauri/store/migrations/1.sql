@@ -109,6 +109,7 @@ CREATE TABLE runs (
     heartbeat_awake INTEGER NOT NULL,
     useful_awake INTEGER NOT NULL,
     gated_awake INTEGER,
+    judging TEXT NOT NULL,
     working_ms INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX runs_by_task ON runs (task);
@@ -157,8 +158,10 @@ CREATE TABLE gates (
     state TEXT NOT NULL,
     approved_by TEXT,
     execution TEXT,
+    told INTEGER NOT NULL,
     risk TEXT NOT NULL,
     opened_at INTEGER NOT NULL,
+    opened_awake INTEGER NOT NULL,
     decided_at INTEGER,
     why TEXT NOT NULL,
     always TEXT NOT NULL,

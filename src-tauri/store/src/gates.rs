@@ -1,4 +1,6 @@
-use drover_protocol::{Approver, Execution, GateState, Risk, RuleEffect, TaskId, Time, session::Action};
+use drover_protocol::{
+    Approver, Execution, GateState, Millis, Risk, RuleEffect, TaskId, Time, session::Action,
+};
 
 use crate::{Db, Json, Result};
 
@@ -15,8 +17,12 @@ record! {
         pub state: GateState,
         pub approved_by: Option<Approver>,
         pub execution: Option<Execution>,
+        /// `request_approval` has returned this approval, so the agent may have acted on it unseen.
+        pub told: bool,
         pub risk: Risk,
         pub opened_at: Time,
+        /// Since when a run has been waiting at it.
+        pub opened_awake: Millis,
         pub decided_at: Option<Time>,
         pub why: String,
         pub always: Json<Vec<String>>,
@@ -59,10 +65,18 @@ impl Db {
         self.all(clause, [task])
     }
 
-    /// The newest irreversible actions that were started in the run `since` or a later one, oldest first.
+    pub fn has_grants(&self) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM gates INDEXED BY gates_in_use
+                            WHERE execution IN ('granted', 'running') AND execution = 'granted')",
+            (),
+        )
+    }
+
+    /// The newest irreversible actions that may have run in the run `since` or a later one, oldest first.
     pub fn irreversible_actions(&self, task: TaskId, since: i64, limit: u32) -> Result<Vec<GateRow>> {
-        let clause =
-            "WHERE task = ? AND run >= ? AND risk != 'strict' AND execution NOT IN ('granted', 'lapsed')
+        let clause = "WHERE task = ? AND run >= ? AND risk != 'strict'
+                        AND execution != 'granted' AND (execution != 'lapsed' OR told)
                       ORDER BY id DESC LIMIT ?";
         Ok(self.all(clause, (task, since, limit))?.into_iter().rev().collect())
     }

@@ -65,6 +65,8 @@ record! {
         pub useful_awake: Millis,
         /// Since when it has been at a gate. When it goes on, the readings above move up by the wait.
         pub gated_awake: Option<Millis>,
+        /// The ids of its permission requests that are with the policy, and that the CLI still waits on.
+        pub judging: Json<Vec<String>>,
         pub working_ms: Millis,
     }
 }
@@ -118,6 +120,7 @@ impl RunRow {
             heartbeat_awake: 0,
             useful_awake: 0,
             gated_awake: None,
+            judging: Json::default(),
             working_ms: 0,
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use drover_protocol::{
-    Canceller, FailureReason, Hold, PauseTask, Problem, Rerun, ResumeTask, RunState, SendMessage, StartTask,
-    StopRun, TaskId, Trigger,
+    Canceller, Hold, PauseTask, Problem, Rerun, ResumeTask, RunState, SendMessage, StartTask, StopRun,
+    TaskId, TaskStatus, Trigger,
 };
-use drover_rules::{status, text};
+use drover_rules::text;
 use drover_store::{AgentRow, PostRow, RunRow, TaskRow};
 
 use crate::{
@@ -84,27 +84,27 @@ pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result
     Ok(cx.db.insert(PostRow::by_user(task.id, cx.now, text))?.id)
 }
 
-/// Stopping a task that is at rest changes nothing.
+/// Stopping a task that is at rest only takes back what it was still allowed to do.
 pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
     let held = find::task(cx.db, task)?.hold.is_some();
     if held || cx.view().waits_for_user(task)? || !cx.db.unfinished_runs_of(task)?.is_empty() {
         cx.update_task(task, |task| task.hold = Some(Hold::Stopped))?;
         gate::wait::withdraw_all(cx, task)?;
         notice::settle_blocking(cx, task)?;
-        let runs = cx.db.unfinished_runs_of(task)?;
-        if runs.is_empty() {
-            let cancelled = Some(FailureReason::Cancelled);
-            cx.update_task(task, |task| task.status = status::after_last_run(task.status, cancelled, false))?;
-        }
-        end::cancel_all(cx, runs, Canceller::User)?;
+        end::cancel_all(cx, cx.db.unfinished_runs_of(task)?, Canceller::User)?;
+        end::leave_progress(cx, task)?;
     }
+    gate::wait::lapse_grants(cx, task)?;
     Ok(task)
 }
 
 pub fn stop_run(cx: &mut Context, StopRun { run }: StopRun) -> Result<i64> {
     let run = find::run(cx.db, &run)?;
     let id = run.id;
-    end::cancel_all(cx, Some(run).filter(|run| !run.state.is_final()), Canceller::User)?;
+    if !run.state.is_final() {
+        gate::wait::lapse_grants(cx, run.task)?;
+        end::cancel_all(cx, [run], Canceller::User)?;
+    }
     Ok(id)
 }
 
@@ -159,6 +159,10 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
             create::draft(cx, task.id, &agent, Trigger::Assignment)
         }
         Some(_) if cx.view().waits_for_user(task.id)? && task.hold.is_none() => {
+            create::draft(cx, task.id, &agent, Trigger::Message)
+        }
+        // It was stopped while it waited for an answer, so its work is not done.
+        Some(_) if task.hold == Some(Hold::Stopped) && task.status == TaskStatus::Todo => {
             create::draft(cx, task.id, &agent, Trigger::Message)
         }
         Some(_) if task.hold.is_some() => return Ok(task.id),

@@ -151,6 +151,9 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
 }
 
 fn drop_questions(cx: &mut Context, task: TaskId) -> Result<()> {
+    if cx.view().waits_for_user(task)? {
+        end::leave_progress(cx, task)?;
+    }
     gate::wait::withdraw_all(cx, task)?;
     notice::drop_all(cx, task)
 }

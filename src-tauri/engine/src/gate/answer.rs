@@ -36,6 +36,7 @@ pub fn approve(cx: &mut Context, ApproveGate { gate, always }: ApproveGate) -> R
         state: GateState::Approved,
         approved_by: Some(Approver::User),
         execution: Some(Execution::Granted),
+        told: was == GateState::Open && before.request.is_none(),
         decided_at: Some(cx.now),
         ..before
     };

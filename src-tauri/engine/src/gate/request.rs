@@ -13,7 +13,8 @@ use drover_store::{GateRow, Json, RunRow, TaskRow};
 use super::{execution, wait};
 use crate::{Effect, Result, context::Context};
 
-pub fn received(cx: &mut Context, run: &RunRow, request: PermissionRequest) -> Result<()> {
+/// The caller saves `run`.
+pub fn received(cx: &mut Context, run: &mut RunRow, request: PermissionRequest) -> Result<()> {
     let project = cx.db.get::<TaskRow>(run.task)?.project;
     let mut rules = UserRules::default();
     for rule in
@@ -25,6 +26,7 @@ pub fn received(cx: &mut Context, run: &RunRow, request: PermissionRequest) -> R
         }
     }
     let folder = run.folder.clone().unwrap_or_default().into();
+    run.judging.push(request.id.clone());
     cx.effects.push(Effect::Judge { run: run.uuid.clone(), request, folder, rules });
     Ok(())
 }
@@ -36,15 +38,24 @@ pub fn judged(
     verdict: Verdict,
     always: Vec<String>,
 ) -> Result<()> {
-    let Some(run) = cx.db.run(run)?.filter(|run| run.state.is_started()) else { return Ok(()) };
+    let Some(mut run) = cx.db.run(run)?.filter(|run| run.state.is_started()) else { return Ok(()) };
+    let Some(place) = run.judging.iter().position(|id| *id == request.id) else { return Ok(()) };
+    run.judging.remove(place);
+    cx.db.save(&run)?;
     if run.ending.is_some() {
         return super::decide(cx, run.id, request, Decision::Deny { note: "The run is ending.".to_owned() });
     }
     let ids = Some((request.id.clone(), request.call.clone()));
-    let ruling = gate::ruling(mode(cx, &run)?, &request.action, verdict);
-    let granted = find(&run, &request.action, cx.db.gates_in_use(run.task)?, |gate| {
+    let mode = mode(cx, &run)?;
+    let ruling = match gate::ruling(mode, &request.action, verdict) {
+        // What the user has been asked about waits for their answer, however harmless it looks.
+        None => find(cx, &run, &request.action, cx.db.waiting_gates_of(run.task)?, |_| true)?
+            .map(|asked| gate::on_concern(mode, Concern { risk: asked.risk, why: asked.why })),
+        ruling => ruling,
+    };
+    let granted = find(cx, &run, &request.action, cx.db.gates_in_use(run.task)?, |gate| {
         gate.execution == Some(Execution::Granted)
-    });
+    })?;
     let gate = match (granted, ruling) {
         (Some(gate), _) => GateRow { run: run.id, ..gate },
         (None, None) => return super::decide(cx, run.id, request, Decision::Allow),
@@ -60,8 +71,10 @@ pub fn judged(
 /// The agent asks by itself. If `action` is a command, the approval also lets that command through.
 pub fn by_tool(cx: &mut Context, run: &RunRow, action: String, reason: String) -> Result<GateRow> {
     let action = Action::Command { command: action, cwd: None };
-    let granted = |gate: &GateRow| gate.execution == Some(Execution::Granted);
-    if let Some(gate) = find(run, &action, cx.db.gates_in_use(run.task)?, granted) {
+    let granted_late = |gate: &GateRow| gate.execution == Some(Execution::Granted) && !gate.told;
+    if let Some(gate) = find(cx, run, &action, cx.db.gates_in_use(run.task)?, granted_late)? {
+        let gate = GateRow { run: run.id, told: true, ..gate };
+        cx.db.save(&gate)?;
         return Ok(gate);
     }
     let ruling = gate::on_concern(mode(cx, run)?, Concern { risk: Risk::Requested, why: reason });
@@ -73,13 +86,21 @@ fn mode(cx: &Context, run: &RunRow) -> Result<GateMode> {
 }
 
 fn find(
+    cx: &Context,
     run: &RunRow,
     action: &Action,
     gates: Vec<GateRow>,
     fits: impl Fn(&GateRow) -> bool,
-) -> Option<GateRow> {
-    let folder = Path::new(run.folder.as_deref().unwrap_or_default());
-    gates.into_iter().find(|gate| fits(gate) && gate::same_action(&gate.action, action, folder))
+) -> Result<Option<GateRow>> {
+    fn folder(run: &RunRow) -> &Path {
+        Path::new(run.folder.as_deref().unwrap_or_default())
+    }
+    for gate in gates.into_iter().filter(fits) {
+        if gate::same_action((&gate.action, folder(&cx.db.get(gate.run)?)), (action, folder(run))) {
+            return Ok(Some(gate));
+        }
+    }
+    Ok(None)
 }
 
 /// Records the gate, open or already approved. A parked one for the same action is taken up again, so that
@@ -98,13 +119,14 @@ fn enter(
         Ruling::Ask { concern, lasting } => (concern, None, lasting && in_project),
     };
     let parked =
-        find(run, &action, cx.db.waiting_gates_of(run.task)?, |gate| gate.state == GateState::Parked);
+        find(cx, run, &action, cx.db.waiting_gates_of(run.task)?, |gate| gate.state == GateState::Parked)?;
     let (request, call) = ids.unzip();
     let gate = GateRow {
         id: 0,
         uuid: cx.world.new_id(),
         task: run.task,
         run: run.id,
+        told: approved_by.is_some() && request.is_none(),
         request,
         call,
         state: if approved_by.is_some() { GateState::Approved } else { GateState::Open },
@@ -112,6 +134,7 @@ fn enter(
         execution: approved_by.map(|_| Execution::Granted),
         risk,
         opened_at: cx.now,
+        opened_awake: cx.awake,
         decided_at: approved_by.map(|_| cx.now),
         why,
         always: Json(if lasting { always } else { Vec::new() }),

@@ -30,10 +30,12 @@ pub fn update(cx: &mut Context, run: i64) -> Result<()> {
 
 /// When the run is to be parked, on the awake clock.
 pub fn parks_at(cx: &Context, run: &RunRow, task: &TaskRow) -> Result<Option<Millis>> {
-    let Some(since) = run.gated_awake else { return Ok(None) };
-    let in_tool = open_gates(cx, run)?.iter().any(|gate| gate.request.is_none());
-    let kind = cx.db.get::<RuntimeRow>(run.runtime)?.kind;
-    Ok(Some(deadline::of_gated(since, kind, in_tool, &cx.settings(task)?)))
+    if run.gated_awake.is_none() {
+        return Ok(None);
+    }
+    let (kind, settings) = (cx.db.get::<RuntimeRow>(run.runtime)?.kind, cx.settings(task)?);
+    let due = |gate: GateRow| deadline::of_gated(gate.opened_awake, kind, gate.request.is_none(), &settings);
+    Ok(open_gates(cx, run)?.into_iter().map(due).min())
 }
 
 pub fn park(cx: &mut Context, run: RunRow) -> Result<()> {
@@ -46,8 +48,10 @@ pub fn leave(cx: &mut Context, run: RunRow, ending: Option<&Ending>) -> Result<R
         return Ok(run);
     }
     cx.db.save(&run)?;
+    let closed = cx.db.get::<TaskRow>(run.task)?.status.is_closed();
     for gate in open_gates(cx, &run)? {
         match ending {
+            _ if closed => withdraw(cx, gate)?,
             Some(Ending::Cancelled(by))
                 if !matches!(by, Canceller::GateParked | Canceller::ApprovedActionFailed) =>
             {
@@ -79,10 +83,19 @@ pub fn withdraw_all(cx: &mut Context, task: TaskId) -> Result<()> {
 }
 
 pub fn lapse_grants(cx: &mut Context, task: TaskId) -> Result<()> {
-    for gate in
-        cx.db.gates_in_use(task)?.into_iter().filter(|gate| gate.execution == Some(Execution::Granted))
-    {
-        cx.db.save(&GateRow { execution: Some(Execution::Lapsed), ..gate })?;
+    lapse_where(cx, task, |_| true)
+}
+
+/// The run may have acted unseen on what `request_approval` told it, so no later run may.
+pub fn lapse_told(cx: &mut Context, run: &RunRow) -> Result<()> {
+    lapse_where(cx, run.task, |gate| gate.told && gate.run == run.id)
+}
+
+fn lapse_where(cx: &mut Context, task: TaskId, fits: impl Fn(&GateRow) -> bool) -> Result<()> {
+    for gate in cx.db.gates_in_use(task)? {
+        if gate.execution == Some(Execution::Granted) && fits(&gate) {
+            cx.db.save(&GateRow { execution: Some(Execution::Lapsed), ..gate })?;
+        }
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! Ends runs, and sets up what follows.
 
 use drover_protocol::{
-    Canceller, Change, Entry, FailureReason, HistoryKind, Hold, NoticeKind, Reason, RunId, RunState, Trigger,
-    display,
+    Canceller, Change, Entry, FailureReason, HistoryKind, Hold, NoticeKind, Reason, RunId, RunState, TaskId,
+    Trigger, display,
     session::{Failure, Outcome},
 };
 use drover_rules::{failure, retry, status, text};
@@ -33,6 +33,15 @@ pub fn stop(cx: &mut Context, run: RunRow, ending: Ending) -> Result<()> {
 
 pub fn cancel_all(cx: &mut Context, runs: impl IntoIterator<Item = RunRow>, by: Canceller) -> Result<()> {
     runs.into_iter().try_for_each(|run| stop(cx, run, Ending::Cancelled(by)))
+}
+
+/// A task that only waited for an answer is no longer in progress once it is called off.
+pub fn leave_progress(cx: &mut Context, task: TaskId) -> Result<()> {
+    if cx.db.unfinished_runs_of(task)?.is_empty() {
+        let cancelled = Some(FailureReason::Cancelled);
+        cx.update_task(task, |task| task.status = status::after_last_run(task.status, cancelled, false))?;
+    }
+    Ok(())
 }
 
 pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
@@ -73,6 +82,7 @@ fn post_result(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {
 pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Result<()> {
     let mut run = gate::wait::leave(cx, run, ending.as_ref())?;
     gate::execution::cut_off(cx, &run)?;
+    gate::wait::lapse_told(cx, &run)?;
     if let Some(Ending::Failed(failure)) = &mut ending {
         failure.words.truncate(failure.words.floor_char_boundary(WORDS_BYTES));
     }
@@ -100,13 +110,16 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
     }
     let at_rest = cx.db.unfinished_runs_of(run.task)?.is_empty();
     let waits = cx.view().waits_for_user(run.task)?;
+    let blocked = cx.db.blocking_notice(run.task)?.is_some_and(|notice| notice.kind == NoticeKind::Blocked);
+    let failure =
+        if blocked { Some(FailureReason::AgentBlocked) } else { ending.as_ref().map(Ending::reason) };
     if at_rest && ending.is_none() {
         gate::wait::lapse_grants(cx, run.task)?;
     }
     cx.update_task(run.task, |task| {
         task.last_run = Some(run.id);
         if at_rest {
-            task.status = status::after_last_run(task.status, ending.map(|ending| ending.reason()), waits);
+            task.status = status::after_last_run(task.status, failure, waits);
         }
     })?;
     Ok(())

@@ -29,8 +29,11 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
                     results.push((id, is_error));
                 }
             }
-            AgentEvent::Permission(request) => gate::request::received(cx, &run, request)?,
-            AgentEvent::PermissionWithdrawn { id } => withdrawn.push(id),
+            AgentEvent::Permission(request) => gate::request::received(cx, &mut run, request)?,
+            AgentEvent::PermissionWithdrawn { id } => {
+                run.judging.retain(|request| *request != id);
+                withdrawn.push(id);
+            }
             AgentEvent::Question { .. } if run.ending.is_some() => {}
             AgentEvent::Question { text, blocking } => {
                 let kind = if blocking { NoticeKind::Question } else { NoticeKind::Notice };

@@ -39,7 +39,13 @@ impl Reader {
 
     /// Whether some task would go on by itself if an engine were alive.
     pub fn has_active_work(&self) -> Result<bool> {
-        Ok(self.0.unsettled_tasks()?.iter().any(|task| task.activity.state.is_active()))
+        // Not by activity, as a gate or a question hides the runs behind it.
+        for run in self.0.unfinished_runs()? {
+            if run.state.is_started() || self.0.get::<drover_store::TaskRow>(run.task)?.hold.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
