@@ -78,13 +78,8 @@ fn a_run_that_is_being_stopped_is_allowed_nothing_more() {
     let mut rig = Rig::new();
     let task = rig.add("/a");
     rig.call(StopTask { task });
-    let action = Action::Command { command: "make".into(), cwd: None };
-    rig.output(
-        task,
-        vec![AgentEvent::Permission(PermissionRequest { id: "r".into(), call: "c".into(), action })],
-        true,
-    );
-    assert!(matches!(rig.decisions[..], [(_, Decision::Deny { .. })]));
+    let request = rig.try_to(task, "make");
+    assert_eq!(rig.allowed(&request), Some(false));
 }
 
 #[test]

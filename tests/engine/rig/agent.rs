@@ -30,7 +30,7 @@ impl Rig {
     }
 
     #[track_caller]
-    fn run_of(&self, which: impl Which) -> RunId {
+    pub(super) fn run_of(&self, which: impl Which) -> RunId {
         self.process(which).launch.run.clone()
     }
 

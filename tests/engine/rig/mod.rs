@@ -1,14 +1,16 @@
 //! Stands in for the engine's host. It keeps the clocks and turns effects into pretend processes, while a
-//! test plays the user (`user.rs`) and the agents' CLIs (`agent.rs`).
+//! test plays the user (`user.rs`) and the agents' CLIs (`agent.rs`), and both at a gate (`gate.rs`).
 
 mod agent;
+mod gate;
 mod user;
 mod world;
 
 use std::{collections::BTreeSet, path::PathBuf};
 
 use drover_engine::{Effect, Engine, HEARTBEAT, Input, Now, Reader, Wakefulness};
-pub use drover_protocol::{session::*, *};
+pub use drover_protocol::{session::*, tool::*, *};
+pub use gate::{PUSH, command};
 use serde_json::Value;
 use tempfile::TempDir;
 pub use user::{agent, money};
@@ -36,8 +38,11 @@ pub struct Rig {
     pub launched: Vec<Process>,
     /// The answers to permission requests, by request.
     pub decisions: Vec<(String, Decision)>,
+    /// The policy's verdicts that have not reached the engine yet.
+    pub verdicts: Vec<Input>,
     pub changes: BTreeSet<Change>,
     pub wakefulness: Wakefulness,
+    requests: u32,
     steady: Millis,
     /// The steady clock's reading when the engine wants its next tick, and when it had its last.
     wake_at: Option<Millis>,
@@ -60,8 +65,10 @@ impl Rig {
             processes: Vec::new(),
             launched: Vec::new(),
             decisions: Vec::new(),
+            verdicts: Vec::new(),
             changes: BTreeSet::new(),
             wakefulness: Wakefulness::MaySleep,
+            requests: 0,
             steady: 0,
             wake_at: None,
             ticked_at: 0,
@@ -110,8 +117,12 @@ impl Rig {
                 self.processes.push(process);
             }
             Effect::Stop { run } => self.process_mut(&run).told_to_stop = true,
-            Effect::Decide { request, decision, .. } => self.decisions.push((request, decision)),
-            Effect::Probe { .. } | Effect::Judge { .. } => {}
+            Effect::Judge { run, request, folder, rules } => self.judge(run, request, &folder, &rules),
+            Effect::Decide { request, decision, .. } => {
+                assert_eq!(self.decision(&request), None, "a request is answered twice");
+                self.decisions.push((request, decision));
+            }
+            Effect::Probe { .. } => {}
             Effect::Exit => {
                 assert!(self.processes.is_empty(), "the engine exited with processes alive");
                 self.engine = None;
@@ -191,11 +202,13 @@ impl Rig {
     pub fn crash(&mut self) {
         self.engine = None;
         self.processes.clear();
+        self.verdicts.clear();
     }
 
     pub fn quit(&mut self) {
         self.call(Shutdown {});
         self.wind_down();
+        self.verdicts.clear();
         assert!(!self.is_alive(), "the engine did not exit");
     }
 

@@ -14,6 +14,8 @@ pub struct FakeWorld {
     links: BTreeMap<PathBuf, PathBuf>,
     ids: RefCell<fastrand::Rng>,
     pub programs: BTreeSet<&'static str>,
+    /// The files with agent hooks that every project has.
+    pub repo_config: Vec<String>,
     pub disk_full: bool,
 }
 
@@ -24,6 +26,7 @@ impl FakeWorld {
             links: BTreeMap::new(),
             ids: RefCell::new(fastrand::Rng::with_seed(0)),
             programs: ["claude", "codex"].into(),
+            repo_config: Vec::new(),
             disk_full: false,
         }
     }
@@ -71,10 +74,24 @@ impl World for FakeWorld {
     }
 
     fn repo_config(&self, _: &Path) -> Vec<String> {
-        Vec::new()
+        self.repo_config.clone()
     }
 
     fn locate(&self, program: &str) -> Option<PathBuf> {
         self.programs.contains(program).then(|| Path::new("/bin").join(program))
+    }
+}
+
+impl drover_policy::Disk for FakeWorld {
+    fn resolve(&self, path: &Path) -> PathBuf {
+        path.into()
+    }
+
+    fn ignored(&self, _: &Path, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn read(&self, _: &Path) -> Option<String> {
+        None
     }
 }
