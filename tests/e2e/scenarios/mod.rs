@@ -23,7 +23,4 @@ macro_rules! on_each_cli {
     };
 }
 
-on_each_cli!(
-    task::works_resumes_stops_and_is_counted,
-    task::names_each_failure,
-);
+on_each_cli!(task::works_resumes_stops_and_is_counted, task::names_each_failure,);

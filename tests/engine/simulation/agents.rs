@@ -46,6 +46,9 @@ impl Sim {
                 self.act(format!("{who} comes up"), |sim| drop(sim.rig.come_up(run)))
             }
             _ if !process.answered => self.answer(run),
+            18..80 if self.ledger.is_busy(run) => self.agent_follows_up(&who, run),
+            40..68 => self.agent_tries_something(&who, &process),
+            68..76 => self.agent_speaks(&who, run),
             18..26 => self.act(format!("{who} writes"), |sim| sim.rig.write(run, "Working.")),
             26..32 => self.act(format!("{who} calls a tool"), |sim| sim.rig.call_tool(run, "call", "make")),
             32..40 => {

@@ -12,6 +12,7 @@ fn overlap(a: impl AsRef<Path>, b: impl AsRef<Path>) -> bool {
 impl Sim {
     pub(super) fn check(&mut self) {
         self.screen.refresh(&mut self.rig);
+        self.check_decisions();
         for process in self.rig.launched[self.launches_checked..].to_vec() {
             self.check_launch(&process);
             self.launches_checked += 1;
@@ -31,6 +32,8 @@ impl Sim {
         for page in self.screen.pages.values() {
             self.check_runs(page);
             self.check_reason(page);
+            self.check_gates(page);
+            questions::check_needs(page);
             self.messages.check_thread(page, &self.rig.processes);
             reached.extend(self.states_of(page));
         }
@@ -51,15 +54,19 @@ impl Sim {
         if earlier.iter().any(|other| other.launch.run == launch.run) {
             return self.reach("a fresh start after a rejected resume");
         }
-        assert!(!self.held.contains_key(task), "{task} started though the user holds it");
+        assert!(!self.held.contains_key(task), "{task} started though it must wait for the user");
         assert!(page.is_open(), "{task} started though it is closed");
-        assert!(self.rig.processes.len() <= self.slots, "more runs than slots");
+        assert!(self.in_slots().count() <= self.slots, "more runs than slots");
         assert!(agent != "solo" || self.processes_of("solo") <= 1, "solo is over its limit");
         assert!(self.is_online(&run.runtime), "{task} started on an offline runtime");
     }
 
+    pub(super) fn in_slots(&self) -> impl Iterator<Item = &Process> {
+        self.rig.processes.iter().filter(|process| self.ledger.waits_of(&process.launch.run) == 0)
+    }
+
     fn processes_of(&self, agent: &str) -> usize {
-        self.rig.processes.iter().filter(|process| process.agent == agent).count()
+        self.in_slots().filter(|process| process.agent == agent).count()
     }
 
     fn is_online(&self, runtime: &str) -> bool {
@@ -87,10 +94,14 @@ impl Sim {
         for run in page.runs.iter().filter(|run| run.state == RunState::Failed) {
             assert!(run.failure_reason.is_some() && run.error.is_some() && run.advice.is_some(), "{run:?}");
         }
-        assert!(
-            page.task.status != TaskStatus::InProgress || !places.is_empty(),
-            "{task} is left in progress"
-        );
+        // An answer that has no agent to go to keeps the task where it was.
+        let unanswered = page.waits_for_an_answer()
+            || page
+                .thread
+                .iter()
+                .any(|post| post.delivery == Some(Delivery::Waiting) && page.task.assignee.is_none());
+        let in_progress = page.task.status == TaskStatus::InProgress;
+        assert!(!in_progress || !places.is_empty() || unanswered, "{task} is left in progress");
     }
 
     /// A task either has something coming that will move it, or names the action that will. Either way the
@@ -101,6 +112,12 @@ impl Sim {
             |state, also: &dyn Fn(&Run) -> bool| page.unfinished().any(|run| run.state == state && also(run));
         let wakes_by = |at: Time| self.rig.wake_in().is_some_and(|wait| self.rig.now + wait <= at);
         let is_true = match (activity.state, activity.reason.code()) {
+            (ActivityState::Gated, reason) => page.gates.iter().any(|gate| {
+                activity.action == Some(NextAction::Decide { gate: gate.id.clone() })
+                    && (reason == "parked") == (gate.state == GateState::Parked)
+            }),
+            _ if !page.gates.is_empty() => false,
+            (ActivityState::AwaitingUser, _) => page.unfinished().all(|run| run.state.is_pending()),
             // The engine keeps trying, and gives up on the task in the end.
             (state, _) if state.is_active() && self.broken == Some(*id) && self.rig.wake_in().is_some() => {
                 true
@@ -122,9 +139,11 @@ impl Sim {
             (ActivityState::Waiting | ActivityState::RateLimited, _) => any(RunState::Deferred, &|run| {
                 run.start_at == activity.resume_at && run.start_at.is_some_and(wakes_by)
             }),
-            (ActivityState::Paused, _) | (ActivityState::Error, "step_errors" | "crash_loop") => {
-                activity.action.is_some() && page.unfinished().all(|run| run.state.is_pending())
-            }
+            (ActivityState::Paused, _)
+            | (
+                ActivityState::Error,
+                "step_errors" | "crash_loop" | "approved_action_failed" | "approved_action_unknown",
+            ) => activity.action.is_some() && page.unfinished().all(|run| run.state.is_pending()),
             _ => page.unfinished().next().is_none() && (activity.action.is_some() || !page.is_open()),
         };
         let runs: Vec<_> = page.unfinished().collect();
@@ -135,7 +154,7 @@ impl Sim {
     }
 
     fn has_slot(&self, run: &Run) -> bool {
-        self.rig.processes.len() < self.slots && (run.agent != "solo" || self.processes_of("solo") == 0)
+        self.in_slots().count() < self.slots && (run.agent != "solo" || self.processes_of("solo") == 0)
     }
 
     /// By a process, or by another run in line for it.

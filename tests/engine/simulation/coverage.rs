@@ -16,6 +16,14 @@ pub fn interesting_states() -> Vec<String> {
         "a wait for an agent's own limit",
         "a third attempt",
         "a stalled run",
+        "an approval at an open gate",
+        "a late approval that was used",
+        "an action let through by a rule",
+        "an action let through by auto mode",
+        "a parked gate opened again",
+        "an answer to a settled gate refused",
+        "a request taken back",
+        "a notice answered",
     ]
     .map(String::from)
     .into();
@@ -54,7 +62,7 @@ impl Sim {
             note("a third attempt", run.attempt == 3);
             note(
                 "a wait for an agent's own limit",
-                activity.reason.code() == "queued" && self.rig.processes.len() < self.slots,
+                activity.reason.code() == "queued" && self.in_slots().count() < self.slots,
             );
             if let Some(holder) = self.rig.processes.iter().find(|process| Some(process.task) == run.held_by)
             {

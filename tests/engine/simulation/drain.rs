@@ -16,8 +16,15 @@ impl Sim {
         let open: Vec<_> =
             self.screen.pages.values().filter(|page| page.is_open()).map(|page| page.task.id).collect();
         for task in open {
-            self.do_as_advised(task);
-            self.let_the_agents_finish();
+            // Each gate is a step of its own, and the last can hide a pause, which can hide a question.
+            for gate in self.screen.pages[&task].gates.clone() {
+                assert_eq!(self.answer_gate(gate), None);
+                self.let_the_agents_finish();
+            }
+            for _ in 0..=usize::from(self.screen.pages[&task].waits_for_an_answer()) {
+                self.do_as_advised(task);
+                self.let_the_agents_finish();
+            }
             let page = &self.screen.pages[&task];
             assert_eq!(
                 page.task.activity.state,
@@ -40,6 +47,7 @@ impl Sim {
                     self.end("a stopped run", &process.launch.run, Outcome::Interrupted)
                 }
                 Some(process) if !process.answered => self.answer(&process.launch.run),
+                Some(process) if self.ledger.is_busy(&process.launch.run) => self.settle(&process.launch.run),
                 Some(process) => self.succeed(&process.launch.run),
                 None if !self.rig.has_active_work() => return,
                 None => self.wait(self.rig.wake_in().expect("active work with nothing to wake it").max(1)),
@@ -61,6 +69,7 @@ impl Sim {
             Some(NextAction::Start) => self.go_on(task, StartTask { task, fresh: false }),
             Some(NextAction::Resume) => self.go_on(task, ResumeTask { task }),
             Some(NextAction::Rerun { run }) => self.go_on(task, Rerun { run: run.0, fresh: false }),
+            Some(NextAction::Reply) => self.send_message(task),
             other => panic!("{task} advises {other:?}"),
         };
         assert_eq!(refusal, None, "{task} refuses the action that it named");

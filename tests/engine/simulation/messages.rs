@@ -47,7 +47,8 @@ impl Messages {
     }
 
     pub fn check_thread(&self, page: &Page, processes: &[Process]) {
-        let posts: Vec<_> = page.thread.iter().filter(|post| post.author == Author::User).collect();
+        // The others are late answers to gates, which have no unique text to follow.
+        let posts: Vec<_> = page.thread.iter().filter(|post| post.text.contains("<message")).collect();
         let messages = self.of(page.task.id);
         assert!(
             posts.iter().map(|post| &post.text).eq(messages.iter().map(|message| &message.text)),
@@ -68,7 +69,10 @@ impl Messages {
                 Delivery::Waiting => {
                     assert!(heard_by.is_empty(), "{text} was heard, and would be sent again");
                     let looks_done = page.task.activity.state == ActivityState::Completed;
-                    let could_go = page.is_open() && page.task.assignee.is_some() && !excused;
+                    let could_go = page.is_open()
+                        && page.task.assignee.is_some()
+                        && page.task.status != TaskStatus::Backlog
+                        && !excused;
                     assert!(!(looks_done && could_go), "{} completed with {text} left behind", page.task.id);
                 }
             }

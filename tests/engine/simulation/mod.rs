@@ -4,8 +4,11 @@ mod agents;
 mod checks;
 mod coverage;
 mod drain;
+mod gates;
+mod ledger;
 mod machine;
 mod messages;
+mod questions;
 mod screen;
 mod user;
 
@@ -16,13 +19,16 @@ use std::{
 };
 
 use fastrand::Rng;
+use ledger::Ledger;
 use messages::Messages;
 use screen::Screen;
 
 use crate::rig::*;
 
 const SEEDS_VARIABLE: &str = "DROVER_SEEDS";
-const QUICK_SEEDS: Range<u64> = 0..24;
+/// Unless told otherwise, the seeds go on from the first number until every state has been reached.
+const QUICK_SEEDS_MIN: u64 = 16;
+const QUICK_SEEDS_MAX: u64 = 64;
 const STEPS: usize = 400;
 const STEPS_SHOWN: usize = 40;
 
@@ -31,7 +37,8 @@ struct Sim {
     rng: Rng,
     screen: Screen,
     messages: Messages,
-    /// The tasks that the user has stopped or paused, and has not continued since.
+    ledger: Ledger,
+    /// The tasks that must start no run until the user continues them.
     held: BTreeMap<TaskId, Hold>,
     /// The processes that will do nothing more until they are told to stop.
     hung: BTreeSet<RunId>,
@@ -51,6 +58,7 @@ impl Sim {
             rng: Rng::with_seed(seed),
             screen: Screen::default(),
             messages: Messages::default(),
+            ledger: Ledger::default(),
             held: BTreeMap::new(),
             hung: BTreeSet::new(),
             broken: None,
@@ -125,14 +133,16 @@ fn chosen_seeds() -> Option<Range<u64>> {
 #[test]
 fn the_invariants_hold_for_every_seed() {
     let chosen = chosen_seeds();
-    let (mut reached, mut steps, mut launches) = (BTreeSet::new(), 0, 0);
-    for sim in chosen.clone().unwrap_or(QUICK_SEEDS).map(simulate) {
-        (steps, launches) = (steps + sim.log.len(), launches + sim.rig.launched.len());
-        reached.extend(sim.reached);
+    let (mut missed, mut seeds, mut steps, mut launches) = (coverage::interesting_states(), 0, 0, 0);
+    for seed in chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX) {
+        if chosen.is_none() && seed >= QUICK_SEEDS_MIN && missed.is_empty() {
+            break;
+        }
+        let sim = simulate(seed);
+        (seeds, steps, launches) = (seeds + 1, steps + sim.log.len(), launches + sim.rig.launched.len());
+        missed.retain(|state| !sim.reached.contains(state));
     }
-    println!("{steps} steps, {launches} launches");
-    let missed: Vec<_> =
-        coverage::interesting_states().into_iter().filter(|state| !reached.contains(state)).collect();
+    println!("{seeds} seeds, {steps} lines of log, {launches} launches");
     assert!(chosen.is_some() || missed.is_empty(), "the quick seeds never reached {missed:#?}");
 }
 

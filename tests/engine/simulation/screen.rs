@@ -9,6 +9,10 @@ pub struct Page {
     pub task: Task,
     pub runs: Vec<Run>,
     pub thread: Vec<Post>,
+    /// These three are from Needs you.
+    pub gates: Vec<Gate>,
+    pub notices: Vec<Notice>,
+    pub needs: Vec<InboxKind>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -18,8 +22,20 @@ pub struct Screen {
 }
 
 impl Page {
-    fn read(rig: &Rig, task: TaskId) -> Self {
-        Self { task: rig.task(task), runs: rig.runs(task), thread: rig.ask(GetThread { task }) }
+    fn read(rig: &Rig, task: TaskId, inbox: &[InboxItem]) -> Self {
+        let items = inbox.iter().filter(|item| item.task.as_ref().is_some_and(|other| other.id == task));
+        Self {
+            task: rig.task(task),
+            runs: rig.runs(task),
+            thread: rig.ask(GetThread { task }),
+            gates: items.clone().filter_map(|item| item.gate.clone()).collect(),
+            notices: items.clone().filter_map(|item| item.notice.clone()).collect(),
+            needs: items.map(|item| item.kind).collect(),
+        }
+    }
+
+    pub fn waits_for_an_answer(&self) -> bool {
+        !self.gates.is_empty() || self.needs.contains(&InboxKind::Question)
     }
 
     pub fn unfinished(&self) -> impl Iterator<Item = &Run> {
@@ -50,21 +66,27 @@ impl Screen {
             }
         }
         self.pages.retain(|task, _| !self.deleted.contains(task));
+        let inbox = if changed.is_empty() { Vec::new() } else { rig.ask(GetInbox {}) };
         for &task in changed.difference(&self.deleted) {
-            let page = Page::read(rig, task);
+            let page = Page::read(rig, task, &inbox);
             self.pages.get(&task).inspect(|earlier| page.check_follows(earlier));
             self.pages.insert(task, page);
         }
     }
 
     pub fn check_nothing_was_missed(&self, rig: &Rig) {
-        let gist = |Page { task, runs, thread }: &Page| {
+        let gist = |Page { task, runs, thread, .. }: &Page| {
             let runs: Vec<_> = runs.iter().map(|run| (run.state, run.stopping, run.spend)).collect();
             let Activity { state, reason, stalled, resume_at, .. } = task.activity;
             (task.status, task.assignee.clone(), state, reason, stalled, resume_at, runs, thread.clone())
         };
+        let inbox = rig.ask(GetInbox {});
         for (&task, known) in &self.pages {
-            let page = Page::read(rig, task);
+            let page = Page::read(rig, task, &inbox);
+            assert_eq!(
+                (&page.gates, &page.notices, &page.needs),
+                (&known.gates, &known.notices, &known.needs)
+            );
             page.check_follows(known);
             assert_eq!(gist(&page), gist(known), "{task} changed without an announcement");
         }

@@ -48,6 +48,9 @@ impl Sim {
         if tasks.len() < self.rng.usize(1..=TASKS_MAX) {
             return self.add_task();
         }
+        if self.one_in(4) && self.user_answers_a_gate() || self.one_in(10) && self.user_answers_a_notice() {
+            return;
+        }
         let (task, fresh) = (self.pick(&tasks), self.one_in(4));
         let runs = &self.screen.pages[&task].runs;
         let run = runs.iter().rev().nth(self.rng.usize(..2)).map(|run| run.id.0.clone()).unwrap_or_default();
@@ -56,17 +59,26 @@ impl Sim {
             28..36 => self.go_on(task, ResumeTask { task }),
             36..42 => self.go_on(task, StartTask { task, fresh }),
             42..50 => self.go_on(task, Rerun { run, fresh }),
-            50..55 => self.command(StopTask { task }, |sim, _| sim.held.extend([(task, Hold::Stopped)])),
+            50..55 => self.command(StopTask { task }, |sim, _| sim.stopped(task)),
             55..58 => self.command(StopRun { run }, |sim, _| sim.messages.excuse(task)),
             58..59 => self.command(StopAll {}, |sim, stopped| {
-                sim.held.extend(stopped.iter().map(|task| (task.id, Hold::Stopped)));
+                stopped.iter().for_each(|task| sim.stopped(task.id));
             }),
             59..64 => self.command(PauseTask { task }, |sim, _| sim.held.extend([(task, Hold::Paused)])),
             64..85 => self.edit_task(task),
             85..91 => self.command(DeleteTask { task }, |sim, _| sim.screen.deleted.extend([task])),
-            91..95 => self.edit_agent(),
+            91..94 => self.edit_agent(),
+            94..96 => self.change_rules(task),
             _ => self.change_setting(),
         };
+    }
+
+    fn stopped(&mut self, task: TaskId) {
+        let page = &self.screen.pages[&task];
+        if page.unfinished().next().is_some() || page.waits_for_an_answer() || self.held.contains_key(&task) {
+            self.held.insert(task, Hold::Stopped);
+        }
+        self.ledger.revoke(task);
     }
 
     fn some_assignee(&mut self) -> Option<Assignee> {
@@ -88,7 +100,7 @@ impl Sim {
         self.command(task, |sim, task| sim.log.push(format!("    added {}", task.id)));
     }
 
-    fn send_message(&mut self, task: TaskId) -> Option<Problem> {
+    pub(super) fn send_message(&mut self, task: TaskId) -> Option<Problem> {
         let text = format!("<message {}>", self.log.len());
         self.command(SendMessage { task, text }, |sim, post| {
             sim.held.remove(&task);
@@ -99,8 +111,12 @@ impl Sim {
     fn edit_task(&mut self, task: TaskId) -> Option<Problem> {
         use TaskStatus::*;
         let mut fields = TaskFields::default();
+        let waits_to_begin = |run: &Run| run.trigger == Trigger::Assignment && run.state.is_pending();
         match self.rng.u32(..10) {
             _ if self.screen.pages[&task].task.archived => fields.archived = Some(false),
+            0..3 if self.screen.pages[&task].unfinished().any(waits_to_begin) => {
+                fields.status = Some(Backlog)
+            }
             0..5 => fields.assignee = self.some_assignee(),
             // Never `in_progress`, so that the checks can take that status as the engine's doing.
             5..8 => {
@@ -114,10 +130,14 @@ impl Sim {
         }
         let closes = fields.archived == Some(true) || fields.status.is_some_and(TaskStatus::is_closed);
         let hands_over = fields.assignee.is_some() || fields.status.is_some();
+        let was_open = self.screen.pages[&task].is_open();
         let shelves = closes || fields.status == Some(Backlog);
         self.command(EditTask { task, fields }, |sim, edited| {
-            if closes || (hands_over && sim.held.get(&task) == Some(&Hold::Stopped)) {
+            if closes || (hands_over && sim.held.get(&task) != Some(&Hold::Paused)) {
                 sim.held.remove(&task);
+            }
+            if closes && was_open {
+                sim.ledger.revoke(task);
             }
             if shelves || edited.status == Backlog || edited.status.is_closed() {
                 sim.messages.excuse(task);
@@ -139,15 +159,21 @@ impl Sim {
     fn change_setting(&mut self) -> Option<Problem> {
         let (key, values) = self.pick(&[
             (SettingKey::MaxConcurrentRuns, ["1", "2", "4"]),
+            (SettingKey::GateMode, ["gated", "strict", "auto"]),
+            (SettingKey::GateMode, ["gated", "gated", "auto"]),
+            (SettingKey::GateHoldMin, ["1", "15", "50"]),
             (SettingKey::IdleTimeoutMin, ["5", "60", "90"]),
             (SettingKey::AgentTimeoutMin, ["20", "off", "off"]),
             (SettingKey::ReconnectGraceMin, ["1", "10", "180"]),
         ]);
         let value = self.pick(&values);
-        self.command(SetSetting { key, value: Some(value.into()), scope: Scope::Global }, |sim, _| {
-            if key == SettingKey::MaxConcurrentRuns {
-                sim.slots = value.parse().unwrap();
-            }
-        })
+        self.command(
+            SetSetting { key, value: Some(value.into()), scope: Scope::Global },
+            |sim, _| match key {
+                SettingKey::MaxConcurrentRuns => sim.slots = value.parse().unwrap(),
+                SettingKey::GateMode => sim.ledger.mode = value.parse().unwrap(),
+                _ => {}
+            },
+        )
     }
 }
