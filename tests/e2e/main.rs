@@ -7,6 +7,7 @@ mod first_run;
 mod harness;
 mod layout;
 mod package;
+mod peers;
 mod recovery;
 mod runs;
 mod scenarios;

@@ -17,7 +17,7 @@ use crate::{
     home::private_file,
     logs,
     machine::Machine,
-    socket,
+    peer, socket,
     supervisor::Watched,
     writer::{Mailbox, Writer},
 };
@@ -81,6 +81,7 @@ impl Host {
 
 /// Takes the data folder's lock, and ends whatever the last engine's runs left behind.
 pub(crate) fn take_over(home: &Home) -> Result<(File, Engine)> {
+    peer::require_user_to_start_engine(home)?;
     home.create()?;
     let lock = lock(home)?;
     logs::start(home);

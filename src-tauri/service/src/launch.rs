@@ -9,7 +9,7 @@ use std::{
 
 use drover_protocol::{Problem, ProblemCode, Shutdown, display};
 
-use crate::{Client, Home, Result, home, host, machine};
+use crate::{Client, Home, Result, home, host, machine, peer};
 
 /// Opens the app with no window.
 pub const TRAY_FLAG: &str = "--tray";
@@ -53,6 +53,7 @@ fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
     if let Some(pid) = client.engine_pid()? {
         return Ok(pid);
     }
+    peer::require_user_to_start_engine(home)?;
     home.create()?;
     let errors = home.logs().join("stderr.txt");
     let failed = |cause: &str| {

@@ -8,7 +8,7 @@ use drover_engine::Reader;
 use drover_protocol::{Problem, ProblemCode, RunId};
 use sysinfo::{Pid, ProcessesToUpdate, System};
 
-use crate::Result;
+use crate::{Home, Result};
 
 /// Also ends a walk that reused process ids have bent into a ring.
 const ANCESTORS_MAX: usize = 256;
@@ -39,6 +39,14 @@ pub fn run_among(reader: &Reader, markers: Option<&[RunId]>) -> Result<Option<Ru
 pub fn require_user(reader: &Reader, markers: Option<&[RunId]>) -> Result<()> {
     let message = "This comes from an agent's run, and an agent cannot act as the user.";
     run_among(reader, markers)?.map_or(Ok(()), |_| Err(refusal(message)))
+}
+
+/// An engine of an agent's own would carry its environment into every later run, and outlive its keeper.
+pub fn require_user_to_start_engine(home: &Home) -> Result<()> {
+    match markers(std::process::id()).as_deref() {
+        Some([]) => Ok(()),
+        markers => require_user(&Reader::open(&home.database())?, markers),
+    }
 }
 
 fn refusal(message: &str) -> Problem {

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, fs, path::Path};
 
-use drover_protocol::{FailureReason, Run, RunState, Task, TaskId};
+use drover_protocol::{FailureReason, Gate, Run, RunState, Task, TaskId};
 use drover_tests::{Cmd, Sandbox, wait_for};
 use serde_json::Value;
 
@@ -57,6 +57,18 @@ pub fn add_in(sandbox: &Sandbox, folder: &Path, directives: &[&str]) -> TaskId {
 
 pub fn running(sandbox: &Sandbox, task: impl Display) -> Run {
     wait_for("a run to work", || sandbox.runs(&task).into_iter().find(|run| run.state == RunState::Running))
+}
+
+/// The task's oldest gate, once it has one.
+pub fn gated(sandbox: &Sandbox, task: impl Display) -> Gate {
+    wait_for("a gate", || sandbox.drover(["gates", &task.to_string()]).json::<Vec<Gate>>().into_iter().next())
+}
+
+/// Gives `npm publish`, which is gated, something harmless to do. The function says what was published.
+pub fn fake_registry(sandbox: &Sandbox) -> impl Fn() -> String + use<> {
+    let record = sandbox.write("published", "");
+    sandbox.fake("npm", &format!("echo \"$*\" >> '{}'", record.display()));
+    move || fs::read_to_string(&record).unwrap()
 }
 
 /// Why each run failed, oldest first; `None` for one that did not.
