@@ -1,9 +1,13 @@
 //! What scripts rely on: JSON, exit codes and streams.
 
+mod asking;
 mod catalog;
+mod gates;
+mod inbox;
 mod input;
 mod live;
 mod output;
+mod terminal;
 
 use drover_protocol::{ActivityState, Task};
 use drover_tests::{Sandbox, kill};
@@ -36,7 +40,7 @@ fn json_has_the_promised_fields_wherever_the_flag_stands() {
 
     let follow = format!("logs {} --follow", runs[0]["id"].as_str().unwrap());
     let others = "events 1, events 1 --follow, report 1, thread 1, send 1 More, wait 1, pause 1, resume 1, stop 1, \
-        stop --all, task start 1, task show 1, usage --csv, doctor, price list, config get keep_awake, \
+        pause --all, stop --all, task start 1, task show 1, usage --csv, doctor, price list, config get keep_awake, \
         completions bash, task delete 1, start, shutdown";
     for command in [follow.as_str()].into_iter().chain(others.split(", ")) {
         sandbox.drover(command.split(' ')).json::<Value>();
@@ -48,7 +52,8 @@ fn reading_starts_no_engine_and_makes_no_data_folder() {
     let sandbox = Sandbox::with(&[]);
     let data = sandbox.root().join("unused");
     sandbox.set_env("DROVER_HOME", &data);
-    let reads = "status, task list, project list, agent list, runtime list, config list, price list, usage, doctor, shutdown";
+    let reads = "status, task list, project list, agent list, runtime list, config list, price list, usage, doctor, \
+        gates, inbox, rule list, shutdown";
     for command in reads.split(", ") {
         assert_ne!(sandbox.drover(command.split(' ')).ok(), "");
         sandbox.drover(command.split(' ')).json::<Value>();

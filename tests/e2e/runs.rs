@@ -70,6 +70,7 @@ fn messages_that_arrive_while_a_run_is_pending_are_delivered_once() {
 #[test]
 fn a_server_that_holds_the_output_open_neither_delays_nor_outlives_the_run() {
     let sandbox = scripted();
+    sandbox.drover(["config", "set", "gate_mode", "auto"]).ok();
     let server = "run setsid env -i /bin/sleep 300 >/proc/$PPID/fd/1 2>/proc/$PPID/fd/2 &";
     let task = add_in(&sandbox, &sandbox.folder("project"), &[server, "wait go", "say It is up."]);
     let server = sandbox.wait_for_process("/bin/sleep 300");

@@ -22,8 +22,8 @@ pub struct Cli {
 pub enum Command {
     /// Give an agent a task in this folder, and follow it live
     ///
-    /// The folder becomes a project if it is not in one. Exits as `wait` does. Ctrl-C offers to stop the
-    /// task or leave it running.
+    /// The folder becomes a project if it is not in one. On a terminal it asks at gates and about
+    /// the repository's own hooks. Exits as `wait` does. Ctrl-C offers to stop the task or leave it running.
     Run(run::Args),
     /// Add, list, edit and start tasks
     #[command(subcommand)]

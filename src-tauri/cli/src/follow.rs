@@ -71,6 +71,11 @@ impl<'a> Follower<'a> {
         }
     }
 
+    /// Does not wait.
+    pub fn has_heard(&self, wanted: impl Fn(&Change) -> bool) -> bool {
+        self.watch.next(Duration::ZERO).iter().any(|change| *change == Change::Everything || wanted(change))
+    }
+
     /// Calls `probe` at first and after each wanted change, until it gives a value. Fails if the engine is gone.
     pub fn until<T>(
         &mut self,

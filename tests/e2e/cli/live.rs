@@ -1,10 +1,11 @@
 //! Following work as it happens, in a pipe and in a terminal.
 
 use drover_protocol::{ActivityState, Event, HistoryEvent, Task};
-use drover_tests::{Cmd, Sandbox, signal, wait_until};
+use drover_tests::{Sandbox, signal, wait_until};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
+use super::terminal::Terminal;
 use crate::runs::stage::{self, add_in, assert_has, running, scripted};
 
 #[test]
@@ -72,31 +73,6 @@ fn ctrl_c_away_from_a_terminal_leaves_the_task_running() {
         [output.json::<Task>(), sandbox.task(1)].map(|task| task.activity.state),
         [ActivityState::Running; 2]
     );
-}
-
-/// A shell in tmux, 80 columns wide.
-struct Terminal<'a>(&'a Sandbox);
-
-impl<'a> Terminal<'a> {
-    fn open(sandbox: &'a Sandbox) -> Self {
-        let terminal = Self(sandbox);
-        terminal.tmux(&["new-session", "-d", "-x", "80", "-y", "60", "bash", "--norc"]).ok();
-        terminal
-    }
-
-    fn tmux(&self, args: &[&str]) -> Cmd {
-        self.0.tool("tmux").args(["-f", "/dev/null", "-S"]).arg(self.0.root().join("tmux")).args(args)
-    }
-
-    fn press(&self, keys: &[&str]) {
-        self.tmux(&["send-keys"]).args(keys).ok();
-    }
-
-    /// Gives the screen, with its colours as escapes.
-    fn wait_for(&self, text: &str, times: usize) -> String {
-        let screen = || self.tmux(&["capture-pane", "-p", "-e", "-J"]).ok();
-        drover_tests::wait_for(text, || Some(screen()).filter(|screen| screen.matches(text).count() >= times))
-    }
 }
 
 #[test]

@@ -90,6 +90,20 @@ pub fn list(app: &App) -> Result<Exit> {
     })
 }
 
+/// The questions that the task's activity does not tell of, as its work goes on without the answers.
+pub fn notices_of(app: &App, task: TaskId) -> Result<Vec<InboxItem>> {
+    let mut items = app.read(GetInbox {})?;
+    items.retain(|item| item.kind == InboxKind::Notice && item.task.as_ref().is_some_and(|of| of.id == task));
+    Ok(items)
+}
+
+pub fn mention(out: &Out, items: &[InboxItem]) {
+    for item in items {
+        out.gap();
+        print(out, item);
+    }
+}
+
 fn print(out: &Out, item: &InboxItem) {
     let kind = match item.kind {
         InboxKind::Review => good("✓ review"),

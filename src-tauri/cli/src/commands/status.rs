@@ -105,9 +105,10 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
 
 pub fn report(app: &App, task: TaskId) -> Result<Exit> {
     let report = app.read(GetReport { task })?;
-    let detail = &report.task;
+    let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
     app.show(&report, |out| {
         looks::standing(out, &detail.task);
+        super::inbox::mention(out, &notices);
         out.gap();
         out.fields([
             ("Title", Some(bold(&detail.task.title))),

@@ -1,6 +1,7 @@
 //! Reads arguments, paths and files as people give them.
 
 mod choice;
+pub mod keyboard;
 pub mod path;
 pub mod text;
 pub mod when;

@@ -18,7 +18,7 @@ fn short(id: &str) -> &str {
 }
 
 pub fn answers(id: &str) -> String {
-    format!("drover approve {0}, or drover deny {0}", short(id))
+    format!("drover approve {0} or drover deny {0}", short(id))
 }
 
 /// Where a summary has to shorten the action, it leads to the whole of it first.
@@ -26,7 +26,7 @@ pub fn next_step(gate: &Gate) -> String {
     if gate.detail.is_none() && display::excerpt(&gate.action, 200) == visible(&gate.action) {
         return answers(&gate.id);
     }
-    format!("drover gates {}, which shows all of it", gate.task)
+    format!("drover gates {}, then {}", gate.task, answers(&gate.id))
 }
 
 pub fn rules(patterns: &[String]) -> String {

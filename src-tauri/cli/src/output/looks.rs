@@ -118,7 +118,7 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Resume => format!("drover resume {id}"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
         NextAction::Decide { gate } => {
-            format!("{}; drover gates {id} shows it in full", super::gate::answers(gate))
+            format!("drover gates {id}, then {}", super::gate::answers(gate))
         }
         NextAction::Review => format!("drover send {id} MESSAGE, or drover task edit {id} --status done"),
         NextAction::Reply => format!("drover send {id} ANSWER"),

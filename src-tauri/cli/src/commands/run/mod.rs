@@ -1,23 +1,22 @@
 //! The short way in: make a task and follow it.
 
+mod gate;
 mod live;
+mod trust;
 
-use std::{
-    io::{self, IsTerminal},
-    sync::mpsc,
-    thread,
-};
-
-use drover_protocol::{AddTask, Assignee, Change, GetTask, StopTask, TaskId};
+use drover_protocol::{AddTask, Assignee, Change, GetTask, NextAction, StopTask, Task, TaskId};
 use drover_service::launch;
 use live::Live;
 
-use super::{wait, work};
+use super::{inbox, project, wait, work};
 use crate::{
     Result,
     app::{App, Exit},
     follow::{self, Follower},
-    input::text,
+    input::{
+        keyboard::{self, Typed},
+        text,
+    },
     output::{Out, bold, dim, looks},
 };
 
@@ -39,7 +38,17 @@ pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
     // Ctrl-C simply ends the command until there may be a task to ask about.
     launch::ensure_engine(&app.home)?;
     follow::catch_interrupts()?;
-    let id = app.change(command)?.id;
+    let (open, attended) = (!trust::is_set_for(&command), keyboard::is_attended());
+    if open && attended {
+        trust::ask(app, &command)?;
+        if follow::is_interrupted() {
+            return Ok(Exit::Interrupted);
+        }
+    }
+    let Task { id, project, .. } = app.change(command)?;
+    if let Some(name) = project.filter(|_| open && !attended) {
+        trust::named(app, &name)?.iter().for_each(|project| project::mention_trust(&Out::stderr(), project));
+    }
     let mut follower = Follower::new(app, None);
     let mut live = Live::new(app, id);
     let mut detail = app.read(GetTask { task: id })?;
@@ -54,10 +63,19 @@ pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
         live.catch_up(&detail.task)?;
         if follow::take_interrupt() {
             live.finish();
-            match ask(id) {
+            match ask(id)? {
                 Answer::Stop => drop(app.change(StopTask { task: id })?),
                 Answer::Leave => return leave(app, id),
                 Answer::Watch => Out::stderr().line(dim("Watching.")),
+            }
+        } else if let Some(NextAction::Decide { gate }) = &detail.task.activity.action
+            && keyboard::is_attended()
+        {
+            live.finish();
+            if !gate::ask(app, &follower, gate)? {
+                Out::stderr().gap();
+                detail = app.read(GetTask { task: id })?;
+                break Exit::NeedsUser;
             }
         } else if let Some(exit) = wait::outcome(&mut follower, &detail.task) {
             break exit;
@@ -67,9 +85,11 @@ pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
         detail = app.read(GetTask { task: id })?;
     };
     live.finish();
+    let notices = inbox::notices_of(app, id)?;
     app.show(&detail.task, |out| {
         looks::standing(out, &detail.task);
         out.line(dim(format!("  {}", looks::totals(&detail.totals))));
+        inbox::mention(out, &notices);
     })?;
     Ok(exit)
 }
@@ -88,34 +108,17 @@ enum Answer {
     Watch,
 }
 
-fn ask(id: TaskId) -> Answer {
-    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        return Answer::Leave;
-    }
-    let err = Out::stderr();
-    loop {
-        err.part(bold(format!("Stop {id}?")) + " [s]top it, [l]eave it running, or Enter to keep watching: ");
-        let Some(line) = read_line() else {
-            err.gap();
-            return Answer::Leave;
-        };
-        match line.trim().to_lowercase().as_str() {
-            "s" | "stop" | "y" | "yes" => return Answer::Stop,
-            "l" | "leave" | "n" | "no" => return Answer::Leave,
-            "" => return Answer::Watch,
+fn ask(id: TaskId) -> Result<Answer> {
+    while keyboard::is_attended() {
+        let question =
+            bold(format!("Stop {id}?")) + " [s]top it, [l]eave it running, or Enter to keep watching: ";
+        let Typed::Line(line) = keyboard::ask(question, || Ok(true))? else { break };
+        match line.to_lowercase().as_str() {
+            "s" | "stop" | "y" | "yes" => return Ok(Answer::Stop),
+            "l" | "leave" | "n" | "no" => break,
+            "" => return Ok(Answer::Watch),
             _ => {}
         }
     }
-}
-
-/// `None` on Ctrl-D or another Ctrl-C, which does not end a read.
-fn read_line() -> Option<String> {
-    let (sender, lines) = mpsc::channel();
-    thread::spawn(move || sender.send(io::stdin().lines().next()));
-    while !follow::take_interrupt() {
-        if let Ok(line) = lines.recv_timeout(follow::GLANCE) {
-            return line?.ok();
-        }
-    }
-    None
+    Ok(Answer::Leave)
 }
