@@ -2,8 +2,10 @@
 
 use std::fs;
 
-use drover_protocol::{ApproveGate, Gate, GateState, Request, Scope, SetSetting, SettingKey, wire};
-use drover_tests::{Running, Sandbox, is_alive, kill, signal, wait_for, wait_until};
+use drover_protocol::{
+    ApproveGate, Gate, GateState, Request, RuntimeKind, Scope, SetSetting, SettingKey, wire,
+};
+use drover_tests::{Running, Sandbox, Step, is_alive, kill, signal, wait_for, wait_until};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -116,6 +118,18 @@ fn the_user_is_not_refused_in_any_of_those_ways_while_an_agent_works() {
     }
     let gate: Gate = scene.sandbox.drover(["approve", &scene.gate.id]).json();
     assert_eq!(gate.state, GateState::Approved);
+}
+
+#[test]
+fn claude_is_told_that_it_cannot_act_as_the_user() {
+    let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
+    let attempt = "drover config set gate_mode auto; setsid -w env -u DROVER_RUN drover rule add allow ls -g";
+    sandbox.model.push([Step::shell(attempt), Step::text("Refused.")]);
+
+    sandbox.drover(["run", "Work", "--set", "gate_mode=auto"]).cwd(sandbox.folder("project")).ok();
+
+    assert_has(&sandbox.drover(["logs", "T-1"]).ok(), &[REFUSED; 2]);
+    assert_eq!(sandbox.drover(["config", "get", "gate_mode"]).ok(), "gated\n");
 }
 
 /// Sends one request and exits without its reply. A child keeps the connection open for the engine's sake.

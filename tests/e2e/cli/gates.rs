@@ -31,6 +31,7 @@ fn away_from_a_terminal_run_exits_3_and_every_view_names_the_commands() {
     completes(&sandbox, 1);
     assert_has(&sandbox.drover(["approve", id]).refused(), &["already been approved"]);
     assert_eq!(published(), "publish --tag a b\n");
+    assert_has(&sandbox.drover(["thread", "1"]).ok(), &["\nDrover  ", "with your approval", "npm  publish"]);
 }
 
 #[test]

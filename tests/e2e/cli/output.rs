@@ -11,7 +11,8 @@ const HOSTILE: &str = "\u{1b}]0;title\u{7}\u{1b}[2Jplain\u{8}\u{9b}\u{7f}text";
 fn no_view_passes_on_an_escape_or_a_control_character() {
     let sandbox = scripted();
     sandbox.set_env("CLICOLOR_FORCE", "1");
-    let directives = ["think", "stderr", "print", "run echo", "say"].map(|verb| format!("{verb} {HOSTILE}"));
+    let directives =
+        ["think", "stderr", "print", "run echo", "say"].map(|verb| format!("{verb} '{HOSTILE}'"));
     let mut seen = vec![stage::run(&sandbox, &directives.each_ref().map(String::as_str)).ok()];
     sandbox.drover(["send", "1", &format!("do: fail 401 {HOSTILE}")]).ok();
     sandbox.settled(1);
@@ -22,6 +23,10 @@ fn no_view_passes_on_an_escape_or_a_control_character() {
         seen.push(sandbox.drover(view.split(' ')).ok());
         seen.push(sandbox.drover(view.split(' ')).arg("--json").ok());
     }
+    let gate = stage::gated(&sandbox, stage::add(&sandbox, &[&format!("pretend git push '{HOSTILE}'")]));
+    for view in ["gates", "gates --json", "inbox", "inbox --json", "status 2", &format!("deny {}", gate.id)] {
+        seen.push(sandbox.drover(view.split(' ')).ok());
+    }
     seen.push(sandbox.drover(["logs", HOSTILE]).refused());
     seen.push(sandbox.drover(["status", HOSTILE]).output().exited(2).stderr);
 
@@ -30,7 +35,7 @@ fn no_view_passes_on_an_escape_or_a_control_character() {
         let text = own_styles.iter().fold(text, |text, style| text.replace(style, ""));
         assert!(text.contains("plain") && text.chars().all(|c| c == '\n' || !c.is_control()), "{text:?}");
     }
-    let said = Entry::Text { text: HOSTILE.to_owned(), continues: false };
+    let said = Entry::Text { text: format!("'{HOSTILE}'"), continues: false };
     assert!(sandbox.transcript(&runs[0].id).iter().any(|event| event.entry == said));
 }
 

@@ -1,12 +1,14 @@
 //! Listing and deciding gates.
 
-use drover_protocol::{ApproveGate, DenyGate, Gate, GateState, GetTask, ListGates, TaskId, display};
+use drover_protocol::{ApproveGate, DenyGate, Gate, GateState, GetTask, ListGates, Problem, TaskId, display};
 
 use crate::{
     Result,
     app::{App, Exit},
     output::{dim, gate, looks},
 };
+
+const PREFIX_DIGITS_MIN: usize = 4;
 
 #[derive(clap::Args)]
 pub struct ApproveArgs {
@@ -46,14 +48,27 @@ pub fn list(app: &App, task: Option<TaskId>) -> Result<Exit> {
     })
 }
 
+/// Elsewhere 3 means T-3. As a prefix it could decide a gate of any other task.
+fn not_a_task(typed: String) -> Result<String> {
+    match typed.parse::<TaskId>() {
+        Ok(task) if typed.trim().len() < PREFIX_DIGITS_MIN || typed.contains(['T', 't']) => {
+            Err(Problem::invalid(
+                format!("“{}” looks like a task, and this takes a gate's id.", typed.trim()),
+                format!("`drover gates {task}` shows that task's gates with their ids."),
+            ))
+        }
+        _ => Ok(typed),
+    }
+}
+
 pub fn approve(app: &App, ApproveArgs { gate, always }: ApproveArgs) -> Result<Exit> {
-    let gate = app.change(ApproveGate { gate, always })?;
+    let gate = app.change(ApproveGate { gate: not_a_task(gate)?, always })?;
     let lasting = if always { format!(" {}", now_allowed(&gate)) } else { String::new() };
     decided(app, &gate, "Approved", &lasting)
 }
 
 pub fn deny(app: &App, DenyArgs { gate, note }: DenyArgs) -> Result<Exit> {
-    let gate = app.change(DenyGate { gate, note })?;
+    let gate = app.change(DenyGate { gate: not_a_task(gate)?, note })?;
     decided(app, &gate, "Denied", if gate.note.is_some() { " The agent gets your note." } else { "" })
 }
 

@@ -108,7 +108,6 @@ pub fn report(app: &App, task: TaskId) -> Result<Exit> {
     let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
     app.show(&report, |out| {
         looks::standing(out, &detail.task);
-        super::inbox::mention(out, &notices);
         out.gap();
         out.fields([
             ("Title", Some(bold(&detail.task.title))),
@@ -123,5 +122,6 @@ pub fn report(app: &App, task: TaskId) -> Result<Exit> {
             out.line(dim("THE AGENT'S LAST POST"));
             out.block("", result);
         }
+        super::inbox::mention(out, &notices);
     })
 }

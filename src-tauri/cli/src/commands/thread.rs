@@ -1,7 +1,7 @@
 //! A task's posts and its event history.
 
 use drover_protocol::{
-    Change, Delivery, GetHistory, GetTask, GetThread, HistoryEvent, HistoryKind, SendMessage, TaskId,
+    Author, Change, Delivery, GetHistory, GetTask, GetThread, HistoryEvent, HistoryKind, SendMessage, TaskId,
 };
 
 use crate::{
@@ -34,7 +34,11 @@ pub fn posts(app: &App, task: TaskId) -> Result<Exit> {
                 None => Line::default(),
             };
             out.gap();
-            let author = post.agent.as_ref().map_or_else(|| bold("You"), accent);
+            let author = match post.author {
+                Author::User => bold("You"),
+                Author::Drover => dim("Drover"),
+                Author::Agent => accent(post.agent.as_deref().unwrap_or_default()),
+            };
             out.line(author + dim(format!("  {}", looks::clock(post.at))) + delivery);
             out.block("  ", &post.text);
         }

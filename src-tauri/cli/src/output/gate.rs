@@ -36,7 +36,7 @@ pub fn rules(patterns: &[String]) -> String {
 pub fn print(out: &Out, gate: &Gate) {
     let wants = match gate.kind {
         ActionKind::Command => "wants to run",
-        ActionKind::Edit => "wants to edit",
+        ActionKind::Edit => "wants to make this change",
         ActionKind::Tool => "wants to use",
         ActionKind::Request => "asks you to approve",
     };

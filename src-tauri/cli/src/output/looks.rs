@@ -58,14 +58,13 @@ pub fn done(text: impl AsRef<str>) -> Line {
 }
 
 pub fn totals(totals: &Totals) -> String {
+    let runs =
+        format!("{} · {}", display::count(totals.runs as usize, "run"), display::duration(totals.working_ms));
+    if totals.tokens.total() == 0 && totals.spend.cost_usd.is_none_or(|usd| usd == 0.0) {
+        return format!("{runs} · no usage reported");
+    }
     let estimated = if totals.spend.cost_usd.is_some() { " estimated" } else { "" };
-    format!(
-        "{} · {} · {} tokens · {}{estimated}",
-        display::count(totals.runs as usize, "run"),
-        display::duration(totals.working_ms),
-        number(totals.tokens.total()),
-        display::spend(totals.spend),
-    )
+    format!("{runs} · {} tokens · {}{estimated}", number(totals.tokens.total()), display::spend(totals.spend),)
 }
 
 pub fn activity_state(state: ActivityState) -> Line {

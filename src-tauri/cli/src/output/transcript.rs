@@ -72,6 +72,9 @@ impl<'a> Printer<'a> {
                     .filter(|_| *tool != ToolKind::Command)
                     .and_then(inside)
                     .unwrap_or(summary);
+                // Without a summary, only its input says what the call is about.
+                let bare = summary.is_empty() && !whole && input != "{}";
+                let summary = if bare { &display::excerpt(input, FOLDED_COLUMNS) } else { summary };
                 let mut lines = summary.lines();
                 self.fitted(accent("● ") + bold(label) + " " + lines.next().unwrap_or_default());
                 self.body(&Line::from("    "), lines);
@@ -82,7 +85,7 @@ impl<'a> Printer<'a> {
                 self.last_call.clone_from(id);
             }
             Entry::ToolResult { id, output, is_error } => self.result(id, output.trim_end(), *is_error),
-            Entry::Permission { summary, allowed, .. } if whole || !allowed => {
+            Entry::Permission { summary, allowed, .. } if whole => {
                 self.enter(Section::Tools);
                 let answer = if *allowed { dim("  allowed: ") } else { bad("  denied: ") };
                 self.fitted(answer + dim(summary));
