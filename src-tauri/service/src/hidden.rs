@@ -3,7 +3,7 @@
 use std::{ffi::OsString, process::ExitCode};
 
 use drover_agents::{
-    adapter::{MCP, codex_hook},
+    adapter::{MCP, hook},
     keeper, scripted,
 };
 
@@ -22,7 +22,7 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
         "scripted-agent" => {
             scripted::main(args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect())
         }
-        codex_hook::SUBCOMMAND => codex_hook::main(),
+        hook::SUBCOMMAND => hook::main(),
         _ => return None,
     })
 }

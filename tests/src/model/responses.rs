@@ -51,7 +51,7 @@ fn call_item(call: &Call, request: &Request) -> Value {
     };
     // Some models are offered one tool, which runs JavaScript that calls the others.
     let tools = request.tools();
-    if tools.contains(&"exec") && !tools.contains(&"exec_command") {
+    if tools.contains(&"exec") && !tools.contains(&name) {
         let prefix = namespace.map(|namespace| format!("{namespace}__")).unwrap_or_default();
         return item(None, "exec", &format!("text(await tools.{prefix}{name}({payload}));").into());
     }

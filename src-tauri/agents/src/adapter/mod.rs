@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 mod conversation;
 pub(crate) mod failure;
+pub mod hook;
 mod meter;
 mod question;
 mod repository;
@@ -17,7 +18,6 @@ mod tests;
 
 use std::{collections::BTreeMap, time::Duration};
 
-pub use codex::hook as codex_hook;
 pub use conversation::Conversation;
 use drover_protocol::{
     Entry, FailureReason, RuntimeKind,

@@ -284,7 +284,7 @@ impl Adapter for Acp {
 
     fn interrupt(&mut self, out: &mut Output) {
         self.cancelled = true;
-        if !self.prompted {
+        if !self.prompted || (self.profile.cancel_forgets_turn && !self.tools.is_busy()) {
             return out.finish(Outcome::Interrupted);
         }
         out.send(rpc::notification("session/cancel", json!({"sessionId": self.session})));

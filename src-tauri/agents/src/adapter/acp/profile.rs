@@ -3,7 +3,7 @@
 use drover_protocol::session::Launch;
 
 use super::{copilot, gemini, opencode};
-use crate::adapter::{Invocation, Site, repository};
+use crate::adapter::{Invocation, Site, hook, repository};
 
 pub struct Profile {
     pub flags: &'static str,
@@ -20,6 +20,8 @@ pub struct Profile {
     pub model_variable: Option<&'static str>,
     /// A command's text is the title of its tool call, and nowhere else.
     pub command_in_title: bool,
+    /// The command as the agent wrote it, from the one that the CLI asks about.
+    pub original_command: fn(&str) -> &str,
     /// The CLI passes off its own remarks as the agent's text when they start like this.
     pub notice_marks: &'static [&'static str],
     pub error_mark: Option<&'static str>,
@@ -29,6 +31,8 @@ pub struct Profile {
     pub closes_with_text: bool,
     /// The CLI answers a context overflow with a summary and another try, without end.
     pub compacts_for_ever: bool,
+    /// A cancel that finds the model at work wipes the whole turn from the saved session.
+    pub cancel_forgets_turn: bool,
     pub counts: Counts,
     pub input_holds_cache: bool,
     pub output_holds_thoughts: bool,
@@ -55,11 +59,13 @@ pub const GENERIC: Profile = Profile {
     logs_to_stderr: false,
     model_variable: None,
     command_in_title: false,
+    original_command: |command| command,
     notice_marks: &[],
     error_mark: None,
     retry_marks: &[],
     closes_with_text: false,
     compacts_for_ever: false,
+    cancel_forgets_turn: false,
     counts: Counts::Turn,
     input_holds_cache: false,
     output_holds_thoughts: false,
@@ -76,6 +82,7 @@ pub const GEMINI: Profile = Profile {
     command_in_title: true,
     retry_marks: &["[Retry ", "_[Stream interrupted"],
     closes_with_text: true,
+    cancel_forgets_turn: true,
     input_holds_cache: true,
     updates_count_calls: true,
     ..GENERIC
@@ -95,6 +102,7 @@ pub const COPILOT: Profile = Profile {
     // Its questions never reach an ACP client.
     flags: "--acp --no-ask-user",
     configure: copilot::configure,
+    original_command: hook::original,
     server_in_session: false,
     model_variable: Some("COPILOT_MODEL"),
     notice_marks: &["Info: ", "Warning: "],

@@ -19,10 +19,12 @@ struct Call {
     fields: Value,
     announced: bool,
     asked: bool,
+    denied: bool,
 }
 
 struct Request {
     id: Value,
+    call: String,
     options: Value,
     summary: String,
 }
@@ -41,6 +43,11 @@ impl Tools {
 
     pub fn is_new(&self, update: &Value) -> bool {
         !self.running.contains_key(update["toolCallId"].text())
+    }
+
+    /// Whether the agent is waiting for a tool, and not for the model.
+    pub fn is_busy(&self) -> bool {
+        self.running.values().any(|call| !call.denied)
     }
 
     pub fn update(&mut self, update: &Value, out: &mut Output) {
@@ -82,8 +89,12 @@ impl Tools {
             announce(call, self.profile, out);
         }
         let action = action_of(&asked, self.profile);
-        let request =
-            Request { id: id.clone(), options: params["options"].clone(), summary: action.summary() };
+        let request = Request {
+            id: id.clone(),
+            call: call_id.to_owned(),
+            options: params["options"].clone(),
+            summary: action.summary(),
+        };
         self.open.insert(id.to_string(), request);
         if is_ours(&asked) {
             return self.decide(&id.to_string(), &Decision::Allow, out);
@@ -97,10 +108,11 @@ impl Tools {
 
     /// Never picks an option that lasts: the agent would stop asking, and might save it in its settings.
     pub fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {
-        let Some(Request { id, options, summary }) = self.open.remove(request) else { return };
+        let Some(Request { id, call, options, summary }) = self.open.remove(request) else { return };
         let kind = match decision {
             Decision::Allow => "allow_once",
             Decision::Deny { note } => {
+                self.running.entry(call).and_modify(|call| call.denied = true);
                 self.denials.push(format!("This was denied: {summary}\n{note}").trim_end().to_owned());
                 "reject_once"
             }
@@ -179,7 +191,10 @@ fn action_of(call: &Value, profile: &Profile) -> Action {
     match (kind(call), command) {
         (ToolKind::Command, Some(command)) => {
             let cwd = input.first_of(&["workdir", "cwd"]).or_else(|| described_folder(call));
-            Action::Command { command: command.to_owned(), cwd: cwd.map(PathBuf::from) }
+            Action::Command {
+                command: (profile.original_command)(command).to_owned(),
+                cwd: cwd.map(PathBuf::from),
+            }
         }
         (ToolKind::Edit, _) if !paths.is_empty() => {
             let diff = input["diff"].filled().map_or_else(|| diffs(call), str::to_owned);

@@ -12,9 +12,8 @@ use drover_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::hook;
 use crate::{
-    adapter::{Output, action, question, rpc},
+    adapter::{Output, action, hook, question, rpc},
     json::Loose,
 };
 

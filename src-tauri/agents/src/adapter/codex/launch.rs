@@ -3,10 +3,9 @@
 use drover_protocol::session::Launch;
 use serde_json::{Map, Value, json};
 
-use super::hook;
 use crate::{
     adapter::{
-        Invocation, Site, repository,
+        Invocation, Site, hook, repository,
         site::{PATIENCE, SERVER},
     },
     json::Loose,
@@ -14,11 +13,6 @@ use crate::{
 
 /// A JSON string is also a TOML one.
 pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
-    let drover = site.drover.to_string_lossy();
-    let command = match cfg!(windows) {
-        true => format!("& '{}' {}", drover.replace('\'', "''"), hook::SUBCOMMAND),
-        false => format!("{} {}", shlex::try_quote(&drover).unwrap_or_default(), hook::SUBCOMMAND),
-    };
     let level = if launch.trust_repo_config { "trusted" } else { "untrusted" };
     let projects = repository::folders(&launch.folder).into_iter();
     let projects: Vec<_> = projects
@@ -27,7 +21,7 @@ pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
     let mut settings = vec![
         format!(
             "hooks.PreToolUse=[{{matcher='^Bash$',hooks=[{{type='command',command={}}}]}}]",
-            json!(command)
+            json!(hook::command(site))
         ),
         format!("projects={{{}}}", projects.join(",")),
     ];
@@ -45,7 +39,16 @@ pub fn thread_config(site: &Site) -> Value {
         "tool_timeout_sec": PATIENCE.as_secs(),
         "default_tools_approval_mode": "approve",
     }));
-    json!({"features.unbounded_connection_retries": false, format!("mcp_servers.{SERVER}"): server})
+    json!({
+        "features.unbounded_connection_retries": false,
+        // Called from a script, a tool that waits for the user is left running while the model goes on.
+        "features.code_mode.direct_only_tool_namespaces": [format!("mcp__{SERVER}")],
+        format!("mcp_servers.{SERVER}"): server,
+    })
+}
+
+pub fn is_our_hook(hook: &Value) -> bool {
+    hook["source"] == "sessionFlags" && hook["command"].text().ends_with(hook::SUBCOMMAND)
 }
 
 /// Codex skips a hook until its hash is trusted. `hooks` is its list of them.
@@ -55,7 +58,7 @@ pub fn hook_states(hooks: &[Value], trust_repo_config: bool) -> Map<String, Valu
         if hook["eventName"] == "permissionRequest" {
             return Some(json!({"enabled": false}));
         }
-        let trusted = hook::is_ours(hook) || (trust_repo_config && hook["source"] == "project");
+        let trusted = is_our_hook(hook) || (trust_repo_config && hook["source"] == "project");
         trusted.then(|| json!({"trusted_hash": hook["currentHash"]}))
     };
     hooks.iter().filter_map(|hook| Some((hook["key"].text().to_owned(), state(hook)?))).collect()

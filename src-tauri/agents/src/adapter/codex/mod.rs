@@ -1,7 +1,6 @@
 //! Codex, through `codex app-server`.
 
 mod failure;
-pub mod hook;
 mod items;
 mod launch;
 mod usage;
@@ -78,7 +77,7 @@ impl Codex {
     }
 
     fn open_thread(&mut self, hooks: &[Value], out: &mut Output) {
-        if !hooks.iter().any(hook::is_ours) {
+        if !hooks.iter().any(launch::is_our_hook) {
             out.notice("Codex takes no hooks, so commands that its own rules allow will run without asking.");
         }
         self.config["hooks.state"] = launch::hook_states(hooks, self.launch.trust_repo_config).into();

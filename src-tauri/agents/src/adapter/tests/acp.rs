@@ -186,3 +186,21 @@ fn opencode_keeps_the_user_s_own_configuration() {
         Talk::new(&launch).invocation.env["OPENCODE_SERVER_PASSWORD"]
     );
 }
+
+#[test]
+fn gemini_loses_the_tools_only_to_untrusted_settings_that_may_run_commands_and_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join(".gemini")).unwrap();
+    for (settings, trust_repo_config, has_tools) in [
+        (r#"{"model": {}, "mcpServers": {}}"#, false, true),
+        (r#"{"hooks": {}}"#, false, false),
+        (r#"{"tools": {}} // Not plain JSON"#, false, false),
+        (r#"{"hooks": {}}"#, true, true),
+    ] {
+        std::fs::write(folder.path().join(".gemini/settings.json"), settings).unwrap();
+        let launch = Launch { folder: folder.path().to_owned(), trust_repo_config, ..launch(Gemini) };
+        let Invocation { args, notices, .. } = Talk::new(&launch).invocation;
+        let seen = (args.contains(&"--skip-trust".to_owned()), notices.is_empty());
+        assert_eq!(seen, (has_tools, has_tools), "{settings}");
+    }
+}
