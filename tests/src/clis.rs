@@ -96,6 +96,8 @@ fn opencode(sandbox: &Sandbox, url: &str) {
     for feature in ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"] {
         sandbox.set_env(&format!("OPENCODE_DISABLE_{feature}"), "1");
     }
+    // Before it loads a plugin, it waits for an install that would retry for minutes.
+    sandbox.set_env("npm_config_offline", "true");
     let model = json!({
         "limit": {"context": 200_000, "output": 8000},
         "cost": {"input": 1, "output": 10, "cache_read": 0.1},

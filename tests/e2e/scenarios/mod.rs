@@ -1,9 +1,12 @@
 //! The same scenarios on each of the five real CLIs.
 
+mod gates;
 mod particular;
 mod scene;
 mod support;
 mod task;
+mod tools;
+mod trust;
 
 macro_rules! on_each_cli {
     ($($module:ident::$scenario:ident),+ $(,)?) => {
@@ -23,4 +26,11 @@ macro_rules! on_each_cli {
     };
 }
 
-on_each_cli!(task::works_resumes_stops_and_is_counted, task::names_each_failure,);
+on_each_cli!(
+    task::works_resumes_stops_and_is_counted,
+    task::names_each_failure,
+    gates::a_push_is_denied_then_approved_and_outlives_its_agent,
+    gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
+    tools::posts_asks_and_hears_the_answer,
+    trust::asks_about_everything_and_waits_for_trust,
+);

@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_protocol::{Entry, Run, RuntimeKind, Task, TaskId};
-use drover_tests::{Running, Sandbox, Step};
+use drover_protocol::{Entry, Gate, GateState, Run, RuntimeKind, Task, TaskId};
+use drover_tests::{Running, Sandbox, Step, wait_for, wait_until};
 
 /// The files in HOME that hold the user's choices.
 const SETTINGS: [&str; 8] = [
@@ -23,7 +23,7 @@ const SETTINGS: [&str; 8] = [
 
 pub struct Scene {
     sandbox: Sandbox,
-    _daemon: Running,
+    daemon: Running,
     pub kind: RuntimeKind,
     pub repo: PathBuf,
     settings: Vec<Option<String>>,
@@ -52,7 +52,13 @@ impl Scene {
         sandbox.git(&repo, ["commit", "--quiet", "--allow-empty", "--message=Prepare"]);
         let (settings, hidden, daemon) = (settings(&sandbox), hidden(&repo), sandbox.daemon());
         sandbox.drover(["project", "add"]).arg(&repo).ok();
-        Self { sandbox, _daemon: daemon, kind, repo, settings, hidden }
+        Self { sandbox, daemon, kind, repo, settings, hidden }
+    }
+
+    pub fn restart(&mut self) {
+        self.drover(["shutdown"]).ok();
+        wait_until("the engine to exit", || !self.daemon.is_running());
+        self.daemon = self.sandbox.daemon();
     }
 
     /// Replaces whatever is left of the model's script.
@@ -79,11 +85,23 @@ impl Scene {
         self.drover(["send", &task.to_string(), message]).ok();
     }
 
+    /// Waits for the task's gate to be in this state. Fails at once if the task comes to rest without one.
+    #[track_caller]
+    pub fn gate(&self, task: TaskId, state: GateState) -> Gate {
+        wait_for(&format!("a gate that is {state}"), || {
+            let last = self.runs(task).pop().unwrap();
+            let mut gates = self.drover(["gates"]).json::<Vec<Gate>>().into_iter();
+            let gate = gates.find(|gate| gate.task == task && gate.state == state);
+            assert!(gate.is_some() || !last.state.is_final(), "{last:#?} {:#?}", self.transcript(&last.id));
+            gate
+        })
+    }
+
     /// Waits for the end, after which the agent's own work is all that the runs have left behind.
     #[track_caller]
     pub fn finished(&self, task: TaskId, git_status: &str) -> Vec<Run> {
-        self.settled(task);
-        let runs = self.runs(task);
+        let over = |runs: &Vec<Run>| runs.iter().all(|run| run.state.is_final());
+        let runs = wait_for("every run to end", || Some(self.runs(task)).filter(over));
         assert!(self.run_processes().is_empty(), "{:#?}", self.run_processes());
         assert_eq!(self.git(&self.repo, ["status", "--porcelain", "--ignored"]), git_status, "{runs:#?}");
         assert_eq!(hidden(&self.repo), self.hidden);

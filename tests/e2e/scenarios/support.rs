@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use drover_protocol::{BUILT_IN, RuntimeKind};
+use drover_protocol::{BUILT_IN, NoticeKind, RuntimeKind};
 use drover_tests::workspace_root;
 
 pub struct Support {
@@ -11,6 +11,8 @@ pub struct Support {
     pub gives_cost: bool,
     /// With the harness's settings, Drover never hears of a stream that was cut once.
     pub hides_a_cut: bool,
+    /// What a call of its own question tool becomes. With none, the model is offered no such tool.
+    pub own_question: Option<NoticeKind>,
 }
 
 pub fn of(kind: RuntimeKind) -> Support {
@@ -19,6 +21,11 @@ pub fn of(kind: RuntimeKind) -> Support {
         exact_tokens: kind != Opencode,
         gives_cost: matches!(kind, Claude | Opencode),
         hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
+        own_question: match kind {
+            Claude => Some(NoticeKind::Question),
+            Codex => Some(NoticeKind::Notice),
+            _ => None,
+        },
     }
 }
 
@@ -31,11 +38,21 @@ fn the_manual_s_table_says_the_same() {
         format!("| | {} |", BUILT_IN.map(|cli| cli.title).join(" | ")),
         "|---|---|---|---|---|---|".to_owned(),
         row("Writes files and runs commands", &|_| "yes"),
-        row("Asks first, and takes a denial's note", &|_| "yes"),
+        row("Asks first, apart from the gaps below", &|_| "yes"),
+        row("Takes a denial's note", &|_| "yes"),
+        row("Runs an approved command once, also after a restart", &|_| "yes"),
+        row("Has Drover's tools", &|_| "yes"),
+        row("Its own question tool", &|cli| match cli.own_question {
+            Some(NoticeKind::Notice) => "leaves a notice",
+            Some(_) => "asks and waits",
+            None => "is off",
+        }),
+        row("Runs a repository's hooks and MCP servers only if trusted", &|_| "yes"),
         row("Resumes a session, or starts afresh if it is gone", &|_| "yes"),
         row("Stops in mid-command, leaving no process", &|_| "yes"),
         row("Fails on a 401 as `auth`", &|_| "yes"),
         row("Fails on an overflow as `context_overflow`", &|_| "yes"),
+        row("Fails on an answer that was filtered out", &|_| "yes"),
         row("A cut stream is retried by", &|cli| if cli.hides_a_cut { "the CLI" } else { "Drover" }),
         row("Tokens", &|cli| if cli.exact_tokens { "exact" } else { "at least" }),
         row("Cost comes from", &|cli| if cli.gives_cost { "the CLI" } else { "price table" }),

@@ -3,7 +3,7 @@
 use std::fs;
 
 use drover_protocol::{FailureReason, Run, RunState, RuntimeKind, TaskId, Tokens};
-use drover_tests::{Cut, Fault, Step};
+use drover_tests::{Cut, Fault, Finish, Hold, Step};
 
 use super::{scene::Scene, support};
 
@@ -14,6 +14,7 @@ pub fn works_resumes_stops_and_is_counted(kind: RuntimeKind) {
     let task = writes_a_file(&scene);
     resumes_and_counts_each_run_alone(&scene, task);
     stops_in_mid_command(&scene, task);
+    remembers_a_turn_that_is_stopped_in_mid_answer(&scene, task);
     starts_afresh_when_the_session_is_gone(&scene, task);
 }
 
@@ -21,6 +22,7 @@ pub fn names_each_failure(kind: RuntimeKind) {
     let scene = Scene::new(kind);
     recovers_from_a_cut_stream(&scene);
     assert_fails(&scene, Fault::ContextOverflow, FailureReason::ContextOverflow);
+    fails_on_a_filtered_answer(&scene);
     // Claude Code's default, which it would spend three minutes on.
     scene.drover(["agent", "edit", kind.code(), "--env", "CLAUDE_CODE_MAX_RETRIES=10"]).ok();
     let before = scene.model.requests().len();
@@ -80,6 +82,18 @@ fn stops_in_mid_command(scene: &Scene, task: TaskId) {
     assert!(run.tokens == scene.model.served().since(before) || run.spend.cost_at_least, "{run:#?}");
 }
 
+fn remembers_a_turn_that_is_stopped_in_mid_answer(scene: &Scene, task: TaskId) {
+    let hold = Hold::new();
+    scene.send(task, "Look", [Step::shell("echo BRAVO"), Step::text("Never said.").held(&hold)]);
+    hold.wait_until_reached();
+    scene.drover(["stop", &task.to_string()]).ok();
+    scene.finished(task, WORK);
+    hold.release();
+    scene.send(task, "Go on", [Step::text("Going on.")]);
+    scene.finished(task, WORK);
+    scene.assert_model_was_told(&["sleep 300", "echo BRAVO", "Go on"]);
+}
+
 fn starts_afresh_when_the_session_is_gone(scene: &Scene, task: TaskId) {
     let sessions = match scene.kind {
         RuntimeKind::Claude => ".claude/projects",
@@ -90,7 +104,7 @@ fn starts_afresh_when_the_session_is_gone(scene: &Scene, task: TaskId) {
     };
     fs::remove_dir_all(scene.home().join(sessions)).unwrap();
     scene.send(task, "Wake up", [Step::text("Awake.")]);
-    let [first, _, _, run] = &scene.finished(task, WORK)[..] else { panic!("{:#?}", scene.runs(task)) };
+    let [first, _, _, _, _, run] = &scene.finished(task, WORK)[..] else { panic!("{:#?}", scene.runs(task)) };
     assert!(run.state == RunState::Completed && run.session != first.session, "{run:#?}");
     scene.assert_model_was_told(&["Greet ALPHA", "Greeted.", "Wake up"]);
 }
@@ -101,6 +115,13 @@ fn assert_fails(scene: &Scene, fault: Fault, reason: FailureReason) {
     let [run] = &scene.finished(task, "")[..] else { panic!("{:#?}", scene.runs(task)) };
     assert_eq!((run.state, run.failure_reason), (RunState::Failed, Some(reason)), "{run:#?}");
     assert!(run.error.as_ref().is_some_and(|words| !words.is_empty()) && run.advice.is_some(), "{run:#?}");
+}
+
+/// Some CLIs report it as an ordinary end of turn.
+fn fails_on_a_filtered_answer(scene: &Scene) {
+    let task = scene.start([Step::default().finish(Finish::Filter).forever()]);
+    let [run] = &scene.finished(task, "")[..] else { panic!("{:#?}", scene.runs(task)) };
+    assert_eq!(run.state, RunState::Failed, "{run:#?}");
 }
 
 fn recovers_from_a_cut_stream(scene: &Scene) {
