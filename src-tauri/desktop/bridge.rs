@@ -1,34 +1,17 @@
 //! What the window's pages may call.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
-
-use drover_protocol::{Change, Problem, Request};
-use drover_service::Client;
+use drover_protocol::{Change, Problem, Request, TaskId};
 use serde_json::Value;
-use tauri::{AppHandle, Manager, State, ipc::Channel};
+use tauri::{AppHandle, Manager, State, WebviewWindow, ipc::Channel};
+use tauri_plugin_autostart::ManagerExt;
 use tauri_plugin_opener::OpenerExt;
 
-use crate::engine::Engine;
-
-/// Passes the engine's changes to the page that subscribed last.
-pub struct Listener(Arc<Mutex<Option<Channel<Vec<Change>>>>>);
-
-impl Listener {
-    pub fn start(client: &Client) -> Self {
-        let (page, watch) = (Arc::new(Mutex::new(None::<Channel<Vec<Change>>>)), client.watch());
-        let listener = Self(page.clone());
-        std::thread::spawn(move || {
-            loop {
-                let changes = watch.next(Duration::MAX);
-                let _ = page.lock().map(|page| page.as_ref().map(|page| page.send(changes)));
-            }
-        });
-        listener
-    }
-}
+use crate::{
+    engine::Engine,
+    menu::MenuBar,
+    notifications::printable,
+    page::{Intent, Page},
+};
 
 #[tauri::command]
 pub async fn request(app: AppHandle, request: Value) -> Result<Value, Problem> {
@@ -40,10 +23,21 @@ pub async fn request(app: AppHandle, request: Value) -> Result<Value, Problem> {
 }
 
 #[tauri::command]
-pub fn subscribe(listener: State<Listener>, channel: Channel<Vec<Change>>) {
-    // The page may have read something before it subscribed.
-    let _ = channel.send(vec![Change::Everything]);
-    let _ = listener.0.lock().map(|mut page| page.replace(channel));
+pub fn subscribe(page: State<Page>, changes: Channel<Vec<Change>>, intents: Channel<Intent>) {
+    page.subscribe(changes, intents);
+}
+
+/// `task` is the one whose page is open, and `actions` are the items of the Run menu that apply.
+#[tauri::command]
+pub fn describe_view(
+    window: WebviewWindow,
+    title: String,
+    task: Option<TaskId>,
+    actions: Vec<String>,
+) -> tauri::Result<()> {
+    window.state::<Page>().shows(task);
+    window.state::<MenuBar>().enable_only(&actions)?;
+    window.set_title(&printable(&title))
 }
 
 #[tauri::command]
@@ -53,6 +47,23 @@ pub fn open_log_folder(app: AppHandle, engine: State<Engine>) -> Result<(), Prob
         Problem::refused(
             format!("The folder could not be opened: {error}."),
             format!("It is {}.", logs.display()),
+        )
+    })
+}
+
+#[tauri::command]
+pub fn starts_at_login(app: AppHandle) -> Result<bool, Problem> {
+    app.autolaunch().is_enabled().map_err(Problem::internal)
+}
+
+#[tauri::command]
+pub fn set_start_at_login(app: AppHandle, on: bool) -> Result<(), Problem> {
+    let entry = app.autolaunch();
+    let changed = if on { entry.enable() } else { entry.disable() };
+    changed.map_err(|error| {
+        Problem::refused(
+            format!("The login item could not be changed: {error}."),
+            "Add or remove `drover-desktop --tray` in your system's startup settings.",
         )
     })
 }

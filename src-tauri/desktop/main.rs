@@ -1,17 +1,25 @@
-//! `drover-desktop`: the window. It is a client like any other, of an engine that it hosts if nobody does.
+//! `drover-desktop`: the window, the tray, the menus and the notifications. It is a client like any other, of
+//! an engine that it hosts if nobody does.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod bridge;
+mod choice;
 mod engine;
+mod lookout;
+mod menu;
+mod notifications;
+mod page;
+mod quit;
+mod tray;
 mod window;
 
-use std::process::ExitCode;
+use std::{error::Error, process::ExitCode};
 
 use drover_service::{Home, launch::TRAY_FLAG, supervisor::WATCHED_FLAG};
-use tauri::{Manager, RunEvent};
+use tauri::{Manager, RunEvent, WindowEvent, Wry, plugin::TauriPlugin};
 
-use crate::engine::Engine;
+use crate::{engine::Engine, menu::MenuBar, notifications::Notifications, page::Page};
 
 fn main() -> ExitCode {
     match run() {
@@ -23,26 +31,58 @@ fn main() -> ExitCode {
     }
 }
 
-fn run() -> Result<(), Box<dyn std::error::Error>> {
+fn run() -> Result<(), Box<dyn Error>> {
     let has_flag = |flag: &str| std::env::args_os().any(|arg| arg == flag);
+    let in_tray = has_flag(TRAY_FLAG);
     let home = Home::find()?;
     drover_service::logs::start(&home);
-    if has_flag(TRAY_FLAG) {
+    if in_tray {
         drover_service::leave_terminal();
     }
     let app = tauri::Builder::default()
+        .plugin(single_instance(&home))
+        .plugin(tauri_plugin_autostart::Builder::new().arg(TRAY_FLAG).build())
         .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_opener::init())
-        .invoke_handler(tauri::generate_handler![bridge::request, bridge::subscribe, bridge::open_log_folder])
+        .manage(Page::default())
+        .on_menu_event(choice::on_menu_event)
+        .invoke_handler(tauri::generate_handler![
+            bridge::request,
+            bridge::subscribe,
+            bridge::describe_view,
+            bridge::open_log_folder,
+            bridge::starts_at_login,
+            bridge::set_start_at_login,
+        ])
         .build(tauri::generate_context!())?;
+    let notifications = Notifications::new(app.handle())?;
     let handle = app.handle().clone();
-    let engine = Engine::start(home, !has_flag(WATCHED_FLAG), move || handle.exit(0));
-    app.manage(bridge::Listener::start(engine.client()));
-    app.manage(engine);
-    app.run(|app, event| match event {
-        RunEvent::Ready => window::show(app),
+    app.manage(Engine::start(home, !has_flag(WATCHED_FLAG), move || handle.exit(0)));
+    app.manage(MenuBar::install(app.handle())?);
+    page::relay_changes(app.handle());
+    lookout::start(app.handle(), notifications);
+    app.run(move |app, event| match event {
+        RunEvent::Ready if !in_tray => window::show(app),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::show(app),
+        RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => app.state::<Page>().forget(),
+        // With no code, the window was closed: the work goes on in the tray.
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         RunEvent::Exit => app.state::<Engine>().quit(),
         _ => {}
     });
     Ok(())
+}
+
+/// A second launch brings back the window of the first. On Linux, each data folder has an app of its own.
+fn single_instance(home: &Home) -> TauriPlugin<Wry> {
+    tauri_plugin_single_instance::Builder::new()
+        .dbus_id(format!("app.drover.home_{}", home.id()))
+        .callback(|app, args, _| {
+            if !args.iter().any(|arg| arg == TRAY_FLAG) {
+                window::show(app);
+            }
+        })
+        .build()
 }

@@ -22,7 +22,7 @@ fn the_package_holds_both_binaries_and_its_launcher_opens_the_window() {
     let sandbox = Sandbox::with(&[]);
     let (deb, installed) = (bundle(&sandbox), sandbox.folder("installed"));
     let depends = sandbox.tool("dpkg-deb").arg("--field").arg(&deb).arg("Depends").ok();
-    assert!(depends.contains("libwebkit2gtk-4.1"), "{depends}");
+    assert!(depends.contains("libwebkit2gtk-4.1") && depends.contains("appindicator3"), "{depends}");
     sandbox.tool("dpkg-deb").arg("--extract").arg(&deb).arg(&installed).ok();
     let launcher = fs::read_to_string(installed.join("usr/share/applications/Drover.desktop")).unwrap();
     let entry = |key: &str| launcher.lines().find_map(|line| line.strip_prefix(key)).unwrap();

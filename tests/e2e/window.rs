@@ -1,6 +1,8 @@
 //! The real window, used as a person would.
 
 mod claude;
+mod inbox;
+mod outside;
 mod scripted;
 
 use drover_tests::{By, Sandbox, Window, css, keys, named, text};
@@ -10,6 +12,7 @@ const HEADER: &str = "main > header";
 const THREAD: &str = "[aria-label=Thread]";
 const TRANSCRIPT: &str = "[role=log]";
 const RUN_LOG: &str = "[aria-label='Run log']";
+const MENU: &str = "[role=menu]";
 const DIALOG: &str = "[role=dialog]";
 
 /// At a size where the run log shows without a click.

@@ -20,5 +20,5 @@ pub use {
     processes::{Process, is_alive, kill, signal},
     sandbox::Sandbox,
     wait::{wait_for, wait_until},
-    window::{By, Desktop, Theme, Window, css, keys, named, text},
+    window::{App, By, Desktop, Notifications, Theme, Tray, Window, css, keys, named, text},
 };

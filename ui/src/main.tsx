@@ -3,9 +3,12 @@ import "./styles/base.css";
 import { CSPProvider } from "@base-ui/react/csp-provider";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
-import { followChanges } from "./api/live";
+import { query, subscribe } from "./api/host";
+import { applyChanges } from "./api/live";
 import { cache } from "./api/read";
 import { App } from "./app/App";
+import { follow } from "./app/intents";
+import { go, route } from "./app/route";
 import { followTheme } from "./features/settings/theme";
 import { ProblemNote } from "./kit/ProblemNote";
 
@@ -18,8 +21,15 @@ window.addEventListener("contextmenu", (event) => {
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
-// Subscribing comes first, so that no change can fall between a read and the subscription.
-followChanges().then(
+/** Someone who comes back first sees what needs them, unless they asked for another place. */
+async function greet(): Promise<void> {
+  const start = route.get();
+  const inbox = await query("GetInbox", {}).catch(() => []);
+  if (inbox.length > 0 && route.get() === start) go({ view: "inbox" });
+}
+
+// Subscribing comes before rendering, so that no change can fall between a read and the subscription.
+Promise.all([subscribe(applyChanges, follow), greet()]).then(
   () =>
     root.render(
       <CSPProvider disableStyleElements>

@@ -1,7 +1,7 @@
 use std::{fs, path::Path};
 
 use super::picture;
-use crate::{Cmd, Running, Sandbox, target_dir};
+use crate::{Cmd, Running, Sandbox, target_dir, wait_for};
 
 const SCREEN: (u32, u32) = (1440, 900);
 
@@ -56,6 +56,43 @@ impl<'a> Desktop<'a> {
     /// Makes a command of the sandbox run on this desktop: `desktop.on(sandbox.tool("dunst"))`.
     pub fn on(&self, command: Cmd) -> Cmd {
         command.envs(self.env.iter().cloned())
+    }
+
+    pub(super) fn bus_address(&self) -> &str {
+        self.env
+            .iter()
+            .find(|(name, _)| *name == "DBUS_SESSION_BUS_ADDRESS")
+            .map(|(_, address)| address)
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn xdotool(&self, args: &[&str]) {
+        self.on(self.sandbox.tool("xdotool")).args(args).ok();
+    }
+
+    /// The id of the visible window whose whole title matches this regular expression.
+    pub fn window(&self, title: &str) -> Option<String> {
+        let search = ["search", "--onlyvisible", "--name", &format!("^{title}$")];
+        self.on(self.sandbox.tool("xdotool")).args(search).output().stdout.lines().next().map(str::to_owned)
+    }
+
+    #[track_caller]
+    pub fn wait_for_window(&self, title: &str) -> String {
+        wait_for(&format!("a window titled {title:?}"), || self.window(title))
+    }
+
+    /// There is no window manager to do it.
+    #[track_caller]
+    pub fn focus(&self, title: &str) {
+        self.xdotool(&["windowfocus", "--sync", &self.wait_for_window(title)]);
+    }
+
+    /// Real keystrokes, one after another, such as `alt+r s`. Unlike WebDriver's, they reach native menus.
+    #[track_caller]
+    pub fn press(&self, title: &str, keys: &str) {
+        self.focus(title);
+        self.xdotool(&["key"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
     /// Saves the top left of the screen as a PNG. Unlike WebDriver's, it shows native menus and dialogs,

@@ -2,26 +2,48 @@
 
 mod desktop;
 mod locator;
+mod notifications;
 mod picture;
+mod tray;
 mod webdriver;
 
-use std::{path::Path, thread, time::Duration};
+use std::{net::SocketAddr, path::Path, thread, time::Duration};
 
 use serde_json::{Value, json};
 use webdriver::Session;
 pub use {
     desktop::Desktop,
     locator::{By, css, keys, named, text},
+    notifications::Notifications,
+    tray::Tray,
 };
 
-use crate::{Sandbox, binary, command::tail, wait::poll};
+use crate::{Cmd, Running, Sandbox, binary, command::tail, wait::poll};
 
+/// What the WebDriver standard calls an element's id.
+const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Theme {
     Light,
     Dark,
+}
+
+/// The app as a person starts it. It need not have a window until a test attaches to it.
+pub struct App {
+    pub process: Running,
+    inspector: SocketAddr,
+}
+
+impl App {
+    pub fn start(desktop: &Desktop, args: &[&str]) -> Self {
+        let inspector = webdriver::free_address();
+        let app = desktop.on(desktop.sandbox.command(binary("drover-desktop"))).args(args);
+        let app =
+            app.env("TAURI_WEBVIEW_AUTOMATION", "true").env("WEBKIT_INSPECTOR_SERVER", inspector.to_string());
+        Self { process: app.spawn(), inspector }
+    }
 }
 
 /// The app, on a desktop of its own. If the test fails, dropping it saves a screenshot in the target folder.
@@ -41,8 +63,18 @@ impl<'a> Window<'a> {
     }
 
     pub fn launch(desktop: Desktop<'a>, app: &Path, theme: Theme) -> Self {
-        let theme = if theme == Theme::Dark { "Adwaita:dark" } else { "Adwaita" };
-        let driver = desktop.on(desktop.sandbox.tool("WebKitWebDriver")).env("GTK_THEME", theme);
+        let dark = (theme == Theme::Dark).then_some(("GTK_THEME", "Adwaita:dark"));
+        let driver = desktop.on(desktop.sandbox.tool("WebKitWebDriver")).envs(dark);
+        Self::drive(desktop, driver, app)
+    }
+
+    /// WebDriver can only drive the first window that the app opens.
+    pub fn attach(desktop: Desktop<'a>, app: &App) -> Self {
+        let driver = desktop.sandbox.tool("WebKitWebDriver").arg(format!("--target={}", app.inspector));
+        Self::drive(desktop, driver, &binary("drover-desktop"))
+    }
+
+    fn drive(desktop: Desktop<'a>, driver: Cmd, app: &Path) -> Self {
         let window = Self { session: Session::launch(driver, app), desktop };
         window
             .wait_for_script("return location.href !== 'about:blank' && document.readyState === 'complete'");
@@ -72,10 +104,27 @@ impl<'a> Window<'a> {
     #[track_caller]
     pub fn click(&self, by: By) {
         self.with_element(&by, |element| {
-            if self.session.get(&format!("{element}/enabled"))? == false {
+            let held = self.session.get(&format!("{element}/attribute/aria-disabled"))? == "true";
+            if held || self.session.get(&format!("{element}/enabled"))? == false {
                 return Err("it is disabled".to_owned());
             }
             self.session.post(&format!("{element}/click"), json!({}))
+        });
+    }
+
+    #[track_caller]
+    pub fn right_click(&self, by: By) {
+        self.with_element(&by, |element| {
+            let origin = json!({ELEMENT_KEY: element.trim_start_matches("/element/")});
+            let actions = json!([
+                {"type": "pointerMove", "origin": origin, "x": 0, "y": 0},
+                {"type": "pointerDown", "button": 2},
+                {"type": "pointerUp", "button": 2},
+            ]);
+            self.session.post(
+                "/actions",
+                json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}),
+            )
         });
     }
 

@@ -1,7 +1,7 @@
-//! A session with WebKit's WebDriver, which launches the app.
+//! A session with WebKit's WebDriver, which launches the app or attaches to it.
 
 use std::{
-    net::{Ipv4Addr, TcpListener, TcpStream},
+    net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::Path,
 };
 
@@ -16,9 +16,13 @@ pub(super) struct Session {
     pub driver: Running,
 }
 
+pub(super) fn free_address() -> SocketAddr {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap()
+}
+
 impl Session {
     pub fn launch(driver: Cmd, app: &Path) -> Self {
-        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap();
+        let address = free_address();
         let mut driver = driver
             .args(["--host=127.0.0.1", &format!("--port={}", address.port())])
             .env("TAURI_WEBVIEW_AUTOMATION", "true")

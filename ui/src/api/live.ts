@@ -1,7 +1,7 @@
 import type { Query } from "@tanstack/react-query";
 import { coalesce } from "../lib/coalesce";
 import type { Change, RunId } from "./generated";
-import { type QueryType, subscribe } from "./host";
+import type { QueryType } from "./host";
 import { cache } from "./read";
 import { isStale } from "./stale";
 
@@ -9,10 +9,6 @@ const REFRESH_GAP_MS = 80;
 
 const refreshers = new WeakMap<Query, () => void>();
 const transcriptWatchers = new Set<{ run: RunId; grew: () => void }>();
-
-export function followChanges(): Promise<void> {
-  return subscribe(applyChanges);
-}
 
 export function applyChanges(changes: Change[]): void {
   for (const read of cache.getQueryCache().getAll()) {

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { AgentsPage } from "../features/agents/AgentsPage";
+import { GateDialog } from "../features/gates/GateDialog";
+import { InboxPage } from "../features/inbox/InboxPage";
 import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
 import { AddProjectDialog } from "../features/projects/AddProjectDialog";
 import { SettingsPage } from "../features/settings/SettingsPage";
@@ -10,14 +12,17 @@ import { useFirstLaunch, Welcome } from "../features/welcome/Welcome";
 import { Boundary } from "../kit/Boundary";
 import { ProblemNote } from "../kit/ProblemNote";
 import { useStore } from "../lib/store";
-import { dialog, type Route, route } from "./route";
+import { MenuBar } from "./MenuBar";
+import { dialog, gateDialog, type Route, route } from "./route";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
+import { Toast } from "./Toast";
 import "./frame.css";
 
 export function App(): ReactNode {
   const at = useStore(route);
   const open = useStore(dialog);
+  const gate = useStore(gateDialog);
   const close = (): void => dialog.set(null);
   return (
     <div className="frame">
@@ -28,16 +33,21 @@ export function App(): ReactNode {
         </Boundary>
       </main>
       <StatusBar />
+      <MenuBar at={at} />
+      <Toast />
       {open === "new-task" && (
         <NewTaskDialog project={at.view === "tasks" ? at.project : undefined} onClose={close} />
       )}
       {open === "add-project" && <AddProjectDialog onClose={close} />}
+      {gate && <GateDialog key={gate.gate} {...gate} />}
     </div>
   );
 }
 
 function View({ at }: { at: Route }): ReactNode {
   switch (at.view) {
+    case "inbox":
+      return <InboxPage />;
     case "tasks":
       return <Home project={at.project} />;
     case "task":
@@ -47,7 +57,7 @@ function View({ at }: { at: Route }): ReactNode {
     case "usage":
       return <UsagePage />;
     case "settings":
-      return <SettingsPage />;
+      return <SettingsPage section={at.section} />;
   }
 }
 

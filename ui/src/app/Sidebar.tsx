@@ -1,11 +1,13 @@
-import { Bot, ChartColumn, ListTodo, type LucideIcon, Settings, SquarePen } from "lucide-react";
+import { Bot, ChartColumn, Inbox, ListTodo, type LucideIcon, Settings, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
+import { useRead } from "../api/read";
 import { ProjectNav } from "../features/projects/ProjectNav";
 import { Button } from "../kit/Button";
 import { MOD, useShortcuts } from "../lib/shortcuts";
-import { dialog, go, type Route } from "./route";
+import { dialog, go, listView, type Route } from "./route";
 
 const VIEWS: { view: Exclude<Route["view"], "task">; label: string; icon: LucideIcon }[] = [
+  { view: "inbox", label: "Needs you", icon: Inbox },
   { view: "tasks", label: "Tasks", icon: ListTodo },
   { view: "agents", label: "Agents", icon: Bot },
   { view: "usage", label: "Usage", icon: ChartColumn },
@@ -21,7 +23,7 @@ export function Sidebar({ at }: { at: Route }): ReactNode {
     ...Object.fromEntries(VIEWS.map(({ view }, index) => [`mod+${index + 1}`, () => go({ view })])),
   });
   const project = at.view === "tasks" ? at.project : undefined;
-  const current = at.view === "task" ? "tasks" : at.view;
+  const current = at.view === "task" ? listView() : at.view;
   return (
     <nav className="sidebar" aria-label="Main">
       <Button icon={SquarePen} onClick={newTask} aria-label="New task" aria-keyshortcuts="C">
@@ -39,12 +41,25 @@ export function Sidebar({ at }: { at: Route }): ReactNode {
               onClick={() => go({ view })}
             >
               <Icon />
-              {label}
+              {label} {view === "inbox" && <InboxCount />}
             </button>
           </li>
         ))}
       </ul>
       <ProjectNav current={project} />
     </nav>
+  );
+}
+
+function InboxCount(): ReactNode {
+  const items = useRead("GetInbox", {}).data;
+  if (!items?.length) return null;
+  return (
+    <span
+      className="nav-count figure"
+      data-tone={items.some(({ kind }) => kind !== "review") ? "warning" : "neutral"}
+    >
+      {items.length}
+    </span>
   );
 }

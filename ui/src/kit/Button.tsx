@@ -6,11 +6,29 @@ type Props = ComponentProps<"button"> & {
   variant?: "plain" | "primary" | "quiet" | "danger";
   small?: boolean;
   icon?: LucideIcon;
+  /** It ignores presses for now, but keeps its look and the focus. */
+  held?: boolean;
 };
 
-export function Button({ variant = "plain", small, icon: Icon, children, ...rest }: Props): ReactNode {
+export function Button({
+  variant = "plain",
+  small,
+  icon: Icon,
+  held,
+  onClick,
+  children,
+  ...rest
+}: Props): ReactNode {
   return (
-    <button type="button" {...rest} className="button" data-variant={variant} data-small={small}>
+    <button
+      type="button"
+      {...rest}
+      aria-disabled={held}
+      onClick={held ? undefined : onClick}
+      className="button"
+      data-variant={variant}
+      data-small={small}
+    >
       {Icon && <Icon />}
       {children}
     </button>

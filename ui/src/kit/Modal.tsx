@@ -12,15 +12,17 @@ type Props = {
   wide?: boolean;
   /** A click outside does not close it, because what was typed would be lost. */
   sticky?: boolean;
+  /** What takes the focus, if not the first control. */
+  initialFocus?: () => HTMLElement | null;
   children: ReactNode;
 };
 
-export function Modal({ title, onClose, wide, sticky, children }: Props): ReactNode {
+export function Modal({ title, onClose, wide, sticky, initialFocus, children }: Props): ReactNode {
   return (
     <Dialog.Root open onOpenChange={onClose} disablePointerDismissal={sticky}>
       <Dialog.Portal>
         <Dialog.Backdrop className="modal-backdrop" />
-        <Dialog.Popup className="modal" data-wide={wide}>
+        <Dialog.Popup className="modal" data-wide={wide} initialFocus={initialFocus}>
           <Dialog.Title className="modal-title truncate">{title}</Dialog.Title>
           {children}
           <div className="modal-close">

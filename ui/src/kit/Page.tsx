@@ -1,5 +1,6 @@
 import type { LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import type { ReactNode, Ref } from "react";
+import { Sentence } from "./Sentence";
 import "./page.css";
 
 export function PageHeader({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
@@ -12,9 +13,9 @@ export function PageHeader({ title, children }: { title: ReactNode; children?: R
 }
 
 /** A scrolling column of a readable width. */
-export function PageBody({ children }: { children: ReactNode }): ReactNode {
+export function PageBody({ children, ref }: { children: ReactNode; ref?: Ref<HTMLDivElement> }): ReactNode {
   return (
-    <div className="page-scroll">
+    <div className="page-scroll" ref={ref}>
       <div className="page-column">{children}</div>
     </div>
   );
@@ -28,7 +29,11 @@ export function Section({ title, note, actions, children }: SectionProps): React
       <header>
         <div className="grow">
           <h2>{title}</h2>
-          {note && <p className="muted">{note}</p>}
+          {note && (
+            <p className="muted">
+              <Sentence text={note} />
+            </p>
+          )}
         </div>
         {actions}
       </header>

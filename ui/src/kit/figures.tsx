@@ -5,7 +5,7 @@ import { useNow } from "../lib/useNow";
 
 /** With `hideZero`, nothing is shown until something has been spent. */
 export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): ReactNode {
-  if (hideZero && of.cost_usd === 0 && !of.cost_at_least) return null;
+  if (hideZero && of.cost_usd === 0) return null;
   const title =
     of.cost_usd === null
       ? "This model has no price. Add one in Settings."
@@ -33,8 +33,8 @@ export function Clock({ time }: { time: Time }): ReactNode {
   return <Moment time={time} format={clock} />;
 }
 
-export function Elapsed({ since }: { since: Time }): ReactNode {
-  return <span className="figure">{duration(useNow(SECOND) - Date.parse(since))}</span>;
+export function Elapsed({ since, plusMs = 0 }: { since: Time; plusMs?: number }): ReactNode {
+  return <span className="figure">{duration(useNow(SECOND) - Date.parse(since) + plusMs)}</span>;
 }
 
 export function Countdown({ to }: { to: Time }): ReactNode {

@@ -1,19 +1,21 @@
 import { type ReactNode, useState } from "react";
-import type { Run, RunId, Totals } from "../../api/generated";
+import type { Run, RunId, TaskDetail } from "../../api/generated";
 import { Button } from "../../kit/Button";
-import { Cost } from "../../kit/figures";
+import { Cost, Elapsed } from "../../kit/figures";
 import { compact, count, duration, tokenBreakdown, totalTokens } from "../../lib/format";
 import { CostBars } from "./CostBars";
-import { isActive } from "./looks";
+import { isActive, isWorking } from "./looks";
 import { RunRow } from "./RunRow";
 import "./runs.css";
 
 const FINISHED_AT_FIRST = 3;
 const FINISHED_STEP = 50;
 
-type Props = { runs: Run[]; totals: Totals; openRun: RunId | undefined };
+type Props = { runs: Run[]; task: TaskDetail; openRun: RunId | undefined };
 
-export function RunLog({ runs, totals, openRun }: Props): ReactNode {
+export function RunLog({ runs, task, openRun }: Props): ReactNode {
+  const { totals, heartbeat_at } = task;
+  const ticking = heartbeat_at && !task.activity.stale && runs.some((run) => isWorking(run) && !run.gated);
   const [shown, setShown] = useState(FINISHED_AT_FIRST);
   const numbered = runs.map((run, index) => ({ run, number: index + 1 })).reverse();
   const finished = numbered.filter(({ run }) => !isActive(run));
@@ -34,7 +36,13 @@ export function RunLog({ runs, totals, openRun }: Props): ReactNode {
         </div>
         <div>
           <dt>Working time</dt>
-          <dd className="figure">{duration(totals.working_ms)}</dd>
+          <dd className="figure">
+            {ticking ? (
+              <Elapsed since={heartbeat_at} plusMs={totals.working_ms} />
+            ) : (
+              duration(totals.working_ms)
+            )}
+          </dd>
         </div>
       </dl>
       <CostBars runs={runs} />

@@ -4,23 +4,35 @@ import { useAction } from "../../api/action";
 import type { Run } from "../../api/generated";
 import { command } from "../../api/host";
 import { go } from "../../app/route";
+import { type MenuEntry, MenuItems, RowMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { Clock, Cost, Countdown, Elapsed } from "../../kit/figures";
 import { MarkedLabel } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { duration } from "../../lib/format";
-import { CANCELLERS, isActive, runLook, TRIGGERS } from "./looks";
+import { CANCELLERS, isActive, isRerunnable, runLook, TRIGGERS } from "./looks";
 
 export function RunRow({ run, number, open }: { run: Run; number: number; open: boolean }): ReactNode {
   const action = useAction();
   const rerun = (fresh: boolean) => (): void => action.run(() => command("Rerun", { run: run.id, fresh }));
   const stop = (): void => action.run(() => command("StopRun", { run: run.id }));
-  return (
+  const read = (): void => go({ view: "task", task: run.task, run: run.id });
+  const entries: (MenuEntry & { title?: string })[] = [
+    { label: "Transcript", icon: ScrollText, onSelect: read },
+  ];
+  if (isActive(run) && !run.stopping) entries.push({ label: "Stop", icon: CircleStop, onSelect: stop });
+  if (isRerunnable(run)) {
+    entries.push(
+      { label: "Rerun", icon: RotateCw, title: "Continue the same session", onSelect: rerun(false) },
+      { label: "Rerun fresh", icon: RefreshCcwDot, title: "Start a new session", onSelect: rerun(true) },
+    );
+  }
+  const row = (
     <li className="run-row" aria-label={`Run ${number}`} aria-current={open}>
       <div className="row">
         <MarkedLabel look={runLook(run)} />
-        <span className="grow faint">
+        <span className="run-row-time faint">
           <RunTime run={run} />
         </span>
         <Cost of={run} hideZero />
@@ -34,44 +46,19 @@ export function RunRow({ run, number, open }: { run: Run; number: number; open: 
       </div>
       <Why run={run} />
       <div className="run-row-actions">
-        <Button
-          variant="quiet"
-          small
-          icon={ScrollText}
-          onClick={() => go({ view: "task", task: run.task, run: run.id })}
-        >
-          Transcript
-        </Button>
-        {isActive(run) && (
-          <Button variant="quiet" small icon={CircleStop} disabled={run.stopping} onClick={stop}>
-            Stop
+        {entries.map(({ label, icon, title, onSelect }) => (
+          <Button key={label} variant="quiet" small icon={icon} title={title} onClick={onSelect}>
+            {label}
           </Button>
-        )}
-        {(run.state === "failed" || run.state === "cancelled") && (
-          <>
-            <Button
-              variant="quiet"
-              small
-              icon={RotateCw}
-              title="Continue the same session"
-              onClick={rerun(false)}
-            >
-              Rerun
-            </Button>
-            <Button
-              variant="quiet"
-              small
-              icon={RefreshCcwDot}
-              title="Start a new session"
-              onClick={rerun(true)}
-            >
-              Rerun fresh
-            </Button>
-          </>
-        )}
+        ))}
       </div>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </li>
+  );
+  return (
+    <RowMenu row={row}>
+      <MenuItems entries={entries} />
+    </RowMenu>
   );
 }
 

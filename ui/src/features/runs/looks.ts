@@ -6,6 +6,7 @@ import {
   Clock,
   FolderLock,
   LoaderCircle,
+  ShieldQuestion,
 } from "lucide-react";
 import type { Canceller, Run, RunState, Trigger } from "../../api/generated";
 import type { Look } from "../../kit/Mark";
@@ -49,7 +50,12 @@ export function isWorking(run: Run): boolean {
   return run.state === "dispatched" || run.state === "running";
 }
 
+export function isRerunnable(run: Run): boolean {
+  return run.state === "failed" || run.state === "cancelled";
+}
+
 export function runLook(run: Run): Look {
+  if (run.gated && !run.stopping) return { label: "Waiting for you", icon: ShieldQuestion, tone: "warning" };
   return run.stopping && isActive(run)
     ? { label: "Stopping", icon: LoaderCircle, tone: "neutral" }
     : STATES[run.state];

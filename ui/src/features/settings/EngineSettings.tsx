@@ -1,12 +1,11 @@
 import { Undo2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { Scope, Setting, SettingKey } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { IconButton } from "../../kit/Button";
 import { InPlaceInput } from "../../kit/fields";
-import { Section } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
@@ -24,40 +23,29 @@ const NAMES: Record<SettingKey, string> = {
   keep_awake: "Keep the machine awake",
 };
 
-export function EngineSettings(): ReactNode {
-  const projects = useRead("ListProjects", {}).data ?? [];
-  const [chosen, setChosen] = useState("");
-  const project = projects.find(({ name }) => name === chosen)?.name ?? "";
+type Group = "runs" | "gates" | "app";
+
+/** Every other key is listed under Runs. */
+const GROUPS: Partial<Record<SettingKey, Group>> = {
+  gate_mode: "gates",
+  gate_hold_min: "gates",
+  trust_repo_config: "gates",
+  notifications: "app",
+};
+
+/** A group's rows, for a `card` list. */
+export function EngineSettings({ group, project }: { group: Group; project?: string }): ReactNode {
   const scope: Scope = project ? { kind: "project", project } : { kind: "global" };
   const { data: settings, error } = useRead("ListSettings", { scope }, { keep: true });
-  return (
-    <Section
-      title="Runs"
-      note={
-        project
-          ? "These replace the global values for this project’s tasks."
-          : "A project can have values of its own."
-      }
-      actions={
-        <Picker
-          label="Scope"
-          value={project}
-          onChange={setChosen}
-          options={[
-            { value: "", label: "All projects" },
-            ...projects.map(({ name }) => ({ value: name, label: name })),
-          ]}
-        />
-      }
-    >
-      <ProblemNote problem={error} />
-      <ul className="card">
-        {settings?.map((setting) => (
-          <SettingRow key={`${project}/${setting.key}`} setting={setting} scope={scope} />
-        ))}
-      </ul>
-    </Section>
-  );
+  if (error)
+    return (
+      <li>
+        <ProblemNote problem={error} />
+      </li>
+    );
+  return settings
+    ?.filter(({ key }) => (GROUPS[key] ?? "runs") === group)
+    .map((setting) => <SettingRow key={`${project}/${setting.key}`} setting={setting} scope={scope} />);
 }
 
 function inWords(code: string): string {

@@ -1,17 +1,11 @@
-import { Bot } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { Action } from "../../api/action";
-import type { NextAction, Task } from "../../api/generated";
-import { command } from "../../api/host";
-import { go } from "../../app/route";
-import { ActionMenu } from "../../kit/ActionMenu";
-import { Button } from "../../kit/Button";
+import type { Task } from "../../api/generated";
 import { Ago, Clock, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { Sentence } from "../../kit/Sentence";
 import { activityLook } from "../tasks/looks";
-import { assignee, useAgents } from "../tasks/pickers";
-import { focusComposer } from "../thread/Composer";
+import { NextButton } from "./NextButton";
 
 /** Why the task is or is not moving, and the one thing that continues it. */
 export function Banner({ task, action }: { task: Task; action: Action }): ReactNode {
@@ -38,62 +32,7 @@ export function Banner({ task, action }: { task: Task; action: Action }): ReactN
       <span className="banner-since">
         <span className="banner-state">{look.label}</span> <Ago time={activity.since} />
       </span>
-      {activity.action && <NextButton task={task} next={activity.action} action={action} />}
+      <NextButton task={task} action={action} />
     </section>
   );
-}
-
-type NextProps = { task: Task; next: NextAction; action: Action };
-
-function NextButton({ task: { id: task, activity }, next, action }: NextProps): ReactNode {
-  const agents = useAgents();
-  const button = (label: string, onClick?: () => void): ReactElement => (
-    <Button variant="primary" onClick={onClick}>
-      {label}
-    </Button>
-  );
-  const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
-  switch (next.kind) {
-    case "start":
-      return button(
-        "Start",
-        sends(() => command("StartTask", { task, fresh: false })),
-      );
-    case "resume":
-      return button(
-        activity.resume_at ? "Start now" : "Resume",
-        sends(() => command("ResumeTask", { task })),
-      );
-    case "rerun":
-      return button(
-        "Rerun",
-        sends(() => command("Rerun", { run: next.run, fresh: false })),
-      );
-    case "review":
-      return button(
-        "Mark done",
-        sends(() => command("EditTask", { task, status: "done" })),
-      );
-    case "decide":
-      return button(
-        "Approve",
-        sends(() => command("ApproveGate", { gate: next.gate, always: false })),
-      );
-    case "reply":
-      return button("Reply", focusComposer);
-    case "fix_runtime":
-      return button("Check the runtime", () => go({ view: "agents", runtime: next.runtime }));
-    case "assign":
-      if (agents.length === 0) return button("Add an agent", () => go({ view: "agents" }));
-      return (
-        <ActionMenu
-          trigger={button("Assign")}
-          entries={agents.map(({ name }) => ({
-            label: name,
-            icon: Bot,
-            onSelect: sends(() => command("EditTask", { task, assignee: assignee(name) })),
-          }))}
-        />
-      );
-  }
 }

@@ -18,6 +18,7 @@ import { Button } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
 import { isActive } from "../runs/looks";
 import { messageDraft } from "../thread/Composer";
+import { isStoppable } from "./actions";
 
 type Props = { task: Task; runs: Run[]; action: Action };
 
@@ -39,7 +40,7 @@ export function Controls({ task: { id: task, archived, activity }, runs, action 
           Pause
         </Button>
       )}
-      {underWay && (
+      {isStoppable(activity, runs) && (
         <Button
           icon={CircleStop}
           title="End the work now"

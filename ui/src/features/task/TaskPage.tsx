@@ -4,7 +4,7 @@ import { useAction } from "../../api/action";
 import type { RunId, TaskId } from "../../api/generated";
 import { asProblem } from "../../api/problem";
 import { useRead } from "../../api/read";
-import { backToList, go } from "../../app/route";
+import { backToList, go, listView } from "../../app/route";
 import { IconButton } from "../../kit/Button";
 import { PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
@@ -40,7 +40,7 @@ export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefin
   const crumbs = (
     <>
       <button type="button" className="task-crumb" title="Back to the list (Esc)" onClick={backToList}>
-        Tasks
+        {listView() === "inbox" ? "Needs you" : "Tasks"}
       </button>
       <ChevronRight className="faint" />
       <span className="selectable">{id}</span>
@@ -102,7 +102,7 @@ export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefin
           )}
           <Composer task={task} onSend={() => show()} />
         </div>
-        {logOpen && <RunLog runs={runs} totals={task.totals} openRun={openRun} />}
+        {logOpen && <RunLog runs={runs} task={task} openRun={openRun} />}
       </div>
     </>
   );

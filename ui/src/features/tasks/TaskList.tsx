@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef } from "react";
 import type { Task, TaskId } from "../../api/generated";
+import { TaskMenu } from "../task/TaskMenu";
 import { TaskRow } from "./TaskRow";
 import "./tasks.css";
 
@@ -12,10 +13,11 @@ type Props = {
   cursor: number;
   showProject: boolean;
   onOpen: (task: TaskId) => void;
+  onCursor: (task: TaskId) => void;
   loadMore: (() => void) | null;
 };
 
-export function TaskList({ tasks, cursor, showProject, onOpen, loadMore }: Props): ReactNode {
+export function TaskList({ tasks, cursor, showProject, onOpen, onCursor, loadMore }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: tasks.length,
@@ -39,7 +41,8 @@ export function TaskList({ tasks, cursor, showProject, onOpen, loadMore }: Props
     }),
   );
   useEffect(() => {
-    if (cursorTask && !(document.activeElement instanceof HTMLInputElement)) reveal();
+    // A row that was clicked has the focus already, and must not move under the pointer.
+    if (cursorTask && !document.activeElement?.matches("input, [data-cursor=true] button")) reveal();
   }, [cursorTask]);
 
   return (
@@ -50,9 +53,19 @@ export function TaskList({ tasks, cursor, showProject, onOpen, loadMore }: Props
           return (
             task && (
               <li key={key} data-cursor={index === cursor} style={{ top: start, height: ROW_PX }}>
-                <button type="button" className="task-row" onClick={() => onOpen(task.id)}>
-                  <TaskRow task={task} showProject={showProject} />
-                </button>
+                <TaskMenu
+                  task={task}
+                  row={
+                    <button
+                      type="button"
+                      className="task-row"
+                      onClick={() => onOpen(task.id)}
+                      onFocus={() => onCursor(task.id)}
+                    >
+                      <TaskRow task={task} showProject={showProject} />
+                    </button>
+                  }
+                />
               </li>
             )
           );

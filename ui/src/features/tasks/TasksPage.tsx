@@ -2,6 +2,7 @@ import { ListTodo, SearchX } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import type { ListTasks, TaskId } from "../../api/generated";
 import { dialog, go } from "../../app/route";
+import { useSelectRow } from "../../app/selection";
 import { Button } from "../../kit/Button";
 import { Empty, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
@@ -65,6 +66,7 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
     go({ view: "task", task });
   };
   const index = tasks?.findIndex((task) => task.id === cursor) ?? -1;
+  useSelectRow(tasks?.[index]?.id);
   const move = (by: number) => (): void => setCursor(tasks?.[Math.max(index + by, 0)]?.id ?? cursor);
   const find = (): void => searchBox.current?.select();
   useShortcuts({ j: move(1), arrowdown: move(1), k: move(-1), arrowup: move(-1), "/": find, "mod+f": find });
@@ -91,7 +93,14 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
       </PageHeader>
       <ProblemNote problem={error} />
       {tasks && tasks.length > 0 && (
-        <TaskList tasks={tasks} cursor={index} showProject={!project} onOpen={open} loadMore={loadMore} />
+        <TaskList
+          tasks={tasks}
+          cursor={index}
+          showProject={!project}
+          onOpen={open}
+          onCursor={setCursor}
+          loadMore={loadMore}
+        />
       )}
       {tasks?.length === 0 &&
         (search.trim() ? (

@@ -7,6 +7,7 @@ import { Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { count } from "../../lib/format";
+import { TaskAsks } from "../inbox/TaskAsks";
 import { isWorking } from "../runs/looks";
 import { ACTIVITIES } from "../tasks/looks";
 import { Brief } from "./Brief";
@@ -54,6 +55,7 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
         {runs.filter(isWorking).map((run) => (
           <WorkingPost key={run.id} run={run} />
         ))}
+        <TaskAsks task={task} />
         <div className="thread-line thread-last">
           {ending && (
             <>

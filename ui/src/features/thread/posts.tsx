@@ -35,7 +35,7 @@ export const PostView = memo(function PostView({ post }: { post: Post }): ReactN
   return (
     <PostFrame
       author={post.author}
-      name={post.author === "user" ? "You" : (post.agent ?? "Agent")}
+      name={{ user: "You", drover: "Drover", agent: post.agent ?? "Agent" }[post.author]}
       at={post.at}
       aside={
         delivery && (

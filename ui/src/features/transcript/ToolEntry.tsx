@@ -10,8 +10,10 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RunId, ToolKind } from "../../api/generated";
+import { useRead } from "../../api/read";
 import { LongText } from "../../kit/LongText";
 import { MarkedLabel } from "../../kit/Mark";
+import { runLook } from "../runs/looks";
 import { Disclosure, type Folding } from "./Disclosure";
 import type { ToolUse } from "./fold";
 import { readableInput } from "./input";
@@ -39,9 +41,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         {(call?.summary ?? permission?.summary ?? result?.output)?.slice(0, 300)}
       </code>
       {trouble && <span data-tone="danger">{trouble}</span>}
-      {call && !result && !trouble && live && (
-        <MarkedLabel look={{ label: "Running", icon: LoaderCircle, tone: "accent" }} />
-      )}
+      {call && !result && !trouble && live && <InFlight run={run} />}
     </>
   );
   return (
@@ -71,5 +71,14 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         </section>
       )}
     </Disclosure>
+  );
+}
+
+/** A call that waits at a gate must not look as if it were running. */
+function InFlight({ run: id }: { run: RunId }): ReactNode {
+  const run = useRead("GetRun", { run: id }).data;
+  if (!run) return null;
+  return (
+    <MarkedLabel look={run.gated ? runLook(run) : { label: "Running", icon: LoaderCircle, tone: "accent" }} />
   );
 }

@@ -1,0 +1,31 @@
+//! Keeps the tray and the notifications up to date, with or without a window.
+
+use std::{error::Error, thread, time::Duration};
+
+use drover_protocol::{Change, GetInbox, GetStatus};
+use tauri::{AppHandle, Manager};
+
+use crate::{engine::Engine, notifications::Notifications, tray::Tray};
+
+/// A busy run changes its task many times a second.
+const LOOK_GAP: Duration = Duration::from_millis(300);
+
+pub fn start(app: &AppHandle, mut notifications: Notifications) {
+    let (app, client) = (app.clone(), app.state::<Engine>().client().clone());
+    thread::spawn(move || {
+        let (watch, mut tray) = (client.watch(), Tray::new(&app));
+        loop {
+            let mut look = || -> Result<(), Box<dyn Error>> {
+                let inbox = client.ask(GetInbox {})?;
+                notifications.update(&inbox);
+                Ok(tray.update(&inbox, &client.ask(GetStatus {})?)?)
+            };
+            if let Err(error) = look() {
+                tracing::warn!("the tray could not be updated: {error}");
+            }
+            thread::sleep(LOOK_GAP);
+            let is_output = |change: &Change| matches!(change, Change::Transcript { .. });
+            while !notifications.is_gathering() && watch.next(Duration::MAX).iter().all(is_output) {}
+        }
+    });
+}

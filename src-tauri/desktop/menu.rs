@@ -1,0 +1,100 @@
+//! The menu bar. The page says which of its Run items apply to the selection, and carries them out.
+
+use drover_protocol::PauseAll;
+use tauri::{
+    AppHandle, Wry,
+    menu::{AboutMetadata, Menu, MenuItem, Submenu, SubmenuBuilder},
+};
+
+use crate::{choice::Choice, page::Intent};
+
+/// Their names in `ui/src/features/task/actions.ts`, labels and shortcuts, in groups.
+const RUN_ITEMS: [&[(&str, &str, &str)]; 3] = [
+    &[("rerun", "&Rerun", "CmdOrCtrl+R"), ("rerun_fresh", "Rerun &fresh", "CmdOrCtrl+Shift+R")],
+    &[
+        ("stop", "&Stop", "CmdOrCtrl+."),
+        ("pause", "&Pause", "CmdOrCtrl+P"),
+        ("resume", "Res&ume", "CmdOrCtrl+Shift+P"),
+    ],
+    &[("approve", "&Approve…", "CmdOrCtrl+Shift+A"), ("deny", "&Deny…", "CmdOrCtrl+Shift+D")],
+];
+
+pub struct MenuBar(Vec<(&'static str, MenuItem<Wry>)>);
+
+impl MenuBar {
+    pub fn install(app: &AppHandle) -> tauri::Result<Self> {
+        let opens = |name, label, keys| Choice::Open(Intent::menu(name)).item(app, label, keys);
+        let about = AboutMetadata {
+            name: Some("Drover".to_owned()),
+            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+            comments: Some(env!("CARGO_PKG_DESCRIPTION").to_owned()),
+            icon: app.default_window_icon().cloned(),
+            ..Default::default()
+        };
+        let file = SubmenuBuilder::new(app, "&File")
+            .item(&opens("new_task", "&New task", Some("CmdOrCtrl+N"))?)
+            .item(&opens("add_project", "&Add a project…", None)?)
+            .separator()
+            .item(&Choice::CloseWindow.item(app, "&Close window", Some("CmdOrCtrl+W"))?)
+            .item(&Choice::Quit.item(app, "&Quit", Some("CmdOrCtrl+Q"))?);
+        let view = SubmenuBuilder::new(app, "&View")
+            .item(&opens("inbox", "&Needs you", Some("CmdOrCtrl+1"))?)
+            .item(&opens("tasks", "&Tasks", Some("CmdOrCtrl+2"))?)
+            .item(&opens("agents", "&Agents", Some("CmdOrCtrl+3"))?)
+            .item(&opens("usage", "&Usage", Some("CmdOrCtrl+4"))?)
+            .item(&opens("settings", "&Settings", Some("CmdOrCtrl+,"))?);
+        let (mut run, mut selective) = (SubmenuBuilder::new(app, "&Run"), Vec::new());
+        for group in RUN_ITEMS {
+            for &(name, label, keys) in group {
+                let item = opens(name, label, Some(keys))?;
+                item.set_enabled(false)?;
+                run = run.item(&item);
+                selective.push((name, item));
+            }
+            run = run.separator();
+        }
+        let run = run.item(&Choice::send(PauseAll {}).item(app, "Pause a&ll", None)?);
+        let help = SubmenuBuilder::new(app, "&Help")
+            .item(&opens("shortcuts", "&Shortcuts", None)?)
+            .item(&opens("logs", "Open the &log folder", None)?)
+            .separator()
+            .about(Some(about));
+        let menu = Menu::with_items(
+            app,
+            &[&file.build()?, &edit(app)?, &view.build()?, &run.build()?, &help.build()?],
+        )?;
+        // There, the first menu is the application's own.
+        #[cfg(target_os = "macos")]
+        menu.prepend(
+            &SubmenuBuilder::new(app, "Drover").services().separator().hide().hide_others().build()?,
+        )?;
+        app.set_menu(menu)?;
+        Ok(Self(selective))
+    }
+
+    pub fn enable_only(&self, names: &[String]) -> tauri::Result<()> {
+        self.0
+            .iter()
+            .try_for_each(|(name, item)| item.set_enabled(names.iter().any(|enabled| enabled == name)))
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn edit(app: &AppHandle) -> tauri::Result<Submenu<Wry>> {
+    SubmenuBuilder::new(app, "&Edit").undo().redo().separator().cut().copy().paste().select_all().build()
+}
+
+/// The ready-made items work there by faking keystrokes, which Wayland does not allow.
+#[cfg(target_os = "linux")]
+fn edit(app: &AppHandle) -> tauri::Result<Submenu<Wry>> {
+    let item = |command: &str, label, keys| Choice::Edit(command.to_owned()).item(app, label, Some(keys));
+    SubmenuBuilder::new(app, "&Edit")
+        .item(&item("Undo", "&Undo", "Ctrl+Z")?)
+        .item(&item("Redo", "&Redo", "Ctrl+Shift+Z")?)
+        .separator()
+        .item(&item("Cut", "Cu&t", "Ctrl+X")?)
+        .item(&item("Copy", "&Copy", "Ctrl+C")?)
+        .item(&item("Paste", "&Paste", "Ctrl+V")?)
+        .item(&item("SelectAll", "Select &all", "Ctrl+A")?)
+        .build()
+}

@@ -1,0 +1,36 @@
+import { type ReactNode, useEffect } from "react";
+import type { TaskId } from "../api/generated";
+import { describeView } from "../api/host";
+import { useRead } from "../api/read";
+import { runActions } from "../features/task/actions";
+import { useStore } from "../lib/store";
+import { runItems } from "./intents";
+import type { Route } from "./route";
+import { type Selection, selectedRow } from "./selection";
+
+/** Draws nothing: it keeps the native menu bar and the window's title in step with the page. */
+export function MenuBar({ at }: { at: Route }): ReactNode {
+  const row = useStore(selectedRow);
+  const open = at.view === "task" ? at.task : null;
+  const selection = at.view === "task" ? at : row;
+  return selection ? <Selected selection={selection} open={open} /> : <Described open={null} actions={[]} />;
+}
+
+function Selected({ selection, open }: { selection: Selection; open: TaskId | null }): ReactNode {
+  const task = useRead("GetTask", { task: selection.task }).data;
+  const runs = useRead("ListRuns", { task: selection.task }).data;
+  const actions = task && runs ? runActions(task, runs, selection) : [];
+  useEffect(() => {
+    runItems.set(Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect])));
+    return () => runItems.set({});
+  });
+  return <Described open={open} actions={actions.map(({ name }) => name)} />;
+}
+
+function Described({ open, actions }: { open: TaskId | null; actions: string[] }): ReactNode {
+  const names = actions.join();
+  useEffect(() => {
+    describeView({ title: open ? `${open} – Drover` : "Drover", task: open, actions: names.split(",") });
+  }, [open, names]);
+  return null;
+}

@@ -1,0 +1,31 @@
+import { type Intent, openLogFolder } from "../api/host";
+import { createStore } from "../lib/store";
+import { dialog, gateDialog, go } from "./route";
+import { attempt } from "./Toast";
+
+type Items = Record<string, () => void>;
+
+/** The items of the Run menu that apply to the selection. */
+export const runItems = createStore<Items>({});
+
+const PLACES: Items = {
+  inbox: () => go({ view: "inbox" }),
+  tasks: () => go({ view: "tasks" }),
+  agents: () => go({ view: "agents" }),
+  usage: () => go({ view: "usage" }),
+  settings: () => go({ view: "settings" }),
+  shortcuts: () => go({ view: "settings", section: "Shortcuts" }),
+  new_task: () => dialog.set("new-task"),
+  add_project: () => dialog.set("add-project"),
+  logs: () => attempt(openLogFolder),
+};
+
+/** Carries out what was asked in the tray, a notification or the menu bar. */
+export function follow(intent: Intent): void {
+  if (intent.kind === "task") {
+    go({ view: "task", task: intent.task });
+    gateDialog.set(intent.gate ? { gate: intent.gate } : null);
+  } else if (!document.querySelector(".modal")) {
+    (PLACES[intent.item] ?? runItems.get()[intent.item])?.();
+  }
+}

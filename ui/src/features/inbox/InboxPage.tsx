@@ -1,0 +1,71 @@
+import { Inbox } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import type { InboxItem, InboxKind } from "../../api/generated";
+import { useRead } from "../../api/read";
+import { go } from "../../app/route";
+import { useSelectRow } from "../../app/selection";
+import { Button } from "../../kit/Button";
+import { Empty, PageBody, PageHeader, Section } from "../../kit/Page";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { useShortcuts } from "../../lib/shortcuts";
+import { InboxRow } from "./InboxRow";
+
+const SECTIONS: Record<InboxKind, string> = {
+  gate: "Approvals",
+  question: "Questions",
+  notice: "Questions",
+  trust: "Questions",
+  error: "Problems",
+  runtime_offline: "Problems",
+  stalled: "Problems",
+  review: "Ready for review",
+};
+
+export function InboxPage(): ReactNode {
+  const { data: items, error } = useRead("GetInbox", {});
+  const [cursor, setCursor] = useState<string>();
+  const index = items?.findIndex(({ key }) => key === cursor) ?? -1;
+  useSelectRow(items?.[index]?.task?.id, items?.[index]?.gate?.id);
+
+  const page = useRef<HTMLDivElement>(null);
+  const move = (by: number) => (): void =>
+    page.current?.querySelectorAll<HTMLElement>(".inbox-title")[Math.max(index + by, 0)]?.focus();
+  useShortcuts({ j: move(1), arrowdown: move(1), k: move(-1), arrowup: move(-1) });
+
+  const titles = [...new Set(items?.map(({ kind }) => SECTIONS[kind]))];
+  const row = (item: InboxItem, position: number): ReactNode => (
+    <InboxRow
+      key={item.key}
+      item={item}
+      position={position}
+      selected={item.key === cursor}
+      onFocus={() => setCursor(item.key)}
+    />
+  );
+  return (
+    <>
+      <PageHeader title="Needs you" />
+      <ProblemNote problem={error} />
+      {items?.length === 0 && (
+        <Empty
+          icon={Inbox}
+          title="Nothing needs you"
+          next="Approvals, questions, failures and finished work come here. You can close the window: the work goes on."
+        >
+          <Button onClick={() => go({ view: "tasks" })}>See the tasks</Button>
+        </Empty>
+      )}
+      {items && items.length > 0 && (
+        <PageBody ref={page}>
+          {titles.map((title) => (
+            <Section key={title} title={title}>
+              <ul className="card inbox">
+                {items.map((item, position) => SECTIONS[item.kind] === title && row(item, position))}
+              </ul>
+            </Section>
+          ))}
+        </PageBody>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,110 @@
+// What is asked of the user, each with the controls that answer it.
+
+import type { ReactNode } from "react";
+import type { Action } from "../../api/action";
+import type { Gate, Notice, NoticeKind, Project } from "../../api/generated";
+import { command } from "../../api/host";
+import { gateDialog } from "../../app/route";
+import { Button } from "../../kit/Button";
+import { TextBox } from "../../kit/fields";
+import { Markdown } from "../../kit/Markdown";
+import { savedText, useStore } from "../../lib/store";
+import { GateAction, GateWhy, isShort } from "../gates/Action";
+
+type Props = { action: Action; held?: boolean };
+
+export function GateAsk({ gate, action, held }: Props & { gate: Gate }): ReactNode {
+  const approve = (): void => action.run(() => command("ApproveGate", { gate: gate.id, always: false }));
+  const short = isShort(gate);
+  return (
+    <>
+      <GateAction gate={gate} brief />
+      <div className="inbox-line">
+        <p className="selectable">
+          <GateWhy gate={gate} />{" "}
+          <span className="faint">
+            {gate.state === "parked" ? `Your answer resumes ${gate.agent}.` : `${gate.agent} is waiting.`}
+          </span>
+        </p>
+        <Button variant={short ? "quiet" : "primary"} onClick={() => gateDialog.set({ gate: gate.id })}>
+          Review…
+        </Button>
+        {short && (
+          <>
+            <Button onClick={() => gateDialog.set({ gate: gate.id, focus: "note" })}>Deny…</Button>
+            <Button variant="primary" held={held} onClick={approve}>
+              Approve
+            </Button>
+          </>
+        )}
+      </div>
+    </>
+  );
+}
+
+const PROMPTS: Record<NoticeKind, (agent: string) => string> = {
+  question: (agent) => `Answer, and ${agent} continues`,
+  blocked: (agent) => `${agent} cannot go on. Tell it what to do`,
+  notice: (agent) => `Answer if you like. ${agent} did not wait for it`,
+};
+
+export function NoticeAsk({ notice, action, held }: Props & { notice: Notice }): ReactNode {
+  const draft = savedText(`answer:${notice.id}:${notice.at}`);
+  const text = useStore(draft);
+  const settles = (work: () => Promise<unknown>): void => action.run(() => work().then(() => draft.set("")));
+  const answer = (): void => {
+    if (text.trim()) settles(() => command("AnswerNotice", { notice: notice.id, text }));
+  };
+  return (
+    <>
+      <div className="inbox-question">
+        <Markdown text={notice.text} />
+      </div>
+      <div className="inbox-line">
+        <TextBox
+          aria-label="Your answer"
+          placeholder={PROMPTS[notice.kind](notice.agent)}
+          rows={1}
+          value={text}
+          onText={draft.set}
+          onEnter={answer}
+        />
+        {notice.kind === "notice" && (
+          <Button held={held} onClick={() => settles(() => command("DismissNotice", { notice: notice.id }))}>
+            Dismiss
+          </Button>
+        )}
+        <Button variant={text.trim() ? "primary" : "plain"} disabled={!text.trim()} onClick={answer}>
+          Answer
+        </Button>
+      </div>
+    </>
+  );
+}
+
+export function TrustAsk({
+  project,
+  message,
+  action,
+  held,
+}: Props & { project: Project; message: string }): ReactNode {
+  const answer = (value: string) => (): void =>
+    action.run(() =>
+      command("SetSetting", {
+        key: "trust_repo_config",
+        value,
+        scope: { kind: "project", project: project.name },
+      }),
+    );
+  return (
+    <div className="inbox-line">
+      <p className="selectable">{message}</p>
+      <Button held={held} onClick={answer("off")}>
+        Keep them off
+      </Button>
+      <Button held={held} onClick={answer("on")}>
+        Trust
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+import { Bot } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import type { Action } from "../../api/action";
+import type { Task } from "../../api/generated";
+import { command } from "../../api/host";
+import { gateDialog, go } from "../../app/route";
+import { ActionMenu } from "../../kit/ActionMenu";
+import { Button } from "../../kit/Button";
+import { assignee, useAgents } from "../tasks/pickers";
+import { focusComposer } from "../thread/Composer";
+
+type Props = { task: Task; action: Action; variant?: "primary" | "plain"; held?: boolean };
+
+/** The one thing that continues a task. */
+export function NextButton({
+  task: { id: task, activity },
+  action,
+  variant = "primary",
+  held,
+}: Props): ReactNode {
+  const agents = useAgents();
+  const button = (label: string, onClick?: () => void): ReactElement => (
+    <Button variant={variant} held={held} onClick={onClick}>
+      {label}
+    </Button>
+  );
+  const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
+  const next = activity.action;
+  if (!next) return null;
+  switch (next.kind) {
+    case "start":
+      return button(
+        "Start",
+        sends(() => command("StartTask", { task, fresh: false })),
+      );
+    case "resume":
+      return button(
+        activity.resume_at ? "Start now" : "Resume",
+        sends(() => command("ResumeTask", { task })),
+      );
+    case "rerun":
+      return button(
+        "Rerun",
+        sends(() => command("Rerun", { run: next.run, fresh: false })),
+      );
+    case "review":
+      return button(
+        "Mark done",
+        sends(() => command("EditTask", { task, status: "done" })),
+      );
+    case "decide":
+      return button("Review…", () => gateDialog.set({ gate: next.gate }));
+    case "reply":
+      return button("Reply", focusComposer);
+    case "fix_runtime":
+      return button("Check the runtime", () => go({ view: "agents", runtime: next.runtime }));
+    case "assign":
+      if (agents.length === 0) return button("Add an agent", () => go({ view: "agents" }));
+      return (
+        <ActionMenu
+          trigger={button("Assign")}
+          entries={agents.map(({ name }) => ({
+            label: name,
+            icon: Bot,
+            onSelect: sends(() => command("EditTask", { task, assignee: assignee(name) })),
+          }))}
+        />
+      );
+  }
+}

@@ -1,0 +1,40 @@
+import { Archive, ArchiveRestore, ArrowRight } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import type { Task } from "../../api/generated";
+import { command } from "../../api/host";
+import { useRead } from "../../api/read";
+import { go } from "../../app/route";
+import { attempt } from "../../app/Toast";
+import { MenuItems, RowMenu } from "../../kit/ActionMenu";
+import { runActions } from "./actions";
+
+type Props = { task: Task; gate?: string };
+
+/** Gives a task's row its context menu. */
+export function TaskMenu({ row, ...about }: Props & { row: ReactElement }): ReactNode {
+  return (
+    <RowMenu row={row}>
+      <Items {...about} />
+    </RowMenu>
+  );
+}
+
+/** Mounted, and so reading, only while the menu is open. */
+function Items({ task, gate }: Props): ReactNode {
+  const { id, archived } = task;
+  const { data: runs, isPending } = useRead("ListRuns", { task: id });
+  if (isPending) return null;
+  return (
+    <MenuItems
+      entries={[
+        { label: "Open", icon: ArrowRight, onSelect: () => go({ view: "task", task: id }) },
+        ...runActions(task, runs ?? [], { task: id, gate }),
+        {
+          label: archived ? "Restore from the archive" : "Archive",
+          icon: archived ? ArchiveRestore : Archive,
+          onSelect: () => attempt(() => command("EditTask", { task: id, archived: !archived })),
+        },
+      ]}
+    />
+  );
+}
