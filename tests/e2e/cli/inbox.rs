@@ -72,5 +72,6 @@ fn the_inbox_puts_the_urgent_first_and_gives_each_its_command_with_no_engine() {
     let story =
         ["Email them", "It is due", "drover approve", "No token", "drover answer", "Bad key", "drover rerun"];
     assert_has(&sandbox.drover(["inbox"]).ok(), &story);
+    assert_has(&sandbox.drover(["inbox"]).ok(), &[&sandbox.task(2).activity.advice.unwrap()]);
     assert_has(&sandbox.command("drover").ok(), &["drover inbox"]);
 }

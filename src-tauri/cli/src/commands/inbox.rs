@@ -120,8 +120,14 @@ fn print(out: &Out, item: &InboxItem) {
         Some(notice) => out.block("  ", &format!("{}: {}", notice.agent, notice.text)),
         None => out.line(format!("  {}", item.message)),
     }
-    if let Some(gate) = &item.gate {
-        out.line(format!("  {}", gate.why));
+    let advice = match item.kind {
+        InboxKind::Error | InboxKind::RuntimeOffline | InboxKind::Stalled => {
+            item.task.as_ref().and_then(|task| task.activity.advice.as_ref())
+        }
+        _ => item.gate.as_ref().map(|gate| &gate.why),
+    };
+    if let Some(advice) = advice {
+        out.line(format!("  {advice}"));
     }
     if let Some(next) = next_step(item) {
         out.line(dim(format!("  Next: {next}")));
