@@ -65,6 +65,7 @@ pub fn a_push_is_denied_then_approved_and_outlives_its_agent(kind: RuntimeKind) 
     let [run] = &scene.finished(task, "")[..] else { panic!("{:#?}", scene.runs(task)) };
     assert_eq!(run.state, RunState::Completed, "{run:#?}");
     remote.assert_pushes(&scene, 1);
+    assert_eq!(scene.asked(run), [PUSH; 2]);
     scene.assert_model_was_told(&["Wait for BRAVO."]);
 
     dies_at_a_gate(&scene, task);

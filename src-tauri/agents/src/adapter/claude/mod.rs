@@ -75,6 +75,7 @@ impl Claude {
             | "hook_progress"
             | "hook_response"
             | "ui_invalidate"
+            | "vcs_state_changed"
             | "session_state_changed"
             | "thinking_tokens" => {}
             _ => out.unknown(message),
