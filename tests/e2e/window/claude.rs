@@ -143,6 +143,8 @@ fn agents_runtimes_and_settings_are_managed_in_the_window() {
     window.wait_for(text("Ready").within(&row("Claude Code")));
 
     new_task(&window, "Greet");
+    window.click(named("Review…").within(BANNER));
+    window.click(named("Approve once"));
     wait_for_activity(&window, "completed");
     assert_eq!(fs::read_to_string(sandbox.home().join("greeting")).unwrap(), "a-quiet-hello\n");
     window.click(named("Usage").within("nav"));
