@@ -96,6 +96,10 @@ fn gates_are_denied_approved_and_withdrawn_and_rules_are_kept_in_settings() {
     assert!(!repo.join("ruled").exists());
 
     window.click(named("Settings").within("nav"));
+    // What loads above the button would move it from under the click.
+    for setting in ["Runs at a time", "When to ask"] {
+        window.wait_for(named(setting));
+    }
     window.click(named("Remove touch *"));
     window.wait_until_gone(named("Remove touch *"));
     window.wait_for(text("git push origin").within("[aria-label='Gate rules']"));

@@ -57,6 +57,18 @@ fn a_flood_and_a_huge_result_are_paged_and_the_window_stays_in_control() {
     window.wait_for_script(&format!("return {shown}.includes('closing-words')"));
     assert!(window.script(&format!("return {shown}.length")).as_u64().unwrap() < 300_000);
 
+    assert_eq!(window.count(named("Latest")), 0, "it stopped following by itself");
+    window.type_into(css(TRANSCRIPT), keys::PAGE_UP);
+    window.click(named("Latest"));
+    window.wait_until_gone(named("Latest"));
+    let scrollbar = format!(
+        "const box = document.querySelector('{TRANSCRIPT}').getBoundingClientRect();
+         return [box.right - 5, box.top + box.height / 2].map((px) => px.toFixed())"
+    );
+    let [x, y]: [String; 2] = serde_json::from_value(window.script(&scrollbar)).unwrap();
+    window.desktop.xdotool(&["mousemove", &x, &y, "click", "1"]);
+    window.wait_for(named("Latest"));
+
     window.type_into(css(TRANSCRIPT), keys::HOME);
     window.click(text("seq 40000").within(&format!("{TRANSCRIPT} [data-kind=tool]")));
     window.wait_for(named("Show all"));

@@ -50,6 +50,7 @@ pub mod keys {
     pub const CONTROL: &str = "\u{E009}";
     pub const ALT: &str = "\u{E00A}";
     pub const ESCAPE: &str = "\u{E00C}";
+    pub const PAGE_UP: &str = "\u{E00E}";
     pub const END: &str = "\u{E010}";
     pub const HOME: &str = "\u{E011}";
     pub const LEFT: &str = "\u{E012}";

@@ -12,6 +12,7 @@ import { firstSeq } from "./window";
 /** The next page is read when the view comes this close to an edge of the window. */
 const EDGE_ROWS = 30;
 const AT_EDGE_PX = 24;
+const SCROLL_KEYS: Record<string, number> = { ArrowUp: -1, PageUp: -1, ArrowDown: 1, PageDown: 1, " ": 1 };
 
 /** The end of the run that the view holds on to, until the user scrolls away from it. */
 type Pin = "start" | "latest" | null;
@@ -48,12 +49,13 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
     if (pin === "start") feed.move("start");
   }, [feed, pin]);
 
-  useLayoutEffect(() => {
+  const holdPin = (): void => {
     const box = scroller.current;
     if (!box || !pin) return;
     box.scrollTop = pin === top ? 0 : box.scrollHeight;
     lastTop.current = box.scrollTop;
-  });
+  };
+  useLayoutEffect(holdPin);
 
   const nearTop = (items[0]?.index ?? EDGE_ROWS) < EDGE_ROWS;
   const nearBottom = (items.at(-1)?.index ?? -EDGE_ROWS) >= rows.length - EDGE_ROWS;
@@ -66,13 +68,13 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
     else if (nearNewest && behind) feed.move("newer");
   }, [feed, pieces, problem, behind, pin, nearOldest, nearNewest]);
 
-  const moved = (box: HTMLElement, by: number, slackPx: number): void => {
+  const moved = (box: HTMLElement, by: number): void => {
     const room = box.scrollHeight - box.clientHeight;
     if (by === 0 || room <= 0) return;
     const from = (end: Pin): number => (end === top ? box.scrollTop : room - box.scrollTop);
     const toward = by < 0 ? top : bottom;
     if (toward === "latest" && from(toward) <= AT_EDGE_PX && !behind) setPin("latest");
-    else if (pin && toward !== pin && from(pin) >= slackPx) setPin(null);
+    else if (pin && toward !== pin) setPin(null);
   };
 
   return (
@@ -86,12 +88,19 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
         tabIndex={0}
         onScroll={({ currentTarget: box }) => {
-          moved(box, box.scrollTop - lastTop.current, 2);
+          // The list also scrolls by itself as rows are measured or dropped, so only input loosens the pin.
+          if (pin) return holdPin();
+          moved(box, box.scrollTop - lastTop.current);
           lastTop.current = box.scrollTop;
         }}
-        // In a flood, the next batch would pull the view back before the scroll was seen.
-        onWheel={(event) => moved(event.currentTarget, event.deltaY, -1)}
+        onWheel={(event) => moved(event.currentTarget, event.deltaY)}
+        onTouchMove={() => setPin(null)}
+        onMouseDown={({ target, currentTarget: box, nativeEvent }) => {
+          const onScrollbar = target === box && nativeEvent.offsetX >= box.clientWidth;
+          if (onScrollbar) setPin(null);
+        }}
         onKeyDown={(event) => {
+          moved(event.currentTarget, SCROLL_KEYS[event.key] ?? 0);
           if (event.key !== "Home" && event.key !== "End") return;
           event.preventDefault();
           setPin(event.key === "Home" ? top : bottom);
