@@ -4,11 +4,21 @@ use super::{ledger::*, *};
 
 impl Sim {
     pub(super) fn agent_tries_something(&mut self, who: &str, process: &Process) {
-        let (run, task) = (process.launch.run.clone(), process.task);
         // Agents mostly try again what their prompt speaks of.
         let all = [IRREVERSIBLE[0], IRREVERSIBLE[1], EVERYDAY, DEED];
         let named = all.into_iter().rfind(|action| process.launch.prompt.contains(action));
         let action = named.filter(|_| self.rng.bool()).unwrap_or_else(|| self.pick(&all));
+        self.agent_tries(who, process, action);
+        // A prompt answer and the same action again at once: the shortest way to use an approval twice.
+        let gates = self.screen.pages.get(&process.task).map(|page| page.gates.clone()).unwrap_or_default();
+        if let Some(gate) = gates.into_iter().next_back().filter(|_| self.one_in(3)) {
+            self.answer_gate(gate);
+            self.agent_tries(who, process, action);
+        }
+    }
+
+    fn agent_tries(&mut self, who: &str, process: &Process, action: &str) {
+        let (run, task) = (process.launch.run.clone(), process.task);
         let page = self.screen.pages.get(&task);
         let by_rules = self.ledger.by_rules(&page.and_then(|page| page.task.project.clone()), action);
         if page.is_some_and(|page| {

@@ -135,8 +135,11 @@ fn the_invariants_hold_for_every_seed() {
     let chosen = chosen_seeds();
     let (mut missed, mut seeds, mut steps, mut launches) = (coverage::interesting_states(), 0, 0, 0);
     for seed in chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX) {
-        if chosen.is_none() && seed >= QUICK_SEEDS_MIN && missed.is_empty() {
-            break;
+        if chosen.is_none() && seed >= QUICK_SEEDS_MIN {
+            if missed.is_empty() {
+                break;
+            }
+            println!("seed {seed} is needed for {missed:?}");
         }
         let sim = simulate(seed);
         (seeds, steps, launches) = (seeds + 1, steps + sim.log.len(), launches + sim.rig.launched.len());
