@@ -13,9 +13,13 @@ impl Sim {
             question(false),
             ToolCall::ReportBlocked { reason: "No credentials.".into() },
         ]);
+        let ends_its_turn = matches!(call, ToolCall::ReportBlocked { .. }) && self.rng.bool();
         self.act(format!("{who} calls {call:?}"), |sim| {
             assert_eq!(sim.rig.try_tool(run, call).is_err(), sim.rig.process(run).told_to_stop);
         });
+        if ends_its_turn {
+            self.succeed(run);
+        }
     }
 
     /// Says whether there was one.
