@@ -46,7 +46,6 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
 
   useEffect(() => {
     feed.follow(pin === "latest");
-    if (pin === "start") feed.move("start");
   }, [feed, pin]);
 
   const holdPin = (): void => {
@@ -63,9 +62,13 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
   useEffect(() => {
     const hasOlder = firstSeq(pieces) > 1;
     // While the view is on its way to an end, another move would take the place of that one.
-    if (problem || (pin === "start" && hasOlder) || (pin === "latest" && behind)) return;
-    if (nearOldest && hasOlder) feed.move("older");
-    else if (nearNewest && behind) feed.move("newer");
+    if (problem || (pin === "latest" && behind)) return;
+    const box = scroller.current;
+    // Held at an end with a screenful to show, it reads no further: more pages could push that end out.
+    const filled = pin && box && box.scrollHeight > 2 * box.clientHeight;
+    if (pin === "start" && hasOlder) feed.move("start");
+    else if (!filled && nearOldest && hasOlder) feed.move("older");
+    else if (!filled && nearNewest && behind) feed.move("newer");
   }, [feed, pieces, problem, behind, pin, nearOldest, nearNewest]);
 
   const moved = (box: HTMLElement, by: number): void => {
