@@ -9,6 +9,7 @@ mod layout;
 mod package;
 mod peers;
 mod recovery;
+mod review;
 mod runs;
 mod scenarios;
 mod window;

@@ -12,6 +12,7 @@ mod offline;
 mod queue;
 mod recovery;
 mod retries;
+mod review;
 mod rig;
 mod sessions;
 mod simulation;

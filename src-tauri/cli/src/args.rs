@@ -2,7 +2,7 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, config, control, gate, inbox, price, project, rule, run, runtime, task, usage, wait,
+    agent, config, control, gate, inbox, price, project, review, rule, run, runtime, task, usage, wait,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -121,9 +121,44 @@ pub enum Command {
     Rerun {
         /// The run's id or a unique prefix, or T-12 for that task's latest
         run: String,
-        /// Start a new session
+        /// Start a new session, and a new folder if Drover made the last one
         #[arg(long)]
         fresh: bool,
+    },
+    /// Show what a task changed, as a patch
+    ///
+    /// For a worktree, it is what a merge would bring. While a run works, it is up to this moment.
+    Diff(review::diff::Args),
+    /// Send comments on lines to a task's agent, as one message
+    Comment(review::keep::CommentArgs),
+    /// Commit the files that a task changed in place
+    ///
+    /// They are committed as they now are, with your hooks. Your other files and staged work stay as they are.
+    Commit(review::keep::CommitArgs),
+    /// Merge a task's worktree into its base branch, and close it
+    ///
+    /// The work is squashed into one commit. A conflict changes nothing and exits with 1, unless it is
+    /// handed over.
+    Merge(review::keep::MergeArgs),
+    /// Remove a task's worktree or scratch folder, and cancel it
+    ///
+    /// A checkpoint is taken first, and restoring that brings the folder back.
+    Discard {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// List the saved states of a task's files
+    Checkpoints {
+        /// T-12 or 12
+        task: TaskId,
+    },
+    /// Rewind the files to a checkpoint, in a way that can be undone
+    Restore(review::restore::Args),
+    /// Show the space that checkpoints and tasks' folders take
+    Disk {
+        /// First remove closed tasks' folders, and prune
+        #[arg(long)]
+        clean: bool,
     },
     /// Manage the folders that agents work in
     #[command(subcommand)]

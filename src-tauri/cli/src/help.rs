@@ -6,11 +6,12 @@ use clap::{Command, CommandFactory};
 use crate::args::Cli;
 
 /// Each heading, and the command that it stands above.
-const GROUPS: [(&str, &str); 6] = [
+const GROUPS: [(&str, &str); 7] = [
     ("Give work", "run"),
     ("See how it goes", "status"),
     ("Answer it", "inbox"),
     ("Steer it", "stop"),
+    ("Review its work", "diff"),
     ("Set up", "project"),
     ("The engine", "start"),
 ];

@@ -5,7 +5,7 @@ use drover_rules::{
     activity::{self, AtGate, Ended, Facts, Phase, Question, Unfinished},
     deadline::STALLED_AFTER,
 };
-use drover_store::{AgentRow, Ending, HistoryRow, Json, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Ending, HistoryRow, Json, RunRow, RuntimeRow, Stage, TaskRow};
 
 use crate::{Result, context::Context, runtimes};
 
@@ -79,6 +79,7 @@ fn approved_action(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
 fn of_unfinished(cx: &Context, run: &RunRow) -> Result<Unfinished> {
     let phase = match (run.state, run.start_at.zip(run.start_cause)) {
         _ if run.ending.is_some() => Phase::Stopping,
+        (RunState::Dispatched, _) if *run.stage == Stage::SettingUp => Phase::SettingUp,
         (RunState::Dispatched, _) => Phase::Starting,
         (RunState::Running, _) => Phase::Working { stalled: is_stalled(cx, run) },
         (RunState::Deferred, Some((until, cause))) => Phase::Deferred { until, cause },

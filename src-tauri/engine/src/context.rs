@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use drover_protocol::{Change, HistoryKind, Hold, Millis, Reason, RunId, TaskId, Time};
 use drover_rules::settings::Settings;
-use drover_store::{Db, HistoryRow, Json, Owner, TaskRow};
+use drover_store::{Db, HistoryRow, Json, Owner, Stage, TaskRow};
 
 use crate::{Effect, Result, World, view::View};
 
@@ -97,7 +97,7 @@ impl<'a> Context<'a> {
         if self.update_task(task, |task| task.step_errors += 1)?.step_errors >= STEP_ERRORS_MAX {
             self.update_task(task, |task| task.hold = Some(Hold::StepErrors))?;
             // Its deadlines cannot be kept, so it must not work on. Writing to the run may be what fails.
-            let started = db.unfinished_runs_of(task)?.into_iter().filter(|run| run.state.is_started());
+            let started = db.unfinished_runs_of(task)?.into_iter().filter(|run| *run.stage == Stage::Working);
             self.effects.extend(started.map(|run| Effect::Stop { run: run.uuid }));
         }
         self.log(task, HistoryKind::StepError, None, problem.message)

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
-use drover_store::{AgentRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow};
+use drover_store::{
+    AgentRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow,
+};
 
 use crate::Result;
 
@@ -54,6 +56,11 @@ pub fn run(db: &Db, typed: &str) -> Result<RunRow> {
 pub fn gate(db: &Db, typed: &str) -> Result<GateRow> {
     let advice = "`drover gates` lists those that need an answer.";
     by_prefix("gate", typed, advice, |prefix| db.gates_by_prefix(prefix), |gate| &gate.uuid)
+}
+
+pub fn checkpoint(db: &Db, typed: &str) -> Result<CheckpointRow> {
+    let advice = "`drover checkpoints TASK` lists a task's checkpoints.";
+    by_prefix("checkpoint", typed, advice, |prefix| db.checkpoints_by_prefix(prefix), |row| &row.uuid)
 }
 
 pub fn notice(db: &Db, id: i64) -> Result<NoticeRow> {

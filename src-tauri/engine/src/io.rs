@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use drover_protocol::{
-    Change, Command, Health, Millis, RunId, RuntimeKind, Time,
+    Change, Command, Health, Millis, Problem, RunId, RuntimeKind, Time,
+    folder::{Done, Job},
     session::{AgentEvent, Decision, Launch, Outcome, PermissionRequest},
     tool::ToolCall,
 };
@@ -27,6 +28,10 @@ pub trait World {
     fn real_folder(&self, path: &Path) -> std::io::Result<PathBuf>;
     /// Where the folders of tasks without a project go. A real path.
     fn scratch_root(&self) -> PathBuf;
+    /// Where worktrees go. A real path.
+    fn worktree_root(&self) -> PathBuf;
+    /// Whether the folder, or one around it, has a `.git`.
+    fn in_repository(&self, folder: &Path) -> bool;
     fn make_folder(&self, path: &Path) -> std::io::Result<()>;
     /// The files in a project that can give agent CLIs hooks or MCP servers.
     fn repo_config(&self, folder: &Path) -> Vec<String>;
@@ -66,6 +71,10 @@ pub enum Input {
         run: RunId,
         outcome: Outcome,
     },
+    JobDone {
+        id: i64,
+        result: Result<Done, Problem>,
+    },
     Probed {
         runtime: i64,
         program: PathBuf,
@@ -102,13 +111,30 @@ pub enum Effect {
         request: String,
         decision: Decision,
     },
+    /// Answered by exactly one `Input::JobDone`.
+    Job {
+        id: i64,
+        job: Box<Job>,
+    },
+    /// Ends a `Job::Shell`.
+    StopJob {
+        id: i64,
+    },
+    /// This step's command has no reply yet. It gets the `Reply` of this job.
+    ReplyLater {
+        job: i64,
+    },
+    Reply {
+        job: i64,
+        reply: Result<serde_json::Value, Problem>,
+    },
     /// Answered by `Input::Probed`.
     Probe {
         runtime: i64,
         kind: RuntimeKind,
         program: PathBuf,
     },
-    /// The engine was asked to shut down, and no run has a process any more.
+    /// The engine was asked to shut down, and no run has a process, nor any job a host, any more.
     Exit,
 }
 

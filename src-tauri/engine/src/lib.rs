@@ -6,6 +6,7 @@ mod activity;
 mod commands;
 mod context;
 mod find;
+mod folder;
 mod gate;
 mod io;
 mod lifecycle;
@@ -81,6 +82,7 @@ fn apply(cx: &mut Context, input: Input) -> Result<Step> {
         }
         Input::Tool { run, call } => reply = Some(commands::Reply::of(tools::call(cx, &run, call)?)),
         Input::Ended { run, outcome } => run::end::ended(cx, &run, outcome)?,
+        Input::JobDone { id, result } => folder::job::done(cx, id, result)?,
         Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,
     }
     // Output frees no slot and no folder, so a flood of it need not pay for scheduling.

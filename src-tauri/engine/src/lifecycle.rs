@@ -1,23 +1,23 @@
 //! Starting, sleeping and quitting.
 
 use drover_protocol::{Change, FailureReason, HistoryKind, Hold, MINUTE, Millis, display, session::Failure};
-use drover_store::Ending;
+use drover_store::{Ending, Stage};
 
-use crate::{Result, context::Context, run, runtimes};
+use crate::{Result, context::Context, folder, run, runtimes};
 
 /// A smaller gap between the two clocks is only the wall clock being corrected.
 const SLEEP_MIN: Millis = MINUTE;
 
 pub fn start(cx: &mut Context) -> Result<()> {
     runtimes::start(cx)?;
-    settle_interrupted(cx)?;
+    settle_interrupted(cx, true)?;
     cx.changes.insert(Change::Everything);
     Ok(())
 }
 
 pub fn give_up(cx: &mut Context) -> Result<()> {
     let affected = cx.db.unfinished_runs()?;
-    settle_interrupted(cx)?;
+    settle_interrupted(cx, false)?;
     for run in affected {
         cx.update_task(run.task, |task| task.hold = task.hold.or(Some(Hold::CrashLoop)))?;
     }
@@ -25,14 +25,26 @@ pub fn give_up(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-fn settle_interrupted(cx: &mut Context) -> Result<()> {
+/// With `save`, each run's folder is checkpointed first, which takes a host.
+fn settle_interrupted(cx: &mut Context, save: bool) -> Result<()> {
+    folder::job::recover(cx)?;
     for mut run in cx.db.started_runs()? {
         let words = "Drover stopped unexpectedly while this run was working.";
         let found = Ending::Failed(Failure::new(FailureReason::RuntimeRecovery, words));
-        let ending = run.ending.take().map_or(found, |told| told.0);
-        // Whatever it used after its last report is unknown.
-        run.usage_partial |= run.answered;
-        run::end::finish(cx, run, Some(ending))?;
+        let told = run.ending.clone().map_or(found, |told| told.0);
+        let ending = match run.stage.0.clone() {
+            Stage::Preparing | Stage::SettingUp => {
+                folder::before::give_up(cx, run, told)?;
+                continue;
+            }
+            Stage::Working => {
+                // Whatever it used after its last report is unknown.
+                run.usage_partial |= run.answered;
+                Some(told)
+            }
+            Stage::Saving(saved) => folder::after::ending(&run, saved),
+        };
+        if save { folder::after::save(cx, run, ending)? } else { run::end::finish(cx, run, ending)? }
     }
     Ok(())
 }

@@ -10,9 +10,9 @@ use drover_rules::{
     deadline::{self, Deadline, STALLED_AFTER, Started},
     schedule::{self, Candidate, Holder, Move},
 };
-use drover_store::{Ending, Owner, RunRow, RuntimeRow, TaskRow};
+use drover_store::{Ending, Owner, RunRow, RuntimeRow, Stage, TaskRow};
 
-use crate::{Effect, Outlook, Result, activity, context::Context, gate, run};
+use crate::{Effect, Outlook, Result, activity, context::Context, folder, gate, run};
 
 /// How soon a task that hit an engine error is tried again.
 const AFTER_STEP_ERROR: Millis = SECOND;
@@ -26,6 +26,7 @@ fn load(cx: &Context) -> Result<Vec<(RunRow, TaskRow)>> {
 pub fn run(cx: &mut Context) -> Result<Outlook> {
     let runtimes: HashMap<i64, RuntimeRow> = cx.db.runtimes()?.into_iter().map(|row| (row.id, row)).collect();
     let offline = |run: &RunRow| runtimes.get(&run.runtime).and_then(|runtime| runtime.offline_awake);
+    folder::upkeep::tend(cx)?;
     let mut runs = load(cx)?;
     // A run that expires or cannot start changes what the others may do, so go round until nothing moves.
     while !cx.quitting && (meet_deadlines(cx, &runs, offline)? || claim(cx, &runs, offline)?) {
@@ -51,7 +52,8 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
     waits.extend((!cx.faulty.is_empty()).then_some(AFTER_STEP_ERROR));
     waits.extend(cx.db.purge_transcripts()?.then_some(0));
 
-    let working = runs.iter().any(|(run, _)| run.state.is_started());
+    let working = runs.iter().any(|(run, _)| run.state.is_started())
+        || cx.db.jobs_in_hand()?.iter().any(|job| job.started);
     let waiting = runs.iter().any(|(run, task)| task.hold.is_none() && offline(run).is_none());
     if cx.quitting && !working {
         cx.effects.push(Effect::Exit);
@@ -75,7 +77,7 @@ fn deadline_of(
 ) -> Result<Option<Deadline>> {
     Ok(match (run.state, offline) {
         (RunState::Dispatched | RunState::Running, _)
-            if run.ending.is_none() && run.gated_awake.is_none() =>
+            if *run.stage == Stage::Working && run.ending.is_none() && run.gated_awake.is_none() =>
         {
             let started = Started {
                 dispatched_at: run.started_awake,
@@ -132,7 +134,7 @@ fn claim(
             && offline(run).is_none()
             && !cx.faulty.contains(&task.id)
     });
-    let mut folders = run::folder::Resolver::default();
+    let mut folders = folder::choose::Resolver::default();
     let ready: HashMap<i64, (&RunRow, &TaskRow, PathBuf)> =
         ready.map(|(run, task)| Ok((run.id, (run, task, folders.of(cx, task)?)))).collect::<Result<_>>()?;
     if ready.is_empty() {
@@ -150,12 +152,17 @@ fn claim(
         ticket: run.ticket,
     });
     let started = runs.iter().map(|(run, _)| run).filter(|run| run.state.is_started());
-    let holders: Vec<_> = started
+    let mut holders: Vec<_> = started
         .filter_map(|run| {
             let (folder, gated) = (Path::new(run.folder.as_ref()?), run.gated_awake.is_some());
             Some(Holder { task: run.task, agent: run.agent, folder, gated })
         })
         .collect();
+    let jobs = cx.db.jobs_in_hand()?;
+    for (task, job) in jobs.iter().filter_map(|job| Some((job.task?, job))) {
+        // Like a run at a gate, a job takes no slot. It is no agent's.
+        holders.extend(job.holds.iter().map(|folder| Holder { task, agent: 0, folder, gated: true }));
+    }
 
     let mut last_ticket = runs.iter().filter_map(|(run, _)| run.ticket).max().unwrap_or(0);
     let mut changed = false;

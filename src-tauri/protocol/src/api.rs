@@ -64,6 +64,13 @@ calls! {
         RemoveGateRule => GateRule,
         AnswerNotice => Post,
         DismissNotice => Notice,
+        RestoreCheckpoint => Restored,
+        CommitTask => CommitOutcome,
+        MergeTask => MergeOutcome,
+        HandOverConflict => Vec<String>,
+        DiscardTask => Discarded,
+        SendComments => Post,
+        CleanUp => (),
         SetSetting => Setting,
         SetPrice => Price,
         Shutdown => (),
@@ -86,6 +93,11 @@ calls! {
         ListGates => Vec<Gate>,
         GetGate => Gate,
         ListGateRules => Vec<GateRule>,
+        ListCheckpoints => Vec<Checkpoint>,
+        GetChanges => Changes,
+        GetDiffs => Vec<FileDiff>,
+        PreviewRestore => RestorePreview,
+        GetDiskUse => DiskUse,
         ListSettings => Vec<Setting>,
         GetUsage => Usage,
         ListPrices => Vec<Price>,
@@ -107,7 +119,7 @@ plain! {
     #[derive(Eq, PartialOrd, Ord)]
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum Change {
-        /// The task, its thread, its history, its gates and notices, its runs or their cost.
+        /// The task, its thread, its history, its gates and notices, its checkpoints, its runs or their cost.
         Task { task: TaskId },
         /// The run has new events.
         Transcript { run: RunId },

@@ -138,7 +138,7 @@ plain! {
     /// Runs the current assignee.
     pub struct StartTask {
         pub task: TaskId,
-        /// In a new session.
+        /// In a new session, and a new folder if Drover made the last one.
         pub fresh: bool,
     }
 
@@ -173,7 +173,7 @@ plain! {
     /// Runs a failed or cancelled run again.
     pub struct Rerun {
         pub run: String,
-        /// In a new session.
+        /// In a new session, and a new folder if Drover made the last one.
         pub fresh: bool,
     }
 

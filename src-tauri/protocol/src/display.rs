@@ -35,6 +35,14 @@ pub fn dollars(usd: f64) -> String {
     }
 }
 
+pub fn bytes(bytes: u64) -> String {
+    match bytes as f64 {
+        size @ ..1e6 => format!("{:.0} kB", size / 1e3),
+        size @ ..1e9 => format!("{:.1} MB", size / 1e6),
+        size => format!("{:.1} GB", size / 1e9),
+    }
+}
+
 pub fn spend(spend: Spend) -> String {
     match spend.cost_usd {
         None => "unpriced".to_owned(),

@@ -7,6 +7,8 @@ mod agent;
 mod api;
 mod command;
 pub mod display;
+mod files;
+pub mod folder;
 mod gate;
 mod id;
 mod inbox;
@@ -30,6 +32,6 @@ mod usage;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, command::*, gate::*, id::*, inbox::*, problem::*, project::*, query::*, review::*,
-    risk::*, run::*, runtime::*, setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
+    agent::*, api::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, project::*, query::*,
+    review::*, risk::*, run::*, runtime::*, setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
 };

@@ -1,113 +1,204 @@
-//! What the user sees of an agent's work on files. Paths are relative, with `/` between their
-//! parts, and end in `/` where they stand for a whole folder.
+//! Checkpoints, and the requests and replies for reviewing a task's work. A checkpoint goes by its id or a
+//! unique prefix. The reply to a command that changes files comes when they have been changed.
+
+use crate::{ChangedFile, FileName, LeftPath, MergeStyle, Removal, RestorePreview, RunId, TaskId, Time};
 
 codes! {
-    pub enum FileStatus {
-        Added = "added",
-        Modified = "modified",
-        Deleted = "deleted",
-        Renamed = "renamed",
+    pub enum Moment {
+        Before = "before",
+        After = "after",
+        /// Taken ahead of a restore, so restoring it undoes that.
+        Restore = "restore",
+        /// Taken ahead of removing a folder that Drover made. Restoring it brings the folder back.
+        Removal = "removal",
     }
 
-    pub enum LineKind {
-        Context = "context",
-        Added = "added",
+    pub enum FolderKind {
+        InPlace = "in_place",
+        Worktree = "worktree",
+        Scratch = "scratch",
+    }
+
+    pub enum FolderState {
+        /// It has not been made yet.
+        Planned = "planned",
+        /// A worktree whose set-up command has yet to succeed.
+        Bare = "bare",
+        Ready = "ready",
+        /// Its task is closed, but removing it would have lost something.
+        Kept = "kept",
         Removed = "removed",
     }
 
-    /// Why a path is left as it is.
-    pub enum LeftReason {
-        Ignored = "ignored",
-        /// It was ignored at the checkpoint being restored.
-        IgnoredThen = "ignored_then",
-        Oversize = "oversize",
-        Unreadable = "unreadable",
-        /// Something that must stay is in its place.
-        Blocked = "blocked",
-        /// It changed after the undo checkpoint was taken.
-        Changed = "changed",
-        /// A repository with commits that exist nowhere else.
-        UnsavedCommits = "unsaved_commits",
-    }
-
-    pub enum MergeStyle {
-        Squash = "squash",
-        MergeCommit = "merge_commit",
+    pub enum ReviewAction {
+        Commit = "commit",
+        Merge = "merge",
+        Discard = "discard",
     }
 }
 
 plain! {
-    pub struct ChangedFile {
+    pub struct Checkpoint {
+        pub id: String,
+        pub task: TaskId,
+        /// Set on `before` and `after`.
+        pub run: Option<RunId>,
+        pub moment: Moment,
+        pub at: Time,
+        pub folder: String,
+        /// On `after`: how many files its run changed.
+        pub files_changed: Option<u32>,
+        /// On `restore`: the checkpoint that was restored.
+        pub restored: Option<String>,
+        /// The first oversize and unreadable files, which it does not hold.
+        pub skipped: Vec<LeftPath>,
+    }
+
+    /// A folder that a task works in.
+    pub struct Folder {
+        pub task: TaskId,
+        pub kind: FolderKind,
+        pub state: FolderState,
         pub path: String,
-        pub status: FileStatus,
-        /// Where a renamed file was.
-        pub old_path: Option<String>,
-        pub added: u32,
-        pub removed: u32,
-        pub binary: bool,
+        /// A worktree's own branch, and the one it started from and merges into.
+        pub branch: Option<String>,
+        pub base: Option<String>,
+        /// The commit that merged it, if nothing has been done in it since.
+        pub merged: Option<String>,
+        pub discarded: bool,
+        /// Why it is `kept`.
+        pub note: Option<String>,
     }
 
-    pub struct FileDiff {
-        pub hunks: Vec<Hunk>,
-        pub binary: bool,
-        /// The diff goes on past `limits::DIFF_BYTES` or `limits::DIFF_LINES`.
-        pub cut: bool,
+    /// The two states that a list of changes compares. Pass it back as it is.
+    pub struct Comparison {
+        pub folder: i64,
+        /// It is what a merge would bring to the base branch.
+        pub unmerged: bool,
+        pub from: String,
+        pub to: String,
     }
 
-    pub struct Hunk {
-        /// The `@@` line.
-        pub header: String,
-        pub lines: Vec<DiffLine>,
+    #[derive(Default)]
+    pub struct Changes {
+        /// Sorted by path.
+        pub files: Vec<ChangedFile>,
+        /// Null if there is nothing to compare.
+        pub comparison: Option<Comparison>,
+        /// Some of the work is missing from the list, as its checkpoints were pruned or never taken.
+        pub partial: bool,
+        /// Null until a run has started.
+        pub folder: Option<Folder>,
+        /// What can be done with the task's work once no run is unfinished.
+        pub actions: Vec<ReviewAction>,
+        /// The commit message that is used if none is given.
+        pub message: String,
     }
 
-    pub struct DiffLine {
-        pub kind: LineKind,
-        pub old_number: Option<u32>,
-        pub new_number: Option<u32>,
-        /// Without its line feed. A carriage return is kept.
-        pub text: String,
-        /// The file ends here without a line feed.
-        pub no_newline: bool,
+    pub struct Restored {
+        /// The checkpoint that undoes it.
+        pub undo: String,
+        #[serde(flatten)]
+        pub done: RestorePreview,
     }
 
-    pub struct LeftPath {
-        pub path: String,
-        pub reason: LeftReason,
+    pub struct Discarded {
+        pub outcome: Removal,
+        /// The checkpoint that brings the folder back. Null if the folder had been deleted by hand.
+        pub undo: Option<String>,
     }
 
-    /// What a restore will do, or did.
-    pub struct RestorePreview {
-        pub write: Vec<String>,
-        pub delete: Vec<String>,
-        pub left: Vec<LeftPath>,
-    }
-
-    pub struct CommitOutcome {
-        /// None if the paths held nothing to commit.
-        pub commit: Option<String>,
-        /// Paths that belong to a submodule or a nested repository.
-        pub left_out: Vec<String>,
-    }
-
-    #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum MergeOutcome {
-        Merged { commit: String },
-        /// The base branch already has all of the work.
-        NothingToMerge,
-        /// Nothing was changed.
-        Conflict { paths: Vec<String> },
-    }
-
-    #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum Removal {
-        Removed,
-        /// The folder holds things that no checkpoint has and no build remakes.
-        Kept { unsaved: Vec<LeftPath> },
-    }
-
+    #[derive(Default)]
     pub struct DiskUse {
         pub checkpoints_bytes: u64,
+        /// From `max_checkpoint_gb`.
+        pub checkpoints_bytes_max: Option<u64>,
         pub worktrees_bytes: u64,
         pub scratch_bytes: u64,
+        /// The folders of closed tasks that Drover would not remove.
+        pub kept: Vec<Folder>,
     }
+
+    /// Oldest first.
+    pub struct ListCheckpoints {
+        pub task: TaskId,
+    }
+
+    /// What the whole task changed, or one of its runs. While a run works, up to this moment.
+    #[ts(optional_fields)]
+    pub struct GetChanges {
+        pub task: TaskId,
+        pub run: Option<String>,
+    }
+
+    /// The files' diffs, in order. The reply ends early at a few MiB, but always holds the first.
+    pub struct GetDiffs {
+        pub comparison: Comparison,
+        pub files: Vec<FileName>,
+    }
+
+    pub struct PreviewRestore {
+        pub checkpoint: String,
+    }
+
+    /// It walks the folders, so it can take seconds.
+    pub struct GetDiskUse {}
+
+    /// Refused while a run holds the folder. It reopens a closed task whose folder Drover made.
+    pub struct RestoreCheckpoint {
+        pub checkpoint: String,
+    }
+
+    /// Commits the files that a task changed in place, as they now are.
+    #[ts(optional_fields)]
+    pub struct CommitTask {
+        pub task: TaskId,
+        pub message: Option<String>,
+    }
+
+    /// Merges a worktree's work. Unless that conflicts, the task is then `done`.
+    #[ts(optional_fields)]
+    pub struct MergeTask {
+        pub task: TaskId,
+        pub message: Option<String>,
+        /// Left out, it is `squash`.
+        pub style: Option<MergeStyle>,
+        /// A branch in place of the worktree's base, from now on.
+        pub into: Option<String>,
+    }
+
+    /// Starts merging the base into the worktree, and asks the agent to settle the conflicts. The reply is
+    /// their paths. With none, the agent is not asked and the task can be merged.
+    pub struct HandOverConflict {
+        pub task: TaskId,
+    }
+
+    /// Checkpoints and removes the task's worktree or scratch folder, and cancels the task.
+    pub struct DiscardTask {
+        pub task: TaskId,
+    }
+
+    #[ts(optional_fields)]
+    pub struct LineComment {
+        pub path: String,
+        /// Left out, it is about the whole file.
+        pub line: Option<u32>,
+        /// The line is a removed one, so its number is from the old file.
+        pub removed: Option<bool>,
+        /// The line's text.
+        pub quote: Option<String>,
+        pub text: String,
+    }
+
+    /// Sends the comments to the agent as one message.
+    #[ts(optional_fields)]
+    pub struct SendComments {
+        pub task: TaskId,
+        pub comments: Vec<LineComment>,
+        /// About the work as a whole.
+        pub note: Option<String>,
+    }
+
+    /// Removes closed tasks' folders without the usual wait, tries the kept ones again, and prunes.
+    pub struct CleanUp {}
 }

@@ -100,6 +100,8 @@ plain! {
         /// The task whose run holds the folder that this one waits for.
         pub held_by: Option<TaskId>,
         pub workdir: Option<String>,
+        /// Between its two checkpoints. Null until it is final, and if either is missing.
+        pub files_changed: Option<u32>,
         pub session: Option<String>,
         #[serde(flatten)]
         pub spend: Spend,

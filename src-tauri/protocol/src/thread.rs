@@ -25,6 +25,7 @@ codes! {
         Activity = "activity",
         Attempt = "attempt",
         Gate = "gate",
+        Files = "files",
         Session = "session",
         Status = "status",
         Sleep = "sleep",

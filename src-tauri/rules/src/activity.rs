@@ -66,6 +66,7 @@ pub enum Phase {
     Queued,
     WaitingForFolder,
     Starting,
+    SettingUp,
     Working { stalled: bool },
     Stopping,
 }
@@ -169,6 +170,11 @@ fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
     let then = if facts.hold == Some(Hold::Paused) { " The task pauses after this run." } else { "" };
     Some(match phase {
         Phase::Starting => Draft::new(Running, Cause::Starting, format!("{agent} is starting{again}.{then}")),
+        Phase::SettingUp => Draft::new(
+            Running,
+            Cause::Starting,
+            format!("The set-up command is preparing {agent}'s worktree.{then}"),
+        ),
         Phase::Stopping => Draft::new(Running, Cause::Stopping, format!("Stopping {agent}.")),
         Phase::Working { stalled: false } => {
             Draft::new(Running, Cause::Working, format!("{agent} is working{again}.{then}"))

@@ -58,7 +58,7 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
         (UsageLimit, _) => "Wait for the reset, or give the task to an agent on another provider.",
         (QueuedExpired, _) => "Install the CLI or turn its runtime on, then rerun.",
         (EnvironmentPrepareFailed, _) => {
-            "Put the folder back, or fix its permissions or the disk, then rerun."
+            "Put the folder back, or fix whatever else the message names, then rerun."
         }
         (AgentBlocked, _) => "Clear what is in its way, then send it a message.",
         (IterationLimit, _) => "Split the task or raise the CLI's limit, then rerun.",

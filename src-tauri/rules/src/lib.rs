@@ -7,6 +7,7 @@ pub mod gate;
 pub mod price;
 pub mod prompt;
 pub mod retry;
+pub mod review;
 pub mod runtime;
 pub mod schedule;
 pub mod settings;

@@ -46,6 +46,8 @@ pub struct Turn<'a> {
     pub cut_short: Option<FailureReason>,
     /// What cannot be undone and was let through since the session last had a turn, with what came of it.
     pub irreversible: &'a [(String, Execution)],
+    /// The user has rewound the files since the session last had a turn.
+    pub restored: bool,
     /// The user's messages that this run is to act on.
     pub messages: &'a [String],
 }
@@ -93,6 +95,9 @@ pub fn message(turn: &Turn) -> String {
         parts.push(format!(
             "Your last run on this task {how}. Check the state of the files before you repeat a step."
         ));
+    }
+    if turn.restored {
+        parts.push("The user has restored the files to a checkpoint since your last turn. Read them again before you rely on what you remember.".to_owned());
     }
     parts.extend(turn.messages.iter().map(|text| format!("Message from the user:\n\n{text}")));
     if turn.messages.is_empty() && (turn.resumed || parts.len() > 1) {

@@ -22,6 +22,10 @@ enum Kind {
     Choice(&'static [&'static str]),
     /// Or `off`.
     Agent,
+    /// Or `off`.
+    Gigabytes,
+    /// A command or a branch, kept as it is typed. Or `off`.
+    Text,
 }
 
 struct Spec {
@@ -50,6 +54,32 @@ fn spec(key: SettingKey) -> Spec {
         SettingKey::ReconnectGraceMin => {
             anywhere(Kind::Minutes, "180", "Minutes that a queued run waits for its CLI to come back.")
         }
+        SettingKey::Workspace => anywhere(
+            Kind::Choice(&["in_place", "worktree"]),
+            "in_place",
+            "Where a task works. In_place: in the project's folder, one run at a time. Worktree: in a git worktree \
+             and branch of its own. A task that has started keeps its folder until it is started fresh.",
+        ),
+        SettingKey::BaseBranch => anywhere(
+            Kind::Text,
+            OFF,
+            "The branch that a new worktree starts from and merges into. When off, the one the project is on.",
+        ),
+        SettingKey::SetupCommand => anywhere(
+            Kind::Text,
+            OFF,
+            "A shell command that prepares each new worktree, such as npm ci. It may take 30 minutes.",
+        ),
+        SettingKey::Checkpoints => anywhere(
+            Kind::Choice(&["on", OFF]),
+            "on",
+            "Saves the files before and after every run. When off, a run can be neither reviewed nor undone.",
+        ),
+        SettingKey::MaxCheckpointGb => global(
+            Kind::Gigabytes,
+            "5",
+            "Gigabytes of checkpoints to keep. Past that, the oldest of closed tasks are dropped.",
+        ),
         SettingKey::GateMode => anywhere(
             Kind::Choice(&["gated", "strict", "auto"]),
             "gated",
@@ -97,7 +127,14 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
         other => other,
     };
     let (value, expected) = match kind {
-        Kind::Minutes | Kind::Agent if word == OFF => return Ok(OFF.to_owned()),
+        Kind::Minutes | Kind::Agent | Kind::Gigabytes if word == OFF => return Ok(OFF.to_owned()),
+        // `true` and `false` are commands too.
+        Kind::Text if ["", OFF].contains(&lower.as_str()) => return Ok(OFF.to_owned()),
+        Kind::Text => return text::argument(typed).and_then(|()| text::prose("value", typed.trim())),
+        Kind::Gigabytes => (
+            gigabytes(word).map(|amount| amount.to_string()),
+            "gigabytes above 0, such as 5, 0.5 or 500 MB, or off".to_owned(),
+        ),
         Kind::Agent => return text::name(typed),
         Kind::Count => {
             let count = number(word).filter(|number| number.fract() == 0.0);
@@ -139,6 +176,15 @@ fn minutes(text: &str) -> Option<f64> {
     }
 }
 
+fn gigabytes(text: &str) -> Option<f64> {
+    let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    match unit {
+        "" | "g" | "gb" | "gib" => number(digits),
+        "m" | "mb" | "mib" => Some(number(digits)? / 1e3),
+        _ => None,
+    }
+}
+
 /// The settings in force at one scope.
 #[derive(Debug, Default)]
 pub struct Settings(BTreeMap<SettingKey, (SettingSource, String)>);
@@ -167,6 +213,17 @@ impl Settings {
 
     pub fn slots(&self) -> usize {
         self.value(SettingKey::MaxConcurrentRuns).parse().unwrap_or(1)
+    }
+
+    /// `None` when it is off.
+    pub fn checkpoint_bytes_max(&self) -> Option<u64> {
+        self.value(SettingKey::MaxCheckpointGb).parse::<f64>().ok().map(|amount| (amount * 1e9) as u64)
+    }
+
+    /// A choice made for all projects passes over those that cannot have a worktree.
+    pub fn wants_worktree(&self, in_repository: bool) -> bool {
+        let chosen = self.0.get(&SettingKey::Workspace).filter(|(_, value)| value == "worktree");
+        chosen.is_some_and(|(source, _)| in_repository || *source != SettingSource::Global)
     }
 
     pub fn gate_mode(&self) -> GateMode {
@@ -228,6 +285,11 @@ mod tests {
             (IdleTimeoutMin, "OFF\r\n", "off"),
             (MaxConcurrentRuns, "08", "8"),
             (KeepAwake, "False", "off"),
+            (Workspace, "In Place", "in_place"),
+            (MaxCheckpointGb, "500 MB", "0.5"),
+            (SetupCommand, " npm ci &&\r\n  echo 'É  $5' ", "npm ci &&\n  echo 'É  $5'"),
+            (SetupCommand, "false", "false"),
+            (BaseBranch, " OFF", "off"),
         ] {
             assert_eq!(parse(key, Global, typed).as_deref(), Ok(stored), "{typed}");
         }

@@ -14,7 +14,7 @@ use interprocess::local_socket::{Stream, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Home, Result, Watch, clock, socket};
+use crate::{Home, Result, Watch, folder::inspect, socket};
 
 /// A welcome needs nothing of the database, so even a busy engine gives it at once.
 const WELCOME_TIME: Duration = Duration::from_secs(10);
@@ -105,7 +105,10 @@ impl Client {
             (_, Request::Query(query)) => {
                 let data_folder = self.home.folder().display().to_string();
                 let engine = EngineStatus { alive: false, pid: None, data_folder };
-                Reader::open(&self.home.database())?.answer(query, clock::wall(), engine)
+                let text = |text: std::ffi::OsString| text.into_string().ok();
+                let env =
+                    || std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
+                inspect::answer(&Reader::open(&self.home.database())?, query, engine, &self.home, env)
             }
             (None, _) => {
                 unavailable("Drover's engine is not running.", "Open Drover, or run `drover start`.")

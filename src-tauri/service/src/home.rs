@@ -45,6 +45,14 @@ impl Home {
         self.0.join("runs")
     }
 
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.real_folder().join("scratch")
+    }
+
+    pub(crate) fn worktrees(&self) -> PathBuf {
+        self.real_folder().join("worktrees")
+    }
+
     pub(crate) fn real_folder(&self) -> PathBuf {
         dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone())
     }

@@ -3,7 +3,7 @@
 use std::{
     fs::{File, TryLockError},
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex},
+    sync::{Arc, LazyLock, Mutex},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -41,17 +41,18 @@ impl Host {
         let tasks = builder.worker_threads(2).enable_all().build().map_err(Problem::internal)?;
         let (mailbox, lanes) = Mailbox::new();
         let watched = restart.and_then(|program| Watched::start(home, program));
+        let env: Arc<LazyLock<_>> = Arc::new(LazyLock::new(discovery::environment));
         let server = {
             let _inside = tasks.enter();
             shut_down_on_signals(&mailbox);
-            socket::listen(home, &mailbox)?
+            socket::listen(home, &mailbox, env.clone())?
         };
         tracing::info!(pid = std::process::id(), version = env!("CARGO_PKG_VERSION"), "engine started");
 
         let (home, inbox) = (home.clone(), mailbox.clone());
         let writer = thread::spawn(move || {
             // The login shell can take seconds. Queries are answered meanwhile, and commands wait.
-            let machine = Machine { home, env: Arc::new(discovery::environment()) };
+            let machine = Machine { home, env: Arc::new((**env).clone()) };
             let writer = Writer::new(engine, machine, inbox, tasks.handle().clone());
             if catch_unwind(AssertUnwindSafe(|| writer.run(lanes))).is_err() {
                 // The keepers end the runs, and the supervisor starts an engine in a known state.

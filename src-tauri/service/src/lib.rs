@@ -5,6 +5,7 @@ mod client;
 mod clock;
 pub mod daemon;
 mod disk;
+mod folder;
 pub mod hidden;
 mod home;
 mod host;

@@ -65,7 +65,15 @@ impl World for Machine {
     }
 
     fn scratch_root(&self) -> PathBuf {
-        self.home.real_folder().join("scratch")
+        self.home.scratch()
+    }
+
+    fn worktree_root(&self) -> PathBuf {
+        self.home.worktrees()
+    }
+
+    fn in_repository(&self, folder: &Path) -> bool {
+        folder.ancestors().any(|folder| folder.join(".git").exists())
     }
 
     fn make_folder(&self, path: &Path) -> io::Result<()> {

@@ -3,10 +3,11 @@
 use std::{
     collections::BTreeSet,
     io,
-    sync::{Arc, Mutex},
+    sync::{Arc, LazyLock, Mutex},
     time::Duration,
 };
 
+use drover_agents::adapter::Env;
 use drover_engine::{Input, Reader};
 use drover_protocol::{
     Change, EngineStatus, Problem, ProblemCode, Query, Request, RunId, limits,
@@ -24,13 +25,15 @@ use tokio::{
     task::JoinHandle,
 };
 
-use crate::{Home, Result, clock, peer, writer::Mailbox};
+use crate::{Home, Result, folder::inspect, peer, writer::Mailbox};
 
 const IDLE_READERS_MAX: usize = 2;
 
 struct Shared {
     home: Home,
     mailbox: Mailbox,
+    /// Only a query about files waits for it.
+    env: Arc<LazyLock<Env>>,
     readers: Mutex<Vec<Reader>>,
     /// Held for reading by every request that has not been answered yet.
     answering: RwLock<()>,
@@ -42,11 +45,12 @@ pub struct Server {
 }
 
 /// The caller holds the data folder's lock, so a socket that is already there is a dead engine's.
-pub fn listen(home: &Home, mailbox: &Mailbox) -> Result<Server> {
+pub fn listen(home: &Home, mailbox: &Mailbox, env: Arc<LazyLock<Env>>) -> Result<Server> {
     let bind = || ListenerOptions::new().name(home.socket()?).try_overwrite(true).create_tokio();
     let listener = bind().map_err(|error| home.unusable(error))?;
     let (home, mailbox) = (home.clone(), mailbox.clone());
-    let shared = Arc::new(Shared { home, mailbox, readers: Mutex::default(), answering: RwLock::default() });
+    let shared =
+        Arc::new(Shared { home, mailbox, env, readers: Mutex::default(), answering: RwLock::default() });
     let server = shared.clone();
     let accepting = tokio::spawn(async move {
         loop {
@@ -169,7 +173,7 @@ impl Shared {
     fn answer(&self, query: Query) -> Result<Value> {
         let data_folder = self.home.folder().display().to_string();
         let engine = EngineStatus { alive: true, pid: Some(std::process::id()), data_folder };
-        self.read(|reader| reader.answer(query, clock::wall(), engine))
+        self.read(|reader| inspect::answer(reader, query, engine, &self.home, || (**self.env).clone()))
     }
 
     async fn handle(self: &Arc<Self>, request: Request, markers: Option<&[RunId]>) -> Result<Value> {

@@ -12,7 +12,7 @@ use drover_protocol::{Change, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use crate::{Result, awake, clock::Clock, judge::judge, machine::Machine, run};
+use crate::{Result, awake, clock::Clock, folder::Jobs, judge::judge, machine::Machine, run};
 
 const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
@@ -73,6 +73,10 @@ pub struct Writer {
     tasks: tokio::runtime::Handle,
     clock: Clock,
     runs: HashMap<RunId, mpsc::UnboundedSender<run::Control>>,
+    jobs: Jobs,
+    /// The commands that wait for their job, and the job that the last step's command waits for.
+    askers: HashMap<i64, oneshot::Sender<Result<Value>>>,
+    asked: Option<i64>,
     awake: Sender<Wakefulness>,
     wakefulness: Wakefulness,
     /// Comes before any other input, and again until it has been committed.
@@ -95,6 +99,9 @@ impl Writer {
             tasks,
             clock: Clock::start(),
             runs: HashMap::new(),
+            jobs: Jobs::default(),
+            askers: HashMap::new(),
+            asked: None,
             awake: awake::start(),
             wakefulness: Wakefulness::MaySleep,
             first: Some(Input::Started),
@@ -114,7 +121,10 @@ impl Writer {
                 default(due.saturating_duration_since(Instant::now())) => None,
             };
             if let Some(Letter { input, reply }) = letter {
-                let _ = reply.send(self.step(input));
+                match (self.step(input), self.asked.take()) {
+                    (_, Some(job)) => drop(self.askers.insert(job, reply)),
+                    (result, None) => drop(reply.send(result)),
+                }
             }
             if due <= Instant::now() && !self.exiting {
                 (self.heartbeat_at, self.deadline) = (after(HEARTBEAT), None);
@@ -175,6 +185,12 @@ impl Writer {
                     mailbox.send(Input::Probed { runtime, program, health }).await
                 });
             }
+            Effect::Job { id, job } => {
+                self.jobs.start(id, *job, self.machine.clone(), self.mailbox.clone(), &self.tasks)
+            }
+            Effect::StopJob { id } => self.jobs.stop(id),
+            Effect::ReplyLater { job } => self.asked = Some(job),
+            Effect::Reply { job, reply } => drop(self.askers.remove(&job).map(|asker| asker.send(reply))),
             Effect::Exit => self.exiting = true,
         }
     }

@@ -53,7 +53,7 @@ CREATE TABLE tasks (
     search TEXT NOT NULL,
     revision INTEGER NOT NULL,
     project INTEGER REFERENCES projects,
-    scratch INTEGER NOT NULL,
+    folder_number INTEGER NOT NULL,
     assignee INTEGER REFERENCES agents,
     status TEXT NOT NULL,
     priority TEXT NOT NULL,
@@ -90,6 +90,9 @@ CREATE TABLE runs (
     start_cause TEXT,
     ticket INTEGER,
     folder TEXT,
+    site INTEGER REFERENCES folders,
+    stage TEXT NOT NULL,
+    files_changed INTEGER,
     session TEXT,
     resumed INTEGER NOT NULL,
     answered INTEGER NOT NULL,
@@ -115,6 +118,56 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_task ON runs (task);
 CREATE INDEX runs_by_start ON runs (started_at);
 CREATE INDEX runs_unfinished ON runs (task) WHERE finished_at IS NULL;
+
+-- Where tasks work. A task's newest is its current one.
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL REFERENCES tasks,
+    number INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    path TEXT NOT NULL,
+    in_repository INTEGER NOT NULL,
+    branch TEXT,
+    base TEXT,
+    merged TEXT,
+    discarded INTEGER NOT NULL,
+    tip TEXT,
+    note TEXT
+) STRICT;
+CREATE INDEX folders_by_task ON folders (task);
+
+CREATE TABLE checkpoints (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    task INTEGER NOT NULL REFERENCES tasks,
+    folder INTEGER NOT NULL REFERENCES folders,
+    run INTEGER REFERENCES runs,
+    moment TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    snapshot TEXT NOT NULL,
+    restored TEXT,
+    pinned INTEGER NOT NULL,
+    skipped TEXT NOT NULL,
+    changed TEXT NOT NULL
+) STRICT;
+CREATE INDEX checkpoints_by_task ON checkpoints (task);
+CREATE INDEX checkpoints_by_run ON checkpoints (run);
+
+-- Only those that are not done yet.
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task INTEGER REFERENCES tasks,
+    run INTEGER REFERENCES runs,
+    folder INTEGER REFERENCES folders,
+    due_at INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    asked INTEGER NOT NULL,
+    holds TEXT NOT NULL,
+    job TEXT NOT NULL
+) STRICT;
+CREATE INDEX jobs_by_due ON jobs (due_at);
+CREATE INDEX jobs_by_task ON jobs (task);
 
 -- The session that an agent's next run on a task resumes.
 CREATE TABLE sessions (

@@ -5,7 +5,9 @@ mod record;
 
 mod catalog;
 mod error;
+mod folders;
 mod gates;
+mod jobs;
 mod notices;
 mod open;
 mod runs;
@@ -17,11 +19,13 @@ mod usage;
 
 pub use catalog::{AgentRow, ProjectRow, RuntimeRow};
 pub use error::{Error, Result};
+pub use folders::{CheckpointRow, FolderRow};
 pub use gates::{GateRow, GateRuleRow};
+pub use jobs::JobRow;
 pub use notices::NoticeRow;
 pub use open::{Db, Durability};
 pub use record::{Json, Record};
-pub use runs::{Ending, RunRow};
+pub use runs::{Ending, RunRow, Stage};
 pub use settings::Owner;
 pub use tasks::{TaskFilter, TaskRow};
 pub use thread::{HistoryRow, PostRow};

@@ -23,6 +23,20 @@ impl Ending {
     }
 }
 
+/// How far a started run has come.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// Its folder is being made or checkpointed.
+    Preparing,
+    /// The set-up command is running.
+    SettingUp,
+    /// Its CLI has been launched.
+    Working,
+    /// Its processes are gone, and it ends this way once its folder is checkpointed.
+    Saving(Option<Ending>),
+}
+
 record! {
     pub struct RunRow in "runs" {
         pub id: i64,
@@ -43,6 +57,10 @@ record! {
         /// Its place in the line for a folder.
         pub ticket: Option<i64>,
         pub folder: Option<String>,
+        /// The row of the folder that `folder` is, or is in.
+        pub site: Option<i64>,
+        pub stage: Json<Stage>,
+        pub files_changed: Option<u32>,
         pub session: Option<Json<Session>>,
         pub resumed: bool,
         pub answered: bool,
@@ -101,6 +119,9 @@ impl RunRow {
             start_cause: None,
             ticket: None,
             folder: None,
+            site: None,
+            stage: Json(Stage::Preparing),
+            files_changed: None,
             session: None,
             resumed: false,
             answered: false,
@@ -181,6 +202,10 @@ impl Db {
 
     pub fn keep_session(&self, run: &RunRow) -> Result<()> {
         self.execute("REPLACE INTO sessions VALUES (?, ?, ?)", (run.task, run.agent, run.id)).map(drop)
+    }
+
+    pub fn drop_sessions(&self, task: TaskId) -> Result<()> {
+        self.execute("DELETE FROM sessions WHERE task = ?", [task]).map(drop)
     }
 
     pub fn drop_session(&self, task: TaskId, agent: i64) -> Result<()> {

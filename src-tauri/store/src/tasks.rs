@@ -11,8 +11,8 @@ record! {
         /// Goes up when the title or the body is edited.
         pub revision: i64,
         pub project: Option<i64>,
-        /// With no project: which of the task's scratch folders is in use, from 1.
-        pub scratch: u32,
+        /// Which of the folders that Drover makes for it is in use, from 1.
+        pub folder_number: u32,
         pub assignee: Option<i64>,
         pub status: TaskStatus,
         pub priority: Priority,

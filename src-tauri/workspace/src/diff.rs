@@ -1,6 +1,10 @@
 //! Compares two trees, in a store or in the user's repository.
 
-use drover_protocol::{ChangedFile, FileDiff, FileStatus, Problem, ProblemCode, display::excerpt};
+use std::collections::BTreeMap;
+
+use drover_protocol::{
+    ChangedFile, FileDiff, FileName, FileStatus, Problem, ProblemCode, display::excerpt, limits::MIB,
+};
 
 use crate::{
     Result,
@@ -9,7 +13,9 @@ use crate::{
 };
 
 /// The diff of something that has no lines to show.
-pub(crate) const OPAQUE: FileDiff = FileDiff { hunks: Vec::new(), binary: true, cut: false };
+const OPAQUE: FileDiff = FileDiff { hunks: Vec::new(), binary: true, cut: false };
+/// A list of diffs ends once it holds this much.
+const PAGE_BYTES: usize = 2 * MIB;
 
 pub(crate) struct Trees<'a, F> {
     /// Runs git in the repository that holds them.
@@ -41,7 +47,18 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
             };
             let old_path = records.next_if(|_| status == FileStatus::Renamed);
             let path = records.next().unwrap_or_default();
-            files.push(ChangedFile { path, status, old_path, added: 0, removed: 0, binary: false });
+            let mode = |at| raw[1..].split(' ').nth(at).filter(|mode| *mode != "000000").map(Into::into);
+            let (old_mode, new_mode) = (mode(0), mode(1));
+            files.push(ChangedFile {
+                path,
+                status,
+                old_path,
+                old_mode,
+                new_mode,
+                added: 0,
+                removed: 0,
+                binary: false,
+            });
         }
         // The counts follow in the same order. After those of a rename come its two paths.
         for file in &mut files {
@@ -56,15 +73,33 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
         Ok(files)
     }
 
-    pub fn file_diff(&self, path: &str, old_path: Option<&str>) -> Result<FileDiff> {
-        let differences = self.differences()?;
-        let find = |path: &str| {
-            differences.iter().find(|difference| text(&difference.path) == path).ok_or_else(|| {
+    /// The diffs of the first of `files`, as many as fit a page. The `unstored` paths have no lines to show.
+    pub fn file_diffs(&self, files: &[FileName], unstored: &[String]) -> Result<Vec<FileDiff>> {
+        let differences: BTreeMap<_, _> =
+            self.differences()?.into_iter().map(|found| (text(&found.path), found)).collect();
+        let find = |path: &String| {
+            differences.get(path).ok_or_else(|| {
                 let message = format!("“{}” is not among the changed files.", excerpt(path, 200));
                 Problem::new(ProblemCode::NotFound, message, "Choose a file from the list of changes.")
             })
         };
-        let (before, after) = (find(old_path.unwrap_or(path))?, find(path)?);
+        let (mut diffs, mut bytes) = (Vec::new(), 0);
+        for FileName { path, old_path } in files {
+            let diff = match unstored.contains(path) {
+                true => OPAQUE,
+                false => self.file_diff(find(old_path.as_ref().unwrap_or(path))?, find(path)?)?,
+            };
+            let lines = diff.hunks.iter().flat_map(|hunk| &hunk.lines);
+            bytes += lines.map(|line| size_of_val(line) + line.text.len()).sum::<usize>();
+            diffs.push(diff);
+            if bytes > PAGE_BYTES {
+                break;
+            }
+        }
+        Ok(diffs)
+    }
+
+    fn file_diff(&self, before: &Difference, after: &Difference) -> Result<FileDiff> {
         if before.submodule || after.submodule {
             return Ok(OPAQUE);
         }

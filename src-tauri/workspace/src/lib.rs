@@ -12,13 +12,15 @@ mod patch;
 mod repository;
 #[cfg(all(test, unix))]
 mod tests;
+mod touched;
 mod worktree;
 
 pub use {
-    checkpoint::{Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
+    checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     files::disk_use,
     git::Git,
-    worktree::{Handover, Opened, Pending, Worktree},
+    touched::{Touched, Unfinished},
+    worktree::{Handover, Pending, Worktree},
 };
 
 type Result<T, E = drover_protocol::Problem> = std::result::Result<T, E>;

@@ -3,14 +3,19 @@
 
 mod agent;
 mod gate;
+mod job;
 mod user;
 mod world;
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use drover_engine::{Effect, Engine, HEARTBEAT, Input, Now, Reader, Wakefulness};
 pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{PUSH, command};
+pub use job::{kind_of, shell_end};
 use serde_json::Value;
 use tempfile::TempDir;
 pub use user::{agent, money};
@@ -40,6 +45,14 @@ pub struct Rig {
     pub decisions: Vec<(String, Decision)>,
     /// The policy's verdicts that have not reached the engine yet.
     pub verdicts: Vec<Input>,
+    /// The jobs under way, and every one so far.
+    pub jobs: BTreeMap<i64, folder::Job>,
+    pub jobs_started: Vec<folder::Job>,
+    pub slow_jobs: bool,
+    jobs_told_to_stop: BTreeSet<i64>,
+    /// The job that the last command waits for, and the replies that jobs have given.
+    asked: Option<i64>,
+    pub replies: BTreeMap<i64, Result<Value, Problem>>,
     pub changes: BTreeSet<Change>,
     pub wakefulness: Wakefulness,
     requests: u32,
@@ -66,6 +79,12 @@ impl Rig {
             launched: Vec::new(),
             decisions: Vec::new(),
             verdicts: Vec::new(),
+            jobs: BTreeMap::new(),
+            jobs_started: Vec::new(),
+            slow_jobs: false,
+            jobs_told_to_stop: BTreeSet::new(),
+            asked: None,
+            replies: BTreeMap::new(),
             changes: BTreeSet::new(),
             wakefulness: Wakefulness::MaySleep,
             requests: 0,
@@ -97,6 +116,7 @@ impl Rig {
             self.wakefulness = outlook.wakefulness;
         }
         step.effects.into_iter().for_each(|effect| self.carry_out(effect));
+        self.do_jobs();
         Ok(step.reply)
     }
 
@@ -104,6 +124,7 @@ impl Rig {
         match effect {
             Effect::Launch(launch) => {
                 assert!(self.processes.iter().all(|other| other.launch.run != launch.run), "launched twice");
+                self.assert_free(&launch.folder);
                 let Run { task, agent, .. } = self.ask(GetRun { run: launch.run.0.clone() });
                 let process = Process {
                     task,
@@ -122,9 +143,16 @@ impl Rig {
                 assert_eq!(self.decision(&request), None, "a request is answered twice");
                 self.decisions.push((request, decision));
             }
+            Effect::Job { id, job } => self.start_job(id, *job),
+            Effect::StopJob { id } => self.jobs_told_to_stop.extend([id]),
+            Effect::ReplyLater { job } => self.asked = Some(job),
+            Effect::Reply { job, reply } => self.replies.extend([(job, reply)]),
             Effect::Probe { .. } => {}
             Effect::Exit => {
-                assert!(self.processes.is_empty(), "the engine exited with processes alive");
+                assert!(
+                    self.processes.is_empty() && self.jobs.is_empty(),
+                    "the engine exited with work under way"
+                );
                 self.engine = None;
             }
         }
@@ -136,7 +164,11 @@ impl Rig {
 
     pub fn try_call<C: Call>(&mut self, call: C) -> Result<C::Reply, Problem> {
         let Request::Command(command) = call.into() else { panic!("not a command") };
-        Ok(serde_json::from_value(self.step(Input::Command(command))?).unwrap())
+        let mut reply = self.step(Input::Command(command))?;
+        if let Some(job) = self.asked.take() {
+            reply = self.replies.remove(&job).expect("a job that is done")?;
+        }
+        Ok(serde_json::from_value(reply).unwrap())
     }
 
     #[track_caller]
@@ -202,6 +234,7 @@ impl Rig {
     pub fn crash(&mut self) {
         self.engine = None;
         self.processes.clear();
+        self.jobs.clear();
         self.verdicts.clear();
     }
 

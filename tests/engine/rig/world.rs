@@ -65,6 +65,14 @@ impl World for FakeWorld {
         "/data/scratch".into()
     }
 
+    fn worktree_root(&self) -> PathBuf {
+        "/data/worktrees".into()
+    }
+
+    fn in_repository(&self, folder: &Path) -> bool {
+        !folder.starts_with("/plain")
+    }
+
     fn make_folder(&self, path: &Path) -> Result<()> {
         if self.disk_full {
             return Err(ErrorKind::StorageFull.into());

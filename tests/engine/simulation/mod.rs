@@ -5,6 +5,7 @@ mod checks;
 mod coverage;
 mod drain;
 mod gates;
+mod jobs;
 mod ledger;
 mod machine;
 mod messages;

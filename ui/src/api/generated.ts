@@ -102,12 +102,95 @@ export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting"
  */
 export type Change = { "kind": "task", task: TaskId, } | { "kind": "transcript", run: RunId, } | { "kind": "projects" } | { "kind": "agents" } | { "kind": "runtimes" } | { "kind": "settings" } | { "kind": "everything" };
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "Rerun" } & Rerun | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type ChangedFile = { path: string, status: FileStatus,
+/**
+ * Where a renamed file was.
+ */
+old_path: string | null,
+/**
+ * Git's mode on each side that is stored: 100644, 100755 for an executable, 120000 for a link.
+ */
+old_mode: string | null, new_mode: string | null, added: number, removed: number, binary: boolean, };
+
+export type Changes = {
+/**
+ * Sorted by path.
+ */
+files: Array<ChangedFile>,
+/**
+ * Null if there is nothing to compare.
+ */
+comparison: Comparison | null,
+/**
+ * Some of the work is missing from the list, as its checkpoints were pruned or never taken.
+ */
+partial: boolean,
+/**
+ * Null until a run has started.
+ */
+folder: Folder | null,
+/**
+ * What can be done with the task's work once no run is unfinished.
+ */
+actions: Array<ReviewAction>,
+/**
+ * The commit message that is used if none is given.
+ */
+message: string, };
+
+export type Checkpoint = { id: string, task: TaskId,
+/**
+ * Set on `before` and `after`.
+ */
+run: RunId | null, moment: Moment, at: Time, folder: string,
+/**
+ * On `after`: how many files its run changed.
+ */
+files_changed: number | null,
+/**
+ * On `restore`: the checkpoint that was restored.
+ */
+restored: string | null,
+/**
+ * The first oversize and unreadable files, which it does not hold.
+ */
+skipped: Array<LeftPath>, };
+
+/**
+ * Removes closed tasks' folders without the usual wait, tries the kept ones again, and prunes.
+ */
+export type CleanUp = Record<symbol, never>;
+
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "Rerun" } & Rerun | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, Rerun: Run, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, Rerun: Run, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+
+export type CommitOutcome = {
+/**
+ * None if the paths held nothing to commit.
+ */
+commit: string | null,
+/**
+ * Paths that belong to a submodule or a nested repository.
+ */
+left_out: Array<string>, };
+
+/**
+ * Commits the files that a task changed in place, as they now are.
+ */
+export type CommitTask = { task: TaskId, message?: string, };
+
+/**
+ * The two states that a list of changes compares. Pass it back as it is.
+ */
+export type Comparison = { folder: number,
+/**
+ * It is what a merge would bring to the base branch.
+ */
+unmerged: boolean, from: string, to: string, };
 
 /**
  * Removes its text, thread and transcripts. Its spend stays in the usage totals.
@@ -121,6 +204,37 @@ export type DenyGate = { gate: string,
  * For the agent.
  */
 note?: string, };
+
+export type DiffLine = { kind: LineKind, old_number: number | null, new_number: number | null,
+/**
+ * Without its line feed. A carriage return is kept.
+ */
+text: string,
+/**
+ * The file ends here without a line feed.
+ */
+no_newline: boolean, };
+
+/**
+ * Checkpoints and removes the task's worktree or scratch folder, and cancels the task.
+ */
+export type DiscardTask = { task: TaskId, };
+
+export type Discarded = { outcome: Removal,
+/**
+ * The checkpoint that brings the folder back. Null if the folder had been deleted by hand.
+ */
+undo: string | null, };
+
+export type DiskUse = { checkpoints_bytes: number,
+/**
+ * From `max_checkpoint_gb`.
+ */
+checkpoints_bytes_max: number | null, worktrees_bytes: number, scratch_bytes: number,
+/**
+ * The folders of closed tasks that Drover would not remove.
+ */
+kept: Array<Folder>, };
 
 /**
  * Leaves a notice unanswered.
@@ -176,6 +290,40 @@ export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed
 
 export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "agent_blocked" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
 
+export type FileDiff = { hunks: Array<Hunk>, binary: boolean,
+/**
+ * The diff goes on past `limits::DIFF_BYTES` or `limits::DIFF_LINES`.
+ */
+cut: boolean, };
+
+/**
+ * A `ChangedFile` will do.
+ */
+export type FileName = { path: string, old_path: string | null, };
+
+export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+/**
+ * A folder that a task works in.
+ */
+export type Folder = { task: TaskId, kind: FolderKind, state: FolderState, path: string,
+/**
+ * A worktree's own branch, and the one it started from and merges into.
+ */
+branch: string | null, base: string | null,
+/**
+ * The commit that merged it, if nothing has been done in it since.
+ */
+merged: string | null, discarded: boolean,
+/**
+ * Why it is `kept`.
+ */
+note: string | null, };
+
+export type FolderKind = "in_place" | "worktree" | "scratch";
+
+export type FolderState = "planned" | "bare" | "ready" | "kept" | "removed";
+
 export type Gate = { id: string, task: TaskId, task_title: string, run: RunId, agent: string, project: string | null,
 /**
  * Where the action would run.
@@ -205,6 +353,21 @@ export type GateRule = { id: number, effect: RuleEffect, pattern: string,
 project: string | null, };
 
 export type GateState = "open" | "parked" | "approved" | "denied" | "withdrawn";
+
+/**
+ * What the whole task changed, or one of its runs. While a run works, up to this moment.
+ */
+export type GetChanges = { task: TaskId, run?: string, };
+
+/**
+ * The files' diffs, in order. The reply ends early at a few MiB, but always holds the first.
+ */
+export type GetDiffs = { comparison: Comparison, files: Array<FileName>, };
+
+/**
+ * It walks the folders, so it can take seconds.
+ */
+export type GetDiskUse = Record<symbol, never>;
 
 export type GetGate = { gate: string, };
 
@@ -260,6 +423,12 @@ export type GetUsage = { by: UsageGroup,
 since?: Time, };
 
 /**
+ * Starts merging the base into the worktree, and asks the agent to settle the conflicts. The reply is
+ * their paths. With none, the agent is not asked and the task can be merged.
+ */
+export type HandOverConflict = { task: TaskId, };
+
+/**
  * One line of a task's event history.
  */
 export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
@@ -268,7 +437,13 @@ export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
  */
 state: ActivityState | null, reason: Reason | null, run: RunId | null, message: string, };
 
-export type HistoryKind = "activity" | "attempt" | "gate" | "session" | "status" | "sleep" | "step_error";
+export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "session" | "status" | "sleep" | "step_error";
+
+export type Hunk = {
+/**
+ * The `@@` line.
+ */
+header: string, lines: Array<DiffLine>, };
 
 export type InboxItem = {
 /**
@@ -297,10 +472,38 @@ project: Project | null, };
  */
 export type InboxKind = "gate" | "question" | "notice" | "trust" | "error" | "runtime_offline" | "stalled" | "review";
 
+export type LeftPath = { path: string, reason: LeftReason, };
+
+/**
+ * Why a path is left as it is.
+ */
+export type LeftReason = "ignored" | "ignored_then" | "oversize" | "unreadable" | "blocked" | "changed" | "unsaved_commits";
+
+export type LineComment = { path: string,
+/**
+ * Left out, it is about the whole file.
+ */
+line?: number,
+/**
+ * The line is a removed one, so its number is from the old file.
+ */
+removed?: boolean,
+/**
+ * The line's text.
+ */
+quote?: string, text: string, };
+
+export type LineKind = "context" | "added" | "removed";
+
 /**
  * Archived ones too.
  */
 export type ListAgents = Record<symbol, never>;
+
+/**
+ * Oldest first.
+ */
+export type ListCheckpoints = { task: TaskId, };
 
 export type ListGateRules = Record<symbol, never>;
 
@@ -339,7 +542,26 @@ archived?: boolean,
  */
 before?: TaskId, limit?: number, };
 
+export type MergeOutcome = { "kind": "merged", commit: string, } | { "kind": "nothing_to_merge" } | { "kind": "conflict", paths: Array<string>, };
+
+export type MergeStyle = "squash" | "merge_commit";
+
+/**
+ * Merges a worktree's work. Unless that conflicts, the task is then `done`.
+ */
+export type MergeTask = { task: TaskId, message?: string,
+/**
+ * Left out, it is `squash`.
+ */
+style?: MergeStyle,
+/**
+ * A branch in place of the worktree's base, from now on.
+ */
+into?: string, };
+
 export type ModelUsage = { model: string, tokens: Tokens, cost_usd: number | null, };
+
+export type Moment = "before" | "after" | "restore" | "removal";
 
 /**
  * The one thing that continues a task.
@@ -382,6 +604,8 @@ delivery: Delivery | null, };
 
 export type PostKind = "work" | "talk";
 
+export type PreviewRestore = { checkpoint: string, };
+
 export type Price = { model: string,
 /**
  * Null for a model that has been used and has no price.
@@ -420,12 +644,12 @@ repo_config: Array<string>,
  */
 trust_unanswered: boolean, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
 
 /**
  * US dollars per million tokens.
@@ -433,6 +657,8 @@ export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, Li
 export type Rates = { input: number, output: number, cache_read: number, cache_write: number, };
 
 export type Reason = Cause | FailureReason;
+
+export type Removal = { "kind": "removed" } | { "kind": "kept", unsaved: Array<LeftPath>, };
 
 export type RemoveGateRule = { rule: number, };
 
@@ -456,11 +682,29 @@ export type Request = { "command": Command } | { "query": Query };
  */
 export type Rerun = { run: string,
 /**
- * In a new session.
+ * In a new session, and a new folder if Drover made the last one.
  */
 fresh: boolean, };
 
+/**
+ * Refused while a run holds the folder. It reopens a closed task whose folder Drover made.
+ */
+export type RestoreCheckpoint = { checkpoint: string, };
+
+/**
+ * What a restore will do, or did.
+ */
+export type RestorePreview = { write: Array<string>, delete: Array<string>, left: Array<LeftPath>, };
+
+export type Restored = {
+/**
+ * The checkpoint that undoes it.
+ */
+undo: string, write: Array<string>, delete: Array<string>, left: Array<LeftPath>, };
+
 export type ResumeTask = { task: TaskId, };
+
+export type ReviewAction = "commit" | "merge" | "discard";
 
 /**
  * Why an action waits for the user.
@@ -493,7 +737,11 @@ failure_title: string | null, advice: string | null, cancelled_by: Canceller | n
 /**
  * The task whose run holds the folder that this one waits for.
  */
-held_by: TaskId | null, workdir: string | null, session: string | null, tokens: Tokens, models: Array<ModelUsage>,
+held_by: TaskId | null, workdir: string | null,
+/**
+ * Between its two checkpoints. Null until it is final, and if either is missing.
+ */
+files_changed: number | null, session: string | null, tokens: Tokens, models: Array<ModelUsage>,
 /**
  * The length of its transcript.
  */
@@ -559,6 +807,15 @@ export type RuntimeKind = "claude" | "codex" | "gemini" | "opencode" | "copilot"
 
 export type Scope = { "kind": "global" } | { "kind": "project", project: string, } | { "kind": "task", task: TaskId, };
 
+/**
+ * Sends the comments to the agent as one message.
+ */
+export type SendComments = { task: TaskId, comments: Array<LineComment>,
+/**
+ * About the work as a whole.
+ */
+note?: string, };
+
 export type SendMessage = { task: TaskId, text: string, };
 
 /**
@@ -590,7 +847,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -622,7 +879,7 @@ cost_at_least: boolean, };
  */
 export type StartTask = { task: TaskId,
 /**
- * In a new session.
+ * In a new session, and a new folder if Drover made the last one.
  */
 fresh: boolean, };
 

@@ -9,6 +9,7 @@ pub mod gate;
 pub mod inbox;
 pub mod price;
 pub mod project;
+pub mod review;
 pub mod rule;
 pub mod run;
 mod runs;
@@ -55,6 +56,14 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Pause(args) => control::pause(app, args),
         Command::Resume { task } => control::steer(app, ResumeTask { task }),
         Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
+        Command::Diff(args) => review::diff::run(app, args),
+        Command::Comment(args) => review::keep::comment(app, args),
+        Command::Commit(args) => review::keep::commit(app, args),
+        Command::Merge(args) => review::keep::merge(app, args),
+        Command::Discard { task } => review::keep::discard(app, task),
+        Command::Checkpoints { task } => review::restore::list(app, task),
+        Command::Restore(args) => review::restore::run(app, args),
+        Command::Disk { clean } => review::disk::run(app, clean),
         Command::Project(command) => project::run(app, command),
         Command::Agent(command) => agent::run(app, command),
         Command::Runtime(command) => runtime::run(app, command),

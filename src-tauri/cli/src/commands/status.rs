@@ -1,15 +1,25 @@
 //! Says why work is or is not moving.
 
 use drover_protocol::{
-    ActivityState, EngineStatus, GetInbox, GetReport, GetStatus, GetTask, ListTasks, Status, Task, TaskId,
-    display,
+    ActivityState, EngineStatus, GetChanges, GetInbox, GetReport, GetStatus, GetTask, ListTasks, Status,
+    Task, TaskId, display,
 };
 
+use super::review::diff;
 use crate::{
     Result,
     app::{App, Exit},
     output::{Line, Out, Table, accent, bold, dim, good, looks},
 };
+
+const FILES_SHOWN: usize = 20;
+
+#[derive(serde::Serialize)]
+struct WithChanges<'a> {
+    #[serde(flatten)]
+    report: &'a drover_protocol::Report,
+    changes: Option<&'a drover_protocol::Changes>,
+}
 
 pub fn welcome(app: &App) -> Result<Exit> {
     let status = app.read(GetStatus {})?;
@@ -106,17 +116,40 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
 pub fn report(app: &App, task: TaskId) -> Result<Exit> {
     let report = app.read(GetReport { task })?;
     let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
-    app.show(&report, |out| {
+    // The rest of the report is worth having without them.
+    let changes = app.read(GetChanges { task, run: None });
+    let folder = changes.as_ref().ok().and_then(|changes| changes.folder.as_ref());
+    let branch = folder.and_then(|folder| {
+        let state = if folder.merged.is_some() { "merged into" } else { "from" };
+        Some(Line::from(folder.branch.as_ref()?) + dim(format!(" ({state} {})", folder.base.as_ref()?)))
+    });
+    app.show(&WithChanges { report: &report, changes: changes.as_ref().ok() }, |out| {
         looks::standing(out, &detail.task);
         out.gap();
         out.fields([
             ("Title", Some(bold(&detail.task.title))),
             ("Project", Some(super::task::place(detail))),
+            ("Branch", branch),
             ("Status", Some(looks::words(detail.task.status).into())),
             ("Cost", Some(looks::totals(&detail.totals).into())),
         ]);
         out.gap();
         looks::runs(out, &report.runs, false);
+        match &changes {
+            Ok(changes) if changes.folder.is_none() => {}
+            Ok(changes) => {
+                out.gap();
+                out.line(dim("CHANGES"));
+                diff::print_summary(out, changes, FILES_SHOWN);
+                diff::next_steps(task, changes)
+                    .into_iter()
+                    .for_each(|steps| out.line(dim(format!("  {steps}"))));
+            }
+            Err(problem) => {
+                out.gap();
+                out.line(format!("Its changes cannot be shown. {problem}"));
+            }
+        }
         if let Some(result) = &report.result {
             out.gap();
             out.line(dim("THE AGENT'S LAST POST"));

@@ -1,6 +1,6 @@
 //! What `run` and `task add` have in common.
 
-use drover_protocol::{AddTask, Assignee, Place, Priority, SettingKey, Time};
+use drover_protocol::{AddTask, Assignee, FolderKind, Place, Priority, SettingKey, Time};
 
 use crate::{
     Result,
@@ -21,6 +21,12 @@ pub struct Options {
     /// Start later: 09:00, "2027-01-31 09:00", 30m, "in 2h", or RFC 3339
     #[arg(long, value_name = "TIME", value_parser = when::start_time)]
     at: Option<Time>,
+    /// Work in a git worktree and branch of its own, beside other tasks
+    #[arg(long, short)]
+    worktree: bool,
+    /// The branch that the worktree starts from and merges into; implies --worktree
+    #[arg(long, value_name = "BRANCH")]
+    base: Option<String>,
     /// A setting for this task alone; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair::<SettingKey>)]
     set: Vec<(SettingKey, String)>,
@@ -32,12 +38,15 @@ impl Options {
             Some(project) => Place::Project { project: path::project(project)? },
             None => Place::Around { folder: path::absolute(".")?, add: add_folder },
         };
+        let worktree = self.worktree || self.base.is_some();
+        let worktree = worktree.then(|| (SettingKey::Workspace, FolderKind::Worktree.to_string()));
+        let base = self.base.map(|base| (SettingKey::BaseBranch, base));
         Ok(AddTask {
             place: Some(place),
             priority: self.priority,
             model: self.model,
             start_at: self.at,
-            settings: Some(self.set.into_iter().collect()),
+            settings: Some(self.set.into_iter().chain(worktree).chain(base).collect()),
             ..AddTask::default()
         })
     }

@@ -119,7 +119,9 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Decide { gate } => {
             format!("drover gates {id}, then {}", super::gate::answers(gate))
         }
-        NextAction::Review => format!("drover send {id} MESSAGE, or drover task edit {id} --status done"),
+        NextAction::Review => {
+            format!("drover diff {id}, then drover send {id} MESSAGE or drover task edit {id} --status done")
+        }
         NextAction::Reply => format!("drover send {id} ANSWER"),
         NextAction::FixRuntime { .. } => "drover doctor".to_owned(),
     })

@@ -53,6 +53,20 @@ impl Out {
         self.raw(&(line.into().styled() + "\n"));
     }
 
+    /// A line of a file. It keeps its tabs and, off a terminal, a closing carriage return, as a patch needs.
+    pub fn code(&self, text: &str, style: fn(String) -> Line) {
+        let (text, end) = match text.strip_suffix('\r') {
+            Some(text) => (text, if self.width.is_none() { "\r\n" } else { "\n" }),
+            None => (text, "\n"),
+        };
+        // Shown, so that nothing in a file under review can hide.
+        let shown = |c: char| {
+            if c.is_control() || line::reorders(c) { c.escape_default().to_string() } else { c.into() }
+        };
+        let cells = text.split('\t').map(|cell| style(cell.chars().map(shown).collect()).styled());
+        self.raw(&(Vec::from_iter(cells).join("\t") + end));
+    }
+
     pub fn gap(&self) {
         self.raw("\n");
     }

@@ -17,7 +17,7 @@ use crate::{
     runtimes,
 };
 
-fn assignee(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
+pub fn assignee(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
     let agent = task.assignee.ok_or_else(|| {
         Problem::refused(
             format!("{} has no agent.", task.id),

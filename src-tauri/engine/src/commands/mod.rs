@@ -7,13 +7,19 @@ pub mod project;
 pub mod rule;
 mod runtime;
 mod setting;
-mod task;
+pub mod task;
 
 use drover_protocol::{Call, Command, Problem};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Result, context::Context, gate, lifecycle, notice, runtimes, view::View};
+use crate::{
+    Result,
+    context::Context,
+    folder::{review, upkeep},
+    gate, lifecycle, notice, runtimes,
+    view::View,
+};
 
 /// A command's reply, read only after the scheduling pass so that it shows what the command set going.
 pub struct Reply(Box<Render>);
@@ -39,6 +45,11 @@ fn run<C: Call<Reply: Serialize>, T: 'static>(
 ) -> Result<Reply> {
     let subject = apply(cx, command)?;
     Ok(Reply(Box::new(|view| serde_json::to_value(reply(view, subject)?).map_err(Problem::internal))))
+}
+
+/// For a command that is answered with the result of the job that it has asked for.
+fn later(asked: Result<()>) -> Result<Reply> {
+    asked.map(Reply::of)
 }
 
 pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
@@ -79,6 +90,13 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::RemoveGateRule(c) => run(cx, c, rule::remove, a_rule),
         Command::AnswerNotice(c) => run(cx, c, notice::answer, post),
         Command::DismissNotice(c) => run(cx, c, notice::dismiss, |_, notice| Ok(notice)),
+        Command::RestoreCheckpoint(c) => later(review::restore(cx, c)),
+        Command::CommitTask(c) => later(review::commit(cx, c)),
+        Command::MergeTask(c) => later(review::merge(cx, c)),
+        Command::HandOverConflict(c) => later(review::hand_over(cx, c)),
+        Command::DiscardTask(c) => later(review::discard(cx, c)),
+        Command::CleanUp(_) => later(upkeep::clean_up(cx)),
+        Command::SendComments(c) => run(cx, c, review::send_comments, post),
         Command::SetSetting(c) => {
             run(cx, c, setting::set, |view, (owner, key)| Ok(view.settings(owner)?.describe(key)))
         }

@@ -7,7 +7,7 @@ use drover_rules::text;
 use drover_store::{Json, ProjectRow, TaskFilter};
 
 use super::task;
-use crate::{Result, context::Context, find, run::folder};
+use crate::{Result, context::Context, find, folder::choose};
 
 fn real_folder(cx: &Context, typed: &str) -> Result<PathBuf> {
     let unusable = |message: String, advice: &str| Problem::new(ProblemCode::FolderUnusable, message, advice);
@@ -19,7 +19,7 @@ fn real_folder(cx: &Context, typed: &str) -> Result<PathBuf> {
     // A folder's name may really end in a space, though a pasted path more often does by accident.
     let real = cx.world.real_folder(&path).or_else(|_| cx.world.real_folder(&cx.world.expand(typed.trim())));
     let real = real.map_err(|error| {
-        unusable(folder::describe_error(&path, &error), "Check the path, or create the folder first.")
+        unusable(choose::describe_error(&path, &error), "Check the path, or create the folder first.")
     })?;
     match real.to_str() {
         Some(_) => Ok(real),

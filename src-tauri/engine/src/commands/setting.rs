@@ -1,9 +1,14 @@
-use drover_protocol::{Change, SetSetting, SettingKey};
+use drover_protocol::{Change, FolderKind, SetSetting, SettingKey, Time};
 use drover_rules::settings;
 use drover_store::Owner;
 
 use super::agent;
-use crate::{Result, context::Context, find};
+use crate::{
+    Result,
+    context::Context,
+    find,
+    folder::{choose, upkeep},
+};
 
 pub fn set(cx: &mut Context, SetSetting { key, value, scope }: SetSetting) -> Result<(Owner, SettingKey)> {
     let owner = find::owner(cx.db, &scope)?;
@@ -21,6 +26,12 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
     }
     if key == SettingKey::TrustRepoConfig {
         cx.changes.insert(Change::Projects);
+    }
+    if key == SettingKey::Workspace && value.as_deref() == Some(FolderKind::Worktree.code()) {
+        choose::check_worktree(cx, owner)?;
+    }
+    if key == SettingKey::MaxCheckpointGb {
+        upkeep::trim_by(cx, Time(0))?;
     }
     cx.db.set_setting(owner, key, value.as_deref())?;
     cx.changes.insert(Change::Settings);

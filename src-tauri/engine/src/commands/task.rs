@@ -30,7 +30,7 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
         title,
         revision: 1,
         project,
-        scratch: 1,
+        folder_number: 1,
         assignee: None,
         status,
         priority: priority.unwrap_or_default(),

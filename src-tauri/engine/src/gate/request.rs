@@ -8,7 +8,7 @@ use drover_protocol::{
     session::{Action, Decision, PermissionRequest},
 };
 use drover_rules::gate::{self, Ruling};
-use drover_store::{GateRow, Json, RunRow, TaskRow};
+use drover_store::{GateRow, Json, RunRow, Stage, TaskRow};
 
 use super::{execution, wait};
 use crate::{Effect, Result, context::Context};
@@ -38,7 +38,10 @@ pub fn judged(
     verdict: Verdict,
     always: Vec<String>,
 ) -> Result<()> {
-    let Some(mut run) = cx.db.run(run)?.filter(|run| run.state.is_started()) else { return Ok(()) };
+    let Some(mut run) = cx.db.run(run)?.filter(|run| run.state.is_started() && *run.stage == Stage::Working)
+    else {
+        return Ok(());
+    };
     let Some(place) = run.judging.iter().position(|id| *id == request.id) else { return Ok(()) };
     run.judging.remove(place);
     cx.db.save(&run)?;

@@ -1,7 +1,7 @@
 //! Makes pending runs. A task has at most one for each agent.
 
 use drover_protocol::{Cause, Problem, RunId, RunState, TaskId, TaskStatus, Time, Trigger};
-use drover_store::{AgentRow, RunRow, TaskRow};
+use drover_store::{AgentRow, RunRow, Stage, TaskRow};
 
 use crate::{Result, context::Context, runtimes};
 
@@ -53,14 +53,20 @@ pub fn request(cx: &mut Context, run: RunRow) -> Result<RunRow> {
         if task.status.is_closed() || task.status == TaskStatus::Backlog {
             task.status = TaskStatus::Todo;
         }
-        task.scratch += u32::from(run.fresh && task.last_run.is_some());
+        task.folder_number += u32::from(run.fresh && task.last_run.is_some());
     })?;
     add(cx, run)
 }
 
 /// Makes sure that the agent has a run waiting to take the task's messages.
 pub fn ensure_pending(cx: &mut Context, task: TaskId, agent: i64, trigger: Trigger) -> Result<()> {
-    if pending_for(cx, task, agent)?.is_none() {
+    // A run takes its messages when its CLI is launched.
+    let open = !cx.db.get::<TaskRow>(task)?.status.is_closed();
+    let unlaunched = |run: &RunRow| {
+        open && run.ending.is_none() && matches!(*run.stage, Stage::Preparing | Stage::SettingUp)
+    };
+    let will_do = |run: &RunRow| run.agent == agent && (run.state.is_pending() || unlaunched(run));
+    if !cx.db.unfinished_runs_of(task)?.iter().any(will_do) {
         request(cx, draft(cx, task, &cx.db.get(agent)?, trigger))?;
     }
     Ok(())

@@ -6,22 +6,26 @@ use drover_protocol::{
     session::{Failure, Outcome},
 };
 use drover_rules::{failure, retry, status, text};
-use drover_store::{AgentRow, Ending, Json, PostRow, RunRow, TaskRow};
+use drover_store::{AgentRow, Ending, Json, PostRow, RunRow, Stage, TaskRow};
 
 use super::{create, start};
-use crate::{Effect, Result, context::Context, gate};
+use crate::{Effect, Result, context::Context, folder, gate};
 
 /// How much of a CLI's words about a failure is kept with the run.
 const WORDS_BYTES: usize = 8000;
 
-/// A pending run ends at once. A started one is told to, and stays as it is until its processes are gone.
+/// A run with no process yet ends at once. Any other is told to, and stays as it is until its processes are gone.
 pub fn stop(cx: &mut Context, run: RunRow, ending: Ending) -> Result<()> {
     if run.state.is_pending() {
         return finish(cx, run, Some(ending));
     }
+    if *run.stage == Stage::Preparing {
+        return folder::before::give_up(cx, run, ending);
+    }
     let mut run = gate::wait::leave(cx, run, Some(&ending))?;
     match (run.ending.as_deref(), &ending) {
-        (None, _) => cx.effects.push(Effect::Stop { run: run.uuid.clone() }),
+        (None, _) if *run.stage == Stage::Working => cx.effects.push(Effect::Stop { run: run.uuid.clone() }),
+        (None, _) => folder::job::stop_shells(cx, run.task, run.id)?,
         // A cancellation replaces a failure, so that no retry follows it.
         (Some(Ending::Failed(_)), Ending::Cancelled(_)) => {}
         _ => return Ok(()),
@@ -47,7 +51,7 @@ pub fn leave_progress(cx: &mut Context, task: TaskId) -> Result<()> {
 pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
     let Some(mut run) = cx.db.run(id)?.filter(|run| run.state.is_started()) else { return Ok(()) };
     let failed = |reason, words| Some(Ending::Failed(Failure::new(reason, words)));
-    let ending = match (outcome, run.ending.take()) {
+    let ending = match (outcome, run.ending.clone()) {
         // The CLI had finished before it was told to stop, so the work is whole and must not be retried.
         (Outcome::Success { message }, _) => {
             run.answered = true;
@@ -68,7 +72,7 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
         }
         (Outcome::Failed(failure), None) => Some(Ending::Failed(failure)),
     };
-    finish(cx, run, ending)
+    folder::after::save(cx, run, ending)
 }
 
 fn post_result(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {

@@ -2,6 +2,5 @@
 
 pub mod create;
 pub mod end;
-pub mod folder;
 pub mod output;
 pub mod start;

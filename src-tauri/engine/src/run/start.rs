@@ -1,16 +1,10 @@
 //! Starts a claimed run: its folder, its session and its prompt.
 
-use std::path::{Path, PathBuf};
-
-use drover_protocol::{
-    Change, Entry, FailureReason, HistoryKind, RunState, TaskStatus, Trigger,
-    session::{Failure, Launch},
-};
+use drover_protocol::{Change, Entry, HistoryKind, RunState, TaskStatus, Trigger, session::Launch};
 use drover_rules::prompt::{self, Statement, Turn};
-use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Json, ProjectRow, RunRow, RuntimeRow, Stage, TaskRow};
 
-use super::{end, folder};
-use crate::{Effect, Result, commands::project, context::Context};
+use crate::{Effect, Result, commands::project, context::Context, folder};
 
 /// `run` is `dispatched` and has its folder, but is not saved yet.
 pub fn dispatch(cx: &mut Context, mut run: RunRow) -> Result<()> {
@@ -19,37 +13,23 @@ pub fn dispatch(cx: &mut Context, mut run: RunRow) -> Result<()> {
     (run.started_at, run.heartbeat_at, run.ticket) = (Some(cx.now), Some(cx.now), None);
     (run.started_awake, run.heartbeat_awake, run.useful_awake) = (cx.awake, cx.awake, cx.awake);
 
-    let path = PathBuf::from(run.folder.clone().unwrap_or_default());
-    let folder_is_new = match prepare(cx, &task, &path) {
-        Ok(is_new) => is_new,
-        Err(error) => {
-            let failure =
-                Failure::new(FailureReason::EnvironmentPrepareFailed, folder::describe_error(&path, &error));
-            return end::finish(cx, run, Some(Ending::Failed(failure)));
-        }
-    };
-    if let Some(id) = task.project {
-        project::note_repo_config(cx, cx.db.get(id)?, &path)?;
-    }
-    let earlier = cx.db.session_run(task.id, run.agent)?;
-    let had_session = earlier.is_some();
-    let earlier = earlier.filter(|earlier| !run.fresh && !folder_is_new && earlier.runtime == run.runtime);
-    if had_session && earlier.is_none() {
-        let why = match (run.fresh, folder_is_new) {
-            (true, _) => "as you asked",
-            (_, true) => "as its folder is gone",
-            _ => "as the agent has another runtime now",
-        };
-        return launch_afresh(cx, run, why);
-    }
-    launch(cx, run, earlier)
+    folder::before::prepare(cx, &task, run)
 }
 
-/// Says whether the folder had to be made.
-fn prepare(cx: &Context, task: &TaskRow, path: &Path) -> std::io::Result<bool> {
-    match cx.world.real_folder(path) {
-        Err(_) if task.project.is_none() => cx.world.make_folder(path).map(|()| true),
-        found => found.map(|_| false),
+/// Launches the CLI of a run whose folder is ready. Its clocks start again, as that was not its work.
+pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
+    (run.started_awake, run.heartbeat_awake, run.useful_awake) = (cx.awake, cx.awake, cx.awake);
+    run.stage = Json(Stage::Working);
+    if let Some(id) = cx.db.get::<TaskRow>(run.task)?.project {
+        let project: ProjectRow = cx.db.get(id)?;
+        project::note_repo_config(cx, project.clone(), project.path.as_ref())?;
+    }
+    match cx.db.session_run(run.task, run.agent)? {
+        Some(_) if run.fresh => launch_afresh(cx, run, "as you asked"),
+        Some(earlier) if earlier.runtime != run.runtime => {
+            launch_afresh(cx, run, "as the agent has another runtime now")
+        }
+        earlier => launch(cx, run, earlier),
     }
 }
 
@@ -128,6 +108,7 @@ fn compose(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>)
         recap: &recap,
         cut_short,
         irreversible: &irreversible,
+        restored: earlier.is_some() && cx.db.restored_since(task.id, since)?,
         messages: &messages.into_iter().map(|post| post.text).collect::<Vec<_>>(),
     }))
 }

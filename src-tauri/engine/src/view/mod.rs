@@ -3,13 +3,17 @@
 mod catalog;
 mod gate;
 mod inbox;
+mod review;
 mod run;
 mod task;
 mod usage;
 
 use std::{cell::OnceCell, path::Path};
 
-use drover_protocol::{Call, EngineStatus, Problem, Query, RunId, SettingKey, Time};
+use drover_protocol::{
+    Call, EngineStatus, Problem, Query, RunId, SettingKey, Time,
+    folder::{Inspection, Job},
+};
 use drover_rules::settings::Settings;
 use drover_store::{Db, Owner, RunRow};
 use serde::Serialize;
@@ -28,9 +32,16 @@ impl Reader {
         self.0.snapshot(|| View::new(&self.0, now, engine.alive).answer(query, engine))
     }
 
-    /// The runs that are recorded as having processes.
+    /// For a query about files, what the host needs to answer it from the disk.
+    pub fn inspection(&self, query: &Query, now: Time) -> Result<Option<Inspection>> {
+        self.0.snapshot(|| View::new(&self.0, now, true).inspection(query))
+    }
+
+    /// The runs that are recorded as having processes, a shell command's among them.
     pub fn started_runs(&self) -> Result<Vec<RunId>> {
-        Ok(self.0.started_runs()?.into_iter().map(|run| run.uuid).collect())
+        let shell = |job| if let Job::Shell(shell) = job { Some(shell.run) } else { None };
+        let shells = self.0.jobs_in_hand()?.into_iter().filter_map(|row| shell(row.job.0));
+        Ok(self.0.started_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
     }
 
     pub fn has_run(&self, run: &RunId) -> Result<bool> {
@@ -95,6 +106,10 @@ impl<'a> View<'a> {
             Query::GetGate(q) => reply(q, |q| self.gate(find::gate(self.db, &q.gate)?)),
             Query::ListGateRules(q) => {
                 reply(q, |_| self.db.gate_rules()?.into_iter().map(|row| self.gate_rule(row)).collect())
+            }
+            Query::ListCheckpoints(q) => reply(q, |q| self.checkpoints(task(q.task)?.id)),
+            Query::GetChanges(_) | Query::GetDiffs(_) | Query::PreviewRestore(_) | Query::GetDiskUse(_) => {
+                Err(Problem::internal("this query needs an inspection"))
             }
             Query::ListSettings(q) => reply(q, |q| {
                 let settings = self.settings(find::owner(self.db, &q.scope)?)?;

@@ -5,7 +5,7 @@ use drover_rules::{failure, price, schedule};
 use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, UsageRow};
 
 use super::View;
-use crate::{Result, find};
+use crate::{Result, find, folder::job};
 
 const PAGE_EVENTS: u32 = 1000;
 
@@ -33,7 +33,11 @@ impl View<'_> {
                 .as_ref()
                 .is_some_and(|held| schedule::folders_conflict(Path::new(held), Path::new(wanted)))
         };
-        Ok(started.iter().find(in_the_way).map(|other| other.task))
+        if let Some(other) = started.iter().find(in_the_way) {
+            return Ok(Some(other.task));
+        }
+        let jobs = self.db.jobs_in_hand()?;
+        Ok(jobs.iter().find(|row| job::clashes(&row.holds, Path::new(wanted))).and_then(|row| row.task))
     }
 
     pub fn holder_for(&self, task: TaskId) -> Result<Option<TaskId>> {
@@ -79,6 +83,7 @@ impl View<'_> {
             attempt: row.attempt,
             cancelled_by,
             workdir: row.folder,
+            files_changed: row.files_changed,
             session: row.session.map(|session| session.0.id),
             tokens,
             events: row.events,

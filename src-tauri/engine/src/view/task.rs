@@ -48,9 +48,9 @@ impl View<'_> {
     }
 
     pub fn task_detail(&self, row: TaskRow) -> Result<TaskDetail> {
-        let folder = match self.project_of(&row)? {
-            Some(project) => Some(project.path),
-            None => self.db.runs_of(row.id)?.into_iter().rev().find_map(|run| run.folder),
+        let folder = match self.db.current_folder(row.id)? {
+            Some(folder) => Some(folder.path),
+            None => self.project_of(&row)?.map(|project| project.path),
         };
         let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
         Ok(TaskDetail { task: self.task(row)?, body, folder, totals })

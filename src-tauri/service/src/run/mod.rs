@@ -3,6 +3,7 @@
 mod batch;
 mod kept;
 mod lines;
+pub mod shell;
 
 use std::{path::Path, pin::Pin, time::Duration};
 

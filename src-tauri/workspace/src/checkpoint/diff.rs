@@ -2,19 +2,18 @@
 
 use std::{collections::BTreeMap, fs::File};
 
-use drover_protocol::{ChangedFile, FileDiff, FileStatus};
+use drover_protocol::{ChangedFile, FileDiff, FileName, FileStatus};
 
 use super::{Snapshot, Store};
-use crate::{
-    Result,
-    diff::{OPAQUE, Trees},
-    git::Call,
-};
+use crate::{Result, diff::Trees, git::Call};
 
 impl Store {
     /// Sorted by path. An oversize or unreadable file that came, went or changed to or from a stored
     /// one is listed as binary. A file that only became ignored is not listed.
     pub fn changes(&self, from: &Snapshot, to: &Snapshot) -> Result<Vec<ChangedFile>> {
+        if from == to {
+            return Ok(Vec::new());
+        }
         let _lock = self.lock_with(File::lock_shared)?;
         let (before, after) = (self.unstored(from)?, self.unstored(to)?);
         let stored = self.trees(from, to).changes()?;
@@ -24,7 +23,9 @@ impl Store {
         {
             for path in one.skipped().map(|left| left.path).filter(|path| !other.covers(path.as_bytes())) {
                 let status = if files.contains_key(&path) { FileStatus::Modified } else { alone };
-                let file = ChangedFile { path, status, old_path: None, added: 0, removed: 0, binary: true };
+                let (old_path, old_mode, new_mode, added, removed) = Default::default();
+                let file =
+                    ChangedFile { path, status, old_path, old_mode, new_mode, added, removed, binary: true };
                 files.insert(file.path.clone(), file);
             }
         }
@@ -37,20 +38,12 @@ impl Store {
         Ok(files.into_values().collect())
     }
 
-    /// `path` and `old_path` are those of a file from [`Self::changes`].
-    pub fn file_diff(
-        &self,
-        from: &Snapshot,
-        to: &Snapshot,
-        path: &str,
-        old_path: Option<&str>,
-    ) -> Result<FileDiff> {
+    /// `files` are from [`Self::changes`]. A long list of diffs ends early.
+    pub fn file_diffs(&self, from: &Snapshot, to: &Snapshot, files: &[FileName]) -> Result<Vec<FileDiff>> {
         let _lock = self.lock_with(File::lock_shared)?;
         let (before, after) = (self.unstored(from)?, self.unstored(to)?);
-        if before.skipped().chain(after.skipped()).any(|left| left.path == path) {
-            return Ok(OPAQUE);
-        }
-        self.trees(from, to).file_diff(path, old_path)
+        let unstored: Vec<_> = before.skipped().chain(after.skipped()).map(|left| left.path).collect();
+        self.trees(from, to).file_diffs(files, &unstored)
     }
 
     pub(super) fn trees<'a>(

@@ -15,6 +15,7 @@ mod scope;
 mod snapshot;
 mod take;
 mod tracked;
+mod work;
 
 use std::{
     fs::{self, File},
@@ -29,6 +30,7 @@ pub use self::{
     remove::Removed,
     snapshot::Snapshot,
     take::Checkpoint,
+    work::Changed,
 };
 use crate::{
     Git, Result,

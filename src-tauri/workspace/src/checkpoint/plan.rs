@@ -69,8 +69,9 @@ impl Store {
         let changed: Paths = changed.into_iter().map(|found| found.path).collect();
         let differences = self.trees(&now.snapshot, target).differences()?;
         let present = differences.iter().filter(|found| found.old.is_some()).map(|found| &found.path[..]);
-        let ignored_then = self.ignored_at(scope, target, &now.unstored, present.collect())?;
+        let mut ignored_then = self.ignored_at(scope, target, &now.unstored, present.collect())?;
         let mut tracked = Tracked::new(&self.all.git, scope);
+        ignored_then.retain(|path| tracked.at(&[&scope.prefix[..], path].concat()).is_empty());
         let absent_then = self.created_after(target);
 
         let mut plan = Plan { left: now.unstored.clone(), ..Plan::default() };
@@ -82,8 +83,7 @@ impl Store {
                 plan.leave(&path, LeftReason::Changed);
             } else if new.is_some() {
                 // With the old rules back, it would be ignored, and the undo would have to leave it.
-                if ignored_then.contains(&path) && tracked.at(&[&scope.prefix[..], &path].concat()).is_empty()
-                {
+                if ignored_then.contains(&path) {
                     plan.leave(&path, LeftReason::IgnoredThen);
                 } else {
                     plan.overwrite.insert(path);

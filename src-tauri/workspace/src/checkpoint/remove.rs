@@ -32,6 +32,8 @@ pub struct Removed {
     pub outcome: Removal,
     /// None if the folder was gone before it could be checkpointed.
     pub checkpoint: Option<Checkpoint>,
+    /// The last commit of a branch that was deleted with it.
+    pub tip: Option<String>,
 }
 
 impl Checkpoints {
@@ -54,18 +56,18 @@ impl Checkpoints {
         let trash = store.folder.with_added_extension("removing");
         remove_tree(&trash)?;
         if !folder.exists() {
-            return Ok(Removed { outcome: Removal::Removed, checkpoint: store.named(name)? });
+            return Ok(Removed { outcome: Removal::Removed, checkpoint: store.named(name)?, tip: None });
         }
         let capture = store.capture(&store.scope()?)?;
         let checkpoint = Some(store.keep(name, &capture)?);
         let unsaved = store.unsaved(&capture, original)?.list();
         if !unsaved.is_empty() {
-            return Ok(Removed { outcome: Removal::Kept { unsaved }, checkpoint });
+            return Ok(Removed { outcome: Removal::Kept { unsaved }, checkpoint, tip: None });
         }
         // Renamed first, so that a kill cannot leave half a worktree that looks like deleted files.
         fs::rename(&store.folder, &trash).at(folder)?;
         remove_tree(&trash)?;
-        Ok(Removed { outcome: Removal::Removed, checkpoint })
+        Ok(Removed { outcome: Removal::Removed, checkpoint, tip: None })
     }
 }
 

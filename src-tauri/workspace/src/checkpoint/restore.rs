@@ -8,12 +8,22 @@ use super::{Snapshot, Store};
 use crate::{
     Result,
     files::{At, join, parent_in_the_way, parents, place, walk},
+    git::text,
 };
 
 impl Store {
-    /// What restoring `target` would do to the folder as it is now.
+    /// What restoring `target` would do to the folder as it is now. One that is gone counts as empty.
     pub fn preview(&self, target: &Snapshot) -> Result<RestorePreview> {
         let _lock = self.lock()?;
+        if !self.folder.exists() {
+            let left = self.unstored(target)?.skipped().collect();
+            let files = self.call("ls-tree -r -z --name-only").arg(&target.0).records()?;
+            return Ok(RestorePreview {
+                write: files.iter().map(|path| text(path)).collect(),
+                delete: Vec::new(),
+                left,
+            });
+        }
         let scope = self.scope()?;
         let now = self.capture(&scope)?;
         Ok(self.plan(&scope, target, &now.snapshot, &now)?.preview())

@@ -1,6 +1,6 @@
 use drover_protocol::{ChangedFile, FileStatus::*, LineKind, ProblemCode, limits::DIFF_LINES};
 
-use super::world::World;
+use super::world::{World, named};
 use crate::Snapshot;
 
 fn compare(start: &str, edit: &str) -> (World, Snapshot, Snapshot, Vec<ChangedFile>) {
@@ -37,7 +37,7 @@ fn every_kind_of_change_is_listed_and_opens() {
         ]
     );
     for file in changes {
-        let diff = world.store().file_diff(&before, &after, &file.path, file.old_path.as_deref()).unwrap();
+        let diff = world.store().file_diffs(&before, &after, &[file.name()]).unwrap().remove(0);
         let count = |kind| {
             diff.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind == kind).count() as u32
         };
@@ -47,7 +47,7 @@ fn every_kind_of_change_is_listed_and_opens() {
         );
     }
     assert_eq!(
-        world.store().file_diff(&before, &after, "../x", None).unwrap_err().code,
+        world.store().file_diffs(&before, &after, &named("../x")).unwrap_err().code,
         ProblemCode::NotFound
     );
 }
@@ -56,7 +56,7 @@ fn every_kind_of_change_is_listed_and_opens() {
 fn lines_keep_their_numbers_and_endings() {
     let (world, before, after, _) =
         compare("printf 'a\\n\\n-- b\\n' > f", "printf 'a\\n\\n@@ é\\r\\n++ c' > f");
-    let diff = world.store().file_diff(&before, &after, "f", None).unwrap();
+    let diff = world.store().file_diffs(&before, &after, &named("f")).unwrap().remove(0);
     let lines = diff.hunks[0]
         .lines
         .iter()
@@ -88,6 +88,6 @@ fn many_files_are_all_listed_and_a_long_diff_is_cut() {
     let (world, before, after, changes) =
         compare("", "for n in $(seq 499); do echo $n > $n; done; seq 12000 > long");
     assert_eq!(changes.len(), 500);
-    let diff = world.store().file_diff(&before, &after, "long", None).unwrap();
+    let diff = world.store().file_diffs(&before, &after, &named("long")).unwrap().remove(0);
     assert_eq!((diff.cut, diff.hunks[0].lines.len()), (true, DIFF_LINES));
 }

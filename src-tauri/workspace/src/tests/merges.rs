@@ -6,7 +6,7 @@ use drover_protocol::{
     ProblemCode,
 };
 
-use super::world::{World, files};
+use super::world::{World, files, named};
 use crate::Worktree;
 
 fn merged(worktree: &Worktree, message: &str) {
@@ -19,7 +19,7 @@ fn conflict(path: &str) -> MergeOutcome {
 }
 
 fn pending(worktree: &Worktree) -> Vec<String> {
-    worktree.pending().unwrap().changes().unwrap().into_iter().map(|file| file.path).collect()
+    worktree.pending().unwrap().unwrap().changes().unwrap().into_iter().map(|file| file.path).collect()
 }
 
 /// All that the user could miss: files, indexes, branches and the stash.
@@ -148,7 +148,11 @@ fn work_can_go_on_after_a_merge() {
     assert_eq!(worktree.merge(Squash, "Nothing").unwrap(), NothingToMerge);
     for number in ["2", "3"] {
         world.sh_in(&world.root("one"), &format!("echo {number} > a"));
-        assert_eq!(worktree.pending().unwrap().file_diff("a", None).unwrap().hunks[0].lines[1].text, number);
+        assert_eq!(
+            worktree.pending().unwrap().unwrap().file_diffs(&named("a")).unwrap().remove(0).hunks[0].lines[1]
+                .text,
+            number
+        );
         merged(&worktree, number);
         assert_eq!(pending(&worktree), [""; 0]);
         assert_eq!(worktree.merge(Squash, "Again").unwrap(), NothingToMerge);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use drover_protocol::{MergeOutcome, MergeStyle, ProblemCode};
 
-use super::world::{World, files, repositories, restore};
+use super::world::{World, files, named, repositories, restore};
 use crate::Worktree;
 
 const SUBMODULE: &str =
@@ -87,7 +87,7 @@ fn a_detached_head() {
     let from = |base| Worktree::new(&world.git, &world.project, &world.root("one"), "one", base).unwrap();
     assert_eq!(from(None).base(), world.sh("git rev-parse HEAD"));
     assert_eq!(world.sh_in(&from(None).open().unwrap().folder, "cat a; echo 1 > b"), "3");
-    assert_eq!(from(None).pending().unwrap().changes().unwrap().len(), 1);
+    assert_eq!(from(None).pending().unwrap().unwrap().changes().unwrap().len(), 1);
     assert_eq!(from(None).merge(MergeStyle::Squash, "Work").unwrap_err().code, ProblemCode::Refused);
     assert!(matches!(from(Some("main")).merge(MergeStyle::Squash, "Work"), Ok(MergeOutcome::Merged { .. })));
     assert_eq!(world.sh("git show main:b; git branch --show-current; git status -s"), "1");
@@ -136,13 +136,13 @@ fn a_merge_never_leaves_out_work_in_another_repository() {
         world.sh_in(&world.root("one"), script);
         let refused = worktree.merge(MergeStyle::Squash, "Work").unwrap_err();
         assert!(refused.message.ends_with(&format!("nested repository: {path}.")), "{refused}");
-        assert!(worktree.pending().unwrap().changes().unwrap().iter().any(|file| file.path == "a"));
+        assert!(worktree.pending().unwrap().unwrap().changes().unwrap().iter().any(|file| file.path == "a"));
     };
     refuses("git init -q inner; echo 1 > inner/a", "inner");
     refuses("rm -rf inner; echo 1 > lib/stray", "lib");
     refuses("rm lib/stray; git submodule -q update --init; echo two > lib/lib.c", "lib");
     refuses("cd lib; commit two", "lib");
-    assert!(worktree.pending().unwrap().file_diff("lib", None).unwrap().binary);
+    assert!(worktree.pending().unwrap().unwrap().file_diffs(&named("lib")).unwrap().remove(0).binary);
 
     world.sh_in(&world.root("one"), "git -C lib push -q origin HEAD:refs/heads/two");
     assert!(matches!(worktree.merge(MergeStyle::Squash, "Work"), Ok(MergeOutcome::Merged { .. })));

@@ -10,7 +10,7 @@ use std::{
 };
 
 use bstr::BString;
-use drover_protocol::{LeftPath, LeftReason, RestorePreview};
+use drover_protocol::{FileName, LeftPath, LeftReason, RestorePreview};
 use tempfile::TempDir;
 
 use crate::{Checkpoints, Git, Limits, Snapshot, Store, Worktree};
@@ -157,4 +157,8 @@ fn everything(folder: &Path) -> Tree {
 
 pub fn reasons(left: &[LeftPath]) -> Vec<(&str, LeftReason)> {
     left.iter().map(|left| (&left.path[..], left.reason)).collect()
+}
+
+pub fn named(path: &str) -> [FileName; 1] {
+    [FileName { path: path.into(), old_path: None }]
 }

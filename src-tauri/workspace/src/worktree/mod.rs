@@ -6,14 +6,15 @@ mod merge;
 mod nested;
 mod open;
 mod pending;
+mod retire;
 mod work;
 
 use std::path::{Path, PathBuf};
 
-use drover_protocol::{Problem, ProblemCode, Removal, display::excerpt};
+use drover_protocol::{Problem, ProblemCode, display::excerpt};
 
-pub use self::{handover::Handover, open::Opened, pending::Pending};
-use crate::{Checkpoints, Git, Removed, Result, files::real_path, repository::Repository};
+pub use self::{handover::Handover, pending::Pending};
+use crate::{Git, Result, files::real_path, repository::Repository};
 
 pub struct Worktree {
     git: Git,
@@ -21,6 +22,8 @@ pub struct Worktree {
     root: PathBuf,
     branch: String,
     base: String,
+    /// Its commits must not ask for a passphrase, nor need an identity.
+    unattended: bool,
 }
 
 impl Worktree {
@@ -57,36 +60,18 @@ impl Worktree {
             .parent()
             .zip(root.file_name())
             .map_or(root.into(), |(parent, name)| real_path(parent).join(name));
-        Ok(Self { git: git.clone(), project: repository, root, branch: branch.into(), base })
+        Ok(Self {
+            git: git.clone(),
+            project: repository,
+            root,
+            branch: branch.into(),
+            base,
+            unattended: false,
+        })
     }
 
     pub fn base(&self) -> &str {
         &self.base
-    }
-
-    /// Checkpoints the root as `name`, then removes it unless it holds something unsaved. The branch stays.
-    pub fn remove(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
-        let removed = checkpoints.remove_copy(&self.root, name, Some(&self.project.top))?;
-        if removed.outcome == Removal::Removed {
-            let _turn = self.project.wait_for_turn();
-            self.unregister();
-        }
-        Ok(removed)
-    }
-
-    /// Like [`Self::remove`], and deletes the branch if the folder goes. Its commits stay under
-    /// `refs/drover/discarded`, since no checkpoint holds history.
-    pub fn discard(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
-        let removed = self.remove(checkpoints, name)?;
-        let _turn = self.project.wait_for_turn();
-        if removed.outcome == Removal::Removed
-            && let Some(tip) = self.tip(&self.branch)?
-        {
-            let keep = self.git.call(&self.project.top, "update-ref").without_hooks();
-            keep.arg(format!("refs/drover/discarded/{tip}")).arg(&tip).run()?;
-            self.git.call(&self.project.top, "branch -q -D").arg(&self.branch).without_hooks().run()?;
-        }
-        Ok(removed)
     }
 
     /// Makes git forget this worktree, whose folder is gone. `git worktree prune` would also forget

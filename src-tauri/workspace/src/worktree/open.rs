@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use drover_protocol::{Problem, ProblemCode};
+use drover_protocol::{Problem, ProblemCode, folder::Opened};
 
 use super::Worktree;
 use crate::{
@@ -10,14 +10,6 @@ use crate::{
     files::{At, join, parent_in_the_way, place, remove_tree},
     git::records,
 };
-
-#[derive(Debug)]
-pub struct Opened {
-    /// Where the agent works: the project's place in the worktree.
-    pub folder: PathBuf,
-    /// It was made by this call, so it still needs its set-up command.
-    pub fresh: bool,
-}
 
 impl Worktree {
     /// A worktree that is there is used as it is. Otherwise it is made from its branch, or from the base.
@@ -29,7 +21,7 @@ impl Worktree {
         }
         let folder: PathBuf = join(&self.root, &self.project.prefix).components().collect();
         fs::create_dir_all(&folder).at(&folder)?;
-        Ok(Opened { folder, fresh })
+        Ok(Opened { folder, fresh, base: self.base.clone() })
     }
 
     fn make(&self) -> Result<()> {

@@ -103,8 +103,12 @@ impl Worktree {
     pub(super) fn commit_tree(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
         let top = &self.project.top;
         let signs = self.git.call(top, "config --type=bool commit.gpgSign").line_if_any()?;
-        let call =
-            self.git.call(top, "commit-tree").args(signs.filter(|signs| signs == "true").map(|_| "-S"));
+        let mut call = self.git.call(top, "commit-tree");
+        if self.unattended {
+            call = call.config("user.name", "Drover").config("user.email", "drover@localhost");
+        } else if signs.as_deref() == Some("true") {
+            call = call.arg("-S");
+        }
         call.args(parents.iter().flat_map(|parent| ["-p", parent])).arg(tree).input(message).line()
     }
 }

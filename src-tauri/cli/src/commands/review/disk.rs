@@ -1,0 +1,27 @@
+use drover_protocol::{CleanUp, GetDiskUse, display::bytes};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    output::{Line, bold, dim, looks, warn},
+};
+
+pub fn run(app: &App, clean: bool) -> Result<Exit> {
+    if clean {
+        app.change(CleanUp {})?;
+    }
+    let disk = app.read(GetDiskUse {})?;
+    let bound = disk.checkpoints_bytes_max.map(|max| format!(" of {} (max_checkpoint_gb)", bytes(max)));
+    app.show(&disk, |out| {
+        out.fields([
+            ("Checkpoints", Some(Line::from(bytes(disk.checkpoints_bytes)) + dim(bound.unwrap_or_default()))),
+            ("Worktrees", Some(bytes(disk.worktrees_bytes).into())),
+            ("Scratch folders", Some(bytes(disk.scratch_bytes).into())),
+        ]);
+        for folder in &disk.kept {
+            out.gap();
+            out.line(warn("! kept  ") + bold(folder.task.to_string()) + "  " + looks::path(&folder.path));
+            out.block("  ", folder.note.as_deref().unwrap_or_default());
+        }
+    })
+}

@@ -1,0 +1,99 @@
+use std::io::{self, IsTerminal};
+
+use drover_protocol::{
+    Checkpoint, LeftReason, ListCheckpoints, Moment, PreviewRestore, Problem, RestoreCheckpoint,
+    RestorePreview, TaskId, display,
+};
+
+use super::{left, print_some, short};
+use crate::{
+    Result,
+    app::{App, Exit},
+    output::{Line, Out, Table, bad, bold, dim, looks, warn},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Its id or a unique prefix
+    checkpoint: String,
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+    /// Only show what it would change
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
+}
+
+pub fn list(app: &App, task: TaskId) -> Result<Exit> {
+    let checkpoints = app.read(ListCheckpoints { task })?;
+    let rows = checkpoints.iter().map(|checkpoint| {
+        [
+            bold(short(&checkpoint.id)),
+            Line::from(looks::clock(checkpoint.at)),
+            Line::from(checkpoint.moment.code()),
+            looks::or_dash(checkpoint.run.as_ref().map(|run| run.short())),
+            Line::from(note(checkpoint)),
+        ]
+    });
+    app.show(&checkpoints, |out| {
+        Table::new(["checkpoint", "taken", "moment", "run", ""]).rows(rows).print_or(out, "No checkpoints.");
+    })
+}
+
+fn note(checkpoint: &Checkpoint) -> String {
+    let what = match (checkpoint.moment, &checkpoint.restored) {
+        (Moment::Restore, Some(restored)) => Some(format!("undoes the restore of {}", short(restored))),
+        (Moment::Restore, None) => Some("undoes a restore".to_owned()),
+        (Moment::Removal, _) => Some("the folder as it was left".to_owned()),
+        _ => checkpoint
+            .files_changed
+            .map(|files| format!("{} changed", display::count(files as usize, "file"))),
+    };
+    let skipped = Vec::from_iter(checkpoint.skipped.iter().map(|left| left.path.as_str())).join(", ");
+    let skipped = (!skipped.is_empty()).then(|| format!("does not hold {}", display::excerpt(&skipped, 100)));
+    Vec::from_iter(what.into_iter().chain(skipped)).join("; ")
+}
+
+pub fn run(app: &App, Args { checkpoint, yes, dry_run }: Args) -> Result<Exit> {
+    if !yes {
+        let preview = app.read(PreviewRestore { checkpoint: checkpoint.clone() })?;
+        if dry_run {
+            return app.show(&preview, |out| print_plan(out, &preview));
+        }
+        let err = Out::stderr();
+        print_plan(&err, &preview);
+        if !io::stdin().is_terminal() {
+            return Err(Problem::refused(
+                "Nothing was restored, as nobody is there to confirm.",
+                "Add --yes.",
+            ));
+        }
+        err.part(bold("Restore?") + " It can be undone. [y/N] ");
+        let answer = io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default();
+        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            err.line("Nothing was restored.");
+            return Ok(Exit::Failed);
+        }
+    }
+    let restored = app.change(RestoreCheckpoint { checkpoint })?;
+    app.show(&restored, |out| {
+        if yes {
+            print_plan(out, &restored.done);
+        }
+        let (write, delete) = (display::count(restored.done.write.len(), "file"), restored.done.delete.len());
+        out.line(looks::done(format!("Restored: {write} written, {delete} deleted.")));
+        out.line(dim(format!("  To undo it: drover restore {}", short(&restored.undo))));
+    })
+}
+
+fn print_plan(out: &Out, plan: &RestorePreview) {
+    print_some(out, plan.write.iter().map(|path| warn("write   ") + path));
+    print_some(out, plan.delete.iter().map(|path| bad("delete  ") + path));
+    // Ignored files are no surprise, so they must not crowd out the others.
+    let mut stay: Vec<_> = plan.left.iter().collect();
+    stay.sort_by_key(|path| path.reason == LeftReason::Ignored);
+    print_some(out, stay.into_iter().map(|path| dim("leave   ") + left(path)));
+    if plan.write.is_empty() && plan.delete.is_empty() {
+        out.line("No file needs to change.");
+    }
+}

@@ -1,0 +1,145 @@
+//! Checkpoints, and the database's half of the answers about files.
+
+use std::collections::HashMap;
+
+use drover_protocol::{
+    Changes, Checkpoint, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem, ProblemCode,
+    Query, ReviewAction, TaskId,
+    folder::{Branch, Inspection, Site, Work},
+};
+use drover_rules::review::{self, Mark};
+use drover_store::{CheckpointRow, FolderRow, Owner, RunRow, Stage, TaskRow};
+
+use super::View;
+use crate::{Result, find};
+
+impl View<'_> {
+    pub fn site(&self, folder: &FolderRow) -> Result<Site> {
+        let mut worktree = None;
+        if let Some(name) = folder.branch.clone() {
+            let project = self.project_of(&self.db.get::<TaskRow>(folder.task)?)?;
+            worktree = project.map(|project| Branch {
+                project: project.path.into(),
+                name,
+                base: folder.base.clone(),
+            });
+        }
+        Ok(Site { path: folder.path.clone().into(), worktree })
+    }
+
+    fn folder(row: FolderRow) -> Folder {
+        let FolderRow { task, kind, state, path, branch, base, merged, discarded, note, .. } = row;
+        Folder { task, kind, state, path, branch, base, merged, discarded, note }
+    }
+
+    pub fn actions(folder: &FolderRow) -> Vec<ReviewAction> {
+        let settled = folder.merged.is_some() || folder.discarded || folder.state == FolderState::Planned;
+        review::actions(folder.kind, folder.in_repository, settled)
+    }
+
+    pub fn checkpoints(&self, task: TaskId) -> Result<Vec<Checkpoint>> {
+        let checkpoint = |row: CheckpointRow| {
+            let run = row.run.map(|run| self.db.get::<RunRow>(run)).transpose()?;
+            Ok(Checkpoint {
+                id: row.uuid,
+                task,
+                files_changed: run
+                    .as_ref()
+                    .and_then(|run| run.files_changed)
+                    .filter(|_| row.moment == Moment::After),
+                run: run.map(|run| run.uuid),
+                moment: row.moment,
+                at: row.at,
+                folder: self.db.get::<FolderRow>(row.folder)?.path,
+                restored: row.restored,
+                skipped: row.skipped.0,
+            })
+        };
+        self.db.checkpoints_of(task)?.into_iter().map(checkpoint).collect()
+    }
+
+    /// The work of the task's runs in `folder`, or of `only` one, and whether some of it has no checkpoint.
+    pub fn work(&self, folder: &FolderRow, only: Option<i64>) -> Result<(Work, bool)> {
+        let counts = |run: &RunRow| {
+            let launched = matches!(*run.stage, Stage::Working | Stage::Saving(_));
+            launched
+                && run.site == Some(folder.id)
+                && run.files_changed != Some(0)
+                && only.is_none_or(|only| only == run.id)
+        };
+        let runs: Vec<_> =
+            self.db.runs_of(folder.task)?.into_iter().filter(counts).map(|run| run.id).collect();
+        let mut rows = self.db.checkpoints_of(folder.task)?;
+        rows.retain(|row| row.folder == folder.id);
+        let snapshots: HashMap<_, _> = rows.iter().map(|row| (&row.uuid, &row.snapshot)).collect();
+        let mark = |row: &CheckpointRow| Mark {
+            moment: row.moment,
+            snapshot: row.snapshot.clone(),
+            counts: row.run.is_some_and(|run| runs.binary_search(&run).is_ok()),
+            restored: row
+                .restored
+                .as_ref()
+                .filter(|_| only.is_none())
+                .and_then(|id| Some(snapshots.get(id)?.to_string())),
+        };
+        let work = review::work(&Vec::from_iter(rows.iter().map(mark)));
+        let partial = work.spans.len() < runs.len();
+        Ok((work, partial))
+    }
+
+    /// None for a query that the database answers alone.
+    pub fn inspection(&self, query: &Query) -> Result<Option<Inspection>> {
+        Ok(Some(match query {
+            Query::GetChanges(query) => self.changes(query)?,
+            Query::GetDiffs(query) => {
+                let folder = self.db.folder(query.comparison.folder)?.ok_or_else(|| {
+                    Problem::new(
+                        ProblemCode::NotFound,
+                        "There is no such comparison.",
+                        "List the changes again.",
+                    )
+                })?;
+                Inspection::Diffs { site: self.site(&folder)?, query: query.clone() }
+            }
+            Query::PreviewRestore(query) => {
+                let target = find::checkpoint(self.db, &query.checkpoint)?;
+                Inspection::Preview {
+                    site: self.site(&self.db.get(target.folder)?)?,
+                    target: target.snapshot,
+                }
+            }
+            Query::GetDiskUse(_) => Inspection::Disk {
+                known: DiskUse {
+                    checkpoints_bytes_max: self.settings(Owner::default())?.checkpoint_bytes_max(),
+                    kept: self.db.kept_folders()?.into_iter().map(Self::folder).collect(),
+                    ..DiskUse::default()
+                },
+            },
+            _ => return Ok(None),
+        }))
+    }
+
+    fn changes(&self, GetChanges { task, run }: &GetChanges) -> Result<Inspection> {
+        let task = find::task(self.db, *task)?;
+        let run = run.as_ref().map(|run| find::run(self.db, run)).transpose()?;
+        if let Some(run) = run.as_ref().filter(|run| run.task != task.id) {
+            let message = format!("Run {} belongs to {}, not to {}.", run.uuid.short(), run.task, task.id);
+            return Err(Problem::invalid(message, format!("`drover runs {}` lists its runs.", task.id)));
+        }
+        let current = self.db.current_folder(task.id)?;
+        let actions = current.as_ref().map(Self::actions).unwrap_or_default();
+        let mut known = Changes { actions, message: task.title, ..Changes::default() };
+        let folder = match &run {
+            Some(run) => run.site.map(|site| self.db.get(site)).transpose()?,
+            None => current,
+        };
+        let Some(folder) = folder else {
+            return Ok(Inspection::Changes { known, folder: None, work: Work::default(), unmerged: false });
+        };
+        let (work, site) = (self.work(&folder, run.as_ref().map(|run| run.id))?, self.site(&folder)?);
+        let unmerged = run.is_none() && folder.kind == FolderKind::Worktree && !known.actions.is_empty();
+        let id = folder.id;
+        (known.partial, known.folder) = (work.1, Some(Self::folder(folder)));
+        Ok(Inspection::Changes { known, folder: Some((id, site)), work: work.0, unmerged })
+    }
+}

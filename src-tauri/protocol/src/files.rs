@@ -1,0 +1,128 @@
+//! Differences between files, and the outcomes of changing them. Paths are relative, with `/` between their
+//! parts, and end in `/` where they stand for a whole folder.
+
+codes! {
+    pub enum FileStatus {
+        Added = "added",
+        Modified = "modified",
+        Deleted = "deleted",
+        Renamed = "renamed",
+    }
+
+    pub enum LineKind {
+        Context = "context",
+        Added = "added",
+        Removed = "removed",
+    }
+
+    /// Why a path is left as it is.
+    pub enum LeftReason {
+        Ignored = "ignored",
+        /// It was ignored at the checkpoint being restored.
+        IgnoredThen = "ignored_then",
+        Oversize = "oversize",
+        Unreadable = "unreadable",
+        /// Something that must stay is in its place.
+        Blocked = "blocked",
+        /// It changed after the undo checkpoint was taken.
+        Changed = "changed",
+        /// A repository with commits that exist nowhere else.
+        UnsavedCommits = "unsaved_commits",
+    }
+
+    pub enum MergeStyle {
+        Squash = "squash",
+        MergeCommit = "merge_commit",
+    }
+}
+
+plain! {
+    pub struct ChangedFile {
+        pub path: String,
+        pub status: FileStatus,
+        /// Where a renamed file was.
+        pub old_path: Option<String>,
+        /// Git's mode on each side that is stored: 100644, 100755 for an executable, 120000 for a link.
+        pub old_mode: Option<String>,
+        pub new_mode: Option<String>,
+        pub added: u32,
+        pub removed: u32,
+        pub binary: bool,
+    }
+
+    /// A `ChangedFile` will do.
+    pub struct FileName {
+        pub path: String,
+        pub old_path: Option<String>,
+    }
+
+    pub struct FileDiff {
+        pub hunks: Vec<Hunk>,
+        pub binary: bool,
+        /// The diff goes on past `limits::DIFF_BYTES` or `limits::DIFF_LINES`.
+        pub cut: bool,
+    }
+
+    pub struct Hunk {
+        /// The `@@` line.
+        pub header: String,
+        pub lines: Vec<DiffLine>,
+    }
+
+    pub struct DiffLine {
+        pub kind: LineKind,
+        pub old_number: Option<u32>,
+        pub new_number: Option<u32>,
+        /// Without its line feed. A carriage return is kept.
+        pub text: String,
+        /// The file ends here without a line feed.
+        pub no_newline: bool,
+    }
+
+    pub struct LeftPath {
+        pub path: String,
+        pub reason: LeftReason,
+    }
+
+    /// What a restore will do, or did.
+    #[derive(Default)]
+    pub struct RestorePreview {
+        pub write: Vec<String>,
+        pub delete: Vec<String>,
+        pub left: Vec<LeftPath>,
+    }
+
+    pub struct CommitOutcome {
+        /// None if the paths held nothing to commit.
+        pub commit: Option<String>,
+        /// Paths that belong to a submodule or a nested repository.
+        pub left_out: Vec<String>,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum MergeOutcome {
+        Merged { commit: String },
+        /// The base branch already has all of the work.
+        NothingToMerge,
+        /// Nothing was changed.
+        Conflict { paths: Vec<String> },
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Removal {
+        Removed,
+        /// The folder holds things that no checkpoint has and no build remakes.
+        Kept { unsaved: Vec<LeftPath> },
+    }
+}
+
+impl ChangedFile {
+    /// Both names of a renamed file.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.old_path.iter().chain([&self.path])
+    }
+
+    pub fn name(&self) -> FileName {
+        FileName { path: self.path.clone(), old_path: self.old_path.clone() }
+    }
+}

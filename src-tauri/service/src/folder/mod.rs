@@ -1,0 +1,70 @@
+//! Carries out the engine's jobs on folders, and answers the queries that need the disk.
+
+pub mod inspect;
+mod job;
+
+use std::collections::HashMap;
+
+use drover_agents::adapter::Env;
+use drover_engine::Input;
+use drover_protocol::{
+    Problem,
+    folder::{Job, Site},
+};
+use drover_workspace::{Checkpoints, Git, Limits, Store, Worktree};
+use tokio::{runtime::Handle, sync::oneshot};
+
+use crate::{Home, Result, machine::Machine, run::shell, writer::Mailbox};
+
+/// The user's git, and the data folder's checkpoints.
+struct Files {
+    git: Git,
+    checkpoints: Checkpoints,
+}
+
+impl Files {
+    fn new(home: &Home, env: &Env) -> Self {
+        let git = Git::new(env.clone());
+        Self { checkpoints: Checkpoints::new(git.clone(), home.folder(), Limits::default()), git }
+    }
+
+    fn store(&self, site: &Site) -> Store {
+        self.checkpoints.of(&site.path)
+    }
+
+    fn worktree(&self, site: &Site) -> Result<Worktree> {
+        let branch = site.worktree.as_ref().ok_or_else(|| Problem::internal("the folder is no worktree"))?;
+        Worktree::new(&self.git, &branch.project, &site.path, &branch.name, branch.base.as_deref())
+    }
+}
+
+/// The jobs under way.
+#[derive(Default)]
+pub struct Jobs {
+    stops: HashMap<i64, oneshot::Sender<()>>,
+}
+
+impl Jobs {
+    pub fn start(&mut self, id: i64, job: Job, machine: Machine, mailbox: Mailbox, tasks: &Handle) {
+        let work = match job {
+            Job::Shell(command) => {
+                let (stop, stopped) = oneshot::channel();
+                self.stops.retain(|_, stop| !stop.is_closed());
+                self.stops.insert(id, stop);
+                tasks.spawn(async move { shell::run(command, &machine.env, stopped).await })
+            }
+            job => tasks.spawn_blocking(move || Files::new(&machine.home, &machine.env).carry_out(job)),
+        };
+        tasks.spawn(async move {
+            let result = work.await.unwrap_or_else(|panic| Err(Problem::internal(panic)));
+            if let Err(problem) = &result {
+                tracing::warn!(job = id, "a job failed: {problem}");
+            }
+            mailbox.insist(Input::JobDone { id, result }).await;
+        });
+    }
+
+    pub fn stop(&mut self, id: i64) {
+        self.stops.remove(&id);
+    }
+}

@@ -1,0 +1,67 @@
+//! Runs a command of the user's under a keeper.
+
+use std::{path::Path, time::Duration};
+
+use drover_agents::{adapter::Env, keeper::Order, redact::Redactor};
+use drover_protocol::{
+    Problem, ProblemCode,
+    folder::{Done, SHELL_TIME, Shell, ShellEnd, ShellResult},
+};
+use tokio::{sync::oneshot, time::Instant};
+
+use super::{
+    DRAIN_TIME, at,
+    kept::{self, Kept},
+};
+use crate::Result;
+
+const TAIL_BYTES: usize = 16 * 1024;
+
+/// Returns once every process is gone. It is stopped when `stop`'s sender is dropped.
+pub async fn run(shell: Shell, env: &Env, stop: oneshot::Receiver<()>) -> Result<Done> {
+    let mut env = env.clone();
+    env.extend(shell.env);
+    // One stream keeps errors in their place among the rest.
+    let (program, args) = match cfg!(windows) {
+        true => ("cmd", ["/C".to_owned(), shell.command]),
+        false => ("/bin/sh", ["-c".to_owned(), format!("exec 2>&1; {}", shell.command)]),
+    };
+    let mut kept =
+        Kept::start(&shell.run, Path::new(program), &args, &env, &shell.folder).map_err(|error| {
+            let message = format!("No command could be started in {}: {error}.", shell.folder.display());
+            Problem::new(ProblemCode::FolderUnusable, message, "Check that the folder is there.")
+        })?;
+    kept.order(Order::CloseInput);
+
+    let (redactor, mut output) = (Redactor::new(&env, &Env::new()), String::new());
+    let mut hear = |line: Option<super::lines::Line>| {
+        if let Some(mut line) = line {
+            redactor.hide(&mut line.text);
+            output += &(line.text + "\n");
+            output.drain(..output.floor_char_boundary(output.len().saturating_sub(TAIL_BYTES)));
+        }
+    };
+    let mut cut_off = std::pin::pin!(async {
+        let stopped = tokio::time::timeout(Duration::from_millis(SHELL_TIME as u64), stop).await;
+        if stopped.is_ok() { ShellEnd::Stopped } else { ShellEnd::TimedOut }
+    });
+    let (mut end, mut drained_at) = (None, None);
+    while !(drained_at.is_some() && kept.stdout.ended && kept.stderr.ended) {
+        tokio::select! {
+            line = kept.stdout.next(), if !kept.stdout.ended => hear(line),
+            line = kept.stderr.next(), if !kept.stderr.ended => hear(line),
+            how = &mut cut_off, if end.is_none() => {
+                end = Some(how);
+                kept.order(Order::Terminate);
+            }
+            status = kept.keeper.wait(), if drained_at.is_none() => {
+                let code = status.as_ref().ok().and_then(|status| status.code());
+                kept::aftermath(&shell.run, status).await;
+                end.get_or_insert(code.map_or(ShellEnd::Stopped, ShellEnd::Exited));
+                drained_at = Some(Instant::now() + DRAIN_TIME);
+            }
+            () = at(drained_at) => break,
+        }
+    }
+    Ok(Done::Shell(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output }))
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use drover_protocol::{TaskId, Time, folder::Job};
+
+use crate::{Db, Json, Result};
+
+record! {
+    /// Something to be done to a folder, whose result has not come back yet.
+    pub struct JobRow in "jobs" {
+        pub id: i64,
+        pub task: Option<TaskId>,
+        pub run: Option<i64>,
+        pub folder: Option<i64>,
+        /// `Time(0)` for at once, so that no change of the clock hides it.
+        pub due_at: Time,
+        pub started: bool,
+        /// The user's command is waiting for its result.
+        pub asked: bool,
+        /// The folders that it needs to itself.
+        pub holds: Json<Vec<PathBuf>>,
+        pub job: Json<Job>,
+    }
+}
+
+impl Db {
+    pub fn job(&self, id: i64) -> Result<Option<JobRow>> {
+        self.first("WHERE id = ?", [id])
+    }
+
+    /// Oldest first. The started ones are among them.
+    pub fn jobs_due(&self, now: Time) -> Result<Vec<JobRow>> {
+        self.all("INDEXED BY jobs_by_due WHERE due_at <= ? ORDER BY id", [now])
+    }
+
+    /// Those that runs must stay clear of: the started ones, and those that the user is waiting for.
+    pub fn jobs_in_hand(&self) -> Result<Vec<JobRow>> {
+        self.all("INDEXED BY jobs_by_due WHERE due_at = 0 AND (started OR asked) ORDER BY id", ())
+    }
+
+    /// With no task, those that belong to none.
+    pub fn jobs_of(&self, task: Option<TaskId>) -> Result<Vec<JobRow>> {
+        self.all("WHERE task IS ? ORDER BY id", [task])
+    }
+
+    pub fn bring_jobs_forward(&self) -> Result<()> {
+        self.execute("UPDATE jobs SET due_at = 0 WHERE due_at > 0", ()).map(drop)
+    }
+
+    pub fn remove_job(&self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM jobs WHERE id = ?", [id]).map(drop)
+    }
+}

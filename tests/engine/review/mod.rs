@@ -1,0 +1,19 @@
+//! Checkpoints, worktrees and what the user does with them, with the folder operations made up.
+
+mod commands;
+mod runs;
+mod upkeep;
+
+use crate::rig::*;
+
+fn restore_first(rig: &Rig, task: TaskId) -> RestoreCheckpoint {
+    RestoreCheckpoint { checkpoint: rig.checkpoints(task).remove(0).id }
+}
+
+fn merge(task: TaskId) -> MergeTask {
+    MergeTask { task, message: None, style: None, into: None }
+}
+
+fn trouble() -> Problem {
+    Problem::new(ProblemCode::Storage, "The disk is full.", "Free some space.")
+}

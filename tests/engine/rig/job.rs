@@ -1,0 +1,159 @@
+//! What the host does to folders. Jobs are done at once, unless a test holds them with `slow_jobs`.
+
+use std::path::Path;
+
+use drover_protocol::folder::{Done, Job, Opened, Saved, ShellEnd, ShellResult, Site};
+
+use super::*;
+
+/// The folder that a job reads or changes.
+fn folder_of(job: &Job) -> Option<&Path> {
+    match job {
+        Job::Open { site }
+        | Job::Checkpoint { site, .. }
+        | Job::TakeUndo { site, .. }
+        | Job::Restore { site, .. }
+        | Job::Commit { site, .. }
+        | Job::Merge { site, .. }
+        | Job::HandOver { site, .. }
+        | Job::Discard { site, .. }
+        | Job::Remove { site, .. } => Some(&site.path),
+        Job::Shell(shell) => Some(&shell.folder),
+        Job::Trim { .. } => None,
+    }
+}
+
+/// With the project's own folder, which a merge changes.
+fn folders_of(job: &Job) -> impl Iterator<Item = &Path> {
+    let project = if let Job::Merge { site, .. } = job { site.worktree.as_ref() } else { None };
+    folder_of(job).into_iter().chain(project.map(|branch| branch.project.as_path()))
+}
+
+/// Such as `open` or `checkpoint`.
+pub fn kind_of(job: &Job) -> String {
+    serde_json::to_value(job).unwrap()["kind"].as_str().unwrap().to_owned()
+}
+
+impl Rig {
+    /// No process and no job may be at work in `folder`, nor around or inside it.
+    pub(super) fn assert_free(&self, folder: &Path) {
+        let processes = self.processes.iter().map(|process| process.launch.folder.as_path());
+        for other in processes.chain(self.jobs.values().flat_map(folders_of)) {
+            assert!(
+                !other.starts_with(folder) && !folder.starts_with(other),
+                "{folder:?} is taken: {other:?}"
+            );
+        }
+    }
+
+    pub(super) fn start_job(&mut self, id: i64, job: Job) {
+        folders_of(&job).for_each(|folder| self.assert_free(folder));
+        self.jobs_started.push(job.clone());
+        assert!(self.jobs.insert(id, job).is_none(), "a job is started twice");
+    }
+
+    pub(super) fn do_jobs(&mut self) {
+        while !self.slow_jobs && !self.jobs.is_empty() {
+            self.finish_job();
+        }
+    }
+
+    /// Stops holding jobs.
+    pub fn hurry(&mut self) {
+        self.slow_jobs = false;
+        self.do_jobs();
+    }
+
+    /// The kinds of the jobs under way.
+    pub fn busy_with(&self) -> Vec<String> {
+        self.jobs.values().map(kind_of).collect()
+    }
+
+    fn oldest_job(&self) -> i64 {
+        *self.jobs.keys().next().expect("a job under way")
+    }
+
+    /// The oldest job goes well.
+    pub fn finish_job(&mut self) {
+        let id = self.oldest_job();
+        let done = self.success(id);
+        self.end_job(id, Ok(done));
+    }
+
+    pub fn finish_job_with(&mut self, result: Result<Done, Problem>) {
+        self.end_job(self.oldest_job(), result);
+    }
+
+    pub fn end_job(&mut self, id: i64, result: Result<Done, Problem>) {
+        self.jobs.remove(&id).expect("a job under way");
+        self.step(Input::JobDone { id, result }).unwrap();
+    }
+
+    /// Does to the pretend disk what the job would, and returns its result. Every run changes one file.
+    pub fn success(&mut self, id: i64) -> Done {
+        let saved = Saved { snapshot: format!("snapshot {id}"), skipped: Vec::new() };
+        match self.jobs[&id].clone() {
+            Job::Open { site } => Done::Opened(self.open_site(&site)),
+            Job::Shell(_) if self.jobs_told_to_stop.contains(&id) => shell_end(ShellEnd::Stopped),
+            Job::Shell(_) => shell_end(ShellEnd::Exited(0)),
+            Job::Checkpoint { since, .. } => {
+                Done::Saved { saved, changed: since.map(|_| vec!["a.txt".into()]) }
+            }
+            Job::TakeUndo { site, .. } => Done::UndoTaken {
+                saved,
+                opened: Some(self.open_site(&site)).filter(|_| site.worktree.is_some()),
+            },
+            Job::Restore { .. } => Done::Restored(RestorePreview::default()),
+            Job::Commit { .. } => {
+                Done::Committed(CommitOutcome { commit: Some("c0ffee".into()), left_out: Vec::new() })
+            }
+            Job::Merge { .. } => Done::Merged(MergeOutcome::Merged { commit: "c0ffee".into() }),
+            Job::HandOver { site, .. } => Done::HandedOver {
+                opened: self.open_site(&site),
+                conflicts: vec!["a.txt".into()],
+                prompt: Some("Settle a.txt.".into()),
+            },
+            Job::Discard { site, .. } | Job::Remove { site, .. } => {
+                self.world.remove(&site.path);
+                Done::Removed { outcome: Removal::Removed, saved: Some(saved), tip: None }
+            }
+            Job::Trim { .. } => Done::Trimmed { dropped: Vec::new(), over: false },
+        }
+    }
+
+    fn open_site(&mut self, site: &Site) -> Opened {
+        let fresh = !self.has_folder(&site.path);
+        self.world.put_folder(&site.path);
+        let base = site.worktree.as_ref().and_then(|branch| branch.base.clone());
+        Opened { folder: site.path.clone(), fresh, base: base.unwrap_or("main".into()) }
+    }
+
+    pub fn has_folder(&self, path: impl AsRef<Path>) -> bool {
+        drover_engine::World::real_folder(&self.world, path.as_ref()).is_ok()
+    }
+
+    /// Gives a command that is answered later, and returns the key of its answer in `replies`.
+    pub fn begin<C: Call>(&mut self, call: C) -> Result<i64, Problem> {
+        let Request::Command(command) = call.into() else { panic!("not a command") };
+        self.step(Input::Command(command))?;
+        Ok(self.asked.take().expect("a command that is answered later"))
+    }
+
+    pub fn add_in_worktree(&mut self, folder: &str) -> TaskId {
+        self.add_with(folder, |task| {
+            task.settings = Some([(SettingKey::Workspace, "worktree".into())].into())
+        })
+    }
+
+    pub fn checkpoints(&self, task: TaskId) -> Vec<Checkpoint> {
+        self.ask(ListCheckpoints { task })
+    }
+
+    pub fn moments(&self, task: TaskId) -> Vec<&'static str> {
+        self.checkpoints(task).iter().map(|checkpoint| checkpoint.moment.code()).collect()
+    }
+}
+
+pub fn shell_end(end: ShellEnd) -> Done {
+    Done::Shell(ShellResult { end, output: "its last words\n".into() })
+}
