@@ -60,11 +60,6 @@ impl Args {
         self.options.iter().any(|(name, _)| among(name, names))
     }
 
-    #[expect(dead_code)]
-    pub fn has_only(&self, names: &str) -> bool {
-        self.options.iter().all(|(name, _)| among(name, names))
-    }
-
     pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a str> {
         self.options
             .iter()
@@ -85,4 +80,23 @@ impl Args {
     pub fn from(&self, index: usize) -> &[String] {
         self.operands.get(index..).unwrap_or_default()
     }
+}
+
+/// The words after a subcommand such as `dist-tag add|rm`. A word after an option may be that option's value.
+pub fn after<'w>(words: &'w [String], subcommand: &str) -> Option<&'w [String]> {
+    let mut words = words.iter();
+    for part in subcommand.split_ascii_whitespace() {
+        let mut may_be_value = false;
+        loop {
+            let word = words.next()?;
+            if part.split('|').any(|name| name == word) {
+                break;
+            }
+            if !word.starts_with('-') && !may_be_value {
+                return None;
+            }
+            may_be_value = word.starts_with('-') && !word.contains('=');
+        }
+    }
+    Some(words.as_slice())
 }

@@ -45,7 +45,7 @@ impl Review<'_> {
     }
 }
 
-impl Call<'_, '_> {
+impl<'r> Call<'r, '_> {
     /// Judges a program with its arguments, and returns what it prints.
     pub fn run(review: &mut Review, line: &[String], shell: Shell, stdin: &str) -> String {
         let Some((path, words)) = line.split_first() else { return String::new() };
@@ -97,9 +97,27 @@ impl Call<'_, '_> {
         Args::leading(self.words, valued)
     }
 
-    #[expect(dead_code)]
     pub fn has_word(&self, list: &str) -> bool {
         self.words.iter().any(|word| among(word, list))
+    }
+
+    /// The words after one of these subcommands, which commas separate.
+    pub fn after(&self, subcommands: &str) -> Option<&'r [String]> {
+        subcommands.split(',').find_map(|subcommand| crate::args::after(self.words, subcommand))
+    }
+
+    pub fn flag_on(&mut self, subcommands: &str, risk: Risk) {
+        if self.after(subcommands).is_some() {
+            self.flag_unless_rehearsed(risk);
+        } else if self.words.first().is_some_and(|first| among(first, UNKNOWN)) {
+            self.flag(Risk::NotUnderstood);
+        }
+    }
+
+    pub fn flag_unless_rehearsed(&mut self, risk: Risk) {
+        if !self.is_rehearsal() {
+            self.flag(risk);
+        }
     }
 
     /// Whether it was told only to show help, or what it would do.
@@ -182,7 +200,6 @@ impl Call<'_, '_> {
         self.runs_script(text, &[], self.stdin);
     }
 
-    #[expect(dead_code)]
     /// Judges work on another machine, where anything but reading is a remote change.
     pub fn remotely(&mut self, work: impl FnOnce(&mut Self)) {
         let so_far = std::mem::replace(&mut self.review.read_only, true);

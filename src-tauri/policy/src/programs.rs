@@ -1,11 +1,21 @@
 //! What each program does with its arguments.
 
+mod builds;
+mod cloud;
+mod code;
+mod containers;
+mod databases;
 mod files;
 mod find;
 mod git;
+mod interpreters;
 mod named;
+mod network;
+mod packages;
 mod readers;
 mod scripts;
+mod sql;
+mod system;
 mod wrappers;
 
 use std::{collections::HashMap, sync::LazyLock};
@@ -18,11 +28,19 @@ type Judge = fn(&mut Call);
 type Programs = &'static [(&'static str, Judge)];
 
 const FAMILIES: &[Programs] = &[
+    builds::PROGRAMS,
+    cloud::PROGRAMS,
+    containers::PROGRAMS,
+    databases::PROGRAMS,
     files::PROGRAMS,
     find::PROGRAMS,
     git::PROGRAMS,
+    interpreters::PROGRAMS,
+    network::PROGRAMS,
+    packages::PROGRAMS,
     readers::PROGRAMS,
     scripts::PROGRAMS,
+    system::PROGRAMS,
     wrappers::PROGRAMS,
 ];
 

@@ -44,7 +44,9 @@ pub struct Review<'a> {
     pub git_aliases: HashMap<String, String>,
     pub ignored: HashMap<PathBuf, Rc<[PathBuf]>>,
     pub depth: usize,
-    budget: usize,
+    /// In a script from the disk, of which only the branches that its arguments pick are followed.
+    pub in_stored_script: bool,
+    pub budget: usize,
 }
 
 impl<'a> Review<'a> {
@@ -61,6 +63,7 @@ impl<'a> Review<'a> {
             git_aliases: HashMap::new(),
             ignored: HashMap::new(),
             depth: 0,
+            in_stored_script: false,
             budget: BUDGET,
         };
         match action {

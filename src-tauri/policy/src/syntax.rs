@@ -1,76 +1,16 @@
 //! Parses Bash into the tree that the policy walks: one pass, to a bounded depth.
 
+mod compound;
+mod redirect;
+mod tree;
 mod word;
 
 use std::{cell::OnceCell, rc::Rc};
 
+pub use self::tree::{Node, Piece, Redirect, Word};
+
 /// How deep constructs may nest, here and in the walk.
 pub const MAX_DEPTH: usize = 40;
-
-pub type Word = Vec<Piece>;
-
-#[derive(Debug)]
-pub enum Piece {
-    Text {
-        text: String,
-        quoted: bool,
-    },
-    /// `$name`, or `${name<operation>}` such as `${file%.txt}`.
-    Variable {
-        name: String,
-        operation: Word,
-        quoted: bool,
-    },
-    /// `$(…)` or backticks.
-    Output {
-        script: Node,
-        quoted: bool,
-    },
-    /// `<(…)` or `>(…)`.
-    Process {
-        script: Node,
-        reads: bool,
-    },
-    /// `$((…))`, which may hold substitutions.
-    Arithmetic(Word),
-    /// The `(a b)` of `list=(a b)`.
-    Array(Vec<Word>),
-}
-
-#[derive(Debug)]
-pub enum Redirect {
-    Read(Word),
-    Write {
-        target: Word,
-        append: bool,
-        stdout: bool,
-    },
-    /// A here-string, or a heredoc, whose body is only met at the end of the line.
-    Text(Rc<OnceCell<Word>>),
-}
-
-#[derive(Debug)]
-pub enum Node {
-    Simple(Vec<Word>),
-    Redirected(Box<Node>, Vec<Redirect>),
-    Sequence(Vec<Node>),
-    /// Commands joined by `&&` (true) and `||` (false).
-    Chain(Box<Node>, Vec<(bool, Node)>),
-    Pipeline(Vec<Node>),
-    Not(Box<Node>),
-    Subshell(Box<Node>),
-    /// Conditions with their branches, then the `else`.
-    If(Vec<(Node, Node)>, Box<Node>),
-    While(Box<Node>, Box<Node>),
-    For {
-        name: String,
-        items: Vec<Word>,
-        body: Box<Node>,
-    },
-    /// The subject and the patterns, then the branches.
-    Case(Vec<Word>, Vec<Node>),
-    Function(String, Rc<Node>),
-}
 
 /// The text is not valid shell, or nests too deeply.
 #[derive(Debug)]
@@ -174,34 +114,6 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn heredoc_body(&mut self, heredoc: &Heredoc) -> Parsed<()> {
-        let mut text = String::new();
-        while !self.rest.is_empty() {
-            if heredoc.strips_tabs {
-                self.take_while(|c| c == '\t');
-            }
-            // Bash lets `EOF)` close both the heredoc and the substitution around it.
-            let closes = self.rest.strip_prefix(&heredoc.delimiter).is_some_and(|rest| rest.starts_with(')'));
-            if closes && self.depth > 1 {
-                self.eat(&heredoc.delimiter);
-                break;
-            }
-            let line = self.take_while(|c| c != '\n');
-            if line.trim_end_matches('\r') == heredoc.delimiter {
-                self.eat("\n");
-                break;
-            }
-            self.eat("\n");
-            text.extend([line, "\n"]);
-        }
-        let body = if heredoc.expands {
-            Parser::new(&text, self.depth).quoted(None)?
-        } else {
-            vec![Piece::Text { text, quoted: true }]
-        };
-        heredoc.body.set(body).map_err(|_| Unreadable)
-    }
-
     fn sequence(&mut self) -> Parsed<Node> {
         let mut nodes = Vec::new();
         loop {
@@ -290,117 +202,6 @@ impl<'a> Parser<'a> {
         Ok(Node::Simple(words))
     }
 
-    fn function(&mut self, name: &Word) -> Parsed<Node> {
-        self.blanks();
-        if self.eat("(") {
-            self.blanks();
-            self.expect(")")?;
-        }
-        self.blank_lines()?;
-        Ok(Node::Function(bare(name).ok_or(Unreadable)?.to_owned(), self.nested(Self::command)?.into()))
-    }
-
-    fn compound(&mut self) -> Parsed<Option<Node>> {
-        Ok(Some(if let Some(sum) = self.arithmetic("((")? {
-            Node::Simple(vec![literal("let"), vec![sum]])
-        } else if self.eat("(") {
-            let body = self.sequence()?;
-            self.expect(")")?;
-            Node::Subshell(body.into())
-        } else if self.keyword("{") {
-            self.until("}")?
-        } else if self.keyword("[[") {
-            self.condition()?
-        } else if self.keyword("if") {
-            self.branches()?
-        } else if self.keyword("while") {
-            Node::While(self.until("do")?.into(), self.until("done")?.into())
-        } else if self.keyword("until") {
-            Node::While(Node::Not(self.until("do")?.into()).into(), self.until("done")?.into())
-        } else if self.keyword("for") || self.keyword("select") {
-            self.for_loop()?
-        } else if self.keyword("case") {
-            self.case()?
-        } else if self.keyword("function") {
-            self.blanks();
-            let name = self.word()?;
-            self.function(&name)?
-        } else {
-            return Ok(None);
-        }))
-    }
-
-    /// `[[ … ]]`, in which operators and brackets are plain text.
-    fn condition(&mut self) -> Parsed<Node> {
-        let mut words = vec![literal("test")];
-        loop {
-            self.blank_lines()?;
-            if self.keyword("]]") {
-                return Ok(Node::Simple(words));
-            }
-            let word = self.word()?;
-            if !word.is_empty() {
-                words.push(word);
-            } else if !["&", "|", "(", ")", "<", ">"].iter().any(|operator| self.eat(operator)) {
-                return Err(Unreadable);
-            }
-        }
-    }
-
-    fn branches(&mut self) -> Parsed<Node> {
-        let mut branches = vec![(self.until("then")?, self.sequence()?)];
-        while self.keyword("elif") {
-            branches.push((self.until("then")?, self.sequence()?));
-        }
-        self.keyword("else");
-        Ok(Node::If(branches, self.until("fi")?.into()))
-    }
-
-    fn for_loop(&mut self) -> Parsed<Node> {
-        self.blanks();
-        let (name, items) = if let Some(sum) = self.arithmetic("((")? {
-            let counter = match &sum {
-                Piece::Arithmetic(pieces) => match pieces.first() {
-                    Some(Piece::Text { text, .. }) => text.split('=').next().unwrap_or_default().trim(),
-                    _ => "",
-                },
-                _ => "",
-            };
-            (counter.to_owned(), vec![vec![sum]])
-        } else {
-            let name = self.take_while(|c| !ends_word(c)).to_owned();
-            self.blank_lines()?;
-            let all = || vec![Piece::Variable { name: "@".to_owned(), operation: Vec::new(), quoted: true }];
-            (name, if self.keyword("in") { self.words()? } else { vec![all()] })
-        };
-        self.blanks();
-        self.eat(";");
-        self.blank_lines()?;
-        self.expect("do")?;
-        Ok(Node::For { name, items, body: self.until("done")?.into() })
-    }
-
-    fn case(&mut self) -> Parsed<Node> {
-        self.blanks();
-        let (mut words, mut branches) = (vec![self.word()?], Vec::new());
-        self.blank_lines()?;
-        self.expect("in")?;
-        loop {
-            self.blank_lines()?;
-            if self.keyword("esac") {
-                return Ok(Node::Case(words, branches));
-            }
-            self.eat("(");
-            words.extend(self.words()?);
-            while self.eat("|") {
-                words.extend(self.words()?);
-            }
-            self.expect(")")?;
-            branches.push(self.sequence()?);
-            let _ = self.eat(";;&") || self.eat(";;") || self.eat(";&");
-        }
-    }
-
     fn words(&mut self) -> Parsed<Vec<Word>> {
         let mut words = Vec::new();
         loop {
@@ -410,47 +211,5 @@ impl<'a> Parser<'a> {
                 word => words.push(word),
             }
         }
-    }
-
-    /// Skips blanks, then reads one redirection if there is one.
-    fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> Parsed<bool> {
-        self.blanks();
-        let start = self.rest;
-        let descriptor = self.take_while(|c| c.is_ascii_digit());
-        let operators = ["<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">"];
-        let operator = operators.into_iter().find(|operator| self.rest.starts_with(operator));
-        let Some(operator) = operator
-            .filter(|operator| !self.at_process() && (descriptor.is_empty() || !operator.starts_with('&')))
-        else {
-            self.rest = start;
-            return Ok(false);
-        };
-        self.eat(operator);
-        self.blanks();
-        let before = self.rest;
-        let target = self.word()?;
-        if target.is_empty() {
-            return Err(Unreadable);
-        }
-        let duplicates = bare(&target).is_some_and(|to| to.chars().all(|c| c.is_ascii_digit() || c == '-'));
-        redirects.push(match operator {
-            "<&" | ">&" if duplicates => return Ok(true),
-            "<" | "<&" => Redirect::Read(target),
-            "<<<" => Redirect::Text(Rc::new(target.into())),
-            "<<" | "<<-" => {
-                let typed = &before[..before.len() - self.rest.len()];
-                let delimiter = shlex::split(typed).ok_or(Unreadable)?.concat();
-                let body = Rc::new(OnceCell::new());
-                let (expands, strips_tabs) = (delimiter == typed, operator == "<<-");
-                self.heredocs.push(Heredoc { delimiter, expands, strips_tabs, body: body.clone() });
-                Redirect::Text(body)
-            }
-            _ => Redirect::Write {
-                target,
-                append: operator.ends_with(">>"),
-                stdout: matches!(descriptor, "" | "1"),
-            },
-        });
-        Ok(true)
     }
 }

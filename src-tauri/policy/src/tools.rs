@@ -20,13 +20,23 @@ const CHANGES: &str = "create update delete remove add set put post send write e
 /// Tools whose work stays in the agent's own session or browser.
 const LOCAL: &str = "todo todos todowrite task agent skill plan browser playwright puppeteer memory ide lsp";
 
+/// Each CLI joins the names of the server and the tool in its own way.
+fn is_drovers_own(name: &str) -> bool {
+    let (server, tool): (Vec<_>, Vec<_>) =
+        name_words(name).into_iter().partition(|word| among(word, "mcp drover server"));
+    any_among(&server, "drover") && among(&tool.join("_"), "post ask_user report_blocked request_approval")
+}
+
 pub fn review(review: &mut Review, name: &str, input: &str) {
     let subject = Subject::Tool(name.to_owned());
     review.subjects.push(subject.clone());
-    if name.starts_with("mcp__drover__") || !review.spend(name.len() + input.len()) {
+    if is_drovers_own(name) || !review.spend(name.len() + input.len()) {
         return;
     }
-    let (all, own) = (name_words(name), name_words(name.rsplit("__").next().unwrap_or(name)));
+    let (all, own) = (
+        name_words(name),
+        name_words(name.rsplit("__").next().and_then(|own| own.rsplit('.').next()).unwrap_or(name)),
+    );
     let input: Value = serde_json::from_str(input).unwrap_or_default();
     let texts =
         |keys: &'static str| keys.split(' ').filter_map(|key| input[key].as_str()).collect::<Vec<_>>();

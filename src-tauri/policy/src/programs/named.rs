@@ -4,6 +4,7 @@ use drover_protocol::Risk;
 
 use crate::{
     call::Call,
+    paths::Touch,
     text::{among, any_among, file_name, has_gap, name_words},
 };
 
@@ -76,7 +77,19 @@ pub fn program(call: &mut Call, path: &str, words: &[String]) {
     task(call, &format!("{name} {}", commands.join(" ")).replace(crate::text::is_gap, ""));
 }
 
+/// Judges the options by which most programs are told where to write.
+pub fn outputs(call: &mut Call) {
+    let options = "-o -out --out --output --outfile --outDir --out-dir --outdir --output-dir";
+    let args = call.args(options);
+    let is_path = |path: &&str| path.starts_with(['/', '.']);
+    call.touch_all(args.values(options).filter(is_path), Touch::Add);
+    if args.has("--write --fix --in-place") {
+        call.touch_all(args.operands.iter().map(String::as_str).filter(is_path), Touch::Add);
+    }
+}
+
 pub fn unknown(call: &mut Call) {
+    outputs(call);
     program(call, call.name, call.words);
     // It may be a wrapper that is not listed.
     let runs = "git rm sudo sh bash kubectl terraform npm docker aws gh psql curl ssh";

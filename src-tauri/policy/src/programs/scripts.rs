@@ -1,14 +1,18 @@
 //! Shells, and the script files that they run.
 
+use std::mem::{replace, take};
+
 use drover_protocol::Risk;
 
 use super::{Programs, named};
 use crate::{
+    Concern,
     call::Call,
     paths::Zone,
-    text::{UNKNOWN, among, file_name},
+    text::{UNKNOWN, among, any_among, file_name, name_words},
 };
 
+const INSIDE: &str = "runs a script. In it: ";
 const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh";
 
 pub const PROGRAMS: Programs = &[
@@ -80,18 +84,35 @@ pub fn stored(call: &mut Call, path: &str) -> Option<String> {
     })
 }
 
-/// Follows a project's own script. Such scripts are full of paths that only they can know, so only what
-/// plainly reaches other people counts, and it counts against the command that the agent typed.
+/// Follows a project's own script. Such scripts are full of values that only they can know, so only what
+/// they plainly do counts, and it counts against the command that the agent typed.
 pub fn look_inside(call: &mut Call, work: impl FnOnce(&mut Call)) {
-    let findings = call.review.findings.len();
+    let review = &mut *call.review;
+    let (before, functions) = (review.findings.len(), take(&mut review.functions));
+    let was_inside = replace(&mut review.in_stored_script, true);
+    // A script too long to follow uses up its own share of the budget, and is not asked about for that.
+    let kept = review.budget - review.budget / 4;
+    review.budget -= kept;
     work(call);
-    let inside = call.review.findings.split_off(findings);
+    let review = &mut *call.review;
+    (review.functions, review.in_stored_script) = (functions, was_inside);
+    review.budget += kept;
     call.output = None;
-    let outward = |risk| matches!(risk, Risk::Push | Risk::Publish | Risk::Deploy | Risk::RemoteChange);
-    if let Some(found) =
-        inside.iter().filter(|found| outward(found.concern.risk)).min_by_key(|found| found.concern.risk)
-    {
-        let why = found.concern.why.trim_end_matches('.');
-        call.flag_as(found.concern.risk, &format!("runs a script in which {why}"));
+
+    let is_test = call
+        .words
+        .iter()
+        .map(String::as_str)
+        .chain([call.name])
+        .any(|word| any_among(&name_words(word), "test tests e2e"));
+    let counts = |concern: &Concern| match concern.risk {
+        Risk::NotUnderstood | Risk::IgnoredFiles => false,
+        Risk::Push | Risk::Publish | Risk::Deploy => true,
+        _ => !is_test,
+    };
+    let inside = review.findings.split_off(before).into_iter().map(|finding| finding.concern);
+    if let Some(Concern { risk, why }) = inside.filter(counts).min_by_key(|concern| concern.risk) {
+        let innermost = why.rsplit(INSIDE).next().unwrap_or_default().trim_end_matches('.');
+        call.flag_as(risk, &format!("{INSIDE}{innermost}"));
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     programs,
     review::Review,
     syntax::{self, Piece, Word, bare},
-    text::{SEPARATOR, UNKNOWN, among, derived_from, has_gap},
+    text::{SEPARATOR, UNKNOWN, among, derived_from, has_gap, is_marker},
 };
 
 const DECLARES: &str = "export declare typeset local readonly";
@@ -104,6 +104,16 @@ impl Review<'_> {
                 match words[..] {
                     ["-f" | "-e", path] => flow.failed[0].absent = Some(shell.key(path)),
                     ["!", "-f" | "-e", path] => flow.passed[0].absent = Some(shell.key(path)),
+                    [left, operator @ ("=" | "==" | "!="), right]
+                        if self.in_stored_script
+                            && !words.concat().contains(|c| is_marker(c) || c == '*') =>
+                    {
+                        if (left == right) == (operator == "!=") {
+                            flow.passed.clear()
+                        } else {
+                            flow.failed.clear()
+                        }
+                    }
                     _ => {}
                 }
                 return Some(flow);

@@ -1,10 +1,12 @@
 //! Follows a script down every branch without running it.
 
+use wildmatch::WildMatch;
+
 use super::Shell;
 use crate::{
     review::Review,
     syntax::{self, Node, Redirect, Word, bare},
-    text::{DOWNLOAD, UNKNOWN},
+    text::{DOWNLOAD, UNKNOWN, is_marker},
 };
 
 /// How many different states are followed before they are blurred into one.
@@ -99,12 +101,7 @@ impl Review<'_> {
             Node::If(branches, otherwise) => review.branches(branches, otherwise, shell, stdin),
             Node::While(condition, body) => review.while_loop(condition, body, shell, stdin),
             Node::For { name, items, body } => review.for_loop(name, items, body, shell, stdin),
-            Node::Case(words, branches) => {
-                review.arguments(words, shell, stdin);
-                let mut flow = Flow::either(shell, String::new());
-                branches.iter().for_each(|branch| flow.add(review.walk(branch, shell, stdin)));
-                flow
-            }
+            Node::Case(subject, branches) => review.case(subject, branches, shell, stdin),
             Node::Function(name, body) => {
                 review.functions.entry(name.clone()).or_default().push(body.clone());
                 Flow::sure(shell.clone())
@@ -115,7 +112,7 @@ impl Review<'_> {
     /// Walks from each state. Code that no state reaches is judged all the same, from `fallback`.
     fn walk_each(&mut self, node: &Node, states: &[Shell], fallback: &Shell, stdin: &str) -> Flow {
         let mut flow = Flow::default();
-        if states.is_empty() {
+        if states.is_empty() && !self.in_stored_script {
             self.walk(node, fallback, stdin);
         }
         for state in states {
@@ -150,6 +147,21 @@ impl Review<'_> {
             states = tested.failed;
         }
         flow.add(self.walk_each(otherwise, &states, shell, stdin));
+        flow
+    }
+
+    fn case(&mut self, subject: &Word, branches: &[(Vec<Word>, Node)], shell: &Shell, stdin: &str) -> Flow {
+        let subject = self.value(subject, shell, stdin);
+        let is_known = self.in_stored_script && subject.len() < 256 && !subject.contains(is_marker);
+        let mut flow = Flow::either(shell, String::new());
+        for (patterns, body) in branches {
+            let patterns = self.arguments(patterns, shell, stdin);
+            if !is_known {
+                flow.add(self.walk(body, shell, stdin));
+            } else if patterns.iter().any(|pattern| WildMatch::new(pattern).matches(&subject)) {
+                return self.walk(body, shell, stdin);
+            }
+        }
         flow
     }
 
