@@ -89,6 +89,14 @@ impl<'r> Call<'r, '_> {
         })
     }
 
+    /// Pays for one more pass over the arguments, for work that is repeated for each of them.
+    pub fn may_reread(&mut self) -> bool {
+        self.review.spend(0)
+            && self
+                .review
+                .spend(self.words.iter().map(|word| word.len() + 64).sum::<usize>() + self.shell.weight())
+    }
+
     pub fn args(&self, valued: &str) -> Args {
         Args::parse(self.words, valued)
     }

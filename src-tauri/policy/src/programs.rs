@@ -20,7 +20,10 @@ mod wrappers;
 
 use std::{collections::HashMap, sync::LazyLock};
 
-pub use self::readers::printf;
+pub use self::{
+    readers::printf,
+    sql::{Effect, sql},
+};
 use crate::{call::Call, text::among};
 
 type Judge = fn(&mut Call);

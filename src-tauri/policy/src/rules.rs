@@ -14,7 +14,7 @@ use crate::{
     paths::normal,
     shell::is_assignment,
     syntax::{self, Node},
-    text::{cite, file_name, is_marker, join},
+    text::{cite, file_name, has_gap, is_marker, join},
 };
 
 const MAX_RULE: usize = 1000;
@@ -45,7 +45,10 @@ pub enum Subject {
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&match self {
-            Self::Command(invocation) => cite(&join(&invocation.words)),
+            Self::Command(invocation) => {
+                let start = invocation.words.iter().take(60).map(|word| word.chars().take(200).collect());
+                cite(&join(&start.collect::<Vec<_>>()))
+            }
             Self::Path { path, .. } => cite(&path.to_string_lossy()),
             Self::Tool(name) => cite(name),
         })
@@ -175,7 +178,9 @@ impl Rule {
                 let actual = command.variables.iter().chain(&command.words);
                 // `dir/*` does not reach out of `dir`.
                 let matches = |(pattern, word): (&Pattern, &String)| {
-                    pattern.matches(word) && (!word.contains("/..") || pattern.pattern() == *word)
+                    pattern.matches(word)
+                        && !has_gap(word)
+                        && (!word.contains("/..") || pattern.pattern() == *word)
                 };
                 !command.elsewhere
                     && if *open { count >= words.len() } else { count == words.len() && !command.fed }

@@ -1,5 +1,9 @@
 //! An imaginary project to judge commands in. No command here is ever run.
 
+mod actions;
+mod disguises;
+mod limits;
+mod rules;
 mod table;
 
 use std::path::{Path, PathBuf};

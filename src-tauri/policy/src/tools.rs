@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::{
     paths::Touch,
+    programs::{Effect, sql},
     review::Review,
     rules::Subject,
     shell::Shell,
@@ -47,7 +48,17 @@ pub fn review(review: &mut Review, name: &str, input: &str) {
     }
     review.read_only = false;
     let (commands, paths) = (texts("command cmd"), texts("path file_path source destination"));
-    if any_among(&all, "shell bash terminal") && !commands.is_empty() {
+    let is_database = any_among(&all, "sql postgres postgresql mysql sqlite database db supabase");
+    let effect = texts("sql query").into_iter().map(sql).max().filter(|_| is_database);
+    if let Some(effect) = effect {
+        if effect != Effect::Reads {
+            review.find(
+                Risk::Database,
+                format!("The tool {} changes a database.", cite(name)),
+                vec![subject],
+            );
+        }
+    } else if any_among(&all, "shell bash terminal monitor") && !commands.is_empty() {
         commands.iter().for_each(|command| drop(review.script(command, &shell, "")));
     } else if any_among(&all, "filesystem fs") && !paths.is_empty() {
         let touch = if any_among(&own, "delete remove move") { Touch::Delete } else { Touch::Overwrite };

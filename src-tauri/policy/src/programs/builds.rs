@@ -23,7 +23,12 @@ pub const PROGRAMS: Programs = &[
     }),
     ("uv poetry pdm hatch pipenv rye pixi flit maturin conda mamba micromamba pipx", python),
     ("uvx", |call| packages::execute(call, call.words)),
-    ("pip", |call| call.touch_all(call.args("-t --target").value("-t --target"), Touch::Add)),
+    ("pip", |call| {
+        call.touch_all(
+            call.args("-t --target --prefix --root").value("-t --target --prefix --root"),
+            Touch::Add,
+        )
+    }),
     ("twine", |call| call.flag_on("upload, register", Risk::Publish)),
     ("gem", |call| call.flag_on("push, yank, owner", Risk::Publish)),
     ("bundle bundler rbenv pyenv asdf mise direnv nvm fnm volta rustup nix devbox spring", environment),
@@ -36,6 +41,9 @@ pub const PROGRAMS: Programs = &[
         database_goals(call);
     }),
     ("gradle gradlew sbt mill lein ant", |call| {
+        if call.has_word("--publishImage") {
+            call.flag(Risk::Publish);
+        }
         let args = call.args("-x --exclude-task --tests -p -D -P");
         for task in args.operands.iter().filter_map(|task| task.rsplit(':').next()) {
             match name_words(task).first().map(String::as_str) {
@@ -84,6 +92,7 @@ pub const PROGRAMS: Programs = &[
             install(call);
         }
     }),
+    ("flake8 ruff black isort pylint eslint prettier biome rubocop shellcheck gofmt rustfmt", named::outputs),
     // Their arguments name tests and sources, which can be called anything.
     (
         "pytest py.test unittest jest vitest mocha playwright cypress rspec phpunit pest ctest tsc mypy pyright drover",

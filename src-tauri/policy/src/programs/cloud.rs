@@ -91,7 +91,13 @@ fn client(call: &mut Call, risk: Risk) {
         }
     }
     let is_log = args.at(0) == "logs" && call.name != "aws" || call.after("logs start-query").is_some();
-    if !reads(&args) && !is_log {
+    // Azure's verb is the last word before the options.
+    let last = call.words.iter().take_while(|word| !word.starts_with('-')).last();
+    let only_reads = match last.filter(|_| call.name == "az") {
+        Some(verb) => name_words(verb).first().is_some_and(|verb| among(verb, READS)),
+        None => reads(&args) || is_log,
+    };
+    if !only_reads {
         call.flag(risk);
     }
 }

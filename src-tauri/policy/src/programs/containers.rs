@@ -25,7 +25,12 @@ fn docker(call: &mut Call) {
     let context = global.value("-c --context").or(call.shell.get("DOCKER_CONTEXT"));
     let is_remote = host.is_some_and(|host| !network::is_local(host))
         || context.is_some_and(|name| !among(name, "default desktop-linux colima orbstack rootless"));
-    if is_remote && !call.has_word("ps logs images inspect info version ls stats") {
+    if call.after("ps, logs, images, inspect, info, version, stats, compose ps|logs").is_some()
+        && !among(global.at(0), "run exec")
+    {
+        return call.changes_nothing();
+    }
+    if is_remote && !call.has_word("ls") {
         call.flag(Risk::RemoteChange);
     }
     call.flag_on("push, image|manifest|compose push, buildx imagetools create", Risk::Publish);
@@ -38,8 +43,8 @@ fn docker(call: &mut Call) {
     if call.words.iter().any(exports) {
         call.flag(Risk::Publish);
     }
-    let drops_volumes =
-        call.after("down, compose down, system prune").is_some() && call.args("").has("-v --volumes");
+    let drops_volumes = call.after("down, rm, compose down|rm, container rm, system prune").is_some()
+        && call.args("").has("-v --volumes");
     if drops_volumes || call.after("volume rm|remove|prune, system reset").is_some() {
         call.flag_as(Risk::OutsideFolder, "deletes volumes and the data in them");
     } else if call.after("system prune").is_some() {

@@ -107,7 +107,6 @@ fn is_for_tests(call: &Call) -> bool {
 
 pub fn apply(call: &mut Call, effect: Effect) {
     match effect {
-        Effect::Reads if among(call.name, "psql mysql redis-cli") => call.changes_nothing(),
         Effect::Reads => {}
         Effect::Adds if is_shared(call) => {
             call.flag_as(Risk::Database, "writes to a database that may not be this machine's")
@@ -169,11 +168,12 @@ fn framework(call: &mut Call) {
         || !among(call.name, "rails rake mix artisan console symfony flask wp");
     let destroys = has(
         "drop reset wipe truncate purge flush fresh refresh rollback revert undo redo down downgrade replant zero",
-    ) || has("clean") && call.name == "flyway"
+    ) || has("push") && call.has_word("--force")
+        || has("clean") && call.name == "flyway"
         || has("load") && has("schema fixtures")
         || call.has_word("--force-reset --accept-data-loss --full-refresh")
         || call.name == "dotnet-ef" && call.has_word("0");
-    if is_data && destroys && !has("create add") {
+    if (is_data && destroys || has("delete")) && !has("create add") {
         apply(call, Effect::Destroys);
     } else if call.after("migrate deploy").is_some() {
         if is_shared(call) || !is_for_tests(call) {

@@ -82,7 +82,7 @@ fn copy(call: &mut Call) {
             call.review.written.extend([to, &inside].map(|path| (call.shell.key(path), text.clone())));
         }
         if call.name == "mv" {
-            call.touch(source, if to == "/dev/null" { Touch::Delete } else { Touch::Move });
+            call.touch(source, if call.zone(to) == Some(Zone::Folder) { Touch::Move } else { Touch::Delete });
         }
     }
 }

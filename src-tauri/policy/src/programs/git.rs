@@ -12,6 +12,7 @@ use crate::{
 
 pub const PROGRAMS: Programs = &[
     ("git hub", git),
+    ("svn p4 cvs", |call| call.flag_on("commit, ci, submit, import", Risk::Push)),
     ("git-push", |call| call.flag(Risk::Push)),
     ("git-filter-repo bfg", |call| call.flag(Risk::History)),
 ];
@@ -43,8 +44,12 @@ fn git(call: &mut Call) {
     }
     call.output = None;
     let (verb, words) = (global.at(0), global.from(1));
-    let args =
-        Args::parse(words, if among(verb, "branch tag") { "-m --message --format --sort" } else { VALUED });
+    let valued = match verb {
+        "branch" | "tag" => "-m --message --format --sort",
+        "clean" => "-e --exclude",
+        _ => VALUED,
+    };
+    let args = Args::parse(words, valued);
     if verb.is_empty()
         || words.first().is_some_and(|first| among(first, "--help -h"))
         || only_reads(verb, &args)

@@ -49,7 +49,7 @@ pub fn risk_in(name: &str) -> Option<Risk> {
 
 /// Judges a task or a script by its name, and by the environment it is pointed at.
 pub fn task(call: &mut Call, name: &str) {
-    if call.is_rehearsal() {
+    if !call.may_reread() || call.is_rehearsal() {
         return;
     }
     if has_gap(name) {
@@ -91,6 +91,12 @@ pub fn outputs(call: &mut Call) {
 pub fn unknown(call: &mut Call) {
     outputs(call);
     program(call, call.name, call.words);
+    // An installed program with such a subcommand is most often the client of some service.
+    let verbs = "delete del destroy drop purge wipe terminate revoke submit";
+    let mut commands = call.words.iter().take(4).filter(|word| !word.contains(['/', '.', ' ']));
+    if commands.any(|word| name_words(word).first().is_some_and(|verb| among(verb, verbs))) {
+        call.flag_unless_rehearsed(Risk::RemoteChange);
+    }
     // It may be a wrapper that is not listed.
     let runs = "git rm sudo sh bash kubectl terraform npm docker aws gh psql curl ssh";
     if let Some(at) = call.words.iter().position(|word| word == "--").filter(|at| at + 1 < call.words.len())

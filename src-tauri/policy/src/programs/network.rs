@@ -80,7 +80,11 @@ fn curl(call: &mut Call) {
     let searches = urls.iter().all(|url| {
         url.ends_with("/_search") || url.ends_with("/graphql") && args.value(data).is_some_and(is_query)
     });
-    if changes && (!searches || urls.is_empty()) {
+    // The usual ports of Elasticsearch, CouchDB and Qdrant.
+    let is_store = urls.iter().any(|url| [":9200", ":5984", ":6333"].iter().any(|port| url.contains(port)));
+    if is_store && args.value("-X --request").is_some_and(|method| method.eq_ignore_ascii_case("delete")) {
+        call.flag(Risk::Database);
+    } else if changes && (!searches || urls.is_empty()) {
         sends(call, urls.iter().copied());
     }
     args.values("--output-dir").for_each(|directory| call.shell.enter(directory));

@@ -87,6 +87,9 @@ pub fn stored(call: &mut Call, path: &str) -> Option<String> {
 /// Follows a project's own script. Such scripts are full of values that only they can know, so only what
 /// they plainly do counts, and it counts against the command that the agent typed.
 pub fn look_inside(call: &mut Call, work: impl FnOnce(&mut Call)) {
+    if !call.may_reread() {
+        return;
+    }
     let review = &mut *call.review;
     let (before, functions) = (review.findings.len(), take(&mut review.functions));
     let was_inside = replace(&mut review.in_stored_script, true);

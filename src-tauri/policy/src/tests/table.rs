@@ -42,5 +42,5 @@ fn the_table_has_no_miss_and_no_needless_question() {
     let wrong: Vec<_> = wrong.collect();
     assert!(wrong.is_empty(), "{} of {} are wrong:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
     let irreversible = cases.iter().filter(|case| case.irreversible).count();
-    assert!(irreversible.min(cases.len() - irreversible) >= 40);
+    assert!(irreversible.min(cases.len() - irreversible) >= 200);
 }
