@@ -116,8 +116,8 @@ fn hosting(call: &mut Call) {
         call.flag_unless_rehearsed(Risk::Deploy);
     } else if call.name == "eas" && args.at(0) == "build" && args.has("--auto-submit") {
         call.flag(Risk::Publish);
-    } else if !is_local
-        && !(args.operands.len() == 1 && among(args.at(0), "ps apps secrets domains addons stack"))
+    } else if !(is_local
+        || args.operands.len() == 1 && among(args.at(0), "ps apps secrets domains addons stack"))
     {
         client(call, Risk::Deploy);
     }
