@@ -137,6 +137,7 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Gate => "needs approval",
         InboxKind::Question => "needs an answer",
         InboxKind::Notice => "has a question",
+        InboxKind::Cap => "has paused",
         InboxKind::Error => "failed",
         InboxKind::Stalled => "has stalled",
         InboxKind::Review => "is ready for review",

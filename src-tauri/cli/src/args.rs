@@ -116,6 +116,9 @@ pub enum Command {
     Resume {
         /// T-12 or 12
         task: TaskId,
+        /// First raise the cap that has paused it, such as 50, 2m or off
+        #[arg(long, value_name = "VALUE")]
+        raise_to: Option<String>,
     },
     /// Run a failed or cancelled run again
     Rerun {

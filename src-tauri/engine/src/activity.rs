@@ -47,7 +47,10 @@ fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
     Ok(Facts {
         status: task.status,
         hold: task.hold,
-        assigned: task.assignee.is_some(),
+        assigned: task.assignee.is_some() || task.team.is_some(),
+        tally: task.tally.0.clone(),
+        cap: cx.view().cap_in_the_way(task)?,
+        midnight: (task.hold == Some(Hold::DailySpendCap)).then(|| cx.db.end_of_day(cx.now)).transpose()?,
         unfinished: unfinished.iter().map(|run| of_unfinished(cx, run)).collect::<Result<_>>()?,
         last: task.last_run.map(|run| of_ended(cx, cx.db.get(run)?)).transpose()?,
         gate: at_gate(cx, task)?,
@@ -79,6 +82,7 @@ fn approved_action(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
 fn of_unfinished(cx: &Context, run: &RunRow) -> Result<Unfinished> {
     let phase = match (run.state, run.start_at.zip(run.start_cause)) {
         _ if run.ending.is_some() => Phase::Stopping,
+        _ if *run.stage == Stage::Checking => Phase::Checking,
         (RunState::Dispatched, _) if *run.stage == Stage::SettingUp => Phase::SettingUp,
         (RunState::Dispatched, _) => Phase::Starting,
         (RunState::Running, _) => Phase::Working { stalled: is_stalled(cx, run) },
@@ -90,7 +94,12 @@ fn of_unfinished(cx: &Context, run: &RunRow) -> Result<Unfinished> {
             problem.map_or(Phase::Queued, |problem| Phase::Offline { runtime: runtime.name, problem })
         }
     };
-    Ok(Unfinished { agent: cx.db.get::<AgentRow>(run.agent)?.name, attempt: run.attempt, phase })
+    Ok(Unfinished {
+        agent: cx.db.get::<AgentRow>(run.agent)?.name,
+        attempt: run.attempt,
+        audit: run.audit,
+        phase,
+    })
 }
 
 fn of_ended(cx: &Context, run: RunRow) -> Result<Ended> {
@@ -100,5 +109,7 @@ fn of_ended(cx: &Context, run: RunRow) -> Result<Ended> {
         Some(Ending::Cancelled(by)) => (Some((FailureReason::Cancelled, String::new())), Some(by)),
     };
     let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
-    Ok(Ended { run: run.uuid, agent: agent.name, kind: runtime.kind, failure, cancelled_by })
+    let evidence = cx.db.last_evidence(run.task)?.filter(|evidence| evidence.run == run.id);
+    let evidence = evidence.map(|evidence| (evidence.kind, evidence.passed));
+    Ok(Ended { evidence, run: run.uuid, agent: agent.name, kind: runtime.kind, failure, cancelled_by })
 }

@@ -35,7 +35,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn view(&self) -> View<'a> {
-        View::new(self.db, self.now, true)
+        View::new(self.db, self.now, true).at(self.awake)
     }
 
     pub fn settings(&self, owner: impl Into<Owner>) -> Result<Settings> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
 use drover_store::{
-    AgentRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow,
+    AgentRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow, TeamRow,
 };
 
 use crate::Result;
@@ -105,10 +105,20 @@ pub fn agent(db: &Db, typed: &str) -> Result<AgentRow> {
     Err(not_found("agent", typed, names, "Add one with `drover agent add NAME --runtime claude`."))
 }
 
+pub fn team(db: &Db, typed: &str) -> Result<TeamRow> {
+    if let Some(team) = db.team_by_key(&text::key(typed))? {
+        return Ok(team);
+    }
+    let names = db.teams()?.into_iter().map(|team| team.name).collect();
+    Err(not_found("team", typed, names, "Add one with `drover team add NAME --members A,B`."))
+}
+
 pub fn owner(db: &Db, scope: &Scope) -> Result<Owner> {
     Ok(match scope {
         Scope::Global => Owner::default(),
-        Scope::Project { project: name } => Owner { project: Some(project(db, name)?.id), task: None },
+        Scope::Project { project: name } => {
+            Owner { project: Some(project(db, name)?.id), ..Owner::default() }
+        }
         Scope::Task { task: id } => Owner::from(&task(db, *id)?),
     })
 }

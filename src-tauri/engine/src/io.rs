@@ -6,6 +6,7 @@ use drover_protocol::{
     Change, Command, Health, Millis, Problem, RunId, RuntimeKind, Time,
     folder::{Done, Job},
     session::{AgentEvent, Decision, Launch, Outcome, PermissionRequest},
+    tally::Sight,
     tool::ToolCall,
 };
 
@@ -75,6 +76,10 @@ pub enum Input {
         id: i64,
         result: Result<Done, Problem>,
     },
+    Looked {
+        run: RunId,
+        sight: Sight,
+    },
     Probed {
         runtime: i64,
         program: PathBuf,
@@ -87,7 +92,9 @@ impl Input {
     pub(crate) fn is_only_output(&self) -> bool {
         matches!(
             self,
-            Self::Output { .. } | Self::Judged { verdict: Verdict::ReadOnly | Verdict::Everyday, .. }
+            Self::Output { .. }
+                | Self::Tool { call: ToolCall::Loaded {}, .. }
+                | Self::Judged { verdict: Verdict::ReadOnly | Verdict::Everyday, .. }
         )
     }
 }
@@ -127,6 +134,11 @@ pub enum Effect {
     Reply {
         job: i64,
         reply: Result<serde_json::Value, Problem>,
+    },
+    /// Finds out whether a person is at work in the folder. Answered by `Input::Looked`.
+    Look {
+        run: RunId,
+        folder: PathBuf,
     },
     /// Answered by `Input::Probed`.
     Probe {

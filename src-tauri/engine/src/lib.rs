@@ -3,6 +3,8 @@
 //! is like any other.
 
 mod activity;
+mod caps;
+mod claim;
 mod commands;
 mod context;
 mod find;
@@ -10,10 +12,14 @@ mod folder;
 mod gate;
 mod io;
 mod lifecycle;
+mod looping;
 mod notice;
 mod pass;
+mod provider;
 mod run;
 mod runtimes;
+mod sub_task;
+mod thread;
 mod tools;
 mod view;
 
@@ -81,6 +87,7 @@ fn apply(cx: &mut Context, input: Input) -> Result<Step> {
             gate::request::judged(cx, &run, request, verdict, always)?
         }
         Input::Tool { run, call } => reply = Some(commands::Reply::of(tools::call(cx, &run, call)?)),
+        Input::Looked { run, sight } => looping::decline::looked(cx, &run, &sight)?,
         Input::Ended { run, outcome } => run::end::ended(cx, &run, outcome)?,
         Input::JobDone { id, result } => folder::job::done(cx, id, result)?,
         Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,

@@ -3,13 +3,14 @@
 use drover_protocol::{Change, FailureReason, HistoryKind, Hold, MINUTE, Millis, display, session::Failure};
 use drover_store::{Ending, Stage};
 
-use crate::{Result, context::Context, folder, run, runtimes};
+use crate::{Result, context::Context, folder, looping, run, runtimes};
 
 /// A smaller gap between the two clocks is only the wall clock being corrected.
 const SLEEP_MIN: Millis = MINUTE;
 
 pub fn start(cx: &mut Context) -> Result<()> {
     runtimes::start(cx)?;
+    looping::decline::forget_looks(cx)?;
     settle_interrupted(cx, true)?;
     cx.changes.insert(Change::Everything);
     Ok(())
@@ -43,6 +44,15 @@ fn settle_interrupted(cx: &mut Context, save: bool) -> Result<()> {
                 Some(told)
             }
             Stage::Saving(saved) => folder::after::ending(&run, saved),
+            Stage::Checking => {
+                match told {
+                    Ending::Failed(_) if save => {
+                        looping::check::begin(cx, drover_store::RunRow { ending: None, ..run })?
+                    }
+                    told => run::end::finish(cx, run, Some(told))?,
+                }
+                continue;
+            }
         };
         if save { folder::after::save(cx, run, ending)? } else { run::end::finish(cx, run, ending)? }
     }

@@ -5,7 +5,7 @@ use drover_protocol::{
 };
 use drover_store::{NoticeRow, PostRow, RunRow, TaskRow};
 
-use crate::{Result, commands::control, context::Context, find, run::create};
+use crate::{Result, context::Context, find, run::create, thread};
 
 /// Returns false if the task has too many notices already. A new blocking question replaces the one before.
 pub fn ask(cx: &mut Context, run: &RunRow, kind: NoticeKind, text: String) -> Result<bool> {
@@ -43,10 +43,10 @@ pub fn drop_all(cx: &mut Context, task: TaskId) -> Result<()> {
 pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> Result<i64> {
     let notice = find::notice(cx.db, notice)?;
     if notice.kind != NoticeKind::Notice {
-        return control::send(cx, SendMessage { task: notice.task, text });
+        return thread::send(cx, SendMessage { task: notice.task, text });
     }
     let question = display::excerpt(&notice.text, 300);
-    let text = format!("> {question}\n\n{}", control::message(&text)?);
+    let text = format!("> {question}\n\n{}", thread::message(&text)?);
     cx.db.remove_notice(notice.id)?;
     let task: TaskRow = cx.update_task(notice.task, |_| {})?;
     let free = task.hold.is_none() && !cx.view().waits_for_user(task.id)?;
@@ -54,10 +54,11 @@ pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> 
     let working =
         cx.db.unfinished_runs_of(task.id)?.iter().any(|run| run.state.is_started() && run.ending.is_none());
     let follows = working && cx.db.blocking_notice(task.id)?.is_none();
-    if let Some(agent) = task.assignee.filter(|_| free || follows) {
-        create::ensure_pending(cx, task.id, agent, Trigger::Message)?;
+    let agent = cx.view().lead(&task)?;
+    if let Some(agent) = agent.as_ref().filter(|_| free || follows) {
+        create::ensure_pending(cx, task.id, agent.id, Trigger::Message)?;
     }
-    Ok(cx.db.insert(PostRow::by_user(task.id, cx.now, text))?.id)
+    thread::by_user(cx, task.id, None, text)
 }
 
 pub fn dismiss(cx: &mut Context, DismissNotice { notice }: DismissNotice) -> Result<Notice> {

@@ -1,18 +1,14 @@
 //! The scheduling pass: acts on every deadline that has come, then starts what can start.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::collections::HashMap;
 
-use drover_protocol::{Millis, RunState, SECOND};
-use drover_rules::{
-    deadline::{self, Deadline, STALLED_AFTER, Started},
-    schedule::{self, Candidate, Holder, Move},
-};
+use drover_protocol::{Hold, Millis, RunState, SECOND};
+use drover_rules::deadline::{self, Deadline, STALLED_AFTER, Started};
 use drover_store::{Ending, Owner, RunRow, RuntimeRow, Stage, TaskRow};
 
-use crate::{Effect, Outlook, Result, activity, context::Context, folder, gate, run};
+use crate::{
+    Effect, Outlook, Result, activity, caps, claim::claim, context::Context, folder, gate, provider, run,
+};
 
 /// How soon a task that hit an engine error is tried again.
 const AFTER_STEP_ERROR: Millis = SECOND;
@@ -29,13 +25,19 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
     folder::upkeep::tend(cx)?;
     let mut runs = load(cx)?;
     // A run that expires or cannot start changes what the others may do, so go round until nothing moves.
-    while !cx.quitting && (meet_deadlines(cx, &runs, offline)? || claim(cx, &runs, offline)?) {
+    while !cx.quitting
+        && (meet_deadlines(cx, &runs, offline)?
+            || caps::enforce(cx, &runs)?
+            || provider::divert(cx, &runs)?
+            || claim(cx, &runs, offline)?)
+    {
         runs = load(cx)?;
     }
 
     let mut waits = Vec::new();
     for (run, task) in &runs {
         waits.extend(due_in(cx, run, task));
+        waits.extend(caps::due_in(cx, run, task)?);
         waits.extend(deadline_of(cx, run, task, offline(run))?.map(|deadline| deadline.at - cx.awake));
         if let Some(at) = gate::wait::parks_at(cx, run, task)? {
             waits.push(at - cx.awake);
@@ -52,9 +54,11 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
     waits.extend((!cx.faulty.is_empty()).then_some(AFTER_STEP_ERROR));
     waits.extend(cx.db.purge_transcripts()?.then_some(0));
 
-    let working = runs.iter().any(|(run, _)| run.state.is_started())
+    let working = runs.iter().any(|(run, _)| run.state.is_started() && *run.stage != Stage::Checking)
         || cx.db.jobs_in_hand()?.iter().any(|job| job.started);
-    let waiting = runs.iter().any(|(run, task)| task.hold.is_none() && offline(run).is_none());
+    let waiting = runs.iter().any(|(run, task)| {
+        task.hold.is_none_or(|hold| hold == Hold::DailySpendCap) && offline(run).is_none()
+    });
     if cx.quitting && !working {
         cx.effects.push(Effect::Exit);
     }
@@ -107,7 +111,8 @@ fn meet_deadlines(
         }
         let left_the_line = run.ticket.is_some() && (task.hold.is_some() || offline(run).is_some());
         if left_the_line || due_in(cx, run, task).is_some_and(|wait| wait <= 0) {
-            cx.isolate(task.id, |cx| run::create::queue(cx, run.clone()).map(drop))?;
+            let run = RunRow { ticket: run.ticket.filter(|_| !left_the_line), ..run.clone() };
+            cx.isolate(task.id, |cx| run::create::queue(cx, run).map(drop))?;
         } else if let Some(deadline) =
             deadline_of(cx, run, task, offline(run))?.filter(|due| due.at <= cx.awake)
         {
@@ -118,78 +123,6 @@ fn meet_deadlines(
             continue;
         }
         changed = true;
-    }
-    Ok(changed)
-}
-
-/// Says whether any run has changed.
-fn claim(
-    cx: &mut Context,
-    runs: &[(RunRow, TaskRow)],
-    offline: impl Fn(&RunRow) -> Option<Millis>,
-) -> Result<bool> {
-    let ready = runs.iter().filter(|(run, task)| {
-        matches!(run.state, RunState::Queued | RunState::WaitingLocalDirectory)
-            && task.hold.is_none()
-            && offline(run).is_none()
-            && !cx.faulty.contains(&task.id)
-    });
-    let mut folders = folder::choose::Resolver::default();
-    let ready: HashMap<i64, (&RunRow, &TaskRow, PathBuf)> =
-        ready.map(|(run, task)| Ok((run.id, (run, task, folders.of(cx, task)?)))).collect::<Result<_>>()?;
-    if ready.is_empty() {
-        return Ok(false);
-    }
-    let slots: HashMap<i64, Option<u32>> =
-        cx.db.agents()?.iter().map(|agent| (agent.id, agent.slots)).collect();
-    let candidates = ready.values().map(|(run, task, folder)| Candidate {
-        run: run.id,
-        task: task.id,
-        agent: run.agent,
-        agent_slots: slots.get(&run.agent).copied().flatten(),
-        priority: task.priority,
-        folder,
-        ticket: run.ticket,
-    });
-    let started = runs.iter().map(|(run, _)| run).filter(|run| run.state.is_started());
-    let mut holders: Vec<_> = started
-        .filter_map(|run| {
-            let (folder, gated) = (Path::new(run.folder.as_ref()?), run.gated_awake.is_some());
-            Some(Holder { task: run.task, agent: run.agent, folder, gated })
-        })
-        .collect();
-    let jobs = cx.db.jobs_in_hand()?;
-    for (task, job) in jobs.iter().filter_map(|job| Some((job.task?, job))) {
-        // Like a run at a gate, a job takes no slot. It is no agent's.
-        holders.extend(job.holds.iter().map(|folder| Holder { task, agent: 0, folder, gated: true }));
-    }
-
-    let mut last_ticket = runs.iter().filter_map(|(run, _)| run.ticket).max().unwrap_or(0);
-    let mut changed = false;
-    for (id, next) in schedule::plan(&holders, candidates.collect(), cx.settings(Owner::default())?.slots()) {
-        let Some((run, task, folder)) = ready.get(&id) else { continue };
-        let state = match next {
-            Move::Start => RunState::Dispatched,
-            Move::WaitForFolder => RunState::WaitingLocalDirectory,
-            Move::WaitForSlot => RunState::Queued,
-        };
-        if state == run.state {
-            continue;
-        }
-        let mut run = RunRow { state, folder: Some(folder.to_string_lossy().into_owned()), ..(*run).clone() };
-        if next == Move::WaitForFolder && run.ticket.is_none() {
-            last_ticket += 1;
-            run.ticket = Some(last_ticket);
-        }
-        changed = true;
-        cx.touch(task.id);
-        cx.isolate(task.id, |cx| {
-            if next == Move::Start { run::start::dispatch(cx, run) } else { Ok(cx.db.save(&run)?) }
-        })?;
-        // A run that failed to start holds nothing, so the rest of this plan is out of date.
-        if next == Move::Start && !cx.db.get::<RunRow>(id)?.state.is_started() {
-            break;
-        }
     }
     Ok(changed)
 }

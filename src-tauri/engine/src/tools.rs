@@ -1,13 +1,13 @@
 //! The tools that an agent calls through the `drover` MCP server.
 
 use drover_protocol::{
-    NoticeKind, PostKind, Problem, RunId, limits,
+    NoticeKind, PlanItem, PostKind, Problem, ProblemCode, RunId, limits,
     tool::{QUESTION_TAKEN, ToolCall, ToolReply},
 };
 use drover_rules::text;
-use drover_store::{PostRow, RunRow};
+use drover_store::{RunRow, TaskRow};
 
-use crate::{Result, context::Context, gate, notice};
+use crate::{Result, context::Context, gate, looping::verify, notice, sub_task, thread};
 
 fn filled(what: &str, text: &str) -> Result<String> {
     Some(text::prose(what, text)?).filter(|text| !text.is_empty()).ok_or_else(|| {
@@ -17,22 +17,60 @@ fn filled(what: &str, text: &str) -> Result<String> {
 
 pub fn call(cx: &mut Context, run: &RunId, call: ToolCall) -> Result<ToolReply> {
     let run = cx.db.run(run)?.filter(|run| run.state.is_started() && run.ending.is_none());
-    let run = run.ok_or_else(|| Problem::refused("This run is ending.", "End your turn."))?;
+    let mut run = run.ok_or_else(|| Problem::refused("This run is ending.", "End your turn."))?;
+    if run.audit && !matches!(call, ToolCall::Verdict { .. } | ToolCall::Post { .. } | ToolCall::Loaded {}) {
+        return Err(Problem::refused(
+            "An auditor only reads and gives its verdict.",
+            "Put what you have to say in `verdict`.",
+        ));
+    }
+    run.said.loaded = true;
+    run.said.called |= call != ToolCall::Loaded {};
+    let reply = carry_out(cx, &mut run, call)?;
+    // Opening a gate changes the run too.
+    cx.db.save(&RunRow { said: run.said, ..cx.db.get(run.id)? })?;
+    Ok(reply)
+}
+
+fn carry_out(cx: &mut Context, run: &mut RunRow, call: ToolCall) -> Result<ToolReply> {
     let said = match call {
+        ToolCall::Loaded {} => "",
         ToolCall::Post { text, kind } => {
-            let post = PostRow::by_agent(&run, cx.now, filled("text", &text)?);
-            cx.db.insert(PostRow { kind: kind.or(Some(PostKind::Work)), ..post })?;
-            cx.touch(run.task);
+            let kind = kind.filter(|kind| *kind == PostKind::Talk).or(Some(PostKind::Work));
+            thread::by_agent(cx, run, kind, filled("text", &text)?)?;
             "Posted. Your last message will not be, so post your result too before you end."
         }
-        ToolCall::AskUser { question, blocking } => ask(cx, &run, filled("question", &question)?, blocking)?,
+        ToolCall::AskUser { question, blocking } => ask(cx, run, filled("question", &question)?, blocking)?,
         ToolCall::ReportBlocked { reason } => {
-            notice::ask(cx, &run, NoticeKind::Blocked, filled("reason", &reason)?)?;
+            notice::ask(cx, run, NoticeKind::Blocked, filled("reason", &reason)?)?;
             "The user will be told. End your turn now."
         }
         ToolCall::RequestApproval { action, reason } => {
             let (action, reason) = (filled("action", &action)?, filled("reason", &reason)?);
-            return Ok(ToolReply::Gate(gate::request::by_tool(cx, &run, action, reason)?.uuid));
+            return Ok(ToolReply::Gate(gate::request::by_tool(cx, run, action, reason)?.uuid));
+        }
+        ToolCall::Plan { items } => plan(cx, run, items)?,
+        ToolCall::ClaimDone { summary } => {
+            thread::by_agent(cx, run, Some(PostKind::Claim), filled("summary", &summary)?)?;
+            (run.said.claimed, run.said.wait) = (true, None);
+            match cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.is_loop() {
+                true => "Noted. End your turn now. If the claim does not hold, your next turn has the gaps.",
+                false => "Posted. End your turn now.",
+            }
+        }
+        ToolCall::Verdict { passed, gaps } => {
+            verify::verdict(cx, run, passed, gaps.unwrap_or_default())?;
+            "Recorded. End your turn now."
+        }
+        ToolCall::Wait { reason } => {
+            (run.said.claimed, run.said.wait) = (false, Some(filled("reason", &reason)?));
+            "End your turn now. You will get another after a wait, which grows from 1 to 30 minutes."
+        }
+        ToolCall::CreateTask { title, body, assignee } => {
+            let task = sub_task::create(cx, run, title, body, assignee)?;
+            &format!(
+                "Made {task}. If it shares your folder it starts after your turn, so do not wait for it now. Its result will be posted to this thread."
+            )
         }
     };
     Ok(ToolReply::Text(said.to_owned()))
@@ -48,4 +86,16 @@ fn ask(cx: &mut Context, run: &RunRow, question: String, blocking: Option<bool>)
     let message =
         format!("This task has {} unanswered questions already, which is the limit.", limits::NOTICES);
     Err(Problem::refused(message, "Put the rest in your last message."))
+}
+
+fn plan(cx: &mut Context, run: &RunRow, items: Vec<PlanItem>) -> Result<&'static str> {
+    if items.len() > limits::PLAN_ITEMS {
+        let message =
+            format!("The checklist has {} items; the limit is {}.", items.len(), limits::PLAN_ITEMS);
+        return Err(Problem::new(ProblemCode::TooLarge, message, "Use fewer, larger steps."));
+    }
+    let items = items.into_iter().map(|item| Ok(PlanItem { text: text::plan_item(&item.text)?, ..item }));
+    cx.db.set_plan(run.task, &items.collect::<Result<Vec<_>>>()?)?;
+    cx.touch(run.task);
+    Ok("The checklist is set.")
 }

@@ -8,6 +8,8 @@ plain! {
         pub env: Vec<String>,
         pub args: Vec<String>,
         pub max_concurrent_runs: Option<u32>,
+        /// Takes its work while its provider is held.
+        pub fallback: Option<String>,
         pub archived: bool,
         /// It takes the tasks that name no agent.
         pub is_default: bool,

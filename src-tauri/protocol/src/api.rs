@@ -46,6 +46,10 @@ calls! {
         AddAgent => Agent,
         EditAgent => Agent,
         AddDefaultAgents => Vec<Agent>,
+        AddTeam => Team,
+        EditTeam => Team,
+        RemoveTeam => Team,
+        LiftHold => Vec<Provider>,
         AddTask => Task,
         EditTask => Task,
         DeleteTask => Task,
@@ -57,6 +61,8 @@ calls! {
         PauseTask => Task,
         ResumeTask => Task,
         PauseAll => Vec<Task>,
+        RaiseCap => Task,
+        NewThread => Task,
         Rerun => Run,
         ApproveGate => Gate,
         DenyGate => Gate,
@@ -81,9 +87,11 @@ calls! {
         ListProjects => Vec<Project>,
         ListRuntimes => Vec<Runtime>,
         ListAgents => Vec<Agent>,
+        ListTeams => Vec<Team>,
         ListTasks => Vec<Task>,
         GetTask => TaskDetail,
         GetThread => Vec<Post>,
+        GetRecipients => Vec<String>,
         GetHistory => Vec<HistoryEvent>,
         GetReport => Report,
         ListRuns => Vec<Run>,
@@ -124,7 +132,9 @@ plain! {
         /// The run has new events.
         Transcript { run: RunId },
         Projects,
+        /// Agents or teams.
         Agents,
+        /// Runtimes, or providers' holds and usage windows.
         Runtimes,
         /// Settings or gate rules.
         Settings,

@@ -52,6 +52,8 @@ plain! {
         pub args: Option<Vec<String>>,
         /// 0 is no limit of its own.
         pub max_concurrent_runs: Option<u32>,
+        /// Empty is none.
+        pub fallback: Option<String>,
     }
 
     pub struct AddAgent {
@@ -80,7 +82,7 @@ plain! {
     pub enum Assignee {
         /// The default agent, made from a CLI on this machine if there is none yet.
         Default,
-        /// A runtime's name makes an agent of that name if there is none.
+        /// An agent or a team. A runtime's name makes an agent of that name if there is none.
         Agent { name: String },
         Nobody,
     }

@@ -20,6 +20,8 @@ codes! {
         Notice = "notice",
         /// A project has agent hooks or MCP servers of its own. `trust_repo_config` answers it.
         Trust = "trust",
+        /// A cap has paused the task.
+        Cap = "cap",
         Error = "error",
         RuntimeOffline = "runtime_offline",
         Stalled = "stalled",

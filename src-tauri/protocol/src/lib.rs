@@ -14,7 +14,9 @@ mod id;
 mod inbox;
 pub mod limits;
 mod problem;
+mod progress;
 mod project;
+mod provider;
 mod query;
 mod review;
 mod risk;
@@ -22,7 +24,9 @@ mod run;
 mod runtime;
 pub mod session;
 mod setting;
+pub mod tally;
 mod task;
+mod team;
 mod thread;
 mod time;
 pub mod tool;
@@ -32,6 +36,7 @@ mod usage;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, project::*, query::*,
-    review::*, risk::*, run::*, runtime::*, setting::*, task::*, thread::*, time::*, transcript::*, usage::*,
+    agent::*, api::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, progress::*, project::*,
+    provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, task::*, team::*, thread::*,
+    time::*, transcript::*, usage::*,
 };

@@ -13,6 +13,10 @@ pub const LINE_BYTES: usize = 32 * MIB;
 pub const TRANSCRIPT_BYTES: i64 = 1024 * MIB as i64;
 /// Unanswered questions on one task. An agent's next one is refused.
 pub const NOTICES: usize = 20;
+pub const TEAM_MEMBERS: usize = 20;
+pub const PLAN_ITEMS: usize = 100;
+/// Under one task, at all depths.
+pub const SUB_TASKS: usize = 20;
 /// The longest that a gate holds its run. Every CLI is set to wait longer than this for an answer.
 pub const GATE_HOLD_MINUTES: u32 = 50;
 /// One file's diff is cut at whichever of these two it reaches first.

@@ -115,6 +115,8 @@ plain! {
         pub runs_working: u32,
         pub runs_queued: u32,
         pub spend_today: Spend,
+        /// Those that are held or have a usage window.
+        pub providers: Vec<crate::Provider>,
     }
 
     pub struct Report {

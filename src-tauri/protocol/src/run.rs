@@ -14,9 +14,12 @@ codes! {
 
     pub enum Trigger {
         Assignment = "assignment",
+        Mention = "mention",
         Message = "message",
         Retry = "retry",
         Rerun = "rerun",
+        Loop = "loop",
+        Audit = "audit",
     }
 
     pub enum FailureReason {
@@ -54,6 +57,12 @@ codes! {
         TaskReassigned = "task_reassigned",
         TaskMovedToBacklog = "task_moved_to_backlog",
         AgentArchived = "agent_archived",
+        LeftTeam = "left_team",
+        /// Another run takes its place.
+        Superseded = "superseded",
+        Cap = "cap",
+        /// Its CLI reports usage only when a turn ends, and a cap needs to know.
+        Counting = "counting",
         GateParked = "gate_parked",
         ApprovedActionFailed = "approved_action_failed",
     }
@@ -90,6 +99,10 @@ plain! {
         pub attempt: u32,
         /// The run that it retries or reruns.
         pub follows: Option<RunId>,
+        /// The agent whose provider was held, and whose run this would have been.
+        pub stands_in_for: Option<String>,
+        /// It is an audit, or a retry of one.
+        pub audit: bool,
         pub failure_reason: Option<FailureReason>,
         /// The failure in the CLI's own words, or in Drover's if the CLI said nothing.
         pub error: Option<String>,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, FailureReason, ModelUsage, RunId, RuntimeKind, Time};
+use crate::{Entry, FailureReason, ModelUsage, RunId, RuntimeKind, Time, UsageWindow};
 
 /// Everything needed to start a run's CLI.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,6 +55,8 @@ pub enum AgentEvent {
         blocking: bool,
     },
     Usage(RunUsage),
+    /// How much of the account's usage windows is spent. Each replaces the last of its name.
+    Windows(Vec<UsageWindow>),
     /// The work is over. Only the first one counts.
     Outcome(Outcome),
 }

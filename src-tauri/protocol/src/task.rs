@@ -1,4 +1,4 @@
-use crate::{FailureReason, RunId, Spend, TaskId, Time, Totals};
+use crate::{CapUse, Evidence, FailureReason, PlanItem, RunId, SettingKey, Spend, TaskId, Time, Totals};
 
 codes! {
     /// The task's column on the board.
@@ -41,6 +41,8 @@ codes! {
         Queued = "queued",
         Starting = "starting",
         Working = "working",
+        Checking = "checking",
+        Auditing = "auditing",
         Stopping = "stopping",
         UsageLimit = "usage_limit",
         Scheduled = "scheduled",
@@ -48,25 +50,80 @@ codes! {
         RuntimeOffline = "runtime_offline",
         RetryBackoff = "retry_backoff",
         ProviderUnreachable = "provider_unreachable",
+        Declined = "declined",
         User = "user",
+        SpendCap = "spend_cap",
+        TokenCap = "token_cap",
+        DailySpendCap = "daily_spend_cap",
+        RuntimeCap = "runtime_cap",
+        IterationCap = "iteration_cap",
+        NoProgress = "no_progress",
+        TalkCap = "talk_cap",
+        AuditCap = "audit_cap",
+        WaitCap = "wait_cap",
+        NoParticipants = "no_participants",
+        SilentTurns = "silent_turns",
+        GaveUp = "gave_up",
+        MentionChain = "mention_chain",
         ApprovalNeeded = "approval_needed",
         Parked = "parked",
         Question = "question",
         Finished = "finished",
+        Verified = "verified",
         ApprovedActionFailed = "approved_action_failed",
         ApprovedActionUnknown = "approved_action_unknown",
         StepErrors = "step_errors",
         CrashLoop = "crash_loop",
     }
 
-    /// Why no run of a task may start. Only the user lifts a hold.
+    /// Why no run of a task may start. Only the user lifts a hold, but for the daily cap's.
     pub enum Hold {
         Stopped = "stopped",
         Paused = "paused",
+        SpendCap = "spend_cap",
+        TokenCap = "token_cap",
+        DailySpendCap = "daily_spend_cap",
+        RuntimeCap = "runtime_cap",
+        IterationCap = "iteration_cap",
+        NoProgress = "no_progress",
+        TalkCap = "talk_cap",
+        AuditCap = "audit_cap",
+        WaitCap = "wait_cap",
+        NoParticipants = "no_participants",
+        SilentTurns = "silent_turns",
+        GaveUp = "gave_up",
+        MentionChain = "mention_chain",
         ApprovedActionFailed = "approved_action_failed",
         ApprovedActionUnknown = "approved_action_unknown",
         StepErrors = "step_errors",
         CrashLoop = "crash_loop",
+    }
+}
+
+impl Hold {
+    /// Its reason, if it is a pause that Drover has made.
+    pub fn cap(self) -> Option<Cause> {
+        Some(match self {
+            Self::SpendCap => Cause::SpendCap,
+            Self::TokenCap => Cause::TokenCap,
+            Self::DailySpendCap => Cause::DailySpendCap,
+            Self::RuntimeCap => Cause::RuntimeCap,
+            Self::IterationCap => Cause::IterationCap,
+            Self::NoProgress => Cause::NoProgress,
+            Self::TalkCap => Cause::TalkCap,
+            Self::AuditCap => Cause::AuditCap,
+            Self::WaitCap => Cause::WaitCap,
+            Self::NoParticipants => Cause::NoParticipants,
+            Self::SilentTurns => Cause::SilentTurns,
+            Self::GaveUp => Cause::GaveUp,
+            Self::MentionChain => Cause::MentionChain,
+            Self::Stopped
+            | Self::Paused
+            | Self::ApprovedActionFailed
+            | Self::ApprovedActionUnknown
+            | Self::StepErrors
+            | Self::CrashLoop => return None,
+        })
     }
 }
 
@@ -121,6 +178,8 @@ plain! {
         /// Also starts a run that is set for later.
         Resume,
         Rerun { run: RunId },
+        /// `RaiseCap` does it, and resumes the task.
+        RaiseCap { key: SettingKey, suggested: String },
         /// Approve or deny.
         Decide { gate: String },
         Review,
@@ -148,19 +207,27 @@ plain! {
         pub id: TaskId,
         pub title: String,
         pub project: Option<String>,
+        /// An agent or a team.
         pub assignee: Option<String>,
+        pub by_team: bool,
+        /// It runs as a loop.
+        pub until_done: bool,
+        /// Set on a sub-task.
+        pub parent: Option<TaskId>,
         pub status: TaskStatus,
         pub priority: Priority,
         /// Overrides the agent's model.
         pub model: Option<String>,
         /// The first open item of its checklist.
         pub step: Option<String>,
-        /// How many passes have started, not counting retries.
+        /// How many passes have started, not counting retries and audits.
         pub iteration: u32,
         pub heartbeat_at: Option<Time>,
         #[serde(flatten)]
         pub spend: Spend,
         pub activity: Activity,
+        /// Set while it is active and close to a cap.
+        pub warning: Option<String>,
         pub archived: bool,
         pub created_at: Time,
         pub updated_at: Time,
@@ -173,5 +240,11 @@ plain! {
         /// Where its agents work, once that is known.
         pub folder: Option<String>,
         pub totals: Totals,
+        pub plan: Vec<PlanItem>,
+        /// Those that are set. A sub-task shares its root task's spend, tokens and time.
+        pub caps: Vec<CapUse>,
+        /// Oldest first.
+        pub evidence: Vec<Evidence>,
+        pub sub_tasks: Vec<Task>,
     }
 }

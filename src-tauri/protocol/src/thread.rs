@@ -11,6 +11,10 @@ codes! {
         /// Tells of work done.
         Work = "work",
         Talk = "talk",
+        /// An agent says that the task is done.
+        Claim = "claim",
+        /// What Drover has found and the agents need to know: a check, an audit, a sub-task's result.
+        Report = "report",
     }
 
     pub enum Delivery {
@@ -26,6 +30,9 @@ codes! {
         Attempt = "attempt",
         Gate = "gate",
         Files = "files",
+        /// A provider is held, or work moves to another.
+        Hold = "hold",
+        Turn = "turn",
         Session = "session",
         Status = "status",
         Sleep = "sleep",
@@ -40,13 +47,15 @@ plain! {
         pub author: Author,
         /// The agent that wrote it.
         pub agent: Option<String>,
-        /// Set on what an agent posted with the `post` tool.
+        /// Not set on the user's messages, nor on an agent's last message.
         pub kind: Option<PostKind>,
         pub text: String,
         /// The run that wrote it, or that carries the user's message.
         pub run: Option<RunId>,
         /// Set on the user's messages.
         pub delivery: Option<Delivery>,
+        /// It is from before New thread, so no agent is told of it.
+        pub archived: bool,
     }
 
     /// One line of a task's event history.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::PostKind;
+use crate::{PlanItem, PostKind};
 
 /// What an agent hears once it has asked a question that its work depends on.
 pub const QUESTION_TAKEN: &str = "The user is away, and will see your question when they are back. End your \
@@ -27,6 +27,26 @@ pub enum ToolCall {
         action: String,
         reason: String,
     },
+    Plan {
+        items: Vec<PlanItem>,
+    },
+    ClaimDone {
+        summary: String,
+    },
+    Verdict {
+        passed: bool,
+        gaps: Option<Vec<String>>,
+    },
+    Wait {
+        reason: String,
+    },
+    CreateTask {
+        title: String,
+        body: Option<String>,
+        assignee: Option<String>,
+    },
+    /// No tool: the server says that the CLI has listed them.
+    Loaded {},
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,11 +1,12 @@
 //! The one answer to "why is this task not moving?".
 
 use drover_protocol::{
-    Activity, ActivityState, Canceller, Cause, FailureReason, Hold, InboxKind, NextAction, NoticeKind,
-    Problem, Reason, RunId, RuntimeKind, TaskId, TaskStatus, Time, display,
+    Activity, ActivityState, Canceller, CapUse, Cause, EvidenceKind, FailureReason, Hold, InboxKind,
+    NextAction, NoticeKind, Problem, Reason, RunId, RuntimeKind, TaskId, TaskStatus, Time, display,
+    tally::Tally,
 };
 
-use crate::{deadline::STALLED_AFTER, failure};
+use crate::{caps, deadline::STALLED_AFTER, evidence, failure};
 
 /// Where several activities apply, the first of these wins.
 const PRECEDENCE: [ActivityState; 9] = {
@@ -27,12 +28,30 @@ pub struct Facts {
     pub question: Option<Question>,
     /// What a hold after an approved action is about.
     pub approved_action: Option<String>,
+    pub tally: Tally,
+    /// The cap that has paused it, unless that has been raised since.
+    pub cap: Option<CapUse>,
+    /// When the daily cap lifts, if that is the one.
+    pub midnight: Option<Time>,
 }
 
 impl Facts {
     pub fn of_new_task(status: TaskStatus) -> Self {
-        let (hold, assigned, unfinished, last, gate, question, approved_action) = Default::default();
-        Self { status, hold, assigned, unfinished, last, gate, question, approved_action }
+        let (hold, assigned, unfinished, last, gate, question, approved_action, tally, cap, midnight) =
+            Default::default();
+        Self {
+            tally,
+            cap,
+            midnight,
+            status,
+            hold,
+            assigned,
+            unfinished,
+            last,
+            gate,
+            question,
+            approved_action,
+        }
     }
 }
 
@@ -56,6 +75,7 @@ pub struct Question {
 pub struct Unfinished {
     pub agent: String,
     pub attempt: u32,
+    pub audit: bool,
     pub phase: Phase,
 }
 
@@ -68,6 +88,7 @@ pub enum Phase {
     Starting,
     SettingUp,
     Working { stalled: bool },
+    Checking,
     Stopping,
 }
 
@@ -79,6 +100,8 @@ pub struct Ended {
     /// `None` if it completed.
     pub failure: Option<(FailureReason, String)>,
     pub cancelled_by: Option<Canceller>,
+    /// Its check or its verdict, and whether that passed.
+    pub evidence: Option<(EvidenceKind, bool)>,
 }
 
 struct Draft(Activity);
@@ -134,6 +157,7 @@ pub fn same(a: &Activity, b: &Activity) -> bool {
 pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
     match activity.state {
         ActivityState::Error => Some(InboxKind::Error),
+        ActivityState::Paused if activity.reason != Cause::User.into() => Some(InboxKind::Cap),
         ActivityState::Running if activity.stalled => Some(InboxKind::Stalled),
         ActivityState::Waiting if activity.reason == Cause::RuntimeOffline.into() => {
             Some(InboxKind::RuntimeOffline)
@@ -165,9 +189,10 @@ pub fn without_engine(activity: Activity) -> Activity {
 
 fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
     use ActivityState::{RateLimited, Running, Waiting};
-    let Unfinished { agent, attempt, phase } = run;
+    let Unfinished { agent, attempt, audit, phase } = run;
     let again = if *attempt > 1 { format!(" (attempt {attempt})") } else { String::new() };
-    let then = if facts.hold == Some(Hold::Paused) { " The task pauses after this run." } else { "" };
+    let pauses = facts.hold.is_some_and(|hold| hold == Hold::Paused || hold.cap().is_some());
+    let then = if pauses { " The task pauses after this run." } else { "" };
     Some(match phase {
         Phase::Starting => Draft::new(Running, Cause::Starting, format!("{agent} is starting{again}.{then}")),
         Phase::SettingUp => Draft::new(
@@ -175,6 +200,12 @@ fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
             Cause::Starting,
             format!("The set-up command is preparing {agent}'s worktree.{then}"),
         ),
+        Phase::Checking => {
+            Draft::new(Running, Cause::Checking, format!("Running the check on {agent}'s work.{then}"))
+        }
+        Phase::Working { stalled: false } if *audit => {
+            Draft::new(Running, Cause::Auditing, format!("{agent} is auditing the work{again}.{then}"))
+        }
         Phase::Stopping => Draft::new(Running, Cause::Stopping, format!("Stopping {agent}.")),
         Phase::Working { stalled: false } => {
             Draft::new(Running, Cause::Working, format!("{agent} is working{again}.{then}"))
@@ -204,6 +235,15 @@ fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
                 Cause::ProviderUnreachable => {
                     (Waiting, format!("{agent}'s provider cannot be reached. Drover keeps trying."))
                 }
+                Cause::Declined => (
+                    Waiting,
+                    facts
+                        .tally
+                        .streaks
+                        .declined
+                        .as_ref()
+                        .map_or("Waiting to look again.".to_owned(), |wait| wait.why.clone()),
+                ),
                 Cause::RetryBackoff => (Waiting, format!("{why}. {agent} will try again{again}.")),
                 _ => (Waiting, format!("Set for later, with {agent}.")),
             };
@@ -267,8 +307,35 @@ fn of_hold(hold: Hold, facts: &Facts) -> Draft {
             Draft::new(Error, Cause::CrashLoop, "Drover kept crashing while this task was active.")
                 .advice(see_log)
         }
+        _ => return of_cap(hold, facts),
     };
     draft.action(NextAction::Resume)
+}
+
+fn of_cap(hold: Hold, facts: &Facts) -> Draft {
+    let paused =
+        |message: String| Draft::new(ActivityState::Paused, hold.cap().unwrap_or(Cause::User), message);
+    match (caps::key_of(hold), &facts.cap) {
+        (Some(key), Some(cap)) => {
+            let advice = if facts.midnight.is_some() {
+                "It goes on at midnight, or when you raise the cap."
+            } else {
+                "Raise the cap to go on."
+            };
+            let draft = paused(format!("Paused at the {}: {}.", caps::name(key), cap.words))
+                .advice(format!("{advice} {}", cap.note.as_deref().unwrap_or_default()).trim_end())
+                .action(NextAction::RaiseCap { key, suggested: caps::suggestion(cap) });
+            Draft(Activity { resume_at: facts.midnight, ..draft.0 })
+        }
+        (Some(key), None) => {
+            paused(format!("Paused at the {}, which now leaves room to go on.", caps::name(key)))
+                .action(NextAction::Resume)
+        }
+        (None, _) => {
+            let (message, advice) = caps::streak_words(hold, &facts.tally);
+            paused(format!("Paused. {message}")).advice(advice).action(NextAction::Resume)
+        }
+    }
 }
 
 fn at_rest(facts: &Facts) -> Draft {
@@ -283,16 +350,18 @@ fn at_rest(facts: &Facts) -> Draft {
         }
         _ => Draft::new(Idle, Cause::NotStarted, "Not started.").action(NextAction::Start),
     };
+    let cause = if facts.tally.passed { Cause::Verified } else { Cause::Finished };
     match &facts.last {
-        Some(Ended { failure: None, agent, .. }) if closed => {
-            Draft::new(Completed, Cause::Finished, format!("{agent} finished."))
+        Some(Ended { failure: None, agent, evidence, .. }) => {
+            let message = evidence::completion(agent, *evidence);
+            match closed {
+                true => Draft::new(Completed, cause, message),
+                false => Draft::new(Completed, cause, message + " The work is ready for review.")
+                    .action(NextAction::Review),
+            }
         }
         _ if closed => Draft::new(Idle, Cause::Closed, "This task is closed."),
         None => not_started(),
-        Some(Ended { failure: None, agent, .. }) => {
-            Draft::new(Completed, Cause::Finished, format!("{agent} finished. The work is ready for review."))
-                .action(NextAction::Review)
-        }
         Some(Ended { cancelled_by: Some(Canceller::User | Canceller::GateParked), .. }) => {
             of_hold(Hold::Stopped, facts)
         }

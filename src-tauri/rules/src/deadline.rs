@@ -10,6 +10,7 @@ use crate::settings::Settings;
 const STARTUP_MAX: Millis = 5 * MINUTE;
 /// Gemini CLI gives up on an MCP call after ten minutes, and cannot be told otherwise.
 const GEMINI_TOOL_WAIT_MAX: Millis = 9 * MINUTE;
+const UNCOUNTED_MAX: Millis = 30 * MINUTE;
 /// A started run with no sign of life for this long is shown as stalled.
 pub const STALLED_AFTER: Millis = 40 * MINUTE;
 
@@ -68,4 +69,11 @@ pub fn of_queued(queued_at: Millis, offline_at: Millis, settings: &Settings) -> 
 pub fn of_gated(gated_at: Millis, kind: RuntimeKind, in_tool: bool, settings: &Settings) -> Millis {
     let hold = settings.span(SettingKey::GateHoldMin).unwrap_or_default();
     gated_at + if in_tool && kind == RuntimeKind::Gemini { hold.min(GEMINI_TOOL_WAIT_MAX) } else { hold }
+}
+
+/// How long a run under a cap on spend or tokens may work before it is interrupted to be counted.
+pub fn uncounted_max(kind: RuntimeKind, settings: &Settings) -> Option<Millis> {
+    let reports_mid_turn = matches!(kind, RuntimeKind::Claude | RuntimeKind::Codex | RuntimeKind::Gemini);
+    let caps = [SettingKey::MaxSpendUsd, SettingKey::DailySpendUsd, SettingKey::MaxTokens];
+    (!reports_mid_turn && caps.iter().any(|key| settings.number(*key).is_some())).then_some(UNCOUNTED_MAX)
 }

@@ -1,11 +1,16 @@
 //! Drover's decisions, as pure functions. Nothing here reads a clock, a file or the database.
 
 pub mod activity;
+pub mod brief;
+pub mod caps;
 pub mod deadline;
+pub mod evidence;
 pub mod failure;
 pub mod gate;
+pub mod mention;
 pub mod price;
 pub mod prompt;
+pub mod provider;
 pub mod retry;
 pub mod review;
 pub mod runtime;
@@ -13,3 +18,4 @@ pub mod schedule;
 pub mod settings;
 pub mod status;
 pub mod text;
+pub mod turn;

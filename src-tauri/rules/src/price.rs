@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use drover_protocol::{Problem, Rates, Spend, Tokens};
+use drover_protocol::{Problem, Rates, RuntimeKind, Spend, Tokens};
 
 use crate::text;
 
@@ -58,6 +58,16 @@ pub fn cost(reported: Option<f64>, tokens: Tokens, rates: Option<Rates>) -> Opti
     reported.or(rates.map(from_table)).or((tokens.total() == 0).then_some(0.0))
 }
 
+/// What caps count for tokens that have no price: the dearest model in common use with that CLI.
+pub fn assumed(kind: RuntimeKind, tokens: Tokens) -> f64 {
+    let model = match kind {
+        RuntimeKind::Codex => "gpt-6.2-astra",
+        RuntimeKind::Gemini => "gemini-4-argon",
+        _ => "claude-fable-5-2",
+    };
+    cost(None, tokens, BUNDLED.get(model).copied()).unwrap_or_default()
+}
+
 /// `priced` is the sum over the usage that has a price.
 pub fn spend(priced: Option<f64>, any_unpriced: bool, any_partial: bool) -> Spend {
     let cost_usd = match priced {
@@ -95,6 +105,12 @@ mod tests {
         }
         assert_eq!(of("gpt-5.5-2026-04-23"), BUNDLED.get("gpt-5.5").copied());
         assert_eq!([of("gpt-5.5-ultra"), of("claude-opus-5-99"), of("ééééé")], [None; 3]);
+    }
+
+    #[test]
+    fn every_runtime_has_a_price_to_assume() {
+        let tokens = Tokens { output: 1_000_000, ..Tokens::default() };
+        assert!(RuntimeKind::ALL.iter().all(|kind| assumed(*kind, tokens) >= 20.0));
     }
 
     #[test]

@@ -14,7 +14,7 @@ pub struct Holder<'a> {
     pub task: TaskId,
     pub agent: i64,
     pub folder: &'a Path,
-    /// It is waiting at a gate, and so takes no slot.
+    /// It is waiting, at a gate or to try an audit again, and so takes no slot.
     pub gated: bool,
 }
 

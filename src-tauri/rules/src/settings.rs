@@ -9,6 +9,7 @@ use drover_protocol::{
 use crate::text;
 
 pub const OFF: &str = "off";
+const LOOP_SPEND_USD: &str = "25";
 const ASK: &str = "ask";
 /// Keeps every sum of times and counts far from overflow.
 const NUMBER_MAX: f64 = 1e7;
@@ -16,6 +17,13 @@ const NUMBER_MAX: f64 = 1e7;
 #[derive(Clone, Copy)]
 enum Kind {
     Count,
+    /// A whole number, or `off`.
+    Limit,
+    /// Or `off`.
+    Dollars,
+    /// Or `off`.
+    Percent,
+
     /// Or `off`.
     Minutes,
     MinutesUpTo(u32),
@@ -80,6 +88,54 @@ fn spec(key: SettingKey) -> Spec {
             "5",
             "Gigabytes of checkpoints to keep. Past that, the oldest of closed tasks are dropped.",
         ),
+        SettingKey::UntilDone => anywhere(
+            Kind::Choice(&["on", OFF]),
+            OFF,
+            "Gives the agent turn after turn, until its work passes the check and the audit. A team always works so.",
+        ),
+        SettingKey::CheckCommand => anywhere(
+            Kind::Text,
+            OFF,
+            "A command that Drover itself runs when an agent is done, such as `npm test`. If it fails, a loop goes on.",
+        ),
+        SettingKey::AuditByAgent => anywhere(
+            Kind::Choice(&["on", OFF]),
+            "on",
+            "Whether a loop's result is compared with the task by an auditor in a new session.",
+        ),
+        SettingKey::MaxSpendUsd => anywhere(
+            Kind::Dollars,
+            OFF,
+            "Estimated US dollars that a task and its sub-tasks may spend. Unless set, 25 for a loop.",
+        ),
+        SettingKey::DailySpendUsd => global(
+            Kind::Dollars,
+            OFF,
+            "Estimated US dollars that all tasks may spend in a day. Work goes on at midnight.",
+        ),
+        SettingKey::MaxTokens => {
+            anywhere(Kind::Limit, OFF, "Tokens, cached ones too, that a task and its sub-tasks may use.")
+        }
+        SettingKey::MaxRuntimeMin => anywhere(
+            Kind::Minutes,
+            OFF,
+            "Minutes that a task and its sub-tasks may work in all. Waits do not count.",
+        ),
+        SettingKey::MaxIterations => anywhere(Kind::Limit, "50", "Turns that a loop may take."),
+        SettingKey::MaxTalkTurns => {
+            anywhere(Kind::Limit, "6", "Posts in a row that are only talk before a loop pauses.")
+        }
+        SettingKey::MaxAcceptChecks => {
+            anywhere(Kind::Limit, "3", "How often a failed check or audit may reopen a loop.")
+        }
+        SettingKey::MaxWaitMin => {
+            anywhere(Kind::Minutes, "240", "Minutes that a task may keep declining to start.")
+        }
+        SettingKey::MaxWindowPercent => anywhere(
+            Kind::Percent,
+            OFF,
+            "The share of a provider's usage window that loops may use, so that some is left for you.",
+        ),
         SettingKey::GateMode => anywhere(
             Kind::Choice(&["gated", "strict", "auto"]),
             "gated",
@@ -127,7 +183,11 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
         other => other,
     };
     let (value, expected) = match kind {
-        Kind::Minutes | Kind::Agent | Kind::Gigabytes if word == OFF => return Ok(OFF.to_owned()),
+        Kind::Minutes | Kind::Agent | Kind::Gigabytes | Kind::Limit | Kind::Dollars | Kind::Percent
+            if word == OFF =>
+        {
+            return Ok(OFF.to_owned());
+        }
         // `true` and `false` are commands too.
         Kind::Text if ["", OFF].contains(&lower.as_str()) => return Ok(OFF.to_owned()),
         Kind::Text => return text::argument(typed).and_then(|()| text::prose("value", typed.trim())),
@@ -135,6 +195,24 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
             gigabytes(word).map(|amount| amount.to_string()),
             "gigabytes above 0, such as 5, 0.5 or 500 MB, or off".to_owned(),
         ),
+
+        Kind::Limit => (
+            whole(word).map(|count| count.to_string()),
+            "a whole number from 1 up, such as 40, 500k or 2m, or off".to_owned(),
+        ),
+        Kind::Dollars => {
+            let usd = ungrouped(word.replace("usd", "").trim_matches(['$', ' ']))
+                .and_then(|digits| number(&digits));
+            (
+                usd.map(|usd| usd.to_string()),
+                "US dollars above 0, with a point for cents, such as 5 or $0.50, or off".to_owned(),
+            )
+        }
+        Kind::Percent => {
+            let percent =
+                number(word.trim_end_matches('%')).filter(|percent| (1.0..=100.0).contains(percent));
+            (percent.map(|percent| percent.to_string()), "a percentage from 1 to 100, or off".to_owned())
+        }
         Kind::Agent => return text::name(typed),
         Kind::Count => {
             let count = number(word).filter(|number| number.fract() == 0.0);
@@ -163,6 +241,21 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
 
 fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number| *number > 0.0 && *number <= NUMBER_MAX)
+}
+
+/// Without the marks between thousands. `None` if one is elsewhere, as "1,5" may mean either 1.5 or 15.
+fn ungrouped(text: &str) -> Option<String> {
+    let whole = text.split('.').next().unwrap_or(text);
+    let grouped = whole.split([',', '_', ' ']).skip(1).all(|group| group.len() == 3);
+    (grouped && !text[whole.len()..].contains(',')).then(|| text.replace([',', '_', ' '], ""))
+}
+
+fn whole(text: &str) -> Option<u64> {
+    let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let scale =
+        [("", 1.0), ("k", 1e3), ("m", 1e6), ("b", 1e9)].into_iter().find(|(name, _)| *name == unit)?.1;
+    let amount = ungrouped(digits.trim())?.parse::<f64>().ok()? * scale;
+    ((1.0..=1e15).contains(&amount) && (amount - amount.round()).abs() < 1e-3).then(|| amount.round() as u64)
 }
 
 fn minutes(text: &str) -> Option<f64> {
@@ -197,8 +290,27 @@ impl Settings {
         Self(stored.into_iter().map(|(key, source, value)| (key, (source, value))).collect())
     }
 
+    /// A team always works as a loop.
+    pub fn of_team(mut self, team: bool) -> Self {
+        self.0.extend(team.then(|| (SettingKey::UntilDone, (SettingSource::Task, "on".to_owned()))));
+        self
+    }
+
+    fn default_of(&self, key: SettingKey) -> &'static str {
+        if key == SettingKey::MaxSpendUsd && self.is_loop() { LOOP_SPEND_USD } else { spec(key).default }
+    }
+
     fn value(&self, key: SettingKey) -> &str {
-        self.0.get(&key).map_or(spec(key).default, |(_, value)| value)
+        self.0.get(&key).map_or_else(|| self.default_of(key), |(_, value)| value)
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.text(SettingKey::UntilDone).is_some()
+    }
+
+    /// `None` when it is off.
+    pub fn number(&self, key: SettingKey) -> Option<f64> {
+        self.value(key).parse().ok()
     }
 
     /// `None` when it is off.
@@ -240,7 +352,7 @@ impl Settings {
         Setting {
             key,
             value: self.value(key).to_owned(),
-            default: spec.default.to_owned(),
+            default: self.default_of(key).to_owned(),
             source: self.0.get(&key).map_or(SettingSource::Default, |(source, _)| *source),
             meaning: spec.meaning.to_owned(),
             choices: match spec.kind {
@@ -290,6 +402,13 @@ mod tests {
             (SetupCommand, " npm ci &&\r\n  echo 'É  $5' ", "npm ci &&\n  echo 'É  $5'"),
             (SetupCommand, "false", "false"),
             (BaseBranch, " OFF", "off"),
+            (MaxSpendUsd, "$5", "5"),
+            (MaxSpendUsd, "1,250.50 USD", "1250.5"),
+            (MaxTokens, "2.5M", "2500000"),
+            (MaxTokens, "20,000,000", "20000000"),
+            (MaxWindowPercent, "80 %", "80"),
+            (CheckCommand, " false\r\n", "false"),
+            (CheckCommand, "make TEST=A", "make TEST=A"),
         ] {
             assert_eq!(parse(key, Global, typed).as_deref(), Ok(stored), "{typed}");
         }
@@ -297,6 +416,9 @@ mod tests {
             assert!(parse(IdleTimeoutMin, Global, typed).is_err(), "{typed}");
         }
         assert!(parse(GateHoldMin, Global, "off").is_err() && parse(GateHoldMin, Global, "2h").is_err());
+        for typed in ["1,5", "€5", "$0", "1.000,50"] {
+            assert!(parse(MaxSpendUsd, Global, typed).is_err(), "{typed}");
+        }
         assert!(parse(MaxConcurrentRuns, Global, "1.5").is_err());
         assert!(parse(MaxConcurrentRuns, Task, "2").is_err());
     }

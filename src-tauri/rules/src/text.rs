@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// How long a title made from the start of a prompt may be.
 const MADE_TITLE_CHARS: usize = 80;
+const ROLE_CHARS: usize = 2000;
 
 /// Names are equal when their keys are, whatever their case, spacing or way of encoding accents.
 pub fn key(name: &str) -> String {
@@ -40,6 +41,14 @@ pub fn name(text: &str) -> Result<String, Problem> {
 
 pub fn title(text: &str) -> Result<String, Problem> {
     line("title", text, limits::TITLE_CHARS)
+}
+
+pub fn plan_item(text: &str) -> Result<String, Problem> {
+    line("checklist item", text, limits::TITLE_CHARS)
+}
+
+pub fn role(text: &str) -> Result<String, Problem> {
+    if text.trim().is_empty() { Ok(String::new()) } else { line("role", text, ROLE_CHARS) }
 }
 
 /// `None` for a blank one, which stands for the default.

@@ -87,6 +87,36 @@ fn tools(ask: &str) -> Vec<Tool> {
             json!({"action": text("The exact command, or else what you will do."), "reason": text("Why, and the risk.")}),
             &["action", "reason"],
         ),
+        tool(
+            "plan",
+            "Set the task's checklist, which the user sees and later sessions are given. Send the whole list each time.",
+            json!({"items": {"type": "array", "items": {"type": "object", "properties": {"text": text("One step."), "done": {"type": "boolean"}}, "required": ["text", "done"]}}}),
+            &["items"],
+        ),
+        tool(
+            "claim_done",
+            "Say that all of the task is done and checked, then end your turn. Drover verifies the claim.",
+            json!({"summary": text("What was done, and how you checked it.")}),
+            &["summary"],
+        ),
+        tool(
+            "verdict",
+            "For the auditor only: whether the work meets the task.",
+            json!({"passed": {"type": "boolean"}, "gaps": {"type": "array", "items": text("What is missing or wrong, and where.")}}),
+            &["passed"],
+        ),
+        tool(
+            "wait",
+            "Decline to work for now, as something else has to happen first, then end your turn. You get another later.",
+            json!({"reason": text("What you are waiting for.")}),
+            &["reason"],
+        ),
+        tool(
+            "create_task",
+            "Make a sub-task for a separate piece of work. It runs in a session of its own, and its result is posted to this thread.",
+            json!({"title": text("One line."), "body": text("All that its agent needs to know."), "assignee": text("An agent's name. Left out, your own.")}),
+            &["title"],
+        ),
     ]
 }
 
@@ -120,6 +150,9 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        // It only helps to explain a silent turn, so the list does not wait for it.
+        let client = self.client.clone();
+        tokio::task::spawn_blocking(move || client.request(Request::Tool(ToolCall::Loaded {})));
         Ok(ListToolsResult::with_all_items(tools(&self.ask)))
     }
 

@@ -178,6 +178,14 @@ impl Writer {
                     tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always }));
                 });
             }
+            Effect::Look { run, folder } => {
+                let (machine, mailbox, tasks) =
+                    (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
+                self.tasks.spawn_blocking(move || {
+                    let sight = crate::folder::look::look(&machine, &folder);
+                    tasks.spawn(mailbox.insist(Input::Looked { run, sight }));
+                });
+            }
             Effect::Probe { runtime, kind, program } => {
                 let (env, mailbox) = (self.machine.env.clone(), self.mailbox.clone());
                 self.tasks.spawn(async move {

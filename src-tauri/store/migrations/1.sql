@@ -42,10 +42,31 @@ CREATE TABLE agents (
     env TEXT NOT NULL,
     args TEXT NOT NULL,
     slots INTEGER,
+    fallback INTEGER REFERENCES agents,
     archived INTEGER NOT NULL,
     instructions TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE UNIQUE INDEX agents_by_key ON agents (key) WHERE NOT archived;
+
+CREATE TABLE teams (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    seats TEXT NOT NULL,
+    removed INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX teams_by_key ON teams (key) WHERE NOT removed;
+
+-- account is a hash of the variables that choose it.
+CREATE TABLE providers (
+    id INTEGER PRIMARY KEY,
+    runtime INTEGER NOT NULL REFERENCES runtimes,
+    account INTEGER NOT NULL,
+    hold TEXT NOT NULL,
+    tries INTEGER NOT NULL,
+    windows TEXT NOT NULL,
+    UNIQUE (runtime, account)
+) STRICT;
 
 CREATE TABLE tasks (
     id INTEGER PRIMARY KEY,
@@ -55,6 +76,11 @@ CREATE TABLE tasks (
     project INTEGER REFERENCES projects,
     folder_number INTEGER NOT NULL,
     assignee INTEGER REFERENCES agents,
+    team INTEGER REFERENCES teams,
+    parent INTEGER REFERENCES tasks,
+    root INTEGER REFERENCES tasks,
+    thread_after INTEGER NOT NULL,
+    tally TEXT NOT NULL,
     status TEXT NOT NULL,
     priority TEXT NOT NULL,
     model TEXT,
@@ -70,9 +96,11 @@ CREATE TABLE tasks (
 ) STRICT;
 CREATE INDEX tasks_by_project ON tasks (project, status);
 CREATE INDEX tasks_by_state ON tasks (state);
+CREATE INDEX tasks_by_root ON tasks (root) WHERE root IS NOT NULL;
 
 -- Apart from tasks, which are rewritten often.
 CREATE TABLE bodies (task INTEGER PRIMARY KEY REFERENCES tasks, text TEXT NOT NULL) STRICT;
+CREATE TABLE plans (task INTEGER PRIMARY KEY REFERENCES tasks, items TEXT NOT NULL) STRICT;
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
@@ -83,7 +111,10 @@ CREATE TABLE runs (
     trigger TEXT NOT NULL,
     state TEXT NOT NULL,
     attempt INTEGER NOT NULL,
-    unreachable_tries INTEGER NOT NULL,
+    stands_in_for INTEGER REFERENCES agents,
+    audit INTEGER NOT NULL,
+    look TEXT NOT NULL,
+    said TEXT NOT NULL,
     follows INTEGER REFERENCES runs,
     fresh INTEGER NOT NULL,
     start_at INTEGER,
@@ -186,6 +217,7 @@ CREATE TABLE posts (
     run INTEGER REFERENCES runs,
     kind TEXT,
     delivery TEXT,
+    recipient INTEGER REFERENCES agents,
     text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX posts_by_task ON posts (task);
@@ -200,6 +232,21 @@ CREATE TABLE notices (
     text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX notices_by_task ON notices (task);
+
+CREATE TABLE evidence (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL REFERENCES tasks,
+    run INTEGER NOT NULL REFERENCES runs,
+    kind TEXT NOT NULL,
+    passed INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX evidence_by_task ON evidence (task);
+
+-- When Drover's own work last ended in a project's folder. Later edits are someone else's.
+CREATE TABLE releases (folder TEXT PRIMARY KEY, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
 CREATE TABLE gates (
     id INTEGER PRIMARY KEY,
@@ -259,11 +306,15 @@ CREATE TABLE usage (
     cache_read INTEGER NOT NULL,
     cache_write INTEGER NOT NULL,
     reported_usd REAL,
-    cost_usd REAL
+    cost_usd REAL,
+    assumed_usd REAL NOT NULL
 ) STRICT;
 -- Not unique: a CLI can name a model twice, once with a cost of its own and once without.
 CREATE INDEX usage_by_run ON usage (run, model);
 CREATE INDEX usage_by_model ON usage (model);
+
+-- Spend by the local day on which it was reported, as a run can go on past midnight.
+CREATE TABLE days (start_at INTEGER PRIMARY KEY, usd REAL NOT NULL, assumed INTEGER NOT NULL) STRICT;
 
 CREATE TABLE prices (model TEXT PRIMARY KEY, rates TEXT NOT NULL) STRICT, WITHOUT ROWID;
 

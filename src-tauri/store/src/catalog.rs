@@ -51,6 +51,7 @@ record! {
         pub env: Json<BTreeMap<String, String>>,
         pub args: Json<Vec<String>>,
         pub slots: Option<u32>,
+        pub fallback: Option<i64>,
         pub archived: bool,
     }
 }

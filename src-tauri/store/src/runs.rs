@@ -1,6 +1,7 @@
 use drover_protocol::{
     Canceller, Cause, FailureReason, Millis, RunId, RunState, TaskId, Time, Trigger,
     session::{Failure, Session},
+    tally::{Look, Said},
 };
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,8 @@ pub enum Stage {
     Working,
     /// Its processes are gone, and it ends this way once its folder is checkpointed.
     Saving(Option<Ending>),
+    /// Its agent has completed, and the check command is running.
+    Checking,
 }
 
 record! {
@@ -47,7 +50,12 @@ record! {
         pub trigger: Trigger,
         pub state: RunState,
         pub attempt: u32,
-        pub unreachable_tries: u32,
+        /// The agent that it was taken from.
+        pub stands_in_for: Option<i64>,
+        /// It judges a claim of done, in a session of its own, and may change nothing.
+        pub audit: bool,
+        pub look: Json<Look>,
+        pub said: Json<Said>,
         pub follows: Option<i64>,
         /// It must not resume a session.
         pub fresh: bool,
@@ -112,7 +120,10 @@ impl RunRow {
             trigger,
             state: RunState::Queued,
             attempt: 1,
-            unreachable_tries: 0,
+            stands_in_for: None,
+            audit: trigger == Trigger::Audit,
+            look: Json::default(),
+            said: Json::default(),
             follows: None,
             fresh: false,
             start_at: None,
@@ -182,17 +193,19 @@ impl Db {
     /// The agent's last finished run on the task in which the model answered.
     pub fn last_answered_run(&self, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
         self.first(
-            "WHERE task = ? AND agent = ? AND answered AND finished_at IS NOT NULL ORDER BY id DESC",
+            "WHERE task = ? AND agent = ? AND answered AND NOT audit AND finished_at IS NOT NULL ORDER BY id DESC",
             (task, agent),
         )
     }
 
-    /// How many passes have started, and the last sign of life of any.
-    pub fn task_pulse(&self, task: TaskId) -> Result<(u32, Option<Time>)> {
-        let sql =
-            "SELECT count(*) FILTER (WHERE started_at IS NOT NULL AND trigger != 'retry'), max(heartbeat_at)
-                   FROM runs WHERE task = ?";
-        Ok(self.connection.prepare_cached(sql)?.query_row([task], |row| Ok((row.get(0)?, row.get(1)?)))?)
+    /// The last run on the task, audits aside, in which the model answered.
+    pub fn last_worked_run(&self, task: TaskId) -> Result<Option<RunRow>> {
+        self.first("WHERE task = ? AND answered AND NOT audit AND finished_at IS NOT NULL ORDER BY started_at DESC, id DESC", [task])
+    }
+
+    /// The last sign of life of any of its runs.
+    pub fn task_pulse(&self, task: TaskId) -> Result<Option<Time>> {
+        self.value("SELECT max(heartbeat_at) FROM runs WHERE task = ?", [task])
     }
 
     /// The last run of the session that the agent's next run on the task can resume.

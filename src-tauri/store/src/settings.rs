@@ -7,6 +7,8 @@ use crate::{Db, Result};
 pub struct Owner {
     pub project: Option<i64>,
     pub task: Option<TaskId>,
+    /// The task is a team's.
+    pub team: bool,
 }
 
 impl Owner {
@@ -22,7 +24,7 @@ impl Owner {
 
 impl From<&crate::TaskRow> for Owner {
     fn from(task: &crate::TaskRow) -> Self {
-        Self { project: task.project, task: Some(task.id) }
+        Self { project: task.project, task: Some(task.id), team: task.team.is_some() }
     }
 }
 

@@ -1,4 +1,4 @@
-use drover_protocol::{Activity, Hold, Priority, TaskId, TaskStatus, Time};
+use drover_protocol::{Activity, Hold, Priority, TaskId, TaskStatus, Time, tally::Tally};
 
 use crate::{Db, Json, Result};
 
@@ -13,7 +13,15 @@ record! {
         pub project: Option<i64>,
         /// Which of the folders that Drover makes for it is in use, from 1.
         pub folder_number: u32,
-        pub assignee: Option<i64>,
+        /// At most one of these two is set.
+pub assignee: Option<i64>,
+        pub team: Option<i64>,
+        /// Set on a sub-task: the task that made it, and the one at the top.
+        pub parent: Option<TaskId>,
+        pub root: Option<TaskId>,
+        /// Posts up to this id are archived.
+        pub thread_after: i64,
+        pub tally: Json<Tally>,
         pub status: TaskStatus,
         pub priority: Priority,
         pub model: Option<String>,
@@ -76,6 +84,10 @@ impl Db {
         )
     }
 
+    pub fn capped_tasks(&self) -> Result<Vec<TaskRow>> {
+        self.all("INDEXED BY tasks_by_state WHERE state = 'paused' AND hold != 'paused' AND NOT deleted", ())
+    }
+
     /// Newest first.
     pub fn tasks_to_review(&self, limit: u32) -> Result<Vec<TaskRow>> {
         self.all(
@@ -112,6 +124,8 @@ impl Db {
             "DELETE FROM posts WHERE task = ?",
             "DELETE FROM notices WHERE task = ?",
             "DELETE FROM gates WHERE task = ?",
+            "DELETE FROM plans WHERE task = ?",
+            "DELETE FROM evidence WHERE task = ?",
             "DELETE FROM history WHERE task = ?",
             "DELETE FROM sessions WHERE task = ?",
             "DELETE FROM settings WHERE source = 'task' AND owner = ?",

@@ -14,6 +14,8 @@ record! {
         pub run: Option<i64>,
         pub kind: Option<PostKind>,
         pub delivery: Option<Delivery>,
+        /// The agent that a message is for.
+        pub recipient: Option<i64>,
         pub text: String,
     }
 }
@@ -22,7 +24,7 @@ impl PostRow {
     /// A message that the task's next run is to carry.
     pub fn by_user(task: TaskId, at: Time, text: String) -> Self {
         let (author, delivery) = (Author::User, Some(Delivery::Waiting));
-        Self { id: 0, task, at, author, agent: None, run: None, kind: None, delivery, text }
+        Self { id: 0, task, at, author, agent: None, run: None, kind: None, delivery, recipient: None, text }
     }
 
     pub fn by_agent(run: &RunRow, at: Time, text: String) -> Self {
@@ -61,22 +63,27 @@ impl Db {
         self.value("SELECT coalesce(max(id), 0) FROM posts WHERE task = ?", [task])
     }
 
+    /// By the user or an agent.
+    pub fn last_word(&self, task: TaskId, after: i64) -> Result<Option<PostRow>> {
+        self.first("WHERE task = ? AND id > ? AND author != 'drover' ORDER BY id DESC", (task, after))
+    }
+
     pub fn last_agent_post(&self, task: TaskId) -> Result<Option<PostRow>> {
         self.first("WHERE task = ? AND agent IS NOT NULL ORDER BY id DESC", [task])
     }
 
-    /// Whether the run's agent has used the `post` tool.
+    /// Whether the run's agent has posted with a tool.
     pub fn has_posted(&self, run: &RunRow) -> Result<bool> {
         self.value(
-            "SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND run = ? AND kind IS NOT NULL)",
+            "SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND run = ? AND author = 'agent' AND kind IS NOT NULL)",
             (run.task, run.id),
         )
     }
 
-    /// The newest posts by the user and agents after `after` that are no longer on their way to a run, oldest
-    /// first.
-    pub fn settled_posts(&self, task: TaskId, after: i64, limit: u32) -> Result<Vec<PostRow>> {
-        let clause = "WHERE task = ? AND id > ? AND (author = 'agent' OR delivery = 'delivered') ORDER BY id DESC LIMIT ?";
+    /// The newest posts after `after` that agents are told of, oldest first.
+    pub fn posts_to_recap(&self, task: TaskId, after: i64, limit: u32) -> Result<Vec<PostRow>> {
+        let clause =
+            "WHERE task = ? AND id > ? AND (author != 'drover' OR kind IS NOT NULL) ORDER BY id DESC LIMIT ?";
         Ok(self.all(clause, (task, after, limit))?.into_iter().rev().collect())
     }
 
@@ -84,12 +91,16 @@ impl Db {
         self.value("SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND delivery = 'waiting')", [task])
     }
 
-    /// Gives a run the task's waiting messages, and returns all that it carries.
+    /// Gives a run the task's waiting messages, but for those whose agent has a run of its own to come.
+    /// Returns all that it carries.
     pub fn claim_messages(&self, run: &RunRow) -> Result<Vec<PostRow>> {
         let ids = (run.task, run.id);
         self.execute(
-            "UPDATE posts SET run = ?2, delivery = 'sending' WHERE task = ?1 AND delivery = 'waiting'",
-            ids,
+            "UPDATE posts SET run = ?2, delivery = 'sending' WHERE task = ?1 AND delivery = 'waiting' AND NOT EXISTS (
+                 SELECT 1 FROM runs WHERE task = ?1 AND id != ?2 AND started_at IS NULL AND finished_at IS NULL
+                    AND NOT audit AND agent = recipient AND agent != ?3
+             )",
+            (run.task, run.id, run.agent),
         )?;
         self.all("WHERE task = ? AND run = ? AND delivery = 'sending' ORDER BY id", ids)
     }

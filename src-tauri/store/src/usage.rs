@@ -20,6 +20,8 @@ record! {
         pub reported_usd: Option<f64>,
         /// None while the model has no price.
         pub cost_usd: Option<f64>,
+        /// What caps count meanwhile.
+        pub assumed_usd: f64,
     }
 }
 
@@ -100,6 +102,14 @@ impl Db {
     pub fn start_of_day(&self, now: Time) -> Result<Time> {
         self.value(
             "SELECT 1000 * unixepoch(? / 1000, 'unixepoch', 'localtime', 'start of day', 'utc')",
+            [now],
+        )
+    }
+
+    /// The local midnight that ends it.
+    pub fn end_of_day(&self, now: Time) -> Result<Time> {
+        self.value(
+            "SELECT 1000 * unixepoch(? / 1000, 'unixepoch', 'localtime', 'start of day', '+1 day', 'utc')",
             [now],
         )
     }

@@ -49,6 +49,9 @@ pub struct Rig {
     pub jobs: BTreeMap<i64, folder::Job>,
     pub jobs_started: Vec<folder::Job>,
     pub slow_jobs: bool,
+    /// What a look at any folder finds, and the runs whose look has not been answered.
+    pub sight: tally::Sight,
+    looks: Vec<RunId>,
     jobs_told_to_stop: BTreeSet<i64>,
     /// The job that the last command waits for, and the replies that jobs have given.
     asked: Option<i64>,
@@ -82,6 +85,8 @@ impl Rig {
             jobs: BTreeMap::new(),
             jobs_started: Vec::new(),
             slow_jobs: false,
+            sight: tally::Sight::default(),
+            looks: Vec::new(),
             jobs_told_to_stop: BTreeSet::new(),
             asked: None,
             replies: BTreeMap::new(),
@@ -117,6 +122,9 @@ impl Rig {
         }
         step.effects.into_iter().for_each(|effect| self.carry_out(effect));
         self.do_jobs();
+        while let Some(run) = self.looks.pop() {
+            self.step(Input::Looked { run, sight: self.sight.clone() })?;
+        }
         Ok(step.reply)
     }
 
@@ -147,6 +155,7 @@ impl Rig {
             Effect::StopJob { id } => self.jobs_told_to_stop.extend([id]),
             Effect::ReplyLater { job } => self.asked = Some(job),
             Effect::Reply { job, reply } => self.replies.extend([(job, reply)]),
+            Effect::Look { run, .. } => self.looks.push(run),
             Effect::Probe { .. } => {}
             Effect::Exit => {
                 assert!(

@@ -29,7 +29,11 @@ env?: { [key in string]: string | null }, args?: Array<string>,
 /**
  * 0 is no limit of its own.
  */
-max_concurrent_runs?: number, };
+max_concurrent_runs?: number,
+/**
+ * Empty is none.
+ */
+fallback?: string, };
 
 /**
  * Makes an agent for each runtime that is online and has none.
@@ -58,11 +62,17 @@ export type AddTask = {
  */
 title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time, settings?: { [key in SettingKey]?: string }, };
 
+export type AddTeam = { name: string, members: Array<Member>, };
+
 export type Agent = { name: string, runtime: string, model: string | null, instructions: string,
 /**
  * The names of its environment variables. Their values are never listed.
  */
-env: Array<string>, args: Array<string>, max_concurrent_runs: number | null, archived: boolean,
+env: Array<string>, args: Array<string>, max_concurrent_runs: number | null,
+/**
+ * Takes its work while its provider is held.
+ */
+fallback: string | null, archived: boolean,
 /**
  * It takes the tasks that name no agent.
  */
@@ -90,12 +100,29 @@ export type Author = "user" | "agent" | "drover";
 
 export type Billing = "unknown" | "api_key" | "subscription";
 
-export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "gate_parked" | "approved_action_failed";
+export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "left_team" | "superseded" | "cap" | "counting" | "gate_parked" | "approved_action_failed";
+
+/**
+ * How much of a cap is used, in the unit of its setting.
+ */
+export type CapUse = { key: SettingKey, used: number, limit: number,
+/**
+ * For people, such as "$20.10 of $25.00".
+ */
+words: string,
+/**
+ * Says how tokens with no price were counted, if there are any.
+ */
+note: string | null,
+/**
+ * It is at 80% or more.
+ */
+near: boolean, };
 
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "user" | "approval_needed" | "parked" | "question" | "finished" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "approval_needed" | "parked" | "question" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
@@ -161,12 +188,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "Rerun" } & Rerun | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, Rerun: Run, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -257,7 +284,11 @@ env?: { [key in string]: string | null }, args?: Array<string>,
 /**
  * 0 is no limit of its own.
  */
-max_concurrent_runs?: number, };
+max_concurrent_runs?: number,
+/**
+ * Empty is none.
+ */
+fallback?: string, };
 
 export type EditRuntime = { runtime: string, enabled?: boolean,
 /**
@@ -271,6 +302,11 @@ export type EditTask = { task: TaskId, title?: string, body?: string, assignee?:
  */
 model?: string, archived?: boolean, };
 
+/**
+ * What is left out stays as it is.
+ */
+export type EditTeam = { team: string, name?: string, members?: Array<Member>, };
+
 export type EngineStatus = { alive: boolean, pid: number | null, data_folder: string, };
 
 export type Event = {
@@ -282,6 +318,22 @@ seq: number, at: Time,
  * Its text was shortened for this reply. Ask without `clip` for the whole.
  */
 clipped: boolean, } & ({ "kind": "prompt", text: string, } | { "kind": "text", text: string, continues: boolean, } | { "kind": "thinking", text: string, continues: boolean, } | { "kind": "tool_call", id: string, tool: ToolKind, name: string, summary: string, input: string, } | { "kind": "tool_result", id: string, output: string, is_error: boolean, } | { "kind": "permission", id: string, summary: string, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "error", text: string, } | { "kind": "stderr", text: string, } | { "kind": "raw", text: string, });
+
+export type Evidence = { kind: EvidenceKind, passed: boolean, at: Time,
+/**
+ * The run that was checked, or the auditor's.
+ */
+run: RunId,
+/**
+ * The command, or the auditor's name.
+ */
+by: string,
+/**
+ * The end of the command's output, or the auditor's gaps.
+ */
+text: string, };
+
+export type EvidenceKind = "check" | "audit";
 
 /**
  * What became of an approved action.
@@ -386,6 +438,11 @@ after?: number, };
  */
 export type GetInbox = Record<symbol, never>;
 
+/**
+ * The agents that this message would go to.
+ */
+export type GetRecipients = { task: TaskId, text: string, };
+
 export type GetReport = { task: TaskId, };
 
 export type GetRun = { run: string, };
@@ -437,7 +494,7 @@ export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
  */
 state: ActivityState | null, reason: Reason | null, run: RunId | null, message: string, };
 
-export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "session" | "status" | "sleep" | "step_error";
+export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "hold" | "turn" | "session" | "status" | "sleep" | "step_error";
 
 export type Hunk = {
 /**
@@ -470,7 +527,7 @@ project: Project | null, };
 /**
  * In the order in which they are listed.
  */
-export type InboxKind = "gate" | "question" | "notice" | "trust" | "error" | "runtime_offline" | "stalled" | "review";
+export type InboxKind = "gate" | "question" | "notice" | "trust" | "cap" | "error" | "runtime_offline" | "stalled" | "review";
 
 export type LeftPath = { path: string, reason: LeftReason, };
 
@@ -478,6 +535,15 @@ export type LeftPath = { path: string, reason: LeftReason, };
  * Why a path is left as it is.
  */
 export type LeftReason = "ignored" | "ignored_then" | "oversize" | "unreadable" | "blocked" | "changed" | "unsaved_commits";
+
+/**
+ * Lets runs try a held provider now.
+ */
+export type LiftHold = {
+/**
+ * An agent, for its provider, or else a runtime, for all its accounts.
+ */
+provider: string, };
 
 export type LineComment = { path: string,
 /**
@@ -542,6 +608,14 @@ archived?: boolean,
  */
 before?: TaskId, limit?: number, };
 
+export type ListTeams = Record<symbol, never>;
+
+export type Member = { agent: string,
+/**
+ * What it is there for. Every member is told. It may be empty.
+ */
+role: string, };
+
 export type MergeOutcome = { "kind": "merged", commit: string, } | { "kind": "nothing_to_merge" } | { "kind": "conflict", paths: Array<string>, };
 
 export type MergeStyle = "squash" | "merge_commit";
@@ -564,9 +638,14 @@ export type ModelUsage = { model: string, tokens: Tokens, cost_usd: number | nul
 export type Moment = "before" | "after" | "restore" | "removal";
 
 /**
+ * Archives the thread, drops the task's sessions and resets its counters, but not its spend.
+ */
+export type NewThread = { task: TaskId, };
+
+/**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
 
 export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
 
@@ -584,13 +663,15 @@ export type PauseTask = { task: TaskId, };
 
 export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, add: boolean, } | { "kind": "scratch" };
 
+export type PlanItem = { text: string, done: boolean, };
+
 export type Post = { id: number, at: Time, author: Author,
 /**
  * The agent that wrote it.
  */
 agent: string | null,
 /**
- * Set on what an agent posted with the `post` tool.
+ * Not set on the user's messages, nor on an agent's last message.
  */
 kind: PostKind | null, text: string,
 /**
@@ -600,9 +681,13 @@ run: RunId | null,
 /**
  * Set on the user's messages.
  */
-delivery: Delivery | null, };
+delivery: Delivery | null,
+/**
+ * It is from before New thread, so no agent is told of it.
+ */
+archived: boolean, };
 
-export type PostKind = "work" | "talk";
+export type PostKind = "work" | "talk" | "claim" | "report";
 
 export type PreviewRestore = { checkpoint: string, };
 
@@ -644,12 +729,40 @@ repo_config: Array<string>,
  */
 trust_unanswered: boolean, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+export type Provider = { runtime: string, title: string, agents: Array<string>, hold: ProviderHold | null,
+/**
+ * As last reported, without those that have reset since.
+ */
+windows: Array<UsageWindow>, };
+
+/**
+ * No run starts on the provider meanwhile.
+ */
+export type ProviderHold = {
+/**
+ * `usage_limit` or `provider_unreachable`.
+ */
+cause: Cause, since: Time, until: Time,
+/**
+ * In the CLI's own words.
+ */
+words: string, };
+
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+
+/**
+ * Raises the cap that has paused a task, and resumes it.
+ */
+export type RaiseCap = { task: TaskId,
+/**
+ * Left out, it is the one that the task's next action suggests.
+ */
+value?: string, };
 
 /**
  * US dollars per million tokens.
@@ -668,6 +781,11 @@ export type RemoveGateRule = { rule: number, };
 export type RemoveProject = { project: string, };
 
 export type RemoveRuntime = { runtime: string, };
+
+/**
+ * Its open tasks are left with no assignee.
+ */
+export type RemoveTeam = { team: string, };
 
 export type Report = { task: TaskDetail, runs: Array<Run>, history: Array<HistoryEvent>,
 /**
@@ -725,7 +843,15 @@ gated: boolean, attempt: number,
 /**
  * The run that it retries or reruns.
  */
-follows: RunId | null, failure_reason: FailureReason | null,
+follows: RunId | null,
+/**
+ * The agent whose provider was held, and whose run this would have been.
+ */
+stands_in_for: string | null,
+/**
+ * It is an audit, or a retry of one.
+ */
+audit: boolean, failure_reason: FailureReason | null,
 /**
  * The failure in the CLI's own words, or in Drover's if the CLI said nothing.
  */
@@ -847,7 +973,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -887,7 +1013,11 @@ export type Status = { engine: EngineStatus,
 /**
  * The open tasks that are moving, or that stopped short of completing.
  */
-tasks: Array<Task>, runs_working: number, runs_queued: number, spend_today: Spend, };
+tasks: Array<Task>, runs_working: number, runs_queued: number, spend_today: Spend,
+/**
+ * Those that are held or have a usage window.
+ */
+providers: Array<Provider>, };
 
 export type StopAll = Record<symbol, never>;
 
@@ -898,7 +1028,19 @@ export type StopRun = { run: string, };
  */
 export type StopTask = { task: TaskId, };
 
-export type Task = { id: TaskId, title: string, project: string | null, assignee: string | null, status: TaskStatus, priority: Priority,
+export type Task = { id: TaskId, title: string, project: string | null,
+/**
+ * An agent or a team.
+ */
+assignee: string | null, by_team: boolean,
+/**
+ * It runs as a loop.
+ */
+until_done: boolean,
+/**
+ * Set on a sub-task.
+ */
+parent: TaskId | null, status: TaskStatus, priority: Priority,
 /**
  * Overrides the agent's model.
  */
@@ -908,9 +1050,13 @@ model: string | null,
  */
 step: string | null,
 /**
- * How many passes have started, not counting retries.
+ * How many passes have started, not counting retries and audits.
  */
-iteration: number, heartbeat_at: Time | null, activity: Activity, archived: boolean, created_at: Time, updated_at: Time,
+iteration: number, heartbeat_at: Time | null, activity: Activity,
+/**
+ * Set while it is active and close to a cap.
+ */
+warning: string | null, archived: boolean, created_at: Time, updated_at: Time,
 /**
  * Null if none of the usage has a price.
  */
@@ -924,7 +1070,27 @@ export type TaskDetail = { body: string,
 /**
  * Where its agents work, once that is known.
  */
-folder: string | null, totals: Totals, id: TaskId, title: string, project: string | null, assignee: string | null, status: TaskStatus, priority: Priority,
+folder: string | null, totals: Totals, plan: Array<PlanItem>,
+/**
+ * Those that are set. A sub-task shares its root task's spend, tokens and time.
+ */
+caps: Array<CapUse>,
+/**
+ * Oldest first.
+ */
+evidence: Array<Evidence>, sub_tasks: Array<Task>, id: TaskId, title: string, project: string | null,
+/**
+ * An agent or a team.
+ */
+assignee: string | null, by_team: boolean,
+/**
+ * It runs as a loop.
+ */
+until_done: boolean,
+/**
+ * Set on a sub-task.
+ */
+parent: TaskId | null, status: TaskStatus, priority: Priority,
 /**
  * Overrides the agent's model.
  */
@@ -934,9 +1100,13 @@ model: string | null,
  */
 step: string | null,
 /**
- * How many passes have started, not counting retries.
+ * How many passes have started, not counting retries and audits.
  */
-iteration: number, heartbeat_at: Time | null, activity: Activity, archived: boolean, created_at: Time, updated_at: Time,
+iteration: number, heartbeat_at: Time | null, activity: Activity,
+/**
+ * Set while it is active and close to a cap.
+ */
+warning: string | null, archived: boolean, created_at: Time, updated_at: Time,
 /**
  * Null if none of the usage has a price.
  */
@@ -955,6 +1125,12 @@ export type TaskId = string;
  * The task's column on the board.
  */
 export type TaskStatus = "backlog" | "todo" | "in_progress" | "in_review" | "blocked" | "done" | "cancelled";
+
+export type Team = { name: string,
+/**
+ * The first is the leader.
+ */
+members: Array<Member>, };
 
 /**
  * A wall-clock time: Unix milliseconds in the database, RFC 3339 in JSON.
@@ -978,7 +1154,7 @@ cost_usd: number | null,
  */
 cost_at_least: boolean, };
 
-export type Trigger = "assignment" | "message" | "retry" | "rerun";
+export type Trigger = "assignment" | "mention" | "message" | "retry" | "rerun" | "loop" | "audit";
 
 export type Usage = { by: UsageGroup, rows: Array<UsageRow>, total: Totals, };
 
@@ -997,3 +1173,9 @@ cost_usd: number | null,
  * Some usage has no price or was not reported, so the true figure may be higher.
  */
 cost_at_least: boolean, };
+
+export type UsageWindow = {
+/**
+ * For people, such as "5 h" or "week".
+ */
+name: string, used_percent: number, resets_at: Time | null, };

@@ -3,7 +3,9 @@ import type { QueryType } from "./host";
 
 /** The changes that can alter each reply. A new query does not compile until it is listed. */
 const SOURCES: Record<QueryType, Change["kind"][]> = {
-  GetStatus: ["task", "settings"],
+  GetStatus: ["task", "settings", "runtimes", "agents"],
+  ListTeams: ["agents"],
+  GetRecipients: ["task", "agents"],
   ListProjects: ["projects", "task"],
   ListRuntimes: ["runtimes"],
   ListAgents: ["agents", "settings"],

@@ -76,11 +76,14 @@ pub struct Fields {
     /// How many of its runs may work at once; 0 for no limit of its own
     #[arg(long, value_name = "N")]
     max_concurrent_runs: Option<u32>,
+    /// The agent that takes its work while its provider is held; "" for none
+    #[arg(long, value_name = "AGENT")]
+    fallback: Option<String>,
 }
 
 impl Fields {
     fn read(self, unset_env: Vec<String>) -> Result<AgentFields> {
-        let Self { model, instructions, env, args, max_concurrent_runs } = self;
+        let Self { model, instructions, env, args, max_concurrent_runs, fallback } = self;
         let unset = unset_env.into_iter().map(|name| (name, None));
         let env: BTreeMap<_, _> =
             unset.chain(env.into_iter().map(|(name, value)| (name, Some(value)))).collect();
@@ -91,6 +94,7 @@ impl Fields {
             env: (!env.is_empty()).then_some(env),
             args,
             max_concurrent_runs,
+            fallback,
         })
     }
 }

@@ -121,7 +121,7 @@ fn print(out: &Out, item: &InboxItem) {
         None => out.line(format!("  {}", item.message)),
     }
     let advice = match item.kind {
-        InboxKind::Error | InboxKind::RuntimeOffline | InboxKind::Stalled => {
+        InboxKind::Cap | InboxKind::Error | InboxKind::RuntimeOffline | InboxKind::Stalled => {
             item.task.as_ref().and_then(|task| task.activity.advice.as_ref())
         }
         _ => item.gate.as_ref().map(|gate| &gate.why),

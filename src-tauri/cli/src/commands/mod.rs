@@ -22,7 +22,7 @@ pub mod wait;
 mod work;
 
 use clap::CommandFactory;
-use drover_protocol::{Problem, ResumeTask};
+use drover_protocol::{Problem, RaiseCap, ResumeTask};
 
 use crate::{
     Result,
@@ -54,7 +54,8 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Rule(command) => rule::run(app, command),
         Command::Stop(args) => control::stop(app, args),
         Command::Pause(args) => control::pause(app, args),
-        Command::Resume { task } => control::steer(app, ResumeTask { task }),
+        Command::Resume { task, raise_to: None } => control::steer(app, ResumeTask { task }),
+        Command::Resume { task, raise_to: value } => control::steer(app, RaiseCap { task, value }),
         Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
         Command::Diff(args) => review::diff::run(app, args),
         Command::Comment(args) => review::keep::comment(app, args),

@@ -27,6 +27,12 @@ pub struct Options {
     /// The branch that the worktree starts from and merges into; implies --worktree
     #[arg(long, value_name = "BRANCH")]
     base: Option<String>,
+    /// Keep going, turn after turn, until the work passes the check and an audit
+    #[arg(long, short)]
+    until_done: bool,
+    /// A command that Drover runs when the agent is done, such as "npm test"
+    #[arg(long, value_name = "COMMAND")]
+    check: Option<String>,
     /// A setting for this task alone; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair::<SettingKey>)]
     set: Vec<(SettingKey, String)>,
@@ -41,12 +47,16 @@ impl Options {
         let worktree = self.worktree || self.base.is_some();
         let worktree = worktree.then(|| (SettingKey::Workspace, FolderKind::Worktree.to_string()));
         let base = self.base.map(|base| (SettingKey::BaseBranch, base));
+        let until_done = self.until_done.then(|| (SettingKey::UntilDone, "on".to_owned()));
+        let check = self.check.map(|command| (SettingKey::CheckCommand, command));
         Ok(AddTask {
             place: Some(place),
             priority: self.priority,
             model: self.model,
             start_at: self.at,
-            settings: Some(self.set.into_iter().chain(worktree).chain(base).collect()),
+            settings: Some(
+                self.set.into_iter().chain(worktree).chain(base).chain(until_done).chain(check).collect(),
+            ),
             ..AddTask::default()
         })
     }

@@ -115,6 +115,7 @@ pub fn next_step(task: &Task) -> Option<String> {
             format!("drover resume {id}, to go on now")
         }
         NextAction::Resume => format!("drover resume {id}"),
+        NextAction::RaiseCap { suggested, .. } => format!("drover resume {id} --raise-to {suggested}"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
         NextAction::Decide { gate } => {
             format!("drover gates {id}, then {}", super::gate::answers(gate))

@@ -7,6 +7,10 @@ use drover_store::{AgentRow, Json, Owner, RunRow, RuntimeRow};
 use crate::{Result, context::Context, find, run, runtimes};
 
 fn claim_name(cx: &Context, agent: &AgentRow) -> Result<()> {
+    if let Some(team) = cx.db.team_by_key(&agent.key)?.filter(|_| !agent.archived) {
+        let message = format!("There is already a team called {}.", team.name);
+        return Err(Problem::new(ProblemCode::AlreadyExists, message, "Choose another name."));
+    }
     match cx.db.agent_by_key(&agent.key)? {
         Some(other) if !other.archived && !agent.archived && other.id != agent.id => Err(Problem::new(
             ProblemCode::AlreadyExists,
@@ -18,7 +22,16 @@ fn claim_name(cx: &Context, agent: &AgentRow) -> Result<()> {
 }
 
 fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Result<AgentRow> {
-    let AgentFields { model, instructions, env, args, max_concurrent_runs } = fields;
+    let AgentFields { model, instructions, env, args, max_concurrent_runs, fallback } = fields;
+    if let Some(name) = fallback {
+        agent.fallback = if name.trim().is_empty() { None } else { Some(usable(cx, &name)?.id) };
+        if agent.fallback == Some(agent.id) {
+            return Err(Problem::invalid(
+                format!("{} cannot be its own fallback.", agent.name),
+                "Name an agent on another provider.",
+            ));
+        }
+    }
     if let Some(model) = model {
         agent.model = text::model(&model)?;
     }
@@ -67,6 +80,7 @@ pub fn edit(
     claim_name(cx, &agent)?;
     let agent = set_fields(cx, agent, fields)?;
 
+    crate::provider::reconsider(cx)?;
     for run in cx.db.unfinished_runs()?.into_iter().filter(|run| run.agent == agent.id) {
         cx.touch(run.task);
         if agent.archived {
@@ -122,7 +136,17 @@ pub fn usable(cx: &mut Context, name: &str) -> Result<AgentRow> {
     }
 }
 
-pub fn for_assignee(cx: &mut Context, assignee: Assignee, owner: Owner) -> Result<Option<AgentRow>> {
+/// Who a task is given to: an agent, a team, or neither.
+pub fn for_task(cx: &mut Context, assignee: Assignee, owner: Owner) -> Result<(Option<i64>, Option<i64>)> {
+    if let Assignee::Agent { name } = &assignee
+        && let Some(team) = cx.db.team_by_key(&text::key(name.trim().trim_start_matches('@')))?
+    {
+        return Ok((None, Some(team.id)));
+    }
+    Ok((for_assignee(cx, assignee, owner)?.map(|agent| agent.id), None))
+}
+
+fn for_assignee(cx: &mut Context, assignee: Assignee, owner: Owner) -> Result<Option<AgentRow>> {
     match assignee {
         Assignee::Nobody => Ok(None),
         Assignee::Agent { name } => usable(cx, &name).map(Some),

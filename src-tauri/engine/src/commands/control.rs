@@ -1,30 +1,35 @@
-//! Starting, messaging, stopping, pausing and rerunning.
+//! Starting, stopping, pausing and rerunning.
 
 use std::collections::BTreeSet;
 
 use drover_protocol::{
-    Canceller, Hold, PauseTask, Problem, Rerun, ResumeTask, RunState, SendMessage, StartTask, StopRun,
-    TaskId, TaskStatus, Trigger,
+    Canceller, Hold, PauseTask, Problem, Rerun, ResumeTask, RunState, StartTask, StopRun, TaskId, TaskStatus,
+    Trigger,
 };
-use drover_rules::text;
-use drover_store::{AgentRow, PostRow, RunRow, TaskRow};
+
+use drover_store::{AgentRow, RunRow, TaskRow};
 
 use crate::{
     Result,
     context::Context,
-    find, gate, notice,
+    find, gate, looping, notice, provider,
     run::{create, end},
     runtimes,
 };
 
 pub fn assignee(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
-    let agent = task.assignee.ok_or_else(|| {
+    cx.view().lead(task)?.ok_or_else(|| {
+        if task.team.is_some() {
+            return Problem::refused(
+                format!("{}'s team has no members.", task.id),
+                "Add one, in the window or with `drover team edit`.",
+            );
+        }
         Problem::refused(
             format!("{} has no agent.", task.id),
             format!("Assign one, in the window or with `drover task edit {} --assign AGENT`.", task.id),
         )
-    })?;
-    Ok(cx.db.get(agent)?)
+    })
 }
 
 /// Runs `run` as soon as it can. A run that its agent already has waiting is brought forward instead.
@@ -41,7 +46,11 @@ fn run_now(cx: &mut Context, run: RunRow) -> Result<i64> {
     create::lift_hold(cx, &task)?;
     notice::settle_blocking(cx, task.id)?;
     match create::pending_for(cx, task.id, run.agent)? {
-        Some(pending) if !run.fresh && run.follows.is_none_or(|follows| pending.follows == Some(follows)) => {
+        Some(pending)
+            if !run.fresh
+                && pending.audit == run.audit
+                && run.follows.is_none_or(|follows| pending.follows == Some(follows)) =>
+        {
             bring_forward(cx, pending)
         }
         other => {
@@ -57,7 +66,10 @@ fn bring_forward(cx: &mut Context, run: RunRow) -> Result<i64> {
         return Ok(run.id);
     }
     runtimes::require_online(cx, run.runtime)?;
-    Ok(create::queue(cx, run)?.id)
+    if provider::is_holding(&run) {
+        provider::lift_for(cx, &cx.db.get(run.agent)?)?;
+    }
+    Ok(create::queue(cx, create::waived(run))?.id)
 }
 
 pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<TaskId> {
@@ -66,25 +78,7 @@ pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<T
     Ok(task)
 }
 
-pub fn message(typed: &str) -> Result<String> {
-    Some(text::prose("message", typed)?)
-        .filter(|text| !text.is_empty())
-        .ok_or_else(|| Problem::invalid("The message is empty.", "Say what the agent should do next."))
-}
-
-/// Returns the post's id. With no agent assigned, the message waits for one.
-pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result<i64> {
-    let (task, text) = (find::task(cx.db, task)?, message(&text)?);
-    create::lift_hold(cx, &task)?;
-    notice::settle_blocking(cx, task.id)?;
-    if let Some(agent) = task.assignee {
-        create::ensure_pending(cx, task.id, agent, Trigger::Message)?;
-    }
-    cx.update_task(task.id, |_| {})?;
-    Ok(cx.db.insert(PostRow::by_user(task.id, cx.now, text))?.id)
-}
-
-/// Stopping a task that is at rest only takes back what it was still allowed to do.
+/// Also stops its sub-tasks. Stopping a task that is at rest only takes back what it was still allowed to do.
 pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
     let held = find::task(cx.db, task)?.hold.is_some();
     if held || cx.view().waits_for_user(task)? || !cx.db.unfinished_runs_of(task)?.is_empty() {
@@ -95,6 +89,10 @@ pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
         end::leave_progress(cx, task)?;
     }
     gate::wait::lapse_grants(cx, task)?;
+    let family = cx.db.sub_tasks(cx.db.get::<TaskRow>(task)?.root.unwrap_or(task))?;
+    for child in family.iter().filter(|child| child.parent == Some(task) && !child.deleted) {
+        stop(cx, child.id)?;
+    }
     Ok(task)
 }
 
@@ -145,6 +143,9 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
         return Ok(task.id);
     }
     let agent = assignee(cx, &task)?;
+    if cx.settings(&task)?.is_loop() && !task.tally.passed && task.last_run.is_some() {
+        return resume_loop(cx, &task, agent).map(|_| task.id);
+    }
     let last =
         cx.db.runs_of(task.id)?.into_iter().rfind(|run| run.started_at.is_some() && run.agent == agent.id);
     let ended_last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
@@ -177,6 +178,24 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
     Ok(task.id)
 }
 
+/// Takes up the run that was cut short, an audit too, or else begins the next turn.
+fn resume_loop(cx: &mut Context, task: &TaskRow, lead: AgentRow) -> Result<i64> {
+    let last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
+    let member =
+        |run: &RunRow| Ok(cx.view().members(task)?.into_iter().find(|member| member.id == run.agent));
+    let cut_short = last.filter(|run| run.state != RunState::Completed && run.started_at.is_some());
+    let agent: Result<_> = cut_short.as_ref().map_or(Ok(None), member);
+    let run = match cut_short.zip(agent?) {
+        Some((last, agent)) => RunRow {
+            follows: Some(last.id),
+            audit: last.audit,
+            ..create::draft(cx, task.id, &agent, Trigger::Rerun)
+        },
+        None => create::draft(cx, task.id, &looping::turn_holder(cx, task)?.unwrap_or(lead), Trigger::Loop),
+    };
+    run_now(cx, run)
+}
+
 pub fn rerun(cx: &mut Context, Rerun { run, fresh }: Rerun) -> Result<i64> {
     let old = find::run(cx.db, &run)?;
     if !matches!(old.state, RunState::Failed | RunState::Cancelled) {
@@ -189,5 +208,5 @@ pub fn rerun(cx: &mut Context, Rerun { run, fresh }: Rerun) -> Result<i64> {
         return Err(Problem::refused(message, advice));
     }
     let draft = create::draft(cx, old.task, &cx.db.get(old.agent)?, Trigger::Rerun);
-    run_now(cx, RunRow { follows: Some(old.id), fresh, ..draft })
+    run_now(cx, RunRow { follows: Some(old.id), fresh: fresh && !old.audit, audit: old.audit, ..draft })
 }

@@ -6,18 +6,19 @@ mod price;
 pub mod project;
 pub mod rule;
 mod runtime;
-mod setting;
+pub mod setting;
 pub mod task;
+mod team;
 
 use drover_protocol::{Call, Command, Problem};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
-    Result,
+    Result, caps,
     context::Context,
     folder::{review, upkeep},
-    gate, lifecycle, notice, runtimes,
+    gate, lifecycle, notice, provider, runtimes, thread,
     view::View,
 };
 
@@ -61,6 +62,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
     let tasks = move |view: &View, ids: Vec<_>| ids.into_iter().map(|id| task(view, id)).collect();
     let post = |view: &View, id| view.post(view.db.get(id)?);
     let a_gate = |view: &View, id| view.gate(view.db.get(id)?);
+    let a_team = |view: &View, row| view.team(row);
     let a_rule = |view: &View, row| view.gate_rule(row);
     match command {
         Command::AddProject(c) => run(cx, c, project::add, project),
@@ -72,11 +74,17 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::AddAgent(c) => run(cx, c, agent::add, agent),
         Command::EditAgent(c) => run(cx, c, agent::edit, agent),
         Command::AddDefaultAgents(c) => run(cx, c, |cx, _| agent::add_defaults(cx), |view, ()| view.agents()),
+        Command::AddTeam(c) => run(cx, c, team::add, a_team),
+        Command::EditTeam(c) => run(cx, c, team::edit, a_team),
+        Command::RemoveTeam(c) => run(cx, c, team::remove, a_team),
+        Command::LiftHold(c) => run(cx, c, provider::lift, |view, ()| view.providers()),
+        Command::RaiseCap(c) => run(cx, c, caps::raise, task),
+        Command::NewThread(c) => run(cx, c, thread::renew, task),
         Command::AddTask(c) => run(cx, c, task::add, task),
         Command::EditTask(c) => run(cx, c, task::edit, task),
         Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
         Command::StartTask(c) => run(cx, c, control::start, task),
-        Command::SendMessage(c) => run(cx, c, control::send, post),
+        Command::SendMessage(c) => run(cx, c, thread::send, post),
         Command::StopTask(c) => run(cx, c, |cx, c| control::stop(cx, c.task), task),
         Command::StopRun(c) => run(cx, c, control::stop_run, a_run),
         Command::StopAll(c) => run(cx, c, |cx, _| control::stop_all(cx), tasks),

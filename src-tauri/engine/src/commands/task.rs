@@ -14,7 +14,7 @@ use super::{agent, project, setting};
 use crate::{
     Result,
     context::Context,
-    find, gate, notice,
+    find, gate, looping, notice,
     run::{create, end},
 };
 
@@ -32,6 +32,11 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
         project,
         folder_number: 1,
         assignee: None,
+        team: None,
+        parent: None,
+        root: None,
+        thread_after: 0,
+        tally: Json::default(),
         status,
         priority: priority.unwrap_or_default(),
         model: text::model(&model.unwrap_or_default())?,
@@ -48,8 +53,9 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
     for (key, value) in settings.unwrap_or_default() {
         setting::store(cx, Owner::from(&task), key, Some(&value))?;
     }
-    let agent = agent::for_assignee(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
-    cx.update_task(task.id, |task| task.assignee = agent.as_ref().map(|agent| agent.id))?;
+    let whose = agent::for_task(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
+    let task = cx.update_task(task.id, |task| (task.assignee, task.team) = whose)?;
+    let agent = cx.view().lead(&task)?;
     cx.changes.insert(Change::Projects);
     match agent.filter(|_| status::starts_on_assignment(status)) {
         Some(agent) => hand_over(cx, task.id, &agent, start_at)?,
@@ -59,6 +65,7 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
                 "Assign an agent, or leave the time out.",
             ));
         }
+        None if status::starts_on_assignment(status) => looping::pause_if_team(cx, &task)?,
         None => {}
     }
     Ok(task.id)
@@ -68,7 +75,8 @@ fn hand_over(cx: &mut Context, task: TaskId, agent: &AgentRow, at: Option<Time>)
     // A run that has started takes no more messages.
     let has_messages = cx.db.has_waiting_messages(task)?;
     let will_do = |run: &RunRow| run.state.is_pending() || (run.ending.is_none() && !has_messages);
-    if !cx.db.unfinished_runs_of(task)?.iter().any(|run| run.agent == agent.id && will_do(run)) {
+    if !cx.db.unfinished_runs_of(task)?.iter().any(|run| run.agent == agent.id && !run.audit && will_do(run))
+    {
         let run = create::draft(cx, task, agent, Trigger::Assignment);
         create::request(cx, create::deferred(run, cx.now, at.unwrap_or(cx.now), Cause::Scheduled))?;
     }
@@ -89,8 +97,7 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
         cx.db.set_body(id, &body)?;
     }
     let model = model.map(|model| text::model(&model)).transpose()?;
-    let agent =
-        assignee.map(|assignee| agent::for_assignee(cx, assignee, Owner::from(&before))).transpose()?;
+    let whose = assignee.map(|assignee| agent::for_task(cx, assignee, Owner::from(&before))).transpose()?;
     match archived {
         Some(true) => archive(cx, id)?,
         Some(false) => restore(cx, &before)?,
@@ -99,7 +106,7 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
     let task = cx.update_task(id, |task| {
         (task.search, task.title) = (text::search_key(&title), title);
         task.revision += i64::from(reworded);
-        task.assignee = agent.map_or(task.assignee, |agent| agent.map(|agent| agent.id));
+        (task.assignee, task.team) = whose.unwrap_or((task.assignee, task.team));
         task.status = status.unwrap_or(task.status);
         task.priority = priority.unwrap_or(task.priority);
         task.model = model.unwrap_or(task.model.take());
@@ -111,14 +118,18 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
 
 /// Drops the pending runs that a new status or assignee rules out, and starts what it asks for.
 fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()> {
-    let (moved, reassigned) = (task.status != before.status, task.assignee != before.assignee);
-    let agent = task.assignee.map(|agent| cx.db.get::<AgentRow>(agent)).transpose()?;
+    let (moved, reassigned) =
+        (task.status != before.status, (task.assignee, task.team) != (before.assignee, before.team));
+    let (agent, name) = (cx.view().lead(task)?, cx.view().assignee_name(task)?);
+    let mut left = cx.view().members(before)?;
+    let members = cx.view().members(task)?;
+    left.retain(|agent| !members.contains(agent));
     if moved {
         let message = format!("You moved it to {}.", task.status.code().replace('_', " "));
         cx.log(task.id, HistoryKind::Status, None, message)?;
     }
     if reassigned {
-        let message = format!("You assigned it to {}.", agent.as_ref().map_or("nobody", |agent| &agent.name));
+        let message = format!("You assigned it to {}.", name.as_deref().unwrap_or("nobody"));
         cx.log(task.id, HistoryKind::Status, None, message)?;
     }
     if moved && task.status.is_closed() {
@@ -127,7 +138,10 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
     let dropped_by = |run: &RunRow| match task.status {
         status if moved && status.is_closed() => Some(Canceller::TaskClosed),
         TaskStatus::Backlog if run.trigger == Trigger::Assignment => Some(Canceller::TaskMovedToBacklog),
-        _ => (reassigned && Some(run.agent) == before.assignee).then_some(Canceller::TaskReassigned),
+        _ => left
+            .iter()
+            .any(|agent| agent.id == run.stands_in_for.unwrap_or(run.agent))
+            .then_some(Canceller::TaskReassigned),
     };
     let mut set_for = None;
     for run in cx.db.unfinished_runs_of(task.id)?.into_iter().filter(|run| run.state.is_pending()) {
@@ -146,6 +160,7 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
         || status::starts_on_move(before.status, task.status);
     match agent.filter(|_| starts && !task.archived) {
         Some(agent) => hand_over(cx, task.id, &agent, set_for),
+        None if starts && !task.archived => looping::pause_if_team(cx, task),
         None => Ok(()),
     }
 }

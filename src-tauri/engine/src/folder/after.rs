@@ -7,12 +7,12 @@ use drover_protocol::{
 use drover_store::{CheckpointRow, Ending, FolderRow, JobRow, Json, RunRow, Stage};
 
 use super::{PATHS_KEPT, job, upkeep};
-use crate::{Result, context::Context, gate, run::end};
+use crate::{Result, context::Context, gate, looping::check};
 
 /// Checkpoints the folder of a run that has no process left, and then ends it with `ending`.
 pub fn save(cx: &mut Context, run: RunRow, ending: Option<Ending>) -> Result<()> {
     let Some(before) = cx.db.checkpoint_of(run.id, Moment::Before)? else {
-        return end::finish(cx, run, ending);
+        return check::then_finish(cx, run, ending);
     };
     let run = gate::wait::leave(cx, run, ending.as_ref())?;
     gate::execution::cut_off(cx, &run)?;
@@ -52,5 +52,5 @@ pub(super) fn done(cx: &mut Context, row: &JobRow, run: i64, result: Result<Done
         }
     }
     let ending = ending(&run, saved_ending);
-    end::finish(cx, run, ending)
+    check::then_finish(cx, run, ending)
 }

@@ -22,7 +22,7 @@ impl Resolver {
         Ok(self.choose(cx, task)?.1)
     }
 
-    fn choose(&mut self, cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
+    pub fn choose(&mut self, cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
         let name = match task.folder_number {
             1 => task.id.to_string(),
             number => format!("{}.{number}", task.id),

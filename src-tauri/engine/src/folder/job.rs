@@ -7,10 +7,10 @@ use drover_protocol::{
     folder::{Done, Job},
 };
 use drover_rules::schedule::folders_conflict;
-use drover_store::{FolderRow, JobRow, Json};
+use drover_store::{FolderRow, JobRow, Json, RunRow, Stage};
 
 use super::{after, before, outcome, upkeep};
-use crate::{Effect, Result, context::Context};
+use crate::{Effect, Result, context::Context, looping};
 
 const REMOVALS_AT_ONCE: usize = 2;
 
@@ -109,6 +109,15 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
         }
     }
     cx.db.remove_job(id)?;
+    if let Some(task) = row.task.filter(|_| row.run.is_none()) {
+        looping::decline::release(cx, task, &row.holds)?;
+    }
+    if let (Job::Shell(shell), Some(run)) =
+        (&*row.job, row.run.map(|run| cx.db.get::<RunRow>(run)).transpose()?)
+        && *run.stage == Stage::Checking
+    {
+        return looping::check::done(cx, run, shell, result);
+    }
     let reply = match (&*row.job, row.run) {
         (Job::Checkpoint { moment: Moment::After, .. }, Some(run)) => {
             return after::done(cx, &row, run, result);

@@ -9,11 +9,7 @@ use drover_store::{CheckpointRow, FolderRow, JobRow};
 use serde_json::{Value, json};
 
 use super::{before, upkeep};
-use crate::{
-    Result,
-    commands::{control, task},
-    context::Context,
-};
+use crate::{Result, commands::task, context::Context};
 
 fn short(id: &str) -> &str {
     id.get(..8).unwrap_or(id)
@@ -156,7 +152,7 @@ fn handed_over(
     let Some(text) = prompt else { return Ok(Ok(())) };
     // The agent may have gone meanwhile. Asking again finds the same conflicts.
     let (db, effects) = (cx.db, cx.effects.len());
-    let sent = db.attempt(|| control::send(cx, SendMessage { task: folder.task, text }).map(drop));
+    let sent = db.attempt(|| crate::thread::send(cx, SendMessage { task: folder.task, text }).map(drop));
     if sent.is_err() {
         cx.effects.truncate(effects);
     }

@@ -105,5 +105,5 @@ pub fn discard(cx: &mut Context, DiscardTask { task }: DiscardTask) -> Result<()
 /// Returns the post's id.
 pub fn send_comments(cx: &mut Context, SendComments { task, comments, note }: SendComments) -> Result<i64> {
     let text = review::comments_message(&comments, &note.unwrap_or_default())?;
-    control::send(cx, SendMessage { task, text })
+    crate::thread::send(cx, SendMessage { task, text })
 }

@@ -4,10 +4,10 @@ use drover_protocol::{
     ApproveGate, Approver, DenyGate, Execution, GateState, Problem, RuleEffect, Trigger, display,
 };
 use drover_rules::{gate, text};
-use drover_store::{AgentRow, GateRow, PostRow, RunRow, TaskRow};
+use drover_store::{AgentRow, GateRow, RunRow, TaskRow};
 
 use super::execution;
-use crate::{Result, commands::rule, context::Context, find, run::create};
+use crate::{Result, commands::rule, context::Context, find, run::create, thread};
 
 fn waiting(cx: &Context, typed: &str) -> Result<GateRow> {
     let gate = find::gate(cx.db, typed)?;
@@ -74,8 +74,8 @@ pub fn deny(cx: &mut Context, DenyGate { gate, note }: DenyGate) -> Result<i64> 
 
 /// The answer travels as a message, so it cannot be lost. It ends no pause.
 fn resume(cx: &mut Context, gate: &GateRow, answer: String) -> Result<()> {
-    cx.db.insert(PostRow::by_user(gate.task, cx.now, answer))?;
     let asker: AgentRow = cx.db.get(cx.db.get::<RunRow>(gate.run)?.agent)?;
-    let agent = if asker.archived { cx.db.get::<TaskRow>(gate.task)?.assignee } else { Some(asker.id) };
-    agent.map_or(Ok(()), |agent| create::ensure_pending(cx, gate.task, agent, Trigger::Message))
+    let agent = if asker.archived { cx.view().lead(&cx.db.get(gate.task)?)? } else { Some(asker) };
+    thread::by_user(cx, gate.task, agent.as_ref(), answer)?;
+    agent.map_or(Ok(()), |agent| create::ensure_pending(cx, gate.task, agent.id, Trigger::Message))
 }

@@ -19,6 +19,7 @@ use crate::{Effect, Result, context::Context};
 fn decide(cx: &mut Context, run: i64, request: PermissionRequest, decision: Decision) -> Result<()> {
     let mut run: RunRow = cx.db.get(run)?;
     let (summary, allowed) = (request.action.summary(), decision == Decision::Allow);
+    run.said.refused |= !allowed;
     cx.db.append(&mut run, cx.now, &Entry::Permission { id: request.call, summary, allowed })?;
     cx.db.save(&run)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });

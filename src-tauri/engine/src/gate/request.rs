@@ -48,6 +48,12 @@ pub fn judged(
     if run.ending.is_some() {
         return super::decide(cx, run.id, request, Decision::Deny { note: "The run is ending.".to_owned() });
     }
+    if run.audit {
+        let note =
+            "An auditor may only read. Judge by the files, and by the check if there was one.".to_owned();
+        let decision = if verdict == Verdict::ReadOnly { Decision::Allow } else { Decision::Deny { note } };
+        return super::decide(cx, run.id, request, decision);
+    }
     let ids = Some((request.id.clone(), request.call.clone()));
     let mode = mode(cx, &run)?;
     let ruling = match gate::ruling(mode, &request.action, verdict) {

@@ -1,15 +1,14 @@
-//! Ends runs, and sets up what follows.
+//! Ends runs.
 
 use drover_protocol::{
-    Canceller, Change, Entry, FailureReason, HistoryKind, Hold, NoticeKind, Reason, RunId, RunState, TaskId,
-    Trigger, display,
+    Canceller, Change, Entry, FailureReason, NoticeKind, RunId, RunState, TaskId,
     session::{Failure, Outcome},
 };
-use drover_rules::{failure, retry, status, text};
-use drover_store::{AgentRow, Ending, Json, PostRow, RunRow, Stage, TaskRow};
+use drover_rules::{retry, status, text};
+use drover_store::{Ending, Json, RunRow, Stage, TaskRow};
 
-use super::{create, start};
-use crate::{Effect, Result, context::Context, folder, gate};
+use super::{follow, start};
+use crate::{Effect, Result, context::Context, folder, gate, looping, sub_task, thread};
 
 /// How much of a CLI's words about a failure is kept with the run.
 const WORDS_BYTES: usize = 8000;
@@ -27,7 +26,10 @@ pub fn stop(cx: &mut Context, run: RunRow, ending: Ending) -> Result<()> {
         (None, _) if *run.stage == Stage::Working => cx.effects.push(Effect::Stop { run: run.uuid.clone() }),
         (None, _) => folder::job::stop_shells(cx, run.task, run.id)?,
         // A cancellation replaces a failure, so that no retry follows it.
-        (Some(Ending::Failed(_)), Ending::Cancelled(_)) => {}
+        (
+            Some(Ending::Failed(_) | Ending::Cancelled(Canceller::Cap | Canceller::Counting)),
+            Ending::Cancelled(_),
+        ) => {}
         _ => return Ok(()),
     }
     run.ending = Some(Json(ending));
@@ -59,7 +61,14 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
             post_result(cx, &run, message)?;
             let blocked = cx.db.blocking_notice(run.task)?;
             let blocked = blocked.filter(|notice| notice.kind == NoticeKind::Blocked && notice.run == run.id);
-            blocked.and_then(|notice| failed(FailureReason::AgentBlocked, notice.text))
+            match blocked {
+                Some(notice) => failed(FailureReason::AgentBlocked, notice.text),
+                None if run.audit && run.said.verdict.is_none() => failed(
+                    FailureReason::BadOutput,
+                    "The auditor ended its turn without a verdict.".to_owned(),
+                ),
+                None => None,
+            }
         }
         (_, Some(told)) => Some(told.0),
         (Outcome::ResumeRejected { words }, None) if run.resumed => {
@@ -76,8 +85,8 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
 }
 
 fn post_result(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {
-    if !text.trim().is_empty() && cx.db.task(run.task)?.is_some() && !cx.db.has_posted(run)? {
-        cx.db.insert(PostRow::by_agent(run, cx.now, text::clipped(text)))?;
+    if !text.trim().is_empty() && !run.audit && !cx.db.has_posted(run)? {
+        thread::by_agent(cx, run, None, text::clipped(text))?;
     }
     Ok(())
 }
@@ -104,21 +113,36 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
     tracing::info!(run = %run.uuid, task = %run.task, state = %run.state, reason = ending.as_ref().map(|ending| ending.reason().code()), "run ended");
 
-    if ending.as_ref().is_some_and(|ending| retry::poisons_session(ending.reason())) {
-        cx.db.drop_session(run.task, run.agent)?;
-    } else if run.answered && run.session.is_some() {
-        cx.db.keep_session(&run)?;
+    if let Some(folder) = run.folder.as_ref().filter(|_| run.started_at.is_some()) {
+        looping::decline::release(cx, run.task, &[folder.into()])?;
     }
-    if let Some(Ending::Failed(failure)) = &ending {
-        follow_failure(cx, &run, failure)?;
+    match ending.as_ref().is_some_and(|ending| retry::poisons_session(ending.reason())) {
+        _ if run.audit => {}
+        true => cx.db.drop_session(run.task, run.agent)?,
+        false if run.answered && run.session.is_some() => cx.db.keep_session(&run)?,
+        false => {}
     }
+    if ending.is_none() && cx.db.unfinished_runs_of(run.task)?.is_empty() {
+        gate::wait::lapse_grants(cx, run.task)?;
+    }
+    follow::after(cx, &run, ending.as_ref())?;
+    settle(cx, &run)
+}
+
+/// Moves the task on the board if nothing follows its run.
+fn settle(cx: &mut Context, run: &RunRow) -> Result<()> {
+    let task: TaskRow = cx.db.get(run.task)?;
     let at_rest = cx.db.unfinished_runs_of(run.task)?.is_empty();
     let waits = cx.view().waits_for_user(run.task)?;
     let blocked = cx.db.blocking_notice(run.task)?.is_some_and(|notice| notice.kind == NoticeKind::Blocked);
-    let failure =
-        if blocked { Some(FailureReason::AgentBlocked) } else { ending.as_ref().map(Ending::reason) };
-    if at_rest && ending.is_none() {
-        gate::wait::lapse_grants(cx, run.task)?;
+    let unproven = !task.tally.passed && cx.settings(&task)?.is_loop();
+    let failure = match &run.ending {
+        _ if blocked => Some(FailureReason::AgentBlocked),
+        Some(ending) => Some(ending.reason()),
+        None => unproven.then_some(FailureReason::Cancelled),
+    };
+    if at_rest && !waits {
+        sub_task::report(cx, &task, run)?;
     }
     cx.update_task(run.task, |task| {
         task.last_run = Some(run.id);
@@ -127,32 +151,4 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
         }
     })?;
     Ok(())
-}
-
-fn follow_failure(cx: &mut Context, run: &RunRow, failure: &Failure) -> Result<()> {
-    let (task, agent): (TaskRow, AgentRow) = (cx.db.get(run.task)?, cx.db.get(run.agent)?);
-    let stopped =
-        matches!(task.hold, Some(Hold::Stopped | Hold::ApprovedActionFailed | Hold::ApprovedActionUnknown));
-    let wanted = !task.status.is_closed() && !stopped && !cx.view().waits_for_user(task.id)?;
-    let retry = retry::after(failure, run.attempt, run.unreachable_tries, cx.now).filter(|_| wanted);
-    let next = match (retry, create::pending_for(cx, task.id, agent.id)?) {
-        (None, _) => String::new(),
-        (Some(_), Some(_)) => " The run that is already waiting carries on from it.".to_owned(),
-        (Some(retry), None) => {
-            let draft = RunRow {
-                attempt: retry.attempt,
-                unreachable_tries: retry.unreachable_tries,
-                follows: Some(run.id),
-                ..create::draft(cx, task.id, &agent, Trigger::Retry)
-            };
-            create::add(cx, create::deferred(draft, cx.now, retry.at, retry.cause))?;
-            match retry.at - cx.now {
-                0 => " Trying again.".to_owned(),
-                wait => format!(" Trying again in {}.", display::duration(wait)),
-            }
-        }
-    };
-    let (title, words) = (failure::title(failure.reason), display::excerpt(&failure.words, 300));
-    let message = format!("Attempt {} by {} failed. {title}: “{words}”{next}", run.attempt, agent.name);
-    cx.log(task.id, HistoryKind::Attempt, Some((&run.uuid, Some(Reason::Failure(failure.reason)))), message)
 }

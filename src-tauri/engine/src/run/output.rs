@@ -5,15 +5,15 @@ use drover_protocol::{
     session::{AgentEvent, Failure, RunUsage},
 };
 use drover_rules::{price, text};
-use drover_store::{Ending, Json, RunRow, UsageRow};
+use drover_store::{Ending, Json, RunRow, RuntimeRow, UsageRow};
 
 use super::end;
-use crate::{Result, activity, context::Context, gate, notice};
+use crate::{Result, activity, caps, context::Context, gate, notice, provider};
 
 pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_flight: bool) -> Result<()> {
     let Some(mut run) = cx.db.run(id)?.filter(|run| run.state.is_started()) else { return Ok(()) };
     let (before, was_stalled) = (run.clone(), activity::is_stalled(cx, &run));
-    let (mut results, mut withdrawn) = (Vec::new(), Vec::new());
+    let (mut results, mut withdrawn, mut counted) = (Vec::new(), Vec::new(), false);
     for event in events {
         if is_useful(&event) {
             run.useful_awake = cx.awake;
@@ -38,8 +38,13 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
             AgentEvent::Question { text, blocking } => {
                 let kind = if blocking { NoticeKind::Question } else { NoticeKind::Notice };
                 notice::ask(cx, &run, kind, text::clipped(text))?;
+                run.said.called = true;
             }
-            AgentEvent::Usage(usage) => count(cx, &mut run, usage)?,
+            AgentEvent::Usage(usage) => {
+                count(cx, &mut run, usage)?;
+                counted = true;
+            }
+            AgentEvent::Windows(windows) => provider::note_windows(cx, &run, windows)?,
             AgentEvent::Progress | AgentEvent::Outcome(_) => {}
         }
     }
@@ -50,6 +55,7 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
     let first_answer = run.answered && !before.answered;
     if first_answer {
         cx.db.deliver_messages(&run)?;
+        provider::note_answer(cx, &run)?;
     }
     if run.state != before.state || first_answer || was_stalled {
         cx.touch(run.task);
@@ -61,6 +67,9 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
     withdrawn.iter().try_for_each(|request| gate::wait::withdraw_request(cx, &run, request))?;
     if !results.is_empty() {
         gate::execution::results(cx, &run, &results)?;
+    }
+    if counted && caps::interrupt(cx)? {
+        cx.rescheduling = true;
     }
     if run.event_bytes > limits::TRANSCRIPT_BYTES {
         let failure = Failure::new(FailureReason::BadOutput, "The transcript grew past the limit of 1 GiB.");
@@ -75,7 +84,7 @@ fn is_useful(event: &AgentEvent) -> bool {
         AgentEvent::Entry(Entry::Text { text, .. } | Entry::Thinking { text, .. }) => !text.trim().is_empty(),
         AgentEvent::Entry(entry) => matches!(entry, Entry::ToolCall { .. } | Entry::ToolResult { .. }),
         AgentEvent::Session(_) | AgentEvent::Usage(_) | AgentEvent::Outcome(_) => false,
-        AgentEvent::PermissionWithdrawn { .. } => false,
+        AgentEvent::Windows(_) | AgentEvent::PermissionWithdrawn { .. } => false,
         AgentEvent::Answered
         | AgentEvent::Progress
         | AgentEvent::Permission(_)
@@ -85,6 +94,7 @@ fn is_useful(event: &AgentEvent) -> bool {
 
 fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
     let edited = cx.db.edited_prices()?;
+    let (kind, before) = (cx.db.get::<RuntimeRow>(run.runtime)?.kind, cx.db.used_by_run(run.id)?);
     run.usage_partial = usage.partial;
     cx.db.clear_usage(run.id)?;
     for used in usage.models {
@@ -98,9 +108,12 @@ fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
             cache_write: tokens.cache_write,
             reported_usd: used.cost_usd,
             cost_usd: price::cost(used.cost_usd, tokens, price::rates(&used.model, &edited)),
+            assumed_usd: price::assumed(kind, tokens),
             model: used.model,
         })?;
     }
+    let after = cx.db.used_by_run(run.id)?;
+    cx.db.add_to_day(cx.db.start_of_day(cx.now)?, after.usd - before.usd, after.assumed)?;
     cx.changes.insert(Change::Task { task: run.task });
     Ok(())
 }

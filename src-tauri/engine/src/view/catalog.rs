@@ -7,7 +7,7 @@ use crate::{Result, runtimes};
 
 impl View<'_> {
     pub fn project(&self, row: ProjectRow) -> Result<Project> {
-        let trust = self.settings(Owner { project: Some(row.id), task: None })?.trusts_repo();
+        let trust = self.settings(Owner { project: Some(row.id), ..Owner::default() })?.trusts_repo();
         Ok(Project {
             open_tasks: self.db.open_task_count(row.id)?,
             name: row.name,
@@ -49,6 +49,7 @@ impl View<'_> {
             runtime: self.db.get::<RuntimeRow>(row.runtime)?.name,
             instructions: self.db.instructions(row.id)?,
             is_default: self.default_agent(Owner::default())?.is_some_and(|default| default.id == row.id),
+            fallback: self.agent_name(row.fallback)?,
             name: row.name,
             model: row.model,
             env: row.env.0.into_keys().collect(),

@@ -3,7 +3,9 @@
 mod catalog;
 mod gate;
 mod inbox;
+mod progress;
 mod review;
+mod roster;
 mod run;
 mod task;
 mod usage;
@@ -19,6 +21,7 @@ use drover_store::{Db, Owner, RunRow};
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::roster::{mentioned, provider_of};
 use crate::{Result, find};
 
 pub struct Reader(Db);
@@ -52,7 +55,13 @@ impl Reader {
     pub fn has_active_work(&self) -> Result<bool> {
         // Not by activity, as a gate or a question hides the runs behind it.
         for run in self.0.unfinished_runs()? {
-            if run.state.is_started() || self.0.get::<drover_store::TaskRow>(run.task)?.hold.is_none() {
+            if run.state.is_started()
+                || self
+                    .0
+                    .get::<drover_store::TaskRow>(run.task)?
+                    .hold
+                    .is_none_or(|hold| hold == drover_protocol::Hold::DailySpendCap)
+            {
                 return Ok(true);
             }
         }
@@ -64,6 +73,8 @@ pub struct View<'a> {
     pub db: &'a Db,
     now: Time,
     engine_alive: bool,
+    /// The awake clock's reading, which only a step knows.
+    awake: Option<drover_protocol::Millis>,
     /// Read once, however many waiting tasks ask who holds their folder.
     started: OnceCell<Vec<RunRow>>,
 }
@@ -75,11 +86,15 @@ fn reply<Q: Call<Reply: Serialize>>(query: Q, answer: impl FnOnce(Q) -> Result<Q
 
 impl<'a> View<'a> {
     pub fn new(db: &'a Db, now: Time, engine_alive: bool) -> Self {
-        Self { db, now, engine_alive, started: OnceCell::new() }
+        Self { db, now, engine_alive, awake: None, started: OnceCell::new() }
+    }
+
+    pub fn at(self, awake: drover_protocol::Millis) -> Self {
+        Self { awake: Some(awake), ..self }
     }
 
     pub fn settings(&self, owner: Owner) -> Result<Settings> {
-        Ok(Settings::resolve(self.db.settings(owner)?))
+        Ok(Settings::resolve(self.db.settings(owner)?).of_team(owner.team))
     }
 
     fn answer(&self, query: Query, engine: EngineStatus) -> Result<Value> {
@@ -91,6 +106,12 @@ impl<'a> View<'a> {
             }
             Query::ListRuntimes(q) => reply(q, |_| self.runtimes()),
             Query::ListAgents(q) => reply(q, |_| self.agents()),
+            Query::ListTeams(q) => {
+                reply(q, |_| self.db.teams()?.into_iter().map(|row| self.team(row)).collect())
+            }
+            Query::GetRecipients(q) => reply(q, |q| {
+                Ok(self.recipients(&task(q.task)?, &q.text)?.into_iter().map(|agent| agent.name).collect())
+            }),
             Query::ListTasks(q) => reply(q, |q| self.tasks(q)),
             Query::GetTask(q) => reply(q, |q| self.task_detail(task(q.task)?)),
             Query::GetThread(q) => {

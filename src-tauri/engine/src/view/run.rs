@@ -63,6 +63,8 @@ impl View<'_> {
             agent: self.db.get::<AgentRow>(row.agent)?.name,
             stopping: row.ending.is_some() && !row.state.is_final(),
             gated: row.gated_awake.is_some(),
+            stands_in_for: self.agent_name(row.stands_in_for)?,
+            audit: row.audit,
             follows: row.follows.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
             failure_reason: row
                 .ending

@@ -1,14 +1,14 @@
 use drover_protocol::{
     Cause, EngineStatus, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
 };
-use drover_rules::{activity, text};
+use drover_rules::{activity, caps, text};
 use drover_store::{AgentRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
 
 use super::{View, usage::totals};
 use crate::{Result, find};
 
 impl View<'_> {
-    fn agent_name(&self, agent: Option<i64>) -> Result<Option<String>> {
+    pub(super) fn agent_name(&self, agent: Option<i64>) -> Result<Option<String>> {
         Ok(agent.map(|agent| self.db.get::<AgentRow>(agent)).transpose()?.map(|agent| agent.name))
     }
 
@@ -22,23 +22,33 @@ impl View<'_> {
 
     pub fn task(&self, row: TaskRow) -> Result<Task> {
         let project = self.project_of(&row)?.map(|project| project.name);
+        let (assignee, until_done) = (self.assignee_name(&row)?, self.settings((&row).into())?.is_loop());
+        let caps = if row.activity.state.is_active() && row.tally.iterations > 0 {
+            self.caps(&row)?
+        } else {
+            Vec::new()
+        };
         let mut activity = row.activity.0;
         // The holder changes with every run that ends, and there may be thousands of tasks in line.
         if activity.reason == Cause::DirectoryBusy.into() {
             activity.message = activity::folder_wait(self.holder_for(row.id)?);
         }
-        let (iteration, heartbeat_at) = self.db.task_pulse(row.id)?;
+
         Ok(Task {
             id: row.id,
             title: row.title,
             project,
-            assignee: self.agent_name(row.assignee)?,
+            assignee,
+            until_done,
+            by_team: row.team.is_some(),
+            parent: row.parent,
             status: row.status,
             priority: row.priority,
             model: row.model,
-            step: None,
-            iteration,
-            heartbeat_at,
+            step: self.db.plan(row.id)?.into_iter().find(|item| !item.done).map(|item| item.text),
+            iteration: row.tally.iterations,
+            heartbeat_at: self.db.task_pulse(row.id)?,
+            warning: caps.iter().find(|(_, cap)| cap.near).map(|(_, cap)| caps::warning(cap)),
             spend: totals(self.db.task_sums(row.id)?).spend,
             activity: if self.engine_alive { activity } else { activity::without_engine(activity) },
             archived: row.archived,
@@ -53,7 +63,18 @@ impl View<'_> {
             None => self.project_of(&row)?.map(|project| project.path),
         };
         let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
-        Ok(TaskDetail { task: self.task(row)?, body, folder, totals })
+        let mut family = self.db.sub_tasks(row.root.unwrap_or(row.id))?;
+        family.retain(|child| child.parent == Some(row.id) && !child.deleted);
+        Ok(TaskDetail {
+            plan: self.db.plan(row.id)?,
+            caps: self.caps(&row)?.into_iter().map(|(_, cap)| cap).collect(),
+            evidence: self.evidence(row.id)?,
+            sub_tasks: family.into_iter().map(|child| self.task(child)).collect::<Result<_>>()?,
+            task: self.task(row)?,
+            body,
+            folder,
+            totals,
+        })
     }
 
     pub fn tasks(&self, query: ListTasks) -> Result<Vec<Task>> {
@@ -79,6 +100,7 @@ impl View<'_> {
             engine,
             tasks: self.db.unsettled_tasks()?.into_iter().map(|row| self.task(row)).collect::<Result<_>>()?,
             runs_working: working as u32,
+            providers: self.providers()?,
             runs_queued: (runs.len() - working) as u32,
             spend_today: totals(self.db.sums_since(self.db.start_of_day(self.now)?)?).spend,
         })
@@ -94,6 +116,7 @@ impl View<'_> {
             text: row.text,
             run: row.run.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
             delivery: row.delivery,
+            archived: row.id <= self.db.get::<TaskRow>(row.task)?.thread_after,
         })
     }
 

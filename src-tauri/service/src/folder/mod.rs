@@ -2,6 +2,7 @@
 
 pub mod inspect;
 mod job;
+pub mod look;
 
 use std::collections::HashMap;
 

@@ -15,6 +15,7 @@ const SECTIONS: Record<InboxKind, string> = {
   question: "Questions",
   notice: "Questions",
   trust: "Questions",
+  cap: "Paused by a cap",
   error: "Problems",
   runtime_offline: "Problems",
   stalled: "Problems",

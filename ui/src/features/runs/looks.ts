@@ -27,6 +27,9 @@ export const TRIGGERS: Record<Trigger, string> = {
   message: "Message",
   retry: "Retry",
   rerun: "Rerun",
+  mention: "Mention",
+  loop: "Iteration",
+  audit: "Audit",
 };
 
 export const CANCELLERS: Record<Canceller, string> = {
@@ -37,6 +40,10 @@ export const CANCELLERS: Record<Canceller, string> = {
   task_reassigned: "The task was reassigned",
   task_moved_to_backlog: "The task moved to the backlog",
   agent_archived: "The agent was archived",
+  left_team: "The agent left the team",
+  superseded: "Another run took its place",
+  cap: "A cap was reached",
+  counting: "Interrupted to count its usage",
   gate_parked: "Its gate went unanswered",
   approved_action_failed: "An action that you approved failed",
 };

@@ -38,6 +38,11 @@ export function NextButton({
         activity.resume_at ? "Start now" : "Resume",
         sends(() => command("ResumeTask", { task })),
       );
+    case "raise_cap":
+      return button(
+        "Raise the cap and resume",
+        sends(() => command("RaiseCap", { task, value: next.suggested })),
+      );
     case "rerun":
       return button(
         "Rerun",

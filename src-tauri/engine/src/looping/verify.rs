@@ -1,0 +1,95 @@
+//! From a claim of done to its verdict.
+
+use drover_protocol::{EvidenceKind, PostKind, Problem, SettingKey, Trigger};
+use drover_rules::{evidence, text};
+use drover_store::{AgentRow, EvidenceRow, PostRow, RunRow, TaskRow};
+
+use crate::{Result, context::Context, provider::Providers, run::create, view::provider_of};
+
+/// Keeps the evidence with the task, and tells the thread.
+pub fn record(
+    cx: &mut Context,
+    run: &RunRow,
+    kind: EvidenceKind,
+    passed: bool,
+    source: String,
+    text: String,
+) -> Result<()> {
+    if cx.db.task(run.task)?.is_none() {
+        return Ok(());
+    }
+    let post = PostRow::by_drover(run, cx.now, evidence::post(kind, passed, &source, &text));
+    cx.db.insert(PostRow { kind: Some(PostKind::Report), ..post })?;
+    cx.db.insert(EvidenceRow {
+        id: 0,
+        task: run.task,
+        run: run.id,
+        kind,
+        passed,
+        at: cx.now,
+        source,
+        text,
+    })?;
+    cx.touch(run.task);
+    Ok(())
+}
+
+/// `run` has claimed that the task is done, and has been through the check if there is one.
+pub fn claimed(cx: &mut Context, run: &RunRow, task: &TaskRow) -> Result<()> {
+    let checked = cx.db.last_evidence(task.id)?.filter(|evidence| evidence.run == run.id);
+    if checked.is_none() && cx.settings(task)?.text(SettingKey::CheckCommand).is_some() {
+        // Something came between the claim and its check, so it has to be made again.
+        return super::next_turn(cx, task.id);
+    }
+    let passed = checked.is_none_or(|check| check.passed);
+    if !passed || cx.settings(task)?.text(SettingKey::AuditByAgent).is_none() {
+        return conclude(cx, task, passed);
+    }
+    let draft = create::draft(cx, task.id, &auditor(cx, run, task)?, Trigger::Audit);
+    create::add(cx, create::keeping_folder(draft, run)).map(drop)
+}
+
+/// A member on another provider if one is free, else the agent that made the claim.
+fn auditor(cx: &Context, claim: &RunRow, task: &TaskRow) -> Result<AgentRow> {
+    let (claimant, providers): (AgentRow, _) = (cx.db.get(claim.agent)?, Providers::load(cx)?);
+    let (members, able) = (cx.view().members(task)?, cx.view().stand_ins(task, [])?);
+    for member in
+        members.iter().filter(|member| able.contains(member) && provider_of(member) != provider_of(&claimant))
+    {
+        if providers.is_free(cx, member, task)? {
+            return Ok(member.clone());
+        }
+    }
+    Ok(members.into_iter().next().filter(|_| claimant.archived).unwrap_or(claimant))
+}
+
+pub fn verdict(cx: &mut Context, run: &mut RunRow, passed: bool, gaps: Vec<String>) -> Result<()> {
+    if !run.audit {
+        return Err(Problem::refused(
+            "Only the auditor gives a verdict.",
+            "Call `claim_done` when the task is done.",
+        ));
+    }
+    if run.said.verdict.is_some() {
+        return Err(Problem::refused("You have given your verdict.", "End your turn."));
+    }
+    let gaps = gaps.iter().map(|gap| gap.trim()).filter(|gap| !gap.is_empty()).map(|gap| format!("- {gap}"));
+    let gaps = text::prose("list of gaps", &gaps.collect::<Vec<_>>().join("\n"))?;
+    if !passed && gaps.is_empty() {
+        return Err(Problem::invalid(
+            "A failing verdict needs its gaps.",
+            "Call it again, and say what is missing.",
+        ));
+    }
+    run.said.verdict = Some(passed);
+    record(cx, run, EvidenceKind::Audit, passed, cx.db.get::<AgentRow>(run.agent)?.name, gaps)
+}
+
+/// Ends the loop, or reopens it.
+pub fn conclude(cx: &mut Context, task: &TaskRow, passed: bool) -> Result<()> {
+    cx.update_task(task.id, |task| {
+        (task.tally.passed, task.tally.reopened) = (passed, if passed { 0 } else { task.tally.reopened + 1 });
+    })?;
+    let goes_on = (!passed && cx.settings(task)?.is_loop()) || cx.db.has_waiting_messages(task.id)?;
+    if goes_on { super::next_turn(cx, task.id) } else { Ok(()) }
+}

@@ -1,0 +1,120 @@
+//! Gathers what a run's agent is told.
+
+use drover_protocol::{Author, Entry, FailureReason, SettingKey, Trigger};
+use drover_rules::{
+    brief::{self, Part},
+    prompt::{self, Cue, HandOff, Statement, Turn},
+};
+use drover_store::{AgentRow, PostRow, RunRow, TaskRow};
+
+use crate::{Result, context::Context};
+
+/// How far back in a transcript to look for its agent's last words.
+const LAST_EVENTS: u32 = 50;
+
+pub fn brief(cx: &Context, task: &TaskRow, run: &RunRow, agent: &AgentRow) -> Result<String> {
+    if run.audit {
+        return Ok(brief::for_auditor(&agent.name));
+    }
+    let seats = task.team.map(|team| cx.view().seats(&cx.db.get(team)?)).transpose()?.unwrap_or_default();
+    let team: Vec<_> = seats.into_iter().map(|(member, role)| (member.name, role)).collect();
+    let settings = cx.settings(task)?;
+    let (check, audited) =
+        (settings.text(SettingKey::CheckCommand), settings.text(SettingKey::AuditByAgent).is_some());
+    let part = if settings.is_loop() { Part::Loop { team: &team, check, audited } } else { Part::SinglePass };
+    Ok(brief::for_worker(&agent.name, &cx.db.instructions(agent.id)?, part))
+}
+
+/// Also gives the run its messages. `earlier` is the last run of the session that it resumes.
+pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>) -> Result<String> {
+    // A retry's session already holds what it was asked. A rerun is asked again, as the user expects.
+    let asked_again = earlier.is_none() || run.trigger == Trigger::Rerun;
+    let mut messages = if asked_again { cx.db.inherited_messages(run)? } else { Vec::new() };
+    if !run.audit {
+        messages.extend(cx.db.claim_messages(run)?);
+    }
+    let told = earlier.is_some_and(|earlier| earlier.told_revision == task.revision);
+    let body = if told { None } else { Some(cx.db.body(task.id)?) };
+    let before = cx.db.last_worked_run(task.id)?;
+    let missed = earlier.is_none() || before.as_ref().is_some_and(|before| before.agent != run.agent);
+    let own_last = cx.db.last_answered_run(task.id, run.agent)?.filter(|_| !run.audit);
+    let hand_off = hand_off(cx, run, before)?;
+    let since = earlier.map_or(0, |earlier| earlier.id);
+    let irreversible = cx.db.irreversible_actions(task.id, since, prompt::RECAP_POSTS)?.into_iter();
+    let irreversible: Vec<_> =
+        irreversible.filter_map(|gate| Some((gate.action.summary(), gate.execution?))).collect();
+    Ok(prompt::message(&Turn {
+        task: task.id,
+        resumed: earlier.is_some(),
+        statement: body.as_deref().map(|body| Statement { title: &task.title, body }),
+        recap: &recap(cx, task, run, earlier, &messages)?,
+        plan: &if missed { cx.db.plan(task.id)? } else { Vec::new() },
+        changed: &if hand_off.is_some() || run.audit { cx.db.changed_paths(task.id)? } else { Vec::new() },
+        hand_off,
+        cut_short: own_last.as_ref().and_then(fell_short),
+        irreversible: &irreversible,
+        restored: earlier.is_some() && cx.db.restored_since(task.id, since)?,
+        messages: &messages.into_iter().map(|post| post.text).collect::<Vec<_>>(),
+        cue: cue(cx, task, run)?,
+    }))
+}
+
+fn fell_short(run: &RunRow) -> Option<FailureReason> {
+    run.ending.as_ref().map(|ending| ending.reason())
+}
+
+fn recap(
+    cx: &Context,
+    task: &TaskRow,
+    run: &RunRow,
+    earlier: Option<&RunRow>,
+    carried: &[PostRow],
+) -> Result<Vec<(String, String)>> {
+    let after = earlier.map_or(task.thread_after, |earlier| earlier.told_post);
+    let mut recap = Vec::new();
+    for post in cx.db.posts_to_recap(task.id, after, prompt::RECAP_POSTS)? {
+        let known = earlier.is_some() && post.agent == Some(run.agent);
+        if !known && carried.iter().all(|message| message.id != post.id) {
+            let who = match (post.agent, post.author) {
+                (Some(agent), _) => cx.db.get::<AgentRow>(agent)?.name,
+                (None, Author::Drover) => "Drover".to_owned(),
+                (None, _) => "the user".to_owned(),
+            };
+            recap.push((who, post.text));
+        }
+    }
+    Ok(recap)
+}
+
+/// `before` is the task's last run in which an agent worked.
+fn hand_off(cx: &Context, run: &RunRow, before: Option<RunRow>) -> Result<Option<HandOff>> {
+    let taken = |before: &RunRow| {
+        before.agent != run.agent && (run.stands_in_for.is_some() || before.ending.is_some())
+    };
+    let Some(before) = before.filter(|before| !run.audit && taken(before)) else { return Ok(None) };
+    let events = cx.db.events(before.id, (0, u32::MAX), true, LAST_EVENTS, 2 * prompt::RECAP_POST_BYTES)?;
+    let mut last_words = String::new();
+    for event in events {
+        if let Entry::Text { text, continues } = event.entry {
+            last_words = if continues { last_words + &text } else { text };
+        }
+    }
+    // A run that completed has its last words on the thread.
+    let cut_short = fell_short(&before);
+    let last_words = Some(last_words).filter(|words| cut_short.is_some() && !words.trim().is_empty());
+    Ok(Some(HandOff { from: cx.db.get::<AgentRow>(before.agent)?.name, cut_short, last_words }))
+}
+
+fn cue(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Cue> {
+    let last = cx.db.last_evidence(task.id)?;
+    Ok(match (run.trigger, &task.tally.streaks.declined) {
+        _ if run.audit => Cue::Audit,
+        (Trigger::Mention, _) => Cue::Mentioned,
+        (Trigger::Loop, Some(declined)) => Cue::LookAgain(declined.why.clone()),
+        (Trigger::Loop, _) if last.is_some_and(|last| !last.passed && Some(last.run) == task.last_run) => {
+            Cue::Reopened
+        }
+        _ if cx.settings(task)?.is_loop() => Cue::Iteration(task.tally.iterations),
+        _ => Cue::CarryOn,
+    })
+}

@@ -1,0 +1,97 @@
+//! Posts, and the agents that they wake.
+
+use drover_protocol::{
+    Cause, HistoryKind, NewThread, PostKind, Problem, RunState, SendMessage, TaskId, Trigger, tally::Tally,
+};
+use drover_rules::text;
+use drover_store::{AgentRow, Json, PostRow, RunRow, TaskRow};
+
+use crate::{
+    Result,
+    context::Context,
+    find, looping, notice,
+    run::{create, follow},
+    view::mentioned,
+};
+
+pub fn message(typed: &str) -> Result<String> {
+    Some(text::prose("message", typed)?)
+        .filter(|text| !text.is_empty())
+        .ok_or_else(|| Problem::invalid("The message is empty.", "Say what the agent should do next."))
+}
+
+/// Returns the post's id. With no agent assigned or mentioned, the message waits for one.
+pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result<i64> {
+    let (task, text) = (find::task(cx.db, task)?, message(&text)?);
+    let recipients = cx.view().recipients(&task, &text)?;
+    create::lift_hold(cx, &task)?;
+    notice::settle_blocking(cx, task.id)?;
+    if recipients.is_empty() {
+        looping::pause_if_team(cx, &task)?;
+    }
+    let trigger = if mentioned(&text, &recipients).is_empty() { Trigger::Message } else { Trigger::Mention };
+    for agent in &recipients {
+        create::ensure_pending(cx, task.id, agent.id, trigger)?;
+    }
+    for run in cx.db.unfinished_runs_of(task.id)? {
+        if run.state == RunState::Deferred && run.start_cause == Some(Cause::Declined) {
+            create::queue(cx, create::waived(run))?;
+        }
+    }
+    by_user(cx, task.id, recipients.first(), text)
+}
+
+pub fn by_user(cx: &mut Context, task: TaskId, to: Option<&AgentRow>, text: String) -> Result<i64> {
+    cx.update_task(task, |_| {})?;
+    Ok(cx
+        .db
+        .insert(PostRow { recipient: to.map(|agent| agent.id), ..PostRow::by_user(task, cx.now, text) })?
+        .id)
+}
+
+/// `kind` is `None` for the agent's last message.
+pub fn by_agent(cx: &mut Context, run: &RunRow, kind: Option<PostKind>, text: String) -> Result<()> {
+    let Some(task) = cx.db.task(run.task)? else { return Ok(()) };
+    // In a loop a mention hands over the turn instead, when this run ends.
+    let wakes = !cx.settings(&task)?.is_loop() && !run.audit && follow::is_wanted(cx, &task)?;
+    let mut woken = 0;
+    for agent in
+        mentioned(&text, &cx.view().agents_in_use()?).iter().filter(|agent| wakes && agent.id != run.agent)
+    {
+        if create::pending_for(cx, task.id, agent.id)?.is_none() {
+            create::add(cx, create::draft(cx, task.id, agent, Trigger::Mention))?;
+            woken += 1;
+        }
+    }
+    cx.update_task(task.id, |task| {
+        let streaks = &mut task.tally.streaks;
+        streaks.mentions += woken;
+        streaks.talk = match kind {
+            Some(PostKind::Talk) => streaks.talk + 1,
+            Some(_) => 0,
+            None => streaks.talk,
+        };
+    })?;
+    Ok(cx.db.insert(PostRow { kind, ..PostRow::by_agent(run, cx.now, text) }).map(drop)?)
+}
+
+pub fn renew(cx: &mut Context, NewThread { task }: NewThread) -> Result<TaskId> {
+    let task: TaskRow = find::task(cx.db, task)?;
+    if cx.db.unfinished_runs_of(task.id)?.iter().any(|run| run.state.is_started()) {
+        return Err(Problem::refused(
+            format!("An agent is working on {}.", task.id),
+            "Stop or pause it first.",
+        ));
+    }
+    cx.db.drop_sessions(task.id)?;
+    cx.db.set_plan(task.id, &[])?;
+    let thread_after = cx.db.last_post_id(task.id)?;
+    cx.update_task(task.id, |task| (task.thread_after, task.tally) = (thread_after, Json(Tally::default())))?;
+    cx.log(
+        task.id,
+        HistoryKind::Session,
+        None,
+        "You began a new thread. Agents start afresh from here.".to_owned(),
+    )?;
+    Ok(task.id)
+}

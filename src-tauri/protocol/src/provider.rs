@@ -1,0 +1,37 @@
+//! A provider is a runtime with one account. Its limits apply to every agent that uses it.
+
+use crate::{Cause, Time};
+
+plain! {
+    pub struct UsageWindow {
+        /// For people, such as "5 h" or "week".
+        pub name: String,
+        pub used_percent: f64,
+        pub resets_at: Option<Time>,
+    }
+
+    /// No run starts on the provider meanwhile.
+    pub struct ProviderHold {
+        /// `usage_limit` or `provider_unreachable`.
+        pub cause: Cause,
+        pub since: Time,
+        pub until: Time,
+        /// In the CLI's own words.
+        pub words: String,
+    }
+
+    pub struct Provider {
+        pub runtime: String,
+        pub title: String,
+        pub agents: Vec<String>,
+        pub hold: Option<ProviderHold>,
+        /// As last reported, without those that have reset since.
+        pub windows: Vec<UsageWindow>,
+    }
+
+    /// Lets runs try a held provider now.
+    pub struct LiftHold {
+        /// An agent, for its provider, or else a runtime, for all its accounts.
+        pub provider: String,
+    }
+}

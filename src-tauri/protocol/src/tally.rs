@@ -1,0 +1,83 @@
+//! What the engine counts and remembers to steer a loop. Clients never see these.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Millis, Time};
+
+/// A task's counts since its thread began.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    /// Passes that have started, retries and audits aside.
+    pub iterations: u32,
+    /// Claims of done that a check or an audit has turned down since the last that held.
+    pub reopened: u32,
+    /// The last claim of done has held, and no work has started since.
+    pub passed: bool,
+    pub streaks: Streaks,
+}
+
+/// Things in a row. Any word from the user ends them all.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Streaks {
+    pub failures: u32,
+    pub without_work: u32,
+    pub talk: u32,
+    /// How often agents have woken each other.
+    pub mentions: u32,
+    /// By agent.
+    pub silent: BTreeMap<i64, u32>,
+    pub declined: Option<Declined>,
+    /// The agents that have failed in a way that the user must fix.
+    pub broken: Vec<i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Declined {
+    pub since_awake: Millis,
+    pub times: u32,
+    /// The latest reason, as a sentence.
+    pub why: String,
+}
+
+/// What a run's agent has told Drover through its tools.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Said {
+    /// Its CLI has listed the tools.
+    pub loaded: bool,
+    /// A call has gone through.
+    pub called: bool,
+    /// A call, to any tool, has been refused.
+    pub refused: bool,
+    pub claimed: bool,
+    /// Its reason for declining.
+    pub wait: Option<String>,
+    pub verdict: Option<bool>,
+}
+
+/// Whether a pending run may start without a look at who else is at work in its folder.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Look {
+    #[default]
+    Due,
+    /// The user has just asked for the run.
+    Waived,
+    Looking,
+    Clear {
+        awake: Millis,
+    },
+}
+
+/// What a look at a folder finds.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Sight {
+    /// The file that was changed last.
+    pub edit: Option<(Time, String)>,
+    /// "merge" or "rebase", if one has been left unfinished, and when it began.
+    pub unfinished: Option<(Time, String)>,
+}

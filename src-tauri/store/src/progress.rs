@@ -1,0 +1,115 @@
+//! What caps are measured against, checklists, and the evidence that work is done.
+
+use drover_protocol::{EvidenceKind, Millis, PlanItem, TaskId, Time};
+use rusqlite::Row;
+
+use crate::{Db, Json, Result, TaskRow};
+
+record! {
+    pub struct EvidenceRow in "evidence" {
+        pub id: i64,
+        pub task: TaskId,
+        pub run: i64,
+        pub kind: EvidenceKind,
+        pub passed: bool,
+        pub at: Time,
+        pub source: String,
+        pub text: String,
+    }
+}
+
+/// What some runs have used, as caps count it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Used {
+    pub usd: f64,
+    /// Some of `usd` is for tokens that have no price.
+    pub assumed: bool,
+    pub tokens: f64,
+}
+
+const FAMILY: &str = "task IN (SELECT ?1 UNION ALL SELECT id FROM tasks WHERE root = ?1)";
+
+impl Db {
+    fn used(&self, filter: &str, id: i64) -> Result<Used> {
+        let sql = format!(
+            "SELECT total(coalesce(cost_usd, assumed_usd)), count(*) > count(cost_usd),
+                    total(input) + total(output) + total(cache_read) + total(cache_write)
+             FROM runs JOIN usage ON usage.run = runs.id WHERE {filter}"
+        );
+        let read = |row: &Row| Ok(Used { usd: row.get(0)?, assumed: row.get(1)?, tokens: row.get(2)? });
+        Ok(self.rows(&sql, [id], read)?.pop().unwrap_or_default())
+    }
+
+    pub fn used_by_run(&self, run: i64) -> Result<Used> {
+        self.used("runs.id = ?1", run)
+    }
+
+    /// By a task and all its sub-tasks.
+    pub fn used_by_family(&self, root: TaskId) -> Result<Used> {
+        self.used(FAMILY, root.0)
+    }
+
+    /// The working time of the family's finished runs.
+    pub fn worked_by_family(&self, root: TaskId) -> Result<Millis> {
+        self.value(
+            &format!(
+                "SELECT coalesce(sum(working_ms), 0) FROM runs WHERE {FAMILY} AND finished_at IS NOT NULL"
+            ),
+            [root],
+        )
+    }
+
+    pub fn used_on(&self, day: Time) -> Result<Used> {
+        let read = |row: &Row| Ok(Used { usd: row.get(0)?, assumed: row.get(1)?, tokens: 0.0 });
+        Ok(self
+            .rows("SELECT usd, assumed FROM days WHERE start_at = ?", [day], read)?
+            .pop()
+            .unwrap_or_default())
+    }
+
+    pub fn add_to_day(&self, day: Time, usd: f64, assumed: bool) -> Result<()> {
+        let sql = "INSERT INTO days VALUES (?1, max(?2, 0.0), ?3)
+                   ON CONFLICT DO UPDATE SET usd = max(usd + ?2, 0.0), assumed = assumed OR ?3";
+        self.execute(sql, (day, usd, assumed)).map(drop)
+    }
+
+    /// All the sub-tasks under a root, deleted ones too.
+    pub fn sub_tasks(&self, root: TaskId) -> Result<Vec<TaskRow>> {
+        self.all("WHERE root = ? ORDER BY id", [root])
+    }
+
+    pub fn plan(&self, task: TaskId) -> Result<Vec<PlanItem>> {
+        Ok(self
+            .value::<Json<_>>("SELECT coalesce((SELECT items FROM plans WHERE task = ?), '[]')", [task])?
+            .0)
+    }
+
+    pub fn set_plan(&self, task: TaskId, items: &[PlanItem]) -> Result<()> {
+        self.execute("REPLACE INTO plans VALUES (?, ?)", (task, Json(items))).map(drop)
+    }
+
+    /// Oldest first.
+    pub fn evidence(&self, task: TaskId) -> Result<Vec<EvidenceRow>> {
+        self.all("WHERE task = ? ORDER BY id", [task])
+    }
+
+    pub fn last_evidence(&self, task: TaskId) -> Result<Option<EvidenceRow>> {
+        self.first("WHERE task = ? ORDER BY id DESC", [task])
+    }
+
+    /// Some of the paths that the task's runs have changed.
+    pub fn changed_paths(&self, task: TaskId) -> Result<Vec<String>> {
+        let sql =
+            "SELECT DISTINCT value FROM checkpoints, json_each(changed) WHERE task = ? ORDER BY 1 LIMIT 50";
+        self.rows(sql, [task], |row| row.get(0))
+    }
+
+    /// When Drover's own work last ended in each project folder.
+    pub fn releases(&self) -> Result<Vec<(String, Time)>> {
+        self.rows("SELECT folder, at FROM releases", (), |row| row.try_into())
+    }
+
+    pub fn note_release(&self, folder: &str, at: Time) -> Result<()> {
+        self.execute("REPLACE INTO releases VALUES (?, ?)", (folder, at)).map(drop)
+    }
+}

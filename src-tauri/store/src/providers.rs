@@ -1,0 +1,30 @@
+use drover_protocol::{ProviderHold, Time, UsageWindow};
+
+use crate::{Db, Json, Result};
+
+record! {
+    #[derive(Default)]
+    pub struct ProviderRow in "providers" {
+        pub id: i64,
+        pub runtime: i64,
+        pub account: i64,
+        /// The last one, which may be over.
+        pub hold: Json<Option<ProviderHold>>,
+        /// How many tries in a row have found it unreachable.
+        pub tries: u32,
+        pub windows: Json<Vec<UsageWindow>>,
+    }
+}
+
+impl ProviderRow {
+    pub fn hold_at(&self, now: Time) -> Option<&ProviderHold> {
+        self.hold.as_ref().filter(|hold| hold.until > now)
+    }
+}
+
+impl Db {
+    /// Only those that have been held or have reported a window.
+    pub fn providers(&self) -> Result<Vec<ProviderRow>> {
+        self.all("ORDER BY id", ())
+    }
+}
