@@ -6,6 +6,7 @@ mod gates;
 mod inbox;
 mod input;
 mod live;
+mod loops;
 mod output;
 mod terminal;
 
@@ -52,7 +53,7 @@ fn reading_starts_no_engine_and_makes_no_data_folder() {
     let sandbox = Sandbox::with(&[]);
     let data = sandbox.root().join("unused");
     sandbox.set_env("DROVER_HOME", &data);
-    let reads = "status, task list, project list, agent list, runtime list, config list, price list, usage, doctor, \
+    let reads = "status, task list, project list, agent list, team list, runtime list, config list, price list, usage, doctor, \
         gates, inbox, rule list, shutdown";
     for command in reads.split(", ") {
         assert_ne!(sandbox.drover(command.split(' ')).ok(), "");

@@ -2,7 +2,7 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, config, control, gate, inbox, price, project, review, rule, run, runtime, task, usage, wait,
+    agent, config, control, gate, inbox, price, project, review, rule, run, runtime, task, team, usage, wait,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -41,7 +41,7 @@ pub enum Command {
         /// T-12 or 12
         task: Option<TaskId>,
     },
-    /// Sum up a task: where it stands, its runs, cost and result
+    /// Sum up a task: what happened, its cost, changes and evidence
     Report {
         /// T-12 or 12
         task: TaskId,
@@ -120,6 +120,14 @@ pub enum Command {
         #[arg(long, value_name = "VALUE")]
         raise_to: Option<String>,
     },
+    /// Archive a task's thread, so that its agents start afresh
+    ///
+    /// It drops their sessions and the checklist, and resets every count but spend, tokens and time. The files
+    /// stay as they are.
+    NewThread {
+        /// T-12 or 12
+        task: TaskId,
+    },
     /// Run a failed or cancelled run again
     Rerun {
         /// The run's id or a unique prefix, or T-12 for that task's latest
@@ -169,6 +177,9 @@ pub enum Command {
     /// Manage agents: a runtime with a model and instructions
     #[command(subcommand)]
     Agent(agent::Command),
+    /// Manage teams: agents that take turns on a task
+    #[command(subcommand)]
+    Team(team::Command),
     /// Manage the agent CLIs on this machine
     #[command(subcommand)]
     Runtime(runtime::Command),

@@ -68,8 +68,11 @@ impl Db {
         self.first("WHERE task = ? AND id > ? AND author != 'drover' ORDER BY id DESC", (task, after))
     }
 
+    /// Not an auditor's, which says nothing of the work.
     pub fn last_agent_post(&self, task: TaskId) -> Result<Option<PostRow>> {
-        self.first("WHERE task = ? AND agent IS NOT NULL ORDER BY id DESC", [task])
+        let clause = "WHERE task = ? AND agent IS NOT NULL \
+                      AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = posts.run AND runs.audit) ORDER BY id DESC";
+        self.first(clause, [task])
     }
 
     /// Whether the run's agent has posted with a tool.

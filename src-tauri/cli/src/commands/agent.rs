@@ -132,12 +132,14 @@ fn list(app: &App, archived: bool) -> Result<Exit> {
             bold(&agent.name) + dim(if agent.is_default { " (default)" } else { "" }),
             Line::from(&agent.runtime),
             looks::or_dash(agent.model.as_ref()),
+            looks::or_dash(agent.fallback.as_ref()),
             looks::or_dash(agent.max_concurrent_runs.map(|slots| slots.to_string())),
             filled(agent.env.join(", ")),
             filled(display::excerpt(&agent.instructions, 60)),
         ]
     };
-    let table = Table::new(["agent", "runtime", "model", ">at once", "variables", "instructions"]);
+    let table =
+        Table::new(["agent", "runtime", "model", "fallback", ">at once", "variables", "instructions"]);
     let empty = match archived {
         true => "No agent is archived.",
         false => {

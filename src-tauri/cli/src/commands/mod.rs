@@ -9,6 +9,7 @@ pub mod gate;
 pub mod inbox;
 pub mod price;
 pub mod project;
+mod report;
 pub mod review;
 pub mod rule;
 pub mod run;
@@ -16,6 +17,7 @@ mod runs;
 pub mod runtime;
 mod status;
 pub mod task;
+pub mod team;
 mod thread;
 pub mod usage;
 pub mod wait;
@@ -37,10 +39,11 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Run(args) => run::run(app, args),
         Command::Status { task: None } => status::overall(app),
         Command::Status { task: Some(task) } => status::of_task(app, task),
-        Command::Report { task } => status::report(app, task),
+        Command::Report { task } => report::run(app, task),
         Command::Task(command) => task::run(app, command),
         Command::Send { task, message } => thread::send(app, task, message),
         Command::Thread { task } => thread::posts(app, task),
+        Command::NewThread { task } => thread::renew(app, task),
         Command::Events { task, follow } => thread::events(app, task, follow),
         Command::Runs { task, full_id } => runs::list(app, task, full_id),
         Command::Logs { run, follow } => runs::logs(app, run, follow),
@@ -67,6 +70,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Disk { clean } => review::disk::run(app, clean),
         Command::Project(command) => project::run(app, command),
         Command::Agent(command) => agent::run(app, command),
+        Command::Team(command) => team::run(app, command),
         Command::Runtime(command) => runtime::run(app, command),
         Command::Doctor => doctor::run(app),
         Command::Usage(args) => usage::run(app, args),

@@ -1,11 +1,13 @@
-use drover_protocol::{AddRuntime, Billing, EditRuntime, ListRuntimes, RemoveRuntime, Runtime, SignIn};
+use drover_protocol::{
+    AddRuntime, Billing, EditRuntime, GetStatus, LiftHold, ListRuntimes, RemoveRuntime, Runtime, SignIn,
+};
 use drover_service::survey;
 
 use crate::{
     Result,
     app::{App, Exit},
     input::path,
-    output::{Line, Table, accent, bad, bold, dim, good, looks, warn},
+    output::{Line, Table, accent, bad, bold, dim, good, looks, progress, warn},
 };
 
 #[derive(clap::Subcommand)]
@@ -34,6 +36,11 @@ pub enum Command {
         /// Its name
         runtime: String,
     },
+    /// Let runs try a provider that is held at its usage limit or as unreachable
+    Lift {
+        /// An agent's name, for its account, or else a runtime's, for all its accounts
+        name: String,
+    },
     /// Say where a runtime's executable is
     Edit {
         /// Its name
@@ -53,6 +60,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     let edit = |runtime, enabled, path| app.change(EditRuntime { runtime, enabled, path });
     let (did, should_work, runtime) = match command {
         Command::List => return list(app),
+        Command::Lift { name } => return lift(app, name),
         Command::Add { name, mut command, .. } => {
             if let Some(program) = command.first_mut() {
                 *program = path::program(program)?;
@@ -71,6 +79,18 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         if let Some(problem) = runtime.health.problem.as_ref().filter(|_| should_work && !runtime.online) {
             out.line(warn("! ") + problem.to_string());
         }
+    })
+}
+
+fn lift(app: &App, provider: String) -> Result<Exit> {
+    let before = app.read(GetStatus {})?.providers;
+    let after = app.change(LiftHold { provider: provider.clone() })?;
+    app.show(&after, |out| {
+        out.line(match before == after {
+            true => format!("{} was not held.", provider.trim()).into(),
+            false => looks::done(format!("Runs may try {} again.", provider.trim())),
+        });
+        progress::providers(out, &after);
     })
 }
 

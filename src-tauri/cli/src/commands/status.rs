@@ -1,25 +1,14 @@
 //! Says why work is or is not moving.
 
 use drover_protocol::{
-    ActivityState, EngineStatus, GetChanges, GetInbox, GetReport, GetStatus, GetTask, ListTasks, Status,
-    Task, TaskId, display,
+    ActivityState, EngineStatus, GetInbox, GetStatus, GetTask, ListTasks, Status, Task, TaskId, display,
 };
 
-use super::review::diff;
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Out, Table, accent, bold, dim, good, looks},
+    output::{Line, Out, Table, accent, bold, dim, good, looks, progress, warn},
 };
-
-const FILES_SHOWN: usize = 20;
-
-#[derive(serde::Serialize)]
-struct WithChanges<'a> {
-    #[serde(flatten)]
-    report: &'a drover_protocol::Report,
-    changes: Option<&'a drover_protocol::Changes>,
-}
 
 pub fn welcome(app: &App) -> Result<Exit> {
     let status = app.read(GetStatus {})?;
@@ -69,10 +58,13 @@ fn print_overall(out: &Out, status: &Status) {
             Line::from(&task.title).cut(40),
             looks::activity(task),
             Line::from(display::duration(looks::now() - task.activity.since)),
-            Line::from(&task.activity.message) + resumes.unwrap_or_default(),
+            Line::from(&task.activity.message)
+                + resumes.unwrap_or_default()
+                + warn(task.warning.as_ref().map(|words| format!(" {words}")).unwrap_or_default()),
         ]
     });
     Table::new(["task", "title", "activity", ">for", "why"]).rows(rows).print_or(out, "No task is active.");
+    progress::providers(out, &status.providers);
     let asking =
         |task: &&Task| matches!(task.activity.state, ActivityState::Gated | ActivityState::AwaitingUser);
     let steps =
@@ -90,71 +82,32 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
     let (task, activity) = (&detail.task, &detail.task.activity);
     let engine =
         app.client.engine_pid()?.map_or("not running".to_owned(), |pid| format!("running (pid {pid})"));
+    let providers = app.read(GetStatus {})?.providers;
     let waited =
         format!(" ({}) for {}", activity.reason.code(), display::duration(looks::now() - activity.since));
     app.show(task, |out| {
         out.line(looks::heading(task));
         out.gap();
-        out.fields([
-            ("Activity", Some(looks::activity(task) + dim(waited))),
-            ("Why", Some(Line::from(&activity.message))),
-            ("Advice", activity.advice.as_ref().map(Line::from)),
-            ("Resumes", activity.resume_at.map(|time| looks::coming(time).into())),
-            ("Next", looks::next_step(task).map(accent)),
-            ("Project", Some(super::task::place(&detail))),
-            ("Agent", Some(looks::or_dash(task.assignee.as_ref()))),
-            ("Status", Some(looks::words(task.status).into())),
-            ("Step", task.step.as_ref().map(Line::from)),
-            ("Iteration", Some(task.iteration.to_string().into())),
-            ("Heartbeat", Some(looks::or_dash(task.heartbeat_at.map(looks::ago)))),
-            ("Cost", Some(looks::totals(&detail.totals).into())),
-            ("Engine", Some(engine.into())),
-        ]);
-    })
-}
-
-pub fn report(app: &App, task: TaskId) -> Result<Exit> {
-    let report = app.read(GetReport { task })?;
-    let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
-    // The rest of the report is worth having without them.
-    let changes = app.read(GetChanges { task, run: None });
-    let folder = changes.as_ref().ok().and_then(|changes| changes.folder.as_ref());
-    let branch = folder.and_then(|folder| {
-        let state = if folder.merged.is_some() { "merged into" } else { "from" };
-        Some(Line::from(folder.branch.as_ref()?) + dim(format!(" ({state} {})", folder.base.as_ref()?)))
-    });
-    app.show(&WithChanges { report: &report, changes: changes.as_ref().ok() }, |out| {
-        looks::standing(out, &detail.task);
-        out.gap();
-        out.fields([
-            ("Title", Some(bold(&detail.task.title))),
-            ("Project", Some(super::task::place(detail))),
-            ("Branch", branch),
-            ("Status", Some(looks::words(detail.task.status).into())),
-            ("Cost", Some(looks::totals(&detail.totals).into())),
-        ]);
-        out.gap();
-        looks::runs(out, &report.runs, false);
-        match &changes {
-            Ok(changes) if changes.folder.is_none() => {}
-            Ok(changes) => {
-                out.gap();
-                out.line(dim("CHANGES"));
-                diff::print_summary(out, changes, FILES_SHOWN);
-                diff::next_steps(task, changes)
-                    .into_iter()
-                    .for_each(|steps| out.line(dim(format!("  {steps}"))));
-            }
-            Err(problem) => {
-                out.gap();
-                out.line(format!("Its changes cannot be shown. {problem}"));
-            }
-        }
-        if let Some(result) = &report.result {
-            out.gap();
-            out.line(dim("THE AGENT'S LAST POST"));
-            out.block("", result);
-        }
-        super::inbox::mention(out, &notices);
+        out.fields(
+            [
+                ("Activity", Some(looks::activity(task) + dim(waited))),
+                ("Why", Some(Line::from(&activity.message))),
+                ("Warning", task.warning.as_ref().map(warn)),
+                ("Advice", activity.advice.as_ref().map(Line::from)),
+                ("Resumes", activity.resume_at.map(|time| looks::coming(time).into())),
+                ("Next", looks::next_step(task).map(accent)),
+                ("Project", Some(super::task::place(&detail))),
+                progress::assignee(task),
+                ("Status", Some(looks::words(task.status).into())),
+                ("Step", progress::step(&detail)),
+                ("Iteration", Some(task.iteration.to_string().into())),
+                ("Heartbeat", Some(looks::or_dash(task.heartbeat_at.map(looks::ago)))),
+                ("Cost", Some(looks::totals(&detail.totals).into())),
+            ]
+            .into_iter()
+            .chain(progress::caps(&detail.caps))
+            .chain([("Engine", Some(engine.into()))]),
+        );
+        progress::providers(out, &providers);
     })
 }

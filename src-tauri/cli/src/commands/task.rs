@@ -10,7 +10,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, path, text},
-    output::{Line, Table, bold, dim, looks},
+    output::{Line, Table, bold, dim, looks, progress},
 };
 
 const STATUS: Choice<TaskStatus> = Choice(TaskStatus::ALL, TaskStatus::code);
@@ -26,7 +26,7 @@ pub enum Command {
         title: String,
         #[command(flatten)]
         body: Body,
-        /// An agent's or a runtime's name; with --at, the default agent if left out
+        /// An agent's, a team's or a runtime's name; with --at, the default agent if left out
         #[arg(long, short, value_name = "AGENT", alias = "agent")]
         assign: Option<String>,
         /// The column to start in
@@ -219,7 +219,7 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
             ("Activity", Some(looks::activity(task) + "  " + &task.activity.message)),
             ("Priority", Some(task.priority.code().into())),
             ("Project", Some(place(&detail))),
-            ("Agent", Some(looks::or_dash(task.assignee.as_ref()))),
+            progress::assignee(task),
             ("Model", task.model.as_ref().map(Line::from)),
             ("Cost", Some(looks::totals(&detail.totals).into())),
             ("Added", Some(looks::clock(task.created_at).into())),

@@ -1,7 +1,8 @@
 //! A task's posts and its event history.
 
 use drover_protocol::{
-    Author, Change, Delivery, GetHistory, GetTask, GetThread, HistoryEvent, HistoryKind, SendMessage, TaskId,
+    Author, Change, Delivery, GetHistory, GetTask, GetThread, HistoryEvent, HistoryKind, NewThread, PostKind,
+    SendMessage, TaskId,
 };
 
 use crate::{
@@ -17,6 +18,14 @@ pub fn send(app: &App, task: TaskId, message: String) -> Result<Exit> {
     let task = app.read(GetTask { task })?.task;
     app.show(&post, |out| {
         out.line(looks::done(format!("Sent to {}.", task.id)));
+        looks::standing(out, &task);
+    })
+}
+
+pub fn renew(app: &App, task: TaskId) -> Result<Exit> {
+    let task = app.change(NewThread { task })?;
+    app.show(&task, |out| {
+        out.line(looks::done(format!("{} has a new thread. The old posts are archived.", task.id)));
         looks::standing(out, &task);
     })
 }
@@ -39,7 +48,9 @@ pub fn posts(app: &App, task: TaskId) -> Result<Exit> {
                 Author::Drover => dim("Drover"),
                 Author::Agent => accent(post.agent.as_deref().unwrap_or_default()),
             };
-            out.line(author + dim(format!("  {}", looks::clock(post.at))) + delivery);
+            let claim = if post.kind == Some(PostKind::Claim) { "  claims done" } else { "" };
+            let archived = if post.archived { "  archived" } else { "" };
+            out.line(author + dim(format!("  {}{claim}{archived}", looks::clock(post.at))) + delivery);
             out.block("  ", &post.text);
         }
     })

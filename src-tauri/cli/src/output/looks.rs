@@ -134,12 +134,21 @@ pub fn standing(out: &Out, task: &Task) {
     if let Some(advice) = &task.activity.advice {
         out.line(format!("  {advice}"));
     }
+    if let Some(warning) = &task.warning {
+        out.line(warn(format!("  {warning}")));
+    }
     if let Some(time) = task.activity.resume_at.filter(|_| !task.activity.stale) {
         out.line(format!("  Goes on at {}.", coming(time)));
     }
     if let Some(command) = next_step(task) {
         out.line(dim(format!("  Next: {command}")));
     }
+}
+
+/// The run's agent, and whose place it took.
+pub fn who(run: &Run) -> Line {
+    let wanted = run.stands_in_for.as_ref().map(|wanted| format!(" for {wanted}"));
+    Line::from(&run.agent) + dim(wanted.unwrap_or_default())
 }
 
 pub fn runs(out: &Out, runs: &[Run], full_id: bool) {
@@ -156,7 +165,7 @@ pub fn runs(out: &Out, runs: &[Run], full_id: bool) {
         [
             bold(if full_id { &run.id.0 } else { run.id.short() }),
             run_state(run),
-            Line::from(&run.agent),
+            who(run),
             Line::from(run.trigger.code()) + dim(attempt),
             or_dash(run.started_at.map(clock)),
             started(display::duration(run.working_ms)),

@@ -3,6 +3,8 @@
 pub mod gate;
 mod line;
 pub mod looks;
+pub mod progress;
+pub mod story;
 mod table;
 pub mod transcript;
 

@@ -1,10 +1,10 @@
-//! One stream out of a task's transcripts, its failed attempts and its waits.
+//! One stream out of a task's transcripts, its turns, failed attempts, evidence and waits.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use drover_protocol::{
-    Activity, ActivityState, Cause, Change, GetHistory, GetTranscript, HistoryEvent, HistoryKind, ListRuns,
-    Reason, RunId, Task, TaskId, Time,
+    Activity, ActivityState, Cause, Change, Entry, GetHistory, GetTask, GetTranscript, HistoryKind, ListRuns,
+    Reason, Run, RunId, SettingKey, TaskDetail, TaskId, Time, Trigger,
 };
 
 use crate::{
@@ -12,11 +12,18 @@ use crate::{
     app::App,
     follow,
     output::{
-        dim, looks,
+        Line, accent, bold, dim, looks, story,
         transcript::{Detail, Printer},
         warn,
     },
 };
+
+/// A line to print between the events of a transcript.
+struct Note {
+    at: Time,
+    line: Line,
+    is_attempt: bool,
+}
 
 pub struct Live<'a> {
     app: &'a App,
@@ -25,7 +32,10 @@ pub struct Live<'a> {
     /// The last event printed of each run.
     printed: BTreeMap<RunId, u32>,
     history_after: Option<i64>,
-    notes: VecDeque<HistoryEvent>,
+    evidence_read: usize,
+    notes: VecDeque<Note>,
+    turns: u32,
+    warned: bool,
     activity: Option<Activity>,
 }
 
@@ -38,7 +48,10 @@ impl<'a> Live<'a> {
             printer,
             printed: BTreeMap::new(),
             history_after: None,
+            evidence_read: 0,
             notes: VecDeque::new(),
+            turns: 0,
+            warned: false,
             activity: None,
         }
     }
@@ -52,11 +65,12 @@ impl<'a> Live<'a> {
     }
 
     /// Returns early on Ctrl-C.
-    pub fn catch_up(&mut self, task: &Task) -> Result<()> {
+    pub fn catch_up(&mut self, detail: &TaskDetail) -> Result<()> {
         if self.app.json || self.app.out.is_closed() {
             return Ok(());
         }
-        self.read_history()?;
+        let task = &detail.task;
+        self.read_notes(detail)?;
         for run in self.app.read(ListRuns { task: self.task })? {
             self.printer.folder.clone_from(&run.workdir);
             while let after = *self.printed.entry(run.id.clone()).or_default()
@@ -65,39 +79,76 @@ impl<'a> Live<'a> {
                 if follow::is_interrupted() {
                     return Ok(());
                 }
+                if after == 0 && task.until_done {
+                    self.begin_turn(&run)?;
+                }
                 let query =
                     GetTranscript { run: run.id.0.clone(), after: Some(after), ..GetTranscript::default() };
                 let page = self.app.read(query)?;
                 for event in &page {
                     self.print_notes(event.at);
+                    if matches!(&event.entry, Entry::ToolCall { id, .. } if id == SettingKey::CheckCommand.code())
+                    {
+                        self.heading(bold("Check"));
+                    }
                     self.printer.entry(&event.entry);
                 }
                 self.printed.insert(run.id.clone(), page.last().map_or(run.events, |event| event.seq));
             }
         }
         self.print_notes(Time(i64::MAX));
+        let warned = std::mem::replace(&mut self.warned, task.warning.is_some());
+        if let Some(warning) = task.warning.as_ref().filter(|_| !warned) {
+            self.printer.note(warn("! ") + warning);
+        }
         self.explain_wait(&task.activity);
         Ok(())
     }
 
-    fn read_history(&mut self) -> Result<()> {
+    fn begin_turn(&mut self, run: &Run) -> Result<()> {
+        // What led to this run may have happened since the notes were read.
+        self.read_notes(&self.app.read(GetTask { task: self.task })?)?;
+        self.print_notes(run.started_at.unwrap_or(run.created_at) + 1);
+        let carries_on = run.trigger == Trigger::Retry;
+        self.turns += u32::from(!run.audit && !carries_on);
+        let title = if run.audit { "Audit".to_owned() } else { format!("Turn {}", self.turns) };
+        self.heading(bold(title) + if carries_on { ", continued · " } else { " · " } + looks::who(run));
+        Ok(())
+    }
+
+    fn heading(&mut self, title: Line) {
+        self.printer.finish();
+        self.printer.note(accent("── ") + title);
+        self.printer.finish();
+    }
+
+    fn read_notes(&mut self, detail: &TaskDetail) -> Result<()> {
+        for evidence in detail.evidence.iter().skip(self.evidence_read) {
+            self.evidence_read += 1;
+            self.notes.push_back(Note {
+                at: evidence.at,
+                line: story::evidence(evidence),
+                is_attempt: false,
+            });
+        }
         for event in self.app.read(GetHistory { task: self.task, after: self.history_after })? {
             self.history_after = Some(event.id);
             if event.kind != HistoryKind::Activity {
-                self.notes.push_back(event);
+                let is_attempt = event.kind == HistoryKind::Attempt;
+                let text = if is_attempt { event.message.into() } else { dim(event.message) };
+                self.notes.push_back(Note { at: event.at, line: warn("! ") + text, is_attempt });
             } else if event.state == Some(ActivityState::Error) {
                 // The closing lines tell of the failure that ends the task.
-                self.notes.pop_back_if(|note| note.kind == HistoryKind::Attempt);
+                self.notes.pop_back_if(|note| note.is_attempt);
             }
         }
+        self.notes.make_contiguous().sort_by_key(|note| note.at);
         Ok(())
     }
 
     fn print_notes(&mut self, before: Time) {
         while let Some(note) = self.notes.pop_front_if(|note| note.at < before) {
-            let text =
-                if note.kind == HistoryKind::Attempt { note.message.into() } else { dim(note.message) };
-            self.printer.note(warn("! ") + text);
+            self.printer.note(note.line);
         }
     }
 

@@ -25,7 +25,7 @@ pub struct Args {
     /// What to do, or - to read it from stdin
     #[arg(allow_hyphen_values = true)]
     prompt: String,
-    /// An agent's or a runtime's name, in place of the default agent
+    /// An agent's, a team's or a runtime's name, in place of the default agent
     #[arg(long, short, alias = "assign")]
     agent: Option<String>,
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
     }
     let exit = loop {
         // The task is read first: once it is at rest, its transcripts are whole.
-        live.catch_up(&detail.task)?;
+        live.catch_up(&detail)?;
         if follow::take_interrupt() {
             live.finish();
             match ask(id)? {
