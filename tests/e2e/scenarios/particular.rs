@@ -1,7 +1,7 @@
 //! What only one CLI does.
 
 use drover_protocol::{ActivityState, FailureReason, HOUR, RunState, RuntimeKind::*, SECOND, Task};
-use drover_tests::{Fault, Step};
+use drover_tests::{Fault, Finish, Step};
 use serde_json::json;
 
 use super::scene::Scene;
@@ -33,6 +33,17 @@ fn codex_takes_a_key_from_its_variable_without_saving_it() {
     let scene = Scene::prepared(Codex, |sandbox| sandbox.set_env("CODEX_API_KEY", "another-dummy"));
     scene.finished(scene.start([Step::text("Done.")]), "");
     assert_eq!(scene.model.requests()[0].key.as_deref(), Some("another-dummy"));
+}
+
+#[test]
+fn opencode_s_answer_that_is_cut_at_its_output_limit_is_no_success() {
+    let scene = Scene::prepared(Opencode, |sandbox| {
+        sandbox.set_env("OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX", "5000")
+    });
+    let task = scene.start([Step::text("The first half of").finish(Finish::Length).usage(100, 5000, 0, 0)]);
+    let run = scene.finished(task, "").remove(0);
+    assert_eq!(scene.model.requests()[0].body["max_tokens"], 5000);
+    assert_eq!(run.failure_reason, Some(FailureReason::BadOutput), "{run:#?}");
 }
 
 #[test]

@@ -1,10 +1,11 @@
+use chrono::{Local, Utc};
 use drover_protocol::{
     Entry, FailureReason, limits,
     session::{AgentEvent, Decision, Launch, Outcome},
 };
 use serde_json::Value;
 
-use super::{Adapter, Invocation, Output, Site, failure};
+use super::{Adapter, Invocation, Output, Site, failure, reset};
 
 /// How much of the end of stderr is kept to explain a CLI that dies.
 const STDERR_TAIL_BYTES: usize = 4000;
@@ -109,6 +110,12 @@ impl Conversation {
             // Some CLIs answer an interrupt with an ordinary end of turn.
             if self.interrupted {
                 *outcome = Outcome::Interrupted;
+            }
+            if let Outcome::Failed(failure) = outcome
+                && failure.reason == FailureReason::UsageLimit
+                && failure.reset_at.is_none()
+            {
+                failure.reset_at = reset::from_words(&failure.words, Utc::now(), &Local);
             }
             !std::mem::replace(&mut self.finished, true)
         });

@@ -15,7 +15,25 @@ const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
             "prompt token count",
         ],
     ),
-    (UsageLimit, &["daily quota", "usage limit", "quota will reset"]),
+    (
+        UsageLimit,
+        &[
+            "daily quota",
+            "usage limit",
+            "usage_limit",
+            "quota will reset",
+            "exhausted your capacity",
+            "hit your limit",
+            "hour limit",
+            "session limit",
+            "daily limit",
+            "weekly limit",
+            "weekly rate limit",
+            "monthly limit",
+            "per day",
+            "per-day",
+        ],
+    ),
     (
         Quota,
         &[

@@ -11,10 +11,12 @@ pub mod hook;
 mod meter;
 mod question;
 mod repository;
+mod reset;
 pub(crate) mod rpc;
 mod site;
 #[cfg(test)]
 mod tests;
+mod windows;
 
 use std::{collections::BTreeMap, time::Duration};
 

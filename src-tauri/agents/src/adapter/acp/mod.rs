@@ -1,8 +1,10 @@
 //! Any agent that speaks the Agent Client Protocol, version 1.
 
 mod copilot;
+mod ending;
 mod gemini;
 mod opencode;
+mod opening;
 mod profile;
 mod speech;
 mod tools;
@@ -10,7 +12,7 @@ mod usage;
 
 use drover_protocol::{
     Entry, FailureReason,
-    session::{AgentEvent, Decision, Failure, Launch, Outcome, Session},
+    session::{Decision, Launch, Outcome},
 };
 pub use profile::{COPILOT, GEMINI, GENERIC, OPENCODE, Profile};
 use serde_json::{Value, json};
@@ -22,15 +24,9 @@ use super::{
 };
 use crate::json::Loose;
 
-const VERSION: i64 = 1;
-const AUTH_REQUIRED: i64 = -32000;
-
 #[derive(Clone, Copy)]
 enum Call {
-    Initialize,
-    New,
-    Load,
-    SetModel,
+    Opening(opening::Step),
     Prompt,
 }
 
@@ -43,6 +39,7 @@ pub struct Acp {
     /// Until then, updates replay the history of a loaded session.
     prompted: bool,
     cancelled: bool,
+    output_max: Option<i64>,
     speech: speech::Speech,
     tools: tools::Tools,
     usage: usage::Usage,
@@ -58,63 +55,11 @@ impl Acp {
             session: String::new(),
             prompted: false,
             cancelled: false,
+            output_max: None,
             speech: speech::Speech::new(profile),
             tools: tools::Tools::new(profile),
             usage: usage::Usage::new(profile, launch.resume.as_ref()),
         }
-    }
-
-    fn open_session(&mut self, agent: &Value, out: &mut Output) {
-        if agent["protocolVersion"] != VERSION {
-            let words = format!("The agent speaks ACP version {}, not {VERSION}.", agent["protocolVersion"]);
-            return out.fail(FailureReason::UnsupportedVersion, words);
-        }
-        let mut params = json!({"cwd": self.launch.folder.to_string_lossy(), "mcpServers": self.servers});
-        match &self.launch.resume {
-            None => out.send(self.calls.start(Call::New, "session/new", params)),
-            Some(session) if agent["agentCapabilities"]["loadSession"] == true => {
-                self.session = session.id.clone();
-                params["sessionId"] = json!(session.id);
-                out.send(self.calls.start(Call::Load, "session/load", params));
-            }
-            Some(_) => {
-                out.finish(Outcome::ResumeRejected { words: "The agent cannot load a session.".to_owned() })
-            }
-        }
-    }
-
-    fn announce_session(&self, out: &mut Output) {
-        out.emit(AgentEvent::Session(Session { id: self.session.clone(), carry: self.usage.carry() }));
-    }
-
-    fn choose_model(&mut self, session: &Value, out: &mut Output) {
-        self.announce_session(out);
-        let option = model_option(session);
-        let current = option["currentValue"].filled().or(session["models"]["currentModelId"].filled());
-        if let Some(model) = self.launch.model.as_deref().or(current) {
-            self.usage.model = model.to_owned();
-        }
-        let Some(model) = self.launch.model.as_deref().filter(|model| Some(*model) != current) else {
-            return self.first_prompt(out);
-        };
-        let (method, params) = match option["id"].filled() {
-            Some(id) => (
-                "session/set_config_option",
-                json!({"sessionId": self.session, "configId": id, "value": model}),
-            ),
-            None => ("session/set_model", json!({"sessionId": self.session, "modelId": model})),
-        };
-        out.send(self.calls.start(Call::SetModel, method, params));
-    }
-
-    /// ACP has no system prompt, so the brief opens the session.
-    fn first_prompt(&mut self, out: &mut Output) {
-        let Launch { brief, prompt, resume, .. } = &self.launch;
-        let text = match resume.is_none() && !brief.is_empty() {
-            true => format!("<instructions>\n{brief}\n</instructions>\n\n{prompt}"),
-            false => prompt.clone(),
-        };
-        self.prompt(&text, out);
     }
 
     fn prompt(&mut self, text: &str, out: &mut Output) {
@@ -135,26 +80,12 @@ impl Acp {
                     out,
                 );
                 match result {
-                    Ok(result) => self.turn_ended(result["stopReason"].text(), out),
-                    Err(error) => out.finish(Outcome::Failed(failure_of(error))),
+                    Ok(result) => self.turn_ended(ending::stop_reason(result, self.output_max), out),
+                    Err(error) => out.finish(Outcome::Failed(ending::failure_of(error))),
                 }
             }
             _ if self.cancelled => {}
-            (Call::Initialize, Ok(agent)) => self.open_session(agent, out),
-            (Call::New, Ok(session)) => match session["sessionId"].filled() {
-                Some(id) => {
-                    self.session = id.to_owned();
-                    self.choose_model(session, out);
-                }
-                None => out.fail(FailureReason::BadOutput, "The agent started a session that has no id."),
-            },
-            (Call::Load, Ok(session)) => self.choose_model(session, out),
-            (Call::SetModel, Ok(_)) => self.first_prompt(out),
-            (Call::Load, Err(error)) if error["code"] != AUTH_REQUIRED => {
-                out.finish(Outcome::ResumeRejected { words: failure_of(error).words });
-            }
-            (Call::SetModel, Err(error)) => out.fail(FailureReason::Model, failure_of(error).words),
-            (_, Err(error)) => out.finish(Outcome::Failed(failure_of(error))),
+            (Call::Opening(step), result) => self.opening_reply(step, result, out),
         }
     }
 
@@ -170,19 +101,7 @@ impl Acp {
             self.prompt(&text, out);
             return out.entry(Entry::Prompt { text });
         }
-        let (reason, words) = match (stop_reason, self.speech.closing_message()) {
-            ("end_turn", Some(message)) => return out.finish(Outcome::Success { message }),
-            ("end_turn", None) => {
-                (FailureReason::BadOutput, "The model's answer was empty or was filtered out")
-            }
-            ("max_turn_requests", _) => {
-                (FailureReason::IterationLimit, "The agent reached its limit on steps")
-            }
-            ("max_tokens", _) => (FailureReason::BadOutput, "The answer was cut at the model's output limit"),
-            ("refusal", _) => (FailureReason::ApiInvalidRequest, "The model refused to go on"),
-            _ => (FailureReason::Unknown, "The agent ended its turn unfinished"),
-        };
-        out.fail(reason, format!("{words} ({stop_reason})."));
+        out.finish(ending::outcome(self.profile, stop_reason, self.speech.closing_message()));
     }
 
     /// Returns false for an update that it does not know.
@@ -204,7 +123,7 @@ impl Acp {
             }
             "plan" => self.speech.plan(update["entries"].list(), out),
             "config_option_update" => {
-                if let Some(model) = model_option(update)["currentValue"].filled() {
+                if let Some(model) = opening::model_option(update)["currentValue"].filled() {
                     self.usage.model = model.to_owned();
                 }
             }
@@ -222,6 +141,7 @@ impl Adapter for Acp {
     fn invocation(&mut self, site: &Site) -> Invocation {
         self.usage.model =
             self.profile.model_variable.and_then(|name| site.env.get(name)).cloned().unwrap_or_default();
+        self.output_max = (self.profile.output_max)(site);
         let mut invocation = Invocation::with_flags(self.profile.flags);
         (self.profile.configure)(&mut invocation, &mut self.launch, site);
         if self.profile.server_in_session {
@@ -241,9 +161,7 @@ impl Adapter for Acp {
     }
 
     fn open(&mut self, out: &mut Output) {
-        let params =
-            json!({"protocolVersion": VERSION, "clientCapabilities": {}, "clientInfo": rpc::client_info()});
-        out.send(self.calls.start(Call::Initialize, "initialize", params));
+        self.initialize(out);
     }
 
     fn message(&mut self, message: &Value, out: &mut Output) {
@@ -290,26 +208,4 @@ impl Adapter for Acp {
         out.send(rpc::notification("session/cancel", json!({"sessionId": self.session})));
         self.tools.cancel_requests(out);
     }
-}
-
-fn model_option(holder: &Value) -> &Value {
-    let is_model = |option: &&Value| option["category"] == "model" || option["id"] == "model";
-    holder["configOptions"].list().iter().find(is_model).unwrap_or(&Value::Null)
-}
-
-/// Gemini CLI puts the provider's HTTP status in `code`, and its response in `message`.
-fn failure_of(error: &Value) -> Failure {
-    let message = error["message"].filled().map_or_else(|| error.to_string(), str::to_owned);
-    let response: Value = serde_json::from_str(&message).unwrap_or_default();
-    let mut words = response["error"]["message"].filled().unwrap_or(&message).to_owned();
-    if let Some(details) = error["data"]["details"].filled().or(error["data"].filled()) {
-        words = format!("{words}: {details}");
-    }
-    let reason = match error["data"]["errorName"].text() {
-        "ContextOverflowError" => FailureReason::ContextOverflow,
-        "ProviderAuthError" => FailureReason::Auth,
-        _ if error["code"] == AUTH_REQUIRED => FailureReason::Auth,
-        _ => failure::classify(error["code"].as_i64().filter(|code| *code > 0), &words),
-    };
-    Failure::new(reason, words)
 }

@@ -11,6 +11,8 @@ use crate::adapter::{
     site::{MCP, PATIENCE, SERVER},
 };
 
+const OUTPUT_MAX: i64 = 32_000;
+
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) {
     let theirs = |name| Fields::parse(site.env.get(name).map_or("", String::as_str));
     let rules = rules(theirs("OPENCODE_PERMISSION").unwrap_or_default());
@@ -42,6 +44,12 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     });
     config.set(&["mcp", SERVER], &server);
     invocation.set("OPENCODE_CONFIG_CONTENT", config.text());
+}
+
+/// A model's own limit can be lower, and is not reported.
+pub fn output_max(site: &Site) -> Option<i64> {
+    let chosen = site.env.get("OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX").and_then(|max| max.parse().ok());
+    chosen.filter(|max| *max > 0).or(Some(OUTPUT_MAX))
 }
 
 /// Ours, and the tools that the user denies outright.

@@ -31,6 +31,10 @@ pub struct Profile {
     pub closes_with_text: bool,
     /// The CLI answers a context overflow with a summary and another try, without end.
     pub compacts_for_ever: bool,
+    /// Its stop reason `max_tokens` is about the context window, not the answer.
+    pub max_tokens_is_overflow: bool,
+    /// The most tokens that it lets one call put out, if it ends an answer that is cut there like any other.
+    pub output_max: fn(&Site) -> Option<i64>,
     /// A cancel that finds the model at work wipes the whole turn from the saved session.
     pub cancel_forgets_turn: bool,
     pub counts: Counts,
@@ -65,6 +69,8 @@ pub const GENERIC: Profile = Profile {
     retry_marks: &[],
     closes_with_text: false,
     compacts_for_ever: false,
+    max_tokens_is_overflow: false,
+    output_max: |_| None,
     cancel_forgets_turn: false,
     counts: Counts::Turn,
     input_holds_cache: false,
@@ -82,6 +88,7 @@ pub const GEMINI: Profile = Profile {
     command_in_title: true,
     retry_marks: &["[Retry ", "_[Stream interrupted"],
     closes_with_text: true,
+    max_tokens_is_overflow: true,
     cancel_forgets_turn: true,
     input_holds_cache: true,
     updates_count_calls: true,
@@ -94,6 +101,7 @@ pub const OPENCODE: Profile = Profile {
     server_in_session: false,
     closes_with_text: true,
     compacts_for_ever: true,
+    output_max: opencode::output_max,
     counts: Counts::LastCall,
     ..GENERIC
 };

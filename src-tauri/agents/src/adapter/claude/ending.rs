@@ -13,7 +13,7 @@ use drover_protocol::{
 use serde_json::Value;
 
 use crate::{
-    adapter::{Output, failure},
+    adapter::{Output, failure, windows},
     json::Loose,
 };
 
@@ -50,6 +50,7 @@ impl Ending {
     }
 
     pub fn limit_changed(&mut self, limit: &Value, out: &mut Output) {
+        windows::of_claude(limit, out);
         let reset_at = limit["resetsAt"].as_i64().and_then(Time::from_unix_seconds);
         self.reset_at = reset_at.filter(|_| limit["status"] == "rejected");
         if limit["status"] == "allowed_warning" {

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use super::{
     Adapter, Invocation, Output, Site, repository,
     rpc::{self, Calls, Message},
+    windows,
 };
 use crate::json::Loose;
 
@@ -164,7 +165,10 @@ impl Codex {
                 let is_replay = is_main && params["turnId"].as_str() != self.turn.as_deref();
                 self.usage.update(params, is_replay, out);
             }
-            "account/rateLimits/updated" => self.reset_at = failure::reset_time(&params["rateLimits"]),
+            "account/rateLimits/updated" => {
+                self.reset_at = failure::reset_time(&params["rateLimits"]);
+                windows::of_codex(&params["rateLimits"], out);
+            }
             "model/rerouted" => self.usage.model = params["toModel"].text().to_owned(),
             "error" => self.error(params, out),
             "warning" | "configWarning" | "deprecationNotice" => {

@@ -117,6 +117,7 @@ fn failures_passed_off_as_a_normal_end_still_fail() {
         (Opencode, update(call), "end_turn", BadOutput),
         (Acp, says("No."), "refusal", ApiInvalidRequest),
         (Acp, says("And"), "max_tokens", BadOutput),
+        (Gemini, says("And"), "max_tokens", ContextOverflow),
         (Acp, says("Next"), "max_turn_requests", IterationLimit),
         (Acp, says("Next"), "cancelled", Unknown),
     ] {

@@ -4,6 +4,7 @@ mod acp;
 mod claude;
 mod codex;
 mod conversation;
+mod limits;
 mod mangled;
 
 use std::{path::Path, time::Duration};
