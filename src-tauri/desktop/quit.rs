@@ -24,7 +24,7 @@ pub fn ask(app: &AppHandle) {
 }
 
 fn warning(status: &Status) -> Option<String> {
-    let active = (status.runs_working + status.runs_queued) as usize;
+    let active = (status.runs_working + status.runs_queued + status.runs_gated) as usize;
     let runs =
         format!("{} {} active.", display::count(active, "run"), if active == 1 { "is" } else { "are" });
     let then = match status.engine.pid == Some(std::process::id()) {

@@ -2,6 +2,7 @@
 
 mod claude;
 mod inbox;
+mod loops;
 mod outside;
 mod scripted;
 

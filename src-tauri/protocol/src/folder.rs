@@ -184,7 +184,7 @@ pub enum ShellEnd {
 pub enum Inspection {
     /// With `unmerged`, what a merge would bring, and `work` only if the branch is gone.
     Changes {
-        known: Changes,
+        known: Box<Changes>,
         folder: Option<(i64, Site)>,
         work: Work,
         unmerged: bool,

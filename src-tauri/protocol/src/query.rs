@@ -114,6 +114,7 @@ plain! {
         pub tasks: Vec<Task>,
         pub runs_working: u32,
         pub runs_queued: u32,
+        pub runs_gated: u32,
         pub spend_today: Spend,
         /// Those that are held or have a usage window.
         pub providers: Vec<crate::Provider>,

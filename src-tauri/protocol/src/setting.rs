@@ -54,6 +54,8 @@ plain! {
         pub key: SettingKey,
         /// In the form it is typed in: `4`, `off`.
         pub value: String,
+        /// As `value`, for a task that runs as a loop.
+        pub value_in_loop: String,
         pub default: String,
         pub source: SettingSource,
         pub meaning: String,

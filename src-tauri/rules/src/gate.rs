@@ -22,7 +22,7 @@ pub fn ruling(mode: GateMode, action: &Action, verdict: Verdict) -> Option<Rulin
         Verdict::Allowed(concern) if !strict => Some(Ruling::LetThrough(concern, Approver::Rule)),
         Verdict::Allowed(concern) | Verdict::Ask(concern) => Some(on_concern(mode, concern)),
         _ if strict && matches!(action, Action::Command { .. } | Action::Edit { .. }) => {
-            let why = "gate_mode is strict, so every command and edit needs your approval.".to_owned();
+            let why = "Gates are set to strict, so every command and edit needs your approval.".to_owned();
             Some(on_concern(mode, Concern { risk: Risk::Strict, why }))
         }
         Verdict::ReadOnly | Verdict::Everyday => None,

@@ -156,7 +156,7 @@ fn spec(key: SettingKey) -> Spec {
         SettingKey::Notifications => global(
             Kind::Choice(&["all", "needs_you", OFF]),
             "all",
-            "Desktop notifications. Needs_you leaves out work that has completed.",
+            "Desktop notifications. They can leave out work that has completed.",
         ),
         SettingKey::KeepAwake => global(
             Kind::Choice(&["on", "working", OFF]),
@@ -165,6 +165,10 @@ fn spec(key: SettingKey) -> Spec {
              themselves. Working: only while a run works.",
         ),
     }
+}
+
+fn default(key: SettingKey, in_loop: bool) -> &'static str {
+    if key == SettingKey::MaxSpendUsd && in_loop { LOOP_SPEND_USD } else { spec(key).default }
 }
 
 /// The value as it is stored and shown.
@@ -297,7 +301,7 @@ impl Settings {
     }
 
     fn default_of(&self, key: SettingKey) -> &'static str {
-        if key == SettingKey::MaxSpendUsd && self.is_loop() { LOOP_SPEND_USD } else { spec(key).default }
+        default(key, key != SettingKey::UntilDone && self.is_loop())
     }
 
     fn value(&self, key: SettingKey) -> &str {
@@ -352,6 +356,7 @@ impl Settings {
         Setting {
             key,
             value: self.value(key).to_owned(),
+            value_in_loop: self.0.get(&key).map_or(default(key, true), |(_, value)| value).to_owned(),
             default: self.default_of(key).to_owned(),
             source: self.0.get(&key).map_or(SettingSource::Default, |(source, _)| *source),
             meaning: spec.meaning.to_owned(),

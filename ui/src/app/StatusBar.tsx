@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from "react";
 
 import { asProblem } from "../api/problem";
 import { useRead } from "../api/read";
+import { ProviderStatus } from "../features/loops/ProviderStatus";
 import { Cost } from "../kit/figures";
 import { type Look, MarkedLabel } from "../kit/Mark";
 import { MINUTE } from "../lib/format";
@@ -34,6 +35,9 @@ export function StatusBar(): ReactNode {
               <span>Nothing working</span>
             )}
             {status.runs_queued > 0 && <span>{status.runs_queued} queued</span>}
+            {status.providers.map((provider) => (
+              <ProviderStatus key={provider.agents.join()} provider={provider} />
+            ))}
             <button type="button" onClick={() => go({ view: "usage" })}>
               Estimated today <Cost of={status.spend_today} />
             </button>

@@ -134,12 +134,17 @@ impl View<'_> {
             None => current,
         };
         let Some(folder) = folder else {
-            return Ok(Inspection::Changes { known, folder: None, work: Work::default(), unmerged: false });
+            return Ok(Inspection::Changes {
+                known: Box::new(known),
+                folder: None,
+                work: Work::default(),
+                unmerged: false,
+            });
         };
         let (work, site) = (self.work(&folder, run.as_ref().map(|run| run.id))?, self.site(&folder)?);
         let unmerged = run.is_none() && folder.kind == FolderKind::Worktree && !known.actions.is_empty();
         let id = folder.id;
         (known.partial, known.folder) = (work.1, Some(Self::folder(folder)));
-        Ok(Inspection::Changes { known, folder: Some((id, site)), work: work.0, unmerged })
+        Ok(Inspection::Changes { known: Box::new(known), folder: Some((id, site)), work: work.0, unmerged })
     }
 }

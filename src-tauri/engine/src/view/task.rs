@@ -95,13 +95,15 @@ impl View<'_> {
 
     pub fn status(&self, engine: EngineStatus) -> Result<Status> {
         let runs = if engine.alive { self.db.unfinished_runs()? } else { Vec::new() };
-        let working = runs.iter().filter(|run| run.state.is_started()).count();
+        let started = || runs.iter().filter(|run| run.state.is_started());
+        let gated = started().filter(|run| run.gated_awake.is_some()).count();
         Ok(Status {
             engine,
             tasks: self.db.unsettled_tasks()?.into_iter().map(|row| self.task(row)).collect::<Result<_>>()?,
-            runs_working: working as u32,
+            runs_working: (started().count() - gated) as u32,
+            runs_gated: gated as u32,
             providers: self.providers()?,
-            runs_queued: (runs.len() - working) as u32,
+            runs_queued: runs.iter().filter(|run| run.state.is_pending()).count() as u32,
             spend_today: totals(self.db.sums_since(self.db.start_of_day(self.now)?)?).spend,
         })
     }

@@ -26,7 +26,7 @@ pub fn answer(
     Ok(match inspection {
         Inspection::Changes { known, folder: None, .. } => json!(known),
         Inspection::Changes { known, folder: Some((folder, site)), work, unmerged } => {
-            json!(files.changes(known, folder, &site, &work, unmerged)?)
+            json!(files.changes(*known, folder, &site, &work, unmerged)?)
         }
         Inspection::Diffs { site, query } => json!(files.diffs(&site, query)?),
         Inspection::Preview { site, target } => json!(files.store(&site).preview(&target.parse()?)?),

@@ -7,6 +7,7 @@ import { FormModal } from "../../kit/Modal";
 import { Picker } from "../../kit/Picker";
 import { parseCount } from "../../lib/numbers";
 import { splitWords } from "../../lib/words";
+import { useAgents } from "../tasks/pickers";
 import { EnvEditor } from "./EnvEditor";
 import { envChanges, envRows } from "./env";
 import { health } from "./health";
@@ -22,6 +23,8 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
   const [limit, setLimit] = useState(String(agent?.max_concurrent_runs ?? ""));
   const [instructions, setInstructions] = useState(agent?.instructions ?? "");
   const [args, setArgs] = useState(join(agent?.args ?? []));
+  const [fallback, setFallback] = useState(agent?.fallback ?? "");
+  const others = useAgents().filter((other) => other.name !== agent?.name);
   const [storedEnv] = useState(agent?.env ?? []);
   const [env, setEnv] = useState(envRows(storedEnv));
 
@@ -31,6 +34,7 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
       runtime,
       model,
       instructions,
+      fallback: fallback === (agent?.fallback ?? "") ? undefined : fallback,
       env: envChanges(storedEnv, env),
       args: splitWords(args, "Extra arguments"),
       max_concurrent_runs: parseCount(limit, "Runs at a time"),
@@ -80,6 +84,23 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
           )}
         </Field>
       </div>
+      <Field
+        label="Fallback"
+        hint="Takes its work while its provider is at a usage limit or cannot be reached."
+      >
+        {(id) => (
+          <Picker
+            id={id}
+            label="Fallback"
+            value={fallback}
+            onChange={setFallback}
+            options={[
+              { value: "", label: "None" },
+              ...others.map((other) => ({ value: other.name, label: other.name, hint: other.runtime })),
+            ]}
+          />
+        )}
+      </Field>
       <Field label="Instructions">
         {(id) => (
           <TextBox

@@ -79,6 +79,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
   const facts = [
     runtime?.title ?? agent.runtime,
     agent.model ?? "default model",
+    agent.fallback && `falls back to ${agent.fallback}`,
     agent.max_concurrent_runs && `${count(agent.max_concurrent_runs, "run")} at a time`,
   ];
   const makeDefault = (): void =>

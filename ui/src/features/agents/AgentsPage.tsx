@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { PageBody, PageHeader } from "../../kit/Page";
 import { AgentList } from "./AgentList";
 import { RuntimeList } from "./RuntimeList";
+import { TeamList } from "./TeamList";
 import "./agents.css";
 
 /** `runtime` is the one that the user came to look at. */
@@ -11,6 +12,7 @@ export function AgentsPage({ runtime }: { runtime: string | undefined }): ReactN
       <PageHeader title="Agents" />
       <PageBody>
         <AgentList />
+        <TeamList />
         <RuntimeList sought={runtime} />
       </PageBody>
     </>

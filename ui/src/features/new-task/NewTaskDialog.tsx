@@ -11,6 +11,7 @@ import { Modal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { savedText, useStore } from "../../lib/store";
+import { type Chosen, filled, LoopOptions } from "../loops/LoopOptions";
 import { AssigneePicker, assignee, PriorityPicker } from "../tasks/pickers";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
 import { StartTime } from "./StartTime";
@@ -38,12 +39,18 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const [model, setModel] = useState("");
   const [start, setStart] = useState<Start>("now");
   const [when, setWhen] = useState("");
+  const [chosen, setChosen] = useState<Chosen>({});
   const action = useAction();
 
   const usual = projects.find(({ name }) => name === lastProject.get()) ?? projects[0];
   const project = chosenProject ?? usual?.name ?? "";
   const defaultAgent = useDefaultAgent(project);
   const agent = chosenAgent === undefined ? defaultAgent : chosenAgent;
+
+  const inherited =
+    useRead("ListSettings", { scope: project ? { kind: "project", project } : { kind: "global" } }).data ??
+    [];
+  const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
 
   const create = (): void => {
     if (!body.trim()) return;
@@ -54,6 +61,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
         priority,
         model: model.trim() || undefined,
+        settings: filled(chosen),
         status: start === "backlog" ? "backlog" : undefined,
         start_at: start === "later" ? startTime(when, new Date()).toISOString() : undefined,
       });
@@ -101,6 +109,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
             <Input aria-label="Model" placeholder="Agent’s model" value={model} onText={setModel} />
           </span>
         </div>
+        <LoopOptions chosen={chosen} onChange={setChosen} inherited={inherited} team={team} />
         {start === "later" && <StartTime text={when} onText={setWhen} />}
         <ProblemNote problem={action.problem} />
         <footer>

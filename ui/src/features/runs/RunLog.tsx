@@ -3,6 +3,7 @@ import type { Run, RunId, TaskDetail } from "../../api/generated";
 import { Button } from "../../kit/Button";
 import { Cost, Elapsed } from "../../kit/figures";
 import { compact, count, duration, tokenBreakdown, totalTokens } from "../../lib/format";
+import { Caps, Progress } from "../loops/Progress";
 import { CostBars } from "./CostBars";
 import { isActive, isWorking } from "./looks";
 import { RunRow } from "./RunRow";
@@ -45,7 +46,9 @@ export function RunLog({ runs, task, openRun }: Props): ReactNode {
           </dd>
         </div>
       </dl>
+      <Caps task={task} />
       <CostBars runs={runs} />
+      <Progress task={task} />
       <h2>{runs.length === 0 ? "No runs yet" : count(runs.length, "run")}</h2>
       {runs.length === 0 && <p className="run-log-empty">Start the task to see its runs here.</p>}
       <ol>

@@ -9,41 +9,24 @@ import { InPlaceInput } from "../../kit/fields";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
+import { SETTING_NAMES } from "./names";
 
-const NAMES: Record<SettingKey, string> = {
-  default_agent: "Default agent",
-  max_concurrent_runs: "Runs at a time",
-  idle_timeout_min: "Silence limit",
-  agent_timeout_min: "Run time limit",
-  reconnect_grace_min: "Wait for an offline runtime",
-  workspace: "Where tasks work",
-  base_branch: "Base branch",
-  setup_command: "Set-up command",
-  checkpoints: "Checkpoints",
-  max_checkpoint_gb: "Space for checkpoints",
-  until_done: "Work until done",
-  check_command: "Check command",
-  audit_by_agent: "Audit by an agent",
-  max_spend_usd: "Spend cap",
-  daily_spend_usd: "Daily spend cap",
-  max_tokens: "Token cap",
-  max_runtime_min: "Working time cap",
-  max_iterations: "Iteration cap",
-  max_talk_turns: "Talk cap",
-  max_accept_checks: "Failed audits allowed",
-  max_wait_min: "Longest wait",
-  max_window_percent: "Share of a usage window",
-  gate_mode: "When to ask",
-  gate_hold_min: "Wait at a gate",
-  trust_repo_config: "Trust repositories",
-  notifications: "Notifications",
-  keep_awake: "Keep the machine awake",
-};
-
-type Group = "runs" | "gates" | "app";
+type Group = "runs" | "loops" | "gates" | "app";
 
 /** Every other key is listed under Runs. */
 const GROUPS: Partial<Record<SettingKey, Group>> = {
+  until_done: "loops",
+  check_command: "loops",
+  audit_by_agent: "loops",
+  max_spend_usd: "loops",
+  daily_spend_usd: "loops",
+  max_tokens: "loops",
+  max_runtime_min: "loops",
+  max_iterations: "loops",
+  max_talk_turns: "loops",
+  max_accept_checks: "loops",
+  max_wait_min: "loops",
+  max_window_percent: "loops",
   gate_mode: "gates",
   gate_hold_min: "gates",
   trust_repo_config: "gates",
@@ -72,7 +55,7 @@ function inWords(code: string): string {
 function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): ReactNode {
   const action = useAction();
   const { key, value, choices } = setting;
-  const name = NAMES[key];
+  const name = SETTING_NAMES[key];
   const set = (next: string | null, saved?: () => void): void =>
     action.run(() => command("SetSetting", { key, value: next, scope }).then(saved));
   const resets =

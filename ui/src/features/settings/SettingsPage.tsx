@@ -74,6 +74,11 @@ export function SettingsPage({ section }: { section: string | undefined }): Reac
             <EngineSettings group="runs" project={project} />
           </ul>
         </Section>
+        <Section title="Loops and caps">
+          <ul className="card">
+            <EngineSettings group="loops" project={project} />
+          </ul>
+        </Section>
         <Section title="Gates" note="They guard against an agent’s mistakes. They are not a sandbox.">
           <ul className="card">
             <EngineSettings group="gates" project={project} />

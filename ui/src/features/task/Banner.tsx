@@ -23,6 +23,7 @@ export function Banner({ task, action }: { task: Task; action: Action }): ReactN
             <Sentence text={activity.advice} />
           </p>
         )}
+        {task.warning && <p className="muted">{task.warning}</p>}
         {activity.resume_at && (
           <p className="muted">
             Continues at <Clock time={activity.resume_at} />, <Countdown to={activity.resume_at} />

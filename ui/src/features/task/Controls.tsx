@@ -3,6 +3,7 @@ import {
   ArchiveRestore,
   CirclePause,
   CircleStop,
+  MessageSquarePlus,
   Play,
   RefreshCcwDot,
   StepForward,
@@ -59,6 +60,12 @@ export function Controls({ task: { id: task, archived, activity }, runs, action 
               label: "Resume",
               icon: StepForward,
               onSelect: sends(() => command("ResumeTask", { task })),
+            },
+          startable &&
+            runs.length > 0 && {
+              label: "New thread",
+              icon: MessageSquarePlus,
+              onSelect: sends(() => command("NewThread", { task })),
             },
           {
             label: archived ? "Restore from the archive" : "Archive",

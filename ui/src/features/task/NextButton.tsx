@@ -6,18 +6,15 @@ import { command } from "../../api/host";
 import { gateDialog, go } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
+import { RaiseCap } from "../loops/RaiseCap";
 import { assignee, useAgents } from "../tasks/pickers";
 import { focusComposer } from "../thread/Composer";
 
 type Props = { task: Task; action: Action; variant?: "primary" | "plain"; held?: boolean };
 
 /** The one thing that continues a task. */
-export function NextButton({
-  task: { id: task, activity },
-  action,
-  variant = "primary",
-  held,
-}: Props): ReactNode {
+export function NextButton({ task: whole, action, variant = "primary", held }: Props): ReactNode {
+  const { id: task, activity } = whole;
   const agents = useAgents();
   const button = (label: string, onClick?: () => void): ReactElement => (
     <Button variant={variant} held={held} onClick={onClick}>
@@ -39,9 +36,8 @@ export function NextButton({
         sends(() => command("ResumeTask", { task })),
       );
     case "raise_cap":
-      return button(
-        "Raise the cap and resume",
-        sends(() => command("RaiseCap", { task, value: next.suggested })),
+      return (
+        <RaiseCap task={whole} cap={next.key} suggested={next.suggested} variant={variant} held={held} />
       );
     case "rerun":
       return button(

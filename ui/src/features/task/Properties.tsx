@@ -1,4 +1,4 @@
-import { Cpu, Folder } from "lucide-react";
+import { Cpu, Folder, Repeat } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
@@ -28,6 +28,12 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
           <Folder />
           <span className="truncate">{task.project ?? "Scratch folder"}</span>
         </span>
+        {task.until_done && (
+          <span className="task-folder marked">
+            <Repeat />
+            Until done{task.iteration > 0 && `, turn ${task.iteration}`}
+          </span>
+        )}
         <span className="chip-input">
           <Cpu />
           <InPlaceInput

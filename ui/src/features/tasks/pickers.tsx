@@ -1,4 +1,4 @@
-import { Bot, UserRoundX } from "lucide-react";
+import { Bot, UserRoundX, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Agent, Assignee, Priority, TaskStatus } from "../../api/generated";
 import { useRead } from "../../api/read";
@@ -35,7 +35,13 @@ export function assignee(name: string | null): Assignee {
 
 export function AssigneePicker({ value, onChange }: Props<string | null>): ReactNode {
   const agents = useAgents().map(({ name, model }) => ({ value: name, label: name, hint: model ?? "" }));
-  if (value && !agents.some((agent) => agent.value === value))
+  const teams = (useRead("ListTeams", {}).data ?? []).map(({ name }) => ({
+    value: name,
+    label: name,
+    hint: "Team",
+    icon: <Users />,
+  }));
+  if (value && ![...agents, ...teams].some((agent) => agent.value === value))
     agents.push({ value, label: value, hint: "Archived" });
   return (
     <Picker
@@ -44,6 +50,7 @@ export function AssigneePicker({ value, onChange }: Props<string | null>): React
       value={value ?? ""}
       options={[
         ...agents.map((agent) => ({ ...agent, icon: <Bot /> })),
+        ...teams,
         { value: "", label: "Unassigned", icon: <UserRoundX /> },
       ]}
       onChange={(name) => onChange(name || null)}

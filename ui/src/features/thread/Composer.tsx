@@ -9,6 +9,10 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { useShortcuts } from "../../lib/shortcuts";
 import { type Store, savedText, useStore } from "../../lib/store";
 
+import { useAgents } from "../tasks/pickers";
+import { completions } from "./mention";
+import { Recipients } from "./Recipients";
+
 const BOX_ID = "composer";
 
 export function messageDraft(task: TaskId): Store<string> {
@@ -23,6 +27,10 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
   const draft = messageDraft(task.id);
   const text = useStore(draft);
   const action = useAction();
+  const offers = completions(
+    text,
+    useAgents().map(({ name }) => name),
+  );
   useShortcuts({ r: focusComposer });
 
   const send = (): void => {
@@ -49,7 +57,12 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
           value={text}
           onText={draft.set}
           onEnter={send}
-          onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+          onKeyDown={(event) => {
+            if (event.key === "Escape") event.currentTarget.blur();
+            if (event.key !== "Tab" || event.shiftKey || !offers[0]) return;
+            event.preventDefault();
+            draft.set(offers[0].text);
+          }}
         />
         <IconButton
           icon={ArrowUp}
@@ -60,6 +73,15 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
           onClick={send}
         />
       </div>
+      <Recipients
+        task={task}
+        text={text}
+        offers={offers}
+        onText={(next) => {
+          draft.set(next);
+          focusComposer();
+        }}
+      />
     </div>
   );
 }

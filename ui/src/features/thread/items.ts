@@ -3,7 +3,17 @@ import type { HistoryEvent, Post, Reason } from "../../api/generated";
 export type Item = { key: string; at: number } & ({ post: Post } | { event: HistoryEvent });
 
 /** The steps that every run takes. The run log and the agent's answer already tell them. */
-const ROUTINE: (Reason | null)[] = ["not_started", "queued", "starting", "working", "stopping", "finished"];
+const ROUTINE: (Reason | null)[] = [
+  "not_started",
+  "queued",
+  "starting",
+  "working",
+  "stopping",
+  "checking",
+  "auditing",
+  "finished",
+  "verified",
+];
 
 export function isRoutine(event: HistoryEvent): boolean {
   return event.kind === "status" || (event.kind === "activity" && ROUTINE.includes(event.reason));

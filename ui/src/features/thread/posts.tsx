@@ -38,11 +38,17 @@ export const PostView = memo(function PostView({ post }: { post: Post }): ReactN
       name={{ user: "You", drover: "Drover", agent: post.agent ?? "Agent" }[post.author]}
       at={post.at}
       aside={
-        delivery && (
-          <span className="post-delivery marked">
-            <delivery.icon />
-            {delivery.label}
-          </span>
+        post.archived ? (
+          <span className="tag">Earlier thread</span>
+        ) : post.kind === "claim" ? (
+          <span className="tag">Claims done</span>
+        ) : (
+          delivery && (
+            <span className="post-delivery marked">
+              <delivery.icon />
+              {delivery.label}
+            </span>
+          )
         )
       }
     >

@@ -1,0 +1,69 @@
+import { Plus, Trash2, Users } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Team } from "../../api/generated";
+import { command } from "../../api/host";
+import { useRead } from "../../api/read";
+import { ActionMenu } from "../../kit/ActionMenu";
+import { Button } from "../../kit/Button";
+import { FormModal } from "../../kit/Modal";
+import { Section } from "../../kit/Page";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { TeamDialog } from "./TeamDialog";
+
+export function TeamList(): ReactNode {
+  const { data: teams, error } = useRead("ListTeams", {});
+  const [adding, setAdding] = useState(false);
+  return (
+    <Section
+      title="Teams"
+      note="A team takes turns on a task until it is done. Its members stand in for each other, and audit each other’s work."
+      actions={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          New team
+        </Button>
+      }
+    >
+      <ProblemNote problem={error} />
+      <ul className="card">
+        {teams?.length === 0 && (
+          <li className="card-row faint">No teams yet. Pair two providers to work through a usage limit.</li>
+        )}
+        {teams?.map((team) => (
+          <TeamRow key={team.name} team={team} />
+        ))}
+      </ul>
+      {adding && <TeamDialog onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function TeamRow({ team }: { team: Team }): ReactNode {
+  const [open, setOpen] = useState<"edit" | "remove" | null>(null);
+  const members = team.members.map(({ agent }, seat) => (seat === 0 ? `${agent} (leader)` : agent));
+  return (
+    <li className="card-row" aria-label={team.name}>
+      <Users className="team-mark" />
+      <div className="grow">
+        <p className="strong truncate">{team.name}</p>
+        <p className="agents-facts truncate">{members.join(" · ") || "No members"}</p>
+      </div>
+      <Button onClick={() => setOpen("edit")}>Edit</Button>
+      <ActionMenu
+        label={`More for team ${team.name}`}
+        entries={[{ label: "Remove…", icon: Trash2, danger: true, onSelect: () => setOpen("remove") }]}
+      />
+      {open === "edit" && <TeamDialog team={team} onClose={() => setOpen(null)} />}
+      {open === "remove" && (
+        <FormModal
+          title={`Remove ${team.name}?`}
+          submit="Remove team"
+          danger
+          onSubmit={() => command("RemoveTeam", { team: team.name })}
+          onClose={() => setOpen(null)}
+        >
+          <p>Its open tasks are left with no assignee. Its agents stay.</p>
+        </FormModal>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,79 @@
+import { Circle, CircleCheck, CircleX, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Evidence, TaskDetail } from "../../api/generated";
+import { go } from "../../app/route";
+import { Ago } from "../../kit/figures";
+import { Mark } from "../../kit/Mark";
+import { SETTING_NAMES } from "../settings/names";
+import { activityLook } from "../tasks/looks";
+import "./loops.css";
+
+const EVIDENCE_SHOWN = 4;
+
+export function Caps({ task }: { task: TaskDetail }): ReactNode {
+  const caps = task.caps.filter(({ key, used }) => key !== "max_accept_checks" || used > 0);
+  return caps.map((cap) => (
+    <div key={cap.key} className="cap" data-tone={cap.near ? "warning" : "accent"}>
+      <span className="marked">
+        {cap.near && <TriangleAlert aria-label="Nearly reached" />}
+        {SETTING_NAMES[cap.key]}
+      </span>
+      <span className="figure">{cap.words}</span>
+      <progress aria-label={SETTING_NAMES[cap.key]} value={cap.used} max={cap.limit} />
+      {cap.note && <p>{cap.note}</p>}
+    </div>
+  ));
+}
+
+/** The checklist, the sub-tasks and the evidence, for those that the task has. */
+export function Progress({ task: { id, plan, sub_tasks, evidence } }: { task: TaskDetail }): ReactNode {
+  const current = plan.findIndex((item) => !item.done);
+  return (
+    <>
+      <Group title={`Checklist, ${plan.filter((item) => item.done).length} of ${plan.length} done`}>
+        {plan.map((item, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: items have no identity, and the list is replaced whole
+          <li key={index} aria-current={index === current ? "step" : undefined}>
+            {item.done ? <CircleCheck data-tone="success" aria-label="Done" /> : <Circle />}
+            <span className="selectable">{item.text}</span>
+          </li>
+        ))}
+      </Group>
+      <Group title="Sub-tasks">
+        {sub_tasks.map((task) => (
+          <li key={task.id} title={task.activity.message}>
+            <Mark look={activityLook(task.activity)} />
+            <button type="button" onClick={() => go({ view: "task", task: task.id })}>
+              {task.id} {task.title}
+            </button>
+          </li>
+        ))}
+      </Group>
+      <Group title="Evidence">
+        {evidence.slice(-EVIDENCE_SHOWN).map((one) => (
+          <li key={`${one.run}/${one.kind}`}>
+            {one.passed ? <CircleCheck data-tone="success" /> : <CircleX data-tone="danger" />}
+            <button type="button" title={one.by} onClick={() => go({ view: "task", task: id, run: one.run })}>
+              {verdict(one)}
+            </button>
+            <Ago time={one.at} />
+          </li>
+        ))}
+      </Group>
+    </>
+  );
+}
+
+function verdict({ kind, by, passed }: Evidence): string {
+  return `${kind === "check" ? "Check" : `Audit by ${by}`} ${passed ? "passed" : "failed"}`;
+}
+
+function Group({ title, children }: { title: string; children: ReactNode[] }): ReactNode {
+  if (children.length === 0) return null;
+  return (
+    <>
+      <h2>{title}</h2>
+      <ul className="progress-list">{children}</ul>
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { Hourglass, StepForward } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../../api/action";
+import type { Provider } from "../../api/generated";
+import { command } from "../../api/host";
+import { ActionMenu } from "../../kit/ActionMenu";
+import { Countdown } from "../../kit/figures";
+import "./loops.css";
+
+/** A provider's hold, or else its fullest usage window, for the status bar. */
+export function ProviderStatus({
+  provider: { title, runtime, agents, hold, windows },
+}: {
+  provider: Provider;
+}): ReactNode {
+  const action = useAction();
+  if (hold) {
+    const lift = (): void => action.run(() => command("LiftHold", { provider: agents[0] ?? runtime }));
+    const trigger = (
+      <button type="button" className="provider marked" title={action.problem?.message ?? hold.words}>
+        <Hourglass data-tone="warning" />
+        {title} {hold.cause === "usage_limit" ? "is at its limit, resets" : "is unreachable, next try"}
+        <Countdown to={hold.until} />
+      </button>
+    );
+    return (
+      <ActionMenu trigger={trigger} entries={[{ label: "Try it now", icon: StepForward, onSelect: lift }]} />
+    );
+  }
+  const fullest = windows.toSorted((a, b) => b.used_percent - a.used_percent)[0];
+  if (!fullest) return null;
+  const all = windows.map(({ name, used_percent }) => `${name}: ${Math.round(used_percent)}% used`);
+  return (
+    <span className="provider truncate" title={all.join("\n")}>
+      {title} <span className="figure">{Math.round(fullest.used_percent)}%</span> of {fullest.name}
+      {fullest.resets_at && (
+        <>
+          , resets <Countdown to={fullest.resets_at} />
+        </>
+      )}
+    </span>
+  );
+}
