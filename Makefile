@@ -2,7 +2,7 @@
 CARGO_FLAGS := --workspace --locked
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run build test lint fmt types deb sandbox build-tools test-tools
+.PHONY: run build test bench lint fmt types deb sandbox build-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -15,6 +15,10 @@ test: test-tools lint
 	npm --prefix ui test
 	cargo build $(CARGO_FLAGS) --bins --tests
 	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
+
+# A release build of only what it measures.
+bench:
+	cargo run --locked --release --package drover-workspace --example checkpoint_bench
 
 lint: test-tools
 	cargo fmt --all --check

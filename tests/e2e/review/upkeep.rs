@@ -20,6 +20,7 @@ fn closing_a_task_removes_its_worktree_but_no_work_and_nothing_it_links_to() {
         (disk.kept.len(), project.folder(task).exists(), read(outside).as_str()),
         (0, false, "intact")
     );
+    assert_has(&project.drover("events 1").ok(), &["stays on the branch drover/T-1-a-task-"]);
     project.more(task, "cp work again");
     assert_eq!(project.changed("1"), ["added again", "added link", "added work"]);
 }

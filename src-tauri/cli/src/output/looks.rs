@@ -121,7 +121,7 @@ pub fn next_step(task: &Task) -> Option<String> {
             format!("drover gates {id}, then {}", super::gate::answers(gate))
         }
         NextAction::Review => {
-            format!("drover diff {id}, then drover send {id} MESSAGE or drover task edit {id} --status done")
+            format!("drover diff {id} to review it, or drover send {id} MESSAGE")
         }
         NextAction::Reply => format!("drover send {id} ANSWER"),
         NextAction::FixRuntime { .. } => "drover doctor".to_owned(),

@@ -37,6 +37,10 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
             return Ok(sent.map(|()| json!(conflicts)));
         }
         (Job::Discard { name, .. } | Job::Remove { name, .. }, Ok(Done::Removed { outcome, saved, tip })) => {
+            if let (Removal::Removed, Some(_), None, Some(branch)) = (&outcome, &saved, &tip, &folder.branch)
+            {
+                log(cx, &folder, format!("Its work has not been merged, and stays on the branch {branch}."))?;
+            }
             let folder = FolderRow { tip: tip.or(folder.tip), ..folder };
             json!(removed(cx, folder, matches!(*row.job, Job::Discard { .. }), name, outcome, saved)?)
         }

@@ -1,5 +1,5 @@
 use drover_protocol::{
-    Cause, EngineStatus, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
+    Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
 };
 use drover_rules::{activity, caps, text};
 use drover_store::{AgentRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
@@ -58,10 +58,11 @@ impl View<'_> {
     }
 
     pub fn task_detail(&self, row: TaskRow) -> Result<TaskDetail> {
-        let folder = match self.db.current_folder(row.id)? {
-            Some(folder) => Some(folder.path),
-            None => self.project_of(&row)?.map(|project| project.path),
-        };
+        let folder =
+            match self.db.current_folder(row.id)?.filter(|folder| folder.state != FolderState::Removed) {
+                Some(folder) => Some(folder.path),
+                None => self.project_of(&row)?.map(|project| project.path),
+            };
         let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
         let mut family = self.db.sub_tasks(row.root.unwrap_or(row.id))?;
         family.retain(|child| child.parent == Some(row.id) && !child.deleted);

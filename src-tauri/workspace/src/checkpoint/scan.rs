@@ -20,6 +20,9 @@ use crate::{
 const PLACEHOLDER: &[u8] = b".drover-placeholder";
 const EMPTY_BLOB: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const WALKS_MAX: usize = 32;
+/// This many new files go into one pack, which is far quicker than a file for each. Git's time to write a
+/// pack this way grows with the square of its files, hence the upper end.
+const PACKED_FILES: std::ops::Range<usize> = 200..5000;
 
 type Paths = Vec<Vec<u8>>;
 
@@ -125,7 +128,7 @@ impl<'a> Scan<'a> {
         complete &= nested.is_empty();
         let entries = nested.iter().map(|path| [format!("100644 {EMPTY_BLOB}\t").as_bytes(), path].concat());
         self.update("update-index -z --force-remove --stdin", Vec::from_iter(remove))?;
-        self.update("update-index -z --add --remove --replace --stdin", add)?;
+        self.add(&add)?;
         self.update("update-index -z --index-info", entries.collect())?;
         self.placeholders.extend(nested);
         Ok(complete)
@@ -175,6 +178,18 @@ impl<'a> Scan<'a> {
         if let Some(path) = path.strip_prefix(&self.scope.prefix[..]) {
             self.unstored.0.insert(text(path), reason);
         }
+    }
+
+    fn add(&mut self, paths: &[Vec<u8>]) -> Result<()> {
+        for some in paths.chunks(PACKED_FILES.end) {
+            let mut call = self.call("update-index -z --add --remove --replace --stdin");
+            if some.len() >= PACKED_FILES.start {
+                call = call.config("core.bigFileThreshold", "1");
+            }
+            call.input_records(some).run()?;
+            self.changed = true;
+        }
+        Ok(())
     }
 
     fn update(&mut self, words: &'static str, records: Paths) -> Result<()> {

@@ -91,3 +91,11 @@ fn many_files_are_all_listed_and_a_long_diff_is_cut() {
     let diff = world.store().file_diffs(&before, &after, &named("long")).unwrap().remove(0);
     assert_eq!((diff.cut, diff.hunks[0].lines.len()), (true, DIFF_LINES));
 }
+
+#[test]
+fn a_list_of_large_diffs_ends_early_but_never_before_its_first() {
+    let (world, before, after, changes) = compare("", "for n in $(seq 9); do seq 9000 > $n; done");
+    let names: Vec<_> = changes.iter().map(ChangedFile::name).collect();
+    let diffs = world.store().file_diffs(&before, &after, &names).unwrap();
+    assert!((1..9).contains(&diffs.len()) && diffs.iter().all(|diff| diff.hunks[0].lines.len() == 9000));
+}

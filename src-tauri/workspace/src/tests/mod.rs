@@ -7,5 +7,6 @@ mod pruning;
 mod restore_property;
 mod restores;
 mod shapes;
+mod touched;
 mod worktrees;
 mod world;

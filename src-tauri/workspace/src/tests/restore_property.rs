@@ -36,9 +36,12 @@ const ATTRIBUTES: [&str; 3] =
 
 #[test]
 fn restore_gives_back_the_checkpoint_and_undo_what_was_there() {
-    let seeds = std::env::var("DROVER_SEEDS").unwrap_or_else(|_| "0..16".into());
-    let (from, to) = seeds.split_once("..").expect("DROVER_SEEDS is FROM..TO");
-    for seed in from.parse().unwrap()..to.parse().unwrap() {
+    let chosen = std::env::var("DROVER_SEEDS").ok().map(|seeds| {
+        let (from, to) = seeds.split_once("..").expect("DROVER_SEEDS is FROM..TO");
+        Vec::from_iter(from.parse().unwrap()..to.parse().unwrap())
+    });
+    // The last two have a tracked file that the old rules would ignore.
+    for seed in chosen.unwrap_or_else(|| (0..14).chain([98, 133]).collect()) {
         println!("seed {seed}");
         try_seed(seed);
     }

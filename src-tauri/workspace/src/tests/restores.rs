@@ -108,3 +108,15 @@ fn a_damaged_store_or_unknown_snapshot_changes_nothing() {
     world.store().restore(&before, &undo).unwrap_err();
     assert_eq!(files(&world.project), now);
 }
+
+#[test]
+fn files_that_are_stored_in_bulk_come_back_as_they_were() {
+    let world = World::new(
+        "echo '* text=auto eol=lf ident' > .gitattributes; ln -s 1 link; touch empty
+        for n in $(seq 300); do printf '$Id$ %s\\r\\n' $((n / 2)) > $n; done; chmod +x 7",
+    );
+    let (then, target) = (files(&world.project), world.take("bulk"));
+    world.sh("rm ./*");
+    restore(&world.store(), &target);
+    assert!(files(&world.project) == then);
+}

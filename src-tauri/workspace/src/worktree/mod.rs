@@ -102,8 +102,11 @@ impl Worktree {
     fn base_tip(&self) -> Result<String> {
         self.tip(&self.base)?.ok_or_else(|| {
             Problem::refused(
-                format!("The work started from {}, which is not a local branch now.", self.base),
-                format!("Name a branch to merge into, or merge {} yourself.", self.branch),
+                format!("There is no local branch {} to merge into.", self.base),
+                format!(
+                    "Name another, as with `drover merge TASK --into main`, or merge {} yourself.",
+                    self.branch
+                ),
             )
         })
     }

@@ -11,6 +11,7 @@ use crate::{
 
 /// How many diffs are asked for at once.
 const PAGE_FILES: usize = 200;
+const FILES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,7 +70,7 @@ pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
 const PARTIAL: &str = "Some runs have no checkpoints, so what they changed is not shown.";
 
 /// Names at most `files_max` files.
-pub fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
+fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
     let files = &changes.files;
     let width = files.iter().take(files_max).map(|file| name(file).width()).max().unwrap_or(0);
     for file in files.iter().take(files_max) {
@@ -97,11 +98,14 @@ pub fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
     }
 }
 
-/// The commands that lead on from these changes.
-pub fn next_steps(task: TaskId, changes: &Changes) -> Option<String> {
+/// The first of the files, and the commands that lead on from them.
+pub fn print_overview(out: &Out, task: TaskId, changes: &Changes) {
+    print_summary(out, changes, FILES_SHOWN);
     let commands = ["diff"].into_iter().chain(changes.actions.iter().copied().map(ReviewAction::code));
     let commands: Vec<_> = commands.map(|command| format!("drover {command} {task}")).collect();
-    (!changes.files.is_empty()).then(|| commands.join(" · "))
+    if !changes.files.is_empty() {
+        out.line(dim(format!("  {}", commands.join(" · "))));
+    }
 }
 
 fn name(file: &ChangedFile) -> Line {

@@ -4,7 +4,7 @@ mod gate;
 mod live;
 mod trust;
 
-use drover_protocol::{AddTask, Assignee, Change, GetTask, NextAction, StopTask, Task, TaskId};
+use drover_protocol::{AddTask, Assignee, Change, GetChanges, GetTask, NextAction, StopTask, Task, TaskId};
 use drover_service::launch;
 use live::Live;
 
@@ -89,6 +89,11 @@ pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
     app.show(&detail.task, |out| {
         looks::standing(out, &detail.task);
         out.line(dim(format!("  {}", looks::totals(&detail.totals))));
+        let changes = app.read(GetChanges { task: id, run: None });
+        if let Some(changes) = changes.ok().filter(|changes| !changes.files.is_empty()) {
+            out.gap();
+            super::review::diff::print_overview(out, id, &changes);
+        }
         inbox::mention(out, &notices);
     })?;
     Ok(exit)
