@@ -7,6 +7,7 @@ mod folders;
 mod gates;
 mod inbox;
 mod limits;
+mod loops;
 mod messages;
 mod offline;
 mod queue;

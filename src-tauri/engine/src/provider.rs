@@ -13,6 +13,7 @@ use crate::{
     Result,
     context::Context,
     find,
+    looping::decline,
     run::{create, end},
     view::provider_of,
 };
@@ -27,7 +28,7 @@ fn row_of(cx: &Context, run: &RunRow) -> Result<ProviderRow> {
 
 fn store(cx: &mut Context, row: ProviderRow) -> Result<()> {
     cx.changes.insert(Change::Runtimes);
-    Ok(if row.id == 0 { cx.db.insert(row).map(drop)? } else { cx.db.save(&row)? })
+    Ok(if row.id == 0 { cx.db.insert(row).map(drop) } else { cx.db.save(&row) }?)
 }
 
 /// Holds the run's provider if the failure calls for it, and says whether it does.
@@ -139,6 +140,7 @@ fn divert_one(
         }
         first = providers.held(cx, &other, task)?.map_or(first, |hold| hold.min(first));
     }
+    decline::end_wait(cx, task.id)?;
     cx.touch(task.id);
     Ok(cx.db.save(&create::deferred(RunRow { ticket: None, ..run }, cx.now, first.0, first.1))?)
 }

@@ -38,6 +38,8 @@ pub struct Streaks {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Declined {
     pub since_awake: Millis,
+    /// When the latest wait ends. Time in line for a slot or a folder after that is not declining.
+    pub until_awake: Millis,
     pub times: u32,
     /// The latest reason, as a sentence.
     pub why: String,

@@ -101,7 +101,8 @@ pub enum Next {
 /// What keeps the task's next run from starting, its budgets aside.
 pub fn before(next: Next, tally: &Tally, settings: &Settings, awake: Millis) -> Option<Hold> {
     let streaks = &tally.streaks;
-    let waited = streaks.declined.as_ref().map(|declined| awake - declined.since_awake);
+    let waited =
+        streaks.declined.as_ref().map(|declined| awake.min(declined.until_awake) - declined.since_awake);
     let waited_out =
         waited.zip(settings.span(SettingKey::MaxWaitMin)).is_some_and(|(so_far, max)| so_far >= max);
     let new_turn = next == Next::Iteration && settings.is_loop();
@@ -145,7 +146,7 @@ pub fn streak_words(hold: Hold, tally: &Tally) -> (String, &'static str) {
             let why = streaks.declined.as_ref().map_or("", |declined| &declined.why);
             (format!("It has waited as long as max_wait_min allows. {why}"), "Resume starts it anyway.")
         }
-        _ => ("The team has no members.".to_owned(), "Add one to the team, then resume."),
+        _ => ("The team had no members left.".to_owned(), "Resume once it has one."),
     }
 }
 

@@ -6,6 +6,8 @@ use drover_protocol::{
 };
 
 const OUTPUT_BYTES: usize = 12_000;
+pub const CHANGED_IN_AUDIT: &str =
+    "- Files changed during the audit, so its pass does not count. Look at what changed, then claim again.";
 
 pub fn post(kind: EvidenceKind, passed: bool, source: &str, text: &str) -> String {
     let outcome = if passed { "passed" } else { "failed" };

@@ -47,9 +47,11 @@ pub fn cause_of_silence(said: &Said, has_args: bool) -> &'static str {
 pub fn decline(streaks: &mut Streaks, why: String, settings: &Settings, awake: Millis) -> Millis {
     let (since_awake, times) =
         streaks.declined.as_ref().map_or((awake, 0), |was| (was.since_awake, was.times));
-    streaks.declined = Some(Declined { since_awake, times: times + 1, why });
+
     let left = settings.span(drover_protocol::SettingKey::MaxWaitMin).map(|max| since_awake + max - awake);
-    (MINUTE << times.min(5)).min(DECLINED_WAIT_MAX).min(left.unwrap_or(Millis::MAX))
+    let wait = (MINUTE << times.min(5)).min(DECLINED_WAIT_MAX).min(left.unwrap_or(Millis::MAX));
+    streaks.declined = Some(Declined { since_awake, until_awake: awake + wait, times: times + 1, why });
+    wait
 }
 
 pub fn may_start(look: Look, now_awake: Millis) -> bool {

@@ -83,11 +83,16 @@ impl Db {
         )
     }
 
-    /// The newest posts after `after` that agents are told of, oldest first.
+    /// The newest posts after `after` that agents are told of, oldest first. The user's have a `limit` of their
+    /// own, so that a long loop's posts never crowd out what was asked for.
     pub fn posts_to_recap(&self, task: TaskId, after: i64, limit: u32) -> Result<Vec<PostRow>> {
-        let clause =
-            "WHERE task = ? AND id > ? AND (author != 'drover' OR kind IS NOT NULL) ORDER BY id DESC LIMIT ?";
-        Ok(self.all(clause, (task, after, limit))?.into_iter().rev().collect())
+        let newest = |whose| {
+            format!(
+                "id IN (SELECT id FROM posts WHERE task = ?1 AND id > ?2 AND {whose} ORDER BY id DESC LIMIT ?3)"
+            )
+        };
+        let (any, users) = (newest("(author != 'drover' OR kind IS NOT NULL)"), newest("author = 'user'"));
+        self.all(&format!("WHERE {any} OR {users} ORDER BY id"), (task, after, limit))
     }
 
     pub fn has_waiting_messages(&self, task: TaskId) -> Result<bool> {

@@ -53,9 +53,22 @@ impl Rig {
     }
 
     pub(super) fn do_jobs(&mut self) {
-        while !self.slow_jobs && !self.jobs.is_empty() {
-            self.finish_job();
+        while let Some(id) = self.jobs.keys().copied().find(|id| !self.is_held(*id)) {
+            let done = self.success(id);
+            self.end_job(id, Ok(done));
         }
+    }
+
+    fn is_held(&self, id: i64) -> bool {
+        let lasts = matches!(self.jobs[&id], Job::Shell(_)) && !self.jobs_told_to_stop.contains(&id);
+        self.slow_jobs || (self.slow_shells && lasts)
+    }
+
+    /// The shell commands under way, by job.
+    pub fn shells(&self) -> impl Iterator<Item = (i64, &folder::Shell)> {
+        self.jobs
+            .iter()
+            .filter_map(|(id, job)| if let Job::Shell(shell) = job { Some((*id, shell)) } else { None })
     }
 
     /// Stops holding jobs.
@@ -86,18 +99,26 @@ impl Rig {
 
     pub fn end_job(&mut self, id: i64, result: Result<Done, Problem>) {
         self.jobs.remove(&id).expect("a job under way");
+        self.jobs_told_to_stop.remove(&id);
         self.step(Input::JobDone { id, result }).unwrap();
     }
 
-    /// Does to the pretend disk what the job would, and returns its result. Every run changes one file.
+    /// Does to the pretend disk what the job would, and returns its result.
     pub fn success(&mut self, id: i64) -> Done {
         let saved = Saved { snapshot: format!("snapshot {id}"), skipped: Vec::new() };
         match self.jobs[&id].clone() {
             Job::Open { site } => Done::Opened(self.open_site(&site)),
             Job::Shell(_) if self.jobs_told_to_stop.contains(&id) => shell_end(ShellEnd::Stopped),
             Job::Shell(_) => shell_end(ShellEnd::Exited(0)),
-            Job::Checkpoint { since, .. } => {
-                Done::Saved { saved, changed: since.map(|_| vec!["a.txt".into()]) }
+            Job::Checkpoint { site, since, .. } => {
+                let last = self.launched.iter().rfind(|process| process.launch.folder == site.path);
+                let changes = if last.is_some_and(|last| last.audit) {
+                    self.audits_change_files
+                } else {
+                    self.runs_change_files
+                };
+                let changed = Vec::from_iter(changes.then(|| "a.txt".into()));
+                Done::Saved { saved, changed: since.map(|_| changed) }
             }
             Job::TakeUndo { site, .. } => Done::UndoTaken {
                 saved,

@@ -4,6 +4,7 @@
 mod agent;
 mod gate;
 mod job;
+mod looping;
 mod user;
 mod world;
 
@@ -16,6 +17,7 @@ use drover_engine::{Effect, Engine, HEARTBEAT, Input, Now, Reader, Wakefulness};
 pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{PUSH, command};
 pub use job::{kind_of, shell_end};
+pub use looping::{claim, members, verdict};
 use serde_json::Value;
 use tempfile::TempDir;
 pub use user::{agent, money};
@@ -29,6 +31,8 @@ const START: Time = Time(1_781_524_800_000);
 pub struct Process {
     pub task: TaskId,
     pub agent: String,
+    pub runtime: String,
+    pub audit: bool,
     pub launch: Launch,
     pub session: Option<String>,
     pub answered: bool,
@@ -49,6 +53,11 @@ pub struct Rig {
     pub jobs: BTreeMap<i64, folder::Job>,
     pub jobs_started: Vec<folder::Job>,
     pub slow_jobs: bool,
+    /// Holds only shell commands, such as the check, until a test ends them or the engine stops them.
+    pub slow_shells: bool,
+    /// Whether the checkpoints show a changed file after a turn of work, and after an audit.
+    pub runs_change_files: bool,
+    pub audits_change_files: bool,
     /// What a look at any folder finds, and the runs whose look has not been answered.
     pub sight: tally::Sight,
     looks: Vec<RunId>,
@@ -85,6 +94,9 @@ impl Rig {
             jobs: BTreeMap::new(),
             jobs_started: Vec::new(),
             slow_jobs: false,
+            slow_shells: false,
+            runs_change_files: true,
+            audits_change_files: false,
             sight: tally::Sight::default(),
             looks: Vec::new(),
             jobs_told_to_stop: BTreeSet::new(),
@@ -133,10 +145,12 @@ impl Rig {
             Effect::Launch(launch) => {
                 assert!(self.processes.iter().all(|other| other.launch.run != launch.run), "launched twice");
                 self.assert_free(&launch.folder);
-                let Run { task, agent, .. } = self.ask(GetRun { run: launch.run.0.clone() });
+                let Run { task, agent, runtime, audit, .. } = self.ask(GetRun { run: launch.run.0.clone() });
                 let process = Process {
                     task,
                     agent,
+                    runtime,
+                    audit,
                     launch: *launch,
                     session: None,
                     answered: false,
@@ -244,6 +258,7 @@ impl Rig {
         self.engine = None;
         self.processes.clear();
         self.jobs.clear();
+        self.jobs_told_to_stop.clear();
         self.verdicts.clear();
     }
 

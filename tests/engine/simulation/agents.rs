@@ -46,6 +46,10 @@ impl Sim {
                 self.act(format!("{who} comes up"), |sim| drop(sim.rig.come_up(run)))
             }
             _ if !process.answered => self.answer(run),
+            _ if process.audit => self.auditor_acts(&who, &process),
+            _ if self.with_loops && !self.ledger.is_busy(run) && !self.one_in(3) => {
+                self.agent_takes_its_turn(&who, &process)
+            }
             18..80 if self.ledger.is_busy(run) => self.agent_follows_up(&who, run),
             40..68 => self.agent_tries_something(&who, &process),
             68..76 => self.agent_speaks(&who, run),
@@ -54,9 +58,7 @@ impl Sim {
             32..40 => {
                 let (model, tokens) =
                     (self.pick(&["claude-haiku-4-5", "brand-new"]), self.rng.i64(0..100_000));
-                self.act(format!("{who} reports usage"), |sim| {
-                    sim.rig.report(run, &[(model, tokens, None)], false)
-                });
+                self.report_usage(&who, &process, model, tokens);
             }
             _ => self.succeed(run),
         }
@@ -74,6 +76,22 @@ impl Sim {
     }
 
     pub(super) fn end(&mut self, who: &str, run: &RunId, outcome: Outcome) {
-        self.act(format!("{who} ends: {outcome:?}"), |sim| sim.rig.end(run, outcome));
+        self.act(format!("{who} ends: {outcome:?}"), |sim| {
+            sim.promises.note_end(sim.rig.process(run), &outcome, sim.rig.now);
+            sim.rig.end(run, outcome);
+        });
+    }
+
+    pub(super) fn report_usage(
+        &mut self,
+        who: &str,
+        process: &crate::rig::Process,
+        model: &str,
+        tokens: i64,
+    ) {
+        self.act(format!("{who} reports {tokens} tokens"), |sim| {
+            sim.promises.tokens.insert(process.launch.run.clone(), (process.task, tokens));
+            sim.rig.report(&process.launch.run, &[(model, tokens, None)], false);
+        });
     }
 }

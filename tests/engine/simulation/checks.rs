@@ -13,7 +13,7 @@ impl Sim {
     pub(super) fn check(&mut self) {
         self.screen.refresh(&mut self.rig);
         self.check_decisions();
-        for process in self.rig.launched[self.launches_checked..].to_vec() {
+        while let Some(process) = self.rig.launched.get(self.launches_checked).cloned() {
             self.check_launch(&process);
             self.launches_checked += 1;
         }
@@ -33,11 +33,13 @@ impl Sim {
             self.check_runs(page);
             self.check_reason(page);
             self.check_gates(page);
+            self.check_proof(page);
             questions::check_needs(page);
             self.messages.check_thread(page, &self.rig.processes);
             reached.extend(self.states_of(page));
         }
         self.reached.extend(reached);
+        self.promises.note_step(&self.screen, self.rig.now);
     }
 
     fn check_launch(&mut self, process: &Process) {
@@ -59,10 +61,19 @@ impl Sim {
         assert!(self.in_slots().count() <= self.slots, "more runs than slots");
         assert!(agent != "solo" || self.processes_of("solo") <= 1, "solo is over its limit");
         assert!(self.is_online(&run.runtime), "{task} started on an offline runtime");
+        self.check_promises(process, run.trigger);
     }
 
+    /// A run keeps its slot during its check.
     pub(super) fn in_slots(&self) -> impl Iterator<Item = &Process> {
-        self.rig.processes.iter().filter(|process| self.ledger.waits_of(&process.launch.run) == 0)
+        let working =
+            self.rig.processes.iter().filter(|process| self.ledger.waits_of(&process.launch.run) == 0);
+        working.chain(self.being_checked())
+    }
+
+    pub(super) fn being_checked(&self) -> impl Iterator<Item = &Process> {
+        let process = |run: &RunId| self.rig.launched.iter().rfind(|process| process.launch.run == *run);
+        self.rig.shells().filter_map(move |(_, shell)| process(&shell.run))
     }
 
     fn processes_of(&self, agent: &str) -> usize {
@@ -77,7 +88,8 @@ impl Sim {
         let task = page.task.id;
         let started = page.unfinished().filter(|run| run.state.is_started());
         let started: BTreeSet<_> = started.map(|run| (&run.id, run.stopping)).collect();
-        let processes = self.rig.processes.iter().filter(|process| process.task == task);
+        let processes =
+            self.rig.processes.iter().chain(self.being_checked()).filter(|process| process.task == task);
         let processes: BTreeSet<_> =
             processes.map(|process| (&process.launch.run, process.told_to_stop)).collect();
         assert_eq!(started, processes, "the started runs of {task} are not its processes");
@@ -89,7 +101,10 @@ impl Sim {
                 "{task} has two such runs of an agent"
             );
             assert!(page.is_open() || run.state.is_started(), "{task} is closed, with a run to come");
-            assert!(run.attempt <= 3, "{task} is retried too often");
+            assert!(
+                run.attempt <= 3 || page.task.until_done || self.promises.loops.contains(&task),
+                "{task} is retried too often"
+            );
         }
         for run in page.runs.iter().filter(|run| run.state == RunState::Failed) {
             assert!(run.failure_reason.is_some() && run.error.is_some() && run.advice.is_some(), "{run:?}");
@@ -126,7 +141,11 @@ impl Sim {
             (ActivityState::Running, "starting") => {
                 any(RunState::Dispatched, &|_| wakes_by(self.rig.now + 5 * MINUTE))
             }
-            (ActivityState::Running, "working") => {
+            (ActivityState::Running, "checking") => self.being_checked().any(|process| process.task == *id),
+            (ActivityState::Paused, "daily_spend_cap") if activity.resume_at.is_some() => {
+                activity.resume_at.is_some_and(wakes_by)
+            }
+            (ActivityState::Running, "working" | "auditing") => {
                 any(RunState::Running, &|_| wakes_by(self.rig.now + 3 * HOUR))
             }
             (ActivityState::Running, "queued") => any(RunState::Queued, &|run| !self.has_slot(run)),
@@ -162,7 +181,11 @@ impl Sim {
         let wanted = self.folder_of(run);
         let mut pending =
             self.screen.pages.values().flat_map(Page::unfinished).filter(|run| run.state.is_pending());
-        self.rig.processes.iter().any(|process| overlap(&process.launch.folder, &wanted))
+        self.rig
+            .processes
+            .iter()
+            .chain(self.being_checked())
+            .any(|process| overlap(&process.launch.folder, &wanted))
             || pending.any(|other| {
                 other.id != run.id && other.workdir.is_some() && overlap(self.folder_of(other), &wanted)
             })

@@ -24,15 +24,25 @@ pub fn interesting_states() -> Vec<String> {
         "an answer to a settled gate refused",
         "a request taken back",
         "a notice answered",
+        "a change refused to an auditor",
+        "a file changed during an audit",
+        "a failed check",
+        "a run by a stand-in",
+        "a sub-task",
     ]
     .map(String::from)
     .into();
     states.extend(RunState::ALL.iter().map(|state| format!("run {state}")));
     states.extend(Trigger::ALL.iter().map(|trigger| format!("trigger {trigger}")));
     states.extend(FailureReason::ALL.iter().map(|reason| format!("failure {reason}")));
-    states.extend(Cause::ALL.iter().map(|cause| format!("activity {cause}")));
-    // A deleted task's runs cannot be read.
-    let cancellers = Canceller::ALL.iter().filter(|by| **by != Canceller::TaskDeleted);
+    // These take a longer streak than random moves make. `loops/pauses.rs` reaches each.
+    let rare = [Cause::GaveUp, Cause::NoProgress, Cause::SilentTurns, Cause::MentionChain];
+    states.extend(
+        Cause::ALL.iter().filter(|cause| !rare.contains(cause)).map(|cause| format!("activity {cause}")),
+    );
+    // A deleted task's runs cannot be read, and neither CLI here has to be interrupted to be counted.
+    let cancellers =
+        Canceller::ALL.iter().filter(|by| !matches!(by, Canceller::TaskDeleted | Canceller::Counting));
     states.extend(cancellers.map(|by| format!("cancelled by {by}")));
     states
 }
@@ -43,6 +53,8 @@ impl Sim {
         let mut states = vec![format!("activity {}", activity.reason.code())];
         let mut note = |state: &str, reached: bool| states.extend(reached.then(|| state.to_owned()));
         note("a stalled run", activity.stalled);
+        note("a sub-task", page.task.parent.is_some());
+        note("a run by a stand-in", page.unfinished().any(|run| run.stands_in_for.is_some()));
         let sending = page.thread.iter().filter(|post| post.delivery == Some(Delivery::Sending));
         note("two messages in one run", sending.clone().count() > 1);
         for post in sending {

@@ -12,6 +12,7 @@ impl Sim {
             let restore = EditAgent { agent: agent.into(), archived: Some(false), ..EditAgent::default() };
             self.command(restore, |_, _| {});
         }
+        self.mend_loops();
         self.let_the_agents_finish();
         let open: Vec<_> =
             self.screen.pages.values().filter(|page| page.is_open()).map(|page| page.task.id).collect();
@@ -25,6 +26,7 @@ impl Sim {
                 self.do_as_advised(task);
                 self.let_the_agents_finish();
             }
+            self.raise_every_cap(task);
             let page = &self.screen.pages[&task];
             assert_eq!(
                 page.task.activity.state,
@@ -34,8 +36,19 @@ impl Sim {
             if page.thread.iter().any(|post| post.delivery == Some(Delivery::Waiting)) {
                 assert_eq!(self.go_on(task, ResumeTask { task }), None);
                 self.let_the_agents_finish();
+                self.raise_every_cap(task);
             }
             assert!(self.rig.deliveries(task).iter().all(|delivery| *delivery == Delivery::Delivered));
+        }
+    }
+
+    /// One cap can hide the next.
+    fn raise_every_cap(&mut self, task: TaskId) {
+        for _ in Hold::ALL {
+            if self.screen.pages[&task].needs.contains(&InboxKind::Cap) {
+                self.do_as_advised(task);
+                self.let_the_agents_finish();
+            }
         }
     }
 
@@ -48,7 +61,8 @@ impl Sim {
                 }
                 Some(process) if !process.answered => self.answer(&process.launch.run),
                 Some(process) if self.ledger.is_busy(&process.launch.run) => self.settle(&process.launch.run),
-                Some(process) => self.succeed(&process.launch.run),
+                Some(process) => self.finish_the_work(&process),
+                None if self.rig.shells().next().is_some() => self.end_a_check(true),
                 None if !self.rig.has_active_work() => return,
                 None => self.wait(self.rig.wake_in().expect("active work with nothing to wake it").max(1)),
             }
@@ -69,6 +83,9 @@ impl Sim {
             Some(NextAction::Start) => self.go_on(task, StartTask { task, fresh: false }),
             Some(NextAction::Resume) => self.go_on(task, ResumeTask { task }),
             Some(NextAction::Rerun { run }) => self.go_on(task, Rerun { run: run.0, fresh: false }),
+            Some(NextAction::RaiseCap { .. }) => {
+                self.go_on(task, RaiseCap { task, value: Some("off".into()) })
+            }
             Some(NextAction::Reply) => self.send_message(task),
             other => panic!("{task} advises {other:?}"),
         };

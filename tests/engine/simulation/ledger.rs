@@ -99,7 +99,7 @@ impl Ledger {
 impl Sim {
     /// Nothing gated happens unapproved, and one approval is one execution.
     pub(super) fn check_decisions(&mut self) {
-        for (id, decision) in self.rig.decisions[self.ledger.decisions_checked..].to_vec() {
+        while let Some((id, decision)) = self.rig.decisions.get(self.ledger.decisions_checked).cloned() {
             self.ledger.decisions_checked += 1;
             self.log.push(format!("    {id}: {decision:?}"));
             let attempt = self.ledger.attempts.remove(&id);

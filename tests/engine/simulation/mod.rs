@@ -7,8 +7,10 @@ mod drain;
 mod gates;
 mod jobs;
 mod ledger;
+mod loops;
 mod machine;
 mod messages;
+mod promises;
 mod questions;
 mod screen;
 mod user;
@@ -22,6 +24,7 @@ use std::{
 use fastrand::Rng;
 use ledger::Ledger;
 use messages::Messages;
+use promises::Promises;
 use screen::Screen;
 
 use crate::rig::*;
@@ -39,6 +42,9 @@ struct Sim {
     screen: Screen,
     messages: Messages,
     ledger: Ledger,
+    promises: Promises,
+    /// Every other seed has loops, teams and caps. The rest leave more room for what single passes do.
+    with_loops: bool,
     /// The tasks that must start no run until the user continues them.
     held: BTreeMap<TaskId, Hold>,
     /// The processes that will do nothing more until they are told to stop.
@@ -60,6 +66,8 @@ impl Sim {
             screen: Screen::default(),
             messages: Messages::default(),
             ledger: Ledger::default(),
+            promises: Promises::default(),
+            with_loops: seed % 2 == 1,
             held: BTreeMap::new(),
             hung: BTreeSet::new(),
             broken: None,
@@ -69,6 +77,7 @@ impl Sim {
             reached: BTreeSet::new(),
         };
         sim.set_up();
+        sim.set_up_loops();
         sim
     }
 
@@ -77,7 +86,12 @@ impl Sim {
         let (user, agents, machine) = (self.rng.u32(2..8), self.rng.u32(4..14), self.rng.u32(1..4));
         for step in 0..STEPS {
             match self.rng.u32(..user + agents + machine) {
+                roll if roll < user && self.with_loops && self.one_in(4) => self.user_steers_loops(),
                 roll if roll < user => self.user_acts(),
+                roll if roll < user + agents && self.rig.shells().next().is_some() && self.one_in(3) => {
+                    let passes = !self.one_in(3);
+                    self.end_a_check(passes);
+                }
                 roll if roll < user + agents => self.agent_acts(),
                 _ => self.machine_acts(),
             }

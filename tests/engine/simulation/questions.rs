@@ -49,6 +49,7 @@ pub fn check_needs(page: &Page) {
         ActivityState::AwaitingUser => InboxKind::Question,
         ActivityState::Error => InboxKind::Error,
         ActivityState::Completed if *status == TaskStatus::InReview => InboxKind::Review,
+        ActivityState::Paused if activity.reason != Cause::User.into() => InboxKind::Cap,
         _ if activity.stalled => InboxKind::Stalled,
         _ if activity.reason == Cause::RuntimeOffline.into() => InboxKind::RuntimeOffline,
         _ => return,

@@ -39,6 +39,10 @@ impl Sim {
     /// Gives a command that continues a stopped or paused task.
     pub(super) fn go_on(&mut self, task: TaskId, command: impl Call + Debug) -> Option<Problem> {
         self.command(command, |sim, _| {
+            // Bringing a run forward lifts its provider's hold.
+            if sim.screen.pages[&task].unfinished().any(|run| run.state == RunState::Deferred) {
+                sim.promises.held_until.clear();
+            }
             sim.held.remove(&task);
         })
     }
@@ -66,7 +70,10 @@ impl Sim {
             }),
             59..64 => self.command(PauseTask { task }, |sim, _| sim.held.extend([(task, Hold::Paused)])),
             64..85 => self.edit_task(task),
-            85..91 => self.command(DeleteTask { task }, |sim, _| sim.screen.deleted.extend([task])),
+            85..91 => self.command(DeleteTask { task }, |sim, _| {
+                sim.sub_tasks_stopped(task);
+                sim.screen.deleted.insert(task);
+            }),
             91..94 => self.edit_agent(),
             94..96 => self.change_rules(task),
             _ => self.change_setting(),
@@ -79,9 +86,20 @@ impl Sim {
             self.held.insert(task, Hold::Stopped);
         }
         self.ledger.revoke(task);
+        self.sub_tasks_stopped(task);
+    }
+
+    fn sub_tasks_stopped(&mut self, task: TaskId) {
+        let children = self.screen.pages.values().filter(|page| page.task.parent == Some(task));
+        for child in children.map(|page| page.task.id).collect::<Vec<_>>() {
+            self.stopped(child);
+        }
     }
 
     fn some_assignee(&mut self) -> Option<Assignee> {
+        if self.with_loops && self.one_in(3) {
+            return agent(loops::TEAM);
+        }
         if self.one_in(8) { Some(Assignee::Nobody) } else { agent(self.pick(&AGENTS)) }
     }
 
@@ -95,9 +113,14 @@ impl Sim {
             status: self.one_in(10).then_some(TaskStatus::Backlog),
             priority: Some(self.pick(Priority::ALL)),
             start_at: self.one_in(6).then_some(later),
+            settings: self.with_loops.then(|| self.some_loop_settings()),
             ..AddTask::default()
         };
-        self.command(task, |sim, task| sim.log.push(format!("    added {}", task.id)));
+        let settings = task.settings.clone().unwrap_or_default();
+        self.command(task, |sim, task| {
+            sim.log.push(format!("    added {}", task.id));
+            sim.promises.settings.insert(task.id, settings);
+        });
     }
 
     pub(super) fn send_message(&mut self, task: TaskId) -> Option<Problem> {

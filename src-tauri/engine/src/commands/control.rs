@@ -89,11 +89,16 @@ pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
         end::leave_progress(cx, task)?;
     }
     gate::wait::lapse_grants(cx, task)?;
+    stop_sub_tasks(cx, task)?;
+    Ok(task)
+}
+
+pub fn stop_sub_tasks(cx: &mut Context, task: TaskId) -> Result<()> {
     let family = cx.db.sub_tasks(cx.db.get::<TaskRow>(task)?.root.unwrap_or(task))?;
     for child in family.iter().filter(|child| child.parent == Some(task) && !child.deleted) {
         stop(cx, child.id)?;
     }
-    Ok(task)
+    Ok(())
 }
 
 pub fn stop_run(cx: &mut Context, StopRun { run }: StopRun) -> Result<i64> {
@@ -146,8 +151,8 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
     if cx.settings(&task)?.is_loop() && !task.tally.passed && task.last_run.is_some() {
         return resume_loop(cx, &task, agent).map(|_| task.id);
     }
-    let last =
-        cx.db.runs_of(task.id)?.into_iter().rfind(|run| run.started_at.is_some() && run.agent == agent.id);
+    let is_its_turn = |run: &RunRow| run.agent == agent.id || run.stands_in_for == Some(agent.id);
+    let last = cx.db.runs_of(task.id)?.into_iter().rfind(|run| run.started_at.is_some() && is_its_turn(run));
     let ended_last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let run = match last {
         _ if cx.db.has_waiting_messages(task.id)? => create::draft(cx, task.id, &agent, Trigger::Message),
@@ -183,7 +188,12 @@ fn resume_loop(cx: &mut Context, task: &TaskRow, lead: AgentRow) -> Result<i64> 
     let last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let member =
         |run: &RunRow| Ok(cx.view().members(task)?.into_iter().find(|member| member.id == run.agent));
-    let cut_short = last.filter(|run| run.state != RunState::Completed && run.started_at.is_some());
+    let mut cut_short = last.filter(|run| run.state != RunState::Completed && run.started_at.is_some());
+    if let Some(audit) = cut_short.as_ref().filter(|run| run.audit)
+        && !looping::verify::is_current(cx, audit)?
+    {
+        cut_short = None;
+    }
     let agent: Result<_> = cut_short.as_ref().map_or(Ok(None), member);
     let run = match cut_short.zip(agent?) {
         Some((last, agent)) => RunRow {
@@ -206,6 +216,12 @@ pub fn rerun(cx: &mut Context, Rerun { run, fresh }: Rerun) -> Result<i64> {
         let message =
             format!("Run {} {is}, and only a failed or cancelled run can be rerun.", old.uuid.short());
         return Err(Problem::refused(message, advice));
+    }
+    if old.audit && !looping::verify::is_current(cx, &old)? {
+        return Err(Problem::refused(
+            format!("Run {} audited a claim of done that is now out of date.", old.uuid.short()),
+            "Resume the task, or send it a message. Its next claim is audited.",
+        ));
     }
     let draft = create::draft(cx, old.task, &cx.db.get(old.agent)?, Trigger::Rerun);
     run_now(cx, RunRow { follows: Some(old.id), fresh: fresh && !old.audit, audit: old.audit, ..draft })

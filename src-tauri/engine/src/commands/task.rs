@@ -194,6 +194,8 @@ fn restore(cx: &mut Context, task: &TaskRow) -> Result<()> {
 /// Returns the task as it was.
 pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<Task> {
     let last_seen = cx.view().task(find::task(cx.db, id)?)?;
+    // Their caps may be about to go with its settings.
+    super::control::stop_sub_tasks(cx, id)?;
     end::cancel_all(cx, cx.db.unfinished_runs_of(id)?, Canceller::TaskDeleted)?;
     cx.update_task(id, |task| {
         (task.deleted, task.title, task.search) = (true, String::new(), String::new());

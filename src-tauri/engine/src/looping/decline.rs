@@ -30,6 +30,14 @@ pub fn by_agent(cx: &mut Context, run: &RunRow, task: &TaskRow, reason: &str) ->
     create::add(cx, next).map(drop)
 }
 
+/// The task has stopped declining, so what it waits for next does not count against `max_wait_min`.
+pub fn end_wait(cx: &mut Context, task: TaskId) -> Result<()> {
+    if cx.db.get::<TaskRow>(task)?.tally.streaks.declined.is_some() {
+        cx.update_task(task, |task| task.tally.streaks.declined = None)?;
+    }
+    Ok(())
+}
+
 pub fn must_look(cx: &Context, run: &RunRow, task: &TaskRow) -> Result<bool> {
     let due = cx.settings(task)?.is_loop() && !run.audit && !turn::may_start(*run.look, cx.awake);
     Ok(due && Resolver::default().choose(cx, task)?.0 == FolderKind::InPlace)

@@ -29,7 +29,7 @@ pub fn completed(cx: &mut Context, run: &RunRow) -> Result<()> {
         return Ok(());
     }
     match &run.said.wait {
-        _ if run.audit => verify::conclude(cx, &task, run.said.verdict == Some(true)),
+        _ if run.audit => verify::audited(cx, run, &task),
         _ if run.said.claimed && is_loop => verify::claimed(cx, run, &task),
         Some(why) => decline::by_agent(cx, run, &task, why),
         None if is_loop => next_turn(cx, task.id),

@@ -1,6 +1,6 @@
 //! From a claim of done to its verdict.
 
-use drover_protocol::{EvidenceKind, PostKind, Problem, SettingKey, Trigger};
+use drover_protocol::{EvidenceKind, PostKind, Problem, RunState, SettingKey, Trigger};
 use drover_rules::{evidence, text};
 use drover_store::{AgentRow, EvidenceRow, PostRow, RunRow, TaskRow};
 
@@ -49,6 +49,16 @@ pub fn claimed(cx: &mut Context, run: &RunRow, task: &TaskRow) -> Result<()> {
     create::add(cx, create::keeping_folder(draft, run)).map(drop)
 }
 
+/// Whether the claim that `audit` was to judge still stands: no work has begun since, and none is about to.
+pub fn is_current(cx: &Context, audit: &RunRow) -> Result<bool> {
+    let outdates = |run: &RunRow| {
+        let judged = run.audit && run.state == RunState::Completed;
+        let worked = !run.audit && (run.started_at.is_some() || run.state.is_pending());
+        run.id > audit.id && (judged || worked)
+    };
+    Ok(!cx.db.runs_of(audit.task)?.iter().any(outdates))
+}
+
 /// A member on another provider if one is free, else the agent that made the claim.
 fn auditor(cx: &Context, claim: &RunRow, task: &TaskRow) -> Result<AgentRow> {
     let (claimant, providers): (AgentRow, _) = (cx.db.get(claim.agent)?, Providers::load(cx)?);
@@ -85,8 +95,21 @@ pub fn verdict(cx: &mut Context, run: &mut RunRow, passed: bool, gaps: Vec<Strin
     record(cx, run, EvidenceKind::Audit, passed, cx.db.get::<AgentRow>(run.agent)?.name, gaps)
 }
 
+/// `run` has given its verdict. A pass stands only for the files that were claimed and checked.
+pub fn audited(cx: &mut Context, run: &RunRow, task: &TaskRow) -> Result<()> {
+    let runs = cx.db.runs_of(task.id)?;
+    let mut audits = runs.iter().rev().filter(|run| run.started_at.is_some()).take_while(|run| run.audit);
+    let passed = run.said.verdict == Some(true);
+    let void = passed && audits.any(|audit| audit.files_changed.is_some_and(|files| files > 0));
+    if void {
+        let auditor = cx.db.get::<AgentRow>(run.agent)?.name;
+        record(cx, run, EvidenceKind::Audit, false, auditor, evidence::CHANGED_IN_AUDIT.to_owned())?;
+    }
+    conclude(cx, task, passed && !void)
+}
+
 /// Ends the loop, or reopens it.
-pub fn conclude(cx: &mut Context, task: &TaskRow, passed: bool) -> Result<()> {
+fn conclude(cx: &mut Context, task: &TaskRow, passed: bool) -> Result<()> {
     cx.update_task(task.id, |task| {
         (task.tally.passed, task.tally.reopened) = (passed, if passed { 0 } else { task.tally.reopened + 1 });
     })?;

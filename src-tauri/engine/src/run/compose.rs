@@ -1,6 +1,6 @@
 //! Gathers what a run's agent is told.
 
-use drover_protocol::{Author, Entry, FailureReason, SettingKey, Trigger};
+use drover_protocol::{Author, Delivery, Entry, FailureReason, SettingKey, Trigger};
 use drover_rules::{
     brief::{self, Part},
     prompt::{self, Cue, HandOff, Statement, Turn},
@@ -74,7 +74,9 @@ fn recap(
     let mut recap = Vec::new();
     for post in cx.db.posts_to_recap(task.id, after, prompt::RECAP_POSTS)? {
         let known = earlier.is_some() && post.agent == Some(run.agent);
-        if !known && carried.iter().all(|message| message.id != post.id) {
+        // It is for another agent's run, or for a later one.
+        let still_to_come = post.delivery == Some(Delivery::Waiting);
+        if !known && !still_to_come && carried.iter().all(|message| message.id != post.id) {
             let who = match (post.agent, post.author) {
                 (Some(agent), _) => cx.db.get::<AgentRow>(agent)?.name,
                 (None, Author::Drover) => "Drover".to_owned(),

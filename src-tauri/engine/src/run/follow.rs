@@ -18,6 +18,9 @@ pub fn is_wanted(cx: &Context, task: &TaskRow) -> Result<bool> {
 }
 
 pub fn after(cx: &mut Context, run: &RunRow, ending: Option<&Ending>) -> Result<()> {
+    if run.started_at.is_some() && run.said.wait.is_none() {
+        looping::decline::end_wait(cx, run.task)?;
+    }
     let task: TaskRow = cx.db.get(run.task)?;
     match ending {
         None => looping::completed(cx, run),

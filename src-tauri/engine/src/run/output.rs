@@ -68,7 +68,8 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
     if !results.is_empty() {
         gate::execution::results(cx, &run, &results)?;
     }
-    if counted && caps::interrupt(cx)? {
+    // A result may be that of the approved action that a cap was waiting for.
+    if (counted || !results.is_empty()) && caps::interrupt(cx)? {
         cx.rescheduling = true;
     }
     if run.event_bytes > limits::TRANSCRIPT_BYTES {
