@@ -1,7 +1,9 @@
 //! The same scenarios on each of the five real CLIs.
 
 mod gates;
+mod overnight;
 mod particular;
+mod runaway;
 mod scene;
 mod support;
 mod task;

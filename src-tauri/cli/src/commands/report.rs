@@ -1,6 +1,6 @@
 //! What someone wants to know of a task when they come back to it.
 
-use drover_protocol::{Changes, EvidenceKind, GetChanges, GetReport, Report, TaskDetail, TaskId, display};
+use drover_protocol::{Changes, EvidenceKind, GetChanges, GetReport, GetThread, Post, Report, TaskDetail, TaskId, display};
 
 use super::review::diff;
 use crate::{
@@ -24,13 +24,14 @@ struct WithChanges<'a> {
 pub fn run(app: &App, task: TaskId) -> Result<Exit> {
     let report = app.read(GetReport { task })?;
     let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
+    let thread = app.read(GetThread { task })?;
     // The rest of the report is worth having without them.
     let changes = app.read(GetChanges { task, run: None });
     app.show(&WithChanges { report: &report, changes: changes.as_ref().ok() }, |out| {
         looks::standing(out, &detail.task);
         out.gap();
         print_facts(out, detail, changes.as_ref().ok());
-        print_story(out, &report);
+        print_story(out, &report, &thread);
         out.gap();
         let (earlier, runs) = last(&report.runs, RUNS_SHOWN);
         looks::runs(out, runs, false);
@@ -72,11 +73,13 @@ fn print_facts(out: &Out, detail: &TaskDetail, changes: Option<&Changes>) {
         ("Status", Some(looks::words(detail.task.status).into())),
         ("Cost", Some(looks::totals(&detail.totals).into())),
     ];
-    out.fields(facts.into_iter().chain(progress::caps(&detail.caps)));
+    // A passed audit resets the reopenings, and a zero would deny what the story tells.
+    let used: Vec<_> = detail.caps.iter().filter(|cap| cap.used > 0.0).cloned().collect();
+    out.fields(facts.into_iter().chain(progress::caps(&used)));
 }
 
-fn print_story(out: &Out, report: &Report) {
-    let story = story::of(report);
+fn print_story(out: &Out, report: &Report, thread: &[Post]) {
+    let story = story::of(report, thread);
     let (earlier, shown) = last(&story, EVENTS_SHOWN);
     if !shown.is_empty() {
         section(out, "WHAT HAPPENED");

@@ -1,7 +1,7 @@
 //! What happened to a task, a line at a time.
 
 use drover_protocol::{
-    ActivityState, Cause, Evidence, EvidenceKind, HistoryEvent, HistoryKind, Report, Time, display,
+    ActivityState, Cause, Evidence, EvidenceKind, HistoryEvent, HistoryKind, Post, PostKind, Report, Time, display,
 };
 
 use super::{Line, bad, dim, good, warn};
@@ -34,11 +34,23 @@ fn turning_point(event: &HistoryEvent) -> Option<Line> {
     Some(mark + &event.message)
 }
 
-/// Holds, hand-overs, failed attempts, pauses, checks and audits, oldest first.
-pub fn of(report: &Report) -> Vec<(Time, Line)> {
+fn claim(post: &Post) -> Option<Line> {
+    let agent = post.agent.as_ref().filter(|_| post.kind == Some(PostKind::Claim))?;
+    Some(dim("· ") + format!("{agent} claims done: “{}”", display::excerpt(&post.text, 100)))
+}
+
+/// Holds, hand-overs, failed attempts, pauses, claims, checks and audits, oldest first.
+pub fn of(report: &Report, thread: &[Post]) -> Vec<(Time, Line)> {
+    let claims = thread.iter().filter_map(|post| Some((post.at, claim(post)?)));
     let proofs = report.task.evidence.iter().map(|it| (it.at, evidence(it)));
     let events = report.history.iter().filter_map(|event| Some((event.at, turning_point(event)?)));
-    let mut story: Vec<_> = proofs.chain(events).collect();
+    let mut story: Vec<_> = claims.chain(proofs).chain(events).collect();
     story.sort_by_key(|(at, _)| *at);
+    // With nothing to follow it, the list of runs says as much.
+    if !story.is_empty()
+        && let Some((at, run)) = report.runs.iter().find_map(|run| Some((run.started_at?, run)))
+    {
+        story.insert(story.partition_point(|(other, _)| *other < at), (at, dim("· ") + format!("{} starts.", run.agent)));
+    }
     story
 }

@@ -88,7 +88,9 @@ fn failed(cx: &mut Context, run: &RunRow, task: &TaskRow, failure: &Failure) -> 
     };
     let (title, words) = (failure::title(failure.reason), display::excerpt(&failure.words, 300));
     let agent = cx.db.get::<AgentRow>(run.agent)?.name;
-    let message = format!("Attempt {} by {agent} failed. {title}: “{words}”{next}", run.attempt);
+    // Drover's own words for an interrupted run say no more than the title does.
+    let words = if failure.reason == FailureReason::RuntimeRecovery { ".".to_owned() } else { format!(": “{words}”") };
+    let message = format!("Attempt {} by {agent} failed. {title}{words}{next}", run.attempt);
     cx.log(task.id, HistoryKind::Attempt, Some((&run.uuid, Some(Reason::Failure(failure.reason)))), message)?;
     if broken { leave_provider(cx, run) } else { Ok(()) }
 }

@@ -61,7 +61,7 @@ impl View<'_> {
     /// The work of the task's runs in `folder`, or of `only` one, and whether some of it has no checkpoint.
     pub fn work(&self, folder: &FolderRow, only: Option<i64>) -> Result<(Work, bool)> {
         let counts = |run: &RunRow| {
-            let launched = matches!(*run.stage, Stage::Working | Stage::Saving(_));
+            let launched = !matches!(*run.stage, Stage::Preparing | Stage::SettingUp);
             launched
                 && run.site == Some(folder.id)
                 && run.files_changed != Some(0)

@@ -70,8 +70,9 @@ impl<'a> Live<'a> {
             return Ok(());
         }
         let task = &detail.task;
-        self.read_notes(detail)?;
-        for run in self.app.read(ListRuns { task: self.task })? {
+        let runs = self.app.read(ListRuns { task: self.task })?;
+        self.read_notes(detail, &runs)?;
+        for run in &runs {
             self.printer.folder.clone_from(&run.workdir);
             while let after = *self.printed.entry(run.id.clone()).or_default()
                 && after < run.events
@@ -80,7 +81,7 @@ impl<'a> Live<'a> {
                     return Ok(());
                 }
                 if after == 0 && task.until_done {
-                    self.begin_turn(&run)?;
+                    self.begin_turn(run, &runs)?;
                 }
                 let query =
                     GetTranscript { run: run.id.0.clone(), after: Some(after), ..GetTranscript::default() };
@@ -105,9 +106,9 @@ impl<'a> Live<'a> {
         Ok(())
     }
 
-    fn begin_turn(&mut self, run: &Run) -> Result<()> {
+    fn begin_turn(&mut self, run: &Run, runs: &[Run]) -> Result<()> {
         // What led to this run may have happened since the notes were read.
-        self.read_notes(&self.app.read(GetTask { task: self.task })?)?;
+        self.read_notes(&self.app.read(GetTask { task: self.task })?, runs)?;
         self.print_notes(run.started_at.unwrap_or(run.created_at) + 1);
         let carries_on = run.trigger == Trigger::Retry;
         self.turns += u32::from(!run.audit && !carries_on);
@@ -122,11 +123,14 @@ impl<'a> Live<'a> {
         self.printer.finish();
     }
 
-    fn read_notes(&mut self, detail: &TaskDetail) -> Result<()> {
+    fn read_notes(&mut self, detail: &TaskDetail, runs: &[Run]) -> Result<()> {
         for evidence in detail.evidence.iter().skip(self.evidence_read) {
+            // A verdict is given in mid-run, but reads as the run's conclusion.
+            let run = runs.iter().find(|run| run.id == evidence.run);
+            let Some(at) = run.and_then(|run| run.finished_at) else { break };
             self.evidence_read += 1;
             self.notes.push_back(Note {
-                at: evidence.at,
+                at,
                 line: story::evidence(evidence),
                 is_attempt: false,
             });
