@@ -1,5 +1,6 @@
 //! The real window, used as a person would.
 
+mod changes;
 mod claude;
 mod inbox;
 mod loops;

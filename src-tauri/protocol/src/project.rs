@@ -6,6 +6,8 @@ plain! {
         /// The folder's real path.
         pub path: String,
         pub open_tasks: u32,
+        /// It was in a git repository when it was added or last worked in.
+        pub in_repository: bool,
         /// The files in it that can give agent CLIs hooks or MCP servers.
         pub repo_config: Vec<String>,
         /// It has such files, and the user has not yet said whether to trust them.

@@ -10,6 +10,7 @@ CREATE TABLE projects (
     name TEXT NOT NULL,
     key TEXT NOT NULL,
     path TEXT NOT NULL,
+    in_repository INTEGER NOT NULL,
     repo_config TEXT NOT NULL,
     repo_config_at INTEGER NOT NULL,
     removed INTEGER NOT NULL

@@ -12,6 +12,7 @@ record! {
         pub name: String,
         pub key: String,
         pub path: String,
+        pub in_repository: bool,
         /// Its files that can give agent CLIs hooks or MCP servers, and when that list last changed.
         pub repo_config: Json<Vec<String>>,
         pub repo_config_at: Time,

@@ -124,7 +124,7 @@ fn a_team_gets_through_a_usage_limit_a_failed_check_and_a_crash() {
 fn assert_agents_were_told(sandbox: &Sandbox) {
     let requests = sandbox.model.requests();
     assert_eq!((requests.len(), sandbox.model.steps_left()), (14, 0));
-    for i in [0,3,6,7,11] { fs::write(format!("/tmp/ad-req{i}.json"), requests[i].body.to_string()).unwrap(); }
+    
     let (hand_off, reopened, audit) = (&requests[3], &requests[7], &requests[11]);
     let note = [
         "Greet the world",

@@ -721,6 +721,10 @@ export type Project = { name: string,
  */
 path: string, open_tasks: number,
 /**
+ * It was in a git repository when it was added or last worked in.
+ */
+in_repository: boolean,
+/**
  * The files in it that can give agent CLIs hooks or MCP servers.
  */
 repo_config: Array<string>,

@@ -6,6 +6,8 @@ import { cache } from "./read";
 import { isStale } from "./stale";
 
 const REFRESH_GAP_MS = 80;
+/** Listing a task's changes starts several git processes, and a working run changes its task often. */
+const CHANGES_GAP_MS = 1500;
 
 const refreshers = new WeakMap<Query, () => void>();
 const transcriptWatchers = new Set<{ run: RunId; grew: () => void }>();
@@ -30,11 +32,14 @@ export function watchTranscript(run: RunId, grew: () => void): () => void {
 function refresh(read: Query): void {
   const refresher =
     refreshers.get(read) ??
-    coalesce(async () => {
-      // It may have been answered before the change, so it does not count.
-      if (read.state.fetchStatus === "fetching") await Promise.allSettled([read.promise]);
-      await cache.invalidateQueries({ queryKey: read.queryKey, exact: true });
-    }, REFRESH_GAP_MS);
+    coalesce(
+      async () => {
+        // It may have been answered before the change, so it does not count.
+        if (read.state.fetchStatus === "fetching") await Promise.allSettled([read.promise]);
+        await cache.invalidateQueries({ queryKey: read.queryKey, exact: true });
+      },
+      read.queryKey[0] === "GetChanges" ? CHANGES_GAP_MS : REFRESH_GAP_MS,
+    );
   refreshers.set(read, refresher);
   refresher();
 }

@@ -51,7 +51,7 @@ function View({ at }: { at: Route }): ReactNode {
     case "tasks":
       return <Home project={at.project} />;
     case "task":
-      return <TaskPage id={at.task} openRun={at.run} />;
+      return <TaskPage id={at.task} openRun={at.run} changes={!!at.changes} />;
     case "agents":
       return <AgentsPage runtime={at.runtime} />;
     case "usage":

@@ -4,8 +4,8 @@ import { createStore } from "../lib/store";
 export type Route =
   | { view: "inbox" }
   | { view: "tasks"; project?: string }
-  /** With `run`, that run's transcript is open in place of the thread. */
-  | { view: "task"; task: TaskId; run?: RunId }
+  /** With `run`, that run's transcript is open in place of the thread; with `changes`, the diff. */
+  | { view: "task"; task: TaskId; run?: RunId; changes?: boolean }
   | { view: "agents"; runtime?: string }
   | { view: "usage" }
   | { view: "settings"; section?: string };

@@ -36,6 +36,12 @@ export function compact(number: number): string {
   return COMPACT.format(number);
 }
 
+/** In powers of ten, as `max_checkpoint_gb` is. */
+export function bytes(size: number): string {
+  const [unit, name] = size < 1e6 ? [1e3, "kB"] : size < 1e9 ? [1e6, "MB"] : [1e9, "GB"];
+  return `${(size / unit).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${name}`;
+}
+
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }

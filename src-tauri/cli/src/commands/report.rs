@@ -9,7 +9,6 @@ use crate::{
     output::{Line, Out, bold, dim, good, looks, progress, story},
 };
 
-const FILES_SHOWN: usize = 20;
 const EVENTS_SHOWN: usize = 25;
 const RUNS_SHOWN: usize = 20;
 const OUTPUT_LINES_SHOWN: usize = 8;
@@ -62,7 +61,11 @@ fn last<T>(items: &[T], max: usize) -> (usize, &[T]) {
 
 fn print_facts(out: &Out, detail: &TaskDetail, changes: Option<&Changes>) {
     let branch = changes.and_then(|changes| changes.folder.as_ref()).and_then(|folder| {
-        let state = if folder.merged.is_some() { "merged into" } else { "from" };
+        let state = match folder {
+            _ if folder.merged.is_some() => "merged into",
+            _ if folder.discarded => "discarded, from",
+            _ => "from",
+        };
         Some(Line::from(folder.branch.as_ref()?) + dim(format!(" ({state} {})", folder.base.as_ref()?)))
     });
     let facts = [
@@ -115,8 +118,7 @@ fn print_changes(out: &Out, task: TaskId, changes: &Result<Changes>) {
         Ok(changes) if changes.folder.is_none() => {}
         Ok(changes) => {
             section(out, "CHANGES");
-            diff::print_summary(out, changes, FILES_SHOWN);
-            diff::next_steps(task, changes).into_iter().for_each(|steps| out.line(dim(format!("  {steps}"))));
+            diff::print_overview(out, task, changes);
         }
         Err(problem) => {
             out.gap();

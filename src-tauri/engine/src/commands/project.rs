@@ -37,7 +37,7 @@ pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<Pr
         cx.db.projects()?.into_iter().partition(|project| project.path == path);
     let taken = |name: &str| others.iter().find(|project| project.key == text::key(name));
     let name = match (name, same.first()) {
-        (None, Some(known)) => return note_repo_config(cx, known.clone(), &real),
+        (None, Some(known)) => return look_again(cx, known.clone(), &real),
         (Some(name), _) => text::name(&name)?,
         (None, None) => {
             let base = real
@@ -62,6 +62,7 @@ pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<Pr
         key: text::key(&name),
         name,
         path,
+        in_repository: cx.world.in_repository(&real),
         repo_config: Json(cx.world.repo_config(&real)),
         repo_config_at: cx.now,
         removed: false,
@@ -69,14 +70,16 @@ pub fn add(cx: &mut Context, AddProject { path, name }: AddProject) -> Result<Pr
     Ok(if known.is_some() { cx.db.save(&row).map(|()| row)? } else { cx.db.insert(row)? })
 }
 
-/// A pull can bring hooks to a project that had none when it was added.
-pub fn note_repo_config(cx: &mut Context, project: ProjectRow, folder: &Path) -> Result<ProjectRow> {
+/// Since a project was added, a pull can have brought it hooks, or `git init` a repository.
+pub fn look_again(cx: &mut Context, project: ProjectRow, folder: &Path) -> Result<ProjectRow> {
     let repo_config = Json(cx.world.repo_config(folder));
-    if repo_config == project.repo_config {
+    let (in_repository, same_config) = (cx.world.in_repository(folder), repo_config == project.repo_config);
+    if same_config && in_repository == project.in_repository {
         return Ok(project);
     }
     cx.changes.insert(Change::Projects);
-    let project = ProjectRow { repo_config, repo_config_at: cx.now, ..project };
+    let repo_config_at = if same_config { project.repo_config_at } else { cx.now };
+    let project = ProjectRow { in_repository, repo_config, repo_config_at, ..project };
     Ok(cx.db.save(&project).map(|()| project)?)
 }
 

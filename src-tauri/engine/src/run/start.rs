@@ -25,7 +25,7 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
     run.stage = Json(Stage::Working);
     if let Some(id) = cx.db.get::<TaskRow>(run.task)?.project {
         let project: ProjectRow = cx.db.get(id)?;
-        project::note_repo_config(cx, project.clone(), project.path.as_ref())?;
+        project::look_again(cx, project.clone(), project.path.as_ref())?;
     }
     match cx.db.session_run(run.task, run.agent)? {
         _ if run.audit => launch(cx, run, None),

@@ -12,6 +12,7 @@ impl View<'_> {
             open_tasks: self.db.open_task_count(row.id)?,
             name: row.name,
             path: row.path,
+            in_repository: row.in_repository,
             trust_unanswered: trust.is_none() && !row.repo_config.is_empty(),
             repo_config: row.repo_config.0,
         })

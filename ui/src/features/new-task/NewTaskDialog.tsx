@@ -15,6 +15,7 @@ import { type Chosen, filled, LoopOptions } from "../loops/LoopOptions";
 import { AssigneePicker, assignee, PriorityPicker } from "../tasks/pickers";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
 import { StartTime } from "./StartTime";
+import { useWorkspace, WorkspacePicker } from "./WorkspacePicker";
 import { startTime } from "./when";
 import "./new-task.css";
 
@@ -44,6 +45,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
 
   const usual = projects.find(({ name }) => name === lastProject.get()) ?? projects[0];
   const project = chosenProject ?? usual?.name ?? "";
+  const workspace = useWorkspace(project, false);
   const defaultAgent = useDefaultAgent(project);
   const agent = chosenAgent === undefined ? defaultAgent : chosenAgent;
 
@@ -60,6 +62,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         place: project ? { kind: "project", project } : { kind: "scratch" },
         assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
         priority,
+        settings: workspace.settings,
         model: model.trim() || undefined,
         settings: filled(chosen),
         status: start === "backlog" ? "backlog" : undefined,
@@ -101,6 +104,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
               { value: "", label: "No project", icon: <FolderX />, hint: "A scratch folder" },
             ]}
           />
+          {project && <WorkspacePicker {...workspace} />}
           <AssigneePicker value={agent} onChange={setAgent} />
           <PriorityPicker value={priority} onChange={setPriority} />
           <Picker quiet label="Start" value={start} options={STARTS} onChange={setStart} />

@@ -1,4 +1,4 @@
-import { useIsFetching } from "@tanstack/react-query";
+import { type QueryFilters, useIsFetching } from "@tanstack/react-query";
 import { FolderOpen } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useAction } from "../../api/action";
@@ -12,6 +12,7 @@ import { Segmented } from "../../kit/Segmented";
 import { MOD } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
 import { GateRules } from "../gates/GateRules";
+import { DiskUse } from "./DiskUse";
 import { EngineSettings } from "./EngineSettings";
 import { Prices } from "./Prices";
 import { StartAtLogin } from "./StartAtLogin";
@@ -20,13 +21,17 @@ import "./settings.css";
 
 const THEMES = { system: { label: "System" }, light: { label: "Light" }, dark: { label: "Dark" } };
 
+/** Measuring the disk can take seconds. */
+const AWAITED: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== "GetDiskUse" };
+
 const SHORTCUTS = {
   "New task": ["C"],
   "Go to a view": [`${MOD} 1–5`],
   "Search tasks": ["/"],
-  "Next or previous task": ["J", "K"],
+  "Next or previous task or file": ["J", "K"],
   "Write a message": ["R"],
   "Thread or transcript": ["T"],
+  "Thread or changes": ["D"],
   "Show or hide the run log": ["L"],
   Back: ["Esc"],
   Rerun: [`${MOD} R`],
@@ -41,11 +46,11 @@ export function SettingsPage({ section }: { section: string | undefined }): Reac
   const projects = useRead("ListProjects", {}).data ?? [];
   const [scope, setScope] = useState("");
   const project = projects.find(({ name }) => name === scope)?.name;
-  const loading = useIsFetching() > 0;
+  const loading = useIsFetching(AWAITED) > 0;
   const [reached, setReached] = useState<string>();
   useEffect(() => {
     // What loads above it would push it out of sight again.
-    if (!section || section === reached || cache.isFetching() || loading) return;
+    if (!section || section === reached || cache.isFetching(AWAITED) || loading) return;
     document.querySelector(`section[aria-label="${section}"]`)?.scrollIntoView();
     setReached(section);
   }, [section, reached, loading]);
@@ -110,6 +115,7 @@ export function SettingsPage({ section }: { section: string | undefined }): Reac
           </ul>
           <ProblemNote problem={action.problem} />
         </Section>
+        <DiskUse />
         <Prices />
         <Section title="Shortcuts">
           <dl className="card shortcuts">

@@ -7,6 +7,7 @@ import { gateDialog, go } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { RaiseCap } from "../loops/RaiseCap";
+import { ReviewButtons } from "../changes/ReviewButtons";
 import { assignee, useAgents } from "../tasks/pickers";
 import { focusComposer } from "../thread/Composer";
 
@@ -45,9 +46,13 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
         sends(() => command("Rerun", { run: next.run, fresh: false })),
       );
     case "review":
-      return button(
-        "Mark done",
-        sends(() => command("EditTask", { task, status: "done" })),
+      return (
+        <ReviewButtons
+          task={task}
+          variant={variant}
+          held={held}
+          onDone={sends(() => command("EditTask", { task, status: "done" }))}
+        />
       );
     case "decide":
       return button("Review…", () => gateDialog.set({ gate: next.gate }));

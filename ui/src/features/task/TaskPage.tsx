@@ -9,6 +9,8 @@ import { IconButton } from "../../kit/Button";
 import { PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useShortcuts } from "../../lib/shortcuts";
+import { ChangesTab } from "../changes/ChangesTab";
+import { CommentsBar } from "../changes/CommentsBar";
 import { isWorking } from "../runs/looks";
 import { RunLog } from "../runs/RunLog";
 import { Composer } from "../thread/Composer";
@@ -22,17 +24,24 @@ import "./task.css";
 
 const RUN_LOG_FITS_PX = 1150;
 
-export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefined }): ReactNode {
+type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean };
+
+export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
-  const [logOpen, setLogOpen] = useState(window.innerWidth >= RUN_LOG_FITS_PX);
+  const besideThread = useState(window.innerWidth >= RUN_LOG_FITS_PX);
+  // A diff needs the width.
+  const besideDiff = useState(false);
+  const [logOpen, setLogOpen] = changes ? besideDiff : besideThread;
   const action = useAction();
 
   const transcript = runs?.find((run) => run.id === openRun);
   const latest = runs?.findLast(isWorking) ?? runs?.findLast((run) => run.started_at) ?? runs?.at(-1);
   const show = (run?: RunId): void => go({ view: "task", task: id, run });
+  const showChanges = (): void => go({ view: "task", task: id, changes: true });
   useShortcuts({
-    escape: () => (transcript ? show() : backToList()),
+    escape: () => (transcript || changes ? show() : backToList()),
+    d: () => (changes ? show() : showChanges()),
     t: () => show(transcript ? undefined : latest?.id),
     l: () => setLogOpen(!logOpen),
   });
@@ -79,7 +88,7 @@ export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefin
               <Banner task={task} action={action} />
               <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
               <nav className="task-tabs" aria-label="Task">
-                <button type="button" aria-current={!transcript} onClick={() => show()}>
+                <button type="button" aria-current={!transcript && !changes} onClick={() => show()}>
                   Thread
                 </button>
                 {latest && (
@@ -92,15 +101,26 @@ export function TaskPage({ id, openRun }: { id: TaskId; openRun: RunId | undefin
                     Transcript
                   </button>
                 )}
+                {latest && (
+                  <button type="button" title="Changes (D)" aria-current={changes} onClick={showChanges}>
+                    Changes
+                  </button>
+                )}
               </nav>
             </div>
           </div>
-          {transcript ? (
+          {changes ? (
+            <ChangesTab task={task} runs={runs} />
+          ) : transcript ? (
             <Transcript key={transcript.id} run={transcript} number={runs.indexOf(transcript) + 1} />
           ) : (
             <Thread task={task} runs={runs} />
           )}
-          <Composer task={task} onSend={() => show()} />
+          {changes ? (
+            <CommentsBar task={task} onSend={() => show()} />
+          ) : (
+            <Composer task={task} onSend={() => show()} />
+          )}
         </div>
         {logOpen && <RunLog runs={runs} task={task} openRun={openRun} />}
       </div>

@@ -13,14 +13,14 @@ import { useAgents } from "../tasks/pickers";
 import { completions } from "./mention";
 import { Recipients } from "./Recipients";
 
-const BOX_ID = "composer";
+export const COMPOSER_ID = "composer";
 
 export function messageDraft(task: TaskId): Store<string> {
   return savedText(`draft:${task}`);
 }
 
 export function focusComposer(): void {
-  document.getElementById(BOX_ID)?.focus();
+  document.getElementById(COMPOSER_ID)?.focus();
 }
 
 export function Composer({ task, onSend }: { task: Task; onSend: () => void }): ReactNode {
@@ -48,7 +48,7 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
       <div className="composer-box">
         <TextBox
-          id={BOX_ID}
+          id={COMPOSER_ID}
           className="grow"
           aria-label="Message"
           aria-keyshortcuts="R"

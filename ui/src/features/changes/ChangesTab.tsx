@@ -1,0 +1,159 @@
+import { FileDiff, GitBranch, GitCommitHorizontal, GitMerge, History, Info, Undo2, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action";
+import type { Changes, ReviewAction, Run, Task } from "../../api/generated";
+import { cache, useRead } from "../../api/read";
+import { Button, IconButton } from "../../kit/Button";
+import { Empty } from "../../kit/Page";
+import { Picker } from "../../kit/Picker";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { count } from "../../lib/format";
+import { isActive } from "../runs/looks";
+import { Checkpoints } from "./Checkpoints";
+import { Diffs } from "./Diffs";
+import { isWritten, useDrafts } from "./drafts";
+import { Counts, Paths } from "./looks";
+import { type Outcome, restore, shortCommit } from "./outcome";
+import { CommitDialog, ConflictDialog, DiscardDialog, MergeDialog } from "./settle";
+import "./changes.css";
+
+export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNode {
+  const [run, setRun] = useState("");
+  const whole = useRead("GetChanges", { task: task.id }).data;
+  const shown = useRead("GetChanges", { task: task.id, run: run || undefined }, { keep: true });
+  const [dialog, setDialog] = useState<ReviewAction | "checkpoints">();
+  const [conflict, setConflict] = useState<string[]>();
+  const [outcome, setOutcome] = useState<Outcome>();
+  const commenting = useDrafts(task.id).some(isWritten);
+
+  const onClose = (): void => setDialog(undefined);
+  const onDone = (done: Outcome): void => {
+    setOutcome(done);
+    onClose();
+    void cache.invalidateQueries({ queryKey: ["GetChanges", { task: task.id }] });
+  };
+  const settle = whole && { task, changes: whole, onDone, onClose };
+  const busy = runs.some(isActive);
+  const offer = (action: ReviewAction, label: string, icon?: typeof GitMerge): ReactNode =>
+    whole?.actions.includes(action) && (
+      <span title={busy ? "Wait until the run ends, or stop it" : undefined}>
+        <Button
+          icon={icon}
+          variant={icon && !commenting ? "primary" : "plain"}
+          disabled={busy || (action === "commit" && whole.files.length === 0)}
+          onClick={() => setDialog(action)}
+        >
+          {label}
+        </Button>
+      </span>
+    );
+
+  const changes = shown.data;
+  return (
+    <section className="changes" aria-label="Changes">
+      <header>
+        <Picker
+          label="Changes of"
+          value={run}
+          onChange={setRun}
+          options={[
+            { value: "", label: "Whole task" },
+            ...runs
+              .map(({ id, files_changed }, index) => ({
+                value: id,
+                label: `Run ${index + 1}`,
+                hint: files_changed === null ? undefined : count(files_changed, "file"),
+              }))
+              .filter((_, index) => runs[index]?.started_at)
+              .reverse(),
+          ]}
+        />
+        <div className="changes-summary row grow">{changes && <Summary changes={changes} />}</div>
+        <Button variant="quiet" icon={History} onClick={() => setDialog("checkpoints")}>
+          Checkpoints
+        </Button>
+        {offer("discard", "Discard…")}
+        {offer("commit", "Commit…", GitCommitHorizontal)}
+        {offer("merge", "Merge…", GitMerge)}
+      </header>
+      {outcome && <OutcomeNote outcome={outcome} onDone={onDone} onDismiss={() => setOutcome(undefined)} />}
+      {changes?.partial && (
+        <Note text="Some work is missing here: its checkpoints were pruned or never taken." />
+      )}
+      {changes?.folder?.note && <Note text={changes.folder.note} />}
+      <ProblemNote problem={shown.error} />
+      {changes?.comparison && changes.files.length > 0 ? (
+        <Diffs key={run} task={task.id} files={changes.files} comparison={changes.comparison} />
+      ) : (
+        changes && <Empty icon={FileDiff} title="No changes" next={whyEmpty(changes, run !== "")} />
+      )}
+      {dialog === "checkpoints" && (
+        <Checkpoints task={task.id} runs={runs} onDone={onDone} onClose={onClose} />
+      )}
+      {settle && dialog === "commit" && <CommitDialog {...settle} />}
+      {settle && dialog === "merge" && <MergeDialog {...settle} onConflict={setConflict} />}
+      {settle && dialog === "discard" && <DiscardDialog {...settle} />}
+      {settle && conflict && (
+        <ConflictDialog {...settle} paths={conflict} onClose={() => setConflict(undefined)} />
+      )}
+    </section>
+  );
+}
+
+function whyEmpty({ folder }: Changes, oneRun: boolean): string {
+  if (oneRun) return "This run changed no file. Choose another, or the whole task.";
+  if (folder?.discarded) return "The work was discarded. Restore a checkpoint to bring it back.";
+  return "What the agent does to the files shows here, for you to comment on, keep or undo.";
+}
+
+function Summary({ changes: { files, folder } }: { changes: Changes }): ReactNode {
+  const total = (side: "added" | "removed"): number => files.reduce((sum, file) => sum + file[side], 0);
+  return (
+    <>
+      {files.length > 0 && <span className="figure muted">{count(files.length, "file")}</span>}
+      <Counts added={total("added")} removed={total("removed")} />
+      {folder?.merged && <span className="tag">Merged as {shortCommit(folder.merged)}</span>}
+      {folder?.discarded && <span className="tag">Discarded</span>}
+      {folder?.branch && !folder.merged && !folder.discarded && (
+        <span className="changes-branch marked faint" title={`${folder.branch}, in ${folder.path}`}>
+          <GitBranch />
+          <span className="truncate selectable">{folder.branch}</span>
+        </span>
+      )}
+    </>
+  );
+}
+
+function Note({ text, children }: { text: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="changes-note row">
+      <Info data-tone="accent" />
+      <p className="grow selectable" role="status">
+        {text}
+      </p>
+      {children}
+    </div>
+  );
+}
+
+type NoteProps = { outcome: Outcome; onDone: (outcome: Outcome) => void; onDismiss: () => void };
+
+function OutcomeNote({ outcome: { text, undo, left = [] }, onDone, onDismiss }: NoteProps): ReactNode {
+  const action = useAction();
+  const takeBack = (checkpoint: string): void =>
+    action.run(async () => onDone({ ...(await restore(checkpoint, "Undone")), undo: null }));
+  return (
+    <>
+      <Note text={text}>
+        {undo && (
+          <Button small icon={Undo2} aria-busy={action.pending} onClick={() => takeBack(undo)}>
+            Undo
+          </Button>
+        )}
+        <IconButton icon={X} small label="Dismiss" onClick={onDismiss} />
+      </Note>
+      <Paths title="Left as they are" paths={left} />
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+    </>
+  );
+}

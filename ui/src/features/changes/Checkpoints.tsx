@@ -1,0 +1,122 @@
+import { useQuery } from "@tanstack/react-query";
+import { History } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action";
+import type { Checkpoint, Run, TaskId } from "../../api/generated";
+import { query } from "../../api/host";
+import { useRead } from "../../api/read";
+import { Button } from "../../kit/Button";
+import { Clock } from "../../kit/figures";
+import { Modal } from "../../kit/Modal";
+import { Empty } from "../../kit/Page";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { count } from "../../lib/format";
+import { Paths } from "./looks";
+import { type Outcome, restore } from "./outcome";
+
+type Props = { task: TaskId; runs: Run[]; onDone: (outcome: Outcome) => void; onClose: () => void };
+
+function nameOf({ moment, run }: Checkpoint, runs: Run[]): string {
+  const number = runs.findIndex(({ id }) => id === run) + 1;
+  return {
+    before: `Before run ${number}`,
+    after: `After run ${number}`,
+    restore: "Before a restore",
+    removal: "Before the folder was removed",
+  }[moment];
+}
+
+export function Checkpoints({ task, runs, onDone, onClose }: Props): ReactNode {
+  const { data, error } = useRead("ListCheckpoints", { task });
+  const [chosen, choose] = useState<Checkpoint>();
+  if (chosen) {
+    return (
+      <Modal key="preview" title={`Restore to ${nameOf(chosen, runs).toLowerCase()}`} onClose={onClose}>
+        <Preview checkpoint={chosen.id} onBack={() => choose(undefined)} onDone={onDone} />
+      </Modal>
+    );
+  }
+  return (
+    <Modal title="Checkpoints" onClose={onClose}>
+      <div className="modal-body">
+        <ProblemNote problem={error} />
+        {data?.length === 0 && (
+          <Empty
+            icon={History}
+            title="No checkpoints"
+            next="While Checkpoints is on in Settings, one is taken before and after every run."
+          />
+        )}
+        {!!data?.length && (
+          <>
+            <p>Put the files back as they were. You see what would change first.</p>
+            <ul className="card">
+              {data.toReversed().map((checkpoint) => {
+                const { id, at, files_changed, skipped } = checkpoint;
+                return (
+                  <li key={id} className="card-row" aria-label={nameOf(checkpoint, runs)}>
+                    <div className="grow">
+                      <p className="checkpoint-name">{nameOf(checkpoint, runs)}</p>
+                      <p className="field-hint" title={skipped.map(({ path }) => path).join("\n")}>
+                        <Clock time={at} />
+                        {files_changed !== null && ` · ${count(files_changed, "file")} changed`}
+                        {skipped.length > 0 && " · leaves out large or unreadable files"}
+                      </p>
+                    </div>
+                    <Button small onClick={() => choose(checkpoint)}>
+                      Restore…
+                    </Button>
+                  </li>
+                );
+              })}
+            </ul>
+          </>
+        )}
+      </div>
+    </Modal>
+  );
+}
+
+type PreviewProps = Pick<Props, "onDone"> & { checkpoint: string; onBack: () => void };
+
+function Preview({ checkpoint, onBack, onDone }: PreviewProps): ReactNode {
+  // Nothing announces the user's own edits, so a preview is never reused.
+  const { data, error } = useQuery({
+    queryKey: ["PreviewRestore", { checkpoint }],
+    queryFn: () => query("PreviewRestore", { checkpoint }),
+    gcTime: 0,
+  });
+  const action = useAction();
+  const same = data?.write.length === 0 && data.delete.length === 0;
+  return (
+    <div className="modal-form">
+      <div className="modal-body">
+        {!data && !error && <p>Comparing the files…</p>}
+        {data && (
+          <>
+            <p>
+              {same
+                ? "No file would change."
+                : "The files are checkpointed as they are now, so you can undo this."}
+            </p>
+            <Paths title="To be written" paths={data.write} />
+            <Paths title="To be deleted" paths={data.delete} />
+            <Paths title="Left as they are" paths={data.left} />
+          </>
+        )}
+      </div>
+      <ProblemNote problem={action.problem ?? error} />
+      <footer>
+        <Button onClick={onBack}>Back</Button>
+        <Button
+          variant="primary"
+          disabled={!data}
+          aria-busy={action.pending}
+          onClick={() => action.run(() => restore(checkpoint, "Restored").then(onDone))}
+        >
+          Restore
+        </Button>
+      </footer>
+    </div>
+  );
+}

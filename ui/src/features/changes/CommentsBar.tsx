@@ -1,0 +1,73 @@
+import { MessageSquare, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../../api/action";
+import type { Task } from "../../api/generated";
+import { command } from "../../api/host";
+import { Button, IconButton } from "../../kit/Button";
+import { TextBox } from "../../kit/fields";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { count } from "../../lib/format";
+import { useShortcuts } from "../../lib/shortcuts";
+import { useStore } from "../../lib/store";
+import { COMPOSER_ID, Composer, focusComposer, messageDraft } from "../thread/Composer";
+import { anchorKey, isWritten, removeDrafts, useDrafts } from "./drafts";
+
+type Props = { task: Task; onSend: () => void };
+
+/** The composer, which takes the unsent comments along once there are any. */
+export function CommentsBar(props: Props): ReactNode {
+  return useDrafts(props.task.id).some(isWritten) ? <Unsent {...props} /> : <Composer {...props} />;
+}
+
+function Unsent({ task, onSend }: Props): ReactNode {
+  const comments = useDrafts(task.id).filter(isWritten);
+  const draft = messageDraft(task.id);
+  const note = useStore(draft);
+  const action = useAction();
+  useShortcuts({ r: focusComposer });
+  const send = (): void =>
+    action.run(async () => {
+      await command("SendComments", { task: task.id, comments, note: note.trim() ? note : undefined });
+      if (draft.get().startsWith(note)) draft.set(draft.get().slice(note.length));
+      removeDrafts(task.id, comments);
+      onSend();
+    });
+  return (
+    <div className="unsent">
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+      <ul aria-label="Unsent comments">
+        {comments.map((comment) => (
+          <li key={anchorKey(comment)} className="row">
+            <MessageSquare className="faint" />
+            <span className="mono muted truncate" title={comment.path}>
+              {comment.path.split("/").at(-1)}
+              {comment.line && `:${comment.line}`}
+            </span>
+            <span className="grow truncate">{comment.text}</span>
+            <IconButton
+              icon={X}
+              small
+              label="Delete the comment"
+              onClick={() => removeDrafts(task.id, [comment])}
+            />
+          </li>
+        ))}
+      </ul>
+      <div className="unsent-note">
+        <TextBox
+          id={COMPOSER_ID}
+          aria-label="Message"
+          placeholder="Add a note about the whole, if you like…"
+          rows={1}
+          value={note}
+          onText={draft.set}
+          onEnter={send}
+          onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+        />
+        <Button variant="primary" aria-busy={action.pending} onClick={send}>
+          Send {count(comments.length, "comment")}
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { common, createLowlight } from "lowlight";
+import type { DiffLine } from "../../api/generated";
+import { reveal } from "../gates/reveal";
+
+export type Token = { text: string; scope?: string };
+
+/** Some grammars take quadratic time, so more than this stays plain. */
+const HIGHLIGHT_CHARS = 20_000;
+
+const lowlight = createLowlight(common);
+type Node = ReturnType<typeof lowlight.highlight>["children"][number];
+
+/** Each line's tokens. The old and the new text are read apart, as only each by itself is a program. */
+export function highlight(path: string, lines: DiffLine[]): Token[][] {
+  const language = path.split(/[./]/).at(-1)?.toLowerCase() ?? "";
+  const tokens = new Map<DiffLine, Token[]>();
+  for (const other of ["added", "removed"]) {
+    const side = lines.filter(({ kind }) => kind !== other);
+    const read = tokenize(language, side.map(({ text }) => reveal(text.replace(/\r$/, ""))).join("\n"));
+    for (const [index, line] of side.entries()) tokens.set(line, read[index] ?? []);
+  }
+  return lines.map((line) => tokens.get(line) ?? []);
+}
+
+function tokenize(language: string, source: string): Token[][] {
+  const lines: Token[][] = [[]];
+  const add = (value: string, scope?: string): void => {
+    for (const [index, text] of value.split("\n").entries()) {
+      if (index > 0) lines.push([]);
+      if (text) lines.at(-1)?.push({ text, scope });
+    }
+  };
+  const walk = (node: Node, scope?: string): void => {
+    if (node.type === "text") add(node.value, scope);
+    if (node.type !== "element") return;
+    const own = /hljs-([\w-]+)/.exec(String(node.properties.className))?.[1];
+    for (const child of node.children) walk(child, own ?? scope);
+  };
+  if (source.length > HIGHLIGHT_CHARS || !lowlight.registered(language)) add(source);
+  else for (const node of lowlight.highlight(language, source).children) walk(node);
+  return lines;
+}

@@ -1,0 +1,69 @@
+import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-react";
+import type { ReactNode } from "react";
+import type { FileStatus, LeftPath, LeftReason } from "../../api/generated";
+import type { Look } from "../../kit/Mark";
+import { reveal } from "../gates/reveal";
+
+const STATUSES: Record<FileStatus, Look> = {
+  added: { label: "Added", icon: SquarePlus, tone: "success" },
+  modified: { label: "Modified", icon: SquareDot, tone: "neutral" },
+  deleted: { label: "Deleted", icon: SquareMinus, tone: "danger" },
+  renamed: { label: "Renamed", icon: SquareArrowRight, tone: "accent" },
+};
+
+const LEFT: Record<LeftReason, string> = {
+  ignored: "Ignored",
+  ignored_then: "Ignored at the time",
+  oversize: "Too large for a checkpoint",
+  unreadable: "Unreadable",
+  blocked: "Something else is in its place",
+  changed: "Changed just now",
+  unsaved_commits: "Has commits that exist nowhere else",
+};
+
+const PATHS_SHOWN = 200;
+
+export function StatusIcon({ status }: { status: FileStatus }): ReactNode {
+  const { icon: Icon, tone, label } = STATUSES[status];
+  return <Icon data-tone={tone} role="img" aria-label={label} />;
+}
+
+export function Counts({ added, removed }: { added: number; removed: number }): ReactNode {
+  return (
+    <span className="diff-counts figure">
+      {added > 0 && <span data-tone="success">+{added.toLocaleString()}</span>}
+      {removed > 0 && <span data-tone="danger">−{removed.toLocaleString()}</span>}
+    </span>
+  );
+}
+
+/** The folder, with its last slash, and the name. */
+export function splitPath(path: string): [string, string] {
+  const at = path.lastIndexOf("/") + 1;
+  return [reveal(path.slice(0, at)), reveal(path.slice(at))];
+}
+
+export function Paths({ title, paths }: { title: string; paths: (string | LeftPath)[] }): ReactNode {
+  if (paths.length === 0) return null;
+  return (
+    <section className="paths" aria-label={title}>
+      <h3>
+        {title} <span className="faint figure">{paths.length.toLocaleString()}</span>
+      </h3>
+      <ul className="selectable">
+        {paths.slice(0, PATHS_SHOWN).map((item) => {
+          const path = typeof item === "string" ? item : item.path;
+          return (
+            <li key={path} className="row">
+              <span className="grow mono">{reveal(path)}</span>
+              {typeof item !== "string" && <span className="faint">{LEFT[item.reason]}</span>}
+            </li>
+          );
+        })}
+        {paths.length > PATHS_SHOWN && (
+          <li className="faint">and {(paths.length - PATHS_SHOWN).toLocaleString()} more</li>
+        )}
+      </ul>
+    </section>
+  );
+}
