@@ -44,7 +44,6 @@ fn run_follows_a_loop_turn_by_turn_and_a_new_thread_archives_it() {
     ]);
     add_recording_agent(&sandbox, "writer", turns);
     let output = stage::run(&sandbox, &[]).args(["--until-done", "--check", "test -f final"]).ok();
-    println!("{output}");
     assert_has(
         &output,
         &[
@@ -56,8 +55,8 @@ fn run_follows_a_loop_turn_by_turn_and_a_new_thread_archives_it() {
             "The check passed",
             "── Audit · writer",
             "It has no title.",
-"Recorded.",
-"The audit by writer failed",
+            "Recorded.",
+            "The audit by writer failed",
             "── Turn 3",
             "── Audit",
             "completed",

@@ -69,7 +69,6 @@ fn a_team_gets_through_a_usage_limit_a_failed_check_and_a_crash() {
     sandbox
         .wait_for_task(task, |task| sandbox.model.requests().len() >= 7 || !task.activity.state.is_active());
     let status = sandbox.drover(["status", "1"]).ok();
-    println!("{status}");
     assert_has(
         &status,
         &["Write the greeting (1 of 2 done)", "of $25.00", "Claude Code", "held until", "5 h: 100% used"],
@@ -81,7 +80,6 @@ fn a_team_gets_through_a_usage_limit_a_failed_check_and_a_crash() {
 
     let (report, text) =
         (sandbox.drover(["report", "1"]).json::<Report>(), sandbox.drover(["report", "1"]).ok());
-    println!("{text}");
     assert_eq!(task.activity.reason, Cause::Verified.into());
     assert_eq!(fs::read_to_string(repo.join("greeting.txt")).unwrap(), "hello\n");
     assert_agents_were_told(&sandbox);
@@ -94,19 +92,19 @@ fn a_team_gets_through_a_usage_limit_a_failed_check_and_a_crash() {
             "60,000 tokens",
             "$0.22",
             "WHAT HAPPENED",
-"claude starts",
+            "claude starts",
             "Claude Code is at its usage limit",
             "codex takes over from claude",
             "codex claims done: “The greeting is written.”",
-"The check failed",
+            "The check failed",
             "Attempt 1 by codex failed",
             "The check passed",
             "The audit by codex passed",
             "codex for claude",
             "✓ Write the greeting",
             "A greeting.txt",
-"A notes.txt",
-"2 files changed",
+            "A notes.txt",
+            "2 files changed",
             "EVIDENCE",
             "│ hello",
             "now spelt right",
@@ -124,7 +122,7 @@ fn a_team_gets_through_a_usage_limit_a_failed_check_and_a_crash() {
 fn assert_agents_were_told(sandbox: &Sandbox) {
     let requests = sandbox.model.requests();
     assert_eq!((requests.len(), sandbox.model.steps_left()), (14, 0));
-    
+
     let (hand_off, reopened, audit) = (&requests[3], &requests[7], &requests[11]);
     let note = [
         "Greet the world",

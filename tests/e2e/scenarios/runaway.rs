@@ -13,7 +13,6 @@ fn is_stopped(scene: &Scene, model: &str, cap: &str, cause: Cause) -> String {
     scene.script([Step::shell("echo again").usage(1000, 10_000, 0, 0).forever()]);
     let task = scene.settled(scene.add(&["--model", model, "--set", cap]));
     let (run, requests) = (scene.runs(task.id).remove(0), scene.model.requests().len() - before);
-    println!("{model}: {requests} requests");
     assert_eq!((task.activity.reason, run.cancelled_by), (cause.into(), Some(Canceller::Cap)), "{run:#?}");
     assert!((3..=4).contains(&requests), "{requests} requests on {model}");
     assert!(run.tokens.total() >= 33_000 && scene.run_processes().is_empty(), "{run:#?}");
@@ -25,7 +24,6 @@ fn stops_at_the_spend_cap(scene: &Scene, priced: &str) {
     let report = is_stopped(scene, priced, "max_spend_usd=0.25", Cause::SpendCap);
     assert_has(&report, &["paused", "--raise-to", "of $0.25"]);
     let report = is_stopped(scene, "newer-than-any-table", "max_spend_usd=1", Cause::SpendCap);
-    println!("{report}");
     assert_has(&report, &["paused", "unpriced", "of $1.00", "no price"]);
 }
 

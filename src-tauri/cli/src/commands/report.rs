@@ -1,6 +1,8 @@
 //! What someone wants to know of a task when they come back to it.
 
-use drover_protocol::{Changes, EvidenceKind, GetChanges, GetReport, GetThread, Post, Report, TaskDetail, TaskId, display};
+use drover_protocol::{
+    Changes, EvidenceKind, GetChanges, GetReport, GetThread, Post, Report, TaskDetail, TaskId, display,
+};
 
 use super::review::diff;
 use crate::{

@@ -1,7 +1,8 @@
 //! What happened to a task, a line at a time.
 
 use drover_protocol::{
-    ActivityState, Cause, Evidence, EvidenceKind, HistoryEvent, HistoryKind, Post, PostKind, Report, Time, display,
+    ActivityState, Cause, Evidence, EvidenceKind, HistoryEvent, HistoryKind, Post, PostKind, Report, Time,
+    display,
 };
 
 use super::{Line, bad, dim, good, warn};
@@ -50,7 +51,10 @@ pub fn of(report: &Report, thread: &[Post]) -> Vec<(Time, Line)> {
     if !story.is_empty()
         && let Some((at, run)) = report.runs.iter().find_map(|run| Some((run.started_at?, run)))
     {
-        story.insert(story.partition_point(|(other, _)| *other < at), (at, dim("· ") + format!("{} starts.", run.agent)));
+        story.insert(
+            story.partition_point(|(other, _)| *other < at),
+            (at, dim("· ") + format!("{} starts.", run.agent)),
+        );
     }
     story
 }

@@ -89,7 +89,11 @@ fn failed(cx: &mut Context, run: &RunRow, task: &TaskRow, failure: &Failure) -> 
     let (title, words) = (failure::title(failure.reason), display::excerpt(&failure.words, 300));
     let agent = cx.db.get::<AgentRow>(run.agent)?.name;
     // Drover's own words for an interrupted run say no more than the title does.
-    let words = if failure.reason == FailureReason::RuntimeRecovery { ".".to_owned() } else { format!(": “{words}”") };
+    let words = if failure.reason == FailureReason::RuntimeRecovery {
+        ".".to_owned()
+    } else {
+        format!(": “{words}”")
+    };
     let message = format!("Attempt {} by {agent} failed. {title}{words}{next}", run.attempt);
     cx.log(task.id, HistoryKind::Attempt, Some((&run.uuid, Some(Reason::Failure(failure.reason)))), message)?;
     if broken { leave_provider(cx, run) } else { Ok(()) }

@@ -129,11 +129,7 @@ impl<'a> Live<'a> {
             let run = runs.iter().find(|run| run.id == evidence.run);
             let Some(at) = run.and_then(|run| run.finished_at) else { break };
             self.evidence_read += 1;
-            self.notes.push_back(Note {
-                at,
-                line: story::evidence(evidence),
-                is_attempt: false,
-            });
+            self.notes.push_back(Note { at, line: story::evidence(evidence), is_attempt: false });
         }
         for event in self.app.read(GetHistory { task: self.task, after: self.history_after })? {
             self.history_after = Some(event.id);
