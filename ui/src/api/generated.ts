@@ -967,7 +967,11 @@ export type Setting = { key: SettingKey,
 /**
  * In the form it is typed in: `4`, `off`.
  */
-value: string, default: string, source: SettingSource, meaning: string,
+value: string,
+/**
+ * As `value`, for a task that runs as a loop.
+ */
+value_in_loop: string, default: string, source: SettingSource, meaning: string,
 /**
  * Every value it can take, if they are few.
  */
@@ -1017,7 +1021,7 @@ export type Status = { engine: EngineStatus,
 /**
  * The open tasks that are moving, or that stopped short of completing.
  */
-tasks: Array<Task>, runs_working: number, runs_queued: number, spend_today: Spend,
+tasks: Array<Task>, runs_working: number, runs_queued: number, runs_gated: number, spend_today: Spend,
 /**
  * Those that are held or have a usage window.
  */

@@ -1,7 +1,8 @@
 //! What follows a run that has ended: a retry, a stand-in, a loop's next turn, or nothing.
 
 use drover_protocol::{
-    Canceller, Cause, HistoryKind, Hold, Millis, Reason, Trigger, display, session::Failure, tally::Look,
+    Canceller, Cause, FailureReason, HistoryKind, Hold, Millis, Reason, Trigger, display, session::Failure,
+    tally::Look,
 };
 use drover_rules::{failure, retry};
 use drover_store::{AgentRow, Ending, Json, RunRow, TaskRow};

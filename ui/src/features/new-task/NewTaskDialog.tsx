@@ -11,7 +11,7 @@ import { Modal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { savedText, useStore } from "../../lib/store";
-import { type Chosen, filled, LoopOptions } from "../loops/LoopOptions";
+import { type Chosen, filled, isLoop, LoopOptions } from "../loops/LoopOptions";
 import { AssigneePicker, assignee, PriorityPicker } from "../tasks/pickers";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
 import { StartTime } from "./StartTime";
@@ -45,7 +45,6 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
 
   const usual = projects.find(({ name }) => name === lastProject.get()) ?? projects[0];
   const project = chosenProject ?? usual?.name ?? "";
-  const workspace = useWorkspace(project, false);
   const defaultAgent = useDefaultAgent(project);
   const agent = chosenAgent === undefined ? defaultAgent : chosenAgent;
 
@@ -53,6 +52,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
     useRead("ListSettings", { scope: project ? { kind: "project", project } : { kind: "global" } }).data ??
     [];
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
+  const workspace = useWorkspace(project, isLoop({ chosen, inherited, team }));
 
   const create = (): void => {
     if (!body.trim()) return;
@@ -62,9 +62,8 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         place: project ? { kind: "project", project } : { kind: "scratch" },
         assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
         priority,
-        settings: workspace.settings,
         model: model.trim() || undefined,
-        settings: filled(chosen),
+        settings: { ...filled(chosen), ...workspace.settings },
         status: start === "backlog" ? "backlog" : undefined,
         start_at: start === "later" ? startTime(when, new Date()).toISOString() : undefined,
       });

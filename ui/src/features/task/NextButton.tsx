@@ -6,8 +6,8 @@ import { command } from "../../api/host";
 import { gateDialog, go } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
-import { RaiseCap } from "../loops/RaiseCap";
 import { ReviewButtons } from "../changes/ReviewButtons";
+import { RaiseCap } from "../loops/RaiseCap";
 import { assignee, useAgents } from "../tasks/pickers";
 import { focusComposer } from "../thread/Composer";
 
