@@ -77,13 +77,13 @@ pub(crate) fn walk(folder: &Path) -> WalkDir {
     WalkDir::new(folder).follow_root_links(false)
 }
 
-/// The bytes that a folder takes on disk. What cannot be read counts as nothing.
+/// The bytes that what is in a folder takes on disk. What cannot be read counts as nothing.
 pub fn disk_use(folder: &Path) -> u64 {
     #[cfg(unix)]
     let size = |found: fs::Metadata| std::os::unix::fs::MetadataExt::blocks(&found) * 512;
     #[cfg(not(unix))]
     let size = |found: fs::Metadata| found.len();
-    walk(folder).into_iter().filter_map(|entry| entry.ok()?.metadata().ok()).map(size).sum()
+    walk(folder).min_depth(1).into_iter().filter_map(|entry| entry.ok()?.metadata().ok()).map(size).sum()
 }
 
 pub(crate) fn remove_tree(folder: &Path) -> Result<()> {

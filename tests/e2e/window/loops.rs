@@ -36,26 +36,21 @@ fn a_team_made_in_the_window_works_past_a_raised_cap_until_it_is_verified() {
         window.wait_until_gone(css("[role=menu]"));
     }
     window.type_into(named("Role of critic"), "Reviews");
-    window.screenshot("/tmp/s-team.png");
     window.click(named("Add team"));
     window.wait_for(text("actor (leader) · critic"));
-    window.screenshot("/tmp/s-agents.png");
 
     window.click(named("New task").within("nav"));
     window.click(named("Assignee"));
     window.click(text("pair").within("[role=listbox]"));
     window.wait_for(css("input[placeholder='Up to $25']"));
-    window.screenshot("/tmp/s-new.png");
     window.type_into(named("Check command"), "test -f tested.txt");
     window.type_into(named("Spend cap"), "$1");
     enter(&window, named("Task").within(DIALOG), "Build the cart");
 
     window.wait_for(text("Paused at the spend cap: $1.50 of $1.00."));
     window.wait_for(text("Checklist, 1 of 2 done"));
-    window.screenshot("/tmp/s-paused.png");
     window.click(named("Raise the cap…"));
     window.fill(css("[role=dialog] input"), "5");
-    window.screenshot("/tmp/s-raise.png");
     window.click(named("Raise the cap and resume"));
     window.wait_for(text("Done: the audit by critic passed."));
     window.wait_for(named("Check passed"));
@@ -65,5 +60,4 @@ fn a_team_made_in_the_window_works_past_a_raised_cap_until_it_is_verified() {
     window.type_into(named("Message"), "Thanks @cr");
     window.click(named("@critic"));
     window.wait_for(text("Goes to critic"));
-    window.screenshot("/tmp/s-done.png");
 }

@@ -20,15 +20,15 @@ pub fn then_finish(cx: &mut Context, run: RunRow, ending: Option<Ending>) -> Res
     }
     let task: TaskRow = cx.db.get(run.task)?;
     let is_loop = cx.settings(&task)?.is_loop();
+    let alone = cx.db.unfinished_runs_of(task.id)?.len() == 1;
     let due = match run.ending.as_deref() {
         Some(Ending::Cancelled(Canceller::Cap | Canceller::Counting) | Ending::Failed(_)) | None => {
             let last_word = if is_loop { run.said.claimed } else { run.said.wait.is_none() };
-            let alone = cx.db.unfinished_runs_of(task.id)?.len() == 1;
             last_word && alone && !run.audit && crate::run::follow::is_wanted(cx, &task)?
         }
         Some(Ending::Cancelled(by)) => {
-            // The turn was over before the user's Stop reached it, but the loop must still end.
-            if *by == Canceller::User && is_loop && !task.status.is_closed() && !task.archived {
+            // The turn was over before the user's Stop reached it, but the loop must still end, unless they have asked for more since.
+            if *by == Canceller::User && is_loop && alone && !task.status.is_closed() && !task.archived {
                 cx.update_task(task.id, |task| task.hold = task.hold.or(Some(Hold::Stopped)))?;
             }
             false

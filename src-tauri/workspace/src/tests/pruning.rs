@@ -35,7 +35,8 @@ fn the_oldest_spare_checkpoints_go_until_the_bound_is_met() {
 
 #[test]
 fn compressing_comes_before_dropping() {
-    let world = World::new("for n in $(seq 200); do echo $n > $n; done");
+    let world = World::new("for n in $(seq 150); do echo $n > $n; done");
+    // Few enough to be stored loose.
     world.take("one");
     let spare = [Spare { folder: world.project.clone(), name: "one".into() }];
     let bound = world.checkpoints.size() / 2;
