@@ -130,6 +130,9 @@ pub fn refused(app: &AppHandle, problem: &Problem) {
 
 /// `T-4 needs approval: Release 2.1`
 pub fn headline(item: &InboxItem) -> String {
+    if let Some(automation) = &item.automation {
+        return format!("The automation {} needs you", automation.name);
+    }
     let Some(task) = &item.task else {
         return format!("Trust {}?", item.project.as_ref().map_or("this project", |project| &project.name));
     };

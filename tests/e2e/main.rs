@@ -1,5 +1,6 @@
 //! Every test that uses the built binaries. They share one test binary, as linking is slow.
 
+mod automations;
 mod cli;
 mod discovery;
 mod engine;

@@ -1,6 +1,8 @@
 //! The real engine and store on a fake clock and a fake machine: scenarios by topic, and the simulation.
 
+mod automations;
 mod awake;
+mod chats;
 mod control;
 mod deadlines;
 mod folders;
@@ -20,3 +22,4 @@ mod simulation;
 mod status;
 mod tools;
 mod usage;
+mod wakeups;

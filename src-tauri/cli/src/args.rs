@@ -2,7 +2,8 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, config, control, gate, inbox, price, project, review, rule, run, runtime, task, team, usage, wait,
+    agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, task,
+    team, usage, wait, wakeup,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -36,6 +37,17 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         message: String,
     },
+    /// Talk with an agent, off the board
+    ///
+    /// It continues your latest chat with that agent in this project, in the same session. `task list --chats`
+    /// lists chats, and `task keep` makes one a task.
+    Chat(chat::Args),
+    /// Start work on a schedule, a webhook or a change to files
+    #[command(subcommand)]
+    Automation(automation::Command),
+    /// Wake a task at a time, on an event or when a command succeeds
+    #[command(subcommand)]
+    Wakeup(wakeup::Command),
     /// Show the active tasks, or why one task is where it is
     Status {
         /// T-12 or 12

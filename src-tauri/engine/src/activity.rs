@@ -7,7 +7,7 @@ use drover_rules::{
 };
 use drover_store::{AgentRow, Ending, HistoryRow, Json, RunRow, RuntimeRow, Stage, TaskRow};
 
-use crate::{Result, context::Context, runtimes};
+use crate::{Result, automation::firing, context::Context, runtimes};
 
 pub fn refresh_touched(cx: &mut Context) -> Result<()> {
     while let Some(id) = cx.touched.pop_first() {
@@ -31,7 +31,9 @@ pub fn refresh_touched(cx: &mut Context) -> Result<()> {
                 message: next.message.clone(),
             })?;
         }
-        cx.db.save(&TaskRow { activity: Json(next), updated_at: cx.now, ..task })?;
+        let task = TaskRow { activity: Json(next), updated_at: cx.now, ..task };
+        cx.db.save(&task)?;
+        firing::follow(cx, &task)?;
     }
     Ok(())
 }
@@ -45,6 +47,8 @@ pub fn is_stalled(cx: &Context, run: &RunRow) -> bool {
 fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
     let unfinished = cx.db.unfinished_runs_of(task.id)?;
     Ok(Facts {
+        kind: task.kind,
+        wakeups: cx.view().wakeups(Some(task.id))?.into_iter().map(|it| (it.words, it.next_at)).collect(),
         status: task.status,
         hold: task.hold,
         assigned: task.assignee.is_some() || task.team.is_some(),

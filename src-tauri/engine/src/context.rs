@@ -82,22 +82,28 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// Undoes `work` if it fails, and lets the step go on. The outer error is one that has ended the transaction.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
+        let (db, effects) = (self.db, self.effects.len());
+        let result = db.attempt(|| work(self));
+        if result.is_err() {
+            self.effects.truncate(effects);
+        }
+        if db.in_transaction() { Ok(result) } else { result.map(Ok) }
+    }
+
     /// Advances one task so that an error undoes and is charged to that task alone.
     pub fn isolate(&mut self, task: TaskId, advance: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (db, effects) = (self.db, self.effects.len());
-        let Err(problem) = db.attempt(|| advance(self)) else { return Ok(()) };
-        if !db.in_transaction() {
-            return Err(problem);
-        }
+        let Err(problem) = self.attempt(advance)? else { return Ok(()) };
         tracing::error!(%task, "could not advance: {problem}");
-        self.effects.truncate(effects);
         if !self.faulty.insert(task) {
             return Ok(());
         }
         if self.update_task(task, |task| task.step_errors += 1)?.step_errors >= STEP_ERRORS_MAX {
             self.update_task(task, |task| task.hold = Some(Hold::StepErrors))?;
             // Its deadlines cannot be kept, so it must not work on. Writing to the run may be what fails.
-            let started = db.unfinished_runs_of(task)?.into_iter().filter(|run| *run.stage == Stage::Working);
+            let started =
+                self.db.unfinished_runs_of(task)?.into_iter().filter(|run| *run.stage == Stage::Working);
             self.effects.extend(started.map(|run| Effect::Stop { run: run.uuid }));
         }
         self.log(task, HistoryKind::StepError, None, problem.message)

@@ -5,7 +5,8 @@ use std::path::Path;
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
 use drover_store::{
-    AgentRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, TaskRow, TeamRow,
+    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow,
+    TaskRow, TeamRow,
 };
 
 use crate::Result;
@@ -111,6 +112,14 @@ pub fn team(db: &Db, typed: &str) -> Result<TeamRow> {
     }
     let names = db.teams()?.into_iter().map(|team| team.name).collect();
     Err(not_found("team", typed, names, "Add one with `drover team add NAME --members A,B`."))
+}
+
+pub fn automation(db: &Db, typed: &str) -> Result<AutomationRow> {
+    let (rows, key) = (db.automations()?, text::key(typed));
+    rows.iter().find(|row| row.key == key).cloned().ok_or_else(|| {
+        let names = rows.into_iter().map(|row| row.name).collect();
+        not_found("automation", typed, names, "Add one with `drover automation add`.")
+    })
 }
 
 pub fn owner(db: &Db, scope: &Scope) -> Result<Owner> {

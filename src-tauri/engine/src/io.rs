@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use drover_protocol::{
-    Change, Command, Health, Millis, Problem, RunId, RuntimeKind, Time,
-    folder::{Done, Job},
-    session::{AgentEvent, Decision, Launch, Outcome, PermissionRequest},
+    Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, Time,
+    folder::{Done, Job, Shell, ShellResult},
+    session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest},
     tally::Sight,
     tool::ToolCall,
 };
 
-use crate::{UserRules, Verdict, Wakefulness};
+use crate::{Glob, UserRules, Verdict, Wakefulness};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Now {
@@ -38,6 +38,10 @@ pub trait World {
     fn repo_config(&self, folder: &Path) -> Vec<String>;
     /// Finds an executable without starting anything.
     fn locate(&self, program: &str) -> Option<PathBuf>;
+    /// The gate policy's verdict, for the rare command that has to be refused on the spot.
+    fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict;
+    /// A port on loopback that nothing listens on.
+    fn free_port(&self) -> u16;
 }
 
 #[derive(Debug, Clone)]
@@ -79,6 +83,27 @@ pub enum Input {
     Looked {
         run: RunId,
         sight: Sight,
+    },
+    Tried {
+        wakeup: i64,
+        result: Result<ShellResult, Problem>,
+    },
+    /// A call with the right secret, within the limits. The reply is its `Firing`.
+    Webhook {
+        automation: i64,
+        key: Option<String>,
+        payload: String,
+    },
+    /// Paths within the project, each with when it last changed.
+    FilesChanged {
+        automation: i64,
+        edits: Vec<(String, Time)>,
+    },
+    /// A webhook or a file trigger is at work, or has this fault.
+    Listening {
+        automation: i64,
+        source: FiringSource,
+        fault: Option<String>,
     },
     Probed {
         runtime: i64,
@@ -140,6 +165,14 @@ pub enum Effect {
         run: RunId,
         folder: PathBuf,
     },
+    /// Runs a wake-up's command if the policy still allows it. Answered by `Input::Tried`.
+    Try {
+        wakeup: i64,
+        shell: Shell,
+        rules: UserRules,
+    },
+    /// Replaces the last one. Each trigger is answered by `Input::Listening`.
+    Listen(Listening),
     /// Answered by `Input::Probed`.
     Probe {
         runtime: i64,
@@ -148,6 +181,30 @@ pub enum Effect {
     },
     /// The engine was asked to shut down, and no run has a process, nor any job a host, any more.
     Exit,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Listening {
+    /// Set if there are webhooks.
+    pub port: Option<u16>,
+    pub webhooks: Vec<Webhook>,
+    pub files: Vec<FileTrigger>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Webhook {
+    pub automation: i64,
+    /// What follows `/hooks/`.
+    pub path: String,
+    /// Of its secret.
+    pub digest: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct FileTrigger {
+    pub automation: i64,
+    pub folder: PathBuf,
+    pub glob: Glob,
 }
 
 /// What lies ahead if nothing more comes in.

@@ -3,6 +3,7 @@
 //! is like any other.
 
 mod activity;
+mod automation;
 mod caps;
 mod claim;
 mod commands;
@@ -22,17 +23,23 @@ mod sub_task;
 mod thread;
 mod tools;
 mod view;
+mod wakeup;
 
 use std::path::Path;
 
 pub use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Millis, Problem, SECOND};
-pub use drover_rules::{gate::answer as gate_answer, settings::Wakefulness};
+pub use drover_rules::{
+    automation::{Glob, digest},
+    gate::answer as gate_answer,
+    settings::Wakefulness,
+    wakeup::{TRY_TIME, check_command},
+};
 use drover_store::{Db, Durability};
 pub use io::*;
 pub use view::Reader;
 
-use crate::context::Context;
+use crate::{automation::trigger, context::Context};
 
 type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -90,11 +97,20 @@ fn apply(cx: &mut Context, input: Input) -> Result<Step> {
         Input::Looked { run, sight } => looping::decline::looked(cx, &run, &sight)?,
         Input::Ended { run, outcome } => run::end::ended(cx, &run, outcome)?,
         Input::JobDone { id, result } => folder::job::done(cx, id, result)?,
+        Input::Tried { wakeup, result } => wakeup::watch::tried(cx, wakeup, result)?,
+        Input::Webhook { automation, key, payload } => {
+            reply = Some(commands::Reply::of(trigger::webhook(cx, automation, key, &payload)?))
+        }
+        Input::FilesChanged { automation, edits } => trigger::files_changed(cx, automation, edits)?,
+        Input::Listening { automation, source, fault } => {
+            trigger::note_listening(cx, automation, source, fault)?
+        }
         Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,
     }
     // Output frees no slot and no folder, so a flood of it need not pay for scheduling.
     let outlook = if only_output && !cx.rescheduling { None } else { Some(pass::run(cx)?) };
     activity::refresh_touched(cx)?;
+    trigger::announce(cx)?;
     // An idle engine writes nothing, and with no run unfinished no deadline depends on this clock.
     if !cx.changes.is_empty() || outlook.is_none_or(|outlook| outlook.unfinished) {
         cx.db.set_awake(cx.awake)?;

@@ -3,7 +3,7 @@
 use drover_protocol::{Change, FailureReason, HistoryKind, Hold, MINUTE, Millis, display, session::Failure};
 use drover_store::{Ending, Stage};
 
-use crate::{Result, context::Context, folder, looping, run, runtimes};
+use crate::{Result, automation, context::Context, folder, looping, run, runtimes, wakeup};
 
 /// A smaller gap between the two clocks is only the wall clock being corrected.
 const SLEEP_MIN: Millis = MINUTE;
@@ -11,6 +11,8 @@ const SLEEP_MIN: Millis = MINUTE;
 pub fn start(cx: &mut Context) -> Result<()> {
     runtimes::start(cx)?;
     looping::decline::forget_looks(cx)?;
+    wakeup::watch::forget_tries(cx)?;
+    automation::trigger::forget_listening(cx)?;
     settle_interrupted(cx, true)?;
     cx.changes.insert(Change::Everything);
     Ok(())

@@ -7,7 +7,8 @@ use drover_rules::deadline::{self, Deadline, STALLED_AFTER, Started};
 use drover_store::{Ending, Owner, RunRow, RuntimeRow, Stage, TaskRow};
 
 use crate::{
-    Effect, Outlook, Result, activity, caps, claim::claim, context::Context, folder, gate, provider, run,
+    Effect, Outlook, Result, activity, automation, caps, claim::claim, context::Context, folder, gate,
+    provider, run, wakeup,
 };
 
 /// How soon a task that hit an engine error is tried again.
@@ -22,6 +23,7 @@ fn load(cx: &Context) -> Result<Vec<(RunRow, TaskRow)>> {
 pub fn run(cx: &mut Context) -> Result<Outlook> {
     let runtimes: HashMap<i64, RuntimeRow> = cx.db.runtimes()?.into_iter().map(|row| (row.id, row)).collect();
     let offline = |run: &RunRow| runtimes.get(&run.runtime).and_then(|runtime| runtime.offline_awake);
+    let next_slot = automation::trigger::fire_due(cx)?;
     folder::upkeep::tend(cx)?;
     let mut runs = load(cx)?;
     // A run that expires or cannot start changes what the others may do, so go round until nothing moves.
@@ -29,12 +31,15 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
         && (meet_deadlines(cx, &runs, offline)?
             || caps::enforce(cx, &runs)?
             || provider::divert(cx, &runs)?
+            || wakeup::watch::look(cx)?
             || claim(cx, &runs, offline)?)
     {
         runs = load(cx)?;
     }
 
-    let mut waits = Vec::new();
+    let mut waits = wakeup::watch::waits(cx)?;
+    let will_wake = !waits.is_empty();
+    waits.extend(next_slot);
     for (run, task) in &runs {
         waits.extend(due_in(cx, run, task));
         waits.extend(caps::due_in(cx, run, task)?);
@@ -56,9 +61,10 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
 
     let working = runs.iter().any(|(run, _)| run.state.is_started() && *run.stage != Stage::Checking)
         || cx.db.jobs_in_hand()?.iter().any(|job| job.started);
-    let waiting = runs.iter().any(|(run, task)| {
-        task.hold.is_none_or(|hold| hold == Hold::DailySpendCap) && offline(run).is_none()
-    });
+    let waiting = will_wake
+        || runs.iter().any(|(run, task)| {
+            task.hold.is_none_or(|hold| hold == Hold::DailySpendCap) && offline(run).is_none()
+        });
     if cx.quitting && !working {
         cx.effects.push(Effect::Exit);
     }

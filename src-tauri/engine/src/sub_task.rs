@@ -70,8 +70,8 @@ pub fn report(cx: &mut Context, task: &TaskRow, run: &RunRow) -> Result<()> {
             format!("has ended without completing ({}).", drover_rules::failure::title(ending.reason()))
         }
     };
-    let post = PostRow::by_drover(run, cx.now, format!("Sub-task {} {}", task.id, result.trim_end()));
-    cx.db.insert(PostRow { task: parent.id, run: None, kind: Some(PostKind::Report), ..post })?;
+    let post = PostRow::on(parent.id, cx.now, format!("Sub-task {} {}", task.id, result.trim_end()));
+    cx.db.insert(PostRow { kind: Some(PostKind::Report), ..post })?;
     cx.touch(parent.id);
     Ok(())
 }

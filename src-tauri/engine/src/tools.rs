@@ -7,7 +7,7 @@ use drover_protocol::{
 use drover_rules::text;
 use drover_store::{RunRow, TaskRow};
 
-use crate::{Result, context::Context, gate, looping::verify, notice, sub_task, thread};
+use crate::{Result, context::Context, gate, looping::verify, notice, sub_task, thread, wakeup};
 
 fn filled(what: &str, text: &str) -> Result<String> {
     Some(text::prose(what, text)?).filter(|text| !text.is_empty()).ok_or_else(|| {
@@ -66,10 +66,14 @@ fn carry_out(cx: &mut Context, run: &mut RunRow, call: ToolCall) -> Result<ToolR
             (run.said.claimed, run.said.wait) = (false, Some(filled("reason", &reason)?));
             "End your turn now. You will get another after a wait, which grows from 1 to 30 minutes."
         }
+        ToolCall::WakeMe(call) => {
+            let words = wakeup::by_agent(cx, run, call)?.words;
+            &format!("You will be woken {words}, in this session. End your turn now.")
+        }
         ToolCall::CreateTask { title, body, assignee } => {
             let task = sub_task::create(cx, run, title, body, assignee)?;
             &format!(
-                "Made {task}. If it shares your folder it starts after your turn, so do not wait for it now. Its result will be posted to this thread."
+                "Made {task}. If it shares your folder it starts after your turn, so do not wait for it now. Its result will be posted to this thread, and `wake_me` can wait for it."
             )
         }
     };

@@ -55,6 +55,8 @@ calls! {
         DeleteTask => Task,
         StartTask => Task,
         SendMessage => Post,
+        Chat => Task,
+        KeepAsTask => Task,
         StopTask => Task,
         StopRun => Run,
         StopAll => Vec<Task>,
@@ -64,6 +66,12 @@ calls! {
         RaiseCap => Task,
         NewThread => Task,
         Rerun => Run,
+        AddWakeup => Wakeup,
+        RemoveWakeup => Wakeup,
+        AddAutomation => SavedAutomation,
+        EditAutomation => SavedAutomation,
+        RemoveAutomation => Automation,
+        RunAutomation => Firing,
         ApproveGate => Gate,
         DenyGate => Gate,
         AddGateRule => GateRule,
@@ -97,6 +105,11 @@ calls! {
         ListRuns => Vec<Run>,
         GetRun => Run,
         GetTranscript => Vec<Event>,
+        ListWakeups => Vec<Wakeup>,
+        ListAutomations => Vec<Automation>,
+        GetAutomation => Automation,
+        ListFirings => Vec<Firing>,
+        PreviewSchedule => SchedulePreview,
         GetInbox => Vec<InboxItem>,
         ListGates => Vec<Gate>,
         GetGate => Gate,
@@ -132,6 +145,8 @@ plain! {
         /// The run has new events.
         Transcript { run: RunId },
         Projects,
+        /// Automations or their firings.
+        Automations,
         /// Agents or teams.
         Agents,
         /// Runtimes, or providers' holds and usage windows.

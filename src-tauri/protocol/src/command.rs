@@ -149,6 +149,19 @@ plain! {
         pub text: String,
     }
 
+    /// Says something in the latest open chat with this agent in this place, or in a new one.
+    pub struct Chat {
+        pub assignee: Assignee,
+        pub place: Place,
+        pub text: String,
+        pub new: bool,
+    }
+
+    /// Puts a chat, or an automation's hidden task, on the board. It keeps its thread and sessions.
+    pub struct KeepAsTask {
+        pub task: TaskId,
+    }
+
     /// Ends its work now. The reply comes at once; the run is final when its processes are gone.
     pub struct StopTask {
         pub task: TaskId,

@@ -17,12 +17,15 @@ codes! {
         Gate = "gate",
         /// The task is `awaiting_user`.
         Question = "question",
+        WakeupExpired = "wakeup_expired",
         Notice = "notice",
         /// A project has agent hooks or MCP servers of its own. `trust_repo_config` answers it.
         Trust = "trust",
         /// A cap has paused the task.
         Cap = "cap",
         Error = "error",
+        /// Failures have paused an automation, or one of its triggers does not work.
+        Automation = "automation",
         RuntimeOffline = "runtime_offline",
         Stalled = "stalled",
         Review = "review",
@@ -46,12 +49,14 @@ plain! {
         pub since: Time,
         /// Why it needs the user, in one line.
         pub message: String,
-        /// Set on all but `trust`.
+        /// Set on all but `trust` and `automation`.
         pub task: Option<Task>,
         pub gate: Option<Gate>,
         /// Set on `question` and `notice`.
         pub notice: Option<Notice>,
         /// Set on `trust`.
         pub project: Option<Project>,
+        /// Set on `automation`.
+        pub automation: Option<crate::Automation>,
     }
 }

@@ -5,6 +5,7 @@ mod codes;
 
 mod agent;
 mod api;
+mod automation;
 mod command;
 pub mod display;
 mod files;
@@ -33,10 +34,11 @@ pub mod tool;
 mod transcript;
 pub mod typescript;
 mod usage;
+mod wakeup;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, progress::*, project::*,
-    provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, task::*, team::*, thread::*,
-    time::*, transcript::*, usage::*,
+    agent::*, api::*, automation::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, progress::*,
+    project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, task::*, team::*,
+    thread::*, time::*, transcript::*, usage::*, wakeup::*,
 };

@@ -22,3 +22,10 @@ pub const GATE_HOLD_MINUTES: u32 = 50;
 /// One file's diff is cut at whichever of these two it reaches first.
 pub const DIFF_BYTES: usize = MIB;
 pub const DIFF_LINES: usize = 10_000;
+
+/// On one task at a time.
+pub const WAKEUPS: usize = 10;
+/// How often one wake-up may fire, and agents' own may in all without a word from the user.
+pub const WAKEUP_TIMES: u32 = 20;
+pub const WEBHOOK_BYTES: usize = 256 * 1024;
+pub const WEBHOOK_CALLS_A_MINUTE: usize = 60;

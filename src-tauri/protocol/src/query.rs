@@ -18,6 +18,8 @@ plain! {
     pub struct ListTasks {
         pub project: Option<String>,
         pub statuses: Option<Vec<TaskStatus>>,
+        /// Left out, it is `task`.
+        pub kind: Option<crate::TaskKind>,
         /// Words that the title or id must hold.
         pub search: Option<String>,
         /// The archived tasks in place of the others.

@@ -16,6 +16,8 @@ codes! {
         Assignment = "assignment",
         Mention = "mention",
         Message = "message",
+        Automation = "automation",
+        Wakeup = "wakeup",
         Retry = "retry",
         Rerun = "rerun",
         Loop = "loop",

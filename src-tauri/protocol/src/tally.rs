@@ -28,6 +28,8 @@ pub struct Streaks {
     pub talk: u32,
     /// How often agents have woken each other.
     pub mentions: u32,
+    /// How often agents' own wake-ups have fired.
+    pub wakeups: u32,
     /// By agent.
     pub silent: BTreeMap<i64, u32>,
     pub declined: Option<Declined>,

@@ -1,6 +1,15 @@
 use crate::{CapUse, Evidence, FailureReason, PlanItem, RunId, SettingKey, Spend, TaskId, Time, Totals};
 
 codes! {
+    /// Only a `task` is on the board.
+    #[derive(Default)]
+    pub enum TaskKind {
+        #[default]
+        Task = "task",
+        Chat = "chat",
+        RunOnly = "run_only",
+    }
+
     /// The task's column on the board.
     pub enum TaskStatus {
         Backlog = "backlog",
@@ -68,6 +77,7 @@ codes! {
         ApprovalNeeded = "approval_needed",
         Parked = "parked",
         Question = "question",
+        WakeupExpired = "wakeup_expired",
         Finished = "finished",
         Verified = "verified",
         ApprovedActionFailed = "approved_action_failed",
@@ -80,6 +90,7 @@ codes! {
     pub enum Hold {
         Stopped = "stopped",
         Paused = "paused",
+        WakeupExpired = "wakeup_expired",
         SpendCap = "spend_cap",
         TokenCap = "token_cap",
         DailySpendCap = "daily_spend_cap",
@@ -119,6 +130,7 @@ impl Hold {
             Self::MentionChain => Cause::MentionChain,
             Self::Stopped
             | Self::Paused
+            | Self::WakeupExpired
             | Self::ApprovedActionFailed
             | Self::ApprovedActionUnknown
             | Self::StepErrors
@@ -205,6 +217,9 @@ plain! {
 
     pub struct Task {
         pub id: TaskId,
+        pub kind: TaskKind,
+        /// The automation that made it.
+        pub automation: Option<String>,
         pub title: String,
         pub project: Option<String>,
         /// An agent or a team.
@@ -246,5 +261,6 @@ plain! {
         /// Oldest first.
         pub evidence: Vec<Evidence>,
         pub sub_tasks: Vec<Task>,
+        pub wakeups: Vec<crate::Wakeup>,
     }
 }

@@ -33,6 +33,7 @@ codes! {
         /// A provider is held, or work moves to another.
         Hold = "hold",
         Turn = "turn",
+        Wakeup = "wakeup",
         Session = "session",
         Status = "status",
         Sleep = "sleep",

@@ -45,6 +45,7 @@ pub enum ToolCall {
         body: Option<String>,
         assignee: Option<String>,
     },
+    WakeMe(WakeMe),
     /// No tool: the server says that the CLI has listed them.
     Loaded {},
 }
@@ -55,4 +56,19 @@ pub enum ToolReply {
     Text(String),
     /// The answer is this gate's, once it is no longer open.
     Gate(String),
+}
+
+/// One condition, in the flat shape that every CLI's model can fill in.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WakeMe {
+    pub in_minutes: Option<f64>,
+    pub at: Option<String>,
+    pub every_minutes: Option<f64>,
+    pub task: Option<String>,
+    pub status: Option<String>,
+    pub sub_tasks: Option<bool>,
+    pub command: Option<String>,
+    pub times: Option<u32>,
+    pub note: Option<String>,
 }

@@ -2,7 +2,7 @@
 
 use drover_protocol::{
     Activity, ActivityState, Canceller, CapUse, Cause, EvidenceKind, FailureReason, Hold, InboxKind,
-    NextAction, NoticeKind, Problem, Reason, RunId, RuntimeKind, TaskId, TaskStatus, Time, display,
+    NextAction, NoticeKind, Problem, Reason, RunId, RuntimeKind, TaskId, TaskKind, TaskStatus, Time, display,
     tally::Tally,
 };
 
@@ -16,6 +16,7 @@ const PRECEDENCE: [ActivityState; 9] = {
 
 #[derive(Debug)]
 pub struct Facts {
+    pub kind: TaskKind,
     pub status: TaskStatus,
     pub hold: Option<Hold>,
     pub assigned: bool,
@@ -33,6 +34,8 @@ pub struct Facts {
     pub cap: Option<CapUse>,
     /// When the daily cap lifts, if that is the one.
     pub midnight: Option<Time>,
+    /// Each of its wake-ups in words, with its time if it has one.
+    pub wakeups: Vec<(String, Option<Time>)>,
 }
 
 impl Facts {
@@ -40,6 +43,8 @@ impl Facts {
         let (hold, assigned, unfinished, last, gate, question, approved_action, tally, cap, midnight) =
             Default::default();
         Self {
+            kind: TaskKind::Task,
+            wakeups: Vec::new(),
             tally,
             cap,
             midnight,
@@ -141,6 +146,7 @@ pub fn of(facts: &Facts, previous: Option<&Activity>, now: Time) -> Activity {
         facts.gate.as_ref().map(of_gate),
         facts.question.as_ref().map(of_question),
         facts.hold.map(|hold| of_hold(hold, facts)),
+        of_wakeups(facts),
     ];
     let Draft(activity) =
         moving.chain(stops.into_iter().flatten()).min_by_key(rank).unwrap_or_else(|| at_rest(facts));
@@ -158,6 +164,9 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
     match activity.state {
         ActivityState::Error => Some(InboxKind::Error),
         ActivityState::Paused if activity.reason != Cause::User.into() => Some(InboxKind::Cap),
+        ActivityState::AwaitingUser if activity.reason == Cause::WakeupExpired.into() => {
+            Some(InboxKind::WakeupExpired)
+        }
         ActivityState::Running if activity.stalled => Some(InboxKind::Stalled),
         ActivityState::Waiting if activity.reason == Cause::RuntimeOffline.into() => {
             Some(InboxKind::RuntimeOffline)
@@ -255,6 +264,18 @@ fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
     })
 }
 
+fn of_wakeups(facts: &Facts) -> Option<Draft> {
+    if facts.wakeups.is_empty() || facts.hold.is_some() || !facts.unfinished.is_empty() {
+        return None;
+    }
+    let failed = Some(at_rest(facts)).filter(|draft| draft.0.state == ActivityState::Error);
+    let words: Vec<_> = facts.wakeups.iter().map(|(words, _)| words.as_str()).collect();
+    let draft =
+        Draft::new(ActivityState::Waiting, Cause::Scheduled, format!("It wakes {}.", words.join(", or ")));
+    let resume_at = facts.wakeups.iter().filter_map(|(_, at)| *at).min();
+    failed.or(Some(Draft(Activity { resume_at, ..draft.action(NextAction::Resume).0 })))
+}
+
 pub fn gate_message(agent: &str, action: &str) -> String {
     format!("{agent} needs your approval for “{}”.", display::excerpt(action, 200))
 }
@@ -290,6 +311,12 @@ fn of_hold(hold: Hold, facts: &Facts) -> Draft {
     let draft = match hold {
         Hold::Stopped => Draft::new(Idle, Cause::Stopped, "You stopped this task."),
         Hold::Paused => Draft::new(Paused, Cause::User, "You paused this task."),
+        Hold::WakeupExpired => Draft::new(
+            ActivityState::AwaitingUser,
+            Cause::WakeupExpired,
+            "Its wake-up has expired, so nothing will start it.",
+        )
+        .advice("The thread says what it waited for. Send a message, set another wake-up, or resume."),
         Hold::ApprovedActionFailed => {
             Draft::new(Error, Cause::ApprovedActionFailed, format!("“{action}”, which you approved, failed."))
                 .advice("The transcript has its output. Send a message that says what to do, or resume.")
@@ -352,6 +379,9 @@ fn at_rest(facts: &Facts) -> Draft {
     };
     let cause = if facts.tally.passed { Cause::Verified } else { Cause::Finished };
     match &facts.last {
+        Some(Ended { failure: None, agent, .. }) if facts.kind == TaskKind::Chat && !closed => {
+            Draft::new(Completed, cause, format!("{agent} has replied.")).action(NextAction::Reply)
+        }
         Some(Ended { failure: None, agent, evidence, .. }) => {
             let message = evidence::completion(agent, *evidence);
             match closed {

@@ -3,6 +3,7 @@
 #[derive(Debug, Clone, Copy)]
 pub enum Part<'a> {
     SinglePass,
+    Chat,
     /// The team's names and roles, leader first. Empty for one agent.
     Loop {
         team: &'a [(String, String)],
@@ -16,7 +17,8 @@ pub fn for_worker(agent: &str, instructions: &str, part: Part) -> String {
         "You are {agent}, a coding agent that Drover runs unattended. The user is away and reads your work later.\n\
          - Work in the current folder until the task is done. Where it leaves room, make the sensible choice and \
          say which you made.\n\
-         - Every process you start is ended when your turn ends, so wait for any command whose result you need.\n\
+         - Every process you start is ended when your turn ends, so wait for any command whose result you need. For a long \
+         wait on something outside, such as CI, call `wake_me` and end your turn.\n\
          - Drover asks the user before anything that cannot be undone, such as a push, so just run what the task \
          needs. If something is denied, do not reach the same end another way.\n\
          - The `drover` tools reach the user: `ask_user` for what only they can decide, `report_blocked` if you \
@@ -24,6 +26,10 @@ pub fn for_worker(agent: &str, instructions: &str, part: Part) -> String {
          - Unless you use `post`, your last message is posted to the task's thread. Say what you did, how you \
          checked it, and what is left. Writing @name there wakes that agent."
     );
+    if let Part::Chat = part {
+        brief += "\n\nThis is a chat, so the user may be reading along. Answer in your last message, and change files \
+                  only when you are asked to.";
+    }
     if let Part::Loop { team, check, audited } = part {
         brief += &of_loop(check, audited);
         brief += &of_team(agent, team);

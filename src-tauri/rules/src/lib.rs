@@ -1,7 +1,9 @@
 //! Drover's decisions, as pure functions. Nothing here reads a clock, a file or the database.
 
 pub mod activity;
+pub mod automation;
 pub mod brief;
+pub mod calendar;
 pub mod caps;
 pub mod deadline;
 pub mod evidence;
@@ -19,3 +21,4 @@ pub mod settings;
 pub mod status;
 pub mod text;
 pub mod turn;
+pub mod wakeup;

@@ -33,6 +33,7 @@ pub enum Cue {
     Mentioned,
     Iteration(u32),
     Reopened,
+    Woken,
     /// After a wait, for this reason.
     LookAgain(String),
     Audit,
@@ -150,6 +151,7 @@ fn cue(cue: &Cue) -> String {
         }
         Cue::Reopened => "The claim of done did not hold. Close the gaps that Drover has reported, then call `claim_done` again.".to_owned(),
         Cue::LookAgain(why) => format!("The task has been waiting. {why}\n\nLook again, then carry on or call `wait`."),
+        Cue::Woken => "You have been woken, as the thread says above. Carry on from there.".to_owned(),
         Cue::Audit => "Audit the claim of done, and call `verdict`.".to_owned(),
     }
 }

@@ -55,9 +55,9 @@ pub fn hold_after(failure: &Failure, tries: u32, now: Time) -> Option<ProviderHo
     Some(ProviderHold { cause, since: now, until, words: failure.words.clone() })
 }
 
-/// Until when a loop leaves the rest of a usage window to the user.
+/// Until when a loop or an automation leaves the rest of a usage window to the user.
 pub fn spared_until(windows: &[UsageWindow], settings: &Settings, now: Time) -> Option<Time> {
-    let max = settings.number(SettingKey::MaxWindowPercent).filter(|_| settings.is_loop())?;
+    let max = settings.number(SettingKey::MaxWindowPercent).filter(|_| settings.is_unattended())?;
     let spent = windows.iter().filter(|window| window.used_percent >= max);
     spent.filter_map(|window| window.resets_at).max().filter(|reset| *reset > now)
 }

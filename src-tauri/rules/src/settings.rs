@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use drover_protocol::{
-    GateMode, MINUTE, Millis, Problem, Setting, SettingKey, SettingSource, display, limits,
+    GateMode, MINUTE, Millis, Problem, Setting, SettingKey, SettingSource, TaskKind, display, limits,
 };
 
 use crate::text;
 
 pub const OFF: &str = "off";
-const LOOP_SPEND_USD: &str = "25";
+const UNATTENDED_SPEND_USD: &str = "25";
 const ASK: &str = "ask";
 /// Keeps every sum of times and counts far from overflow.
 const NUMBER_MAX: f64 = 1e7;
@@ -32,6 +32,8 @@ enum Kind {
     Agent,
     /// Or `off`.
     Gigabytes,
+    /// Or `off`.
+    Port,
     /// A command or a branch, kept as it is typed. Or `off`.
     Text,
 }
@@ -106,7 +108,7 @@ fn spec(key: SettingKey) -> Spec {
         SettingKey::MaxSpendUsd => anywhere(
             Kind::Dollars,
             OFF,
-            "Estimated US dollars that a task and its sub-tasks may spend. Unless set, 25 for a loop.",
+            "Estimated US dollars that a task and its sub-tasks may spend. Unless set, 25 for a loop or an automation.",
         ),
         SettingKey::DailySpendUsd => global(
             Kind::Dollars,
@@ -134,7 +136,22 @@ fn spec(key: SettingKey) -> Spec {
         SettingKey::MaxWindowPercent => anywhere(
             Kind::Percent,
             OFF,
-            "The share of a provider's usage window that loops may use, so that some is left for you.",
+            "The share of a provider's usage window that loops and automations may use, so that some is left for you.",
+        ),
+        SettingKey::SkipWhileActive => anywhere(
+            Kind::Choice(&["on", OFF]),
+            "on",
+            "Skips an automation's firing while its last one is still active.",
+        ),
+        SettingKey::CloseUnchanged => anywhere(
+            Kind::Choice(&["on", OFF]),
+            OFF,
+            "Closes an automation's task that ends with nothing changed and nothing asked.",
+        ),
+        SettingKey::WebhookPort => global(
+            Kind::Port,
+            OFF,
+            "The port on 127.0.0.1 that webhooks listen on. When off, the first webhook picks a free one.",
         ),
         SettingKey::GateMode => anywhere(
             Kind::Choice(&["gated", "strict", "auto"]),
@@ -167,8 +184,8 @@ fn spec(key: SettingKey) -> Spec {
     }
 }
 
-fn default(key: SettingKey, in_loop: bool) -> &'static str {
-    if key == SettingKey::MaxSpendUsd && in_loop { LOOP_SPEND_USD } else { spec(key).default }
+fn default(key: SettingKey, unattended: bool) -> &'static str {
+    if key == SettingKey::MaxSpendUsd && unattended { UNATTENDED_SPEND_USD } else { spec(key).default }
 }
 
 /// The value as it is stored and shown.
@@ -187,7 +204,13 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
         other => other,
     };
     let (value, expected) = match kind {
-        Kind::Minutes | Kind::Agent | Kind::Gigabytes | Kind::Limit | Kind::Dollars | Kind::Percent
+        Kind::Minutes
+        | Kind::Agent
+        | Kind::Gigabytes
+        | Kind::Limit
+        | Kind::Dollars
+        | Kind::Percent
+        | Kind::Port
             if word == OFF =>
         {
             return Ok(OFF.to_owned());
@@ -217,6 +240,10 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
                 number(word.trim_end_matches('%')).filter(|percent| (1.0..=100.0).contains(percent));
             (percent.map(|percent| percent.to_string()), "a percentage from 1 to 100, or off".to_owned())
         }
+        Kind::Port => (
+            word.parse::<u16>().ok().filter(|port| *port >= 1024).map(|port| port.to_string()),
+            "a port from 1024 to 65535, or off".to_owned(),
+        ),
         Kind::Agent => return text::name(typed),
         Kind::Count => {
             let count = number(word).filter(|number| number.fract() == 0.0);
@@ -284,28 +311,47 @@ fn gigabytes(text: &str) -> Option<f64> {
 
 /// The settings in force at one scope.
 #[derive(Debug, Default)]
-pub struct Settings(BTreeMap<SettingKey, (SettingSource, String)>);
+pub struct Settings {
+    values: BTreeMap<SettingKey, (SettingSource, String)>,
+    automated: bool,
+}
 
 impl Settings {
     /// Task beats project beats global.
     pub fn resolve(stored: impl IntoIterator<Item = (SettingKey, SettingSource, String)>) -> Self {
         let mut stored: Vec<_> = stored.into_iter().collect();
         stored.sort();
-        Self(stored.into_iter().map(|(key, source, value)| (key, (source, value))).collect())
+        Self {
+            values: stored.into_iter().map(|(key, source, value)| (key, (source, value))).collect(),
+            automated: false,
+        }
     }
 
-    /// A team always works as a loop.
-    pub fn of_team(mut self, team: bool) -> Self {
-        self.0.extend(team.then(|| (SettingKey::UntilDone, (SettingSource::Task, "on".to_owned()))));
-        self
+    /// A team always works as a loop. A chat is neither looped nor checked.
+    pub fn of_task(mut self, kind: TaskKind, team: bool, automated: bool) -> Self {
+        let chat = kind == TaskKind::Chat;
+        let forced = [
+            (chat, SettingKey::UntilDone, OFF),
+            (chat, SettingKey::CheckCommand, OFF),
+            (team, SettingKey::UntilDone, "on"),
+        ];
+        for (_, key, value) in forced.into_iter().filter(|(applies, ..)| *applies) {
+            self.values.insert(key, (SettingSource::Task, value.to_owned()));
+        }
+        Self { automated, ..self }
+    }
+
+    /// Whether the task takes runs that nobody has just asked for.
+    pub fn is_unattended(&self) -> bool {
+        self.automated || self.is_loop()
     }
 
     fn default_of(&self, key: SettingKey) -> &'static str {
-        default(key, key != SettingKey::UntilDone && self.is_loop())
+        default(key, key != SettingKey::UntilDone && self.is_unattended())
     }
 
     fn value(&self, key: SettingKey) -> &str {
-        self.0.get(&key).map_or_else(|| self.default_of(key), |(_, value)| value)
+        self.values.get(&key).map_or_else(|| self.default_of(key), |(_, value)| value)
     }
 
     pub fn is_loop(&self) -> bool {
@@ -338,7 +384,7 @@ impl Settings {
 
     /// A choice made for all projects passes over those that cannot have a worktree.
     pub fn wants_worktree(&self, in_repository: bool) -> bool {
-        let chosen = self.0.get(&SettingKey::Workspace).filter(|(_, value)| value == "worktree");
+        let chosen = self.values.get(&SettingKey::Workspace).filter(|(_, value)| value == "worktree");
         chosen.is_some_and(|(source, _)| in_repository || *source != SettingSource::Global)
     }
 
@@ -356,9 +402,9 @@ impl Settings {
         Setting {
             key,
             value: self.value(key).to_owned(),
-            value_in_loop: self.0.get(&key).map_or(default(key, true), |(_, value)| value).to_owned(),
+            value_in_loop: self.values.get(&key).map_or(default(key, true), |(_, value)| value).to_owned(),
             default: self.default_of(key).to_owned(),
-            source: self.0.get(&key).map_or(SettingSource::Default, |(source, _)| *source),
+            source: self.values.get(&key).map_or(SettingSource::Default, |(source, _)| *source),
             meaning: spec.meaning.to_owned(),
             choices: match spec.kind {
                 Kind::Choice(choices) => choices.iter().map(|choice| (*choice).to_owned()).collect(),

@@ -19,6 +19,7 @@ mod run;
 mod socket;
 pub mod supervisor;
 pub mod survey;
+mod trigger;
 mod watch;
 mod writer;
 

@@ -7,7 +7,8 @@ use std::{
 };
 
 use drover_agents::{adapter::Env, discovery};
-use drover_engine::World;
+use drover_engine::{UserRules, Verdict, World};
+use drover_protocol::session::Action;
 
 use crate::Home;
 
@@ -86,5 +87,17 @@ impl World for Machine {
 
     fn locate(&self, program: &str) -> Option<PathBuf> {
         discovery::locate(program, &self.env)
+    }
+
+    fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
+        crate::judge::judge(self, action, folder, rules).0
+    }
+
+    /// From below the range that systems give to outgoing connections, so that it is free next time too.
+    fn free_port(&self) -> u16 {
+        let random = || 20_000 + (uuid::Uuid::new_v4().as_u128() % 10_000) as u16;
+        let is_free =
+            |port: &u16| std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, *port)).is_ok();
+        std::iter::repeat_with(random).take(100).find(is_free).unwrap_or_else(random)
     }
 }

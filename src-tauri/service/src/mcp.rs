@@ -117,6 +117,22 @@ fn tools(ask: &str) -> Vec<Tool> {
             json!({"title": text("One line."), "body": text("All that its agent needs to know."), "assignee": text("An agent's name. Left out, your own.")}),
             &["title"],
         ),
+        tool(
+            "wake_me",
+            "Be woken later in this session, at no cost meanwhile. Give exactly one condition, then end your turn. It expires after 7 days.",
+            json!({
+                "in_minutes": {"type": "number"},
+                "at": text("A time in RFC 3339."),
+                "every_minutes": {"type": "number"},
+                "task": text("Another task, such as T-12, to reach `status`."),
+                "status": text("With `task`: in_review (the default, as when its agent has finished), done, blocked or cancelled."),
+                "sub_tasks": {"type": "boolean", "description": "When all of this task's sub-tasks have ended."},
+                "command": text("A quick shell command that changes nothing. It is tried in your folder until it exits with 0."),
+                "times": {"type": "integer", "description": "How often it may fire: 1 (the default) to 20."},
+                "note": text("What to do when you wake."),
+            }),
+            &[],
+        ),
     ]
 }
 

@@ -12,7 +12,15 @@ use drover_protocol::{Change, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use crate::{Result, awake, clock::Clock, folder::Jobs, judge::judge, machine::Machine, run};
+use crate::{
+    Result, awake,
+    clock::Clock,
+    folder::Jobs,
+    judge::judge,
+    machine::Machine,
+    run,
+    trigger::{self, Triggers},
+};
 
 const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
@@ -74,6 +82,7 @@ pub struct Writer {
     clock: Clock,
     runs: HashMap<RunId, mpsc::UnboundedSender<run::Control>>,
     jobs: Jobs,
+    triggers: Triggers,
     /// The commands that wait for their job, and the job that the last step's command waits for.
     askers: HashMap<i64, oneshot::Sender<Result<Value>>>,
     asked: Option<i64>,
@@ -93,6 +102,7 @@ fn after(span: Millis) -> Instant {
 impl Writer {
     pub fn new(engine: Engine, machine: Machine, mailbox: Mailbox, tasks: tokio::runtime::Handle) -> Self {
         Self {
+            triggers: Triggers::new(mailbox.clone(), tasks.clone()),
             engine,
             machine,
             mailbox,
@@ -128,6 +138,7 @@ impl Writer {
             }
             if due <= Instant::now() && !self.exiting {
                 (self.heartbeat_at, self.deadline) = (after(HEARTBEAT), None);
+                self.triggers.mend();
                 if self.step(Input::Tick).is_err() {
                     self.deadline = Some(after(5 * SECOND));
                 }
@@ -196,6 +207,13 @@ impl Writer {
             Effect::Job { id, job } => {
                 self.jobs.start(id, *job, self.machine.clone(), self.mailbox.clone(), &self.tasks)
             }
+            Effect::Try { wakeup, shell, rules } => {
+                let (tried, mailbox) =
+                    (trigger::try_condition(self.machine.clone(), shell, rules), self.mailbox.clone());
+                self.tasks
+                    .spawn(async move { mailbox.insist(Input::Tried { wakeup, result: tried.await }).await });
+            }
+            Effect::Listen(listening) => self.triggers.listen(listening),
             Effect::StopJob { id } => self.jobs.stop(id),
             Effect::ReplyLater { job } => self.asked = Some(job),
             Effect::Reply { job, reply } => drop(self.askers.remove(&job).map(|asker| asker.send(reply))),

@@ -69,8 +69,55 @@ CREATE TABLE providers (
     UNIQUE (runtime, account)
 ) STRICT;
 
+-- secret is a hash. next_at was worked out at planned_at. Failures count from the firing after counted_after.
+CREATE TABLE automations (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    project INTEGER REFERENCES projects,
+    assignee INTEGER REFERENCES agents,
+    team INTEGER REFERENCES teams,
+    mode TEXT NOT NULL,
+    model TEXT,
+    priority TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    cron TEXT,
+    zone TEXT,
+    next_at INTEGER,
+    planned_at INTEGER NOT NULL,
+    hook TEXT,
+    secret TEXT,
+    watch TEXT,
+    listening TEXT NOT NULL,
+    paused TEXT,
+    troubled_at INTEGER NOT NULL,
+    counted_after INTEGER NOT NULL,
+    removed INTEGER NOT NULL,
+    prompt TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE UNIQUE INDEX automations_by_key ON automations (key) WHERE NOT removed;
+
+CREATE TABLE firings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    automation INTEGER NOT NULL REFERENCES automations,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    slot INTEGER,
+    idempotency_key TEXT,
+    task INTEGER UNIQUE REFERENCES tasks,
+    result TEXT NOT NULL,
+    skipped TEXT,
+    message TEXT NOT NULL,
+    UNIQUE (automation, slot),
+    UNIQUE (automation, idempotency_key)
+) STRICT;
+CREATE INDEX firings_by_automation ON firings (automation);
+CREATE INDEX firings_by_result ON firings (automation, result);
+
 CREATE TABLE tasks (
     id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    automation INTEGER REFERENCES automations,
     title TEXT NOT NULL,
     search TEXT NOT NULL,
     revision INTEGER NOT NULL,
@@ -233,6 +280,23 @@ CREATE TABLE notices (
     text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX notices_by_task ON notices (task);
+
+-- Only those that can still fire.
+CREATE TABLE wakeups (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task INTEGER NOT NULL REFERENCES tasks,
+    run INTEGER REFERENCES runs,
+    condition TEXT NOT NULL,
+    note TEXT NOT NULL,
+    times_left INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    due_at INTEGER,
+    held INTEGER NOT NULL,
+    met TEXT,
+    trying INTEGER NOT NULL,
+    tries INTEGER NOT NULL
+) STRICT;
+CREATE INDEX wakeups_by_task ON wakeups (task);
 
 CREATE TABLE evidence (
     id INTEGER PRIMARY KEY,

@@ -3,6 +3,7 @@
 #[macro_use]
 mod record;
 
+mod automations;
 mod catalog;
 mod error;
 mod folders;
@@ -19,7 +20,9 @@ mod teams;
 mod thread;
 mod transcript;
 mod usage;
+mod wakeups;
 
+pub use automations::{AutomationRow, FiringRow};
 pub use catalog::{AgentRow, ProjectRow, RuntimeRow};
 pub use error::{Error, Result};
 pub use folders::{CheckpointRow, FolderRow};
@@ -36,3 +39,4 @@ pub use tasks::{TaskFilter, TaskRow};
 pub use teams::{Seat, TeamRow};
 pub use thread::{HistoryRow, PostRow};
 pub use usage::{Sums, UsageRow};
+pub use wakeups::WakeupRow;

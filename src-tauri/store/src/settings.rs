@@ -1,4 +1,4 @@
-use drover_protocol::{SettingKey, SettingSource, TaskId};
+use drover_protocol::{SettingKey, SettingSource, TaskId, TaskKind};
 
 use crate::{Db, Result};
 
@@ -9,6 +9,9 @@ pub struct Owner {
     pub task: Option<TaskId>,
     /// The task is a team's.
     pub team: bool,
+    pub kind: TaskKind,
+    /// An automation made the task.
+    pub automated: bool,
 }
 
 impl Owner {
@@ -24,7 +27,13 @@ impl Owner {
 
 impl From<&crate::TaskRow> for Owner {
     fn from(task: &crate::TaskRow) -> Self {
-        Self { project: task.project, task: Some(task.id), team: task.team.is_some() }
+        Self {
+            project: task.project,
+            task: Some(task.id),
+            team: task.team.is_some(),
+            kind: task.kind,
+            automated: task.automation.is_some(),
+        }
     }
 }
 

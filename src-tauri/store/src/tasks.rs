@@ -1,10 +1,12 @@
-use drover_protocol::{Activity, Hold, Priority, TaskId, TaskStatus, Time, tally::Tally};
+use drover_protocol::{Activity, Hold, Priority, TaskId, TaskKind, TaskStatus, Time, tally::Tally};
 
 use crate::{Db, Json, Result};
 
 record! {
     pub struct TaskRow in "tasks" {
         pub id: TaskId,
+        pub kind: TaskKind,
+        pub automation: Option<i64>,
         pub title: String,
         /// The title as searches match it.
         pub search: String,
@@ -14,7 +16,7 @@ record! {
         /// Which of the folders that Drover makes for it is in use, from 1.
         pub folder_number: u32,
         /// At most one of these two is set.
-pub assignee: Option<i64>,
+        pub assignee: Option<i64>,
         pub team: Option<i64>,
         /// Set on a sub-task: the task that made it, and the one at the top.
         pub parent: Option<TaskId>,
@@ -40,6 +42,7 @@ pub assignee: Option<i64>,
 
 #[derive(Debug, Default)]
 pub struct TaskFilter {
+    pub kind: Option<TaskKind>,
     pub project: Option<i64>,
     pub statuses: Option<Vec<TaskStatus>>,
     /// Each must be in `search` or in the id.
@@ -56,12 +59,13 @@ impl Db {
 
     /// Newest first.
     pub fn tasks(&self, filter: &TaskFilter) -> Result<Vec<TaskRow>> {
-        let TaskFilter { project, statuses, words, archived, before, limit } = filter;
+        let TaskFilter { kind, project, statuses, words, archived, before, limit } = filter;
         self.all(
             "WHERE id < ?1 AND NOT deleted AND archived = ?2 AND (?3 IS NULL OR project = ?3)
                AND (?4 IS NULL OR status IN (SELECT value FROM json_each(?4)))
                AND (?5 = '[]' OR NOT EXISTS
                     (SELECT 1 FROM json_each(?5) WHERE NOT instr('t-' || tasks.id || ' ' || search, value)))
+               AND (?7 IS NULL OR kind = ?7)
              ORDER BY id DESC LIMIT ?6",
             (
                 before.unwrap_or(TaskId(i64::MAX)),
@@ -70,6 +74,7 @@ impl Db {
                 statuses.as_ref().map(Json),
                 Json(words),
                 limit.map_or(-1, i64::from),
+                kind,
             ),
         )
     }
@@ -91,7 +96,7 @@ impl Db {
     /// Newest first.
     pub fn tasks_to_review(&self, limit: u32) -> Result<Vec<TaskRow>> {
         self.all(
-            "WHERE state = 'completed' AND status = 'in_review' AND NOT deleted AND NOT archived
+            "WHERE state = 'completed' AND status = 'in_review' AND kind = 'task' AND NOT deleted AND NOT archived
              ORDER BY updated_at DESC, id DESC LIMIT ?",
             [limit],
         )
@@ -101,10 +106,19 @@ impl Db {
         self.all("WHERE assignee = ? AND NOT deleted AND status NOT IN ('done', 'cancelled')", [agent])
     }
 
+    /// The one that was spoken in last.
+    pub fn open_chat(&self, agent: i64, project: Option<i64>) -> Result<Option<TaskRow>> {
+        self.first(
+            "WHERE project IS ? AND kind = 'chat' AND assignee = ? AND status NOT IN ('done', 'cancelled')
+               AND NOT archived AND NOT deleted ORDER BY updated_at DESC, id DESC",
+            (project, agent),
+        )
+    }
+
     pub fn open_task_count(&self, project: i64) -> Result<u32> {
         self.value(
             "SELECT count(*) FROM tasks
-             WHERE project = ? AND status NOT IN ('done', 'cancelled') AND NOT archived AND NOT deleted",
+             WHERE project = ? AND kind = 'task' AND status NOT IN ('done', 'cancelled') AND NOT archived AND NOT deleted",
             [project],
         )
     }
@@ -125,6 +139,7 @@ impl Db {
             "DELETE FROM notices WHERE task = ?",
             "DELETE FROM gates WHERE task = ?",
             "DELETE FROM plans WHERE task = ?",
+            "DELETE FROM wakeups WHERE task = ?",
             "DELETE FROM evidence WHERE task = ?",
             "DELETE FROM history WHERE task = ?",
             "DELETE FROM sessions WHERE task = ?",

@@ -32,12 +32,12 @@ impl PostRow {
     }
 
     pub fn by_drover(run: &RunRow, at: Time, text: String) -> Self {
-        Self {
-            author: Author::Drover,
-            run: Some(run.id),
-            delivery: None,
-            ..Self::by_user(run.task, at, text)
-        }
+        Self { run: Some(run.id), ..Self::on(run.task, at, text) }
+    }
+
+    /// By Drover, about no run.
+    pub fn on(task: TaskId, at: Time, text: String) -> Self {
+        Self { author: Author::Drover, delivery: None, ..Self::by_user(task, at, text) }
     }
 }
 

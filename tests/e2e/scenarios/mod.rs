@@ -9,6 +9,7 @@ mod support;
 mod task;
 mod tools;
 mod trust;
+mod unattended;
 
 macro_rules! on_each_cli {
     ($($module:ident::$scenario:ident),+ $(,)?) => {
@@ -35,4 +36,5 @@ on_each_cli!(
     gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
     tools::posts_asks_and_hears_the_answer,
     trust::asks_about_everything_and_waits_for_trust,
+    unattended::sleeps_until_its_command_succeeds,
 );

@@ -2,6 +2,7 @@
 //! test plays the user (`user.rs`) and the agents' CLIs (`agent.rs`), and both at a gate (`gate.rs`).
 
 mod agent;
+mod automation;
 mod gate;
 mod job;
 mod looping;
@@ -13,7 +14,7 @@ use std::{
     path::PathBuf,
 };
 
-use drover_engine::{Effect, Engine, HEARTBEAT, Input, Now, Reader, Wakefulness};
+use drover_engine::{Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness};
 pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{PUSH, command};
 pub use job::{kind_of, shell_end};
@@ -61,6 +62,11 @@ pub struct Rig {
     /// What a look at any folder finds, and the runs whose look has not been answered.
     pub sight: tally::Sight,
     looks: Vec<RunId>,
+    /// Whether wake-ups' commands succeed, how often one has been tried, and the tries under way.
+    pub commands_succeed: bool,
+    pub tried: u32,
+    tries: Vec<i64>,
+    pub listening: Listening,
     jobs_told_to_stop: BTreeSet<i64>,
     /// The job that the last command waits for, and the replies that jobs have given.
     asked: Option<i64>,
@@ -99,6 +105,10 @@ impl Rig {
             audits_change_files: false,
             sight: tally::Sight::default(),
             looks: Vec::new(),
+            commands_succeed: false,
+            tried: 0,
+            tries: Vec::new(),
+            listening: Listening::default(),
             jobs_told_to_stop: BTreeSet::new(),
             asked: None,
             replies: BTreeMap::new(),
@@ -137,6 +147,14 @@ impl Rig {
         while let Some(run) = self.looks.pop() {
             self.step(Input::Looked { run, sight: self.sight.clone() })?;
         }
+        while let Some(wakeup) = self.tries.pop() {
+            self.tried += 1;
+            let result = folder::ShellResult {
+                end: folder::ShellEnd::Exited(i32::from(!self.commands_succeed)),
+                output: "its output".into(),
+            };
+            self.step(Input::Tried { wakeup, result: Ok(result) })?;
+        }
         Ok(step.reply)
     }
 
@@ -170,6 +188,8 @@ impl Rig {
             Effect::ReplyLater { job } => self.asked = Some(job),
             Effect::Reply { job, reply } => self.replies.extend([(job, reply)]),
             Effect::Look { run, .. } => self.looks.push(run),
+            Effect::Try { wakeup, .. } => self.tries.push(wakeup),
+            Effect::Listen(listening) => self.listening = listening,
             Effect::Probe { .. } => {}
             Effect::Exit => {
                 assert!(

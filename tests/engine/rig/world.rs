@@ -7,7 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_engine::World;
+use drover_engine::{UserRules, Verdict, World};
+use drover_protocol::session::Action;
 
 pub struct FakeWorld {
     folders: RefCell<BTreeSet<PathBuf>>,
@@ -87,6 +88,16 @@ impl World for FakeWorld {
 
     fn locate(&self, program: &str) -> Option<PathBuf> {
         self.programs.contains(program).then(|| Path::new("/bin").join(program))
+    }
+
+    fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
+        let place =
+            drover_policy::Place { folder, home: Path::new("/home"), temp: &[], protected: &[], disk: self };
+        drover_policy::judge(action, &place, rules)
+    }
+
+    fn free_port(&self) -> u16 {
+        20_000
     }
 }
 

@@ -47,6 +47,9 @@ impl Sim {
             }
             _ if !process.answered => self.answer(run),
             _ if process.audit => self.auditor_acts(&who, &process),
+            _ if self.with_triggers && !self.ledger.is_busy(run) && self.one_in(6) => {
+                self.agent_goes_to_sleep(&who, run)
+            }
             _ if self.with_loops && !self.ledger.is_busy(run) && !self.one_in(3) => {
                 self.agent_takes_its_turn(&who, &process)
             }

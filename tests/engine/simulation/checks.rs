@@ -28,6 +28,7 @@ impl Sim {
             }
             assert!(a.told_to_stop || !self.screen.deleted.contains(&a.task), "deleted {} works on", a.task);
         }
+        self.check_firings();
         let mut reached = Vec::new();
         for page in self.screen.pages.values() {
             self.check_runs(page);
@@ -116,7 +117,11 @@ impl Sim {
                 .iter()
                 .any(|post| post.delivery == Some(Delivery::Waiting) && page.task.assignee.is_none());
         let in_progress = page.task.status == TaskStatus::InProgress;
-        assert!(!in_progress || !places.is_empty() || unanswered, "{task} is left in progress");
+        assert!(
+            !in_progress || !places.is_empty() || unanswered || !page.wakeups.is_empty(),
+            "{task} is left in progress"
+        );
+        assert!(page.is_open() || page.wakeups.is_empty(), "{task} is closed, with a wake-up to come");
     }
 
     /// A task either has something coming that will move it, or names the action that will. Either way the
@@ -155,6 +160,13 @@ impl Sim {
             (ActivityState::Waiting, "runtime_offline") => any(RunState::Queued, &|run| {
                 !self.is_online(&run.runtime) && wakes_by(self.rig.now + 3 * HOUR)
             }),
+            (ActivityState::Waiting, "scheduled") if page.unfinished().next().is_none() => {
+                let due = page
+                    .wakeups
+                    .iter()
+                    .map(|wakeup| wakeup.next_at.unwrap_or(wakeup.expires_at).min(wakeup.expires_at));
+                due.min().is_some_and(wakes_by)
+            }
             (ActivityState::Waiting | ActivityState::RateLimited, _) => any(RunState::Deferred, &|run| {
                 run.start_at == activity.resume_at && run.start_at.is_some_and(wakes_by)
             }),

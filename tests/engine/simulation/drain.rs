@@ -13,6 +13,7 @@ impl Sim {
             self.command(restore, |_, _| {});
         }
         self.mend_loops();
+        self.mend_triggers();
         self.let_the_agents_finish();
         let open: Vec<_> =
             self.screen.pages.values().filter(|page| page.is_open()).map(|page| page.task.id).collect();
@@ -79,7 +80,7 @@ impl Sim {
         let activity = self.screen.pages[&task].task.activity.clone();
         let refusal = match activity.action {
             _ if activity.state.is_active() => None,
-            Some(NextAction::Review) => None,
+            _ if activity.state == ActivityState::Completed => None,
             Some(NextAction::Start) => self.go_on(task, StartTask { task, fresh: false }),
             Some(NextAction::Resume) => self.go_on(task, ResumeTask { task }),
             Some(NextAction::Rerun { run }) => self.go_on(task, Rerun { run: run.0, fresh: false }),

@@ -13,6 +13,7 @@ mod messages;
 mod promises;
 mod questions;
 mod screen;
+mod triggers;
 mod user;
 
 use std::{
@@ -45,6 +46,10 @@ struct Sim {
     promises: Promises,
     /// Every other seed has loops, teams and caps. The rest leave more room for what single passes do.
     with_loops: bool,
+    /// Half of each kind have automations, wake-ups and chats.
+    with_triggers: bool,
+    /// The idempotency keys that have made a task.
+    keys: BTreeSet<&'static str>,
     /// The tasks that must start no run until the user continues them.
     held: BTreeMap<TaskId, Hold>,
     /// The processes that will do nothing more until they are told to stop.
@@ -68,6 +73,8 @@ impl Sim {
             ledger: Ledger::default(),
             promises: Promises::default(),
             with_loops: seed % 2 == 1,
+            with_triggers: seed % 4 >= 2,
+            keys: BTreeSet::new(),
             held: BTreeMap::new(),
             hung: BTreeSet::new(),
             broken: None,
@@ -87,6 +94,7 @@ impl Sim {
         for step in 0..STEPS {
             match self.rng.u32(..user + agents + machine) {
                 roll if roll < user && self.with_loops && self.one_in(4) => self.user_steers_loops(),
+                roll if roll < user && self.with_triggers && self.one_in(4) => self.user_sets_triggers(),
                 roll if roll < user => self.user_acts(),
                 roll if roll < user + agents && self.rig.shells().next().is_some() && self.one_in(3) => {
                     let passes = !self.one_in(3);

@@ -13,6 +13,7 @@ pub struct Page {
     pub gates: Vec<Gate>,
     pub notices: Vec<Notice>,
     pub needs: Vec<InboxKind>,
+    pub wakeups: Vec<Wakeup>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -27,6 +28,7 @@ impl Page {
         Self {
             task: rig.task(task),
             runs: rig.runs(task),
+            wakeups: rig.ask(ListWakeups { task: Some(task) }),
             thread: rig.ask(GetThread { task }),
             gates: items.clone().filter_map(|item| item.gate.clone()).collect(),
             notices: items.clone().filter_map(|item| item.notice.clone()).collect(),

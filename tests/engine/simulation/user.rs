@@ -82,7 +82,11 @@ impl Sim {
 
     fn stopped(&mut self, task: TaskId) {
         let page = &self.screen.pages[&task];
-        if page.unfinished().next().is_some() || page.waits_for_an_answer() || self.held.contains_key(&task) {
+        if page.unfinished().next().is_some()
+            || page.waits_for_an_answer()
+            || !page.wakeups.is_empty()
+            || self.held.contains_key(&task)
+        {
             self.held.insert(task, Hold::Stopped);
         }
         self.ledger.revoke(task);

@@ -35,6 +35,32 @@ max_concurrent_runs?: number,
  */
 fallback?: string, };
 
+export type AddAutomation = { name: string, prompt?: string, assignee?: Assignee, place?: Place, mode?: AutomationMode,
+/**
+ * Empty is the agent's.
+ */
+model?: string, priority?: Priority,
+/**
+ * Replaces all of them.
+ */
+settings?: { [key in SettingKey]?: string },
+/**
+ * Five fields. Empty is no schedule.
+ */
+cron?: string,
+/**
+ * An IANA name. A first schedule needs one.
+ */
+zone?: string,
+/**
+ * True also replaces the secret of a webhook that is already on.
+ */
+webhook?: boolean,
+/**
+ * Empty is no file trigger.
+ */
+watch?: string, };
+
 /**
  * Makes an agent for each runtime that is online and has none.
  */
@@ -63,6 +89,12 @@ export type AddTask = {
 title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time, settings?: { [key in SettingKey]?: string }, };
 
 export type AddTeam = { name: string, members: Array<Member>, };
+
+export type AddWakeup = { task: TaskId, condition: Condition, note?: string,
+/**
+ * Left out, it fires once.
+ */
+times?: number, };
 
 export type Agent = { name: string, runtime: string, model: string | null, instructions: string,
 /**
@@ -98,6 +130,34 @@ export type Assignee = { "kind": "default" } | { "kind": "agent", name: string, 
 
 export type Author = "user" | "agent" | "drover";
 
+export type Automation = { name: string, prompt: string,
+/**
+ * An agent or a team.
+ */
+assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, schedule: Schedule | null,
+/**
+ * The URL to POST to.
+ */
+webhook: string | null,
+/**
+ * A glob within the project.
+ */
+watch: string | null, paused: PausedBy | null, next_at: Time | null,
+/**
+ * Which of its webhook and its file trigger are at work.
+ */
+listening: Array<FiringSource>,
+/**
+ * Why one of them is not.
+ */
+problem: string | null,
+/**
+ * The latest firing that was not skipped.
+ */
+last: Firing | null, };
+
+export type AutomationMode = "create_task" | "run_only";
+
 export type Billing = "unknown" | "api_key" | "subscription";
 
 export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "left_team" | "superseded" | "cap" | "counting" | "gate_parked" | "approved_action_failed";
@@ -122,12 +182,12 @@ near: boolean, };
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "approval_needed" | "parked" | "question" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "approval_needed" | "parked" | "question" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
  */
-export type Change = { "kind": "task", task: TaskId, } | { "kind": "transcript", run: RunId, } | { "kind": "projects" } | { "kind": "agents" } | { "kind": "runtimes" } | { "kind": "settings" } | { "kind": "everything" };
+export type Change = { "kind": "task", task: TaskId, } | { "kind": "transcript", run: RunId, } | { "kind": "projects" } | { "kind": "automations" } | { "kind": "agents" } | { "kind": "runtimes" } | { "kind": "settings" } | { "kind": "everything" };
 
 export type ChangedFile = { path: string, status: FileStatus,
 /**
@@ -165,6 +225,11 @@ actions: Array<ReviewAction>,
  */
 message: string, };
 
+/**
+ * Says something in the latest open chat with this agent in this place, or in a new one.
+ */
+export type Chat = { assignee: Assignee, place: Place, text: string, new: boolean, };
+
 export type Checkpoint = { id: string, task: TaskId,
 /**
  * Set on `before` and `after`.
@@ -188,12 +253,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -218,6 +283,8 @@ export type Comparison = { folder: number,
  * It is what a merge would bring to the base branch.
  */
 unmerged: boolean, from: string, to: string, };
+
+export type Condition = { "kind": "at", at: Time, } | { "kind": "every", every_ms: number, } | { "kind": "status", task: TaskId, status: TaskStatus, } | { "kind": "sub_tasks" } | { "kind": "command", command: string, };
 
 /**
  * Removes its text, thread and transcripts. Its spend stays in the usage totals.
@@ -290,6 +357,32 @@ max_concurrent_runs?: number,
  */
 fallback?: string, };
 
+export type EditAutomation = { automation: string, name?: string, paused?: boolean, prompt?: string, assignee?: Assignee, place?: Place, mode?: AutomationMode,
+/**
+ * Empty is the agent's.
+ */
+model?: string, priority?: Priority,
+/**
+ * Replaces all of them.
+ */
+settings?: { [key in SettingKey]?: string },
+/**
+ * Five fields. Empty is no schedule.
+ */
+cron?: string,
+/**
+ * An IANA name. A first schedule needs one.
+ */
+zone?: string,
+/**
+ * True also replaces the secret of a webhook that is already on.
+ */
+webhook?: boolean,
+/**
+ * Empty is no file trigger.
+ */
+watch?: string, };
+
 export type EditRuntime = { runtime: string, enabled?: boolean,
 /**
  * Empty goes back to the one on the PATH.
@@ -355,6 +448,20 @@ export type FileName = { path: string, old_path: string | null, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
+export type Firing = { id: number, at: Time, source: FiringSource,
+/**
+ * The scheduled time that it is for.
+ */
+slot: Time | null, task: TaskId | null, result: FiringResult, skipped: SkipReason | null, message: string,
+/**
+ * The start of the last thing that its agent posted.
+ */
+summary: string | null, spend: Spend | null, };
+
+export type FiringResult = "active" | "completed" | "failed" | "stopped" | "skipped";
+
+export type FiringSource = "schedule" | "webhook" | "files" | "manual";
+
 /**
  * A folder that a task works in.
  */
@@ -405,6 +512,8 @@ export type GateRule = { id: number, effect: RuleEffect, pattern: string,
 project: string | null, };
 
 export type GateState = "open" | "parked" | "approved" | "denied" | "withdrawn";
+
+export type GetAutomation = { automation: string, };
 
 /**
  * What the whole task changed, or one of its runs. While a run works, up to this moment.
@@ -494,7 +603,7 @@ export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
  */
 state: ActivityState | null, reason: Reason | null, run: RunId | null, message: string, };
 
-export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "hold" | "turn" | "session" | "status" | "sleep" | "step_error";
+export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "hold" | "turn" | "wakeup" | "session" | "status" | "sleep" | "step_error";
 
 export type Hunk = {
 /**
@@ -512,7 +621,7 @@ key: string, kind: InboxKind, since: Time,
  */
 message: string,
 /**
- * Set on all but `trust`.
+ * Set on all but `trust` and `automation`.
  */
 task: Task | null, gate: Gate | null,
 /**
@@ -522,12 +631,21 @@ notice: Notice | null,
 /**
  * Set on `trust`.
  */
-project: Project | null, };
+project: Project | null,
+/**
+ * Set on `automation`.
+ */
+automation: Automation | null, };
 
 /**
  * In the order in which they are listed.
  */
-export type InboxKind = "gate" | "question" | "notice" | "trust" | "cap" | "error" | "runtime_offline" | "stalled" | "review";
+export type InboxKind = "gate" | "question" | "wakeup_expired" | "notice" | "trust" | "cap" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
+
+/**
+ * Puts a chat, or an automation's hidden task, on the board. It keeps its thread and sessions.
+ */
+export type KeepAsTask = { task: TaskId, };
 
 export type LeftPath = { path: string, reason: LeftReason, };
 
@@ -566,10 +684,17 @@ export type LineKind = "context" | "added" | "removed";
  */
 export type ListAgents = Record<symbol, never>;
 
+export type ListAutomations = Record<symbol, never>;
+
 /**
  * Oldest first.
  */
 export type ListCheckpoints = { task: TaskId, };
+
+/**
+ * Newest first.
+ */
+export type ListFirings = { automation: string, limit?: number, };
 
 export type ListGateRules = Record<symbol, never>;
 
@@ -596,6 +721,10 @@ export type ListSettings = { scope: Scope, };
  */
 export type ListTasks = { project?: string, statuses?: Array<TaskStatus>,
 /**
+ * Left out, it is `task`.
+ */
+kind?: TaskKind,
+/**
  * Words that the title or id must hold.
  */
 search?: string,
@@ -609,6 +738,11 @@ archived?: boolean,
 before?: TaskId, limit?: number, };
 
 export type ListTeams = Record<symbol, never>;
+
+/**
+ * Oldest first.
+ */
+export type ListWakeups = { task?: TaskId, };
 
 export type Member = { agent: string,
 /**
@@ -661,6 +795,8 @@ export type PauseAll = Record<symbol, never>;
  */
 export type PauseTask = { task: TaskId, };
 
+export type PausedBy = "user" | "failures";
+
 export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, add: boolean, } | { "kind": "scratch" };
 
 export type PlanItem = { text: string, done: boolean, };
@@ -690,6 +826,12 @@ archived: boolean, };
 export type PostKind = "work" | "talk" | "claim" | "report";
 
 export type PreviewRestore = { checkpoint: string, };
+
+export type PreviewSchedule = { cron: string, zone: string,
+/**
+ * Left out, it is now.
+ */
+from?: Time, count: number, };
 
 export type Price = { model: string,
 /**
@@ -752,12 +894,12 @@ cause: Cause, since: Time, until: Time,
  */
 words: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -777,6 +919,11 @@ export type Reason = Cause | FailureReason;
 
 export type Removal = { "kind": "removed" } | { "kind": "kept", unsaved: Array<LeftPath>, };
 
+/**
+ * Its tasks stay.
+ */
+export type RemoveAutomation = { automation: string, };
+
 export type RemoveGateRule = { rule: number, };
 
 /**
@@ -790,6 +937,8 @@ export type RemoveRuntime = { runtime: string, };
  * Its open tasks are left with no assignee.
  */
 export type RemoveTeam = { team: string, };
+
+export type RemoveWakeup = { wakeup: number, };
 
 export type Report = { task: TaskDetail, runs: Array<Run>, history: Array<HistoryEvent>,
 /**
@@ -894,6 +1043,11 @@ cost_usd: number | null,
 cost_at_least: boolean, };
 
 /**
+ * Fires it now, even if it is paused.
+ */
+export type RunAutomation = { automation: string, };
+
+/**
  * A random UUID. Time-ordered ones would share their first characters, which people type as prefixes.
  */
 export type RunId = string;
@@ -934,6 +1088,48 @@ problem: Problem | null, };
  * Which CLI a runtime is, and so how Drover talks to it.
  */
 export type RuntimeKind = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "acp";
+
+export type SavedAutomation = {
+/**
+ * The webhook's secret, if it has just been made. Only its hash is kept.
+ */
+secret: string | null, name: string, prompt: string,
+/**
+ * An agent or a team.
+ */
+assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, schedule: Schedule | null,
+/**
+ * The URL to POST to.
+ */
+webhook: string | null,
+/**
+ * A glob within the project.
+ */
+watch: string | null, paused: PausedBy | null, next_at: Time | null,
+/**
+ * Which of its webhook and its file trigger are at work.
+ */
+listening: Array<FiringSource>,
+/**
+ * Why one of them is not.
+ */
+problem: string | null,
+/**
+ * The latest firing that was not skipped.
+ */
+last: Firing | null, };
+
+export type Schedule = { cron: string, zone: string,
+/**
+ * Such as "On weekdays at 09:00".
+ */
+words: string, };
+
+export type SchedulePreview = { coming: Array<Time>, cron: string, zone: string,
+/**
+ * Such as "On weekdays at 09:00".
+ */
+words: string, };
 
 export type Scope = { "kind": "global" } | { "kind": "project", project: string, } | { "kind": "task", task: TaskId, };
 
@@ -981,7 +1177,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -994,6 +1190,8 @@ export type SettingSource = "default" | "global" | "project" | "task";
 export type Shutdown = Record<symbol, never>;
 
 export type SignIn = "unknown" | "signed_in" | "signed_out";
+
+export type SkipReason = "still_active" | "missed" | "repeat" | "paused";
 
 /**
  * An estimate of cost.
@@ -1036,7 +1234,11 @@ export type StopRun = { run: string, };
  */
 export type StopTask = { task: TaskId, };
 
-export type Task = { id: TaskId, title: string, project: string | null,
+export type Task = { id: TaskId, kind: TaskKind,
+/**
+ * The automation that made it.
+ */
+automation: string | null, title: string, project: string | null,
 /**
  * An agent or a team.
  */
@@ -1086,7 +1288,11 @@ caps: Array<CapUse>,
 /**
  * Oldest first.
  */
-evidence: Array<Evidence>, sub_tasks: Array<Task>, id: TaskId, title: string, project: string | null,
+evidence: Array<Evidence>, sub_tasks: Array<Task>, wakeups: Array<Wakeup>, id: TaskId, kind: TaskKind,
+/**
+ * The automation that made it.
+ */
+automation: string | null, title: string, project: string | null,
 /**
  * An agent or a team.
  */
@@ -1130,6 +1336,11 @@ cost_at_least: boolean, };
 export type TaskId = string;
 
 /**
+ * Only a `task` is on the board.
+ */
+export type TaskKind = "task" | "chat" | "run_only";
+
+/**
  * The task's column on the board.
  */
 export type TaskStatus = "backlog" | "todo" | "in_progress" | "in_review" | "blocked" | "done" | "cancelled";
@@ -1162,7 +1373,7 @@ cost_usd: number | null,
  */
 cost_at_least: boolean, };
 
-export type Trigger = "assignment" | "mention" | "message" | "retry" | "rerun" | "loop" | "audit";
+export type Trigger = "assignment" | "mention" | "message" | "automation" | "wakeup" | "retry" | "rerun" | "loop" | "audit";
 
 export type Usage = { by: UsageGroup, rows: Array<UsageRow>, total: Totals, };
 
@@ -1187,3 +1398,21 @@ export type UsageWindow = {
  * For people, such as "5 h" or "week".
  */
 name: string, used_percent: number, resets_at: Time | null, };
+
+export type Wakeup = { id: number, task: TaskId, condition: Condition,
+/**
+ * Such as "when T-3 is done".
+ */
+words: string,
+/**
+ * What the agent is told when it fires.
+ */
+note: string,
+/**
+ * The agent that set it.
+ */
+agent: string | null, times_left: number,
+/**
+ * Set if it goes by the clock.
+ */
+next_at: Time | null, expires_at: Time, };

@@ -113,7 +113,8 @@ fn print(out: &Out, item: &InboxItem) {
     };
     let subject = match (&item.task, &item.project) {
         (Some(task), _) => bold(task.id.to_string()) + "  " + Line::from(&task.title).cut(48),
-        (_, project) => project.as_ref().map_or_else(Line::default, |project| bold(&project.name)),
+        (_, Some(project)) => bold(&project.name),
+        _ => item.automation.as_ref().map_or_else(Line::default, |automation| bold(&automation.name)),
     };
     out.line(kind + "  " + subject + dim(format!("  {}", looks::ago(item.since))));
     match &item.notice {
@@ -121,9 +122,11 @@ fn print(out: &Out, item: &InboxItem) {
         None => out.line(format!("  {}", item.message)),
     }
     let advice = match item.kind {
-        InboxKind::Cap | InboxKind::Error | InboxKind::RuntimeOffline | InboxKind::Stalled => {
-            item.task.as_ref().and_then(|task| task.activity.advice.as_ref())
-        }
+        InboxKind::Cap
+        | InboxKind::WakeupExpired
+        | InboxKind::Error
+        | InboxKind::RuntimeOffline
+        | InboxKind::Stalled => item.task.as_ref().and_then(|task| task.activity.advice.as_ref()),
         _ => item.gate.as_ref().map(|gate| &gate.why),
     };
     if let Some(advice) = advice {
@@ -141,6 +144,12 @@ fn next_step(item: &InboxItem) -> Option<String> {
             Some(format!("drover answer {0} TEXT, or drover dismiss {0}", notice.id))
         }
         InboxItem { notice: Some(notice), .. } => Some(format!("drover answer {} TEXT", notice.id)),
+        InboxItem { automation: Some(automation), .. } => automation.paused.map(|_| {
+            format!(
+                "drover automation history {0}, then drover automation resume {0}",
+                looks::word(&automation.name)
+            )
+        }),
         InboxItem { project: Some(project), .. } => Some(super::project::trust_step(project)),
         InboxItem { task: Some(task), kind: InboxKind::Stalled, .. } => {
             Some(format!("drover logs {0}, or drover stop {0}", task.id))

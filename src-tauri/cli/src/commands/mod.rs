@@ -1,6 +1,8 @@
 //! A module per group of commands, each with its own arguments.
 
 pub mod agent;
+pub mod automation;
+pub mod chat;
 pub mod config;
 pub mod control;
 mod doctor;
@@ -21,6 +23,7 @@ pub mod team;
 mod thread;
 pub mod usage;
 pub mod wait;
+pub mod wakeup;
 mod work;
 
 use clap::CommandFactory;
@@ -42,6 +45,9 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Report { task } => report::run(app, task),
         Command::Task(command) => task::run(app, command),
         Command::Send { task, message } => thread::send(app, task, message),
+        Command::Chat(args) => chat::run(app, args),
+        Command::Automation(command) => automation::run(app, command),
+        Command::Wakeup(command) => wakeup::run(app, command),
         Command::Thread { task } => thread::posts(app, task),
         Command::NewThread { task } => thread::renew(app, task),
         Command::Events { task, follow } => thread::events(app, task, follow),

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use drover_protocol::{
-    AddTask, Assignee, DeleteTask, EditTask, GetTask, ListTasks, Priority, StartTask, Task, TaskDetail,
-    TaskFields, TaskId, TaskStatus, display,
+    AddTask, Assignee, DeleteTask, EditTask, GetTask, KeepAsTask, ListTasks, Priority, StartTask, Task,
+    TaskDetail, TaskFields, TaskId, TaskKind, TaskStatus, display,
 };
 
 use super::{control, work};
@@ -33,6 +33,8 @@ pub enum Command {
         #[arg(long, value_parser = STATUS)]
         status: Option<TaskStatus>,
         #[command(flatten)]
+        start: work::Start,
+        #[command(flatten)]
         options: work::Options,
     },
     /// List the tasks of every project, newest first
@@ -49,6 +51,14 @@ pub enum Command {
         /// The archived tasks in place of the others
         #[arg(long)]
         archived: bool,
+        /// The chats in place of the tasks
+        #[arg(long)]
+        chats: bool,
+    },
+    /// Put a chat, or a run_only automation's task, on the board
+    Keep {
+        /// T-12 or 12
+        task: TaskId,
     },
     /// Show a task with its description
     Show {
@@ -123,16 +133,16 @@ pub struct Edits {
 
 pub fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
-        Command::Add { title, body, assign, status, options } => {
+        Command::Add { title, body, assign, status, start, options } => {
             let (title, body, assignee) = (Some(title), body.read()?, assign.map(work::assignee));
-            let command = options.into_task(false)?;
+            let command = AddTask { start_at: start.at, ..options.into_task(false)? };
             let assignee = assignee.or(command.start_at.map(|_| Assignee::Default));
             let task = app.change(AddTask { title, body, assignee, status, ..command })?;
             let place =
                 task.project.as_ref().map_or("with a scratch folder".to_owned(), |name| format!("to {name}"));
             changed(app, &task, format!("Added {} {place}", task.id))
         }
-        Command::List { search, project, status: statuses, archived } => {
+        Command::List { search, project, status: statuses, archived, chats } => {
             let project = project.map(path::project).transpose()?;
             list(
                 app,
@@ -141,9 +151,13 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
                     statuses,
                     search,
                     archived: archived.then_some(true),
+                    kind: chats.then_some(TaskKind::Chat),
                     ..ListTasks::default()
                 },
             )
+        }
+        Command::Keep { task } => {
+            changed(app, &app.change(KeepAsTask { task })?, format!("{task} is on the board"))
         }
         Command::Show { task } => show(app, task),
         Command::Edit { task, edits } => edit(app, task, edits),
@@ -220,10 +234,15 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
             ("Priority", Some(task.priority.code().into())),
             ("Project", Some(place(&detail))),
             progress::assignee(task),
+            ("Automation", task.automation.as_ref().map(Line::from)),
             ("Model", task.model.as_ref().map(Line::from)),
             ("Cost", Some(looks::totals(&detail.totals).into())),
             ("Added", Some(looks::clock(task.created_at).into())),
         ]);
+        if !detail.wakeups.is_empty() {
+            out.gap();
+            super::wakeup::print(out, &detail.wakeups);
+        }
         if !detail.body.is_empty() {
             out.gap();
             out.block("", &detail.body);

@@ -1,4 +1,4 @@
-//! What `run` and `task add` have in common.
+//! What `run`, `task add` and `automation add` have in common.
 
 use drover_protocol::{AddTask, Assignee, FolderKind, Place, Priority, SettingKey, Time};
 
@@ -18,9 +18,6 @@ pub struct Options {
     /// Higher priorities get a free slot first
     #[arg(long, value_parser = Choice(Priority::ALL, Priority::code))]
     priority: Option<Priority>,
-    /// Start later: 09:00, "2027-01-31 09:00", 30m, "in 2h", or RFC 3339
-    #[arg(long, value_name = "TIME", value_parser = when::start_time)]
-    at: Option<Time>,
     /// Work in a git worktree and branch of its own, beside other tasks
     #[arg(long, short)]
     worktree: bool,
@@ -33,17 +30,28 @@ pub struct Options {
     /// A command that Drover runs when the agent is done, such as "npm test"
     #[arg(long, value_name = "COMMAND")]
     check: Option<String>,
-    /// A setting for this task alone; may be repeated
+    /// A setting for this work alone; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair::<SettingKey>)]
     set: Vec<(SettingKey, String)>,
 }
 
+#[derive(clap::Args)]
+pub struct Start {
+    /// Start later: 09:00, "2027-01-31 09:00", 30m, "in 2h", or RFC 3339
+    #[arg(long, value_name = "TIME", value_parser = when::start_time)]
+    pub at: Option<Time>,
+}
+
+pub fn place(project: Option<String>, add_folder: bool) -> Result<Place> {
+    Ok(match project {
+        Some(project) => Place::Project { project: path::project(project)? },
+        None => Place::Around { folder: path::absolute(".")?, add: add_folder },
+    })
+}
+
 impl Options {
     pub fn into_task(self, add_folder: bool) -> Result<AddTask> {
-        let place = match self.project {
-            Some(project) => Place::Project { project: path::project(project)? },
-            None => Place::Around { folder: path::absolute(".")?, add: add_folder },
-        };
+        let place = place(self.project, add_folder)?;
         let worktree = self.worktree || self.base.is_some();
         let worktree = worktree.then(|| (SettingKey::Workspace, FolderKind::Worktree.to_string()));
         let base = self.base.map(|base| (SettingKey::BaseBranch, base));
@@ -53,7 +61,7 @@ impl Options {
             place: Some(place),
             priority: self.priority,
             model: self.model,
-            start_at: self.at,
+
             settings: Some(
                 self.set.into_iter().chain(worktree).chain(base).chain(until_done).chain(check).collect(),
             ),

@@ -3,12 +3,27 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Datelike, Local, NaiveDate, NaiveTime, TimeDelta, TimeZone};
-use drover_protocol::Time;
+use drover_protocol::{Millis, Time};
 
 const FORMS: &str = "Write it like 09:00, 7am, tomorrow 09:00, 2027-01-31 09:00, 30m, in 2h, or in RFC 3339.";
 
 pub fn start_time(text: &str) -> Result<Time, String> {
     parse(text, &Local::now()).map(|time| Time(time.timestamp_millis()))
+}
+
+/// A bare number could be seconds or minutes, so it needs a unit.
+pub fn interval(text: &str) -> Result<Millis, &'static str> {
+    let span = humantime::parse_duration(&text.to_lowercase())
+        .ok()
+        .and_then(|span| span.as_millis().try_into().ok());
+    span.ok_or("Give a span with its unit, such as 30m or 2h.")
+}
+
+/// The IANA name of the user's time zone.
+pub fn own_zone() -> String {
+    let named = std::env::var("TZ").ok().map(|name| name.trim_start_matches(':').to_owned());
+    let named = named.filter(|name| !name.is_empty() && !name.starts_with('/'));
+    named.or_else(|| iana_time_zone::get_timezone().ok()).unwrap_or_else(|| "UTC".to_owned())
 }
 
 /// A number of seconds, or a span with units.

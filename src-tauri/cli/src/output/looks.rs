@@ -111,7 +111,7 @@ pub fn next_step(task: &Task) -> Option<String> {
     Some(match task.activity.action.as_ref().filter(|_| !task.activity.stale)? {
         NextAction::Assign => format!("drover task edit {id} --assign AGENT"),
         NextAction::Start => format!("drover task start {id}"),
-        NextAction::Resume if task.activity.resume_at.is_some() => {
+        NextAction::Resume if task.activity.state.is_active() => {
             format!("drover resume {id}, to go on now")
         }
         NextAction::Resume => format!("drover resume {id}"),
@@ -122,6 +122,9 @@ pub fn next_step(task: &Task) -> Option<String> {
         }
         NextAction::Review => {
             format!("drover diff {id} to review it, or drover send {id} MESSAGE")
+        }
+        NextAction::Reply if task.activity.state == ActivityState::Completed => {
+            format!("drover send {id} MESSAGE, or drover task keep {id} to make it a task")
         }
         NextAction::Reply => format!("drover send {id} ANSWER"),
         NextAction::FixRuntime { .. } => "drover doctor".to_owned(),

@@ -14,7 +14,7 @@ use crate::{
     context::Context,
     find, gate, looping, notice, provider,
     run::{create, end},
-    runtimes,
+    runtimes, wakeup,
 };
 
 pub fn assignee(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
@@ -81,10 +81,15 @@ pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<T
 /// Also stops its sub-tasks. Stopping a task that is at rest only takes back what it was still allowed to do.
 pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
     let held = find::task(cx.db, task)?.hold.is_some();
-    if held || cx.view().waits_for_user(task)? || !cx.db.unfinished_runs_of(task)?.is_empty() {
+    if held
+        || wakeup::is_set(cx, task)?
+        || cx.view().waits_for_user(task)?
+        || !cx.db.unfinished_runs_of(task)?.is_empty()
+    {
         cx.update_task(task, |task| task.hold = Some(Hold::Stopped))?;
         gate::wait::withdraw_all(cx, task)?;
         notice::settle_blocking(cx, task)?;
+        wakeup::drop_where(cx, task, |_| true)?;
         end::cancel_all(cx, cx.db.unfinished_runs_of(task)?, Canceller::User)?;
         end::leave_progress(cx, task)?;
     }
@@ -94,8 +99,7 @@ pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
 }
 
 pub fn stop_sub_tasks(cx: &mut Context, task: TaskId) -> Result<()> {
-    let family = cx.db.sub_tasks(cx.db.get::<TaskRow>(task)?.root.unwrap_or(task))?;
-    for child in family.iter().filter(|child| child.parent == Some(task) && !child.deleted) {
+    for child in cx.view().children(&cx.db.get(task)?)? {
         stop(cx, child.id)?;
     }
     Ok(())
@@ -106,13 +110,14 @@ pub fn stop_run(cx: &mut Context, StopRun { run }: StopRun) -> Result<i64> {
     let id = run.id;
     if !run.state.is_final() {
         gate::wait::lapse_grants(cx, run.task)?;
+        wakeup::drop_where(cx, run.task, |wakeup| wakeup.run == Some(id))?;
         end::cancel_all(cx, [run], Canceller::User)?;
     }
     Ok(id)
 }
 
 pub fn stop_all(cx: &mut Context) -> Result<Vec<TaskId>> {
-    let mut tasks = BTreeSet::new();
+    let mut tasks: BTreeSet<_> = cx.db.wakeups()?.into_iter().map(|wakeup| wakeup.task).collect();
     for run in cx.db.unfinished_runs()? {
         tasks.extend(cx.db.task(run.task)?.map(|task| task.id));
     }
@@ -127,7 +132,7 @@ pub fn pause(cx: &mut Context, PauseTask { task }: PauseTask) -> Result<TaskId> 
 pub fn pause_all(cx: &mut Context) -> Result<Vec<TaskId>> {
     let mut tasks = Vec::new();
     for task in cx.db.unsettled_tasks()?.into_iter().filter(|task| task.hold.is_none()) {
-        if !cx.db.unfinished_runs_of(task.id)?.is_empty() {
+        if !cx.db.unfinished_runs_of(task.id)?.is_empty() || wakeup::is_set(cx, task.id)? {
             tasks.push(pause(cx, PauseTask { task: task.id })?);
         }
     }
@@ -147,13 +152,21 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
         }
         return Ok(task.id);
     }
+    let ended_last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
+    let is_asleep = ended_last.as_ref().is_none_or(|run| run.state == RunState::Completed)
+        && !cx.view().waits_for_user(task.id)?;
+    if let Some(first) = cx.db.wakeups_of(task.id)?.into_iter().next().filter(|_| is_asleep) {
+        if task.hold.is_none() {
+            wakeup::watch::fire(cx, first, "The user has woken you early.")?;
+        }
+        return Ok(task.id);
+    }
     let agent = assignee(cx, &task)?;
     if cx.settings(&task)?.is_loop() && !task.tally.passed && task.last_run.is_some() {
         return resume_loop(cx, &task, agent).map(|_| task.id);
     }
     let is_its_turn = |run: &RunRow| run.agent == agent.id || run.stands_in_for == Some(agent.id);
     let last = cx.db.runs_of(task.id)?.into_iter().rfind(|run| run.started_at.is_some() && is_its_turn(run));
-    let ended_last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let run = match last {
         _ if cx.db.has_waiting_messages(task.id)? => create::draft(cx, task.id, &agent, Trigger::Message),
         None => create::draft(cx, task.id, &agent, Trigger::Assignment),
@@ -169,6 +182,9 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
         }
         // It was stopped while it waited for an answer, so its work is not done.
         Some(_) if task.hold == Some(Hold::Stopped) && task.status == TaskStatus::Todo => {
+            create::draft(cx, task.id, &agent, Trigger::Message)
+        }
+        Some(_) if task.hold == Some(Hold::WakeupExpired) => {
             create::draft(cx, task.id, &agent, Trigger::Message)
         }
         Some(_) if task.hold.is_some() => return Ok(task.id),

@@ -1,6 +1,7 @@
 //! The user's commands. Each either changes the database or is refused whole.
 
-mod agent;
+pub mod agent;
+mod chat;
 pub mod control;
 mod price;
 pub mod project;
@@ -10,16 +11,17 @@ pub mod setting;
 pub mod task;
 mod team;
 
-use drover_protocol::{Call, Command, Problem};
+use drover_protocol::{Call, Command, Problem, SavedAutomation};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
-    Result, caps,
+    Result, automation, caps,
     context::Context,
     folder::{review, upkeep},
     gate, lifecycle, notice, provider, runtimes, thread,
     view::View,
+    wakeup,
 };
 
 /// A command's reply, read only after the scheduling pass so that it shows what the command set going.
@@ -64,6 +66,9 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
     let a_gate = |view: &View, id| view.gate(view.db.get(id)?);
     let a_team = |view: &View, row| view.team(row);
     let a_rule = |view: &View, row| view.gate_rule(row);
+    let saved = |view: &View, (id, secret)| {
+        Ok(SavedAutomation { automation: view.automation(view.db.get(id)?)?, secret })
+    };
     match command {
         Command::AddProject(c) => run(cx, c, project::add, project),
         Command::RemoveProject(c) => run(cx, c, project::remove, project),
@@ -85,6 +90,16 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
         Command::StartTask(c) => run(cx, c, control::start, task),
         Command::SendMessage(c) => run(cx, c, thread::send, post),
+        Command::Chat(c) => run(cx, c, chat::say, task),
+        Command::KeepAsTask(c) => run(cx, c, chat::keep, task),
+        Command::AddWakeup(c) => run(cx, c, wakeup::by_user, |_, wakeup| Ok(wakeup)),
+        Command::RemoveWakeup(c) => run(cx, c, wakeup::remove, |_, wakeup| Ok(wakeup)),
+        Command::AddAutomation(c) => run(cx, c, automation::edit::add, saved),
+        Command::EditAutomation(c) => run(cx, c, automation::edit::edit, saved),
+        Command::RemoveAutomation(c) => run(cx, c, automation::edit::remove, |_, automation| Ok(automation)),
+        Command::RunAutomation(c) => {
+            run(cx, c, automation::firing::run_now, |view, id| view.firing(view.db.get(id)?))
+        }
         Command::StopTask(c) => run(cx, c, |cx, c| control::stop(cx, c.task), task),
         Command::StopRun(c) => run(cx, c, control::stop_run, a_run),
         Command::StopAll(c) => run(cx, c, |cx, _| control::stop_all(cx), tasks),

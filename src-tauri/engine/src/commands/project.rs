@@ -89,6 +89,7 @@ pub fn remove(cx: &mut Context, RemoveProject { project }: RemoveProject) -> Res
         task::archive(cx, open.id)?;
     }
     cx.db.save(&project)?;
+    crate::automation::edit::pause_all_in(cx, project.id)?;
     cx.changes.insert(Change::Projects);
     Ok(project)
 }

@@ -1,4 +1,4 @@
-use drover_protocol::{Change, FolderKind, SetSetting, SettingKey, Time};
+use drover_protocol::{Change, FolderKind, SetSetting, SettingKey, SettingSource, Time};
 use drover_rules::settings;
 use drover_store::Owner;
 
@@ -17,7 +17,8 @@ pub fn set(cx: &mut Context, SetSetting { key, value, scope }: SetSetting) -> Re
 }
 
 pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str>) -> Result<()> {
-    let mut value = typed.map(|typed| settings::parse(key, owner.source().0, typed)).transpose()?;
+    let (source, _) = owner.source();
+    let mut value = typed.map(|typed| settings::parse(key, source, typed)).transpose()?;
     if key == SettingKey::DefaultAgent {
         if let Some(name) = value.as_mut().filter(|name| *name != settings::OFF) {
             *name = agent::usable(cx, name)?.name;
@@ -27,8 +28,11 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
     if key == SettingKey::TrustRepoConfig {
         cx.changes.insert(Change::Projects);
     }
-    if key == SettingKey::Workspace && value.as_deref() == Some(FolderKind::Worktree.code()) {
-        choose::check_worktree(cx, owner)?;
+    if key == SettingKey::Workspace
+        && value.as_deref() == Some(FolderKind::Worktree.code())
+        && source != SettingSource::Global
+    {
+        choose::check_worktree(cx, owner.project)?;
     }
     if key == SettingKey::MaxCheckpointGb {
         upkeep::trim_by(cx, Time(0))?;

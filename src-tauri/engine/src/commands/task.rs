@@ -2,7 +2,7 @@
 
 use drover_protocol::{
     AddTask, Assignee, Canceller, Cause, Change, DeleteTask, EditTask, HistoryKind, Hold, Place, Problem,
-    Task, TaskFields, TaskId, TaskStatus, Time, Trigger,
+    Task, TaskFields, TaskId, TaskKind, TaskStatus, Time, Trigger,
 };
 use drover_rules::{
     activity::{self, Facts},
@@ -12,20 +12,29 @@ use drover_store::{AgentRow, Json, Owner, ProjectRow, RunRow, TaskRow};
 
 use super::{agent, project, setting};
 use crate::{
-    Result,
+    Result, automation,
     context::Context,
     find, gate, looping, notice,
     run::{create, end},
+    wakeup,
 };
 
-pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
-    let AddTask { title, body, place, assignee, status, priority, model, start_at, settings } = command;
+/// Stores the task, and starts nothing.
+pub fn create(
+    cx: &mut Context,
+    command: AddTask,
+    kind: TaskKind,
+    automation: Option<i64>,
+) -> Result<TaskRow> {
+    let AddTask { title, body, place, assignee, status, priority, model, start_at: _, settings } = command;
     let (title, body) = text::title_and_body(title.as_deref(), &body.unwrap_or_default())?;
     let status = status.unwrap_or(TaskStatus::Todo);
     let facts = Facts::of_new_task(status);
     let project = project::for_place(cx, place.unwrap_or(Place::Scratch))?;
     let task = cx.db.insert(TaskRow {
         id: TaskId(0),
+        kind,
+        automation,
         search: text::search_key(&title),
         title,
         revision: 1,
@@ -54,9 +63,14 @@ pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
         setting::store(cx, Owner::from(&task), key, Some(&value))?;
     }
     let whose = agent::for_task(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
-    let task = cx.update_task(task.id, |task| (task.assignee, task.team) = whose)?;
-    let agent = cx.view().lead(&task)?;
     cx.changes.insert(Change::Projects);
+    cx.update_task(task.id, |task| (task.assignee, task.team) = whose)
+}
+
+pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
+    let start_at = command.start_at;
+    let task = create(cx, command, TaskKind::Task, None)?;
+    let (agent, status) = (cx.view().lead(&task)?, task.status);
     match agent.filter(|_| status::starts_on_assignment(status)) {
         Some(agent) => hand_over(cx, task.id, &agent, start_at)?,
         None if start_at.is_some() => {
@@ -131,6 +145,7 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
     if reassigned {
         let message = format!("You assigned it to {}.", name.as_deref().unwrap_or("nobody"));
         cx.log(task.id, HistoryKind::Status, None, message)?;
+        wakeup::drop_where(cx, task.id, |wakeup| wakeup.run.is_some())?;
     }
     if moved && task.status.is_closed() {
         drop_questions(cx, task.id)?;
@@ -166,9 +181,10 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
 }
 
 fn drop_questions(cx: &mut Context, task: TaskId) -> Result<()> {
-    if cx.view().waits_for_user(task)? {
+    if cx.view().waits_for_user(task)? || wakeup::is_set(cx, task)? {
         end::leave_progress(cx, task)?;
     }
+    wakeup::drop_where(cx, task, |_| true)?;
     gate::wait::withdraw_all(cx, task)?;
     notice::drop_all(cx, task)
 }
@@ -202,6 +218,7 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
         task.activity.message.clear();
     })?;
     cx.db.erase_task(id)?;
+    automation::firing::follow(cx, &cx.db.get(id)?)?;
     cx.changes.insert(Change::Projects);
     Ok(last_seen)
 }

@@ -8,7 +8,7 @@ use std::{
 
 use drover_protocol::{FolderKind, FolderState, Problem, SettingKey};
 use drover_rules::review;
-use drover_store::{FolderRow, Owner, ProjectRow, TaskRow};
+use drover_store::{FolderRow, ProjectRow, TaskRow};
 
 use crate::{Result, context::Context};
 
@@ -90,14 +90,12 @@ pub fn enter(cx: &Context, task: &TaskRow) -> Result<(FolderRow, bool)> {
 }
 
 /// Refuses a worktree for a task or a project that cannot have one.
-pub fn check_worktree(cx: &Context, owner: Owner) -> Result<()> {
-    let message = match owner.project.map(|project| of_project(cx, project)).transpose()? {
+pub fn check_worktree(cx: &Context, project: Option<i64>) -> Result<()> {
+    let message = match project.map(|project| of_project(cx, project)).transpose()? {
         Some((path, false)) => {
             format!("A worktree needs a git repository, and {} is not in one.", path.display())
         }
-        None if owner.task.is_some() => {
-            "A worktree needs a git repository, and this task has no project.".to_owned()
-        }
+        None => "A worktree needs a git repository, and this task has no project.".to_owned(),
         _ => return Ok(()),
     };
     Err(Problem::refused(message, "Choose a project that is a repository, or work in place."))

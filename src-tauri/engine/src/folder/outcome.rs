@@ -155,12 +155,7 @@ fn handed_over(
     before::note_opened(cx, &mut folder, opened)?;
     let Some(text) = prompt else { return Ok(Ok(())) };
     // The agent may have gone meanwhile. Asking again finds the same conflicts.
-    let (db, effects) = (cx.db, cx.effects.len());
-    let sent = db.attempt(|| crate::thread::send(cx, SendMessage { task: folder.task, text }).map(drop));
-    if sent.is_err() {
-        cx.effects.truncate(effects);
-    }
-    if db.in_transaction() { Ok(sent) } else { sent.map(Ok) }
+    cx.attempt(|cx| crate::thread::send(cx, SendMessage { task: folder.task, text }).map(drop))
 }
 
 fn removed(

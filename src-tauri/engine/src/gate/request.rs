@@ -13,9 +13,7 @@ use drover_store::{GateRow, Json, RunRow, Stage, TaskRow};
 use super::{execution, wait};
 use crate::{Effect, Result, context::Context};
 
-/// The caller saves `run`.
-pub fn received(cx: &mut Context, run: &mut RunRow, request: PermissionRequest) -> Result<()> {
-    let project = cx.db.get::<TaskRow>(run.task)?.project;
+pub fn rules(cx: &Context, project: Option<i64>) -> Result<UserRules> {
     let mut rules = UserRules::default();
     for rule in
         cx.db.gate_rules()?.into_iter().filter(|rule| rule.project.is_none() || rule.project == project)
@@ -25,6 +23,12 @@ pub fn received(cx: &mut Context, run: &mut RunRow, request: PermissionRequest) 
             RuleEffect::Allow => rules.allow.push(rule.pattern),
         }
     }
+    Ok(rules)
+}
+
+/// The caller saves `run`.
+pub fn received(cx: &mut Context, run: &mut RunRow, request: PermissionRequest) -> Result<()> {
+    let rules = rules(cx, cx.db.get::<TaskRow>(run.task)?.project)?;
     let folder = run.folder.clone().unwrap_or_default().into();
     run.judging.push(request.id.clone());
     cx.effects.push(Effect::Judge { run: run.uuid.clone(), request, folder, rules });

@@ -23,7 +23,8 @@ pub fn then_finish(cx: &mut Context, run: RunRow, ending: Option<Ending>) -> Res
     let alone = cx.db.unfinished_runs_of(task.id)?.len() == 1;
     let due = match run.ending.as_deref() {
         Some(Ending::Cancelled(Canceller::Cap | Canceller::Counting) | Ending::Failed(_)) | None => {
-            let last_word = if is_loop { run.said.claimed } else { run.said.wait.is_none() };
+            let sleeps = cx.db.wakeups_of(task.id)?.iter().any(|wakeup| wakeup.run == Some(run.id));
+            let last_word = if is_loop { run.said.claimed } else { run.said.wait.is_none() && !sleeps };
             last_word && alone && !run.audit && crate::run::follow::is_wanted(cx, &task)?
         }
         Some(Ending::Cancelled(by)) => {

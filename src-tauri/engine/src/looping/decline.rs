@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use drover_protocol::{
-    Cause, FolderKind, RunId, TaskId, Trigger, display,
+    Cause, FiringSource, FolderKind, RunId, TaskId, Time, Trigger, display,
     tally::{Look, Sight},
 };
 use drover_rules::{schedule, turn};
@@ -39,7 +39,8 @@ pub fn end_wait(cx: &mut Context, task: TaskId) -> Result<()> {
 }
 
 pub fn must_look(cx: &Context, run: &RunRow, task: &TaskRow) -> Result<bool> {
-    let due = cx.settings(task)?.is_loop() && !run.audit && !turn::may_start(*run.look, cx.awake);
+    let unasked = run.trigger == Trigger::Automation || cx.settings(task)?.is_loop();
+    let due = unasked && !run.audit && !turn::may_start(*run.look, cx.awake);
     Ok(due && Resolver::default().choose(cx, task)?.0 == FolderKind::InPlace)
 }
 
@@ -49,6 +50,15 @@ pub fn release(cx: &Context, task: TaskId, folders: &[PathBuf]) -> Result<()> {
     let (checkout, _) = choose::of_project(cx, project)?;
     let mut shared = folders.iter().filter(|folder| schedule::folders_conflict(folder, &checkout));
     Ok(shared.try_for_each(|folder| cx.db.note_release(&folder.to_string_lossy(), cx.now))?)
+}
+
+/// When Drover's own work in the folder last ended.
+pub fn released(cx: &Context, folder: &Path) -> Result<Option<Time>> {
+    let releases = cx.db.releases()?.into_iter();
+    Ok(releases
+        .filter(|(other, _)| schedule::folders_conflict(other.as_ref(), folder))
+        .map(|(_, at)| at)
+        .max())
 }
 
 /// `run` has its folder, and a ticket that keeps the folder meanwhile.
@@ -63,9 +73,11 @@ pub fn looked(cx: &mut Context, run: &RunId, sight: &Sight) -> Result<()> {
         return Ok(());
     };
     let folder = Path::new(run.folder.as_deref().unwrap_or_default());
-    let releases =
-        cx.db.releases()?.into_iter().filter(|(other, _)| schedule::folders_conflict(other.as_ref(), folder));
-    let run = match turn::person_at_work(sight, releases.map(|(_, at)| at).max(), cx.now) {
+    // An edit is what a file trigger is there for.
+    let by_edit = run.trigger == Trigger::Automation
+        && cx.db.firing_of(run.task)?.is_some_and(|firing| firing.source == FiringSource::Files);
+    let sight = Sight { edit: sight.edit.clone().filter(|_| !by_edit), ..sight.clone() };
+    let run = match turn::person_at_work(&sight, released(cx, folder)?, cx.now) {
         Some(why) => put_off(cx, run.clone(), &cx.db.get(run.task)?, why)?,
         None => RunRow { look: Json(Look::Clear { awake: cx.awake }), ..run },
     };

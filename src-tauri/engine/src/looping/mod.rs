@@ -14,6 +14,7 @@ use crate::{
     context::Context,
     run::{create, follow},
     view::mentioned,
+    wakeup,
 };
 
 /// Counts a run that has completed, and sets up what follows it.
@@ -31,6 +32,7 @@ pub fn completed(cx: &mut Context, run: &RunRow) -> Result<()> {
     match &run.said.wait {
         _ if run.audit => verify::audited(cx, run, &task),
         _ if run.said.claimed && is_loop => verify::claimed(cx, run, &task),
+        _ if wakeup::is_set(cx, task.id)? => Ok(()),
         Some(why) => decline::by_agent(cx, run, &task, why),
         None if is_loop => next_turn(cx, task.id),
         None => Ok(()),

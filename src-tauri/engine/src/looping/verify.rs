@@ -113,6 +113,9 @@ fn conclude(cx: &mut Context, task: &TaskRow, passed: bool) -> Result<()> {
     cx.update_task(task.id, |task| {
         (task.tally.passed, task.tally.reopened) = (passed, if passed { 0 } else { task.tally.reopened + 1 });
     })?;
+    if passed {
+        crate::wakeup::drop_where(cx, task.id, |wakeup| wakeup.run.is_some())?;
+    }
     let goes_on = (!passed && cx.settings(task)?.is_loop()) || cx.db.has_waiting_messages(task.id)?;
     if goes_on { super::next_turn(cx, task.id) } else { Ok(()) }
 }

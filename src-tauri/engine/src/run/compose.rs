@@ -1,6 +1,6 @@
 //! Gathers what a run's agent is told.
 
-use drover_protocol::{Author, Delivery, Entry, FailureReason, SettingKey, Trigger};
+use drover_protocol::{Author, Delivery, Entry, FailureReason, SettingKey, TaskKind, Trigger};
 use drover_rules::{
     brief::{self, Part},
     prompt::{self, Cue, HandOff, Statement, Turn},
@@ -21,7 +21,11 @@ pub fn brief(cx: &Context, task: &TaskRow, run: &RunRow, agent: &AgentRow) -> Re
     let settings = cx.settings(task)?;
     let (check, audited) =
         (settings.text(SettingKey::CheckCommand), settings.text(SettingKey::AuditByAgent).is_some());
-    let part = if settings.is_loop() { Part::Loop { team: &team, check, audited } } else { Part::SinglePass };
+    let part = match task.kind {
+        _ if settings.is_loop() => Part::Loop { team: &team, check, audited },
+        TaskKind::Chat => Part::Chat,
+        _ => Part::SinglePass,
+    };
     Ok(brief::for_worker(&agent.name, &cx.db.instructions(agent.id)?, part))
 }
 
@@ -34,7 +38,8 @@ pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunR
         messages.extend(cx.db.claim_messages(run)?);
     }
     let told = earlier.is_some_and(|earlier| earlier.told_revision == task.revision);
-    let body = if told { None } else { Some(cx.db.body(task.id)?) };
+    // A chat's title is only the start of its first message.
+    let body = if told || task.kind == TaskKind::Chat { None } else { Some(cx.db.body(task.id)?) };
     let before = cx.db.last_worked_run(task.id)?;
     let missed = earlier.is_none() || before.as_ref().is_some_and(|before| before.agent != run.agent);
     let own_last = cx.db.last_answered_run(task.id, run.agent)?.filter(|_| !run.audit);
@@ -112,6 +117,7 @@ fn cue(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Cue> {
     Ok(match (run.trigger, &task.tally.streaks.declined) {
         _ if run.audit => Cue::Audit,
         (Trigger::Mention, _) => Cue::Mentioned,
+        (Trigger::Wakeup, _) => Cue::Woken,
         (Trigger::Loop, Some(declined)) => Cue::LookAgain(declined.why.clone()),
         (Trigger::Loop, _) if last.is_some_and(|last| !last.passed && Some(last.run) == task.last_run) => {
             Cue::Reopened

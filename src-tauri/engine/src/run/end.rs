@@ -8,7 +8,7 @@ use drover_rules::{retry, status, text};
 use drover_store::{Ending, Json, RunRow, Stage, TaskRow};
 
 use super::{follow, start};
-use crate::{Effect, Result, context::Context, folder, gate, looping, sub_task, thread};
+use crate::{Effect, Result, automation, context::Context, folder, gate, looping, sub_task, thread, wakeup};
 
 /// How much of a CLI's words about a failure is kept with the run.
 const WORDS_BYTES: usize = 8000;
@@ -130,10 +130,11 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
 }
 
 /// Moves the task on the board if nothing follows its run.
-fn settle(cx: &mut Context, run: &RunRow) -> Result<()> {
+pub fn settle(cx: &mut Context, run: &RunRow) -> Result<()> {
     let task: TaskRow = cx.db.get(run.task)?;
     let at_rest = cx.db.unfinished_runs_of(run.task)?.is_empty();
-    let waits = cx.view().waits_for_user(run.task)?;
+    let sleeps = run.ending.is_none() && wakeup::is_set(cx, run.task)?;
+    let waits = sleeps || cx.view().waits_for_user(run.task)?;
     let blocked = cx.db.blocking_notice(run.task)?.is_some_and(|notice| notice.kind == NoticeKind::Blocked);
     let unproven = !task.tally.passed && cx.settings(&task)?.is_loop();
     let failure = match &run.ending {
@@ -144,11 +145,15 @@ fn settle(cx: &mut Context, run: &RunRow) -> Result<()> {
     if at_rest && !waits {
         sub_task::report(cx, &task, run)?;
     }
-    cx.update_task(run.task, |task| {
+    let task = cx.update_task(run.task, |task| {
         task.last_run = Some(run.id);
         if at_rest {
             task.status = status::after_last_run(task.status, failure, waits);
         }
     })?;
-    Ok(())
+    if at_rest && !waits && failure.is_none() {
+        automation::firing::close_if_quiet(cx, &task)
+    } else {
+        Ok(())
+    }
 }

@@ -1,8 +1,8 @@
 //! What follows a run that has ended: a retry, a stand-in, a loop's next turn, or nothing.
 
 use drover_protocol::{
-    Canceller, Cause, FailureReason, HistoryKind, Hold, Millis, Reason, Trigger, display, session::Failure,
-    tally::Look,
+    Canceller, Cause, FailureReason, HistoryKind, Hold, Millis, Reason, TaskKind, Trigger, display,
+    session::Failure, tally::Look,
 };
 use drover_rules::{failure, retry};
 use drover_store::{AgentRow, Ending, Json, RunRow, TaskRow};
@@ -63,6 +63,7 @@ fn failed(cx: &mut Context, run: &RunRow, task: &TaskRow, failure: &Failure) -> 
         // It uses no attempt. The scheduling pass finds the run a stand-in, or defers it.
         return if wanted { again(cx, run, run.attempt, 0).map(drop) } else { Ok(()) };
     }
+    let wanted = wanted && task.kind != TaskKind::RunOnly;
     let in_loop = wanted && cx.settings(task)?.is_loop();
     let broken = in_loop && retry::needs_fixing(failure.reason);
     let wait = match (wanted && !broken, in_loop) {

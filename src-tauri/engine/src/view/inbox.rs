@@ -1,5 +1,5 @@
-use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, Task, TaskId, Time};
-use drover_rules::activity;
+use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, PausedBy, Task, TaskId, Time};
+use drover_rules::{activity, automation::FAILURES_MAX};
 use drover_store::NoticeRow;
 
 use super::View;
@@ -8,8 +8,8 @@ use crate::Result;
 const REVIEWS_MAX: u32 = 200;
 
 fn item(kind: InboxKind, id: impl std::fmt::Display, since: Time, message: String) -> InboxItem {
-    let (task, gate, notice, project) = Default::default();
-    InboxItem { key: format!("{kind}:{id}"), kind, since, message, task, gate, notice, project }
+    let (task, gate, notice, project, automation) = Default::default();
+    InboxItem { key: format!("{kind}:{id}"), kind, since, message, task, gate, notice, project, automation }
 }
 
 fn about_task(kind: InboxKind, task: Task) -> InboxItem {
@@ -52,6 +52,20 @@ impl View<'_> {
                 items
                     .push(InboxItem { project: Some(project), ..item(InboxKind::Trust, id, since, message) });
             }
+        }
+        for row in self.db.automations()? {
+            let message = match (row.paused, row.listening.values().flatten().next()) {
+                (Some(PausedBy::Failures), _) => format!("Paused after {FAILURES_MAX} failures in a row."),
+                (None, Some(fault)) => fault.clone(),
+                _ => continue,
+            };
+            let base = item(
+                InboxKind::Automation,
+                format!("{}:{}", row.id, row.troubled_at.0),
+                row.troubled_at,
+                message,
+            );
+            items.push(InboxItem { automation: Some(self.automation(row)?), ..base });
         }
         for row in self.db.unsettled_tasks()? {
             if activity::needs_user(&row.activity).is_some() {

@@ -1,5 +1,6 @@
 //! Answers queries. Nothing here writes, so it works on a read-only connection with no engine alive.
 
+mod automation;
 mod catalog;
 mod gate;
 mod inbox;
@@ -51,7 +52,7 @@ impl Reader {
         Ok(self.0.run(run)?.is_some())
     }
 
-    /// Whether some task would go on by itself if an engine were alive.
+    /// Whether some task or automation would go on by itself if an engine were alive.
     pub fn has_active_work(&self) -> Result<bool> {
         // Not by activity, as a gate or a question hides the runs behind it.
         for run in self.0.unfinished_runs()? {
@@ -65,7 +66,11 @@ impl Reader {
                 return Ok(true);
             }
         }
-        Ok(false)
+        let listens = |row: &drover_store::AutomationRow| {
+            row.cron.is_some() || row.hook.is_some() || row.watch.is_some()
+        };
+        Ok(!View::new(&self.0, Time(0), false).live_wakeups()?.is_empty()
+            || self.0.automations()?.iter().any(|row| row.paused.is_none() && listens(row)))
     }
 }
 
@@ -94,7 +99,7 @@ impl<'a> View<'a> {
     }
 
     pub fn settings(&self, owner: Owner) -> Result<Settings> {
-        Ok(Settings::resolve(self.db.settings(owner)?).of_team(owner.team))
+        Ok(Settings::resolve(self.db.settings(owner)?).of_task(owner.kind, owner.team, owner.automated))
     }
 
     fn answer(&self, query: Query, engine: EngineStatus) -> Result<Value> {
@@ -122,6 +127,15 @@ impl<'a> View<'a> {
             Query::ListRuns(q) => reply(q, |q| self.runs(task(q.task)?.id)),
             Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
             Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),
+            Query::ListWakeups(q) => reply(q, |q| self.wakeups(q.task)),
+            Query::ListAutomations(q) => {
+                reply(q, |_| self.db.automations()?.into_iter().map(|row| self.automation(row)).collect())
+            }
+            Query::GetAutomation(q) => {
+                reply(q, |q| self.automation(find::automation(self.db, &q.automation)?))
+            }
+            Query::ListFirings(q) => reply(q, |q| self.firings(q)),
+            Query::PreviewSchedule(q) => reply(q, |q| self.preview(q)),
             Query::GetInbox(q) => reply(q, |_| self.inbox()),
             Query::ListGates(q) => reply(q, |q| self.gates(q.task)),
             Query::GetGate(q) => reply(q, |q| self.gate(find::gate(self.db, &q.gate)?)),

@@ -50,9 +50,13 @@ impl View<'_> {
     }
 
     pub fn assignee_name(&self, task: &TaskRow) -> Result<Option<String>> {
-        match task.team {
+        self.name_of(task.assignee, task.team)
+    }
+
+    pub fn name_of(&self, agent: Option<i64>, team: Option<i64>) -> Result<Option<String>> {
+        match team {
             Some(team) => Ok(Some(self.db.get::<TeamRow>(team)?.name)),
-            None => Ok(self.lead(task)?.map(|agent| agent.name)),
+            None => self.agent_name(agent),
         }
     }
 

@@ -2,7 +2,7 @@ use drover_protocol::{
     Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
 };
 use drover_rules::{activity, caps, text};
-use drover_store::{AgentRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
+use drover_store::{AgentRow, AutomationRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
 
 use super::{View, usage::totals};
 use crate::{Result, find};
@@ -36,6 +36,12 @@ impl View<'_> {
 
         Ok(Task {
             id: row.id,
+            kind: row.kind,
+            automation: row
+                .automation
+                .map(|id| self.db.get::<AutomationRow>(id))
+                .transpose()?
+                .map(|it| it.name),
             title: row.title,
             project,
             assignee,
@@ -57,6 +63,12 @@ impl View<'_> {
         })
     }
 
+    pub fn children(&self, task: &TaskRow) -> Result<Vec<TaskRow>> {
+        let mut family = self.db.sub_tasks(task.root.unwrap_or(task.id))?;
+        family.retain(|child| child.parent == Some(task.id) && !child.deleted);
+        Ok(family)
+    }
+
     pub fn task_detail(&self, row: TaskRow) -> Result<TaskDetail> {
         let folder =
             match self.db.current_folder(row.id)?.filter(|folder| folder.state != FolderState::Removed) {
@@ -64,13 +76,17 @@ impl View<'_> {
                 None => self.project_of(&row)?.map(|project| project.path),
             };
         let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
-        let mut family = self.db.sub_tasks(row.root.unwrap_or(row.id))?;
-        family.retain(|child| child.parent == Some(row.id) && !child.deleted);
+
         Ok(TaskDetail {
             plan: self.db.plan(row.id)?,
             caps: self.caps(&row)?.into_iter().map(|(_, cap)| cap).collect(),
             evidence: self.evidence(row.id)?,
-            sub_tasks: family.into_iter().map(|child| self.task(child)).collect::<Result<_>>()?,
+            wakeups: self.wakeups(Some(row.id))?,
+            sub_tasks: self
+                .children(&row)?
+                .into_iter()
+                .map(|child| self.task(child))
+                .collect::<Result<_>>()?,
             task: self.task(row)?,
             body,
             folder,
@@ -79,8 +95,9 @@ impl View<'_> {
     }
 
     pub fn tasks(&self, query: ListTasks) -> Result<Vec<Task>> {
-        let ListTasks { project, statuses, search, archived, before, limit } = query;
+        let ListTasks { kind, project, statuses, search, archived, before, limit } = query;
         let filter = TaskFilter {
+            kind: Some(kind.unwrap_or_default()),
             project: project.map(|name| find::project(self.db, &name)).transpose()?.map(|project| project.id),
             statuses,
             words: text::search_key(&search.unwrap_or_default())

@@ -10,7 +10,7 @@ use drover_agents::adapter::Env;
 use drover_engine::Input;
 use drover_protocol::{
     Problem,
-    folder::{Job, Site},
+    folder::{Done, Job, SHELL_TIME, Site},
 };
 use drover_workspace::{Checkpoints, Git, Limits, Store, Worktree};
 use tokio::{runtime::Handle, sync::oneshot};
@@ -52,7 +52,9 @@ impl Jobs {
                 let (stop, stopped) = oneshot::channel();
                 self.stops.retain(|_, stop| !stop.is_closed());
                 self.stops.insert(id, stop);
-                tasks.spawn(async move { shell::run(command, &machine.env, stopped).await })
+                tasks.spawn(async move {
+                    shell::run(command, &machine.env, SHELL_TIME, stopped).await.map(Done::Shell)
+                })
             }
             job => tasks.spawn_blocking(move || Files::new(&machine.home, &machine.env).carry_out(job)),
         };

@@ -4,8 +4,8 @@ use std::{path::Path, time::Duration};
 
 use drover_agents::{adapter::Env, keeper::Order, redact::Redactor};
 use drover_protocol::{
-    Problem, ProblemCode,
-    folder::{Done, SHELL_TIME, Shell, ShellEnd, ShellResult},
+    Millis, Problem, ProblemCode,
+    folder::{Shell, ShellEnd, ShellResult},
 };
 use tokio::{sync::oneshot, time::Instant};
 
@@ -18,7 +18,12 @@ use crate::Result;
 const TAIL_BYTES: usize = 16 * 1024;
 
 /// Returns once every process is gone. It is stopped when `stop`'s sender is dropped.
-pub async fn run(shell: Shell, env: &Env, stop: oneshot::Receiver<()>) -> Result<Done> {
+pub async fn run(
+    shell: Shell,
+    env: &Env,
+    time_max: Millis,
+    stop: oneshot::Receiver<()>,
+) -> Result<ShellResult> {
     let mut env = env.clone();
     env.extend(shell.env);
     // One stream keeps errors in their place among the rest.
@@ -42,7 +47,7 @@ pub async fn run(shell: Shell, env: &Env, stop: oneshot::Receiver<()>) -> Result
         }
     };
     let mut cut_off = std::pin::pin!(async {
-        let stopped = tokio::time::timeout(Duration::from_millis(SHELL_TIME as u64), stop).await;
+        let stopped = tokio::time::timeout(Duration::from_millis(time_max as u64), stop).await;
         if stopped.is_ok() { ShellEnd::Stopped } else { ShellEnd::TimedOut }
     });
     let (mut end, mut drained_at) = (None, None);
@@ -63,5 +68,5 @@ pub async fn run(shell: Shell, env: &Env, stop: oneshot::Receiver<()>) -> Result
             () = at(drained_at) => break,
         }
     }
-    Ok(Done::Shell(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output }))
+    Ok(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output })
 }

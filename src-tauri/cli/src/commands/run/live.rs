@@ -40,13 +40,13 @@ pub struct Live<'a> {
 }
 
 impl<'a> Live<'a> {
-    pub fn new(app: &'a App, task: TaskId) -> Self {
+    pub fn new(app: &'a App, task: TaskId, earlier: &[Run]) -> Self {
         let printer = Printer::new(&app.out, Detail::Folded);
         Self {
             app,
             task,
             printer,
-            printed: BTreeMap::new(),
+            printed: earlier.iter().map(|run| (run.id.clone(), run.events)).collect(),
             history_after: None,
             evidence_read: 0,
             notes: VecDeque::new(),

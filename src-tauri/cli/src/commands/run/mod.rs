@@ -4,7 +4,9 @@ mod gate;
 mod live;
 mod trust;
 
-use drover_protocol::{AddTask, Assignee, Change, GetChanges, GetTask, NextAction, StopTask, Task, TaskId};
+use drover_protocol::{
+    AddTask, Assignee, Change, GetChanges, GetTask, NextAction, Run, StopTask, Task, TaskId,
+};
 use drover_service::launch;
 use live::Live;
 
@@ -29,12 +31,19 @@ pub struct Args {
     #[arg(long, short, alias = "assign")]
     agent: Option<String>,
     #[command(flatten)]
+    start: work::Start,
+    #[command(flatten)]
     options: work::Options,
 }
 
-pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
+pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Exit> {
     let assignee = Some(agent.map_or(Assignee::Default, |name| Assignee::Agent { name }));
-    let command = AddTask { body: Some(text::or_stdin(prompt)?), assignee, ..options.into_task(true)? };
+    let command = AddTask {
+        body: Some(text::or_stdin(prompt)?),
+        assignee,
+        start_at: start.at,
+        ..options.into_task(true)?
+    };
     // Ctrl-C simply ends the command until there may be a task to ask about.
     launch::ensure_engine(&app.home)?;
     follow::catch_interrupts()?;
@@ -49,8 +58,13 @@ pub fn run(app: &App, Args { prompt, agent, options }: Args) -> Result<Exit> {
     if let Some(name) = project.filter(|_| open && !attended) {
         trust::named(app, &name)?.iter().for_each(|project| project::mention_trust(&Out::stderr(), project));
     }
+    watch(app, id, &[])
+}
+
+/// Follows the task, leaving out its `earlier` runs. Interrupts must have been caught.
+pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
     let mut follower = Follower::new(app, None);
-    let mut live = Live::new(app, id);
+    let mut live = Live::new(app, id, earlier);
     let mut detail = app.read(GetTask { task: id })?;
     if !app.json {
         app.out.line(looks::heading(&detail.task));

@@ -1,0 +1,37 @@
+use drover_protocol::{Assignee, Chat, ListRuns};
+use drover_service::launch;
+
+use super::work;
+use crate::{
+    Result,
+    app::{App, Exit},
+    follow,
+    input::text,
+    output::looks,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An agent's or a runtime's name
+    agent: String,
+    /// The message, or - to read it from stdin
+    #[arg(allow_hyphen_values = true)]
+    message: String,
+    /// Begin another chat, in a new session
+    #[arg(long)]
+    new: bool,
+    /// A project's name or folder, in place of the one that contains the current folder
+    #[arg(long, short)]
+    project: Option<String>,
+}
+
+pub fn run(app: &App, Args { agent, message, new, project }: Args) -> Result<Exit> {
+    let (text, place) = (text::or_stdin(message)?, work::place(project, false)?);
+    launch::ensure_engine(&app.home)?;
+    follow::catch_interrupts()?;
+    let asked_at = looks::now();
+    let task = app.change(Chat { assignee: Assignee::Agent { name: agent }, place, text, new })?.id;
+    let mut earlier = app.read(ListRuns { task })?;
+    earlier.retain(|run| run.finished_at.is_some_and(|at| at <= asked_at));
+    super::run::watch(app, task, &earlier)
+}

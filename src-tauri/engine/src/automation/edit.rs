@@ -1,0 +1,183 @@
+//! The user's commands on automations.
+
+use std::collections::BTreeMap;
+
+use drover_protocol::{
+    AddAutomation, Assignee, Automation, AutomationFields, EditAutomation, FiringSource, FolderKind,
+    PausedBy, Problem, ProblemCode, RemoveAutomation, SettingKey, SettingSource,
+};
+use drover_rules::{
+    automation::{self, Glob},
+    calendar::{self, Calendar},
+    settings, text,
+};
+use drover_store::{AutomationRow, Json, Owner, ProjectRow};
+
+use crate::{
+    Result,
+    commands::{agent, project},
+    context::Context,
+    find,
+    folder::choose,
+};
+
+/// Its id, and its webhook's secret if that is new.
+type Saved = (i64, Option<String>);
+
+fn set_name(cx: &Context, row: &mut AutomationRow, typed: &str) -> Result<()> {
+    row.name = text::name(typed)?;
+    row.key = text::key(&row.name);
+    match cx.db.automations()?.into_iter().find(|other| other.key == row.key && other.id != row.id) {
+        Some(other) => Err(Problem::new(
+            ProblemCode::AlreadyExists,
+            format!("There is already an automation called {}.", other.name),
+            "Choose another name, or change that one with `drover automation edit`.",
+        )),
+        None => Ok(()),
+    }
+}
+
+pub fn add(cx: &mut Context, AddAutomation { name, mut fields }: AddAutomation) -> Result<Saved> {
+    let mut row = AutomationRow::default();
+    set_name(cx, &mut row, &name)?;
+    fields.prompt.get_or_insert_default();
+    fields.assignee.get_or_insert(Assignee::Default);
+    set_fields(cx, cx.db.insert(row)?, fields)
+}
+
+pub fn edit(
+    cx: &mut Context,
+    EditAutomation { automation, name, paused, fields }: EditAutomation,
+) -> Result<Saved> {
+    let mut row = find::automation(cx.db, &automation)?;
+    if let Some(name) = name {
+        set_name(cx, &mut row, &name)?;
+    }
+    if let Some(paused) = paused {
+        row.counted_after = cx.db.firings(row.id, 1)?.first().map_or(0, |firing| firing.id);
+        row.paused = paused.then_some(PausedBy::User);
+    }
+    set_fields(cx, row, fields)
+}
+
+fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields) -> Result<Saved> {
+    let AutomationFields {
+        prompt,
+        assignee,
+        place,
+        mode,
+        model,
+        priority,
+        settings,
+        cron,
+        zone,
+        webhook,
+        watch,
+    } = fields;
+    let before: AutomationRow = cx.db.get(row.id)?;
+    if let Some(prompt) = prompt {
+        match text::prose("prompt", &prompt)?.as_str() {
+            "" => {
+                return Err(Problem::invalid(
+                    "The prompt is empty.",
+                    "Say what the agent should do each time.",
+                ));
+            }
+            prompt => cx.db.set_prompt(row.id, prompt)?,
+        }
+    }
+    if let Some(place) = place {
+        row.project = project::for_place(cx, place)?;
+    }
+    if let Some(assignee) = assignee {
+        (row.assignee, row.team) =
+            agent::for_task(cx, assignee, Owner { project: row.project, ..Owner::default() })?;
+        if row.assignee.or(row.team).is_none() {
+            return Err(Problem::invalid("An automation needs an agent or a team.", "Assign one."));
+        }
+    }
+    if let Some(model) = model {
+        row.model = text::model(&model)?;
+    }
+    (row.mode, row.priority) = (mode.unwrap_or(row.mode), priority.unwrap_or(row.priority));
+    if settings.is_some() || row.project != before.project {
+        row.settings = Json(checked_settings(cx, row.project, settings.unwrap_or(row.settings.0))?);
+    }
+    set_schedule(&mut row, cron, zone)?;
+    row.watch = checked_glob(cx, row.project, watch.or(row.watch))?;
+    let secret = (webhook == Some(true)).then(|| cx.world.new_id().replace('-', ""));
+    if let Some(on) = webhook {
+        row.hook = on.then(|| row.hook.unwrap_or_else(|| cx.world.new_id()));
+        row.secret = secret.as_deref().map(automation::digest);
+    }
+    let same_files = (&row.watch, row.project, row.paused) == (&before.watch, before.project, before.paused);
+    row.listening
+        .retain(|source, _| if *source == FiringSource::Files { same_files } else { row.hook.is_some() });
+    // A slot that is due at this very moment must not be planned away by an edit of something else.
+    if (&row.cron, &row.zone, row.paused) == (&before.cron, &before.zone, before.paused) {
+        super::save(cx, &row)?;
+    } else {
+        super::plan(cx, &mut row)?;
+    }
+    Ok((row.id, secret))
+}
+
+fn checked_settings(
+    cx: &Context,
+    project: Option<i64>,
+    typed: BTreeMap<SettingKey, String>,
+) -> Result<BTreeMap<SettingKey, String>> {
+    let parse =
+        |(key, value): (SettingKey, String)| Ok((key, settings::parse(key, SettingSource::Task, &value)?));
+    let settings: BTreeMap<_, _> = typed.into_iter().map(parse).collect::<Result<_>>()?;
+    if settings.get(&SettingKey::Workspace).is_some_and(|value| value == FolderKind::Worktree.code()) {
+        choose::check_worktree(cx, project)?;
+    }
+    Ok(settings)
+}
+
+fn set_schedule(row: &mut AutomationRow, cron: Option<String>, zone: Option<String>) -> Result<()> {
+    let zone = zone.map(|zone| calendar::zone(&zone)).transpose()?.map(|zone| zone.name().to_owned());
+    let zone = zone.or(row.zone.take()).unwrap_or_default();
+    let cron = cron.or(row.cron.take()).filter(|cron| !cron.trim().is_empty());
+    let schedule =
+        cron.map(|cron| Calendar::new(&cron, &zone)).transpose()?.map(|calendar| calendar.schedule());
+    (row.cron, row.zone) = schedule.map(|schedule| (schedule.cron, schedule.zone)).unzip();
+    Ok(())
+}
+
+fn checked_glob(cx: &Context, project: Option<i64>, typed: Option<String>) -> Result<Option<String>> {
+    let Some(typed) = typed.filter(|typed| !typed.trim().is_empty()) else { return Ok(None) };
+    let project: ProjectRow = cx
+        .db
+        .get(project.ok_or_else(|| Problem::invalid("A file trigger needs a project.", "Choose one."))?)?;
+    let typed = if typed.trim().starts_with('~') {
+        cx.world.expand(typed.trim()).to_string_lossy().into_owned()
+    } else {
+        typed
+    };
+    Ok(Some(Glob::new(&typed, project.path.as_ref())?.text().to_owned()))
+}
+
+/// Returns it as it was.
+pub fn remove(cx: &mut Context, RemoveAutomation { automation }: RemoveAutomation) -> Result<Automation> {
+    let row = find::automation(cx.db, &automation)?;
+    let last_seen = cx.view().automation(row.clone())?;
+    cx.db.remove_firings(row.id)?;
+    cx.db.set_prompt(row.id, "")?;
+    super::save(
+        cx,
+        &AutomationRow { id: row.id, name: row.name, removed: true, ..AutomationRow::default() },
+    )?;
+    Ok(last_seen)
+}
+
+pub fn pause_all_in(cx: &mut Context, project: i64) -> Result<()> {
+    for row in cx.db.automations()?.into_iter().filter(|row| row.project == Some(project)) {
+        super::plan(
+            cx,
+            &mut AutomationRow { paused: Some(PausedBy::User), listening: Json::default(), ..row },
+        )?;
+    }
+    Ok(())
+}

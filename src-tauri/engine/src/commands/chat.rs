@@ -1,0 +1,38 @@
+//! A chat is a task that is kept off the board.
+
+use drover_protocol::{
+    AddTask, Change, Chat, HistoryKind, KeepAsTask, Problem, SendMessage, TaskId, TaskKind,
+};
+use drover_rules::text;
+use drover_store::Owner;
+
+use super::{agent, project, task};
+use crate::{Result, context::Context, find, thread};
+
+pub fn say(cx: &mut Context, Chat { assignee, place, text, new }: Chat) -> Result<TaskId> {
+    let (text, project) = (thread::message(&text)?, project::for_place(cx, place.clone())?);
+    let (Some(agent), _) = agent::for_task(cx, assignee.clone(), Owner { project, ..Owner::default() })?
+    else {
+        return Err(Problem::invalid("A chat is with one agent.", "Name an agent. A team takes tasks."));
+    };
+    let task = match cx.db.open_chat(agent, project)?.filter(|_| !new) {
+        Some(chat) => chat.id,
+        None => {
+            let title = Some(text::title_and_body(None, &text).map_or("Chat".to_owned(), |(title, _)| title));
+            let command =
+                AddTask { title, place: Some(place), assignee: Some(assignee), ..AddTask::default() };
+            task::create(cx, command, TaskKind::Chat, None)?.id
+        }
+    };
+    thread::send(cx, SendMessage { task, text })?;
+    Ok(task)
+}
+
+pub fn keep(cx: &mut Context, KeepAsTask { task }: KeepAsTask) -> Result<TaskId> {
+    if find::task(cx.db, task)?.kind != TaskKind::Task {
+        cx.update_task(task, |task| task.kind = TaskKind::Task)?;
+        cx.log(task, HistoryKind::Status, None, "You put it on the board.".to_owned())?;
+        cx.changes.insert(Change::Projects);
+    }
+    Ok(task)
+}

@@ -1,0 +1,116 @@
+//! Automations and their firings.
+
+use std::collections::BTreeMap;
+
+use drover_protocol::{
+    AutomationMode, FiringResult, FiringSource, PausedBy, Priority, SettingKey, SkipReason, TaskId, Time,
+};
+
+use crate::{Db, Json, Result};
+
+record! {
+    #[derive(Default)]
+    pub struct AutomationRow in "automations" {
+        pub id: i64,
+        pub name: String,
+        pub key: String,
+        pub project: Option<i64>,
+        /// One of these two is set.
+        pub assignee: Option<i64>,
+        pub team: Option<i64>,
+        pub mode: AutomationMode,
+        pub model: Option<String>,
+        pub priority: Priority,
+        pub settings: Json<BTreeMap<SettingKey, String>>,
+        pub cron: Option<String>,
+        pub zone: Option<String>,
+        pub next_at: Option<Time>,
+        pub planned_at: Time,
+        /// The last part of its webhook's URL.
+        pub hook: Option<String>,
+        pub secret: Option<String>,
+        pub watch: Option<String>,
+        /// The triggers that the host has reported on, each with its fault if it has one.
+        pub listening: Json<BTreeMap<FiringSource, Option<String>>>,
+        pub paused: Option<PausedBy>,
+        /// When it last came to need the user.
+        pub troubled_at: Time,
+        pub counted_after: i64,
+        pub removed: bool,
+    }
+}
+
+record! {
+    pub struct FiringRow in "firings" {
+        pub id: i64,
+        pub automation: i64,
+        pub at: Time,
+        pub source: FiringSource,
+        pub slot: Option<Time>,
+        /// Set only if the call made a task, so that one which did not can be sent again.
+        pub idempotency_key: Option<String>,
+        pub task: Option<TaskId>,
+        pub result: FiringResult,
+        pub skipped: Option<SkipReason>,
+        pub message: String,
+    }
+}
+
+impl Db {
+    pub fn automations(&self) -> Result<Vec<AutomationRow>> {
+        self.all("WHERE NOT removed ORDER BY key", ())
+    }
+
+    pub fn prompt(&self, automation: i64) -> Result<String> {
+        self.value("SELECT prompt FROM automations WHERE id = ?", [automation])
+    }
+
+    pub fn set_prompt(&self, automation: i64, text: &str) -> Result<()> {
+        self.execute("UPDATE automations SET prompt = ? WHERE id = ?", (text, automation)).map(drop)
+    }
+
+    /// Newest first.
+    pub fn firings(&self, automation: i64, limit: u32) -> Result<Vec<FiringRow>> {
+        self.all("WHERE automation = ? ORDER BY id DESC LIMIT ?", (automation, limit))
+    }
+
+    /// Newest first.
+    pub fn firings_with(&self, automation: i64, result: FiringResult, limit: u32) -> Result<Vec<FiringRow>> {
+        self.all("WHERE automation = ? AND result = ? ORDER BY id DESC LIMIT ?", (automation, result, limit))
+    }
+
+    pub fn last_unskipped_firing(&self, automation: i64) -> Result<Option<FiringRow>> {
+        self.first("WHERE automation = ? AND result != 'skipped' ORDER BY id DESC", [automation])
+    }
+
+    pub fn firing_of(&self, task: TaskId) -> Result<Option<FiringRow>> {
+        self.first("WHERE task = ?", [task])
+    }
+
+    pub fn firing_for_slot(&self, automation: i64, slot: Time) -> Result<Option<FiringRow>> {
+        self.first("WHERE automation = ? AND slot = ?", (automation, slot))
+    }
+
+    pub fn firing_by_key(&self, automation: i64, key: &str) -> Result<Option<FiringRow>> {
+        self.first("WHERE automation = ? AND idempotency_key = ?", (automation, key))
+    }
+
+    /// How many firings have failed since the last that completed.
+    pub fn failures_in_a_row(&self, automation: &AutomationRow) -> Result<u32> {
+        self.value(
+            "SELECT count(*) FROM firings WHERE automation = ?1 AND result = 'failed' AND id > max(?2,
+                 (SELECT coalesce(max(id), 0) FROM firings WHERE automation = ?1 AND result = 'completed'))",
+            (automation.id, automation.counted_after),
+        )
+    }
+
+    pub fn prune_skipped(&self, automation: i64, kept: u32) -> Result<()> {
+        let sql = "DELETE FROM firings WHERE id IN (SELECT id FROM firings
+                   WHERE automation = ? AND result = 'skipped' ORDER BY id DESC LIMIT -1 OFFSET ?)";
+        self.execute(sql, (automation, kept)).map(drop)
+    }
+
+    pub fn remove_firings(&self, automation: i64) -> Result<()> {
+        self.execute("DELETE FROM firings WHERE automation = ?", [automation]).map(drop)
+    }
+}

@@ -1,0 +1,45 @@
+use drover_protocol::{Condition, TaskId, Time};
+
+use crate::{Db, Json, Result};
+
+record! {
+    pub struct WakeupRow in "wakeups" {
+        pub id: i64,
+        pub task: TaskId,
+        /// The run whose agent set it.
+        pub run: Option<i64>,
+        pub condition: Json<Condition>,
+        pub note: String,
+        pub times_left: u32,
+        pub expires_at: Time,
+        /// When it fires, or when its command is next tried.
+        pub due_at: Option<Time>,
+        /// Its condition held at the last look, so it has to stop holding before it counts again.
+        pub held: bool,
+        /// What has happened, while the task is not yet free to hear of it.
+        pub met: Option<String>,
+        /// Its command is running.
+        pub trying: bool,
+        pub tries: u32,
+    }
+}
+
+impl Db {
+    pub fn wakeup(&self, id: i64) -> Result<Option<WakeupRow>> {
+        self.first("WHERE id = ?", [id])
+    }
+
+    /// Oldest first.
+    pub fn wakeups(&self) -> Result<Vec<WakeupRow>> {
+        self.all("ORDER BY id", ())
+    }
+
+    /// Oldest first.
+    pub fn wakeups_of(&self, task: TaskId) -> Result<Vec<WakeupRow>> {
+        self.all("WHERE task = ? ORDER BY id", [task])
+    }
+
+    pub fn remove_wakeup(&self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM wakeups WHERE id = ?", [id]).map(drop)
+    }
+}

@@ -1,0 +1,2 @@
+mod firings;
+mod schedules;
