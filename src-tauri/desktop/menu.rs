@@ -40,8 +40,10 @@ impl MenuBar {
         let view = SubmenuBuilder::new(app, "&View")
             .item(&opens("inbox", "&Needs you", Some("CmdOrCtrl+1"))?)
             .item(&opens("tasks", "&Tasks", Some("CmdOrCtrl+2"))?)
-            .item(&opens("agents", "&Agents", Some("CmdOrCtrl+3"))?)
-            .item(&opens("usage", "&Usage", Some("CmdOrCtrl+4"))?)
+            .item(&opens("chats", "&Chats", Some("CmdOrCtrl+3"))?)
+            .item(&opens("automations", "Aut&omations", Some("CmdOrCtrl+4"))?)
+            .item(&opens("agents", "&Agents", Some("CmdOrCtrl+5"))?)
+            .item(&opens("usage", "&Usage", Some("CmdOrCtrl+6"))?)
             .item(&opens("settings", "&Settings", Some("CmdOrCtrl+,"))?);
         let (mut run, mut selective) = (SubmenuBuilder::new(app, "&Run"), Vec::new());
         for group in RUN_ITEMS {

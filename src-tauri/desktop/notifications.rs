@@ -140,6 +140,7 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Gate => "needs approval",
         InboxKind::Question => "needs an answer",
         InboxKind::Notice => "has a question",
+        InboxKind::WakeupExpired => "has given up waiting",
         InboxKind::Cap => "has paused",
         InboxKind::Error => "failed",
         InboxKind::Stalled => "has stalled",

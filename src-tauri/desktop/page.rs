@@ -18,6 +18,8 @@ use crate::{engine::Engine, window};
 pub enum Intent {
     /// With a gate, its dialog opens over the task.
     Task { task: TaskId, gate: Option<String> },
+    /// Its page, with its history.
+    Automation { name: String },
     /// An item of the menu bar.
     Menu { item: String },
 }
@@ -33,6 +35,9 @@ impl Intent {
 
     /// Where the user can settle it.
     pub fn settle(item: &InboxItem) -> Self {
+        if let Some(automation) = &item.automation {
+            return Self::Automation { name: automation.name.clone() };
+        }
         let gate = item.gate.as_ref().map(|gate| gate.id.clone());
         item.task.as_ref().map_or_else(Self::inbox, |task| Self::Task { task: task.id, gate })
     }

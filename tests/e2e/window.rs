@@ -6,6 +6,7 @@ mod inbox;
 mod loops;
 mod outside;
 mod scripted;
+mod unattended;
 
 use drover_tests::{By, Sandbox, Window, css, keys, named, text};
 
@@ -27,6 +28,12 @@ fn open(sandbox: &Sandbox) -> Window<'_> {
 fn enter(window: &Window, field: By, words: &str) {
     window.type_into(field, words);
     window.press(&[keys::ENTER]);
+}
+
+fn choose(window: &Window, picker: &str, option: &str) {
+    window.click(named(picker));
+    window.click(named(option).within("[role=listbox]"));
+    window.wait_until_gone(css("[role=listbox]"));
 }
 
 fn new_task(window: &Window, words: &str) {

@@ -17,12 +17,6 @@ fn file(path: &str) -> String {
     format!("{DIFF} [aria-label='{path}']")
 }
 
-fn choose(window: &Window, picker: &str, option: &str) {
-    window.click(named(picker));
-    window.click(named(option).within("[role=listbox]"));
-    window.wait_until_gone(css("[role=listbox]"));
-}
-
 /// Opens a dialog from the tab's header, and presses its main button.
 fn confirm(window: &Window, action: &str) {
     window.click(named(&format!("{action}…")).within(CHANGES));

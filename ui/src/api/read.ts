@@ -10,15 +10,16 @@ export const cache = new QueryClient({
   },
 });
 
-/** With `keep`, the last reply stays on screen while one for new arguments is read. */
+/** With `keep`, the last reply stays on screen while one for new arguments is read. With `off`, nothing is read. */
 export function useRead<T extends QueryType>(
   type: T,
   args: Args<T>,
-  { keep = false }: { keep?: boolean } = {},
+  { keep = false, off = false }: { keep?: boolean; off?: boolean } = {},
 ): UseQueryResult<QueryReplies[T]> {
   return useQuery<QueryReplies[T]>({
     queryKey: [type, args],
     queryFn: () => query(type, args),
+    enabled: !off,
     placeholderData: keep ? keepPreviousData : undefined,
   });
 }

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { AgentsPage } from "../features/agents/AgentsPage";
+import { AutomationsPage } from "../features/automations/AutomationsPage";
+import { ChatsPage } from "../features/chats/ChatsPage";
 import { GateDialog } from "../features/gates/GateDialog";
 import { InboxPage } from "../features/inbox/InboxPage";
 import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
@@ -52,6 +54,10 @@ function View({ at }: { at: Route }): ReactNode {
       return <Home project={at.project} />;
     case "task":
       return <TaskPage id={at.task} openRun={at.run} changes={!!at.changes} />;
+    case "chats":
+      return <ChatsPage />;
+    case "automations":
+      return <AutomationsPage name={at.automation} />;
     case "agents":
       return <AgentsPage runtime={at.runtime} />;
     case "usage":

@@ -1,14 +1,16 @@
-import { Bot, ChartColumn, Inbox, ListTodo, type LucideIcon, Settings, SquarePen } from "lucide-react";
+import { Bot, ChartColumn, Inbox, ListTodo, type LucideIcon, MessagesSquare, Settings, SquarePen, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read";
 import { ProjectNav } from "../features/projects/ProjectNav";
 import { Button } from "../kit/Button";
 import { MOD, useShortcuts } from "../lib/shortcuts";
-import { dialog, go, listView, type Route } from "./route";
+import { dialog, go, listOf, type Route } from "./route";
 
 const VIEWS: { view: Exclude<Route["view"], "task">; label: string; icon: LucideIcon }[] = [
   { view: "inbox", label: "Needs you", icon: Inbox },
   { view: "tasks", label: "Tasks", icon: ListTodo },
+  { view: "chats", label: "Chats", icon: MessagesSquare },
+  { view: "automations", label: "Automations", icon: Zap },
   { view: "agents", label: "Agents", icon: Bot },
   { view: "usage", label: "Usage", icon: ChartColumn },
   { view: "settings", label: "Settings", icon: Settings },
@@ -23,7 +25,9 @@ export function Sidebar({ at }: { at: Route }): ReactNode {
     ...Object.fromEntries(VIEWS.map(({ view }, index) => [`mod+${index + 1}`, () => go({ view })])),
   });
   const project = at.view === "tasks" ? at.project : undefined;
-  const current = at.view === "task" ? listView() : at.view;
+  const open = at.view === "task" ? at.task : "";
+  const task = useRead("GetTask", { task: open }, { off: !open }).data;
+  const current = open ? listOf(task).view : at.view;
   return (
     <nav className="sidebar" aria-label="Main">
       <Button icon={SquarePen} onClick={newTask} aria-label="New task" aria-keyshortcuts="C">

@@ -11,6 +11,8 @@ export const runItems = createStore<Items>({});
 const PLACES: Items = {
   inbox: () => go({ view: "inbox" }),
   tasks: () => go({ view: "tasks" }),
+  chats: () => go({ view: "chats" }),
+  automations: () => go({ view: "automations" }),
   agents: () => go({ view: "agents" }),
   usage: () => go({ view: "usage" }),
   settings: () => go({ view: "settings" }),
@@ -25,6 +27,8 @@ export function follow(intent: Intent): void {
   if (intent.kind === "task") {
     go({ view: "task", task: intent.task });
     gateDialog.set(intent.gate ? { gate: intent.gate } : null);
+  } else if (intent.kind === "automation") {
+    go({ view: "automations", automation: intent.name });
   } else if (!document.querySelector(".modal")) {
     (PLACES[intent.item] ?? runItems.get()[intent.item])?.();
   }

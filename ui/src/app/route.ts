@@ -1,4 +1,4 @@
-import type { RunId, TaskId } from "../api/generated";
+import type { RunId, Task, TaskId } from "../api/generated";
 import { createStore } from "../lib/store";
 
 export type Route =
@@ -6,6 +6,8 @@ export type Route =
   | { view: "tasks"; project?: string }
   /** With `run`, that run's transcript is open in place of the thread; with `changes`, the diff. */
   | { view: "task"; task: TaskId; run?: RunId; changes?: boolean }
+  | { view: "chats" }
+  | { view: "automations"; automation?: string }
   | { view: "agents"; runtime?: string }
   | { view: "usage" }
   | { view: "settings"; section?: string };
@@ -20,18 +22,22 @@ export type GateRequest = { gate: string; focus?: "approve" | "note" };
 
 export const gateDialog = createStore<GateRequest | null>(null);
 
+type List = Extract<Route, { view: "inbox" | "tasks" | "chats" | "automations" }>;
+
 /** Where the open task was reached from. */
-let list: Route = route.get();
+let list: List = { view: "tasks" };
 
 export function go(next: Route): void {
-  if (next.view === "tasks" || next.view === "inbox") list = next;
+  if (next.view === "tasks" || next.view === "inbox" || next.view === "chats" || next.view === "automations") list = next;
   route.set(next);
 }
 
-export function backToList(): void {
-  go(list);
-}
-
-export function listView(): Route["view"] {
-  return list.view;
+/** Where a task's page leads back to: where it was reached from, unless it is not listed there. */
+export function listOf(task: Task | undefined): List {
+  if (!task || list.view === "inbox") return list;
+  if (task.kind === "chat") return { view: "chats" };
+  if (task.automation && (task.kind === "run_only" || list.view === "automations")) {
+    return { view: "automations", automation: task.automation };
+  }
+  return list.view === "tasks" ? list : { view: "tasks" };
 }

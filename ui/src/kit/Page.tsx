@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode, Ref } from "react";
 import { Sentence } from "./Sentence";
 import "./page.css";
@@ -9,6 +9,18 @@ export function PageHeader({ title, children }: { title: ReactNode; children?: R
       <h1>{title}</h1>
       {children}
     </header>
+  );
+}
+
+/** Starts a page's title with the way back to its list. */
+export function Crumb({ label, onClick }: { label: string; onClick: () => void }): ReactNode {
+  return (
+    <>
+      <button type="button" className="crumb truncate" title="Back to the list (Esc)" onClick={onClick}>
+        {label}
+      </button>
+      <ChevronRight className="faint" />
+    </>
   );
 }
 

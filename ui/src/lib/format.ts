@@ -17,6 +17,13 @@ const DAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
   hour: "numeric",
   minute: "2-digit",
 });
+const WEEKDAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
@@ -83,6 +90,10 @@ export function ago(time: Time, now: number): string {
 export function clock(time: Time, now: number): string {
   const date = new Date(time);
   return (date.toDateString() === new Date(now).toDateString() ? CLOCK : DAY_AND_CLOCK).format(date);
+}
+
+export function weekdayClock(time: Time): string {
+  return WEEKDAY_AND_CLOCK.format(new Date(time));
 }
 
 export function fullTime(time: Time): string {

@@ -13,10 +13,12 @@ import { InboxRow } from "./InboxRow";
 const SECTIONS: Record<InboxKind, string> = {
   gate: "Approvals",
   question: "Questions",
+  wakeup_expired: "Expired wake-ups",
   notice: "Questions",
   trust: "Questions",
   cap: "Paused by a cap",
   error: "Problems",
+  automation: "Problems",
   runtime_offline: "Problems",
   stalled: "Problems",
   review: "Ready for review",

@@ -1,8 +1,8 @@
-import { FolderLock, MessageCircleMore } from "lucide-react";
+import { AlarmClockOff, FolderLock, MessageCircleMore, ZapOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { InboxItem } from "../../api/generated";
-import { go } from "../../app/route";
+import { go, type Route } from "../../app/route";
 import { Ago, Cost } from "../../kit/figures";
 import { type Look, Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
@@ -11,25 +11,32 @@ import { useSteady } from "../../lib/useSteady";
 import { NextButton } from "../task/NextButton";
 import { TaskMenu } from "../task/TaskMenu";
 import { ACTIVITIES, activityLook } from "../tasks/looks";
-import { GateAsk, NoticeAsk, TrustAsk } from "./asks";
+import { AutomationAsk, GateAsk, NoticeAsk, TrustAsk } from "./asks";
 import "./inbox.css";
 
 export function inboxLook({ kind, task }: InboxItem): Look {
   if (kind === "gate") return ACTIVITIES.gated;
   if (kind === "question") return ACTIVITIES.awaiting_user;
   if (kind === "notice") return { label: "Question", icon: MessageCircleMore, tone: "accent" };
+  if (kind === "wakeup_expired") return { label: "Wake-up expired", icon: AlarmClockOff, tone: "warning" };
+  if (kind === "automation") return { label: "Not firing", icon: ZapOff, tone: "danger" };
   return task ? activityLook(task.activity) : { label: "Not trusted", icon: FolderLock, tone: "warning" };
+}
+
+function placeOf({ task, automation, project }: InboxItem): Route {
+  if (task) return { view: "task", task: task.id };
+  return automation ? { view: "automations", automation: automation.name } : { view: "tasks", project: project?.name };
 }
 
 type Props = { item: InboxItem; position: number; selected: boolean; onFocus: () => void };
 
 export function InboxRow({ item, position, selected, onFocus }: Props): ReactNode {
-  const { task, gate, notice, project } = item;
+  const { task, gate, notice, project, automation } = item;
   const action = useAction();
   // When a row leaves, the next slides under the pointer, and must not take the rest of a double click.
   const held = !useSteady(String(position));
   const look = inboxLook(item);
-  const title = task?.title ?? project?.name;
+  const title = task?.title ?? automation?.name ?? project?.name;
   // There can be many, and they all say the same, so each takes one line.
   const review = item.kind === "review";
   const next = task && <NextButton task={task} action={action} variant="plain" held={held} />;
@@ -46,15 +53,14 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
         <button
           type="button"
           className="inbox-title truncate"
-          onClick={() =>
-            go(task ? { view: "task", task: task.id } : { view: "tasks", project: project?.name })
-          }
+onClick={() => go(placeOf(item))}
         >
           {title}
         </button>
         <span className="inbox-facts">
           <span className="unseen">{look.label}</span>
           {task && <span className="figure">{task.id}</span>}
+          {automation && <span>Automation</span>}
           {task?.project && <span className="truncate">{task.project}</span>}
         </span>
         <span className="inbox-facts">
@@ -66,6 +72,7 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
       {gate && <GateAsk gate={gate} action={action} held={held} />}
       {notice && <NoticeAsk notice={notice} action={action} held={held} />}
       {project && <TrustAsk project={project} message={item.message} action={action} held={held} />}
+      {automation && <AutomationAsk automation={automation} message={item.message} action={action} held={held} />}
       {task && !gate && !notice && !review && (
         <div className="inbox-line">
           <p className="selectable">

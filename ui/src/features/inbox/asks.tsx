@@ -2,12 +2,13 @@
 
 import type { ReactNode } from "react";
 import type { Action } from "../../api/action";
-import type { Gate, Notice, NoticeKind, Project } from "../../api/generated";
+import type { Automation, Gate, Notice, NoticeKind, Project } from "../../api/generated";
 import { command } from "../../api/host";
-import { gateDialog } from "../../app/route";
+import { gateDialog, go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { Markdown } from "../../kit/Markdown";
+import { Sentence } from "../../kit/Sentence";
 import { savedText, useStore } from "../../lib/store";
 import { GateAction, GateWhy, isShort } from "../gates/Action";
 
@@ -105,6 +106,26 @@ export function TrustAsk({
       <Button held={held} onClick={answer("on")}>
         Trust
       </Button>
+    </div>
+  );
+}
+
+export function AutomationAsk({ automation: { name, paused, last }, message, action, held }: Props & { automation: Automation; message: string }): ReactNode {
+  const resume = (): void => action.run(() => command("EditAutomation", { automation: name, paused: false }));
+  return (
+    <div className="inbox-line">
+      <p className="selectable">
+        <Sentence text={message} />
+        {paused && last && (
+          <span className="inbox-advice">
+            <Sentence text={last.message} />
+          </span>
+        )}
+      </p>
+      <Button variant={paused ? "quiet" : "plain"} onClick={() => go({ view: "automations", automation: name })}>
+        {paused ? "See the history" : "Open"}
+      </Button>
+      {paused && <Button held={held} onClick={resume}>Resume</Button>}
     </div>
   );
 }

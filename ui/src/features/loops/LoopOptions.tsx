@@ -11,18 +11,20 @@ export function filled(chosen: Chosen): Chosen {
   return Object.fromEntries(Object.entries(chosen).filter(([, value]) => value.trim()));
 }
 
-type Props = { chosen: Chosen; onChange: (chosen: Chosen) => void; inherited: Setting[]; team: boolean };
+type Props = { chosen: Chosen; onChange: (chosen: Chosen) => void; inherited: Setting[]; team: boolean;
+/** It has a loop's default caps even if it is not one. */
+unattended?: boolean };
 
 export function isLoop({ chosen, inherited, team }: Omit<Props, "onChange">): boolean {
   return team || (chosen.until_done ?? inherited.find(({ key }) => key === "until_done")?.value) === "on";
 }
 
 export function LoopOptions(props: Props): ReactNode {
-  const { chosen, onChange, inherited, team } = props;
+  const { chosen, onChange, inherited, team, unattended } = props;
   const loop = isLoop(props);
   const input = (key: SettingKey, label: string, hint: (value: string) => string): ReactNode => {
     const setting = inherited.find((one) => one.key === key);
-    const value = (loop ? setting?.value_in_loop : setting?.value) ?? "off";
+    const value = (loop || unattended ? setting?.value_in_loop : setting?.value) ?? "off";
     return (
       <Input
         aria-label={label}

@@ -1,4 +1,4 @@
-import { CalendarClock, CircleDashed, Cpu, Folder, FolderX, Play } from "lucide-react";
+import { CalendarClock, CircleDashed, Cpu, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
 import type { Priority } from "../../api/generated";
@@ -10,9 +10,10 @@ import { Input, TextBox } from "../../kit/fields";
 import { Modal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { savedText, useStore } from "../../lib/store";
+import { useStore } from "../../lib/store";
 import { type Chosen, filled, isLoop, LoopOptions } from "../loops/LoopOptions";
-import { AssigneePicker, assignee, PriorityPicker } from "../tasks/pickers";
+import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "../tasks/pickers";
+import { lastProject, useDefaultAgent, useInherited, useUsualProject } from "./defaults";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
 import { StartTime } from "./StartTime";
 import { useWorkspace, WorkspacePicker } from "./WorkspacePicker";
@@ -27,13 +28,11 @@ const STARTS: Option<Start>[] = [
   { value: "backlog", label: "Backlog", icon: <CircleDashed /> },
 ];
 
-const lastProject = savedText("last-project");
 
 type Props = { project: string | undefined; onClose: () => void };
 
 export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const body = useStore(taskDraft);
-  const projects = useRead("ListProjects", {}).data ?? [];
   const [chosenProject, setProject] = useState(listed);
   const [chosenAgent, setAgent] = useState<string | null>();
   const [priority, setPriority] = useState<Priority>("normal");
@@ -43,14 +42,12 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const [chosen, setChosen] = useState<Chosen>({});
   const action = useAction();
 
-  const usual = projects.find(({ name }) => name === lastProject.get()) ?? projects[0];
-  const project = chosenProject ?? usual?.name ?? "";
+  const usual = useUsualProject();
+  const project = chosenProject ?? usual;
   const defaultAgent = useDefaultAgent(project);
   const agent = chosenAgent === undefined ? defaultAgent : chosenAgent;
 
-  const inherited =
-    useRead("ListSettings", { scope: project ? { kind: "project", project } : { kind: "global" } }).data ??
-    [];
+  const inherited = useInherited(project);
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
   const workspace = useWorkspace(project, isLoop({ chosen, inherited, team }));
 
@@ -59,7 +56,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
     action.run(async () => {
       const task = await command("AddTask", {
         body,
-        place: project ? { kind: "project", project } : { kind: "scratch" },
+        place: place(project),
         assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
         priority,
         model: model.trim() || undefined,
@@ -93,16 +90,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
           onEnter={create}
         />
         <div className="new-task-options">
-          <Picker
-            quiet
-            label="Project"
-            value={project}
-            onChange={setProject}
-            options={[
-              ...projects.map(({ name }) => ({ value: name, label: name, icon: <Folder /> })),
-              { value: "", label: "No project", icon: <FolderX />, hint: "A scratch folder" },
-            ]}
-          />
+<ProjectPicker value={project} onChange={setProject} />
           {project && <WorkspacePicker {...workspace} />}
           <AssigneePicker value={agent} onChange={setAgent} />
           <PriorityPicker value={priority} onChange={setPriority} />
@@ -128,12 +116,3 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   );
 }
 
-/** Who would take a task that names no agent. A project can have a default of its own. */
-function useDefaultAgent(project: string): string | null {
-  const overall = useRead("ListAgents", {}).data?.find((agent) => agent.is_default);
-  const settings = useRead("ListSettings", {
-    scope: project ? { kind: "project", project } : { kind: "global" },
-  });
-  const own = settings.data?.find(({ key, source }) => key === "default_agent" && source === "project");
-  return own?.value ?? overall?.name ?? null;
-}

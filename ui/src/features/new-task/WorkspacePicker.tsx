@@ -2,6 +2,7 @@ import { FolderPen, GitBranch } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRead } from "../../api/read";
 import { Picker } from "../../kit/Picker";
+import { useInherited } from "./defaults";
 
 const PLACES = [
   { value: "in_place", label: "In place", icon: <FolderPen />, hint: "In the project’s folder" },
@@ -15,16 +16,14 @@ type Workspace = {
   choose: (value: string) => void;
 };
 
-/** A loop would hold the project's folder for hours, so it gets a worktree unless the project says otherwise. */
-export function useWorkspace(project: string, loops: boolean): Workspace {
-  const [chosen, choose] = useState<string>();
+/** Unattended work would hold the project's folder unseen, so it gets a worktree unless the project says otherwise. */
+export function useWorkspace(project: string, unattended: boolean, initial?: string): Workspace {
+  const [chosen, choose] = useState(initial);
   const inRepository = useRead("ListProjects", {}).data?.find(({ name }) => name === project)?.in_repository;
-  const setting = useRead("ListSettings", {
-    scope: project ? { kind: "project", project } : { kind: "global" },
-  }).data?.find(({ key }) => key === "workspace");
+  const setting = useInherited(project).find(({ key }) => key === "workspace");
   const own = setting?.source === "project";
   const usual = setting && (own || inRepository) ? setting.value : "in_place";
-  const workspace = chosen ?? (loops && inRepository && !own ? "worktree" : undefined);
+  const workspace = chosen ?? (unattended && inRepository && !own ? "worktree" : undefined);
   return { value: workspace ?? usual, settings: project && workspace ? { workspace } : {}, choose };
 }
 

@@ -6,11 +6,17 @@ export const WHEN_EXAMPLES = "22:30, 7am, in 45 min or 2027-01-31 09:00";
 const SPAN = /^(?:in )?(\d{1,4}) ?(?:(m)(?:ins?|inutes?)?|(h)(?:rs?|ours?)?|d(?:ays?)?)$/;
 const CLOCK = /^(?:(\d{4}-\d\d-\d\d)[ t]|(tomorrow) )?(?:at )?(\d\d?)(?:[:.](\d\d))? ?(am|pm)?$/;
 
+/** `45 min` or `2h`, in milliseconds. */
+export function parseSpan(text: string): number | null {
+  const span = SPAN.exec(text.trim().toLowerCase().replace(/\s+/g, " "));
+  return span && Number(span[1]) * (span[2] ? MINUTE : span[3] ? HOUR : DAY);
+}
+
 /** A span from now, or a local time. A time with no day is the next one to come. */
 export function parseWhen(text: string, now: Date): Date | null {
   const words = text.trim().toLowerCase().replace(/\s+/g, " ");
-  const span = SPAN.exec(words);
-  if (span) return new Date(now.getTime() + Number(span[1]) * (span[2] ? MINUTE : span[3] ? HOUR : DAY));
+  const span = parseSpan(words);
+  if (span !== null) return new Date(now.getTime() + span);
 
   const [, day, tomorrow, hourText, minuteText, half] = CLOCK.exec(words) ?? [];
   // A bare "7" could be morning, evening or minutes.

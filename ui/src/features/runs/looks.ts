@@ -25,6 +25,8 @@ const STATES: Record<RunState, Look> = {
 export const TRIGGERS: Record<Trigger, string> = {
   assignment: "Assignment",
   message: "Message",
+  automation: "Automation",
+  wakeup: "Wake-up",
   retry: "Retry",
   rerun: "Rerun",
   mention: "Mention",

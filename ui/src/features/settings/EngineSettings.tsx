@@ -11,7 +11,7 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { SETTING_NAMES } from "./names";
 
-type Group = "runs" | "loops" | "gates" | "app";
+type Group = "runs" | "loops" | "automations" | "gates" | "app";
 
 /** Every other key is listed under Runs. */
 const GROUPS: Partial<Record<SettingKey, Group>> = {
@@ -27,6 +27,9 @@ const GROUPS: Partial<Record<SettingKey, Group>> = {
   max_accept_checks: "loops",
   max_wait_min: "loops",
   max_window_percent: "loops",
+  skip_while_active: "automations",
+  close_unchanged: "automations",
+  webhook_port: "automations",
   gate_mode: "gates",
   gate_hold_min: "gates",
   trust_repo_config: "gates",

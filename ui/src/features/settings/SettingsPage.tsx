@@ -26,7 +26,7 @@ const AWAITED: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== "Ge
 
 const SHORTCUTS = {
   "New task": ["C"],
-  "Go to a view": [`${MOD} 1–5`],
+  "Go to a view": [`${MOD} 1–7`],
   "Search tasks": ["/"],
   "Next or previous task or file": ["J", "K"],
   "Write a message": ["R"],

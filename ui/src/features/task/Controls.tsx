@@ -3,6 +3,7 @@ import {
   ArchiveRestore,
   CirclePause,
   CircleStop,
+  ListPlus,
   MessageSquarePlus,
   Play,
   RefreshCcwDot,
@@ -13,7 +14,7 @@ import { type ReactNode, useState } from "react";
 import type { Action } from "../../api/action";
 import type { Run, Task } from "../../api/generated";
 import { command } from "../../api/host";
-import { backToList } from "../../app/route";
+import { go, listOf } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
@@ -23,7 +24,8 @@ import { isStoppable } from "./actions";
 
 type Props = { task: Task; runs: Run[]; action: Action };
 
-export function Controls({ task: { id: task, archived, activity }, runs, action }: Props): ReactNode {
+export function Controls({ task: whole, runs, action }: Props): ReactNode {
+  const { id: task, archived, activity, kind } = whole;
   const [deleting, setDeleting] = useState(false);
   const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
   const start = (fresh: boolean): (() => void) => sends(() => command("StartTask", { task, fresh }));
@@ -48,6 +50,11 @@ export function Controls({ task: { id: task, archived, activity }, runs, action 
           onClick={sends(() => command("StopTask", { task }))}
         >
           Stop
+        </Button>
+      )}
+      {kind !== "task" && (
+        <Button icon={ListPlus} title="Put it in Tasks, with its thread and session" onClick={sends(() => command("KeepAsTask", { task }))}>
+          Make it a task
         </Button>
       )}
       <ActionMenu
@@ -77,14 +84,14 @@ export function Controls({ task: { id: task, archived, activity }, runs, action 
       />
       {deleting && (
         <FormModal
-          title={`Delete ${task}?`}
-          submit="Delete task"
+          title={kind === "chat" ? "Delete this chat?" : `Delete ${task}?`}
+          submit={kind === "chat" ? "Delete chat" : "Delete task"}
           danger
           onClose={() => setDeleting(false)}
           onSubmit={async () => {
             await command("DeleteTask", { task });
             messageDraft(task).set("");
-            backToList();
+            go(listOf(whole));
           }}
         >
           <p>

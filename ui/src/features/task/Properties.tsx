@@ -1,13 +1,17 @@
-import { Cpu, Folder, Repeat } from "lucide-react";
+import { Cpu, Folder, Repeat, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
 import { command } from "../../api/host";
+import { go } from "../../app/route";
+import { Button } from "../../kit/Button";
 import { InPlaceInput } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
+import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
 
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
+  const { automation } = task;
+  const chat = task.kind === "chat";
   const action = useAction();
   const edit = (change: Omit<EditTask, "task">, saved?: () => void): void =>
     action.run(() => command("EditTask", { task: task.id, ...change }).then(saved));
@@ -21,13 +25,18 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
         onSave={(title, saved) => edit({ title }, saved)}
       />
       <div className="task-properties">
-        <StatusPicker value={task.status} onChange={(status) => edit({ status })} />
-        <AssigneePicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
-        <PriorityPicker value={task.priority} onChange={(priority) => edit({ priority })} />
+        {!chat && <StatusPicker value={task.status} onChange={(status) => edit({ status })} />}
+        {chat ? <AgentPicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} /> : <AssigneePicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />}
+        {!chat && <PriorityPicker value={task.priority} onChange={(priority) => edit({ priority })} />}
         <span className="task-folder marked" title={task.folder ?? undefined}>
           <Folder />
           <span className="truncate">{task.project ?? "Scratch folder"}</span>
         </span>
+        {automation && (
+          <Button variant="quiet" small icon={Zap} title="The automation that made it" onClick={() => go({ view: "automations", automation })}>
+            <span className="picker-value truncate">Made by {automation}</span>
+          </Button>
+        )}
         {task.until_done && (
           <span className="task-folder marked">
             <Repeat />

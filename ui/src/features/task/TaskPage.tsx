@@ -1,12 +1,12 @@
-import { ChevronRight, PanelRight } from "lucide-react";
+import { PanelRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
-import type { RunId, TaskId } from "../../api/generated";
+import type { RunId, Task, TaskId } from "../../api/generated";
 import { asProblem } from "../../api/problem";
 import { useRead } from "../../api/read";
-import { backToList, go, listView } from "../../app/route";
+import { go, listOf } from "../../app/route";
 import { IconButton } from "../../kit/Button";
-import { PageBody, PageHeader } from "../../kit/Page";
+import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useShortcuts } from "../../lib/shortcuts";
 import { ChangesTab } from "../changes/ChangesTab";
@@ -16,6 +16,7 @@ import { RunLog } from "../runs/RunLog";
 import { Composer } from "../thread/Composer";
 import { Thread } from "../thread/Thread";
 import { Transcript } from "../transcript/Transcript";
+import { WakeLater } from "../wakeups/WakeLater";
 import { Banner } from "./Banner";
 import { Controls } from "./Controls";
 import { LivePill } from "./LivePill";
@@ -24,23 +25,27 @@ import "./task.css";
 
 const RUN_LOG_FITS_PX = 1150;
 
+const LISTS = { inbox: "Needs you", tasks: "Tasks", chats: "Chats", automations: "Automations" };
+
 type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean };
 
 export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
   const besideThread = useState(window.innerWidth >= RUN_LOG_FITS_PX);
-  // A diff needs the width.
-  const besideDiff = useState(false);
-  const [logOpen, setLogOpen] = changes ? besideDiff : besideThread;
+  // A diff needs the width, and a chat the quiet.
+  const onRequest = useState(false);
+  const chat = task?.kind === "chat";
+  const [logOpen, setLogOpen] = changes || chat ? onRequest : besideThread;
   const action = useAction();
 
   const transcript = runs?.find((run) => run.id === openRun);
   const latest = runs?.findLast(isWorking) ?? runs?.findLast((run) => run.started_at) ?? runs?.at(-1);
   const show = (run?: RunId): void => go({ view: "task", task: id, run });
   const showChanges = (): void => go({ view: "task", task: id, changes: true });
+  const list = listOf(task);
   useShortcuts({
-    escape: () => (transcript || changes ? show() : backToList()),
+    escape: () => (transcript || changes ? show() : go(list)),
     d: () => (changes ? show() : showChanges()),
     t: () => show(transcript ? undefined : latest?.id),
     l: () => setLogOpen(!logOpen),
@@ -48,10 +53,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
 
   const crumbs = (
     <>
-      <button type="button" className="task-crumb" title="Back to the list (Esc)" onClick={backToList}>
-        {listView() === "inbox" ? "Needs you" : "Tasks"}
-      </button>
-      <ChevronRight className="faint" />
+<Crumb label={(list.view === "automations" && list.automation) || LISTS[list.view]} onClick={() => go(list)} />
       <span className="selectable">{id}</span>
       {task?.archived && <span className="tag">Archived</span>}
     </>
@@ -80,16 +82,16 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
           onClick={() => setLogOpen(!logOpen)}
         />
       </PageHeader>
-      <div className="task">
+      <div className="task" data-kind={task.kind}>
         <div className="task-main">
           <div className="task-top">
             <div className="task-column">
               <Properties task={task} />
-              <Banner task={task} action={action} />
+              {!(chat && speaksForItself(task)) && <Banner task={task} action={action} />}
               <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
               <nav className="task-tabs" aria-label="Task">
                 <button type="button" aria-current={!transcript && !changes} onClick={() => show()}>
-                  Thread
+{chat ? "Chat" : "Thread"}
                 </button>
                 {latest && (
                   <button
@@ -106,6 +108,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
                     Changes
                   </button>
                 )}
+<WakeLater task={task} />
               </nav>
             </div>
           </div>
@@ -126,4 +129,10 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
       </div>
     </>
   );
+}
+
+/** In a chat, the reply and the live output already say this much. */
+function speaksForItself({ activity: { state, reason, stale, stalled }, warning }: Task): boolean {
+  const everyday = state === "completed" || state === "running" || reason === "queued";
+  return everyday && !stale && !stalled && !warning;
 }

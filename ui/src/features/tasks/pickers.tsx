@@ -1,6 +1,6 @@
-import { Bot, UserRoundX, Users } from "lucide-react";
+import { Bot, Folder, FolderX, UserRoundX, Users } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Agent, Assignee, Priority, TaskStatus } from "../../api/generated";
+import type { Agent, Assignee, Place, Priority, TaskStatus } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { type Look, Mark } from "../../kit/Mark";
 import { type Option, Picker } from "../../kit/Picker";
@@ -56,4 +56,27 @@ export function AssigneePicker({ value, onChange }: Props<string | null>): React
       onChange={(name) => onChange(name || null)}
     />
   );
+}
+
+export function place(project: string): Place {
+  return project ? { kind: "project", project } : { kind: "scratch" };
+}
+
+/** Empty is no project. */
+export function ProjectPicker(props: Props<string>): ReactNode {
+  const projects = useRead("ListProjects", {}).data ?? [];
+  return (
+    <Picker quiet label="Project" {...props}
+      options={[
+        ...projects.map(({ name }) => ({ value: name, label: name, icon: <Folder /> })),
+        { value: "", label: "No project", icon: <FolderX />, hint: "A scratch folder" },
+      ]}
+    />
+  );
+}
+
+/** For a chat, which is with one agent and never a team. */
+export function AgentPicker({ value, onChange }: { value: string | null; onChange: (name: string) => void }): ReactNode {
+  const agents = useAgents().map(({ name, model }) => ({ value: name, label: name, hint: model ?? "", icon: <Bot /> }));
+  return <Picker quiet label="Agent" value={value ?? "Choose an agent"} options={agents} onChange={onChange} />;
 }

@@ -13,8 +13,8 @@ export function Brief({ task }: { task: TaskDetail }): ReactNode {
   const [edit, setEdit] = useState<string | null>(null);
   return (
     <PostFrame
-      author="user"
-      name="You"
+      author={task.automation ? "drover" : "user"}
+      name={task.automation ?? "You"}
       at={task.created_at}
       aside={
         <IconButton icon={Pencil} label="Edit the description" small onClick={() => setEdit(task.body)} />

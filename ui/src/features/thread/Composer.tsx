@@ -54,6 +54,7 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
           aria-keyshortcuts="R"
           placeholder={task.assignee ? `Message ${task.assignee}…` : "Write a message…"}
           rows={1}
+          autoFocus={task.kind === "chat"}
           value={text}
           onText={draft.set}
           onEnter={send}

@@ -10,6 +10,7 @@ import { count } from "../../lib/format";
 import { TaskAsks } from "../inbox/TaskAsks";
 import { isWorking } from "../runs/looks";
 import { ACTIVITIES } from "../tasks/looks";
+import { Wakeups } from "../wakeups/Wakeups";
 import { Brief } from "./Brief";
 import { interleave, isRoutine } from "./items";
 import { PostView, WorkingPost } from "./posts";
@@ -24,7 +25,8 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
   const [everyEvent, setEveryEvent] = useState(false);
   const [shown, setShown] = useState(ITEMS_STEP);
 
-  const ending = runs.length > 0 ? endingOf(task.activity) : null;
+  const chat = task.kind === "chat";
+  const ending = runs.length > 0 && !chat ? endingOf(task.activity) : null;
   const events = history.data ?? [];
   // The banner and the last line already tell the present activity.
   const present = events.findLast((event) => event.kind === "activity");
@@ -34,7 +36,7 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
   return (
     <section className="thread" aria-label="Thread" ref={useStickToEnd()}>
       <div className="task-column" hidden={posts.isPending || history.isPending}>
-        <Brief task={task} />
+        {!chat && <Brief task={task} />}
         <ProblemNote problem={posts.error ?? history.error} />
         {items.length > shown && (
           <div className="thread-line">
@@ -56,6 +58,7 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
           <WorkingPost key={run.id} run={run} />
         ))}
         <TaskAsks task={task} />
+<Wakeups of={task.wakeups} />
         <div className="thread-line thread-last">
           {ending && (
             <>
@@ -65,7 +68,7 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
               </span>
             </>
           )}
-          {runs.length > 0 && events.length > notable.length && (
+          {runs.length > 0 && !chat && events.length > notable.length && (
             <Button variant="quiet" small onClick={() => setEveryEvent(!everyEvent)}>
               {everyEvent ? "Hide routine events" : `Show all ${count(events.length, "event")}`}
             </Button>

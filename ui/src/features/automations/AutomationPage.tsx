@@ -1,0 +1,96 @@
+import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action";
+import type { Automation, SavedAutomation, SettingKey } from "../../api/generated";
+import { command } from "../../api/host";
+import { useRead } from "../../api/read";
+import { go } from "../../app/route";
+import { Button } from "../../kit/Button";
+import { CommandLine } from "../../kit/Copy";
+import { Countdown } from "../../kit/figures";
+import { LongText } from "../../kit/LongText";
+import { FormModal } from "../../kit/Modal";
+import { Crumb, PageBody, PageHeader } from "../../kit/Page";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { weekdayClock } from "../../lib/format";
+import { useShortcuts } from "../../lib/shortcuts";
+import { SETTING_NAMES } from "../settings/names";
+import { Controls } from "./Controls";
+import type { Editing } from "./Editor";
+import { History } from "./History";
+import { MODES, scheduleWords, triggerWords, trouble } from "./looks";
+
+type Saved = { onSaved: (saved: SavedAutomation) => void };
+
+export function AutomationPage({ name, onEdit, onSaved }: Saved & { name: string; onEdit: (editing: Editing) => void }): ReactNode {
+  const { data, error } = useRead("GetAutomation", { automation: name });
+  const automation = error ? undefined : data;
+  const action = useAction();
+  const back = (): void => go({ view: "automations" });
+  useShortcuts({ escape: back });
+  const fault = automation && trouble(automation);
+  const advice = automation?.paused === "failures" ? "The history says why. Resume it once that is mended." : "";
+  return (
+    <>
+      <PageHeader title={<><Crumb label="Automations" onClick={back} /><span className="truncate">{name}</span>{automation?.paused && <span className="tag">Paused</span>}</>}>
+        {automation && <Controls automation={automation} action={action} onEdit={() => onEdit({ saved: automation })} />}
+      </PageHeader>
+      <PageBody>
+        <ProblemNote problem={error} />
+        {automation && (
+          <>
+            <div className="section">
+              <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+              <ProblemNote problem={fault && { code: "refused", message: fault, advice }} />
+              <Facts automation={automation} onSaved={onSaved} />
+            </div>
+            <History name={name} />
+          </>
+        )}
+      </PageBody>
+    </>
+  );
+}
+
+function Facts({ automation, onSaved }: Saved & { automation: Automation }): ReactNode {
+  const { name, prompt, schedule, next_at, webhook, watch, assignee, model, project, mode } = automation;
+  const { workspace, ...settings } = automation.settings;
+  const [replacing, setReplacing] = useState(false);
+  const where = [assignee || "No assignee", model, project ?? "Scratch folder", workspace === "worktree" && "In a worktree", MODES[mode].label];
+  const own = Object.entries(settings).map(([key, value]) => `${SETTING_NAMES[key as SettingKey]}: ${value}`);
+  return (
+    <dl className="card automation-facts selectable">
+      <Fact label="Prompt"><div className="automation-prompt"><LongText text={prompt} /></div></Fact>
+      {schedule && (
+        <Fact label="Schedule">
+          <span title={schedule.cron}>{scheduleWords(schedule)}</span>
+          {next_at && <span className="faint">Next {weekdayClock(next_at)}, <Countdown to={next_at} /></span>}
+        </Fact>
+      )}
+      {webhook && (
+        <Fact label="Webhook">
+          <CommandLine command={webhook} />
+          <Button small onClick={() => setReplacing(true)}>New secret…</Button>
+          {replacing && (
+            <FormModal title="Replace the secret?" submit="Replace secret" danger onClose={() => setReplacing(false)}
+              onSubmit={() => command("EditAutomation", { automation: name, webhook: true }).then(onSaved)}>
+              <p>Calls with the old secret are refused from now on. The URL stays the same.</p>
+            </FormModal>
+          )}
+        </Fact>
+      )}
+      {watch && <Fact label="Files"><code className="quoted">{watch}</code></Fact>}
+      {!schedule && !webhook && !watch && <Fact label="Starts">{triggerWords(automation)}</Fact>}
+      <Fact label="Work">{where.filter(Boolean).join(" · ")}</Fact>
+      {own.length > 0 && <Fact label="Settings">{own.join(" · ")}</Fact>}
+    </dl>
+  );
+}
+
+function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="card-row">
+      <dt>{label}</dt>
+      <dd className="grow">{children}</dd>
+    </div>
+  );
+}

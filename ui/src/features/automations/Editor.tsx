@@ -1,0 +1,114 @@
+import { Cpu } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Automation, SavedAutomation, SettingKey } from "../../api/generated";
+import { command } from "../../api/host";
+import { useRead } from "../../api/read";
+import { Field, Input, TextBox, Toggle } from "../../kit/fields";
+import { FormModal } from "../../kit/Modal";
+import { Segmented } from "../../kit/Segmented";
+import { LoopOptions } from "../loops/LoopOptions";
+import { useDefaultAgent, useInherited, useUsualProject } from "../new-task/defaults";
+import { useWorkspace, WorkspacePicker } from "../new-task/WorkspacePicker";
+import { SETTING_NAMES } from "../settings/names";
+import { AssigneePicker, PriorityPicker, ProjectPicker } from "../tasks/pickers";
+import { changes, type Draft, draftOf, whole } from "./draft";
+import { MODES } from "./looks";
+import { ScheduleFields } from "./ScheduleFields";
+
+/** With `saved` it edits that one. Otherwise it makes a new one, from `preset` if there is one. */
+export type Editing = { saved?: Automation; preset?: Partial<Draft> };
+
+type Props = Editing & { onSaved: (saved: SavedAutomation) => void; onClose: () => void };
+
+export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
+  const [typed, setTyped] = useState<Partial<Draft>>(saved ? draftOf(saved) : (preset ?? {}));
+  const change = (part: Partial<Draft>): void => setTyped((before) => ({ ...before, ...part }));
+  const sets = <K extends keyof Draft>(key: K) => (value: Draft[K]): void => change({ [key]: value });
+
+  const usualProject = useUsualProject();
+  const project = typed.project ?? usualProject;
+  const draft: Draft = { ...draftOf(), project, assignee: useDefaultAgent(project), ...typed };
+  const inherited = useInherited(project);
+  const team = useRead("ListTeams", {}).data?.some(({ name }) => name === draft.assignee) ?? false;
+  // One that exists stays where it works, unless it moves to another project.
+  const workspace = useWorkspace(project, project !== saved?.project, saved?.settings.workspace);
+
+  const save = async (): Promise<void> => {
+    const final = { ...draft, settings: { ...draft.settings, workspace: workspace.settings.workspace ?? "" } };
+    return (saved ? command("EditAutomation", changes(saved, final)) : command("AddAutomation", whole(final))).then(onSaved);
+  };
+  const setting = (key: SettingKey): ReactNode => (
+    <span className="loop-toggle">
+      <Toggle
+        label={SETTING_NAMES[key]}
+        on={(draft.settings[key] ?? inherited.find((one) => one.key === key)?.value) === "on"}
+        onChange={(on) => change({ settings: { ...draft.settings, [key]: on ? "on" : "off" } })}
+      />
+      {SETTING_NAMES[key]}
+    </span>
+  );
+
+  return (
+    <FormModal title={saved ? `Edit ${saved.name}` : "New automation"} submit={saved ? "Save" : "Add automation"} wide onSubmit={save} onClose={onClose}>
+      <div className="automation-form">
+        <Field label="Name">
+          {(id) => <Input id={id} placeholder="Nightly tests" value={draft.name} onText={sets("name")} />}
+        </Field>
+        <div className="automation-group">
+          <Field label="Prompt">
+            {(id) => <TextBox id={id} rows={3} placeholder="What should the agent do each time?" value={draft.prompt} onText={sets("prompt")} />}
+          </Field>
+          <div className="new-task-options">
+            <ProjectPicker value={project} onChange={sets("project")} />
+            {project && <WorkspacePicker {...workspace} />}
+            <AssigneePicker value={draft.assignee} onChange={sets("assignee")} />
+            <PriorityPicker value={draft.priority} onChange={sets("priority")} />
+            <span className="chip-input">
+              <Cpu />
+              <Input aria-label="Model" placeholder="Agent’s model" value={draft.model} onText={sets("model")} />
+            </span>
+          </div>
+          <LoopOptions chosen={draft.settings} onChange={sets("settings")} inherited={inherited} team={team} unattended />
+        </div>
+        <ul className="card" aria-label="Triggers">
+          <Trigger label="On a schedule" on={draft.scheduled} onChange={sets("scheduled")}>
+            <ScheduleFields cron={draft.cron} zone={draft.zone} onChange={change} />
+          </Trigger>
+          <Trigger label="On a webhook call" on={draft.webhook} onChange={sets("webhook")}>
+            <p className="field-hint">
+              {saved?.webhook ? "It keeps its URL and its secret." : "You get a URL on this machine and a secret when you save."}
+            </p>
+          </Trigger>
+          <Trigger label="When files change" on={draft.watching} onChange={sets("watching")}>
+            <Input aria-label="Files to watch" mono placeholder="src/**/*.rs" value={draft.watch} onText={sets("watch")} />
+            <p className="field-hint">A glob within the project. An agent’s own edits do not count.</p>
+          </Trigger>
+        </ul>
+        <div className="automation-group">
+          <div className="row">
+            <Segmented label="Each firing" value={draft.mode} options={MODES} onChange={sets("mode")} />
+            <span className="field-hint">{MODES[draft.mode].hint}</span>
+          </div>
+          <div className="row">
+            {setting("skip_while_active")}
+            {draft.mode === "create_task" && setting("close_unchanged")}
+          </div>
+        </div>
+      </div>
+    </FormModal>
+  );
+}
+
+type TriggerProps = { label: string; on: boolean; onChange: (on: boolean) => void; children: ReactNode };
+
+function Trigger({ children, ...toggle }: TriggerProps): ReactNode {
+  return (
+    <li className="trigger">
+      <div className="row">
+        <span className="grow">{toggle.label}</span>
+        <Toggle {...toggle} />
+      </div>
+      {toggle.on && children}
+    </li>
+  );
+}

@@ -1,0 +1,70 @@
+import type { AddAutomation, Automation, AutomationMode, EditAutomation, Priority } from "../../api/generated";
+import { invalid } from "../../api/problem";
+import { type Chosen, filled } from "../loops/LoopOptions";
+import { assignee, place } from "../tasks/pickers";
+
+/** An automation as it is typed. A trigger that is turned off keeps its text. */
+export type Draft = {
+  name: string;
+  prompt: string;
+  assignee: string | null;
+  project: string;
+  mode: AutomationMode;
+  model: string;
+  priority: Priority;
+  /** Also those that the form does not show. */
+  settings: Chosen;
+  scheduled: boolean;
+  cron: string;
+  zone: string;
+  webhook: boolean;
+  watching: boolean;
+  watch: string;
+};
+
+export function localZone(): string {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+export function draftOf(saved?: Automation): Draft {
+  return {
+    name: saved?.name ?? "",
+    prompt: saved?.prompt ?? "",
+    assignee: saved?.assignee ?? null,
+    project: saved?.project ?? "",
+    mode: saved?.mode ?? "create_task",
+    model: saved?.model ?? "",
+    priority: saved?.priority ?? "normal",
+    settings: saved?.settings ?? {},
+    scheduled: !saved || !!saved.schedule,
+    cron: saved?.schedule?.cron ?? "0 9 * * mon-fri",
+    zone: saved?.schedule?.zone ?? localZone(),
+    webhook: !!saved?.webhook,
+    watching: !!saved?.watch,
+    watch: saved?.watch ?? "",
+  };
+}
+
+export function whole(draft: Draft): AddAutomation {
+  const { name, prompt, mode, priority, webhook, scheduled, cron, zone, watching, watch } = draft;
+  // The engine reads an empty one as no trigger, which is not what its switch says.
+  if (scheduled && !cron.trim()) throw invalid("The schedule is empty.", "Choose one, or turn it off.");
+  if (watching && !watch.trim()) throw invalid("No files are named.", "Write a glob like “src/**/*.rs”, or turn the trigger off.");
+  return {
+    name, prompt, mode, priority, webhook,
+    assignee: assignee(draft.assignee),
+    place: place(draft.project),
+    model: draft.model.trim(),
+    settings: filled(draft.settings),
+    cron: scheduled ? cron : "",
+    zone: scheduled ? zone : undefined,
+    watch: watching ? watch : "",
+  };
+}
+
+/** Only what the user changed. Sending `webhook: true` again would replace the secret. */
+export function changes(saved: Automation, draft: Draft): EditAutomation {
+  const before: Record<string, unknown> = whole(draftOf(saved));
+  const changed = Object.entries(whole(draft)).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]));
+  return { automation: saved.name, ...Object.fromEntries(changed) };
+}

@@ -1,0 +1,69 @@
+import { MessageSquare, MessagesSquare } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Task } from "../../api/generated";
+import { go } from "../../app/route";
+import { Button } from "../../kit/Button";
+import { Ago, Cost } from "../../kit/figures";
+import { Mark } from "../../kit/Mark";
+import { Empty, PageBody, PageHeader } from "../../kit/Page";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { Segmented } from "../../kit/Segmented";
+import { createStore, useStore } from "../../lib/store";
+import { TaskMenu } from "../task/TaskMenu";
+import { activityLook } from "../tasks/looks";
+import { useTasks } from "../tasks/useTasks";
+import { NewChat } from "./NewChat";
+import "./chats.css";
+
+const SHELVES = {
+  open: { label: "Open", empty: "No chats yet", next: "Ask a question or think aloud with one agent. A chat stays out of Tasks until you make it one." },
+  archived: { label: "Archived", empty: "No archived chats", next: "Archive a chat from its menu to put it away without losing it." },
+};
+
+const shelfStore = createStore<keyof typeof SHELVES>("open");
+
+export function ChatsPage(): ReactNode {
+  const shelf = useStore(shelfStore);
+  const { tasks, error, loadMore } = useTasks({ kind: "chat", archived: shelf === "archived" });
+  return (
+    <>
+      <PageHeader title="Chats">
+        <Segmented label="Show" value={shelf} options={SHELVES} onChange={shelfStore.set} />
+      </PageHeader>
+      <PageBody>
+        <NewChat />
+        <ProblemNote problem={error} />
+        {tasks?.length === 0 && <Empty icon={MessagesSquare} title={SHELVES[shelf].empty} next={SHELVES[shelf].next} />}
+        {tasks && tasks.length > 0 && (
+          <ul className="card chats" aria-label="Chats">
+            {tasks.map((chat) => <ChatRow key={chat.id} chat={chat} />)}
+          </ul>
+        )}
+        {loadMore && <Button onClick={() => loadMore()}>Show earlier chats</Button>}
+      </PageBody>
+    </>
+  );
+}
+
+function ChatRow({ chat }: { chat: Task }): ReactNode {
+  const { activity } = chat;
+  const look = activityLook(activity);
+  const atRest = activity.state === "completed" || activity.state === "idle";
+  const row = (
+    <button type="button" className="task-row" onClick={() => go({ view: "task", task: chat.id })}>
+      {atRest ? <MessageSquare /> : <Mark look={look} />}
+      <span className="task-row-main">
+        <span className="row">
+          <span className="task-row-title truncate">{chat.title}</span>
+        </span>
+        <span className="task-row-note">
+          <span>{[chat.assignee, chat.project].filter(Boolean).join(" · ")}</span>
+          {!atRest && <span className="truncate" data-tone={look.tone}>{activity.message}</span>}
+        </span>
+      </span>
+      <Cost of={chat} hideZero />
+      <Ago time={activity.since} />
+    </button>
+  );
+  return <li aria-label={chat.title}><TaskMenu task={chat} row={row} /></li>;
+}

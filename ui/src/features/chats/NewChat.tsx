@@ -1,0 +1,51 @@
+import { ArrowUp } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action";
+import { command } from "../../api/host";
+import { go } from "../../app/route";
+import { IconButton } from "../../kit/Button";
+import { TextBox } from "../../kit/fields";
+import { ProblemNote } from "../../kit/ProblemNote";
+import { savedText, useStore } from "../../lib/store";
+import { useDefaultAgent, useUsualProject } from "../new-task/defaults";
+import { AgentPicker, assignee, ProjectPicker, place, useAgents } from "../tasks/pickers";
+
+const draft = savedText("draft:new-chat");
+
+export function NewChat(): ReactNode {
+  const text = useStore(draft);
+  const [chosenProject, setProject] = useState<string>();
+  const [chosenAgent, setAgent] = useState<string>();
+  const action = useAction();
+  const usualProject = useUsualProject();
+  const project = chosenProject ?? usualProject;
+  const usualAgent = useDefaultAgent(project);
+  const names = useAgents().map(({ name }) => name);
+  // The default can be a team, which takes no chats.
+  const agent = chosenAgent ?? names.find((name) => name === usualAgent) ?? names[0] ?? null;
+
+  const start = (): void => {
+    if (!text.trim()) return;
+    action.run(async () => {
+      const chat = await command("Chat", { assignee: assignee(agent), place: place(project), text, new: true });
+      draft.set("");
+      go({ view: "task", task: chat.id });
+    });
+  };
+  return (
+    <section className="section" aria-label="New chat">
+      <div className="new-chat">
+        <TextBox className="new-chat-text" aria-label="First message" placeholder={`Ask ${agent ?? "an agent"} anything…`} rows={2} autoFocus
+          value={text} onText={draft.set} onEnter={start}
+          onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()} />
+        <footer>
+          <AgentPicker value={agent} onChange={setAgent} />
+          <ProjectPicker value={project} onChange={setProject} />
+          <span className="grow" />
+          <IconButton icon={ArrowUp} label="Start the chat" title="Start the chat (Enter)" variant={text.trim() ? "primary" : "quiet"} disabled={!text.trim()} onClick={start} />
+        </footer>
+      </div>
+      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+    </section>
+  );
+}
