@@ -13,4 +13,5 @@ mod recovery;
 mod review;
 mod runs;
 mod scenarios;
+mod skills;
 mod window;

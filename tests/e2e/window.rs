@@ -6,6 +6,7 @@ mod inbox;
 mod loops;
 mod outside;
 mod scripted;
+mod skills;
 mod unattended;
 
 use drover_tests::{By, Sandbox, Window, css, keys, named, text};

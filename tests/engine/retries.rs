@@ -8,7 +8,7 @@ use crate::rig::*;
 /// uses no attempt or is no failure. The match is exhaustive, so a new reason needs its row.
 fn row(reason: FailureReason) -> Option<(&'static [Millis], bool)> {
     Some(match reason {
-        RuntimeOffline | RuntimeRecovery | Timeout => (&[0], false),
+        RuntimeOffline | RuntimeRecovery | Timeout | SkillBundleUnavailable => (&[0], false),
         AgentInactivity => (&[0], true),
         Network => (&[0, 5 * SECOND], false),
         Overloaded => (&[30 * SECOND, 2 * MINUTE], false),

@@ -2,7 +2,7 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, task,
+    agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, skill, task,
     team, usage, wait, wakeup,
 };
 
@@ -192,6 +192,9 @@ pub enum Command {
     /// Manage teams: agents that take turns on a task
     #[command(subcommand)]
     Team(team::Command),
+    /// Manage skills: SKILL.md folders that agents are given
+    #[command(subcommand)]
+    Skill(skill::Command),
     /// Manage the agent CLIs on this machine
     #[command(subcommand)]
     Runtime(runtime::Command),

@@ -5,7 +5,7 @@ use std::path::Path;
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
 use drover_store::{
-    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow,
+    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, SkillRow,
     TaskRow, TeamRow,
 };
 
@@ -120,6 +120,14 @@ pub fn automation(db: &Db, typed: &str) -> Result<AutomationRow> {
         let names = rows.into_iter().map(|row| row.name).collect();
         not_found("automation", typed, names, "Add one with `drover automation add`.")
     })
+}
+
+pub fn skill(db: &Db, typed: &str) -> Result<SkillRow> {
+    if let Some(skill) = db.skill_by_key(&text::key(typed))? {
+        return Ok(skill);
+    }
+    let names = db.skills()?.into_iter().map(|skill| skill.name).collect();
+    Err(not_found("skill", typed, names, "Add one with `drover skill add FOLDER_OR_URL`."))
 }
 
 pub fn owner(db: &Db, scope: &Scope) -> Result<Owner> {

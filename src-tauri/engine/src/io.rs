@@ -148,7 +148,7 @@ pub enum Effect {
         id: i64,
         job: Box<Job>,
     },
-    /// Ends a `Job::Shell`.
+    /// Ends a `Job::Shell`, or the fetch of a `Job::Skill`.
     StopJob {
         id: i64,
     },

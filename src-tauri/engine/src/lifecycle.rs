@@ -3,7 +3,7 @@
 use drover_protocol::{Change, FailureReason, HistoryKind, Hold, MINUTE, Millis, display, session::Failure};
 use drover_store::{Ending, Stage};
 
-use crate::{Result, automation, context::Context, folder, looping, run, runtimes, wakeup};
+use crate::{Result, automation, commands::skill, context::Context, folder, looping, run, runtimes, wakeup};
 
 /// A smaller gap between the two clocks is only the wall clock being corrected.
 const SLEEP_MIN: Millis = MINUTE;
@@ -68,7 +68,7 @@ pub fn quit(cx: &mut Context) -> Result<()> {
             Failure::new(FailureReason::RuntimeOffline, "Drover was shut down while this run was working.");
         run::end::stop(cx, run, Ending::Failed(failure))?;
     }
-    Ok(())
+    skill::stop_reading(cx)
 }
 
 pub fn note_sleep(cx: &mut Context, slept: Millis) -> Result<()> {

@@ -7,6 +7,7 @@ plain! {
         /// The names of its environment variables. Their values are never listed.
         pub env: Vec<String>,
         pub args: Vec<String>,
+        pub skills: Vec<String>,
         pub max_concurrent_runs: Option<u32>,
         /// Takes its work while its provider is held.
         pub fallback: Option<String>,

@@ -49,6 +49,9 @@ calls! {
         AddTeam => Team,
         EditTeam => Team,
         RemoveTeam => Team,
+        AddSkill => Skill,
+        AttachSkill => Skill,
+        RemoveSkill => Skill,
         LiftHold => Vec<Provider>,
         AddTask => Task,
         EditTask => Task,
@@ -96,6 +99,7 @@ calls! {
         ListRuntimes => Vec<Runtime>,
         ListAgents => Vec<Agent>,
         ListTeams => Vec<Team>,
+        ListSkills => Vec<Skill>,
         ListTasks => Vec<Task>,
         GetTask => TaskDetail,
         GetThread => Vec<Post>,
@@ -147,7 +151,7 @@ plain! {
         Projects,
         /// Automations or their firings.
         Automations,
-        /// Agents or teams.
+        /// Agents, teams or skills.
         Agents,
         /// Runtimes, or providers' holds and usage windows.
         Runtimes,

@@ -54,6 +54,8 @@ plain! {
         pub max_concurrent_runs: Option<u32>,
         /// Empty is none.
         pub fallback: Option<String>,
+        /// Skills to attach, and with false, to detach.
+        pub skills: Option<BTreeMap<String, bool>>,
     }
 
     pub struct AddAgent {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Changes, CommitOutcome, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome, MergeStyle, Millis, Moment,
-    Removal, RestorePreview, RunId,
+    Removal, RestorePreview, RunId, SkillHeader, SkillJob,
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -51,6 +51,7 @@ pub enum Job {
         site: Site,
     },
     Shell(Shell),
+    Skill(SkillJob),
     /// Also finds what has changed `since` that snapshot.
     Checkpoint {
         site: Site,
@@ -119,6 +120,8 @@ pub struct Shell {
 pub enum Done {
     Opened(Opened),
     Shell(ShellResult),
+    /// With none, it was forgotten.
+    Skill(Option<SkillHeader>),
     /// `changed` is every changed path, if that was asked for.
     Saved {
         saved: Saved,

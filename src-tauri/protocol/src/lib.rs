@@ -25,6 +25,7 @@ mod run;
 mod runtime;
 pub mod session;
 mod setting;
+mod skill;
 pub mod tally;
 mod task;
 mod team;
@@ -39,6 +40,6 @@ pub mod wire;
 
 pub use {
     agent::*, api::*, automation::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, progress::*,
-    project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, task::*, team::*,
+    project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, skill::*, task::*, team::*,
     thread::*, time::*, transcript::*, usage::*, wakeup::*,
 };

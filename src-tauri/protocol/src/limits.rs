@@ -15,6 +15,9 @@ pub const TRANSCRIPT_BYTES: i64 = 1024 * MIB as i64;
 pub const NOTICES: usize = 20;
 pub const TEAM_MEMBERS: usize = 20;
 pub const PLAN_ITEMS: usize = 100;
+/// A skill is copied for every run.
+pub const SKILL_BYTES: u64 = 50 * MIB as u64;
+pub const SKILL_FILES: usize = 5000;
 /// Under one task, at all depths.
 pub const SUB_TASKS: usize = 20;
 /// The longest that a gate holds its run. Every CLI is set to wait longer than this for an answer.

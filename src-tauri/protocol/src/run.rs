@@ -35,6 +35,7 @@ codes! {
         Unreachable = "agent_error.unreachable",
         QueuedExpired = "queued_expired",
         EnvironmentPrepareFailed = "environment_prepare_failed",
+        SkillBundleUnavailable = "skill_bundle_unavailable",
         AgentBlocked = "agent_blocked",
         IterationLimit = "iteration_limit",
         ApiInvalidRequest = "api_invalid_request",

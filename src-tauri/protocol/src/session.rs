@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, FailureReason, ModelUsage, RunId, RuntimeKind, Time, UsageWindow};
+use crate::{Entry, FailureReason, ModelUsage, RunId, RuntimeKind, SkillSource, Time, UsageWindow};
 
 /// Everything needed to start a run's CLI.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +20,8 @@ pub struct Launch {
     pub model: Option<String>,
     /// Standing instructions, the same for every turn of a session.
     pub brief: String,
+    /// The agent's, by name. The host fetches them before it starts the CLI.
+    pub skills: BTreeMap<String, SkillSource>,
     /// This turn's message. It never starts with a character that a CLI reads as a command.
     pub prompt: String,
     pub resume: Option<Session>,

@@ -15,6 +15,7 @@ pub fn title(reason: FailureReason) -> &'static str {
         Unreachable => "The provider cannot be reached",
         QueuedExpired => "Its CLI stayed offline for too long",
         EnvironmentPrepareFailed => "The run could not be set up",
+        SkillBundleUnavailable => "A skill could not be fetched",
         AgentBlocked => "The agent cannot go on",
         IterationLimit => "The CLI reached its limit on steps",
         ApiInvalidRequest => "The provider refused the request",
@@ -60,6 +61,7 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
         (EnvironmentPrepareFailed, _) => {
             "Put the folder back, or fix whatever else the message names, then rerun."
         }
+        (SkillBundleUnavailable, _) => "Make its source reachable, or detach it from the agent, then rerun.",
         (AgentBlocked, _) => "Clear what is in its way, then send it a message.",
         (IterationLimit, _) => "Split the task or raise the CLI's limit, then rerun.",
         (ApiInvalidRequest, _) => "Rerun it in a new session. If it fails again, update the CLI.",

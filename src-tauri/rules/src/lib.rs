@@ -18,6 +18,7 @@ pub mod review;
 pub mod runtime;
 pub mod schedule;
 pub mod settings;
+pub mod skill;
 pub mod status;
 pub mod text;
 pub mod turn;

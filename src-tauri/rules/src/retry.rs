@@ -9,7 +9,7 @@ const LADDER: [Millis; 7] = [SECOND, MINUTE, 2 * MINUTE, 4 * MINUTE, 8 * MINUTE,
 pub fn delay(reason: FailureReason, attempt: u32) -> Option<Millis> {
     use FailureReason::*;
     let delays: &[Millis] = match reason {
-        RuntimeOffline | RuntimeRecovery | Timeout | AgentInactivity => &[0],
+        RuntimeOffline | RuntimeRecovery | Timeout | AgentInactivity | SkillBundleUnavailable => &[0],
         Network => &[0, 5 * SECOND],
         Overloaded => &[30 * SECOND, 2 * MINUTE],
         _ => &[],

@@ -45,6 +45,11 @@ impl Home {
         self.0.join("runs")
     }
 
+    /// Holds the last good copy of each skill.
+    pub(crate) fn skills(&self) -> PathBuf {
+        self.0.join("skills")
+    }
+
     pub(crate) fn scratch(&self) -> PathBuf {
         self.real_folder().join("scratch")
     }

@@ -16,6 +16,7 @@ mod machine;
 mod mcp;
 mod peer;
 mod run;
+mod skill;
 mod socket;
 pub mod supervisor;
 pub mod survey;

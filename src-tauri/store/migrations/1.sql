@@ -58,6 +58,15 @@ CREATE TABLE teams (
 ) STRICT;
 CREATE UNIQUE INDEX teams_by_key ON teams (key) WHERE NOT removed;
 
+CREATE TABLE skills (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL UNIQUE,
+    description TEXT NOT NULL,
+    source TEXT NOT NULL,
+    agents TEXT NOT NULL
+) STRICT;
+
 -- account is a hash of the variables that choose it.
 CREATE TABLE providers (
     id INTEGER PRIMARY KEY,

@@ -50,6 +50,16 @@ impl Git {
         Self { program, env: Arc::new(env) }
     }
 
+    /// The program and environment for a caller that talks to a remote, with nobody there to answer a prompt.
+    /// It must also keep git from the terminal, where ssh would ask.
+    pub fn unattended(&self) -> (PathBuf, BTreeMap<String, String>) {
+        // An empty GIT_ASKPASS also overrides core.askPass and SSH_ASKPASS.
+        let quiet = [("GIT_ASKPASS", ""), ("SSH_ASKPASS_REQUIRE", "never"), ("GCM_INTERACTIVE", "never")];
+        let mut env = (*self.env).clone();
+        env.extend(quiet.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        (self.program.clone(), env)
+    }
+
     /// `words` is split at spaces. Anything that comes from outside goes through [`Call::arg`].
     pub(crate) fn call(&self, folder: &Path, words: &'static str) -> Call {
         let mut command = Command::new(&self.program);

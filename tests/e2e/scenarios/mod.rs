@@ -5,6 +5,7 @@ mod overnight;
 mod particular;
 mod runaway;
 mod scene;
+mod skills;
 mod support;
 mod task;
 mod tools;
@@ -34,6 +35,7 @@ on_each_cli!(
     task::names_each_failure,
     gates::a_push_is_denied_then_approved_and_outlives_its_agent,
     gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
+    skills::loads_a_skill_and_one_attached_in_mid_session,
     tools::posts_asks_and_hears_the_answer,
     trust::asks_about_everything_and_waits_for_trust,
     unattended::sleeps_until_its_command_succeeds,

@@ -13,6 +13,8 @@ pub struct Support {
     pub hides_a_cut: bool,
     /// What a call of its own question tool becomes. With none, the model is offered no such tool.
     pub own_question: Option<NoticeKind>,
+    /// The CLI tells the model of skills itself, so Drover does not.
+    pub native_skills: bool,
 }
 
 pub fn of(kind: RuntimeKind) -> Support {
@@ -21,6 +23,7 @@ pub fn of(kind: RuntimeKind) -> Support {
         exact_tokens: kind != Opencode,
         gives_cost: matches!(kind, Claude | Opencode),
         hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
+        native_skills: kind != Gemini,
         own_question: match kind {
             Claude => Some(NoticeKind::Question),
             Codex => Some(NoticeKind::Notice),
@@ -42,6 +45,7 @@ fn the_manual_s_table_says_the_same() {
         row("Takes a denial's note", &|_| "yes"),
         row("Runs an approved command once, also after a restart", &|_| "yes"),
         row("Has Drover's tools", &|_| "yes"),
+        row("Takes [skills](skills.md)", &|cli| if cli.native_skills { "natively" } else { "as a list" }),
         row("Its own question tool", &|cli| match cli.own_question {
             Some(NoticeKind::Notice) => "leaves a notice",
             Some(_) => "asks and waits",

@@ -19,7 +19,7 @@ fn folder_of(job: &Job) -> Option<&Path> {
         | Job::Discard { site, .. }
         | Job::Remove { site, .. } => Some(&site.path),
         Job::Shell(shell) => Some(&shell.folder),
-        Job::Trim { .. } => None,
+        Job::Trim { .. } | Job::Skill(_) => None,
     }
 }
 
@@ -138,6 +138,7 @@ impl Rig {
                 self.world.remove(&site.path);
                 Done::Removed { outcome: Removal::Removed, saved: Some(saved), tip: None }
             }
+            Job::Skill(_) => Done::Skill(None),
             Job::Trim { .. } => Done::Trimmed { dropped: Vec::new(), over: false },
         }
     }

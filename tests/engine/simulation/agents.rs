@@ -5,7 +5,8 @@ use FailureReason::*;
 use super::*;
 
 const PASSING: [FailureReason; 6] = [Network, Network, Overloaded, Overloaded, UsageLimit, Unreachable];
-const LASTING: [FailureReason; 12] = [
+const LASTING: [FailureReason; 13] = [
+    SkillBundleUnavailable,
     IterationLimit,
     ApiInvalidRequest,
     ContextOverflow,

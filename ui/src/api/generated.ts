@@ -33,7 +33,11 @@ max_concurrent_runs?: number,
 /**
  * Empty is none.
  */
-fallback?: string, };
+fallback?: string,
+/**
+ * Skills to attach, and with false, to detach.
+ */
+skills?: { [key in string]: boolean }, };
 
 export type AddAutomation = { name: string, prompt?: string, assignee?: Assignee, place?: Place, mode?: AutomationMode,
 /**
@@ -80,6 +84,23 @@ path: string, name?: string, };
 export type AddRuntime = { name: string, command: Array<string>, };
 
 /**
+ * Answered once the source has been read. Adding one again updates it.
+ */
+export type AddSkill = {
+/**
+ * A folder or a git URL.
+ */
+source: string,
+/**
+ * A branch, tag or commit.
+ */
+reference?: string, subfolder?: string,
+/**
+ * Those to attach it to.
+ */
+agents: Array<string>, };
+
+/**
  * An assigned task starts by itself, unless it is in the backlog.
  */
 export type AddTask = {
@@ -100,7 +121,7 @@ export type Agent = { name: string, runtime: string, model: string | null, instr
 /**
  * The names of its environment variables. Their values are never listed.
  */
-env: Array<string>, args: Array<string>, max_concurrent_runs: number | null,
+env: Array<string>, args: Array<string>, skills: Array<string>, max_concurrent_runs: number | null,
 /**
  * Takes its work while its provider is held.
  */
@@ -127,6 +148,12 @@ always: boolean, };
 export type Approver = "user" | "rule" | "auto_mode";
 
 export type Assignee = { "kind": "default" } | { "kind": "agent", name: string, } | { "kind": "nobody" };
+
+export type AttachSkill = { skill: string, agents: Array<string>,
+/**
+ * False detaches it.
+ */
+attached: boolean, };
 
 export type Author = "user" | "agent" | "drover";
 
@@ -355,7 +382,11 @@ max_concurrent_runs?: number,
 /**
  * Empty is none.
  */
-fallback?: string, };
+fallback?: string,
+/**
+ * Skills to attach, and with false, to detach.
+ */
+skills?: { [key in string]: boolean }, };
 
 export type EditAutomation = { automation: string, name?: string, paused?: boolean, prompt?: string, assignee?: Assignee, place?: Place, mode?: AutomationMode,
 /**
@@ -433,7 +464,7 @@ export type EvidenceKind = "check" | "audit";
  */
 export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed" | "unknown";
 
-export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "agent_blocked" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
+export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "skill_bundle_unavailable" | "agent_blocked" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
 
 export type FileDiff = { hunks: Array<Hunk>, binary: boolean,
 /**
@@ -716,6 +747,8 @@ export type ListRuntimes = Record<symbol, never>;
 
 export type ListSettings = { scope: Scope, };
 
+export type ListSkills = Record<symbol, never>;
+
 /**
  * Newest first.
  */
@@ -932,6 +965,8 @@ export type RemoveGateRule = { rule: number, };
 export type RemoveProject = { project: string, };
 
 export type RemoveRuntime = { runtime: string, };
+
+export type RemoveSkill = { skill: string, };
 
 /**
  * Its open tasks are left with no assignee.
@@ -1192,6 +1227,13 @@ export type Shutdown = Record<symbol, never>;
 export type SignIn = "unknown" | "signed_in" | "signed_out";
 
 export type SkipReason = "still_active" | "missed" | "repeat" | "paused";
+export type Skill = { name: string,
+/**
+ * As it was when the skill was added.
+ */
+description: string, source: SkillSource, agents: Array<string>, };
+
+export type SkillSource = { "kind": "folder", path: string, } | { "kind": "git", url: string, reference: string | null, subfolder: string | null, };
 
 /**
  * An estimate of cost.

@@ -5,6 +5,7 @@ import type { QueryType } from "./host";
 const SOURCES: Record<QueryType, Change["kind"][]> = {
   GetStatus: ["task", "settings", "runtimes", "agents"],
   ListTeams: ["agents"],
+  ListSkills: ["agents"],
   GetRecipients: ["task", "agents"],
   ListProjects: ["projects", "task"],
   ListRuntimes: ["runtimes"],

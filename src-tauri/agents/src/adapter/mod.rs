@@ -14,6 +14,7 @@ mod repository;
 mod reset;
 pub(crate) mod rpc;
 mod site;
+mod skills;
 #[cfg(test)]
 mod tests;
 mod windows;
@@ -27,6 +28,7 @@ use drover_protocol::{
 };
 use serde_json::Value;
 pub use site::{MCP, Site};
+pub use skills::Bundle;
 
 pub(crate) use codex::KEY_VARIABLE as CODEX_KEY_VARIABLE;
 

@@ -3,7 +3,7 @@ use std::{path::Path, time::Duration};
 use drover_protocol::limits;
 use serde_json::{Value, json};
 
-use super::Env;
+use super::{Bundle, Env};
 
 /// The name of Drover's MCP server.
 pub const SERVER: &str = "drover";
@@ -23,6 +23,7 @@ pub struct Site<'a> {
     pub drover: &'a Path,
     /// What `drover mcp` needs to find its engine and its run. Some CLIs pass a server nothing else.
     pub bridge_env: &'a Env,
+    pub skills: Option<&'a Bundle>,
 }
 
 impl Site<'_> {

@@ -43,6 +43,9 @@ pub enum Command {
         /// Remove an environment variable; may be repeated
         #[arg(long, value_name = "KEY")]
         unset_env: Vec<String>,
+        /// Detach these skills
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        no_skill: Vec<String>,
         /// Remove its extra arguments
         #[arg(long, conflicts_with = "args")]
         no_args: bool,
@@ -79,11 +82,16 @@ pub struct Fields {
     /// The agent that takes its work while its provider is held; "" for none
     #[arg(long, value_name = "AGENT")]
     fallback: Option<String>,
+    /// Attach these skills, as named in `drover skill list`
+    #[arg(long = "skill", value_name = "A,B", value_delimiter = ',')]
+    skills: Vec<String>,
 }
 
 impl Fields {
-    fn read(self, unset_env: Vec<String>) -> Result<AgentFields> {
-        let Self { model, instructions, env, args, max_concurrent_runs, fallback } = self;
+    fn read(self, unset_env: Vec<String>, no_skill: Vec<String>) -> Result<AgentFields> {
+        let Self { model, instructions, env, args, max_concurrent_runs, fallback, skills } = self;
+        let detached = no_skill.into_iter().map(|name| (name, false));
+        let skills: BTreeMap<_, _> = detached.chain(skills.into_iter().map(|name| (name, true))).collect();
         let unset = unset_env.into_iter().map(|name| (name, None));
         let env: BTreeMap<_, _> =
             unset.chain(env.into_iter().map(|(name, value)| (name, Some(value)))).collect();
@@ -95,6 +103,7 @@ impl Fields {
             args,
             max_concurrent_runs,
             fallback,
+            skills: (!skills.is_empty()).then_some(skills),
         })
     }
 }
@@ -105,11 +114,11 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     let (did, agent) = match command {
         Command::List { archived } => return list(app, archived),
         Command::Add { name, runtime, fields } => {
-            ("Added", app.change(AddAgent { name, runtime, fields: fields.read(Vec::new())? })?)
+            ("Added", app.change(AddAgent { name, runtime, fields: fields.read(Vec::new(), Vec::new())? })?)
         }
-        Command::Edit { agent, name, runtime, mut fields, unset_env, no_args } => {
+        Command::Edit { agent, name, runtime, mut fields, unset_env, no_skill, no_args } => {
             fields.args = fields.args.or(no_args.then(Vec::new));
-            let fields = fields.read(unset_env)?;
+            let fields = fields.read(unset_env, no_skill)?;
             if name.is_none() && runtime.is_none() && fields == AgentFields::default() {
                 return Ok(super::nothing_to_change("agent edit"));
             }

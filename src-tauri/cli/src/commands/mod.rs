@@ -17,6 +17,7 @@ pub mod rule;
 pub mod run;
 mod runs;
 pub mod runtime;
+pub mod skill;
 mod status;
 pub mod task;
 pub mod team;
@@ -77,6 +78,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Project(command) => project::run(app, command),
         Command::Agent(command) => agent::run(app, command),
         Command::Team(command) => team::run(app, command),
+        Command::Skill(command) => skill::run(app, command),
         Command::Runtime(command) => runtime::run(app, command),
         Command::Doctor => doctor::run(app),
         Command::Usage(args) => usage::run(app, args),

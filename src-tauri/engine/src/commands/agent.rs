@@ -22,7 +22,8 @@ fn claim_name(cx: &Context, agent: &AgentRow) -> Result<()> {
 }
 
 fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Result<AgentRow> {
-    let AgentFields { model, instructions, env, args, max_concurrent_runs, fallback } = fields;
+    let AgentFields { model, instructions, env, args, max_concurrent_runs, fallback, skills } = fields;
+    super::skill::set_for(cx, agent.id, skills.unwrap_or_default())?;
     if let Some(name) = fallback {
         agent.fallback = if name.trim().is_empty() { None } else { Some(usable(cx, &name)?.id) };
         if agent.fallback == Some(agent.id) {

@@ -8,6 +8,7 @@ pub mod project;
 pub mod rule;
 mod runtime;
 pub mod setting;
+pub mod skill;
 pub mod task;
 mod team;
 
@@ -82,6 +83,9 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::AddTeam(c) => run(cx, c, team::add, a_team),
         Command::EditTeam(c) => run(cx, c, team::edit, a_team),
         Command::RemoveTeam(c) => run(cx, c, team::remove, a_team),
+        Command::AddSkill(c) => later(skill::add(cx, c)),
+        Command::AttachSkill(c) => run(cx, c, skill::attach, |view, row| view.skill(row)),
+        Command::RemoveSkill(c) => run(cx, c, skill::remove, |view, row| view.skill(row)),
         Command::LiftHold(c) => run(cx, c, provider::lift, |view, ()| view.providers()),
         Command::RaiseCap(c) => run(cx, c, caps::raise, task),
         Command::NewThread(c) => run(cx, c, thread::renew, task),

@@ -10,7 +10,7 @@ use drover_rules::schedule::folders_conflict;
 use drover_store::{FolderRow, JobRow, Json, RunRow, Stage};
 
 use super::{after, before, outcome, upkeep};
-use crate::{Effect, Result, context::Context, looping};
+use crate::{Effect, Result, commands::skill, context::Context, looping};
 
 const REMOVALS_AT_ONCE: usize = 2;
 
@@ -122,6 +122,7 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
         (Job::Checkpoint { moment: Moment::After, .. }, Some(run)) => {
             return after::done(cx, &row, run, result);
         }
+        (Job::Skill(job), _) => return skill::done(cx, id, job, result),
         (_, Some(run)) => return before::done(cx, &row, run, result),
         (_, None) => outcome::record(cx, &row, result)?,
     };
@@ -139,7 +140,7 @@ pub fn recover(cx: &mut Context) -> Result<()> {
             Job::Restore { .. } | Job::Remove { .. } | Job::Trim { .. } => true,
             Job::Merge { .. } | Job::HandOver { .. } | Job::Discard { .. } => row.started,
             Job::Open { .. } | Job::Shell(_) | Job::Checkpoint { .. } => false,
-            Job::TakeUndo { .. } | Job::Commit { .. } => false,
+            Job::TakeUndo { .. } | Job::Commit { .. } | Job::Skill(_) => false,
         };
         if again {
             // Its task may have been reopened since its removal began.

@@ -72,6 +72,7 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<
         folder: run.folder.unwrap_or_default().into(),
         model: task.model.filter(|_| as_assigned).or(agent.model),
         brief,
+        skills: cx.db.skills_of(agent.id)?.into_iter().map(|skill| (skill.name, skill.source.0)).collect(),
         prompt,
         resume: earlier.and_then(|earlier| earlier.session).map(|session| session.0),
         trust_repo_config,

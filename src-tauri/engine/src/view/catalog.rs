@@ -1,6 +1,6 @@
-use drover_protocol::{Agent, Health, Project, Runtime, SettingKey};
+use drover_protocol::{Agent, Health, Project, Runtime, SettingKey, Skill};
 use drover_rules::{runtime, text};
-use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow};
+use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow, SkillRow};
 
 use super::View;
 use crate::{Result, runtimes};
@@ -51,6 +51,7 @@ impl View<'_> {
             instructions: self.db.instructions(row.id)?,
             is_default: self.default_agent(Owner::default())?.is_some_and(|default| default.id == row.id),
             fallback: self.agent_name(row.fallback)?,
+            skills: self.db.skills_of(row.id)?.into_iter().map(|skill| skill.name).collect(),
             name: row.name,
             model: row.model,
             env: row.env.0.into_keys().collect(),
@@ -58,6 +59,12 @@ impl View<'_> {
             max_concurrent_runs: row.slots,
             archived: row.archived,
         })
+    }
+
+    pub fn skill(&self, row: SkillRow) -> Result<Skill> {
+        let agents = self.agents_in_use()?.into_iter().filter(|agent| row.agents.contains(&agent.id));
+        let agents = agents.map(|agent| agent.name).collect();
+        Ok(Skill { name: row.name, description: row.description, source: row.source.0, agents })
     }
 
     /// The one that the settings name, else the oldest whose runtime is online, else the oldest.

@@ -114,6 +114,9 @@ impl<'a> View<'a> {
             Query::ListTeams(q) => {
                 reply(q, |_| self.db.teams()?.into_iter().map(|row| self.team(row)).collect())
             }
+            Query::ListSkills(q) => {
+                reply(q, |_| self.db.skills()?.into_iter().map(|row| self.skill(row)).collect())
+            }
             Query::GetRecipients(q) => reply(q, |q| {
                 Ok(self.recipients(&task(q.task)?, &q.text)?.into_iter().map(|agent| agent.name).collect())
             }),

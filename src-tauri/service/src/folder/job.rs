@@ -72,7 +72,7 @@ impl Files {
                 let dropped = spare.drain(..trimmed.dropped).map(|spare| spare.name).collect();
                 Done::Trimmed { dropped, over: trimmed.bytes > bytes_max }
             }
-            Job::Shell(_) => return Err(Problem::internal("a shell command needs a keeper")),
+            Job::Shell(_) | Job::Skill(_) => return Err(Problem::internal("the job needs a keeper")),
         })
     }
 

@@ -15,7 +15,7 @@ use drover_protocol::{
 use drover_workspace::{Checkpoints, Git, Limits, Store, Worktree};
 use tokio::{runtime::Handle, sync::oneshot};
 
-use crate::{Home, Result, machine::Machine, run::shell, writer::Mailbox};
+use crate::{Home, Result, machine::Machine, run::shell, skill, writer::Mailbox};
 
 /// The user's git, and the data folder's checkpoints.
 struct Files {
@@ -49,13 +49,12 @@ impl Jobs {
     pub fn start(&mut self, id: i64, job: Job, machine: Machine, mailbox: Mailbox, tasks: &Handle) {
         let work = match job {
             Job::Shell(command) => {
-                let (stop, stopped) = oneshot::channel();
-                self.stops.retain(|_, stop| !stop.is_closed());
-                self.stops.insert(id, stop);
+                let stopped = self.stoppable(id);
                 tasks.spawn(async move {
                     shell::run(command, &machine.env, SHELL_TIME, stopped).await.map(Done::Shell)
                 })
             }
+            Job::Skill(job) => tasks.spawn(skill::carry_out(job, machine, self.stoppable(id))),
             job => tasks.spawn_blocking(move || Files::new(&machine.home, &machine.env).carry_out(job)),
         };
         tasks.spawn(async move {
@@ -65,6 +64,13 @@ impl Jobs {
             }
             mailbox.insist(Input::JobDone { id, result }).await;
         });
+    }
+
+    fn stoppable(&mut self, id: i64) -> oneshot::Receiver<()> {
+        let (stop, stopped) = oneshot::channel();
+        self.stops.retain(|_, stop| !stop.is_closed());
+        self.stops.insert(id, stop);
+        stopped
     }
 
     pub fn stop(&mut self, id: i64) {

@@ -1,15 +1,15 @@
 //! Drives one run's CLI: its output goes through the adapter to the engine, and the engine's orders back.
 
 mod batch;
-mod kept;
-mod lines;
+pub mod kept;
+pub mod lines;
 pub mod shell;
 
 use std::{path::Path, pin::Pin, time::Duration};
 
 use batch::Batch;
 use drover_agents::{
-    adapter::{Conversation, Env, Output, Site},
+    adapter::{Bundle, Conversation, Env, Output, Site},
     discovery,
     keeper::Order,
     processes::MARKER,
@@ -30,6 +30,7 @@ use tokio::{
 use crate::{
     Result, home,
     machine::{self, Machine},
+    skill,
     writer::Mailbox,
 };
 
@@ -50,11 +51,25 @@ pub enum Control {
 
 type Commit = Pin<Box<dyn Future<Output = Result<Value>> + Send>>;
 
-pub async fn drive(launch: Launch, machine: Machine, mailbox: Mailbox, orders: UnboundedReceiver<Control>) {
+pub async fn drive(
+    launch: Launch,
+    machine: Machine,
+    mailbox: Mailbox,
+    mut orders: UnboundedReceiver<Control>,
+) {
     let (run, private) = (launch.run.clone(), machine.home.runs().join(&launch.run.0));
     tracing::info!(%run, program = %launch.program.display(), "run started");
-    let outcome = match Driver::start(launch, &machine, &private, mailbox.clone()) {
-        Err(failure) => Outcome::Failed(failure),
+    let skill_folder = skill::folder_for(&machine.home, &launch);
+    // Until the CLI has started, the only order is to stop.
+    let skills = skill::gather(&launch, &skill_folder, &machine, orders.recv()).await;
+    let started = skills.and_then(|(skills, notices)| {
+        let mut driver = Driver::start(launch, skills.as_ref(), &machine, &private, mailbox.clone())
+            .map_err(Outcome::Failed)?;
+        driver.absorb(notices);
+        Ok(driver)
+    });
+    let outcome = match started {
+        Err(outcome) => outcome,
         // On a task of its own, so that even a panic ends the run and frees its folder.
         Ok(driver) => match tokio::spawn(driver.run(orders)).await {
             Ok(outcome) => outcome,
@@ -64,7 +79,9 @@ pub async fn drive(launch: Launch, machine: Machine, mailbox: Mailbox, orders: U
             }
         },
     };
-    let _ = tokio::fs::remove_dir_all(private).await;
+    for folder in [private, skill_folder] {
+        let _ = tokio::fs::remove_dir_all(folder).await;
+    }
     mailbox.insist(Input::Ended { run, outcome }).await;
 }
 
@@ -89,7 +106,13 @@ async fn at(time: Option<Instant>) {
 }
 
 impl Driver {
-    fn start(launch: Launch, machine: &Machine, private: &Path, mailbox: Mailbox) -> Result<Self, Failure> {
+    fn start(
+        launch: Launch,
+        skills: Option<&Bundle>,
+        machine: &Machine,
+        private: &Path,
+        mailbox: Mailbox,
+    ) -> Result<Self, Failure> {
         let mut env = (*machine.env).clone();
         env.extend(launch.env.clone());
         if discovery::locate(&launch.program.to_string_lossy(), &env).is_none() {
@@ -109,7 +132,7 @@ impl Driver {
         ]);
         let drover = &machine::program("drover");
         let invocation =
-            conversation.invocation(&Site { env: &env, private, drover, bridge_env: &bridge_env });
+            conversation.invocation(&Site { env: &env, private, drover, bridge_env: &bridge_env, skills });
         if let Some(failure) = invocation.refusal {
             return Err(failure);
         }

@@ -11,6 +11,7 @@ import { useAgents } from "../tasks/pickers";
 import { EnvEditor } from "./EnvEditor";
 import { envChanges, envRows } from "./env";
 import { health } from "./health";
+import { SkillPicker } from "./SkillPicker";
 
 type Props = { agent?: Agent; runtimes: Runtime[]; onClose: () => void };
 
@@ -25,6 +26,7 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
   const [args, setArgs] = useState(join(agent?.args ?? []));
   const [fallback, setFallback] = useState(agent?.fallback ?? "");
   const others = useAgents().filter((other) => other.name !== agent?.name);
+  const [skills, setSkills] = useState(new Map<string, boolean>());
   const [storedEnv] = useState(agent?.env ?? []);
   const [env, setEnv] = useState(envRows(storedEnv));
 
@@ -36,6 +38,7 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
       instructions,
       fallback: fallback === (agent?.fallback ?? "") ? undefined : fallback,
       env: envChanges(storedEnv, env),
+      skills: Object.fromEntries(skills),
       args: splitWords(args, "Extra arguments"),
       max_concurrent_runs: parseCount(limit, "Runs at a time"),
     };
@@ -112,6 +115,7 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
           />
         )}
       </Field>
+      <SkillPicker attached={agent?.skills ?? []} changes={skills} onChanges={setSkills} />
       <Field
         label="Extra arguments"
         hint="Added to the CLI’s command line. Put quotes around one that has spaces."

@@ -79,6 +79,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
   const facts = [
     runtime?.title ?? agent.runtime,
     agent.model ?? "default model",
+    agent.skills.length > 0 && count(agent.skills.length, "skill"),
     agent.fallback && `falls back to ${agent.fallback}`,
     agent.max_concurrent_runs && `${count(agent.max_concurrent_runs, "run")} at a time`,
   ];

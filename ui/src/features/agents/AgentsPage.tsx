@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { PageBody, PageHeader } from "../../kit/Page";
 import { AgentList } from "./AgentList";
 import { RuntimeList } from "./RuntimeList";
+import { SkillList } from "./SkillList";
 import { TeamList } from "./TeamList";
 import "./agents.css";
 
@@ -13,6 +14,7 @@ export function AgentsPage({ runtime }: { runtime: string | undefined }): ReactN
       <PageBody>
         <AgentList />
         <TeamList />
+        <SkillList />
         <RuntimeList sought={runtime} />
       </PageBody>
     </>

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     adapter::{
-        Invocation, Site, hook, repository,
+        Bundle, Invocation, Site, hook, repository,
         site::{PATIENCE, SERVER},
     },
     json::Loose,
@@ -47,6 +47,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         ));
     }
     add_hook(invocation, site);
+    invocation.args.extend(site.skills.map(Bundle::plugin_flag));
     // It drops the servers that a session is opened with.
     let server = site.server(json!({"type": "local", "tools": ["*"], "timeout": PATIENCE.as_millis()}));
     invocation.files.push((MCP_FILE, json!({"mcpServers": {SERVER: server}}).to_string()));

@@ -35,6 +35,11 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         invocation.args.push(format!("--allowed-mcp-server-names={SERVER}"));
     }
     repository::add_instructions(&mut launch.brief, &launch.folder, &["GEMINI.md"], trusted);
+    // It finds skills only in the user's home and the repository, and reads only the folders that it is given.
+    if let Some(skills) = site.skills {
+        skills.list_in(launch);
+        invocation.args.push(format!("--include-directories={}", skills.root().display()));
+    }
 }
 
 fn may_run_commands(settings: &str) -> bool {

@@ -32,6 +32,12 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     let found = repository::instruction_files(&launch.folder, &[]);
     files.extend(found.iter().map(|path| path.display().to_string()));
     config.set(&["instructions"], &files);
+    if let Some(skills) = site.skills {
+        let theirs = Fields(config.get("skills").unwrap_or_default());
+        let mut paths: Vec<String> = theirs.get("paths").unwrap_or_default();
+        paths.push(skills.root().display().to_string());
+        config.set(&["skills", "paths"], &paths);
+    }
     // An agent's own rules beat the general ones, so the agent must be one whose name is known here.
     let agent: String = config.get("default_agent").unwrap_or_else(|| "build".to_owned());
     config.set(&["default_agent"], &agent);

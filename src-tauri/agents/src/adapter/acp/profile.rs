@@ -54,8 +54,9 @@ pub enum Counts {
 
 pub const GENERIC: Profile = Profile {
     flags: "",
-    configure: |_, launch, _| {
-        repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true)
+    configure: |_, launch, site| {
+        repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true);
+        site.skills.inspect(|skills| skills.list_in(launch));
     },
     server_in_session: true,
     ask_alias: None,

@@ -7,7 +7,7 @@ use drover_protocol::session::Launch;
 use serde_json::json;
 
 use crate::adapter::{
-    Invocation, Site, repository,
+    Bundle, Invocation, Site, repository,
     site::{PATIENCE, SERVER},
 };
 
@@ -29,6 +29,7 @@ pub fn invocation(launch: &Launch, site: &Site) -> Invocation {
     let args = &mut invocation.args;
     args.push(format!("--mcp-config={}", site.path(MCP_FILE)));
     args.push(format!("--append-system-prompt-file={}", site.path(BRIEF_FILE)));
+    args.extend(site.skills.map(Bundle::plugin_flag));
     args.extend(model.iter().map(|model| format!("--model={model}")));
     args.extend(resume.iter().map(|session| format!("--resume={}", session.id)));
 

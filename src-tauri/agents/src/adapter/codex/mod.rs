@@ -14,7 +14,7 @@ use drover_protocol::{
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Invocation, Output, Site, repository,
+    Adapter, Bundle, Invocation, Output, Site, repository,
     rpc::{self, Calls, Message},
     windows,
 };
@@ -31,6 +31,7 @@ const HOUSEKEEPING: [&str; 7] =
 enum Call {
     Initialize,
     Login,
+    Skills,
     Hooks,
     Thread,
     Turn,
@@ -41,6 +42,7 @@ enum Call {
 pub struct Codex {
     launch: Launch,
     key: Option<String>,
+    skills: Option<Bundle>,
     config: Value,
     calls: Calls<Call>,
     thread: String,
@@ -59,6 +61,7 @@ impl Codex {
         Self {
             launch: launch.clone(),
             key: None,
+            skills: None,
             config: json!({}),
             calls: Calls::new(),
             thread: String::new(),
@@ -70,6 +73,12 @@ impl Codex {
             items: items::Items::default(),
             usage: usage::Usage::default(),
         }
+    }
+
+    fn add_skills(&mut self, out: &mut Output) {
+        let Some(skills) = &self.skills else { return self.list_hooks(out) };
+        let params = json!({"extraRoots": [skills.root().to_string_lossy()]});
+        out.send(self.calls.start(Call::Skills, "skills/extraRoots/set", params));
     }
 
     fn list_hooks(&mut self, out: &mut Output) {
@@ -122,14 +131,21 @@ impl Codex {
         match (call, result) {
             (Call::Initialize, Ok(_)) => {
                 out.send(rpc::notification("initialized", json!({})));
-                let Some(key) = self.key.take() else { return self.list_hooks(out) };
+                let Some(key) = self.key.take() else { return self.add_skills(out) };
                 out.send(self.calls.start(
                     Call::Login,
                     "account/login/start",
                     json!({"type": "apiKey", "apiKey": key}),
                 ));
             }
-            (Call::Login, Ok(_)) => self.list_hooks(out),
+            (Call::Login, Ok(_)) => self.add_skills(out),
+            (Call::Skills, result) => {
+                // An older Codex does not have the call.
+                if let (Err(_), Some(skills)) = (result, &self.skills) {
+                    skills.list_in(&mut self.launch);
+                }
+                self.list_hooks(out)
+            }
             (Call::Hooks, listed) => {
                 self.open_thread(listed.map_or(&[], |it| it["data"][0]["hooks"].list()), out)
             }
@@ -229,7 +245,7 @@ impl Codex {
 impl Adapter for Codex {
     fn invocation(&mut self, site: &Site) -> Invocation {
         self.key = site.env.get(KEY_VARIABLE).filter(|key| !key.is_empty()).cloned();
-        self.config = launch::thread_config(site);
+        (self.config, self.skills) = (launch::thread_config(site), site.skills.cloned());
         let Launch { brief, folder, trust_repo_config, .. } = &mut self.launch;
         repository::add_instructions(brief, folder, &["AGENTS.override.md", "AGENTS.md"], *trust_repo_config);
         launch::invocation(&self.launch, site, self.key.is_some())

@@ -37,6 +37,7 @@ fn launch(kind: RuntimeKind) -> Launch {
         folder: "/repo".into(),
         model: None,
         brief: "Be brief.".to_owned(),
+        skills: Default::default(),
         prompt: "Go.".to_owned(),
         resume: None,
         trust_repo_config: false,
@@ -72,7 +73,7 @@ impl Talk {
     fn new(launch: &Launch) -> Self {
         let mut conversation = Conversation::new(launch);
         let (private, drover) = (Path::new("/private"), Path::new("/bin/drover"));
-        let site = Site { env: &launch.env, private, drover, bridge_env: &Env::new() };
+        let site = Site { env: &launch.env, private, drover, bridge_env: &Env::new(), skills: None };
         let invocation = conversation.invocation(&site);
         let mut talk = Self { conversation, invocation, events: Vec::new(), sent: Vec::new(), timer: None };
         talk.call(Conversation::open);
