@@ -2,8 +2,8 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, skill, task,
-    team, usage, wait, wakeup,
+    agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, skill,
+    task, team, usage, wait, wakeup,
 };
 
 /// Runs coding agents on your own machine while you are away

@@ -5,8 +5,8 @@ use std::path::Path;
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
 use drover_store::{
-    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow, SkillRow,
-    TaskRow, TeamRow,
+    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow,
+    SkillRow, TaskRow, TeamRow,
 };
 
 use crate::Result;

@@ -32,7 +32,8 @@ use drover_protocol::{Millis, Problem, SECOND};
 pub use drover_rules::{
     automation::{Glob, digest},
     gate::answer as gate_answer,
-    settings::Wakefulness, skill,
+    settings::Wakefulness,
+    skill,
     wakeup::{TRY_TIME, check_command},
 };
 use drover_store::{Db, Durability};

@@ -40,6 +40,6 @@ pub mod wire;
 
 pub use {
     agent::*, api::*, automation::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, progress::*,
-    project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, skill::*, task::*, team::*,
-    thread::*, time::*, transcript::*, usage::*, wakeup::*,
+    project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, skill::*, task::*,
+    team::*, thread::*, time::*, transcript::*, usage::*, wakeup::*,
 };

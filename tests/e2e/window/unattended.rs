@@ -32,7 +32,11 @@ fn submit(window: &Window, button: &str) {
 fn an_automation_from_a_preset_fires_and_an_edit_keeps_its_secret_and_settings() {
     let sandbox = Sandbox::with(&[]);
     let _daemon = sandbox.daemon();
-    stage::add_recording_agent(&sandbox, "actor", json!([["say All tests pass.", "usage 900 90", "cost 0.25"]]));
+    stage::add_recording_agent(
+        &sandbox,
+        "actor",
+        json!([["say All tests pass.", "usage 900 90", "cost 0.25"]]),
+    );
     sandbox.drover(["project", "add"]).arg(sandbox.repo("shop")).ok();
     let saved = || sandbox.drover(["automation", "show", "nightly tests"]).json::<Automation>();
     let window = open(&sandbox);
@@ -99,7 +103,19 @@ fn an_automation_that_keeps_failing_calls_the_user_and_is_resumed_from_needs_you
     let _daemon = sandbox.daemon();
     stage::add_agent(&sandbox, "actor", &[]);
     let prompt = stage::script(&["fail 401 Bad key"]);
-    sandbox.drover(["automation", "add", "Flaky", "--assign", "actor", "--mode", "run_only", "--prompt", &prompt]).ok();
+    sandbox
+        .drover([
+            "automation",
+            "add",
+            "Flaky",
+            "--assign",
+            "actor",
+            "--mode",
+            "run_only",
+            "--prompt",
+            &prompt,
+        ])
+        .ok();
     let fail = |task: u32| {
         sandbox.drover(["automation", "run", "flaky"]).ok();
         sandbox.settled(&format!("T-{task}"));
@@ -128,7 +144,11 @@ fn an_automation_that_keeps_failing_calls_the_user_and_is_resumed_from_needs_you
 fn a_chat_is_woken_by_a_command_and_becomes_a_task() {
     let sandbox = Sandbox::with(&[]);
     let _daemon = sandbox.daemon();
-    stage::add_recording_agent(&sandbox, "actor", json!([["say It links twice."], ["say In the release job."], ["say I am awake."]]));
+    stage::add_recording_agent(
+        &sandbox,
+        "actor",
+        json!([["say It links twice."], ["say In the release job."], ["say I am awake."]]),
+    );
     let repo = sandbox.repo("shop");
     sandbox.drover(["project", "add"]).arg(&repo).ok();
     let window = open(&sandbox);

@@ -46,10 +46,14 @@ pub fn check_needs(page: &Page) {
     let Task { id, activity, status, archived, .. } = &page.task;
     let expected = match activity.state {
         _ if *archived => return assert_eq!(page.needs, [], "{id} is archived"),
-        ActivityState::AwaitingUser if activity.reason == Cause::WakeupExpired.into() => InboxKind::WakeupExpired,
-ActivityState::AwaitingUser => InboxKind::Question,
+        ActivityState::AwaitingUser if activity.reason == Cause::WakeupExpired.into() => {
+            InboxKind::WakeupExpired
+        }
+        ActivityState::AwaitingUser => InboxKind::Question,
         ActivityState::Error => InboxKind::Error,
-        ActivityState::Completed if *status == TaskStatus::InReview && page.task.kind == TaskKind::Task => InboxKind::Review,
+        ActivityState::Completed if *status == TaskStatus::InReview && page.task.kind == TaskKind::Task => {
+            InboxKind::Review
+        }
         ActivityState::Paused if activity.reason != Cause::User.into() => InboxKind::Cap,
         _ if activity.stalled => InboxKind::Stalled,
         _ if activity.reason == Cause::RuntimeOffline.into() => InboxKind::RuntimeOffline,

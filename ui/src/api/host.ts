@@ -19,7 +19,10 @@ export function query<T extends QueryType>(type: T, args: Args<T>): Promise<Quer
 }
 
 /** What the user asked for in the tray, a notification or the menu bar. */
-export type Intent = { kind: "task"; task: TaskId; gate: string | null } | { kind: "automation"; name: string } | { kind: "menu"; item: string };
+export type Intent =
+  | { kind: "task"; task: TaskId; gate: string | null }
+  | { kind: "automation"; name: string }
+  | { kind: "menu"; item: string };
 
 export function subscribe(
   onChanges: (changes: Change[]) => void,

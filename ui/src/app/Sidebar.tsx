@@ -1,4 +1,14 @@
-import { Bot, ChartColumn, Inbox, ListTodo, type LucideIcon, MessagesSquare, Settings, SquarePen, Zap } from "lucide-react";
+import {
+  Bot,
+  ChartColumn,
+  Inbox,
+  ListTodo,
+  type LucideIcon,
+  MessagesSquare,
+  Settings,
+  SquarePen,
+  Zap,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read";
 import { ProjectNav } from "../features/projects/ProjectNav";

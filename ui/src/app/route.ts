@@ -28,7 +28,8 @@ type List = Extract<Route, { view: "inbox" | "tasks" | "chats" | "automations" }
 let list: List = { view: "tasks" };
 
 export function go(next: Route): void {
-  if (next.view === "tasks" || next.view === "inbox" || next.view === "chats" || next.view === "automations") list = next;
+  if (next.view === "tasks" || next.view === "inbox" || next.view === "chats" || next.view === "automations")
+    list = next;
   route.set(next);
 }
 

@@ -14,6 +14,7 @@ use crate::{
     context::Context,
     find,
     run::create,
+    wakeup,
 };
 
 /// A schedule of a minute that is held up for a week would otherwise bury the rest.
@@ -94,6 +95,8 @@ fn start(cx: &mut Context, row: &AutomationRow, body: String, by_user: bool) -> 
         let is_plain_failure =
             |task: &TaskRow| task.activity.state == ActivityState::Error && task.hold.is_none();
         if let Some(earlier) = earlier.filter(|task| task.kind == TaskKind::RunOnly && is_plain_failure(task))
+            && cx.db.unfinished_runs_of(earlier.id)?.is_empty()
+            && !wakeup::is_set(cx, earlier.id)?
         {
             cx.update_task(earlier.id, |task| task.status = TaskStatus::Cancelled)?;
         }

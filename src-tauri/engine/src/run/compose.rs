@@ -38,8 +38,7 @@ pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunR
         messages.extend(cx.db.claim_messages(run)?);
     }
     let told = earlier.is_some_and(|earlier| earlier.told_revision == task.revision);
-    // A chat's title is only the start of its first message.
-    let body = if told || task.kind == TaskKind::Chat { None } else { Some(cx.db.body(task.id)?) };
+    let body = if told { None } else { body_to_state(cx, task)? };
     let before = cx.db.last_worked_run(task.id)?;
     let missed = earlier.is_none() || before.as_ref().is_some_and(|before| before.agent != run.agent);
     let own_last = cx.db.last_answered_run(task.id, run.agent)?.filter(|_| !run.audit);
@@ -62,6 +61,15 @@ pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunR
         messages: &messages.into_iter().map(|post| post.text).collect::<Vec<_>>(),
         cue: cue(cx, task, run)?,
     }))
+}
+
+/// `None` for a chat, and for a task that was one: its title is only the start of its first message.
+fn body_to_state(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
+    let (body, title) = (cx.db.body(task.id)?, task.title.trim_end_matches('…'));
+    let is_echo = task.kind == TaskKind::Chat
+        || body.is_empty()
+            && cx.db.posts(task.id)?.first().is_some_and(|first| first.text.starts_with(title));
+    Ok((!is_echo).then_some(body))
 }
 
 fn fell_short(run: &RunRow) -> Option<FailureReason> {

@@ -21,26 +21,38 @@ export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void 
   return (
     <>
       <PageHeader title="Automations">
-        <Button variant="primary" icon={Plus} onClick={() => onEdit({})}>New automation</Button>
+        <Button variant="primary" icon={Plus} onClick={() => onEdit({})}>
+          New automation
+        </Button>
       </PageHeader>
       <PageBody>
         <ProblemNote problem={error} />
         {automations?.length === 0 && (
-          <Empty icon={Zap} title="Work that starts itself" next="Give an agent a prompt to run on a schedule, on a webhook call or when files change. It fires while Drover is running, even with the window closed." />
+          <Empty
+            icon={Zap}
+            title="Work that starts itself"
+            next="Give an agent a prompt to run on a schedule, on a webhook call or when files change. It fires while Drover is running, even with the window closed."
+          />
         )}
         {automations && automations.length > 0 && (
           <ul className="card" aria-label="Automations">
-            {automations.map((saved) => <Row key={saved.name} automation={saved} onEdit={() => onEdit({ saved })} />)}
+            {automations.map((saved) => (
+              <Row key={saved.name} automation={saved} onEdit={() => onEdit({ saved })} />
+            ))}
           </ul>
         )}
         {presets.length > 0 && (
           <Section title="Start from a preset">
             <div className="presets">
               {presets.map(({ icon: Icon, does, when, draft }) => (
-                <button key={draft.name} type="button" className="card preset" onClick={() => onEdit({ preset: draft })}>
+                <button
+                  key={draft.name}
+                  type="button"
+                  className="card preset"
+                  onClick={() => onEdit({ preset: draft })}
+                >
                   <Icon />
-                  <span className="strong">{draft.name}</span>{" "}
-                  <span className="muted">{does}</span>{" "}
+                  <span className="strong">{draft.name}</span> <span className="muted">{does}</span>{" "}
                   <span className="field-hint">{when}</span>
                 </button>
               ))}
@@ -59,20 +71,42 @@ function Row({ automation, onEdit }: { automation: Automation; onEdit: () => voi
   return (
     <li className="automation-row" aria-label={name}>
       <div className="card-row">
-        <button type="button" className="automation-open grow" onClick={() => go({ view: "automations", automation: name })}>
+        <button
+          type="button"
+          className="automation-open grow"
+          onClick={() => go({ view: "automations", automation: name })}
+        >
           <Mark look={automationLook(automation)} />
           <span className="strong truncate">{name}</span>{" "}
           <span className="automation-last">
-            {last ? <><MarkedLabel look={RESULTS[last.result]} /> <Ago time={last.at} /></> : "Not run yet"}
+            {last ? (
+              <>
+                <MarkedLabel look={RESULTS[last.result]} /> <Ago time={last.at} />
+              </>
+            ) : (
+              "Not run yet"
+            )}
           </span>
-          <span className="automation-triggers truncate" title={triggers}>{triggers}</span>
+          <span className="automation-triggers truncate" title={triggers}>
+            {triggers}
+          </span>
           <span className="automation-next">
-            {paused ? "Paused" : next_at && <>Next <Clock time={next_at} /></>}
+            {paused
+              ? "Paused"
+              : next_at && (
+                  <>
+                    Next <Clock time={next_at} />
+                  </>
+                )}
           </span>
         </button>
         <Controls automation={automation} action={action} onEdit={onEdit} inRow />
       </div>
-      {fault && <p className="automation-fault selectable" data-tone="danger"><Sentence text={fault} /></p>}
+      {fault && (
+        <p className="automation-fault selectable" data-tone="danger">
+          <Sentence text={fault} />
+        </p>
+      )}
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </li>
   );

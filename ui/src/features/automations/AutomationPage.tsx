@@ -21,18 +21,33 @@ import { MODES, scheduleWords, triggerWords, trouble } from "./looks";
 
 type Saved = { onSaved: (saved: SavedAutomation) => void };
 
-export function AutomationPage({ name, onEdit, onSaved }: Saved & { name: string; onEdit: (editing: Editing) => void }): ReactNode {
+export function AutomationPage({
+  name,
+  onEdit,
+  onSaved,
+}: Saved & { name: string; onEdit: (editing: Editing) => void }): ReactNode {
   const { data, error } = useRead("GetAutomation", { automation: name });
   const automation = error ? undefined : data;
   const action = useAction();
   const back = (): void => go({ view: "automations" });
   useShortcuts({ escape: back });
   const fault = automation && trouble(automation);
-  const advice = automation?.paused === "failures" ? "The history says why. Resume it once that is mended." : "";
+  const advice =
+    automation?.paused === "failures" ? "The history says why. Resume it once that is mended." : "";
   return (
     <>
-      <PageHeader title={<><Crumb label="Automations" onClick={back} /><span className="truncate">{name}</span>{automation?.paused && <span className="tag">Paused</span>}</>}>
-        {automation && <Controls automation={automation} action={action} onEdit={() => onEdit({ saved: automation })} />}
+      <PageHeader
+        title={
+          <>
+            <Crumb label="Automations" onClick={back} />
+            <span className="truncate">{name}</span>
+            {automation?.paused && <span className="tag">Paused</span>}
+          </>
+        }
+      >
+        {automation && (
+          <Controls automation={automation} action={action} onEdit={() => onEdit({ saved: automation })} />
+        )}
       </PageHeader>
       <PageBody>
         <ProblemNote problem={error} />
@@ -55,30 +70,55 @@ function Facts({ automation, onSaved }: Saved & { automation: Automation }): Rea
   const { name, prompt, schedule, next_at, webhook, watch, assignee, model, project, mode } = automation;
   const { workspace, ...settings } = automation.settings;
   const [replacing, setReplacing] = useState(false);
-  const where = [assignee || "No assignee", model, project ?? "Scratch folder", workspace === "worktree" && "In a worktree", MODES[mode].label];
+  const where = [
+    assignee || "No assignee",
+    model,
+    project ?? "Scratch folder",
+    workspace === "worktree" && "In a worktree",
+    MODES[mode].label,
+  ];
   const own = Object.entries(settings).map(([key, value]) => `${SETTING_NAMES[key as SettingKey]}: ${value}`);
   return (
     <dl className="card automation-facts selectable">
-      <Fact label="Prompt"><div className="automation-prompt"><LongText text={prompt} /></div></Fact>
+      <Fact label="Prompt">
+        <div className="automation-prompt">
+          <LongText text={prompt} />
+        </div>
+      </Fact>
       {schedule && (
         <Fact label="Schedule">
           <span title={schedule.cron}>{scheduleWords(schedule)}</span>
-          {next_at && <span className="faint">Next {weekdayClock(next_at)}, <Countdown to={next_at} /></span>}
+          {next_at && (
+            <span className="faint">
+              Next {weekdayClock(next_at)}, <Countdown to={next_at} />
+            </span>
+          )}
         </Fact>
       )}
       {webhook && (
         <Fact label="Webhook">
           <CommandLine command={webhook} />
-          <Button small onClick={() => setReplacing(true)}>New secret…</Button>
+          <Button small onClick={() => setReplacing(true)}>
+            New secret…
+          </Button>
           {replacing && (
-            <FormModal title="Replace the secret?" submit="Replace secret" danger onClose={() => setReplacing(false)}
-              onSubmit={() => command("EditAutomation", { automation: name, webhook: true }).then(onSaved)}>
+            <FormModal
+              title="Replace the secret?"
+              submit="Replace secret"
+              danger
+              onClose={() => setReplacing(false)}
+              onSubmit={() => command("EditAutomation", { automation: name, webhook: true }).then(onSaved)}
+            >
               <p>Calls with the old secret are refused from now on. The URL stays the same.</p>
             </FormModal>
           )}
         </Fact>
       )}
-      {watch && <Fact label="Files"><code className="quoted">{watch}</code></Fact>}
+      {watch && (
+        <Fact label="Files">
+          <code className="quoted">{watch}</code>
+        </Fact>
+      )}
       {!schedule && !webhook && !watch && <Fact label="Starts">{triggerWords(automation)}</Fact>}
       <Fact label="Work">{where.filter(Boolean).join(" · ")}</Fact>
       {own.length > 0 && <Fact label="Settings">{own.join(" · ")}</Fact>}

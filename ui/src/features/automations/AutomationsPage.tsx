@@ -17,7 +17,11 @@ export function AutomationsPage({ name }: { name: string | undefined }): ReactNo
   };
   return (
     <>
-      {name ? <AutomationPage key={name} name={name} onEdit={setEditing} onSaved={onSaved} /> : <AutomationList onEdit={setEditing} />}
+      {name ? (
+        <AutomationPage key={name} name={name} onEdit={setEditing} onSaved={onSaved} />
+      ) : (
+        <AutomationList onEdit={setEditing} />
+      )}
       {editing && <Editor {...editing} onSaved={onSaved} onClose={() => setEditing(null)} />}
       {hook && !editing && <SecretDialog {...hook} onClose={() => setHook(null)} />}
     </>

@@ -14,7 +14,8 @@ type Props = { automation: Automation; action: Action; onEdit: () => void; inRow
 
 export function Controls({ automation: { name, paused }, action, onEdit, inRow }: Props): ReactNode {
   const [removing, setRemoving] = useState(false);
-  const pause = (on: boolean): void => action.run(() => command("EditAutomation", { automation: name, paused: on }));
+  const pause = (on: boolean): void =>
+    action.run(() => command("EditAutomation", { automation: name, paused: on }));
   const run = async (): Promise<void> => {
     const { skipped, message } = await command("RunAutomation", { automation: name });
     if (skipped) throw invalid(`Skipped: ${message}`, "Let it finish, or stop it.");
@@ -40,8 +41,15 @@ export function Controls({ automation: { name, paused }, action, onEdit, inRow }
         ]}
       />
       {removing && (
-        <FormModal title={`Remove ${name}?`} submit="Remove automation" danger onClose={() => setRemoving(false)}
-          onSubmit={() => command("RemoveAutomation", { automation: name }).then(() => go({ view: "automations" }))}>
+        <FormModal
+          title={`Remove ${name}?`}
+          submit="Remove automation"
+          danger
+          onClose={() => setRemoving(false)}
+          onSubmit={() =>
+            command("RemoveAutomation", { automation: name }).then(() => go({ view: "automations" }))
+          }
+        >
           <p>It never fires again, and its history is removed for good. The tasks that it made stay.</p>
         </FormModal>
       )}

@@ -23,7 +23,10 @@ type Props = Editing & { onSaved: (saved: SavedAutomation) => void; onClose: () 
 export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const [typed, setTyped] = useState<Partial<Draft>>(saved ? draftOf(saved) : (preset ?? {}));
   const change = (part: Partial<Draft>): void => setTyped((before) => ({ ...before, ...part }));
-  const sets = <K extends keyof Draft>(key: K) => (value: Draft[K]): void => change({ [key]: value });
+  const sets =
+    <K extends keyof Draft>(key: K) =>
+    (value: Draft[K]): void =>
+      change({ [key]: value });
 
   const usualProject = useUsualProject();
   const project = typed.project ?? usualProject;
@@ -34,8 +37,13 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const workspace = useWorkspace(project, project !== saved?.project, saved?.settings.workspace);
 
   const save = async (): Promise<void> => {
-    const final = { ...draft, settings: { ...draft.settings, workspace: workspace.settings.workspace ?? "" } };
-    return (saved ? command("EditAutomation", changes(saved, final)) : command("AddAutomation", whole(final))).then(onSaved);
+    const final = {
+      ...draft,
+      settings: { ...draft.settings, workspace: workspace.settings.workspace ?? "" },
+    };
+    return (
+      saved ? command("EditAutomation", changes(saved, final)) : command("AddAutomation", whole(final))
+    ).then(onSaved);
   };
   const setting = (key: SettingKey): ReactNode => (
     <span className="loop-toggle">
@@ -49,14 +57,28 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   );
 
   return (
-    <FormModal title={saved ? `Edit ${saved.name}` : "New automation"} submit={saved ? "Save" : "Add automation"} wide onSubmit={save} onClose={onClose}>
+    <FormModal
+      title={saved ? `Edit ${saved.name}` : "New automation"}
+      submit={saved ? "Save" : "Add automation"}
+      wide
+      onSubmit={save}
+      onClose={onClose}
+    >
       <div className="automation-form">
         <Field label="Name">
           {(id) => <Input id={id} placeholder="Nightly tests" value={draft.name} onText={sets("name")} />}
         </Field>
         <div className="automation-group">
           <Field label="Prompt">
-            {(id) => <TextBox id={id} rows={3} placeholder="What should the agent do each time?" value={draft.prompt} onText={sets("prompt")} />}
+            {(id) => (
+              <TextBox
+                id={id}
+                rows={3}
+                placeholder="What should the agent do each time?"
+                value={draft.prompt}
+                onText={sets("prompt")}
+              />
+            )}
           </Field>
           <div className="new-task-options">
             <ProjectPicker value={project} onChange={sets("project")} />
@@ -65,10 +87,21 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
             <PriorityPicker value={draft.priority} onChange={sets("priority")} />
             <span className="chip-input">
               <Cpu />
-              <Input aria-label="Model" placeholder="Agent’s model" value={draft.model} onText={sets("model")} />
+              <Input
+                aria-label="Model"
+                placeholder="Agent’s model"
+                value={draft.model}
+                onText={sets("model")}
+              />
             </span>
           </div>
-          <LoopOptions chosen={draft.settings} onChange={sets("settings")} inherited={inherited} team={team} unattended />
+          <LoopOptions
+            chosen={draft.settings}
+            onChange={sets("settings")}
+            inherited={inherited}
+            team={team}
+            unattended
+          />
         </div>
         <ul className="card" aria-label="Triggers">
           <Trigger label="On a schedule" on={draft.scheduled} onChange={sets("scheduled")}>
@@ -76,11 +109,19 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
           </Trigger>
           <Trigger label="On a webhook call" on={draft.webhook} onChange={sets("webhook")}>
             <p className="field-hint">
-              {saved?.webhook ? "It keeps its URL and its secret." : "You get a URL on this machine and a secret when you save."}
+              {saved?.webhook
+                ? "It keeps its URL and its secret."
+                : "You get a URL on this machine and a secret when you save."}
             </p>
           </Trigger>
           <Trigger label="When files change" on={draft.watching} onChange={sets("watching")}>
-            <Input aria-label="Files to watch" mono placeholder="src/**/*.rs" value={draft.watch} onText={sets("watch")} />
+            <Input
+              aria-label="Files to watch"
+              mono
+              placeholder="src/**/*.rs"
+              value={draft.watch}
+              onText={sets("watch")}
+            />
             <p className="field-hint">A glob within the project. An agent’s own edits do not count.</p>
           </Trigger>
         </ul>

@@ -14,22 +14,36 @@ const STEP = 50;
 
 export function History({ name }: { name: string }): ReactNode {
   const [shown, setShown] = useState(STEP);
-  const { data: firings, error } = useRead("ListFirings", { automation: name, limit: shown + 1 }, { keep: true });
+  const { data: firings, error } = useRead(
+    "ListFirings",
+    { automation: name, limit: shown + 1 },
+    { keep: true },
+  );
   return (
     <Section title="History">
       <ProblemNote problem={error} />
       {firings && (
         <ol className="card">
-          {firings.length === 0 && <li className="card-row faint">It has not fired yet. Try it with Run now.</li>}
-          {firings.slice(0, shown).map((firing) => <Row key={firing.id} firing={firing} />)}
+          {firings.length === 0 && (
+            <li className="card-row faint">It has not fired yet. Try it with Run now.</li>
+          )}
+          {firings.slice(0, shown).map((firing) => (
+            <Row key={firing.id} firing={firing} />
+          ))}
         </ol>
       )}
-      {firings && firings.length > shown && <Button onClick={() => setShown(shown + STEP)}>Show earlier</Button>}
+      {firings && firings.length > shown && (
+        <Button onClick={() => setShown(shown + STEP)}>Show earlier</Button>
+      )}
     </Section>
   );
 }
 
-function Row({ firing: { at, slot, source, task, result, message, summary, spend } }: { firing: Firing }): ReactNode {
+function Row({
+  firing: { at, slot, source, task, result, message, summary, spend },
+}: {
+  firing: Firing;
+}): ReactNode {
   const look = RESULTS[result];
   return (
     <li className="inbox-row firing" data-result={result}>
@@ -38,15 +52,27 @@ function Row({ firing: { at, slot, source, task, result, message, summary, spend
         <span className="firing-result">{look.label}</span>
         <span className="inbox-facts">
           <span>{SOURCES[source]}</span>
-          {task && <button type="button" className="link figure" onClick={() => go({ view: "task", task })}>{task}</button>}
+          {task && (
+            <button type="button" className="link figure" onClick={() => go({ view: "task", task })}>
+              {task}
+            </button>
+          )}
         </span>
         <span className="inbox-facts">
           {spend && <Cost of={spend} hideZero />}
           <Clock time={result === "skipped" ? (slot ?? at) : at} />
         </span>
       </header>
-      {!(result === "completed" && summary) && <p className="selectable"><Sentence text={message} /></p>}
-      {summary && <p className="selectable"><Sentence text={summary} /></p>}
+      {!(result === "completed" && summary) && (
+        <p className="selectable">
+          <Sentence text={message} />
+        </p>
+      )}
+      {summary && (
+        <p className="selectable">
+          <Sentence text={summary} />
+        </p>
+      )}
     </li>
   );
 }

@@ -20,13 +20,36 @@ export function ScheduleFields({ cron, zone, onChange }: Props): ReactNode {
     <>
       <div className="schedule-fields">
         <Field label="Repeat">
-          {(id) => <Picker id={id} label="Repeat" value={cron} options={presets} onChange={(next) => onChange({ cron: next })} />}
+          {(id) => (
+            <Picker
+              id={id}
+              label="Repeat"
+              value={cron}
+              options={presets}
+              onChange={(next) => onChange({ cron: next })}
+            />
+          )}
         </Field>
         <Field label="Cron">
-          {(id) => <Input id={id} mono placeholder="minute hour day month weekday" value={cron} onText={(text) => onChange({ cron: text })} />}
+          {(id) => (
+            <Input
+              id={id}
+              mono
+              placeholder="minute hour day month weekday"
+              value={cron}
+              onText={(text) => onChange({ cron: text })}
+            />
+          )}
         </Field>
         <Field label="Time zone">
-          {(id) => <Input id={id} placeholder={localZone()} value={zone} onText={(text) => onChange({ zone: text })} />}
+          {(id) => (
+            <Input
+              id={id}
+              placeholder={localZone()}
+              value={zone}
+              onText={(text) => onChange({ zone: text })}
+            />
+          )}
         </Field>
       </div>
       <div className="schedule-preview" role="status">
@@ -37,7 +60,8 @@ export function ScheduleFields({ cron, zone, onChange }: Props): ReactNode {
             <>
               <p>{preview.words}</p>
               <p className="field-hint">
-                Next{preview.zone !== localZone() && ", in your time"}: {preview.coming.map(weekdayClock).join(" · ")}
+                Next{preview.zone !== localZone() && ", in your time"}:{" "}
+                {preview.coming.map(weekdayClock).join(" · ")}
               </p>
             </>
           )

@@ -18,7 +18,9 @@ export function SecretDialog({ url, secret, onClose }: Hook & { onClose: () => v
           <p className="field-hint">What you send reaches the agent after the prompt, marked as data.</p>
         </div>
         <footer>
-          <Button variant="primary" onClick={onClose}>Done</Button>
+          <Button variant="primary" onClick={onClose}>
+            Done
+          </Button>
         </footer>
       </div>
     </Modal>

@@ -3,9 +3,22 @@ import type { Automation } from "../../api/generated";
 import { changes, draftOf } from "./draft";
 
 const SAVED: Automation = {
-  name: "Nightly", prompt: "Test", assignee: "claude", project: "shop", mode: "create_task", model: null, priority: "normal",
-  settings: { max_tokens: "5000" }, schedule: null, webhook: "http://127.0.0.1:4000/hooks/a", watch: "*.md",
-  paused: null, next_at: null, listening: [], problem: null, last: null,
+  name: "Nightly",
+  prompt: "Test",
+  assignee: "claude",
+  project: "shop",
+  mode: "create_task",
+  model: null,
+  priority: "normal",
+  settings: { max_tokens: "5000" },
+  schedule: null,
+  webhook: "http://127.0.0.1:4000/hooks/a",
+  watch: "*.md",
+  paused: null,
+  next_at: null,
+  listening: [],
+  problem: null,
+  last: null,
 };
 const DRAFT = draftOf(SAVED);
 
@@ -15,7 +28,11 @@ test("an edit sends only what changed, so the secret stays", () => {
 
 test("a first schedule brings its zone, and a trigger that is turned off is cleared", () => {
   expect(changes(SAVED, { ...DRAFT, scheduled: true, webhook: false, watching: false })).toEqual({
-    automation: "Nightly", cron: DRAFT.cron, zone: DRAFT.zone, webhook: false, watch: "",
+    automation: "Nightly",
+    cron: DRAFT.cron,
+    zone: DRAFT.zone,
+    webhook: false,
+    watch: "",
   });
 });
 

@@ -1,4 +1,10 @@
-import type { AddAutomation, Automation, AutomationMode, EditAutomation, Priority } from "../../api/generated";
+import type {
+  AddAutomation,
+  Automation,
+  AutomationMode,
+  EditAutomation,
+  Priority,
+} from "../../api/generated";
 import { invalid } from "../../api/problem";
 import { type Chosen, filled } from "../loops/LoopOptions";
 import { assignee, place } from "../tasks/pickers";
@@ -49,9 +55,14 @@ export function whole(draft: Draft): AddAutomation {
   const { name, prompt, mode, priority, webhook, scheduled, cron, zone, watching, watch } = draft;
   // The engine reads an empty one as no trigger, which is not what its switch says.
   if (scheduled && !cron.trim()) throw invalid("The schedule is empty.", "Choose one, or turn it off.");
-  if (watching && !watch.trim()) throw invalid("No files are named.", "Write a glob like “src/**/*.rs”, or turn the trigger off.");
+  if (watching && !watch.trim())
+    throw invalid("No files are named.", "Write a glob like “src/**/*.rs”, or turn the trigger off.");
   return {
-    name, prompt, mode, priority, webhook,
+    name,
+    prompt,
+    mode,
+    priority,
+    webhook,
     assignee: assignee(draft.assignee),
     place: place(draft.project),
     model: draft.model.trim(),
@@ -65,6 +76,8 @@ export function whole(draft: Draft): AddAutomation {
 /** Only what the user changed. Sending `webhook: true` again would replace the secret. */
 export function changes(saved: Automation, draft: Draft): EditAutomation {
   const before: Record<string, unknown> = whole(draftOf(saved));
-  const changed = Object.entries(whole(draft)).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]));
+  const changed = Object.entries(whole(draft)).filter(
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]),
+  );
   return { automation: saved.name, ...Object.fromEntries(changed) };
 }

@@ -1,4 +1,13 @@
-import { CircleAlert, CircleCheck, CirclePause, CircleStop, LoaderCircle, SkipForward, Zap, ZapOff } from "lucide-react";
+import {
+  CircleAlert,
+  CircleCheck,
+  CirclePause,
+  CircleStop,
+  LoaderCircle,
+  SkipForward,
+  Zap,
+  ZapOff,
+} from "lucide-react";
 import type { Automation, AutomationMode, FiringResult, FiringSource, Schedule } from "../../api/generated";
 import type { Look } from "../../kit/Mark";
 import { localZone } from "./draft";
@@ -30,7 +39,9 @@ export function trouble({ paused, problem }: Automation): string | null {
 
 export function automationLook(automation: Automation): Look {
   if (trouble(automation)) return { label: "Not firing", icon: ZapOff, tone: "danger" };
-  return automation.paused ? { label: "Paused", icon: CirclePause, tone: "neutral" } : { label: "On", icon: Zap, tone: "accent" };
+  return automation.paused
+    ? { label: "Paused", icon: CirclePause, tone: "neutral" }
+    : { label: "On", icon: Zap, tone: "accent" };
 }
 
 export function scheduleWords({ words, zone }: Schedule): string {
@@ -38,6 +49,10 @@ export function scheduleWords({ words, zone }: Schedule): string {
 }
 
 export function triggerWords({ schedule, webhook, watch }: Automation): string {
-  const triggers = [schedule && scheduleWords(schedule), webhook && "On a webhook call", watch && `On changes to ${watch}`];
+  const triggers = [
+    schedule && scheduleWords(schedule),
+    webhook && "On a webhook call",
+    watch && `On changes to ${watch}`,
+  ];
   return triggers.filter(Boolean).join(" · ") || "Only when you run it";
 }

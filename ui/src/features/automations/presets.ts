@@ -10,7 +10,12 @@ export const SCHEDULES: { cron: string; label: string }[] = [
   { cron: "0 9 1 * *", label: "Monthly" },
 ];
 
-export type Preset = { icon: LucideIcon; does: string; when: string; draft: Partial<Draft> & { name: string } };
+export type Preset = {
+  icon: LucideIcon;
+  does: string;
+  when: string;
+  draft: Partial<Draft> & { name: string };
+};
 
 export const PRESETS: Preset[] = [
   {
@@ -21,7 +26,8 @@ export const PRESETS: Preset[] = [
       name: "Nightly tests",
       cron: "0 2 * * *",
       settings: { close_unchanged: "on" },
-      prompt: "Run the whole test suite. If a test fails, find the cause and fix it; never skip or weaken a test. If all pass, change nothing and say so.",
+      prompt:
+        "Run the whole test suite. If a test fails, find the cause and fix it; never skip or weaken a test. If all pass, change nothing and say so.",
     },
   },
   {
@@ -32,7 +38,8 @@ export const PRESETS: Preset[] = [
       name: "Update dependencies",
       cron: "0 9 * * mon",
       settings: { close_unchanged: "on" },
-      prompt: "Update the dependencies to their latest compatible versions. Run the tests, and fix what breaks. List the major updates that you left, each with what it would take.",
+      prompt:
+        "Update the dependencies to their latest compatible versions. Run the tests, and fix what breaks. List the major updates that you left, each with what it would take.",
     },
   },
   {
@@ -43,7 +50,8 @@ export const PRESETS: Preset[] = [
       name: "Morning digest",
       cron: "0 9 * * mon-fri",
       mode: "run_only",
-      prompt: "Sum up the commits since the last working day in a few lines. Point out anything that looks risky or untested. Change no files.",
+      prompt:
+        "Sum up the commits since the last working day in a few lines. Point out anything that looks risky or untested. Change no files.",
     },
   },
   {
@@ -54,7 +62,8 @@ export const PRESETS: Preset[] = [
       name: "Keep the docs true",
       cron: "0 9 1 * *",
       settings: { close_unchanged: "on" },
-      prompt: "Compare the README and the docs with the code, starting with what changed in the last month. Correct what is no longer true. If all of it holds, change nothing.",
+      prompt:
+        "Compare the README and the docs with the code, starting with what changed in the last month. Correct what is no longer true. If all of it holds, change nothing.",
     },
   },
 ];

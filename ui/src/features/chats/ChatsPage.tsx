@@ -16,8 +16,16 @@ import { NewChat } from "./NewChat";
 import "./chats.css";
 
 const SHELVES = {
-  open: { label: "Open", empty: "No chats yet", next: "Ask a question or think aloud with one agent. A chat stays out of Tasks until you make it one." },
-  archived: { label: "Archived", empty: "No archived chats", next: "Archive a chat from its menu to put it away without losing it." },
+  open: {
+    label: "Open",
+    empty: "No chats yet",
+    next: "Ask a question or think aloud with one agent. A chat stays out of Tasks until you make it one.",
+  },
+  archived: {
+    label: "Archived",
+    empty: "No archived chats",
+    next: "Archive a chat from its menu to put it away without losing it.",
+  },
 };
 
 const shelfStore = createStore<keyof typeof SHELVES>("open");
@@ -33,10 +41,14 @@ export function ChatsPage(): ReactNode {
       <PageBody>
         <NewChat />
         <ProblemNote problem={error} />
-        {tasks?.length === 0 && <Empty icon={MessagesSquare} title={SHELVES[shelf].empty} next={SHELVES[shelf].next} />}
+        {tasks?.length === 0 && (
+          <Empty icon={MessagesSquare} title={SHELVES[shelf].empty} next={SHELVES[shelf].next} />
+        )}
         {tasks && tasks.length > 0 && (
           <ul className="card chats" aria-label="Chats">
-            {tasks.map((chat) => <ChatRow key={chat.id} chat={chat} />)}
+            {tasks.map((chat) => (
+              <ChatRow key={chat.id} chat={chat} />
+            ))}
           </ul>
         )}
         {loadMore && <Button onClick={() => loadMore()}>Show earlier chats</Button>}
@@ -58,12 +70,20 @@ function ChatRow({ chat }: { chat: Task }): ReactNode {
         </span>
         <span className="task-row-note">
           <span>{[chat.assignee, chat.project].filter(Boolean).join(" · ")}</span>
-          {!atRest && <span className="truncate" data-tone={look.tone}>{activity.message}</span>}
+          {!atRest && (
+            <span className="truncate" data-tone={look.tone}>
+              {activity.message}
+            </span>
+          )}
         </span>
       </span>
       <Cost of={chat} hideZero />
       <Ago time={activity.since} />
     </button>
   );
-  return <li aria-label={chat.title}><TaskMenu task={chat} row={row} /></li>;
+  return (
+    <li aria-label={chat.title}>
+      <TaskMenu task={chat} row={row} />
+    </li>
+  );
 }

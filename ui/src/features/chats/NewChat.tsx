@@ -27,7 +27,12 @@ export function NewChat(): ReactNode {
   const start = (): void => {
     if (!text.trim()) return;
     action.run(async () => {
-      const chat = await command("Chat", { assignee: assignee(agent), place: place(project), text, new: true });
+      const chat = await command("Chat", {
+        assignee: assignee(agent),
+        place: place(project),
+        text,
+        new: true,
+      });
       draft.set("");
       go({ view: "task", task: chat.id });
     });
@@ -35,14 +40,29 @@ export function NewChat(): ReactNode {
   return (
     <section className="section" aria-label="New chat">
       <div className="new-chat">
-        <TextBox className="new-chat-text" aria-label="First message" placeholder={`Ask ${agent ?? "an agent"} anything…`} rows={2} autoFocus
-          value={text} onText={draft.set} onEnter={start}
-          onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()} />
+        <TextBox
+          className="new-chat-text"
+          aria-label="First message"
+          placeholder={`Ask ${agent ?? "an agent"} anything…`}
+          rows={2}
+          autoFocus
+          value={text}
+          onText={draft.set}
+          onEnter={start}
+          onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+        />
         <footer>
           <AgentPicker value={agent} onChange={setAgent} />
           <ProjectPicker value={project} onChange={setProject} />
           <span className="grow" />
-          <IconButton icon={ArrowUp} label="Start the chat" title="Start the chat (Enter)" variant={text.trim() ? "primary" : "quiet"} disabled={!text.trim()} onClick={start} />
+          <IconButton
+            icon={ArrowUp}
+            label="Start the chat"
+            title="Start the chat (Enter)"
+            variant={text.trim() ? "primary" : "quiet"}
+            disabled={!text.trim()}
+            onClick={start}
+          />
         </footer>
       </div>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />

@@ -25,7 +25,9 @@ export function inboxLook({ kind, task }: InboxItem): Look {
 
 function placeOf({ task, automation, project }: InboxItem): Route {
   if (task) return { view: "task", task: task.id };
-  return automation ? { view: "automations", automation: automation.name } : { view: "tasks", project: project?.name };
+  return automation
+    ? { view: "automations", automation: automation.name }
+    : { view: "tasks", project: project?.name };
 }
 
 type Props = { item: InboxItem; position: number; selected: boolean; onFocus: () => void };
@@ -50,11 +52,7 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
     >
       <Mark look={look} />
       <header>
-        <button
-          type="button"
-          className="inbox-title truncate"
-onClick={() => go(placeOf(item))}
-        >
+        <button type="button" className="inbox-title truncate" onClick={() => go(placeOf(item))}>
           {title}
         </button>
         <span className="inbox-facts">
@@ -72,7 +70,9 @@ onClick={() => go(placeOf(item))}
       {gate && <GateAsk gate={gate} action={action} held={held} />}
       {notice && <NoticeAsk notice={notice} action={action} held={held} />}
       {project && <TrustAsk project={project} message={item.message} action={action} held={held} />}
-      {automation && <AutomationAsk automation={automation} message={item.message} action={action} held={held} />}
+      {automation && (
+        <AutomationAsk automation={automation} message={item.message} action={action} held={held} />
+      )}
       {task && !gate && !notice && !review && (
         <div className="inbox-line">
           <p className="selectable">

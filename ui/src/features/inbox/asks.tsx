@@ -110,7 +110,12 @@ export function TrustAsk({
   );
 }
 
-export function AutomationAsk({ automation: { name, paused, last }, message, action, held }: Props & { automation: Automation; message: string }): ReactNode {
+export function AutomationAsk({
+  automation: { name, paused, last },
+  message,
+  action,
+  held,
+}: Props & { automation: Automation; message: string }): ReactNode {
   const resume = (): void => action.run(() => command("EditAutomation", { automation: name, paused: false }));
   return (
     <div className="inbox-line">
@@ -122,10 +127,17 @@ export function AutomationAsk({ automation: { name, paused, last }, message, act
           </span>
         )}
       </p>
-      <Button variant={paused ? "quiet" : "plain"} onClick={() => go({ view: "automations", automation: name })}>
+      <Button
+        variant={paused ? "quiet" : "plain"}
+        onClick={() => go({ view: "automations", automation: name })}
+      >
         {paused ? "See the history" : "Open"}
       </Button>
-      {paused && <Button held={held} onClick={resume}>Resume</Button>}
+      {paused && (
+        <Button held={held} onClick={resume}>
+          Resume
+        </Button>
+      )}
     </div>
   );
 }

@@ -11,9 +11,14 @@ export function filled(chosen: Chosen): Chosen {
   return Object.fromEntries(Object.entries(chosen).filter(([, value]) => value.trim()));
 }
 
-type Props = { chosen: Chosen; onChange: (chosen: Chosen) => void; inherited: Setting[]; team: boolean;
-/** It has a loop's default caps even if it is not one. */
-unattended?: boolean };
+type Props = {
+  chosen: Chosen;
+  onChange: (chosen: Chosen) => void;
+  inherited: Setting[];
+  team: boolean;
+  /** It has a loop's default caps even if it is not one. */
+  unattended?: boolean;
+};
 
 export function isLoop({ chosen, inherited, team }: Omit<Props, "onChange">): boolean {
   return team || (chosen.until_done ?? inherited.find(({ key }) => key === "until_done")?.value) === "on";

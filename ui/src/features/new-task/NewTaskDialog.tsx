@@ -28,7 +28,6 @@ const STARTS: Option<Start>[] = [
   { value: "backlog", label: "Backlog", icon: <CircleDashed /> },
 ];
 
-
 type Props = { project: string | undefined; onClose: () => void };
 
 export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
@@ -90,7 +89,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
           onEnter={create}
         />
         <div className="new-task-options">
-<ProjectPicker value={project} onChange={setProject} />
+          <ProjectPicker value={project} onChange={setProject} />
           {project && <WorkspacePicker {...workspace} />}
           <AssigneePicker value={agent} onChange={setAgent} />
           <PriorityPicker value={priority} onChange={setPriority} />
@@ -115,4 +114,3 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
     </Modal>
   );
 }
-

@@ -12,12 +12,16 @@ export function useUsualProject(): string {
 }
 
 export function useInherited(project: string): Setting[] {
-  return useRead("ListSettings", { scope: project ? { kind: "project", project } : { kind: "global" } }).data ?? [];
+  return (
+    useRead("ListSettings", { scope: project ? { kind: "project", project } : { kind: "global" } }).data ?? []
+  );
 }
 
 /** Who would take a task that names no agent. A project can have a default of its own. */
 export function useDefaultAgent(project: string): string | null {
   const overall = useRead("ListAgents", {}).data?.find((agent) => agent.is_default);
-  const own = useInherited(project).find(({ key, source }) => key === "default_agent" && source === "project");
+  const own = useInherited(project).find(
+    ({ key, source }) => key === "default_agent" && source === "project",
+  );
   return own?.value ?? overall?.name ?? null;
 }

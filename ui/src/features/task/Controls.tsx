@@ -53,7 +53,11 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
         </Button>
       )}
       {kind !== "task" && (
-        <Button icon={ListPlus} title="Put it in Tasks, with its thread and session" onClick={sends(() => command("KeepAsTask", { task }))}>
+        <Button
+          icon={ListPlus}
+          title="Put it in Tasks, with its thread and session"
+          onClick={sends(() => command("KeepAsTask", { task }))}
+        >
           Make it a task
         </Button>
       )}

@@ -26,14 +26,24 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
       />
       <div className="task-properties">
         {!chat && <StatusPicker value={task.status} onChange={(status) => edit({ status })} />}
-        {chat ? <AgentPicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} /> : <AssigneePicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />}
+        {chat ? (
+          <AgentPicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
+        ) : (
+          <AssigneePicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
+        )}
         {!chat && <PriorityPicker value={task.priority} onChange={(priority) => edit({ priority })} />}
         <span className="task-folder marked" title={task.folder ?? undefined}>
           <Folder />
           <span className="truncate">{task.project ?? "Scratch folder"}</span>
         </span>
         {automation && (
-          <Button variant="quiet" small icon={Zap} title="The automation that made it" onClick={() => go({ view: "automations", automation })}>
+          <Button
+            variant="quiet"
+            small
+            icon={Zap}
+            title="The automation that made it"
+            onClick={() => go({ view: "automations", automation })}
+          >
             <span className="picker-value truncate">Made by {automation}</span>
           </Button>
         )}

@@ -53,7 +53,10 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
 
   const crumbs = (
     <>
-<Crumb label={(list.view === "automations" && list.automation) || LISTS[list.view]} onClick={() => go(list)} />
+      <Crumb
+        label={(list.view === "automations" && list.automation) || LISTS[list.view]}
+        onClick={() => go(list)}
+      />
       <span className="selectable">{id}</span>
       {task?.archived && <span className="tag">Archived</span>}
     </>
@@ -91,7 +94,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
               <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
               <nav className="task-tabs" aria-label="Task">
                 <button type="button" aria-current={!transcript && !changes} onClick={() => show()}>
-{chat ? "Chat" : "Thread"}
+                  {chat ? "Chat" : "Thread"}
                 </button>
                 {latest && (
                   <button
@@ -108,7 +111,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
                     Changes
                   </button>
                 )}
-<WakeLater task={task} />
+                <WakeLater task={task} />
               </nav>
             </div>
           </div>

@@ -66,7 +66,10 @@ export function place(project: string): Place {
 export function ProjectPicker(props: Props<string>): ReactNode {
   const projects = useRead("ListProjects", {}).data ?? [];
   return (
-    <Picker quiet label="Project" {...props}
+    <Picker
+      quiet
+      label="Project"
+      {...props}
       options={[
         ...projects.map(({ name }) => ({ value: name, label: name, icon: <Folder /> })),
         { value: "", label: "No project", icon: <FolderX />, hint: "A scratch folder" },
@@ -76,7 +79,20 @@ export function ProjectPicker(props: Props<string>): ReactNode {
 }
 
 /** For a chat, which is with one agent and never a team. */
-export function AgentPicker({ value, onChange }: { value: string | null; onChange: (name: string) => void }): ReactNode {
-  const agents = useAgents().map(({ name, model }) => ({ value: name, label: name, hint: model ?? "", icon: <Bot /> }));
-  return <Picker quiet label="Agent" value={value ?? "Choose an agent"} options={agents} onChange={onChange} />;
+export function AgentPicker({
+  value,
+  onChange,
+}: {
+  value: string | null;
+  onChange: (name: string) => void;
+}): ReactNode {
+  const agents = useAgents().map(({ name, model }) => ({
+    value: name,
+    label: name,
+    hint: model ?? "",
+    icon: <Bot />,
+  }));
+  return (
+    <Picker quiet label="Agent" value={value ?? "Choose an agent"} options={agents} onChange={onChange} />
+  );
 }

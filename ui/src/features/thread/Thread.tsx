@@ -58,7 +58,7 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
           <WorkingPost key={run.id} run={run} />
         ))}
         <TaskAsks task={task} />
-<Wakeups of={task.wakeups} />
+        <Wakeups of={task.wakeups} />
         <div className="thread-line thread-last">
           {ending && (
             <>

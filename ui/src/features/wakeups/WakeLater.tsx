@@ -23,27 +23,48 @@ const KINDS: Option<Typed["kind"]>[] = [
   { value: "command", label: "When a command succeeds" },
 ];
 
-const STATUS_OPTIONS = Object.entries(STATUSES).map(([value, { label }]) => ({ value: value as TaskStatus, label }));
+const STATUS_OPTIONS = Object.entries(STATUSES).map(([value, { label }]) => ({
+  value: value as TaskStatus,
+  label,
+}));
 
 export function WakeLater({ task }: { task: TaskDetail }): ReactNode {
   const [open, setOpen] = useState(false);
   const closed = task.archived || task.status === "done" || task.status === "cancelled";
   return (
     <>
-      {!closed && <Button variant="quiet" small icon={AlarmClock} onClick={() => setOpen(true)}>Wake later…</Button>}
+      {!closed && (
+        <Button variant="quiet" small icon={AlarmClock} onClick={() => setOpen(true)}>
+          Wake later…
+        </Button>
+      )}
       {open && <WakeupDialog task={task} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
 function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }): ReactNode {
-  const [typed, setTyped] = useState<Typed>({ kind: "at", at: "", every: "", task: "", status: "in_review", command: "" });
+  const [typed, setTyped] = useState<Typed>({
+    kind: "at",
+    at: "",
+    every: "",
+    task: "",
+    status: "in_review",
+    command: "",
+  });
   const [times, setTimes] = useState("");
   const [note, setNote] = useState("");
-  const sets = <K extends keyof Typed>(key: K) => (value: Typed[K]): void => setTyped({ ...typed, [key]: value });
+  const sets =
+    <K extends keyof Typed>(key: K) =>
+    (value: Typed[K]): void =>
+      setTyped({ ...typed, [key]: value });
   const { kind } = typed;
-  const others = useRead("ListTasks", { statuses: ["backlog", "todo", "in_progress", "in_review", "blocked"] }, { off: kind !== "status" })
-    .data?.filter(({ id }) => id !== task.id) ?? [];
+  const others =
+    useRead(
+      "ListTasks",
+      { statuses: ["backlog", "todo", "in_progress", "in_review", "blocked"] },
+      { off: kind !== "status" },
+    ).data?.filter(({ id }) => id !== task.id) ?? [];
   const time = parseWhen(typed.at, new Date());
 
   const add = async (): Promise<void> => {
@@ -76,7 +97,11 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
           <div className="field-pair">
             <Field label="Other task">
               {(id) => (
-                <Picker id={id} label="Other task" value={typed.task} onChange={sets("task")}
+                <Picker
+                  id={id}
+                  label="Other task"
+                  value={typed.task}
+                  onChange={sets("task")}
                   options={[
                     { value: "", label: others.length > 0 ? "Choose…" : "No other open task" },
                     ...others.map((other) => ({ value: other.id, label: `${other.id} ${other.title}` })),
@@ -85,13 +110,29 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
               )}
             </Field>
             <Field label="Its status">
-              {(id) => <Picker id={id} label="Its status" value={typed.status} options={STATUS_OPTIONS} onChange={sets("status")} />}
+              {(id) => (
+                <Picker
+                  id={id}
+                  label="Its status"
+                  value={typed.status}
+                  options={STATUS_OPTIONS}
+                  onChange={sets("status")}
+                />
+              )}
             </Field>
           </div>
         )}
         {kind === "command" && (
           <Field label="Command" hint="Tried in the task’s folder until it exits with 0.">
-            {(id) => <Input id={id} mono placeholder="test -f done.txt" value={typed.command} onText={sets("command")} />}
+            {(id) => (
+              <Input
+                id={id}
+                mono
+                placeholder="test -f done.txt"
+                value={typed.command}
+                onText={sets("command")}
+              />
+            )}
           </Field>
         )}
         {kind !== "at" && (
@@ -100,7 +141,15 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
           </Field>
         )}
         <Field label="Note">
-          {(id) => <TextBox id={id} rows={2} placeholder="What the agent is told when it wakes" value={note} onText={setNote} />}
+          {(id) => (
+            <TextBox
+              id={id}
+              rows={2}
+              placeholder="What the agent is told when it wakes"
+              value={note}
+              onText={setNote}
+            />
+          )}
         </Field>
       </div>
     </FormModal>

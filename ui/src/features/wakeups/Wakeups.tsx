@@ -25,10 +25,25 @@ export function Wakeups({ of: wakeups }: { of: Wakeup[] }): ReactNode {
             <p className="wakeup-facts">
               Set by {agent ?? "you"}
               {times_left > 1 && ` · ${count(times_left, "time")} left`}
-              {next_at ? <> · next at <Clock time={next_at} />, <Countdown to={next_at} /></> : <> · expires <Clock time={expires_at} /></>}
+              {next_at ? (
+                <>
+                  {" "}
+                  · next at <Clock time={next_at} />, <Countdown to={next_at} />
+                </>
+              ) : (
+                <>
+                  {" "}
+                  · expires <Clock time={expires_at} />
+                </>
+              )}
             </p>
           </div>
-          <IconButton icon={X} small label={`Remove the wake-up ${words}`} onClick={() => attempt(() => command("RemoveWakeup", { wakeup: id }))} />
+          <IconButton
+            icon={X}
+            small
+            label={`Remove the wake-up ${words}`}
+            onClick={() => attempt(() => command("RemoveWakeup", { wakeup: id }))}
+          />
         </li>
       ))}
     </ul>

@@ -3,7 +3,14 @@ import { invalid } from "../../api/problem";
 import { parseSpan, startTime } from "../new-task/when";
 
 /** Every kind's fields, as typed, so that trying another kind loses nothing. */
-export type Typed = { kind: Condition["kind"]; at: string; every: string; task: string; status: TaskStatus; command: string };
+export type Typed = {
+  kind: Condition["kind"];
+  at: string;
+  every: string;
+  task: string;
+  status: TaskStatus;
+  command: string;
+};
 
 export const INTERVAL_EXAMPLES = "10 min, 2 h or 1 day";
 
@@ -14,7 +21,10 @@ export function condition({ kind, at, every, task, status, command }: Typed, now
     case "every": {
       const every_ms = parseSpan(every.replace(/^\s*every\s/i, ""));
       if (every_ms) return { kind, every_ms };
-      throw invalid(every.trim() ? `“${every.trim()}” is not an interval.` : "The interval is empty.", `Write it like ${INTERVAL_EXAMPLES}.`);
+      throw invalid(
+        every.trim() ? `“${every.trim()}” is not an interval.` : "The interval is empty.",
+        `Write it like ${INTERVAL_EXAMPLES}.`,
+      );
     }
     case "status":
       if (task) return { kind, task, status };
