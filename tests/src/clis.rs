@@ -5,7 +5,7 @@ use std::{env::consts, path::PathBuf};
 use drover_protocol::RuntimeKind;
 use serde_json::json;
 
-use crate::{Sandbox, target_dir, workspace_root};
+use crate::{Sandbox, paths::machine_tool, target_dir, workspace_root};
 
 const KEY: &str = "dummy-key-for-the-stand-in";
 
@@ -96,6 +96,8 @@ fn opencode(sandbox: &Sandbox, url: &str) {
     for feature in ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"] {
         sandbox.set_env(&format!("OPENCODE_DISABLE_{feature}"), "1");
     }
+    // It lists a skill's files with ripgrep, which it would otherwise download.
+    std::os::unix::fs::symlink(machine_tool("rg"), sandbox.bin().join("rg")).unwrap();
     // Before it loads a plugin, it waits for an install that would retry for minutes.
     sandbox.set_env("npm_config_offline", "true");
     let model = json!({

@@ -23,7 +23,7 @@ pub fn of(kind: RuntimeKind) -> Support {
         exact_tokens: kind != Opencode,
         gives_cost: matches!(kind, Claude | Opencode),
         hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
-        native_skills: kind != Gemini,
+        native_skills: !matches!(kind, Codex | Gemini),
         own_question: match kind {
             Claude => Some(NoticeKind::Question),
             Codex => Some(NoticeKind::Notice),

@@ -44,6 +44,8 @@ fn completed(scene: &Scene, name: &str) -> Firing {
 #[test]
 fn a_schedule_and_a_webhook_each_make_claude_work() {
     let scene = Scene::new(RuntimeKind::Claude);
+    // A fresh edit would be taken for a person at work, and put the runs off.
+    scene.tool("touch").args(["-d", "yesterday"]).arg(scene.repo.join("README.md")).ok();
     scene.model.route("ALPHA", [Step::shell("echo 1 > tick.txt"), Step::text("Ticked.").forever()]);
     scene.model.route("BRAVO", [Step::shell("echo 2 > hook.txt"), Step::text("Hooked.")]);
     let add = |name: &str, prompt: &str, trigger: &[&str]| {

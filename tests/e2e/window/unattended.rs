@@ -69,7 +69,7 @@ fn an_automation_from_a_preset_fires_and_an_edit_keeps_its_secret_and_settings()
     window.click(named("T-1").within(HISTORY));
     window.click(named("Made by Nightly tests"));
 
-    sandbox.drover(["automation", "edit", "nightly tests", "--max-tokens", "90000", "--webhook"]).ok();
+    sandbox.drover(["automation", "edit", "nightly tests", "--set", "max_tokens=90000", "--webhook"]).ok();
     assert_eq!(status_of(&sandbox, &example), "401");
     window.click(named("New secret…"));
     submit(&window, "Replace secret");
@@ -118,7 +118,7 @@ fn an_automation_that_keeps_failing_calls_the_user_and_is_resumed_from_needs_you
         .ok();
     let fail = |task: u32| {
         sandbox.drover(["automation", "run", "flaky"]).ok();
-        sandbox.settled(&format!("T-{task}"));
+        sandbox.settled(format!("T-{task}"));
     };
     (1..=4).for_each(fail);
     let desktop = drover_tests::Desktop::start(&sandbox);

@@ -139,13 +139,8 @@ impl Codex {
                 ));
             }
             (Call::Login, Ok(_)) => self.add_skills(out),
-            (Call::Skills, result) => {
-                // An older Codex does not have the call.
-                if let (Err(_), Some(skills)) = (result, &self.skills) {
-                    skills.list_in(&mut self.launch);
-                }
-                self.list_hooks(out)
-            }
+            // An older Codex does not have the call.
+            (Call::Skills, _) => self.list_hooks(out),
             (Call::Hooks, listed) => {
                 self.open_thread(listed.map_or(&[], |it| it["data"][0]["hooks"].list()), out)
             }
@@ -248,6 +243,8 @@ impl Adapter for Codex {
         (self.config, self.skills) = (launch::thread_config(site), site.skills.cloned());
         let Launch { brief, folder, trust_repo_config, .. } = &mut self.launch;
         repository::add_instructions(brief, folder, &["AGENTS.override.md", "AGENTS.md"], *trust_repo_config);
+        // Its own list can leave out the descriptions, which say when a skill is of use.
+        site.skills.inspect(|skills| skills.list_in(&mut self.launch));
         launch::invocation(&self.launch, site, self.key.is_some())
     }
 
