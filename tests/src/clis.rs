@@ -5,7 +5,7 @@ use std::{env::consts, path::PathBuf};
 use drover_protocol::RuntimeKind;
 use serde_json::json;
 
-use crate::{Sandbox, paths::machine_tool, target_dir, workspace_root};
+use crate::{Sandbox, target_dir, workspace_root};
 
 const KEY: &str = "dummy-key-for-the-stand-in";
 
@@ -97,7 +97,7 @@ fn opencode(sandbox: &Sandbox, url: &str) {
         sandbox.set_env(&format!("OPENCODE_DISABLE_{feature}"), "1");
     }
     // It lists a skill's files with ripgrep, which it would otherwise download.
-    std::os::unix::fs::symlink(machine_tool("rg"), sandbox.bin().join("rg")).unwrap();
+    sandbox.link_tool("rg");
     // Before it loads a plugin, it waits for an install that would retry for minutes.
     sandbox.set_env("npm_config_offline", "true");
     let model = json!({

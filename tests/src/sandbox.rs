@@ -175,6 +175,14 @@ impl Sandbox {
         self.command(machine_tool(name))
     }
 
+    /// Puts one of this machine's programs on the PATH.
+    pub fn link_tool(&self, name: &str) {
+        let link = self.bin().join(name);
+        if !link.exists() {
+            symlink(machine_tool(name), link).unwrap();
+        }
+    }
+
     /// Every live process that was started inside, however it detached itself.
     pub fn processes(&self) -> Vec<Process> {
         processes::inside(&self.root)

@@ -20,11 +20,9 @@ fn a_skill_is_added_given_to_an_agent_and_removed() {
 
     window.click(named("Edit").within(&row("actor")));
     window.click(named("Skill greeting"));
-    window.screenshot("/tmp/sk-picker.png");
     window.click(named("Save"));
     window.wait_for(text("Used by actor").within(&row("greeting")));
     window.wait_until_gone(css(DIALOG));
-    window.screenshot("/tmp/sk-list.png");
 
     window.click(named("More for skill greeting"));
     window.click(named("Remove…").within(MENU));

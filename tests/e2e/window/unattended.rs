@@ -20,6 +20,7 @@ fn take_example(window: &Window) -> String {
 
 fn status_of(sandbox: &Sandbox, example: &str) -> String {
     let line = format!("{example} -s --noproxy '*' -o /dev/null -w '%{{http_code}}'");
+    sandbox.link_tool("curl");
     sandbox.tool("sh").args(["-c", &line]).ok()
 }
 
