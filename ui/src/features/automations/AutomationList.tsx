@@ -48,7 +48,7 @@ export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void 
                 <button
                   key={draft.name}
                   type="button"
-                  className="card preset"
+                  className="preset"
                   onClick={() => onEdit({ preset: draft })}
                 >
                   <Icon />
