@@ -23,3 +23,11 @@ fn a_chat_keeps_its_session_off_the_board_and_can_become_a_task() {
     rig.send(task, "Do it.");
     assert_eq!(rig.resumes(task), Some(session));
 }
+
+#[test]
+fn a_mention_in_a_chat_brings_in_another_agent_beside_its_own() {
+    let mut rig = Rig::new();
+    let task = say(&mut rig, "ada", "What would @bob do?", false);
+    let runs = Vec::from_iter(rig.runs(task).into_iter().map(|run| (run.agent, run.trigger)));
+    assert_eq!(runs, [("ada".into(), Trigger::Message), ("bob".into(), Trigger::Mention)]);
+}

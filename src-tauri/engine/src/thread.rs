@@ -29,8 +29,10 @@ pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result
     if recipients.is_empty() {
         looping::pause_if_team(cx, &task)?;
     }
-    let trigger = if mentioned(&text, &recipients).is_empty() { Trigger::Message } else { Trigger::Mention };
+    let named = mentioned(&text, &recipients);
     for agent in &recipients {
+        let is_named = named.iter().any(|named| named.id == agent.id);
+        let trigger = if is_named { Trigger::Mention } else { Trigger::Message };
         create::ensure_pending(cx, task.id, agent.id, trigger)?;
     }
     for run in cx.db.unfinished_runs_of(task.id)? {

@@ -1,6 +1,6 @@
 //! Who works on a task, and who can take their place.
 
-use drover_protocol::{Member, Provider, Team};
+use drover_protocol::{Member, Provider, TaskKind, Team};
 use drover_rules::{mention, provider, runtime};
 use drover_store::{AgentRow, Owner, RuntimeRow, TaskRow, TeamRow};
 
@@ -61,12 +61,14 @@ impl View<'_> {
     }
 
     /// Who gets a message from the user: those it mentions, else the agent that is waiting for an answer or
-    /// has a loop's next turn, else the assignee.
+    /// has a loop's next turn, else the assignee. A chat's own agent always does.
     pub fn recipients(&self, task: &TaskRow, text: &str) -> Result<Vec<AgentRow>> {
         let agents = self.agents_in_use()?;
         let named = mentioned(text, &agents);
         if !named.is_empty() {
-            return Ok(named);
+            let own = self.lead(task)?.filter(|_| task.kind == TaskKind::Chat);
+            let own = own.filter(|own| named.iter().all(|agent| agent.id != own.id));
+            return Ok(own.into_iter().chain(named).collect());
         }
         let asked =
             self.db.blocking_notice(task.id)?.map(|notice| self.db.get::<drover_store::RunRow>(notice.run));
