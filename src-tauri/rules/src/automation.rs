@@ -49,16 +49,17 @@ impl Glob {
     pub fn covers(&self, relative: &Path) -> bool {
         let path: String = relative.to_string_lossy().nfc().collect();
         let path = Path::new(&path);
-        let churn = |part: &std::ffi::OsStr| {
-            [".git", "node_modules"]
-                .iter()
-                .any(|name| part == *name && !self.text().split('/').any(|own| own == *name))
-        };
         let matched = match self.text().contains('/') {
             true => path.ancestors().any(|path| self.0.is_match(path)),
             false => path.iter().any(|part| self.0.is_match(part)),
         };
-        matched && !path.iter().any(churn)
+        matched && !self.skips(path)
+    }
+
+    /// Whether it is in a folder that tools churn, which counts only where the glob names it.
+    pub fn skips(&self, relative: &Path) -> bool {
+        let named = |name: &str| self.text().split('/').any(|own| own == name);
+        [".git", "node_modules"].iter().any(|name| relative.iter().any(|part| part == *name) && !named(name))
     }
 }
 
