@@ -3,7 +3,7 @@
 //! The expression is matched against local times, which are then placed in the zone: one that a clock change
 //! skips at the end of the gap, and one that it repeats at its first occurrence.
 
-use chrono::{NaiveDateTime, TimeDelta, TimeZone};
+use chrono::{Month, NaiveDateTime, TimeDelta, TimeZone};
 use chrono_tz::{GapInfo, TZ_VARIANTS, Tz};
 use croner::{
     Cron,
@@ -42,7 +42,9 @@ impl Calendar {
                 "Give minute, hour, day, month and weekday, such as “0 9 * * mon-fri” for weekdays at 09:00.",
             )
         };
-        let text = text::key(cron).replace(", ", ",");
+        let short = |text: String, name: &str| text.replace(&name.to_lowercase(), &name[..3].to_lowercase());
+        let months = (1..=12).filter_map(|month| Month::try_from(month).ok()).map(|month| month.name());
+        let text = DAYS.into_iter().chain(months).fold(text::key(cron).replace(", ", ","), short);
         if text.len() > CRON_CHARS {
             return Err(bad(&format!("it has over {CRON_CHARS} characters")));
         }
@@ -196,13 +198,14 @@ mod tests {
             ("30 2 * * *", "Every day at 02:30"),
             ("0 18 * * 7", "Every Sunday at 18:00"),
             ("0 18 * * Fri", "Every Friday at 18:00"),
+            ("0 9 * * Monday-Friday", "On weekdays at 09:00"),
             ("0 8 1 * *", "On day 1 of each month at 08:00"),
         ] {
             let schedule = Calendar::new(cron, " america/sao paulo ").unwrap().schedule();
             assert_eq!((schedule.words.as_str(), schedule.zone.as_str()), (words, "America/Sao_Paulo"));
         }
         check("@Daily", "utc", "2027-01-01T05:00", &["2027-01-02T00:00"]);
-        check("0 9, 17 29 2 *", "UTC", "2027-01-01T05:00", &["2028-02-29T09:00", "2028-02-29T17:00"]);
+        check("0 9, 17 29 February *", "UTC", "2027-01-01T05:00", &["2028-02-29T09:00", "2028-02-29T17:00"]);
     }
 
     #[test]

@@ -11,6 +11,16 @@ pub fn start_time(text: &str) -> Result<Time, String> {
     parse(text, &Local::now()).map(|time| Time(time.timestamp_millis()))
 }
 
+/// Also a day, for its start, which may have passed.
+pub fn day_or_time(text: &str) -> Result<Time, String> {
+    let day = text.trim().parse::<NaiveDate>().ok();
+    let start = day.and_then(|day| {
+        (0..3).find_map(|hour| day.and_hms_opt(hour, 0, 0)?.and_local_timezone(Local).earliest())
+    });
+    // What is looked for comes after the time given, and midnight belongs to the day.
+    start.map_or_else(|| start_time(text), |start| Ok(Time(start.timestamp_millis() - 1)))
+}
+
 /// A bare number could be seconds or minutes, so it needs a unit.
 pub fn interval(text: &str) -> Result<Millis, &'static str> {
     let span = humantime::parse_duration(&text.to_lowercase())

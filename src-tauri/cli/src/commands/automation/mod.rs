@@ -61,8 +61,8 @@ pub enum Command {
     Next {
         /// Its name
         automation: String,
-        /// Count from this time instead of now
-        #[arg(long, value_name = "TIME", value_parser = when::start_time)]
+        /// Count from this day or time instead of now
+        #[arg(long, value_name = "TIME", value_parser = when::day_or_time)]
         from: Option<Time>,
         /// How many
         #[arg(long, value_name = "N", default_value_t = 5)]
