@@ -128,7 +128,7 @@ fn a_missing_folder_is_named_and_the_rerun_works_once_it_is_back() {
     sandbox.drover(["project", "add"]).arg(sandbox.folder("gone")).ok();
     fs::remove_dir(&folder).unwrap();
     let output = sandbox.drover(["run", "Hello", "--project", "gone"]).output().exited(1).stdout;
-    assert_has(&output, &["error", path, "Put the folder back", "drover rerun"]);
+    assert_has(&output, &["error", path, "missing folder", "drover rerun"]);
 
     sandbox.folder("gone");
     sandbox.drover(["rerun", sandbox.runs(1)[0].id.short()]).ok();

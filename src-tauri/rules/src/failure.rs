@@ -59,7 +59,7 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
         (UsageLimit, _) => "Wait for the reset, or give the task to an agent on another provider.",
         (QueuedExpired, _) => "Install the CLI or turn its runtime on, then rerun.",
         (EnvironmentPrepareFailed, _) => {
-            "Put the folder back, or fix whatever else the message names, then rerun."
+            "Fix what the message names, such as a missing folder or branch, then rerun."
         }
         (SkillBundleUnavailable, _) => "Make its source reachable, or detach it from the agent, then rerun.",
         (AgentBlocked, _) => "Clear what is in its way, then send it a message.",
