@@ -123,6 +123,18 @@ fn a_saved_file_fires_it_and_its_own_edit_does_not() {
 }
 
 #[test]
+fn files_that_come_in_a_folder_fire_it() {
+    let sandbox = stage::scripted();
+    let (repo, outside) = (sandbox.repo("repo"), sandbox.write("outside/deep/moved.md", ""));
+    sandbox.write("outside/node_modules/skipped.md", "");
+    add(&sandbox, &[]).args(["--watch", "*.md"]).cwd(&repo).ok();
+    listening(&sandbox);
+    fs::rename(outside.ancestors().nth(2).unwrap(), repo.join("in")).unwrap();
+    wait_until("a firing", || history(&sandbox).len() == 1);
+    assert_has(&sandbox.drover(["task", "show", "1"]).ok(), &["```\nin/deep/moved.md\n```"]);
+}
+
+#[test]
 fn a_schedule_is_in_the_users_zone_and_can_be_edited() {
     let sandbox = stage::scripted();
     assert_has(&add(&sandbox, &[]).args(["--cron", "9am"]).refused(), &["not a schedule", "0 9 * * mon-fri"]);
@@ -143,6 +155,8 @@ fn a_schedule_is_in_the_users_zone_and_can_be_edited() {
         .ok();
     assert_has(&edited, &["check_command=true, max_spend_usd=5"]);
     assert_eq!(next("1"), ["2027-03-13T14:00:00.000Z"]);
+    let from_a_day = sandbox.drover(["automation", "next", "auto", "--from", "2025-06-02"]).env("TZ", "UTC");
+    assert_has(&from_a_day.ok(), &["2025-06-02 13:00"]);
 }
 
 #[test]
@@ -158,6 +172,10 @@ fn a_chat_goes_on_in_its_session_and_a_wake_up_starts_it_again() {
 
     let wake = |args: [&str; 2]| sandbox.drover(["wakeup", "add", "1"]).args(args);
     assert_has(&wake(["--when-command", "git push"]).refused(), &["cannot be a wake-up's condition"]);
+    assert_eq!(wake(["--at", "1h"]).args(["--status", "done"]).output().code, Some(2));
+    let mistyped: Wakeup = wake(["--when-command", "tset-f ready"]).json();
+    wait_until("its error", || sandbox.drover(["wakeup", "list"]).ok().contains("code 127"));
+    sandbox.drover(["wakeup", "remove", &mistyped.id.to_string()]).ok();
     let later: Wakeup = wake(["--every", "2H"]).json();
     assert_has(&sandbox.drover(["wakeup", "list"]).ok(), &["T-1", "every 2 h"]);
     sandbox.drover(["wakeup", "remove", &later.id.to_string()]).ok();

@@ -25,6 +25,8 @@ plain! {
         /// The agent that set it.
         pub agent: Option<String>,
         pub times_left: u32,
+        /// How its command last failed, which is where a mistyped one shows.
+        pub last_try: Option<String>,
         /// Set if it goes by the clock.
         pub next_at: Option<Time>,
         pub expires_at: Time,

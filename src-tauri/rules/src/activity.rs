@@ -269,7 +269,10 @@ fn of_wakeups(facts: &Facts) -> Option<Draft> {
         return None;
     }
     let failed = Some(at_rest(facts)).filter(|draft| draft.0.state == ActivityState::Error);
-    let words: Vec<_> = facts.wakeups.iter().map(|(words, _)| words.as_str()).collect();
+    let mut words = Vec::new();
+    for (one, _) in &facts.wakeups {
+        words.extend((!words.contains(&one.as_str())).then_some(one.as_str()));
+    }
     let draft =
         Draft::new(ActivityState::Waiting, Cause::Scheduled, format!("It wakes {}.", words.join(", or ")));
     let resume_at = facts.wakeups.iter().filter_map(|(_, at)| *at).min();

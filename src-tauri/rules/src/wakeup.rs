@@ -4,6 +4,7 @@ use drover_policy::Verdict;
 use drover_protocol::{
     Condition, GateMode, HOUR, MINUTE, Millis, Problem, SECOND, TaskStatus, Time,
     display::{duration, excerpt},
+    folder::{ShellEnd, ShellResult},
     limits,
     tool::WakeMe,
 };
@@ -108,6 +109,17 @@ pub fn goes_by_clock(condition: &Condition) -> bool {
 /// The wait after a command's `tries`: short at first, as many waits are, and then a minute.
 pub fn try_gap(tries: u32) -> Millis {
     (Millis::from(tries) * 2 * SECOND).min(MINUTE)
+}
+
+/// How a try ended, with its last line, unless it succeeded.
+pub fn failed_try(ShellResult { end, output }: &ShellResult) -> Option<String> {
+    let how = match end {
+        ShellEnd::Exited(0) | ShellEnd::Stopped => return None,
+        ShellEnd::Exited(code) => format!("exited with code {code}"),
+        ShellEnd::TimedOut => format!("took over {}", duration(TRY_TIME)),
+    };
+    let said = output.trim_end().lines().next_back().map(|line| format!(": {}", excerpt(line, 200)));
+    Some(format!("The last try {how}{}", said.as_deref().unwrap_or(".")))
 }
 
 /// Completes "It wakes …".

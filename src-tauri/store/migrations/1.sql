@@ -303,7 +303,8 @@ CREATE TABLE wakeups (
     held INTEGER NOT NULL,
     met TEXT,
     trying INTEGER NOT NULL,
-    tries INTEGER NOT NULL
+    tries INTEGER NOT NULL,
+    last_try TEXT
 ) STRICT;
 CREATE INDEX wakeups_by_task ON wakeups (task);
 

@@ -21,6 +21,7 @@ record! {
         /// Its command is running.
         pub trying: bool,
         pub tries: u32,
+        pub last_try: Option<String>,
     }
 }
 

@@ -62,9 +62,24 @@ fn a_firing_that_can_make_no_task_is_a_failure_with_the_cause() {
     let mut rig = Rig::new();
     rig.automate(|fields| fields.cron = Some("0 * * * *".into()));
     rig.call(EditAgent { agent: "ada".into(), archived: Some(true), ..EditAgent::default() });
+    assert_eq!(rig.inbox(), ["automation"]);
     rig.advance(9 * HOUR);
     assert_eq!((rig.results(), rig.inbox()), (vec!["failed"; 5], vec!["automation"]));
     assert!(rig.firings()[0].message.contains("ada is archived") && rig.ask(ListTasks::default()).is_empty());
+}
+
+#[test]
+fn removing_its_project_stops_its_firing_and_keeps_it_paused() {
+    let mut rig = Rig::new();
+    rig.automate(run_only);
+    let task = rig.fire();
+    rig.ask_user(task, "Which?", true);
+    rig.complete(task);
+    assert_eq!(rig.results(), ["active"]);
+    rig.call(RemoveProject { project: "a".into() });
+    assert_eq!(rig.results(), ["stopped"]);
+    let resume = EditAutomation { automation: "auto".into(), paused: Some(false), ..Default::default() };
+    assert!(rig.refusal(resume).message.contains("has been removed"));
 }
 
 #[test]

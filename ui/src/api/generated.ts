@@ -1456,6 +1456,10 @@ note: string,
  */
 agent: string | null, times_left: number,
 /**
+ * How its command last failed, which is where a mistyped one shows.
+ */
+last_try: string | null,
+/**
  * Set if it goes by the clock.
  */
 next_at: Time | null, expires_at: Time, };

@@ -6,7 +6,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, when},
-    output::{Line, Out, Table, bold, looks},
+    output::{Line, Out, Table, bold, dim, looks},
 };
 
 #[derive(clap::Subcommand)]
@@ -18,7 +18,7 @@ pub enum Command {
         #[command(flatten)]
         when: When,
         /// The status that --when-task waits for
-        #[arg(long, requires = "when_task", value_parser = Choice(TaskStatus::ALL, TaskStatus::code))]
+        #[arg(long, conflicts_with_all = ["at", "every", "when_sub_tasks", "when_command"], value_parser = Choice(TaskStatus::ALL, TaskStatus::code))]
         status: Option<TaskStatus>,
         /// How often it may fire, up to 20; once if left out
         #[arg(long)]
@@ -101,4 +101,7 @@ pub fn print(out: &Out, wakeups: &[Wakeup]) {
     });
     let table = Table::new(["wake-up", "task", "wakes", "next", ">times", "set by", "note"]);
     table.rows(rows).print_or(out, "No wake-up is set.");
+    for (id, tried) in wakeups.iter().filter_map(|wakeup| Some((wakeup.id, wakeup.last_try.as_ref()?))) {
+        out.line(dim(format!("Wake-up {id}: {tried}")));
+    }
 }

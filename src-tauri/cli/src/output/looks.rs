@@ -23,7 +23,10 @@ pub fn ago(time: Time) -> String {
 }
 
 pub fn coming(time: Time) -> String {
-    format!("{}, in {}", clock(time), display::duration(time - now()))
+    match time - now() {
+        ..=0 => format!("{}, which is due", clock(time)),
+        left => format!("{}, in {}", clock(time), display::duration(left)),
+    }
 }
 
 /// A code as words: `in_review` is `in review`.

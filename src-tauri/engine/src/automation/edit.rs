@@ -89,6 +89,9 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
     if let Some(place) = place {
         row.project = project::for_place(cx, place)?;
     }
+    if row.paused.is_none() {
+        project::check_present(cx, row.project, &row.name)?;
+    }
     if let Some(assignee) = assignee {
         (row.assignee, row.team) =
             agent::for_task(cx, assignee, Owner { project: row.project, ..Owner::default() })?;
@@ -170,6 +173,12 @@ pub fn remove(cx: &mut Context, RemoveAutomation { automation }: RemoveAutomatio
         &AutomationRow { id: row.id, name: row.name, removed: true, ..AutomationRow::default() },
     )?;
     Ok(last_seen)
+}
+
+/// Their next firing would fail, and the user should not learn that only in the morning.
+pub fn note_archived(cx: &mut Context, agent: i64) -> Result<()> {
+    let mut theirs = cx.db.automations()?.into_iter().filter(|row| row.assignee == Some(agent));
+    theirs.try_for_each(|row| super::save(cx, &AutomationRow { troubled_at: cx.now, ..row }))
 }
 
 pub fn pause_all_in(cx: &mut Context, project: i64) -> Result<()> {

@@ -109,11 +109,15 @@ pub fn follow(cx: &mut Context, task: &TaskRow) -> Result<()> {
     let Some(firing) = task.automation.map(|_| cx.db.firing_of(task.id)).transpose()?.flatten() else {
         return Ok(());
     };
-    let state = if task.deleted { ActivityState::Idle } else { task.activity.state };
+    // Putting a task away drops the question that it waited on, after which it would read as completed.
+    let given_up = task.activity.state == ActivityState::Completed
+        && (task.archived || task.status == TaskStatus::Cancelled);
+    let state = if given_up || task.deleted { ActivityState::Idle } else { task.activity.state };
     let result = automation::result(state, firing.result);
     let message = match state {
         _ if task.deleted => "Its task has been deleted.",
         ActivityState::Idle if result == firing.result => return Ok(()),
+        _ if given_up => "Its task was cancelled or archived.",
         _ => &task.activity.message,
     };
     cx.db.save(&FiringRow { result, message: message.to_owned(), ..firing })?;

@@ -91,6 +91,7 @@ pub fn edit(
         }
     }
     if agent.archived {
+        crate::automation::edit::note_archived(cx, agent.id)?;
         for task in cx.db.tasks_assigned_to(agent.id)? {
             cx.update_task(task.id, |task| task.assignee = None)?;
         }

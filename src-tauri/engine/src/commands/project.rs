@@ -94,6 +94,17 @@ pub fn remove(cx: &mut Context, RemoveProject { project }: RemoveProject) -> Res
     Ok(project)
 }
 
+/// `owner` names what is in the project, and cannot go on without it.
+pub fn check_present(cx: &Context, project: Option<i64>, owner: impl std::fmt::Display) -> Result<()> {
+    match project.map(|id| cx.db.get::<ProjectRow>(id)).transpose()?.filter(|row| row.removed) {
+        Some(project) => Err(Problem::refused(
+            format!("{owner}'s project, {}, has been removed.", project.name),
+            format!("Add the folder {} again first.", project.path),
+        )),
+        None => Ok(()),
+    }
+}
+
 /// The id of the project that a new task goes in.
 pub fn for_place(cx: &mut Context, place: Place) -> Result<Option<i64>> {
     match place {

@@ -8,7 +8,7 @@ use drover_rules::{
     activity::{self, Facts},
     status, text,
 };
-use drover_store::{AgentRow, Json, Owner, ProjectRow, RunRow, TaskRow};
+use drover_store::{AgentRow, Json, Owner, RunRow, TaskRow};
 
 use super::{agent, project, setting};
 use crate::{
@@ -196,14 +196,7 @@ pub fn archive(cx: &mut Context, task: TaskId) -> Result<()> {
 }
 
 fn restore(cx: &mut Context, task: &TaskRow) -> Result<()> {
-    if let Some(project) =
-        task.project.map(|id| cx.db.get::<ProjectRow>(id)).transpose()?.filter(|row| row.removed)
-    {
-        return Err(Problem::refused(
-            format!("{}'s project, {}, has been removed.", task.id, project.name),
-            format!("Add the folder {} again first.", project.path),
-        ));
-    }
+    project::check_present(cx, task.project, task.id)?;
     cx.update_task(task.id, |task| task.archived = false).map(drop)
 }
 

@@ -3,7 +3,7 @@ use drover_protocol::{
     TaskId, Wakeup, display,
 };
 use drover_rules::{calendar::Calendar, wakeup};
-use drover_store::{AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow};
+use drover_store::{AgentRow, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow};
 
 use super::{View, usage::totals};
 use crate::{Result, automation, find};
@@ -11,10 +11,20 @@ use crate::{Result, automation, find};
 const COMING_MAX: u32 = 10_000;
 
 impl View<'_> {
+    /// What keeps it from firing, or would make every firing fail.
+    pub fn automation_fault(&self, row: &AutomationRow) -> Result<Option<String>> {
+        let archived =
+            row.assignee.map(|id| self.db.get::<AgentRow>(id)).transpose()?.filter(|it| it.archived);
+        let archived = archived
+            .map(|agent| format!("Its agent, {}, is archived. Assign another, or restore it.", agent.name));
+        Ok(archived.or_else(|| row.listening.values().flatten().next().cloned()))
+    }
+
     pub fn automation(&self, row: AutomationRow) -> Result<Automation> {
         let port = self.settings(Owner::default())?.number(SettingKey::WebhookPort).unwrap_or_default();
         let listening = row.listening.iter().filter(|(_, fault)| self.engine_alive && fault.is_none());
         Ok(Automation {
+            problem: self.automation_fault(&row)?,
             prompt: self.db.prompt(row.id)?,
             assignee: self.name_of(row.assignee, row.team)?.unwrap_or_default(),
             project: row
@@ -25,7 +35,6 @@ impl View<'_> {
             schedule: automation::calendar(&row)?.map(|calendar| calendar.schedule()),
             webhook: row.hook.map(|hook| format!("http://127.0.0.1:{port}/hooks/{hook}")),
             listening: listening.map(|(source, _)| *source).collect(),
-            problem: row.listening.values().flatten().next().cloned(),
             last: self.db.last_unskipped_firing(row.id)?.map(|firing| self.firing(firing)).transpose()?,
             name: row.name,
             mode: row.mode,
@@ -74,6 +83,7 @@ impl View<'_> {
             next_at: row.due_at.filter(|_| wakeup::goes_by_clock(&row.condition)),
             condition: row.condition.0,
             note: row.note,
+            last_try: row.last_try,
             times_left: row.times_left,
             expires_at: row.expires_at,
         })

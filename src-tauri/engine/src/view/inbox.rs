@@ -54,9 +54,9 @@ impl View<'_> {
             }
         }
         for row in self.db.automations()? {
-            let message = match (row.paused, row.listening.values().flatten().next()) {
+            let message = match (row.paused, self.automation_fault(&row)?) {
                 (Some(PausedBy::Failures), _) => format!("Paused after {FAILURES_MAX} failures in a row."),
-                (None, Some(fault)) => fault.clone(),
+                (None, Some(fault)) => fault,
                 _ => continue,
             };
             let base = item(

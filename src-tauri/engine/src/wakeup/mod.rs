@@ -81,6 +81,7 @@ fn add(
         met: None,
         trying: false,
         tries: 0,
+        last_try: None,
     })?;
     let shown = cx.view().wakeup(row)?;
     let message = format!("{} set it to wake {}.", shown.agent.as_deref().unwrap_or("You"), shown.words);

@@ -105,7 +105,10 @@ pub fn tried(cx: &mut Context, id: i64, result: Result<ShellResult>) -> Result<(
         Ok(result) => result,
         Err(problem) => return expire(cx, &row, &problem.message),
     };
-    let holds = result.end == ShellEnd::Exited(0);
+    let (holds, last_try) = (result.end == ShellEnd::Exited(0), wakeup::failed_try(&result));
+    if last_try != row.last_try {
+        cx.touch(row.task);
+    }
     if let Condition::Command { command } = &*row.condition
         && holds
         && !row.held
@@ -114,7 +117,7 @@ pub fn tried(cx: &mut Context, id: i64, result: Result<ShellResult>) -> Result<(
         row.met = Some(format!("{}\n\n{}", wakeup::news(&row.condition), display::fenced(shown.trim_end())));
     }
     let (tries, due_at) = (row.tries + 1, Some(cx.now + wakeup::try_gap(row.tries + 1)));
-    Ok(cx.db.save(&WakeupRow { trying: false, held: holds, tries, due_at, ..row })?)
+    Ok(cx.db.save(&WakeupRow { trying: false, held: holds, tries, due_at, last_try, ..row })?)
 }
 
 /// The answers that the last engine was waiting for will not come.

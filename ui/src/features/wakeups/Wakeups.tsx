@@ -14,7 +14,7 @@ export function Wakeups({ of: wakeups }: { of: Wakeup[] }): ReactNode {
   if (wakeups.length === 0) return null;
   return (
     <ul className="card wakeups" aria-label="Wake-ups">
-      {wakeups.map(({ id, words, note, agent, times_left, next_at, expires_at }) => (
+      {wakeups.map(({ id, words, note, agent, times_left, last_try, next_at, expires_at }) => (
         <li key={id} className="card-row">
           <AlarmClock className="faint" />
           <div className="grow selectable">
@@ -22,6 +22,7 @@ export function Wakeups({ of: wakeups }: { of: Wakeup[] }): ReactNode {
               Wakes <Sentence text={words} />
             </p>
             {note && <p className="muted">{note}</p>}
+            {last_try && <p className="muted">{last_try}</p>}
             <p className="wakeup-facts">
               Set by {agent ?? "you"}
               {times_left > 1 && ` · ${count(times_left, "time")} left`}
