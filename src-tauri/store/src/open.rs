@@ -57,7 +57,9 @@ impl Db {
     }
 
     fn new(connection: Connection) -> Self {
-        connection.set_prepared_statement_cache_capacity(128);
+        connection.set_prepared_statement_cache_capacity(512);
+        // Or SQLite compiles a statement anew whenever a parameter, such as a LIMIT, might change its plan.
+        let _ = connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true);
         Self { connection, durability: Cell::new(None) }
     }
 
