@@ -2,7 +2,7 @@
 CARGO_FLAGS := --workspace --locked
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run build test bench lint fmt types deb sandbox build-tools test-tools
+.PHONY: run build test bench lint style fmt types deb sandbox build-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -11,22 +11,27 @@ run: build
 build: build-tools
 	cargo build $(CARGO_FLAGS) --bins
 
-test: test-tools lint
+test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
+# Some tests mostly wait, so one more than there are cores.
+test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+test: style
 	npm --prefix ui test
-	cargo build $(CARGO_FLAGS) --bins --tests
+	cargo build $(CARGO_FLAGS) --bins --tests --examples
 	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
 
 # A release build of only what it measures.
 bench:
 	cargo run --locked --release --package drover-workspace --example checkpoint_bench
 
-lint: test-tools
+lint: style
+	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo check --locked --no-default-features
+
+style: test-tools
 	cargo fmt --all --check
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck
 	$(BIOME) ci --config-path=biome.json ../tests/src
-	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
-	cargo check --locked --no-default-features
 
 fmt: ui/node_modules/.package-lock.json
 	cargo fmt --all

@@ -77,6 +77,8 @@ impl Sandbox {
         self.set_env("TZ", "UTC");
         self.set_env("GIT_CONFIG_NOSYSTEM", "1");
         self.set_env("DO_NOT_TRACK", "1");
+        // Compiling their code anew would be most of a Node CLI's start.
+        self.set_env("NODE_COMPILE_CACHE", target_dir().join("node-cache"));
 
         let basics = BASICS.split_whitespace().filter_map(|name| Some((name, find_on_machine(name)?)));
         let needed =

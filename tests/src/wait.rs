@@ -6,18 +6,17 @@ use std::{
 /// Only a failing test waits this long, so it allows for a slow CLI on a busy machine.
 pub(crate) const DEADLINE: Duration = Duration::from_secs(120);
 
-const PAUSE_MAX: Duration = Duration::from_millis(150);
+/// Most probes start a process, which takes time from the work that they wait for.
+const PAUSE_MAX: Duration = Duration::from_millis(500);
 
 /// Tries `probe` until it succeeds. Past the deadline, gives its last error.
 pub(crate) fn poll<T, E>(deadline: Duration, mut probe: impl FnMut() -> Result<T, E>) -> Result<T, E> {
     let started = Instant::now();
-    let mut pause = Duration::from_millis(2);
     loop {
         match probe() {
-            Err(_) if started.elapsed() < deadline => thread::sleep(pause),
+            Err(_) if started.elapsed() < deadline => thread::sleep((started.elapsed() / 2).min(PAUSE_MAX)),
             result => return result,
         }
-        pause = (pause * 2).min(PAUSE_MAX);
     }
 }
 

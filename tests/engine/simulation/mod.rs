@@ -18,8 +18,11 @@ mod user;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    iter,
     ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
+    sync::Mutex,
+    thread,
 };
 
 use fastrand::Rng;
@@ -156,18 +159,25 @@ fn chosen_seeds() -> Option<Range<u64>> {
 #[test]
 fn the_invariants_hold_for_every_seed() {
     let chosen = chosen_seeds();
-    let (mut missed, mut seeds, mut steps, mut launches) = (coverage::interesting_states(), 0, 0, 0);
-    for seed in chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX) {
-        if chosen.is_none() && seed >= QUICK_SEEDS_MIN {
-            if missed.is_empty() {
-                break;
-            }
-            println!("seed {seed} is needed for {missed:?}");
+
+    let queue = Mutex::new(chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX));
+    let tally = Mutex::new((coverage::interesting_states(), 0, 0, 0));
+    let work = || {
+        let is_needed =
+            |seed: &u64| chosen.is_some() || *seed < QUICK_SEEDS_MIN || !tally.lock().unwrap().0.is_empty();
+        for seed in iter::from_fn(|| queue.lock().unwrap().next()).take_while(is_needed) {
+            let sim = simulate(seed);
+            let (missed, seeds, steps, launches) = &mut *tally.lock().unwrap();
+            *seeds += 1;
+            *steps += sim.log.len();
+            *launches += sim.rig.launched.len();
+            missed.retain(|state| !sim.reached.contains(state));
         }
-        let sim = simulate(seed);
-        (seeds, steps, launches) = (seeds + 1, steps + sim.log.len(), launches + sim.rig.launched.len());
-        missed.retain(|state| !sim.reached.contains(state));
-    }
+    };
+    thread::scope(|scope| {
+        (0..thread::available_parallelism().unwrap().get()).for_each(|_| drop(scope.spawn(work)))
+    });
+    let (missed, seeds, steps, launches) = tally.into_inner().unwrap();
     println!("{seeds} seeds, {steps} lines of log, {launches} launches");
     assert!(chosen.is_some() || missed.is_empty(), "the quick seeds never reached {missed:#?}");
 }
