@@ -8,7 +8,7 @@ mod input;
 mod live;
 mod loops;
 mod output;
-mod terminal;
+pub mod terminal;
 
 use drover_protocol::{ActivityState, Task};
 use drover_tests::{Sandbox, kill};

@@ -1,6 +1,7 @@
 //! Seeing, keeping and undoing an agent's work, through the command, with real git.
 
 mod in_place;
+mod pull_requests;
 mod upkeep;
 mod worktrees;
 

@@ -161,7 +161,7 @@ fn a_skill_s_fetch_that_hangs_yields_to_stop_to_its_time_limit_and_to_shutdown()
     assert!(sandbox.run_processes().is_empty(), "{:#?}", sandbox.run_processes());
 
     let (read, notices) = seen(&sandbox, read_skills(&sandbox));
-    assert_has(&(read + &notices), &["Say ONE", "cached copy", "within 60 seconds"]);
+    assert_has(&(read + &notices), &["Say ONE", "cached copy", "within 1 min"]);
 
     let adding = remote.add(&sandbox).spawn();
     sandbox.wait_for_process("sleep 300");

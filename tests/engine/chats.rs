@@ -1,7 +1,15 @@
 use crate::rig::*;
 
 fn say(rig: &mut Rig, to: &str, text: &str, new: bool) -> TaskId {
-    rig.call(Chat { assignee: agent(to).unwrap(), place: Place::Scratch, text: text.into(), new }).id
+    rig.call(Chat {
+        assignee: agent(to).unwrap(),
+        place: Place::Scratch,
+        text: text.into(),
+        new,
+        read_only: None,
+        attachments: None,
+    })
+    .id
 }
 
 #[test]

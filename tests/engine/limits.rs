@@ -16,12 +16,12 @@ fn text_over_a_limit_is_refused_by_name_and_changes_nothing() {
         (rig.refusal(AddTask { body: Some(text.clone()), ..draft }), "1 MiB"),
         (rig.refusal(edit(title, Some("New".into()))), "500"),
         (rig.refusal(edit(Some("New".into()), Some(text.clone()))), "1 MiB"),
-        (rig.refusal(SendMessage { task, text }), "1 MiB"),
+        (rig.refusal(SendMessage::new(task, text)), "1 MiB"),
     ] {
         assert_eq!(problem.code, ProblemCode::TooLarge);
         assert!(problem.message.contains(limit), "{problem}");
     }
-    assert_eq!(rig.refusal(SendMessage { task, text: " \r\n".into() }).code, ProblemCode::Invalid);
+    assert_eq!(rig.refusal(SendMessage::new(task, " \r\n")).code, ProblemCode::Invalid);
     assert_eq!((rig.ask(GetReport { task }), rig.ask(ListTasks::default()).len()), (before, 1));
 }
 

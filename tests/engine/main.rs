@@ -2,6 +2,7 @@
 
 mod automations;
 mod awake;
+mod beside;
 mod chats;
 mod control;
 mod deadlines;

@@ -110,7 +110,7 @@ fn an_immediate_action_on_an_offline_runtime_is_refused_and_leaves_nothing() {
         rig.refusal(another),
         rig.refusal(StartTask { task, fresh: false }),
         rig.refusal(ResumeTask { task }),
-        rig.refusal(SendMessage { task, text: "Again".into() }),
+        rig.refusal(SendMessage::new(task, "Again")),
         rig.refusal(Rerun { run: before.runs[0].id.0.clone(), fresh: false }),
     ] {
         assert_eq!(problem.code, ProblemCode::RuntimeOffline);

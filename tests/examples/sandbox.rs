@@ -19,6 +19,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
 
     let sandbox = Sandbox::with(&BUILT_IN.map(|cli| cli.kind));
     let repo = sandbox.repo("home/project");
+    BUILT_IN.iter().for_each(|cli| sandbox.skip_first_launch(cli.kind, &repo));
     let steps: Vec<Step> = serde_json::from_str(&script.replace("$REPO", &repo.to_string_lossy()))?;
     sandbox.model.push(steps);
     sandbox.model.push([Step::text("The script has ended.").forever()]);

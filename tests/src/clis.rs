@@ -1,6 +1,9 @@
 //! Where each pinned CLI is, and the settings that keep it on the stand-in, quiet and quick to give up.
 
-use std::{env::consts, path::PathBuf};
+use std::{
+    env::consts,
+    path::{Path, PathBuf},
+};
 
 use drover_protocol::RuntimeKind;
 use serde_json::json;
@@ -102,6 +105,7 @@ fn opencode(sandbox: &Sandbox, url: &str) {
     sandbox.set_env("npm_config_offline", "true");
     let model = json!({
         "limit": {"context": 200_000, "output": 8000},
+        "modalities": {"input": ["text", "image"], "output": ["text"]},
         "cost": {"input": 1, "output": 10, "cache_read": 0.1},
     });
     let settings = json!({
@@ -127,4 +131,27 @@ fn copilot(sandbox: &Sandbox, url: &str) {
     sandbox.set_env("COPILOT_AUTO_UPDATE", "false");
     // It unpacks itself on first use, which is too slow to repeat in every sandbox.
     sandbox.set_env("COPILOT_PKG_CACHE_HOME", target_dir().join("copilot-cache"));
+}
+
+impl Sandbox {
+    /// Answers the questions that a CLI's own interface asks the first time, in this folder.
+    pub fn skip_first_launch(&self, cli: RuntimeKind, folder: &Path) {
+        let repo = folder.to_str().unwrap();
+        let (path, text) = match cli {
+            RuntimeKind::Claude => {
+                let projects = json!({repo: {"hasTrustDialogAccepted": true}});
+                let keys = json!({"approved": ["key-for-the-stand-in"]});
+                let config = json!({"hasCompletedOnboarding": true, "projects": projects, "customApiKeyResponses": keys});
+                (".claude.json", config.to_string())
+            }
+            RuntimeKind::Codex => {
+                let config = std::fs::read_to_string(self.home().join(".codex/config.toml")).unwrap();
+                (".codex/config.toml", format!("{config}\n[projects.{repo:?}]\ntrust_level = \"trusted\"\n"))
+            }
+            RuntimeKind::Gemini => (".gemini/trustedFolders.json", json!({repo: "TRUST_FOLDER"}).to_string()),
+            RuntimeKind::Copilot => (".copilot/config.json", json!({"trustedFolders": [repo]}).to_string()),
+            _ => return,
+        };
+        self.write(self.home().join(path), text);
+    }
 }

@@ -3,7 +3,7 @@ use drover_protocol::TaskId;
 
 use crate::commands::{
     agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, skill,
-    task, team, usage, wait, wakeup,
+    takeover, task, team, thread, usage, wait, wakeup,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -30,13 +30,10 @@ pub enum Command {
     #[command(subcommand)]
     Task(task::Command),
     /// Send a message to a task's agent, which continues its session
-    Send {
-        /// T-12 or 12
-        task: TaskId,
-        /// The message, or - to read it from stdin
-        #[arg(allow_hyphen_values = true)]
-        message: String,
-    },
+    ///
+    /// While Claude Code or Codex is working, it reaches the model in the same run. Any other agent gets it
+    /// after the run.
+    Send(thread::SendArgs),
     /// Talk with an agent, off the board
     ///
     /// It continues your latest chat with that agent in this project, in the same session. `task list --chats`
@@ -132,6 +129,11 @@ pub enum Command {
         #[arg(long, value_name = "VALUE")]
         raise_to: Option<String>,
     },
+    /// Work in a task's session yourself, in its agent's own CLI
+    ///
+    /// It stops the run and holds the folder. When you leave, your edits are checkpointed and you can hand the
+    /// task back. Drover's gates and caps do not apply meanwhile.
+    Takeover(takeover::Args),
     /// Archive a task's thread, so that its agents start afresh
     ///
     /// It drops their sessions and the checklist, and resets every count but spend, tokens and time. The files
@@ -163,6 +165,11 @@ pub enum Command {
     /// The work is squashed into one commit. A conflict changes nothing and exits with 1, unless it is
     /// handed over.
     Merge(review::keep::MergeArgs),
+    /// Push a task's branch, and open a pull request with gh
+    ///
+    /// Uncommitted work in its worktree is committed first. A pull request that is open already gets the
+    /// new commits, and keeps its title and text.
+    Pr(review::publish::Args),
     /// Remove a task's worktree or scratch folder, and cancel it
     ///
     /// A checkpoint is taken first, and restoring that brings the folder back.

@@ -18,15 +18,26 @@ pub const GLANCE: Duration = Duration::from_millis(100);
 const QUIET_MAX: Duration = Duration::from_secs(2);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static PASSING: AtomicBool = AtomicBool::new(false);
 
 /// From now on Ctrl-C is for `take_interrupt`. A second one before that ends the program.
 pub fn catch_interrupts() -> Result<()> {
     let on_interrupt = || {
-        if INTERRUPTED.swap(true, Ordering::SeqCst) {
+        if !PASSING.load(Ordering::SeqCst) && INTERRUPTED.swap(true, Ordering::SeqCst) {
             std::process::exit(crate::app::Exit::Interrupted as i32);
         }
     };
     ctrlc::set_handler(on_interrupt).map_err(Problem::internal)
+}
+
+/// Leaves Ctrl-C to the program that has the terminal.
+pub fn pass_interrupts() -> Result<()> {
+    PASSING.store(true, Ordering::SeqCst);
+    catch_interrupts()
+}
+
+pub fn take_interrupts_back() {
+    PASSING.store(false, Ordering::SeqCst);
 }
 
 pub fn is_interrupted() -> bool {

@@ -51,6 +51,8 @@ fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
         wakeups: cx.view().wakeups(Some(task.id))?.into_iter().map(|it| (it.words, it.next_at)).collect(),
         status: task.status,
         hold: task.hold,
+        read_only: cx.settings(task)?.is_read_only(),
+        taken_over: cx.db.is_taken_over(task.id)?,
         assigned: task.assignee.is_some() || task.team.is_some(),
         tally: task.tally.0.clone(),
         cap: cx.view().cap_in_the_way(task)?,

@@ -1,7 +1,7 @@
 //! Starts the pending runs that have a slot and their folder, and lines up the others.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -17,9 +17,12 @@ pub fn claim(
     runs: &[(RunRow, TaskRow)],
     offline: impl Fn(&RunRow) -> Option<Millis>,
 ) -> Result<bool> {
+    // A takeover that still waits for its folder must not be overtaken by its own task.
+    let taken_over = cx.db.taken_over_tasks()?;
     let ready = runs.iter().filter(|(run, task)| {
         matches!(run.state, RunState::Queued | RunState::WaitingLocalDirectory)
             && task.hold.is_none()
+            && !taken_over.contains(&task.id)
             && offline(run).is_none()
             && !cx.faulty.contains(&task.id)
     });
@@ -31,6 +34,10 @@ pub fn claim(
     }
     let slots: HashMap<i64, Option<u32>> =
         cx.db.agents()?.iter().map(|agent| (agent.id, agent.slots)).collect();
+    let mut asks = HashSet::new();
+    for (run, task, _) in ready.values().filter(|(run, ..)| !run.audit) {
+        asks.extend(cx.settings(*task)?.is_read_only().then_some(run.id));
+    }
     let candidates = ready.values().map(|(run, task, folder)| Candidate {
         run: run.id,
         task: task.id,
@@ -39,6 +46,7 @@ pub fn claim(
         priority: task.priority,
         folder,
         ticket: run.ticket,
+        read_only: asks.contains(&run.id),
     });
     // An audit that is waiting to be tried again keeps its folder.
     let holds =
@@ -48,13 +56,19 @@ pub fn claim(
         .filter_map(|run| {
             let (folder, gated) =
                 (Path::new(run.folder.as_ref()?), run.gated_awake.is_some() || !run.state.is_started());
-            Some(Holder { task: run.task, agent: run.agent, folder, gated })
+            Some(Holder { task: run.task, agent: run.agent, folder, gated, read_only: run.read_only })
         })
         .collect();
     let jobs = cx.db.jobs_in_hand()?;
     for (task, job) in jobs.iter().filter_map(|job| Some((job.task?, job))) {
         // Like a run at a gate, a job takes no slot. It is no agent's.
-        holders.extend(job.holds.iter().map(|folder| Holder { task, agent: 0, folder, gated: true }));
+        holders.extend(job.holds.iter().map(|folder| Holder {
+            task,
+            agent: 0,
+            folder,
+            gated: true,
+            read_only: false,
+        }));
     }
 
     let mut last_ticket = runs.iter().filter_map(|(run, _)| run.ticket).max().unwrap_or(0);
@@ -70,6 +84,7 @@ pub fn claim(
             continue;
         }
         let mut run = RunRow { state, folder: Some(folder.to_string_lossy().into_owned()), ..(*run).clone() };
+        run.read_only = asks.contains(&id);
         if next == Move::Start && caps::pause_before(cx, &run, task)? {
             return Ok(true);
         }

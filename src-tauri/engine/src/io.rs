@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use drover_protocol::{
     Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, Time,
     folder::{Done, Job, Shell, ShellResult},
-    session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest},
+    session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
     tally::Sight,
     tool::ToolCall,
 };
@@ -131,6 +131,11 @@ pub enum Effect {
     Stop {
         run: RunId,
     },
+    /// Answered by `AgentEvent::Heard`, unless the run ends first.
+    Steer {
+        run: RunId,
+        steer: Steer,
+    },
     /// Answered by `Input::Judged`. The policy looks at the disk, which can be too slow for a step.
     Judge {
         run: RunId,
@@ -148,7 +153,7 @@ pub enum Effect {
         id: i64,
         job: Box<Job>,
     },
-    /// Ends a `Job::Shell`, or the fetch of a `Job::Skill`.
+    /// Ends a `Job::Shell`, or a job that is waiting for a remote.
     StopJob {
         id: i64,
     },
@@ -170,6 +175,11 @@ pub enum Effect {
         wakeup: i64,
         shell: Shell,
         rules: UserRules,
+    },
+    /// Removes the attachments at the `dropped` paths and those of old drafts, but none that is `kept`.
+    SweepAttachments {
+        kept: Vec<String>,
+        dropped: Vec<String>,
     },
     /// Replaces the last one. Each trigger is answered by `Input::Listening`.
     Listen(Listening),

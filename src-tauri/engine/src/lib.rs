@@ -31,6 +31,7 @@ pub use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Millis, Problem, SECOND};
 pub use drover_rules::{
     automation::{Glob, digest},
+    beside::EVIDENCE_IS_OLD,
     gate::answer as gate_answer,
     settings::Wakefulness,
     skill,

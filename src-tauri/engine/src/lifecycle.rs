@@ -3,7 +3,7 @@
 use drover_protocol::{Change, FailureReason, HistoryKind, Hold, MINUTE, Millis, display, session::Failure};
 use drover_store::{Ending, Stage};
 
-use crate::{Result, automation, commands::skill, context::Context, folder, looping, run, runtimes, wakeup};
+use crate::{Effect, Result, automation, context::Context, folder, looping, run, runtimes, wakeup};
 
 /// A smaller gap between the two clocks is only the wall clock being corrected.
 const SLEEP_MIN: Millis = MINUTE;
@@ -14,6 +14,7 @@ pub fn start(cx: &mut Context) -> Result<()> {
     wakeup::watch::forget_tries(cx)?;
     automation::trigger::forget_listening(cx)?;
     settle_interrupted(cx, true)?;
+    cx.effects.push(Effect::SweepAttachments { kept: cx.db.attachment_paths(None)?, dropped: Vec::new() });
     cx.changes.insert(Change::Everything);
     Ok(())
 }
@@ -68,7 +69,7 @@ pub fn quit(cx: &mut Context) -> Result<()> {
             Failure::new(FailureReason::RuntimeOffline, "Drover was shut down while this run was working.");
         run::end::stop(cx, run, Ending::Failed(failure))?;
     }
-    skill::stop_reading(cx)
+    folder::job::stop_remote(cx)
 }
 
 pub fn note_sleep(cx: &mut Context, slept: Millis) -> Result<()> {

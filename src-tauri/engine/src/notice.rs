@@ -43,7 +43,7 @@ pub fn drop_all(cx: &mut Context, task: TaskId) -> Result<()> {
 pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> Result<i64> {
     let notice = find::notice(cx.db, notice)?;
     if notice.kind != NoticeKind::Notice {
-        return thread::send(cx, SendMessage { task: notice.task, text });
+        return thread::send(cx, SendMessage::new(notice.task, text));
     }
     let question = display::excerpt(&notice.text, 300);
     let text = format!("> {question}\n\n{}", thread::message(&text)?);

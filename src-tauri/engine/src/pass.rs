@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use drover_protocol::{Hold, Millis, RunState, SECOND};
+use drover_protocol::{Hold, Millis, RunState, SECOND, folder::Job};
 use drover_rules::deadline::{self, Deadline, STALLED_AFTER, Started};
 use drover_store::{Ending, Owner, RunRow, RuntimeRow, Stage, TaskRow};
 
@@ -60,7 +60,7 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
     waits.extend(cx.db.purge_transcripts()?.then_some(0));
 
     let working = runs.iter().any(|(run, _)| run.state.is_started() && *run.stage != Stage::Checking)
-        || cx.db.jobs_in_hand()?.iter().any(|job| job.started);
+        || cx.db.jobs_in_hand()?.iter().any(|job| job.started && !matches!(*job.job, Job::Takeover { .. }));
     let waiting = will_wake
         || runs.iter().any(|(run, task)| {
             task.hold.is_none_or(|hold| hold == Hold::DailySpendCap) && offline(run).is_none()

@@ -1,28 +1,34 @@
 //! Posts, and the agents that they wake.
 
 use drover_protocol::{
-    Cause, HistoryKind, NewThread, PostKind, Problem, RunState, SendMessage, TaskId, Trigger, tally::Tally,
+    Attachment, Cause, HistoryKind, NewThread, PostKind, Problem, RunState, SendMessage, TaskId, Timing,
+    Trigger, tally::Tally,
 };
-use drover_rules::text;
-use drover_store::{AgentRow, Json, PostRow, RunRow, TaskRow};
+use drover_rules::{beside, text};
+use drover_store::{AgentRow, AttachedTo, Json, PostRow, RunRow, TaskRow};
 
 use crate::{
     Result,
     context::Context,
     find, looping, notice,
-    run::{create, follow},
+    run::{create, follow, steer},
     view::mentioned,
 };
 
 pub fn message(typed: &str) -> Result<String> {
+    message_with(typed, &[])
+}
+
+pub fn message_with(typed: &str, attachments: &[Attachment]) -> Result<String> {
     Some(text::prose("message", typed)?)
-        .filter(|text| !text.is_empty())
+        .filter(|text| !text.is_empty() || !attachments.is_empty())
         .ok_or_else(|| Problem::invalid("The message is empty.", "Say what the agent should do next."))
 }
 
 /// Returns the post's id. With no agent assigned or mentioned, the message waits for one.
-pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result<i64> {
-    let (task, text) = (find::task(cx.db, task)?, message(&text)?);
+pub fn send(cx: &mut Context, SendMessage { task, text, timing, attachments }: SendMessage) -> Result<i64> {
+    let (timing, attachments) = (timing.unwrap_or(Timing::Now), beside::check_attachments(attachments)?);
+    let (task, text) = (find::task(cx.db, task)?, message_with(&text, &attachments)?);
     let recipients = cx.view().recipients(&task, &text)?;
     create::lift_hold(cx, &task)?;
     notice::settle_blocking(cx, task.id)?;
@@ -30,7 +36,10 @@ pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result
         looping::pause_if_team(cx, &task)?;
     }
     let named = mentioned(&text, &recipients);
-    for agent in &recipients {
+    let is_for =
+        |run: &RunRow| timing == Timing::Now && recipients.first().is_some_and(|to| to.id == run.agent);
+    let steered = cx.view().steerable_run(&task)?.filter(is_for);
+    for agent in recipients.iter().skip(usize::from(steered.is_some())) {
         let is_named = named.iter().any(|named| named.id == agent.id);
         let trigger = if is_named { Trigger::Mention } else { Trigger::Message };
         create::ensure_pending(cx, task.id, agent.id, trigger)?;
@@ -40,7 +49,23 @@ pub fn send(cx: &mut Context, SendMessage { task, text }: SendMessage) -> Result
             create::queue(cx, create::waived(run))?;
         }
     }
-    by_user(cx, task.id, recipients.first(), text)
+    let id = by_user(cx, task.id, recipients.first(), text)?;
+    cx.db.set_attachments(AttachedTo::Post(task.id, id), attachments)?;
+    let post: PostRow = cx.db.get(id)?;
+    if let Some(run) = steered {
+        return steer::send(cx, run, post).map(|()| id);
+    }
+    for run in steer::under_way(cx, task.id)? {
+        let interrupts = timing == Timing::Interrupt && !recipients.is_empty();
+        cx.db.save(&PostRow {
+            timing: Some(if interrupts { timing } else { Timing::AfterRun }),
+            ..post.clone()
+        })?;
+        if interrupts {
+            steer::interrupt(cx, run)?;
+        }
+    }
+    Ok(id)
 }
 
 pub fn by_user(cx: &mut Context, task: TaskId, to: Option<&AgentRow>, text: String) -> Result<i64> {

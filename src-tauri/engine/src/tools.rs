@@ -24,6 +24,14 @@ pub fn call(cx: &mut Context, run: &RunId, call: ToolCall) -> Result<ToolReply> 
             "Put what you have to say in `verdict`.",
         ));
     }
+    let could_write =
+        matches!(call, ToolCall::CreateTask { .. } | ToolCall::RequestApproval { .. } | ToolCall::WakeMe(_));
+    if run.read_only && could_write {
+        return Err(Problem::refused(
+            "This task may only read.",
+            "Say what you would do in your last message.",
+        ));
+    }
     run.said.loaded = true;
     run.said.called |= call != ToolCall::Loaded {};
     let reply = carry_out(cx, &mut run, call)?;

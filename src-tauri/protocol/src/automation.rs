@@ -62,6 +62,7 @@ plain! {
         pub model: Option<String>,
         pub priority: Priority,
         pub settings: BTreeMap<SettingKey, String>,
+        pub attachments: Vec<crate::Attachment>,
         pub schedule: Option<Schedule>,
         /// The URL to POST to.
         pub webhook: Option<String>,
@@ -112,6 +113,8 @@ plain! {
         pub priority: Option<Priority>,
         /// Replaces all of them.
         pub settings: Option<BTreeMap<SettingKey, String>>,
+        /// Replaces all of them.
+        pub attachments: Option<Vec<crate::Attachment>>,
         /// Five fields. Empty is no schedule.
         pub cron: Option<String>,
         /// An IANA name. A first schedule needs one.

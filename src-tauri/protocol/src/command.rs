@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Priority, Rates, RuleEffect, Scope, SettingKey, TaskId, TaskStatus, Time};
+use crate::{Attachment, Priority, Rates, RuleEffect, Scope, SettingKey, TaskId, TaskStatus, Time, Timing};
 
 plain! {
     #[ts(optional_fields)]
@@ -112,6 +112,7 @@ plain! {
         pub model: Option<String>,
         pub start_at: Option<Time>,
         pub settings: Option<BTreeMap<SettingKey, String>>,
+        pub attachments: Option<Vec<Attachment>>,
     }
 
     /// What is left out stays as it is.
@@ -146,17 +147,26 @@ plain! {
         pub fresh: bool,
     }
 
+    #[derive(Default)]
+    #[ts(optional_fields)]
     pub struct SendMessage {
         pub task: TaskId,
         pub text: String,
+        /// Left out, it is `now`.
+        pub timing: Option<Timing>,
+        pub attachments: Option<Vec<Attachment>>,
     }
 
     /// Says something in the latest open chat with this agent in this place, or in a new one.
+    #[ts(optional_fields)]
     pub struct Chat {
         pub assignee: Assignee,
         pub place: Place,
         pub text: String,
         pub new: bool,
+        /// Read-only chats are continued only with this, and others only without.
+        pub read_only: Option<bool>,
+        pub attachments: Option<Vec<Attachment>>,
     }
 
     /// Puts a chat, or an automation's hidden task, on the board. It keeps its thread and sessions.
@@ -246,4 +256,10 @@ plain! {
 
     /// Ends the runs, which are retried at the next start, and then the engine.
     pub struct Shutdown {}
+}
+
+impl SendMessage {
+    pub fn new(task: TaskId, text: impl Into<String>) -> Self {
+        Self { task, text: text.into(), ..Self::default() }
+    }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Changes, CommitOutcome, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome, MergeStyle, Millis, Moment,
-    Removal, RestorePreview, RunId, SkillHeader, SkillJob,
+    PullRequest, PullRequestText, Removal, RestorePreview, RunId, SkillHeader, SkillJob, TaskId,
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -84,6 +84,18 @@ pub enum Job {
         style: MergeStyle,
         message: String,
     },
+    /// Lasts until nobody holds the task's takeover lock. `since` is the snapshot from before.
+    Takeover {
+        task: TaskId,
+        since: Option<String>,
+    },
+    Publish {
+        site: Site,
+        text: PullRequestText,
+        draft: bool,
+        /// The snapshot that the evidence in the text is about.
+        judged: Option<String>,
+    },
     HandOver {
         site: Site,
         message: String,
@@ -134,6 +146,8 @@ pub enum Done {
     Restored(RestorePreview),
     Committed(CommitOutcome),
     Merged(MergeOutcome),
+    Released,
+    Published(PullRequest),
     /// `prompt` is for the agent, if anything conflicts.
     HandedOver {
         opened: Opened,

@@ -6,6 +6,7 @@ mod codes;
 mod agent;
 mod api;
 mod automation;
+mod beside;
 mod command;
 pub mod display;
 mod files;
@@ -39,7 +40,7 @@ mod wakeup;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, automation::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*, progress::*,
-    project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*, skill::*, task::*,
-    team::*, thread::*, time::*, transcript::*, usage::*, wakeup::*,
+    agent::*, api::*, automation::*, beside::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*,
+    progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*,
+    skill::*, task::*, team::*, thread::*, time::*, transcript::*, usage::*, wakeup::*,
 };

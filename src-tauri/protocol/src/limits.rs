@@ -7,6 +7,9 @@ pub const NAME_CHARS: usize = 64;
 /// A task's body, a message, or an agent's instructions.
 pub const TEXT_BYTES: usize = MIB;
 pub const REQUEST_BYTES: usize = 4 * MIB;
+pub const ATTACHMENT_BYTES: u64 = 20 * MIB as u64;
+/// On one task or message.
+pub const ATTACHMENTS: usize = 10;
 /// A longer line of a CLI's output is cut, and the run goes on.
 pub const LINE_BYTES: usize = 32 * MIB;
 /// A run whose transcript grows past this is stopped.

@@ -33,6 +33,7 @@ codes! {
     pub enum ReviewAction {
         Commit = "commit",
         Merge = "merge",
+        PullRequest = "pr",
         Discard = "discard",
     }
 }
@@ -41,7 +42,7 @@ plain! {
     pub struct Checkpoint {
         pub id: String,
         pub task: TaskId,
-        /// Set on `before` and `after`.
+        /// Set on `before` and `after`, but for those around a takeover.
         pub run: Option<RunId>,
         pub moment: Moment,
         pub at: Time,

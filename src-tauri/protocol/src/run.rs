@@ -63,6 +63,9 @@ codes! {
         LeftTeam = "left_team",
         /// Another run takes its place.
         Superseded = "superseded",
+        /// The user has interrupted it with a message.
+        Redirected = "redirected",
+        TakenOver = "taken_over",
         Cap = "cap",
         /// Its CLI reports usage only when a turn ends, and a cap needs to know.
         Counting = "counting",

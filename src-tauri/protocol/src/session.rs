@@ -4,7 +4,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, FailureReason, ModelUsage, RunId, RuntimeKind, SkillSource, Time, UsageWindow};
+use crate::{
+    Attachment, Entry, FailureReason, ModelUsage, RunId, RuntimeKind, SkillSource, Time, UsageWindow,
+};
 
 /// Everything needed to start a run's CLI.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,9 +26,21 @@ pub struct Launch {
     pub skills: BTreeMap<String, SkillSource>,
     /// This turn's message. It never starts with a character that a CLI reads as a command.
     pub prompt: String,
+    /// The files that the prompt names.
+    pub attachments: Vec<Attachment>,
+    /// Every edit will be refused, as will any command that could change something.
+    pub read_only: bool,
     pub resume: Option<Session>,
     /// The folder's own agent hooks and MCP servers may run.
     pub trust_repo_config: bool,
+}
+
+/// A message for a CLI that is at work.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Steer {
+    pub post: i64,
+    pub text: String,
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +57,10 @@ pub enum AgentEvent {
     Session(Session),
     /// The model has begun to answer, so it has the prompt.
     Answered,
+    /// The same, for the `Steer` of this post.
+    Heard {
+        post: i64,
+    },
     Entry(Entry),
     /// Useful output that makes no entry yet, such as part of a message. Never a ping or a retry.
     Progress,

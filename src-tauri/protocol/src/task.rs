@@ -61,6 +61,7 @@ codes! {
         ProviderUnreachable = "provider_unreachable",
         Declined = "declined",
         User = "user",
+        TakenOver = "taken_over",
         SpendCap = "spend_cap",
         TokenCap = "token_cap",
         DailySpendCap = "daily_spend_cap",
@@ -90,6 +91,7 @@ codes! {
     pub enum Hold {
         Stopped = "stopped",
         Paused = "paused",
+        TakenOver = "taken_over",
         WakeupExpired = "wakeup_expired",
         SpendCap = "spend_cap",
         TokenCap = "token_cap",
@@ -130,6 +132,7 @@ impl Hold {
             Self::MentionChain => Cause::MentionChain,
             Self::Stopped
             | Self::Paused
+            | Self::TakenOver
             | Self::WakeupExpired
             | Self::ApprovedActionFailed
             | Self::ApprovedActionUnknown
@@ -160,6 +163,11 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// The user has paused it, and so need not be told.
+    pub fn is_own_pause(self) -> bool {
+        matches!(self, Self::Cause(Cause::User | Cause::TakenOver))
+    }
+
     pub fn code(self) -> &'static str {
         match self {
             Self::Cause(cause) => cause.code(),
@@ -227,6 +235,11 @@ plain! {
         pub by_team: bool,
         /// It runs as a loop.
         pub until_done: bool,
+        /// It is an Ask: its agents may change nothing.
+        pub read_only: bool,
+        /// The user has its session open in a terminal.
+        pub taken_over: bool,
+        pub pull_request: Option<String>,
         /// Set on a sub-task.
         pub parent: Option<TaskId>,
         pub status: TaskStatus,
@@ -252,6 +265,9 @@ plain! {
         #[serde(flatten)]
         pub task: Task,
         pub body: String,
+        pub attachments: Vec<crate::Attachment>,
+        /// A message would reach an agent that is working, in the same run.
+        pub steerable: bool,
         /// Where its agents work, once that is known.
         pub folder: Option<String>,
         pub totals: Totals,

@@ -1,4 +1,4 @@
-use crate::{ActivityState, Reason, RunId, Time};
+use crate::{ActivityState, Attachment, Reason, RunId, Time, Timing};
 
 codes! {
     pub enum Author {
@@ -55,6 +55,9 @@ plain! {
         pub run: Option<RunId>,
         /// Set on the user's messages.
         pub delivery: Option<Delivery>,
+        /// How a message that was sent during a run went, or is going.
+        pub timing: Option<Timing>,
+        pub attachments: Vec<Attachment>,
         /// It is from before New thread, so no agent is told of it.
         pub archived: bool,
     }

@@ -20,6 +20,9 @@ pub struct Facts {
     pub status: TaskStatus,
     pub hold: Option<Hold>,
     pub assigned: bool,
+    pub read_only: bool,
+    /// The user has its session open in a terminal.
+    pub taken_over: bool,
     pub unfinished: Vec<Unfinished>,
     /// The run that ended last.
     pub last: Option<Ended>,
@@ -44,6 +47,8 @@ impl Facts {
             Default::default();
         Self {
             kind: TaskKind::Task,
+            read_only: false,
+            taken_over: false,
             wakeups: Vec::new(),
             tally,
             cap,
@@ -137,7 +142,9 @@ impl Draft {
 
 /// `since` is kept from `previous` for as long as the state and its reason last.
 pub fn of(facts: &Facts, previous: Option<&Activity>, now: Time) -> Activity {
-    let moving = facts.unfinished.iter().filter_map(|run| of_unfinished(run, facts));
+    // Whatever is pending waits for the user to leave the terminal.
+    let unfinished = facts.unfinished.iter().filter(|_| !facts.taken_over);
+    let moving = unfinished.filter_map(|run| of_unfinished(run, facts));
     let rank = |draft: &Draft| {
         let only_queued = draft.0.reason == Reason::Cause(Cause::Queued);
         (PRECEDENCE.iter().position(|state| *state == draft.0.state), only_queued)
@@ -145,6 +152,7 @@ pub fn of(facts: &Facts, previous: Option<&Activity>, now: Time) -> Activity {
     let stops = [
         facts.gate.as_ref().map(of_gate),
         facts.question.as_ref().map(of_question),
+        facts.taken_over.then(in_terminal),
         facts.hold.map(|hold| of_hold(hold, facts)),
         of_wakeups(facts),
     ];
@@ -163,7 +171,7 @@ pub fn same(a: &Activity, b: &Activity) -> bool {
 pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
     match activity.state {
         ActivityState::Error => Some(InboxKind::Error),
-        ActivityState::Paused if activity.reason != Cause::User.into() => Some(InboxKind::Cap),
+        ActivityState::Paused if !activity.reason.is_own_pause() => Some(InboxKind::Cap),
         ActivityState::AwaitingUser if activity.reason == Cause::WakeupExpired.into() => {
             Some(InboxKind::WakeupExpired)
         }
@@ -307,6 +315,11 @@ fn of_question(Question { agent, kind, text }: &Question) -> Draft {
         .action(NextAction::Reply)
 }
 
+fn in_terminal() -> Draft {
+    Draft::new(ActivityState::Paused, Cause::TakenOver, "You have its session open in a terminal.")
+        .advice("Other runs wait for the folder until you leave it.")
+}
+
 fn of_hold(hold: Hold, facts: &Facts) -> Draft {
     use ActivityState::{Error, Idle, Paused};
     let action = display::excerpt(facts.approved_action.as_deref().unwrap_or_default(), 200);
@@ -314,6 +327,10 @@ fn of_hold(hold: Hold, facts: &Facts) -> Draft {
     let draft = match hold {
         Hold::Stopped => Draft::new(Idle, Cause::Stopped, "You stopped this task."),
         Hold::Paused => Draft::new(Paused, Cause::User, "You paused this task."),
+        Hold::TakenOver => {
+            Draft::new(Paused, Cause::TakenOver, "You took this task over, and have left its session.")
+                .advice("When you hand it back, its agent is told what you changed.")
+        }
         Hold::WakeupExpired => Draft::new(
             ActivityState::AwaitingUser,
             Cause::WakeupExpired,
@@ -382,7 +399,9 @@ fn at_rest(facts: &Facts) -> Draft {
     };
     let cause = if facts.tally.passed { Cause::Verified } else { Cause::Finished };
     match &facts.last {
-        Some(Ended { failure: None, agent, .. }) if facts.kind == TaskKind::Chat && !closed => {
+        Some(Ended { failure: None, agent, .. })
+            if (facts.kind == TaskKind::Chat || facts.read_only) && !closed =>
+        {
             Draft::new(Completed, cause, format!("{agent} has replied.")).action(NextAction::Reply)
         }
         Some(Ended { failure: None, agent, evidence, .. }) => {
@@ -395,9 +414,10 @@ fn at_rest(facts: &Facts) -> Draft {
         }
         _ if closed => Draft::new(Idle, Cause::Closed, "This task is closed."),
         None => not_started(),
-        Some(Ended { cancelled_by: Some(Canceller::User | Canceller::GateParked), .. }) => {
-            of_hold(Hold::Stopped, facts)
-        }
+        Some(Ended {
+            cancelled_by: Some(Canceller::User | Canceller::GateParked | Canceller::TakenOver),
+            ..
+        }) => of_hold(Hold::Stopped, facts),
         Some(Ended { cancelled_by: Some(_), .. }) => not_started(),
         Some(Ended { failure: Some((reason, words)), run, kind, .. }) => {
             let message = format!("{}: {}", failure::title(*reason), display::excerpt(words, 300));

@@ -4,6 +4,7 @@
 pub enum Part<'a> {
     SinglePass,
     Chat,
+    Ask,
     /// The team's names and roles, leader first. Empty for one agent.
     Loop {
         team: &'a [(String, String)],
@@ -29,6 +30,11 @@ pub fn for_worker(agent: &str, instructions: &str, part: Part) -> String {
     if let Part::Chat = part {
         brief += "\n\nThis is a chat, so the user may be reading along. Answer in your last message, and change files \
                   only when you are asked to.";
+    }
+    if let Part::Ask = part {
+        brief += "\n\nThis is a question, and you may only read. Edits are refused, as is any command that could \
+                  change something, builds and tests among them. Another agent may be changing the files meanwhile. \
+                  Answer in your last message.";
     }
     if let Part::Loop { team, check, audited } = part {
         brief += &of_loop(check, audited);

@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod automation;
+pub mod beside;
 pub mod brief;
 pub mod calendar;
 pub mod caps;

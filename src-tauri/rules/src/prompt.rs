@@ -1,6 +1,6 @@
 //! Each turn's message. It holds only what the session does not know yet.
 
-use drover_protocol::{Execution, FailureReason, PlanItem, TaskId, display};
+use drover_protocol::{Attachment, Execution, FailureReason, PlanItem, TaskId, display};
 
 use crate::failure;
 
@@ -98,11 +98,23 @@ pub fn message(turn: &Turn) -> String {
     if turn.restored {
         parts.push("The user has restored the files to a checkpoint since your last turn. Read them again before you rely on what you remember.".to_owned());
     }
-    parts.extend(turn.messages.iter().map(|text| format!("Message from the user:\n\n{text}")));
+    parts.extend(turn.messages.iter().map(|text| from_user(text)));
     if turn.messages.is_empty() && (turn.resumed || parts.len() > 1) || turn.cue == Cue::Audit {
         parts.push(cue(&turn.cue));
     }
     parts.join("\n\n")
+}
+
+pub fn from_user(text: &str) -> String {
+    format!("Message from the user:\n\n{text}")
+}
+
+/// Images are named too, for a CLI that cannot take them and for an agent that needs the file.
+pub fn with_attachments(text: String, attachments: &[Attachment]) -> String {
+    match list("Attached files:", attachments.iter().map(|file| format!("- {}", file.path))) {
+        Some(files) => format!("{text}\n\n{files}").trim_start().to_owned(),
+        None => text,
+    }
 }
 
 fn list(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {

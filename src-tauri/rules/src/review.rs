@@ -31,7 +31,7 @@ pub fn actions(kind: FolderKind, in_repository: bool, settled: bool) -> Vec<Revi
     match kind {
         _ if settled => Vec::new(),
         FolderKind::InPlace => Vec::from_iter(in_repository.then_some(ReviewAction::Commit)),
-        FolderKind::Worktree => vec![ReviewAction::Merge, ReviewAction::Discard],
+        FolderKind::Worktree => vec![ReviewAction::Merge, ReviewAction::PullRequest, ReviewAction::Discard],
         FolderKind::Scratch => vec![ReviewAction::Discard],
     }
 }

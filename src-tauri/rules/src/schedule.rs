@@ -3,6 +3,8 @@
 //! A queued run is claimed when there is a slot for it, by priority and then age. If its folder is held
 //! at that moment it takes a ticket and waits, holding no slot. Tickets are served in order, and a
 //! ticket reserves the folder, so a run on a parent folder is not starved by runs on its children.
+//!
+//! Runs that only read take no folder, and have as many slots again of their own.
 
 use std::{cmp::Reverse, path::Path};
 
@@ -16,6 +18,7 @@ pub struct Holder<'a> {
     pub folder: &'a Path,
     /// It is waiting, at a gate or to try an audit again, and so takes no slot.
     pub gated: bool,
+    pub read_only: bool,
 }
 
 /// A pending run that nothing but slots and folders keeps from starting.
@@ -30,6 +33,7 @@ pub struct Candidate<'a> {
     /// A real path.
     pub folder: &'a Path,
     pub ticket: Option<i64>,
+    pub read_only: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,26 +55,30 @@ pub fn plan<'a>(
 ) -> Vec<(i64, Move)> {
     candidates.sort_by_key(|run| (run.ticket.unwrap_or(i64::MAX), Reverse(run.priority), run.run));
     let mut holders = holders.to_vec();
-    let mut taken: Vec<&Path> = holders.iter().map(|holder| holder.folder).collect();
+    let mut taken: Vec<&Path> =
+        holders.iter().filter(|holder| !holder.read_only).map(|holder| holder.folder).collect();
     let mut decide = |run: Candidate<'a>| {
-        if holders.iter().any(|holder| holder.task == run.task && holder.agent == run.agent) {
+        let Candidate { task, agent, folder, read_only, .. } = run;
+        // Without a folder lock, nothing else keeps the runs of one task apart.
+        let is_in_the_way = |holder: &Holder| holder.agent == agent || holder.read_only || read_only;
+        if holders.iter().any(|holder| holder.task == task && is_in_the_way(holder)) {
             return Move::WaitForSlot;
         }
-        let working = holders.iter().filter(|holder| !holder.gated);
+        let working = holders.iter().filter(|holder| !holder.gated && holder.read_only == read_only);
         let of_agent = working.clone().filter(|holder| holder.agent == run.agent).count();
         let has_slot = working.count() < slots && run.agent_slots.is_none_or(|max| of_agent < max as usize);
         if !has_slot && run.ticket.is_none() {
             return Move::WaitForSlot;
         }
-        let busy = taken.iter().any(|folder| folders_conflict(folder, run.folder));
-        if !taken.contains(&run.folder) {
+        let busy = !read_only && taken.iter().any(|taken| folders_conflict(taken, folder));
+        if !read_only && !taken.contains(&folder) {
             taken.push(run.folder);
         }
         match (busy, has_slot) {
             (true, _) => Move::WaitForFolder,
             (false, false) => Move::WaitForSlot,
             (false, true) => {
-                holders.push(Holder { task: run.task, agent: run.agent, folder: run.folder, gated: false });
+                holders.push(Holder { task, agent, folder, gated: false, read_only });
                 Move::Start
             }
         }
@@ -86,11 +94,20 @@ mod tests {
 
     fn run(run: i64, folder: &str) -> Candidate<'_> {
         let (task, folder) = (TaskId(run), Path::new(folder));
-        Candidate { run, task, agent: 1, agent_slots: None, priority: Priority::Normal, folder, ticket: None }
+        Candidate {
+            run,
+            task,
+            agent: 1,
+            agent_slots: None,
+            priority: Priority::Normal,
+            folder,
+            ticket: None,
+            read_only: false,
+        }
     }
 
     fn holding(folder: &str) -> [Holder<'_>; 1] {
-        [Holder { task: TaskId(99), agent: 1, folder: Path::new(folder), gated: false }]
+        [Holder { task: TaskId(99), agent: 1, folder: Path::new(folder), gated: false, read_only: false }]
     }
 
     #[test]

@@ -50,6 +50,14 @@ impl Home {
         self.0.join("skills")
     }
 
+    pub(crate) fn attachments(&self) -> PathBuf {
+        self.real_folder().join("attachments")
+    }
+
+    pub(crate) fn takeovers(&self) -> PathBuf {
+        self.0.join("takeovers")
+    }
+
     pub(crate) fn scratch(&self) -> PathBuf {
         self.real_folder().join("scratch")
     }

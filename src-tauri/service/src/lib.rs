@@ -1,5 +1,6 @@
 //! Hosts the engine, carries out its effects, and connects clients to it. It holds no rules.
 
+pub mod attachment;
 mod awake;
 mod client;
 mod clock;
@@ -20,6 +21,7 @@ mod skill;
 mod socket;
 pub mod supervisor;
 pub mod survey;
+pub mod takeover;
 mod trigger;
 mod watch;
 mod writer;

@@ -178,6 +178,11 @@ impl Writer {
                 self.tasks.spawn(run::drive(*launch, self.machine.clone(), self.mailbox.clone(), orders));
             }
             Effect::Stop { run } => self.tell(&run, run::Control::Stop),
+            Effect::Steer { run, steer } => self.tell(&run, run::Control::Steer(steer)),
+            Effect::SweepAttachments { kept, dropped } => {
+                let home = self.machine.home.clone();
+                self.tasks.spawn_blocking(move || crate::attachment::sweep(&home, &kept, &dropped));
+            }
             Effect::Decide { run, request, decision } => {
                 self.tell(&run, run::Control::Decide(request, decision))
             }

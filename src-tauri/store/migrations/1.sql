@@ -144,6 +144,7 @@ CREATE TABLE tasks (
     hold TEXT,
     step_errors INTEGER NOT NULL,
     last_run INTEGER REFERENCES runs,
+    pull_request TEXT,
     activity TEXT NOT NULL,
     archived INTEGER NOT NULL,
     deleted INTEGER NOT NULL,
@@ -170,6 +171,7 @@ CREATE TABLE runs (
     attempt INTEGER NOT NULL,
     stands_in_for INTEGER REFERENCES agents,
     audit INTEGER NOT NULL,
+    read_only INTEGER NOT NULL,
     look TEXT NOT NULL,
     said TEXT NOT NULL,
     follows INTEGER REFERENCES runs,
@@ -251,6 +253,7 @@ CREATE TABLE jobs (
     due_at INTEGER NOT NULL,
     started INTEGER NOT NULL,
     asked INTEGER NOT NULL,
+    takeover INTEGER NOT NULL,
     holds TEXT NOT NULL,
     job TEXT NOT NULL
 ) STRICT;
@@ -275,9 +278,20 @@ CREATE TABLE posts (
     kind TEXT,
     delivery TEXT,
     recipient INTEGER REFERENCES agents,
+    timing TEXT,
     text TEXT NOT NULL
 ) STRICT;
 CREATE INDEX posts_by_task ON posts (task);
+
+-- Of a task itself, of one of its posts, or of an automation.
+CREATE TABLE attachments (
+    id INTEGER PRIMARY KEY,
+    task INTEGER REFERENCES tasks,
+    post INTEGER,
+    automation INTEGER REFERENCES automations,
+    file TEXT NOT NULL
+) STRICT;
+CREATE INDEX attachments_by_owner ON attachments (task, post, automation);
 
 -- Only those that are still unanswered. The thread keeps their text.
 CREATE TABLE notices (

@@ -16,6 +16,8 @@ record! {
         pub started: bool,
         /// The user's command is waiting for its result.
         pub asked: bool,
+        /// It is a step of a takeover.
+        pub takeover: bool,
         /// The folders that it needs to itself.
         pub holds: Json<Vec<PathBuf>>,
         pub job: Json<Job>,
@@ -40,6 +42,14 @@ impl Db {
     /// With no task, those that belong to none.
     pub fn jobs_of(&self, task: Option<TaskId>) -> Result<Vec<JobRow>> {
         self.all("WHERE task IS ? ORDER BY id", [task])
+    }
+
+    pub fn is_taken_over(&self, task: TaskId) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM jobs WHERE task = ? AND takeover)", [task])
+    }
+
+    pub fn taken_over_tasks(&self) -> Result<Vec<TaskId>> {
+        self.rows("SELECT task FROM jobs WHERE takeover AND task IS NOT NULL", (), |row| row.get(0))
     }
 
     pub fn bring_jobs_forward(&self) -> Result<()> {

@@ -3,6 +3,7 @@
 #[macro_use]
 mod record;
 
+mod attachments;
 mod automations;
 mod catalog;
 mod error;
@@ -23,6 +24,7 @@ mod transcript;
 mod usage;
 mod wakeups;
 
+pub use attachments::AttachedTo;
 pub use automations::{AutomationRow, FiringRow};
 pub use catalog::{AgentRow, ProjectRow, RuntimeRow};
 pub use error::{Error, Result};

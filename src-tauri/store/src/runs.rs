@@ -54,6 +54,8 @@ record! {
         pub stands_in_for: Option<i64>,
         /// It judges a claim of done, in a session of its own, and may change nothing.
         pub audit: bool,
+        /// It is a run of an Ask, so it holds no folder. Set when it is claimed.
+        pub read_only: bool,
         pub look: Json<Look>,
         pub said: Json<Said>,
         pub follows: Option<i64>,
@@ -103,6 +105,11 @@ impl RunRow {
         self.gated_awake.unwrap_or(awake) - self.started_awake
     }
 
+    /// The folder that it has to itself once it has started.
+    pub fn held_folder(&self) -> Option<&std::path::Path> {
+        self.folder.as_ref().filter(|_| !self.read_only).map(std::path::Path::new)
+    }
+
     pub fn queued(
         uuid: RunId,
         task: TaskId,
@@ -122,6 +129,7 @@ impl RunRow {
             attempt: 1,
             stands_in_for: None,
             audit: trigger == Trigger::Audit,
+            read_only: false,
             look: Json::default(),
             said: Json::default(),
             follows: None,

@@ -32,6 +32,7 @@ record! {
         pub step_errors: u32,
         /// The run that ended last.
         pub last_run: Option<i64>,
+        pub pull_request: Option<String>,
         pub activity: Json<Activity>,
         pub archived: bool,
         pub deleted: bool,
@@ -106,9 +107,9 @@ impl Db {
         self.all("WHERE assignee = ? AND NOT deleted AND status NOT IN ('done', 'cancelled')", [agent])
     }
 
-    /// The one that was spoken in last.
-    pub fn open_chat(&self, agent: i64, project: Option<i64>) -> Result<Option<TaskRow>> {
-        self.first(
+    /// The one that was spoken in last comes first.
+    pub fn open_chats(&self, agent: i64, project: Option<i64>) -> Result<Vec<TaskRow>> {
+        self.all(
             "WHERE project IS ? AND kind = 'chat' AND assignee = ? AND status NOT IN ('done', 'cancelled')
                AND NOT archived AND NOT deleted ORDER BY updated_at DESC, id DESC",
             (project, agent),
@@ -136,6 +137,7 @@ impl Db {
         for sql in [
             "DELETE FROM bodies WHERE task = ?",
             "DELETE FROM posts WHERE task = ?",
+            "DELETE FROM attachments WHERE task = ?",
             "DELETE FROM notices WHERE task = ?",
             "DELETE FROM gates WHERE task = ?",
             "DELETE FROM plans WHERE task = ?",

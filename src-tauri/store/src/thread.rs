@@ -1,6 +1,8 @@
 //! A task's posts and its event history.
 
-use drover_protocol::{ActivityState, Author, Delivery, HistoryKind, PostKind, Reason, RunId, TaskId, Time};
+use drover_protocol::{
+    ActivityState, Author, Delivery, HistoryKind, PostKind, Reason, RunId, TaskId, Time, Timing,
+};
 
 use crate::{Db, Json, Result, RunRow};
 
@@ -16,6 +18,7 @@ record! {
         pub delivery: Option<Delivery>,
         /// The agent that a message is for.
         pub recipient: Option<i64>,
+        pub timing: Option<Timing>,
         pub text: String,
     }
 }
@@ -24,7 +27,19 @@ impl PostRow {
     /// A message that the task's next run is to carry.
     pub fn by_user(task: TaskId, at: Time, text: String) -> Self {
         let (author, delivery) = (Author::User, Some(Delivery::Waiting));
-        Self { id: 0, task, at, author, agent: None, run: None, kind: None, delivery, recipient: None, text }
+        Self {
+            id: 0,
+            task,
+            at,
+            author,
+            agent: None,
+            run: None,
+            kind: None,
+            delivery,
+            recipient: None,
+            timing: None,
+            text,
+        }
     }
 
     pub fn by_agent(run: &RunRow, at: Time, text: String) -> Self {
@@ -75,10 +90,11 @@ impl Db {
         self.first(clause, [task])
     }
 
-    /// Whether the run's agent has posted with a tool.
+    /// Whether the run's agent has posted with a tool, since it was last redirected.
     pub fn has_posted(&self, run: &RunRow) -> Result<bool> {
         self.value(
-            "SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND run = ? AND author = 'agent' AND kind IS NOT NULL)",
+            "SELECT coalesce((SELECT author = 'agent' FROM posts WHERE task = ? AND run = ?
+                 AND (author = 'agent' AND kind IS NOT NULL OR timing = 'now') ORDER BY id DESC LIMIT 1), 0)",
             (run.task, run.id),
         )
     }
@@ -113,10 +129,24 @@ impl Db {
         self.all("WHERE task = ? AND run = ? AND delivery = 'sending' ORDER BY id", ids)
     }
 
+    /// Those in its prompt.
     pub fn deliver_messages(&self, run: &RunRow) -> Result<()> {
-        let sql =
-            "UPDATE posts SET delivery = 'delivered' WHERE task = ? AND run = ? AND delivery = 'sending'";
+        let sql = "UPDATE posts SET delivery = 'delivered'
+                   WHERE task = ? AND run = ? AND delivery = 'sending' AND timing IS NOT 'now'";
         self.execute(sql, (run.task, run.id)).map(drop)
+    }
+
+    /// Says whether the post was still on its way to that run.
+    pub fn deliver_steer(&self, run: &RunRow, post: i64) -> Result<bool> {
+        let sql = "UPDATE posts SET delivery = 'delivered' WHERE id = ? AND run = ? AND delivery = 'sending'";
+        Ok(self.execute(sql, (post, run.id))? > 0)
+    }
+
+    /// Takes back what was sent during the run and came too late for it. Says whether there was any.
+    pub fn release_steers(&self, run: &RunRow) -> Result<bool> {
+        let sql = "UPDATE posts SET run = NULL, delivery = 'waiting', timing = 'after_run'
+                   WHERE task = ? AND run = ? AND delivery = 'sending' AND timing = 'now'";
+        Ok(self.execute(sql, (run.task, run.id))? > 0)
     }
 
     /// Leaves the messages that a run did not deliver for the next one.

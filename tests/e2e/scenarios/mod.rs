@@ -1,5 +1,6 @@
 //! The same scenarios on each of the five real CLIs.
 
+mod beside;
 mod gates;
 mod overnight;
 mod particular;
@@ -7,6 +8,7 @@ mod runaway;
 mod scene;
 mod skills;
 mod support;
+mod takeover;
 mod task;
 mod tools;
 mod trust;
@@ -33,9 +35,12 @@ macro_rules! on_each_cli {
 on_each_cli!(
     task::works_resumes_stops_and_is_counted,
     task::names_each_failure,
+    beside::takes_attachments_and_a_message_in_mid_run,
+    beside::answers_an_ask_beside_a_writer_and_changes_nothing,
     gates::a_push_is_denied_then_approved_and_outlives_its_agent,
     gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
     skills::loads_a_skill_and_one_attached_in_mid_session,
+    takeover::opens_its_session_in_a_terminal_and_hands_it_back,
     tools::posts_asks_and_hears_the_answer,
     trust::asks_about_everything_and_waits_for_trust,
     unattended::sleeps_until_its_command_succeeds,

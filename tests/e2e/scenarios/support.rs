@@ -15,6 +15,8 @@ pub struct Support {
     pub own_question: Option<NoticeKind>,
     /// The CLI tells the model of skills itself, so Drover does not.
     pub native_skills: bool,
+    /// A message reaches it in mid-run.
+    pub steers: bool,
 }
 
 pub fn of(kind: RuntimeKind) -> Support {
@@ -24,6 +26,7 @@ pub fn of(kind: RuntimeKind) -> Support {
         gives_cost: matches!(kind, Claude | Opencode),
         hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
         native_skills: !matches!(kind, Codex | Gemini),
+        steers: matches!(kind, Claude | Codex),
         own_question: match kind {
             Claude => Some(NoticeKind::Question),
             Codex => Some(NoticeKind::Notice),
@@ -46,6 +49,12 @@ fn the_manual_s_table_says_the_same() {
         row("Runs an approved command once, also after a restart", &|_| "yes"),
         row("Has Drover's tools", &|_| "yes"),
         row("Takes [skills](skills.md)", &|cli| if cli.native_skills { "natively" } else { "as a list" }),
+        row("Gets [a message](beside.md) while it works", &|cli| {
+            if cli.steers { "at once" } else { "after the run" }
+        }),
+        row("Takes images", &|_| "yes"),
+        row("Changes nothing in an Ask", &|_| "yes"),
+        row("Opens its session when you take over", &|_| "yes"),
         row("Its own question tool", &|cli| match cli.own_question {
             Some(NoticeKind::Notice) => "leaves a notice",
             Some(_) => "asks and waits",

@@ -77,6 +77,15 @@ impl Rig {
         session
     }
 
+    /// Its model answers a request that holds the messages sent in mid-run. Returns them.
+    #[track_caller]
+    pub fn hear(&mut self, which: impl Which) -> Vec<Steer> {
+        let run = self.run_of(which);
+        let steers = std::mem::take(&mut self.process_mut(&run).steers);
+        self.output(&run, steers.iter().map(|steer| AgentEvent::Heard { post: steer.post }).collect(), false);
+        steers
+    }
+
     #[track_caller]
     pub fn print(&mut self, which: impl Which, entry: Entry) {
         let tool_in_flight = matches!(entry, Entry::ToolCall { .. });

@@ -16,11 +16,17 @@ fn folder_of(job: &Job) -> Option<&Path> {
         | Job::Commit { site, .. }
         | Job::Merge { site, .. }
         | Job::HandOver { site, .. }
+        | Job::Publish { site, .. }
         | Job::Discard { site, .. }
         | Job::Remove { site, .. } => Some(&site.path),
         Job::Shell(shell) => Some(&shell.folder),
-        Job::Trim { .. } | Job::Skill(_) => None,
+        Job::Trim { .. } | Job::Skill(_) | Job::Takeover { .. } => None,
     }
+}
+
+/// It lasts until the user leaves the terminal.
+pub(super) fn is_terminal(job: &Job) -> bool {
+    matches!(job, Job::Takeover { .. })
 }
 
 /// With the project's own folder, which a merge changes.
@@ -37,7 +43,13 @@ pub fn kind_of(job: &Job) -> String {
 impl Rig {
     /// No process and no job may be at work in `folder`, nor around or inside it.
     pub(super) fn assert_free(&self, folder: &Path) {
-        let processes = self.processes.iter().map(|process| process.launch.folder.as_path());
+        let writers = self.processes.iter().filter(|process| !process.only_reads());
+        let last_folder = |task: &TaskId| self.launched.iter().rfind(|process| process.task == *task);
+        let terminals = self
+            .jobs
+            .values()
+            .filter_map(|job| if let Job::Takeover { task, .. } = job { last_folder(task) } else { None });
+        let processes = writers.chain(terminals).map(|process| process.launch.folder.as_path());
         for other in processes.chain(self.jobs.values().flat_map(folders_of)) {
             assert!(
                 !other.starts_with(folder) && !folder.starts_with(other),
@@ -61,7 +73,7 @@ impl Rig {
 
     fn is_held(&self, id: i64) -> bool {
         let lasts = matches!(self.jobs[&id], Job::Shell(_)) && !self.jobs_told_to_stop.contains(&id);
-        self.slow_jobs || (self.slow_shells && lasts)
+        self.slow_jobs || is_terminal(&self.jobs[&id]) || (self.slow_shells && lasts)
     }
 
     /// The shell commands under way, by job.
@@ -139,6 +151,17 @@ impl Rig {
                 Done::Removed { outcome: Removal::Removed, saved: Some(saved), tip: None }
             }
             Job::Skill(_) => Done::Skill(None),
+            Job::Takeover { .. } => Done::Released,
+            Job::Publish { site, .. } => {
+                let (branch, base) =
+                    site.worktree.map(|branch| (branch.name, branch.base.unwrap_or_default())).unwrap();
+                Done::Published(PullRequest {
+                    url: "https://example.test/pull/1".into(),
+                    branch,
+                    base,
+                    updated: false,
+                })
+            }
             Job::Trim { .. } => Done::Trimmed { dropped: Vec::new(), over: false },
         }
     }
@@ -165,6 +188,10 @@ impl Rig {
         self.add_with(folder, |task| {
             task.settings = Some([(SettingKey::Workspace, "worktree".into())].into())
         })
+    }
+
+    pub fn add_ask(&mut self, folder: &str) -> TaskId {
+        self.add_with(folder, |task| task.settings = Some([(SettingKey::ReadOnly, "on".into())].into()))
     }
 
     pub fn checkpoints(&self, task: TaskId) -> Vec<Checkpoint> {

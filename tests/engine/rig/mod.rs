@@ -38,6 +38,15 @@ pub struct Process {
     pub session: Option<String>,
     pub answered: bool,
     pub told_to_stop: bool,
+    /// The messages sent to it in mid-run that its model has not had yet.
+    pub steers: Vec<Steer>,
+}
+
+impl Process {
+    /// It is an Ask's, and so holds no folder.
+    pub fn only_reads(&self) -> bool {
+        self.launch.read_only && !self.audit
+    }
 }
 
 pub struct Rig {
@@ -162,7 +171,6 @@ impl Rig {
         match effect {
             Effect::Launch(launch) => {
                 assert!(self.processes.iter().all(|other| other.launch.run != launch.run), "launched twice");
-                self.assert_free(&launch.folder);
                 let Run { task, agent, runtime, audit, .. } = self.ask(GetRun { run: launch.run.0.clone() });
                 let process = Process {
                     task,
@@ -173,7 +181,11 @@ impl Rig {
                     session: None,
                     answered: false,
                     told_to_stop: false,
+                    steers: Vec::new(),
                 };
+                if !process.only_reads() {
+                    self.assert_free(&process.launch.folder);
+                }
                 self.launched.push(process.clone());
                 self.processes.push(process);
             }
@@ -190,12 +202,14 @@ impl Rig {
             Effect::Look { run, .. } => self.looks.push(run),
             Effect::Try { wakeup, .. } => self.tries.push(wakeup),
             Effect::Listen(listening) => self.listening = listening,
-            Effect::Probe { .. } => {}
+            Effect::Steer { run, steer } => self.process_mut(&run).steers.push(steer),
+            Effect::Probe { .. } | Effect::SweepAttachments { .. } => {}
             Effect::Exit => {
                 assert!(
-                    self.processes.is_empty() && self.jobs.is_empty(),
+                    self.processes.is_empty() && self.jobs.values().all(job::is_terminal),
                     "the engine exited with work under way"
                 );
+                self.jobs.clear();
                 self.engine = None;
             }
         }

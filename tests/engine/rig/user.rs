@@ -62,7 +62,12 @@ impl Rig {
 
     #[track_caller]
     pub fn send(&mut self, task: TaskId, text: &str) {
-        self.call(SendMessage { task, text: text.into() });
+        self.say(task, text, Timing::AfterRun);
+    }
+
+    #[track_caller]
+    pub fn say(&mut self, task: TaskId, text: &str, timing: Timing) -> Post {
+        self.call(SendMessage { timing: Some(timing), ..SendMessage::new(task, text) })
     }
 
     /// Reruns the task's newest run.

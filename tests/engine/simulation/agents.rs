@@ -47,6 +47,11 @@ impl Sim {
                 self.act(format!("{who} comes up"), |sim| drop(sim.rig.come_up(run)))
             }
             _ if !process.answered => self.answer(run),
+            _ if !process.steers.is_empty() && self.rng.bool() => self.act(format!("{who} hears"), |sim| {
+                let steers = sim.rig.hear(run);
+                sim.messages.heard_in_mid_run(&process, &steers);
+                sim.reach("a message heard in mid-run");
+            }),
             _ if process.audit => self.auditor_acts(&who, &process),
             _ if self.with_triggers && !self.ledger.is_busy(run) && self.one_in(6) => {
                 self.agent_goes_to_sleep(&who, run)

@@ -11,6 +11,7 @@ pub fn interesting_states() -> Vec<String> {
         "a fresh start after a rejected resume",
         "a message passed on to another run",
         "two messages in one run",
+        "a message heard in mid-run",
         "a wait for a parent or child folder",
         "a wait for a folder behind a link",
         "a wait for an agent's own limit",
@@ -35,14 +36,15 @@ pub fn interesting_states() -> Vec<String> {
     states.extend(RunState::ALL.iter().map(|state| format!("run {state}")));
     states.extend(Trigger::ALL.iter().map(|trigger| format!("trigger {trigger}")));
     states.extend(FailureReason::ALL.iter().map(|reason| format!("failure {reason}")));
-    // These take a longer streak than random moves make. `loops/pauses.rs` reaches each.
-    let rare = [Cause::GaveUp, Cause::NoProgress, Cause::SilentTurns, Cause::MentionChain];
+    // These take a longer streak than random moves make. `loops/pauses.rs` reaches each, and `jobs.rs` has takeovers.
+    let rare = [Cause::TakenOver, Cause::GaveUp, Cause::NoProgress, Cause::SilentTurns, Cause::MentionChain];
     states.extend(
         Cause::ALL.iter().filter(|cause| !rare.contains(cause)).map(|cause| format!("activity {cause}")),
     );
     // A deleted task's runs cannot be read, and neither CLI here has to be interrupted to be counted.
-    let cancellers =
-        Canceller::ALL.iter().filter(|by| !matches!(by, Canceller::TaskDeleted | Canceller::Counting));
+    let cancellers = Canceller::ALL
+        .iter()
+        .filter(|by| !matches!(by, Canceller::TaskDeleted | Canceller::Counting | Canceller::TakenOver));
     states.extend(cancellers.map(|by| format!("cancelled by {by}")));
     states
 }

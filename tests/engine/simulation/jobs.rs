@@ -7,7 +7,7 @@ use super::*;
 
 const JOB_SEEDS: Range<u64> = 8..16;
 const JOB_STEPS: usize = 300;
-const TASKS: usize = 5;
+const TASKS: usize = 6;
 
 struct Day {
     rig: Rig,
@@ -69,7 +69,10 @@ impl Day {
     fn steer(&mut self, task: TaskId) {
         let fields = |status| TaskFields { status: Some(status), ..TaskFields::default() };
         let result = match self.rng.u32(..8) {
-            0..3 => self.rig.try_call(SendMessage { task, text: "More".into() }).map(drop),
+            0..3 => {
+                let timing = self.rng.choice(Timing::ALL).copied();
+                self.rig.try_call(SendMessage { timing, ..SendMessage::new(task, "More") }).map(drop)
+            }
             3 => self.rig.try_call(StartTask { task, fresh: true }).map(drop),
             4 => self.rig.try_call(StopTask { task }).map(drop),
             5 => self.rig.try_call(EditTask { task, fields: fields(TaskStatus::InReview) }).map(drop),
@@ -79,12 +82,14 @@ impl Day {
     }
 
     fn review(&mut self, task: TaskId) {
-        let asked = match (self.rng.u32(..12), self.rng.choice(self.rig.checkpoints(task))) {
+        let asked = match (self.rng.u32(..16), self.rng.choice(self.rig.checkpoints(task))) {
             (0..3, Some(checkpoint)) => self.rig.begin(RestoreCheckpoint { checkpoint: checkpoint.id }),
             (0..6, _) => self.rig.begin(MergeTask { task, message: None, style: None, into: None }),
             (6..8, _) => self.rig.begin(CommitTask { task, message: None }),
             (8, _) => self.rig.begin(HandOverConflict { task }),
             (9 | 10, _) => self.rig.begin(DiscardTask { task }),
+            (11..14, _) => self.rig.begin(TakeOver { task }),
+            (14, _) => self.rig.begin(OpenPullRequest { task, ..OpenPullRequest::default() }),
             _ => self.rig.begin(CleanUp {}),
         };
         match asked {
@@ -98,7 +103,13 @@ impl Day {
         let has =
             |run: &RunId, moment| all.iter().any(|one| one.run.as_ref() == Some(run) && one.moment == moment);
         for process in &self.rig.processes {
-            assert!(has(&process.launch.run, Moment::Before), "{} works with no checkpoint", process.task);
+            let saved = process.only_reads() || has(&process.launch.run, Moment::Before);
+            assert!(saved, "{} works with no checkpoint", process.task);
+            assert!(
+                !self.rig.task(process.task).taken_over || process.told_to_stop,
+                "{} works beside the user",
+                process.task
+            );
             assert!(self.rig.has_folder(&process.launch.folder), "{} works in no folder", process.task);
         }
         let undo_points = all.iter().filter(|one| one.moment == Moment::Restore).map(|one| one.id.clone());
@@ -149,6 +160,7 @@ fn live(seed: u64) -> Vec<Job> {
         rig.add_in_worktree("/a"),
         rig.add_in_worktree("/a"),
         rig.add_scratch(),
+        rig.add_ask("/a"),
     ];
     let (owed, undo_points, jobs_checked) = Default::default();
     let mut day = Day { rig, rng: Rng::with_seed(seed), tasks, owed, undo_points, jobs_checked };
@@ -168,5 +180,5 @@ fn no_work_is_put_at_risk_however_jobs_are_timed() {
             catch_unwind(|| live(seed)).unwrap_or_else(|_| panic!("replay it with {SEEDS_VARIABLE}={seed}"));
         kinds.extend(jobs.iter().map(kind_of));
     }
-    assert!(chosen.is_some() || kinds.len() == 11, "the quick seeds started only {kinds:?}");
+    assert!(chosen.is_some() || kinds.len() == 13, "the quick seeds started only {kinds:?}");
 }

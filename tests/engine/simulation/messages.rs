@@ -29,8 +29,16 @@ impl Messages {
     }
 
     pub fn heard_by(&mut self, process: &Process) {
+        self.note(process, &process.launch.prompt);
+    }
+
+    pub fn heard_in_mid_run(&mut self, process: &Process, steers: &[Steer]) {
+        steers.iter().for_each(|steer| self.note(process, &steer.text));
+    }
+
+    fn note(&mut self, process: &Process, heard: &str) {
         for message in self.0.entry(process.task).or_default() {
-            if process.launch.prompt.contains(&message.text) {
+            if heard.contains(&message.text) {
                 message.heard_by.insert(process.launch.run.clone());
                 message.sessions.extend(process.session.clone());
             }
@@ -56,7 +64,9 @@ impl Messages {
         );
         for (post, Message { text, heard_by, excused, .. }) in posts.into_iter().zip(messages) {
             let carries = |process: &Process| {
-                post.run.as_ref() == Some(&process.launch.run) && process.launch.prompt.contains(text)
+                let steered = process.steers.iter().any(|steer| steer.text.contains(text));
+                post.run.as_ref() == Some(&process.launch.run)
+                    && (steered || process.launch.prompt.contains(text))
             };
             match post.delivery.unwrap() {
                 Delivery::Delivered => {

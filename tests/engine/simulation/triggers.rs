@@ -33,9 +33,18 @@ impl Sim {
                 self.command(RemoveWakeup { wakeup }, |_, _| {})
             }
             42..50 if has_room => {
-                let (assignee, text) = (agent("ada").unwrap(), format!("<message {}>", self.log.len()));
+                // The first line becomes the title, which a prompt may repeat.
+                let (assignee, text) =
+                    (agent("ada").unwrap(), format!("Hello\n<message {}>", self.log.len()));
                 self.command(
-                    Chat { assignee, place: Place::Scratch, text: text.clone(), new: true },
+                    Chat {
+                        assignee,
+                        place: Place::Scratch,
+                        text: text.clone(),
+                        new: true,
+                        read_only: None,
+                        attachments: None,
+                    },
                     |sim, chat| {
                         sim.messages.acknowledge(chat.id, text);
                     },

@@ -129,7 +129,14 @@ impl Sim {
 
     pub(super) fn send_message(&mut self, task: TaskId) -> Option<Problem> {
         let text = format!("<message {}>", self.log.len());
-        self.command(SendMessage { task, text }, |sim, post| {
+        let timing = Some(self.pick(&[
+            Timing::Now,
+            Timing::Now,
+            Timing::AfterRun,
+            Timing::AfterRun,
+            Timing::Interrupt,
+        ]));
+        self.command(SendMessage { timing, ..SendMessage::new(task, text) }, |sim, post| {
             sim.held.remove(&task);
             sim.messages.acknowledge(task, post.text);
         })

@@ -51,6 +51,11 @@ impl Request {
         turns.filter(|turn| turn["role"] == "user").flat_map(strings).collect::<Vec<_>>().join("\n")
     }
 
+    /// How many images the request holds as image input.
+    pub fn images(&self) -> usize {
+        images(&self.body)
+    }
+
     /// The names of the tools on offer. Codex lists some inside its input.
     pub fn tools(&self) -> Vec<&str> {
         std::iter::once(&self.body).chain(list(&self.body["input"])).flat_map(tools_in).collect()
@@ -77,6 +82,16 @@ fn tools_in(holder: &Value) -> Vec<&str> {
         names.extend(tools_in(tool));
     }
     names
+}
+
+fn images(value: &Value) -> usize {
+    let kind = value["type"].as_str().unwrap_or_default();
+    match value {
+        _ if matches!(kind, "image" | "input_image" | "image_url") || value["inlineData"].is_object() => 1,
+        Value::Array(items) => items.iter().map(images).sum(),
+        Value::Object(fields) => fields.values().map(images).sum(),
+        _ => 0,
+    }
 }
 
 fn strings(value: &Value) -> Vec<&str> {

@@ -49,6 +49,10 @@ model?: string, priority?: Priority,
  */
 settings?: { [key in SettingKey]?: string },
 /**
+ * Replaces all of them.
+ */
+attachments?: Array<Attachment>,
+/**
  * Five fields. Empty is no schedule.
  */
 cron?: string,
@@ -107,7 +111,7 @@ export type AddTask = {
 /**
  * Left out, it is taken from the start of the body.
  */
-title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time, settings?: { [key in SettingKey]?: string }, };
+title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time, settings?: { [key in SettingKey]?: string }, attachments?: Array<Attachment>, };
 
 export type AddTeam = { name: string, members: Array<Member>, };
 
@@ -155,13 +159,22 @@ export type AttachSkill = { skill: string, agents: Array<string>,
  */
 attached: boolean, };
 
+/**
+ * A copy that a client has made in the data folder, as a file can be larger than a request.
+ */
+export type Attachment = { name: string, path: string, bytes: number,
+/**
+ * Its media type, if it is an image that models take.
+ */
+image: string | null, };
+
 export type Author = "user" | "agent" | "drover";
 
 export type Automation = { name: string, prompt: string,
 /**
  * An agent or a team.
  */
-assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, schedule: Schedule | null,
+assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, attachments: Array<Attachment>, schedule: Schedule | null,
 /**
  * The URL to POST to.
  */
@@ -187,7 +200,7 @@ export type AutomationMode = "create_task" | "run_only";
 
 export type Billing = "unknown" | "api_key" | "subscription";
 
-export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "left_team" | "superseded" | "cap" | "counting" | "gate_parked" | "approved_action_failed";
+export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "left_team" | "superseded" | "redirected" | "taken_over" | "cap" | "counting" | "gate_parked" | "approved_action_failed";
 
 /**
  * How much of a cap is used, in the unit of its setting.
@@ -209,7 +222,7 @@ near: boolean, };
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "approval_needed" | "parked" | "question" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "approval_needed" | "parked" | "question" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
@@ -255,11 +268,15 @@ message: string, };
 /**
  * Says something in the latest open chat with this agent in this place, or in a new one.
  */
-export type Chat = { assignee: Assignee, place: Place, text: string, new: boolean, };
+export type Chat = { assignee: Assignee, place: Place, text: string, new: boolean,
+/**
+ * Read-only chats are continued only with this, and others only without.
+ */
+read_only?: boolean, attachments?: Array<Attachment>, };
 
 export type Checkpoint = { id: string, task: TaskId,
 /**
- * Set on `before` and `after`.
+ * Set on `before` and `after`, but for those around a takeover.
  */
 run: RunId | null, moment: Moment, at: Time, folder: string,
 /**
@@ -280,12 +297,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -362,6 +379,8 @@ kept: Array<Folder>, };
  */
 export type DismissNotice = { notice: number, };
 
+export type DraftPullRequest = { task: TaskId, };
+
 export type EditAgent = { agent: string, name?: string, runtime?: string,
 /**
  * Archiving cancels its runs.
@@ -397,6 +416,10 @@ model?: string, priority?: Priority,
  * Replaces all of them.
  */
 settings?: { [key in SettingKey]?: string },
+/**
+ * Replaces all of them.
+ */
+attachments?: Array<Attachment>,
 /**
  * Five fields. Empty is no schedule.
  */
@@ -674,6 +697,11 @@ automation: Automation | null, };
 export type InboxKind = "gate" | "question" | "wakeup_expired" | "notice" | "trust" | "cap" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
 
 /**
+ * How to open an agent's session in its CLI's own interface.
+ */
+export type Interactive = { agent: string, program: string, args: Array<string>, env: { [key in string]: string }, folder: string, };
+
+/**
  * Puts a chat, or an automation's hidden task, on the board. It keeps its thread and sessions.
  */
 export type KeepAsTask = { task: TaskId, };
@@ -819,6 +847,19 @@ export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind
 export type NoticeKind = "notice" | "question" | "blocked";
 
 /**
+ * Commits what a worktree holds to its branch, pushes that, and opens a pull request with `gh`.
+ */
+export type OpenPullRequest = { task: TaskId,
+/**
+ * Left out, each is that of `DraftPullRequest`.
+ */
+title?: string, body?: string,
+/**
+ * A branch in place of the worktree's base.
+ */
+base?: string, draft?: boolean, };
+
+/**
  * Pauses every task that would go on by itself.
  */
 export type PauseAll = Record<symbol, never>;
@@ -851,6 +892,10 @@ run: RunId | null,
  * Set on the user's messages.
  */
 delivery: Delivery | null,
+/**
+ * How a message that was sent during a run went, or is going.
+ */
+timing: Timing | null, attachments: Array<Attachment>,
 /**
  * It is from before New thread, so no agent is told of it.
  */
@@ -927,12 +972,20 @@ cause: Cause, since: Time, until: Time,
  */
 words: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+export type PullRequest = { url: string, branch: string, base: string,
+/**
+ * It was open already, and has only been pushed to.
+ */
+updated: boolean, };
+
+export type PullRequestText = { title: string, body: string, };
+
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListSkills: Array<Skill>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListSkills: Array<Skill>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1010,7 +1063,7 @@ undo: string, write: Array<string>, delete: Array<string>, left: Array<LeftPath>
 
 export type ResumeTask = { task: TaskId, };
 
-export type ReviewAction = "commit" | "merge" | "discard";
+export type ReviewAction = "commit" | "merge" | "pr" | "discard";
 
 /**
  * Why an action waits for the user.
@@ -1132,7 +1185,7 @@ secret: string | null, name: string, prompt: string,
 /**
  * An agent or a team.
  */
-assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, schedule: Schedule | null,
+assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, attachments: Array<Attachment>, schedule: Schedule | null,
 /**
  * The URL to POST to.
  */
@@ -1177,7 +1230,11 @@ export type SendComments = { task: TaskId, comments: Array<LineComment>,
  */
 note?: string, };
 
-export type SendMessage = { task: TaskId, text: string, };
+export type SendMessage = { task: TaskId, text: string,
+/**
+ * Left out, it is `now`.
+ */
+timing?: Timing, attachments?: Array<Attachment>, };
 
 /**
  * Also prices the runs so far whose CLI gave no cost.
@@ -1212,7 +1269,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -1277,6 +1334,11 @@ export type StopRun = { run: string, };
  */
 export type StopTask = { task: TaskId, };
 
+/**
+ * Stops the task, and holds its folder for as long as the caller holds the task's takeover lock.
+ */
+export type TakeOver = { task: TaskId, };
+
 export type Task = { id: TaskId, kind: TaskKind,
 /**
  * The automation that made it.
@@ -1290,6 +1352,14 @@ assignee: string | null, by_team: boolean,
  * It runs as a loop.
  */
 until_done: boolean,
+/**
+ * It is an Ask: its agents may change nothing.
+ */
+read_only: boolean,
+/**
+ * The user has its session open in a terminal.
+ */
+taken_over: boolean, pull_request: string | null,
 /**
  * Set on a sub-task.
  */
@@ -1319,7 +1389,11 @@ cost_usd: number | null,
  */
 cost_at_least: boolean, };
 
-export type TaskDetail = { body: string,
+export type TaskDetail = { body: string, attachments: Array<Attachment>,
+/**
+ * A message would reach an agent that is working, in the same run.
+ */
+steerable: boolean,
 /**
  * Where its agents work, once that is known.
  */
@@ -1344,6 +1418,14 @@ assignee: string | null, by_team: boolean,
  * It runs as a loop.
  */
 until_done: boolean,
+/**
+ * It is an Ask: its agents may change nothing.
+ */
+read_only: boolean,
+/**
+ * The user has its session open in a terminal.
+ */
+taken_over: boolean, pull_request: string | null,
 /**
  * Set on a sub-task.
  */
@@ -1398,6 +1480,11 @@ members: Array<Member>, };
  * A wall-clock time: Unix milliseconds in the database, RFC 3339 in JSON.
  */
 export type Time = string;
+
+/**
+ * When a message reaches an agent that is working.
+ */
+export type Timing = "now" | "after_run" | "interrupt";
 
 /**
  * Disjoint counts: `input` holds no cached tokens.

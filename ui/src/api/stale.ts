@@ -29,6 +29,7 @@ const SOURCES: Record<QueryType, Change["kind"][]> = {
   ListGateRules: ["settings", "projects"],
   ListCheckpoints: ["task"],
   GetChanges: ["task"],
+  DraftPullRequest: ["task"],
   GetDiffs: [],
   PreviewRestore: [],
   GetDiskUse: ["settings"],

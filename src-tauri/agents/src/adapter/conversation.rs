@@ -1,11 +1,11 @@
 use chrono::{Local, Utc};
 use drover_protocol::{
     Entry, FailureReason, limits,
-    session::{AgentEvent, Decision, Launch, Outcome},
+    session::{AgentEvent, Decision, Launch, Outcome, Steer},
 };
 use serde_json::Value;
 
-use super::{Adapter, Invocation, Output, Site, failure, reset};
+use super::{Adapter, Image, Invocation, Output, Site, failure, reset};
 
 /// How much of the end of stderr is kept to explain a CLI that dies.
 const STDERR_TAIL_BYTES: usize = 4000;
@@ -41,8 +41,15 @@ impl Conversation {
         self.adapter.invocation(site)
     }
 
-    pub fn open(&mut self) -> Output {
-        self.call(|adapter, out| adapter.open(out))
+    pub fn open(&mut self, images: Vec<Image>) -> Output {
+        self.call(|adapter, out| adapter.open(images, out))
+    }
+
+    pub fn steer(&mut self, steer: &Steer, images: Vec<Image>) -> Output {
+        if self.finished || self.interrupted {
+            return Output::default();
+        }
+        self.call(|adapter, out| adapter.steer(steer, images, out))
     }
 
     /// `cut` says that the line was longer than the limit, and that this is its start.

@@ -8,6 +8,7 @@ mod codex;
 mod conversation;
 pub(crate) mod failure;
 pub mod hook;
+mod message;
 mod meter;
 mod question;
 mod repository;
@@ -24,8 +25,9 @@ use std::{collections::BTreeMap, time::Duration};
 pub use conversation::Conversation;
 use drover_protocol::{
     Entry, FailureReason, RuntimeKind,
-    session::{AgentEvent, Decision, Failure, Launch, Outcome},
+    session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
 };
+pub use message::Image;
 use serde_json::Value;
 pub use site::{MCP, Site};
 pub use skills::Bundle;
@@ -113,8 +115,11 @@ trait Adapter: Send {
     /// This alone may look at the disk, for the repository's instructions and settings.
     fn invocation(&mut self, site: &Site) -> Invocation;
 
-    /// The process has started.
-    fn open(&mut self, out: &mut Output);
+    /// The process has started. `images` go with the prompt.
+    fn open(&mut self, images: Vec<Image>, out: &mut Output);
+
+    /// Adds a message to the turn. One that is never reported as heard goes to the next run.
+    fn steer(&mut self, _steer: &Steer, _images: Vec<Image>, _out: &mut Output) {}
 
     /// Its standard error is a debug log, of use only to explain its death.
     fn logs_to_stderr(&self) -> bool {

@@ -23,14 +23,28 @@ pub struct Args {
     /// A project's name or folder, in place of the one that contains the current folder
     #[arg(long, short)]
     project: Option<String>,
+    /// Only read and answer, without waiting for the folder; the chat stays so
+    #[arg(long)]
+    ask: bool,
+    #[command(flatten)]
+    attach: work::Attach,
 }
 
-pub fn run(app: &App, Args { agent, message, new, project }: Args) -> Result<Exit> {
+pub fn run(app: &App, Args { agent, message, new, project, ask, attach }: Args) -> Result<Exit> {
     let (text, place) = (text::or_stdin(message)?, work::place(project, false)?);
     launch::ensure_engine(&app.home)?;
     follow::catch_interrupts()?;
     let asked_at = looks::now();
-    let task = app.change(Chat { assignee: Assignee::Agent { name: agent }, place, text, new })?.id;
+    let task = app
+        .change(Chat {
+            assignee: Assignee::Agent { name: agent },
+            place,
+            text,
+            new,
+            read_only: Some(ask),
+            attachments: attach.store()?,
+        })?
+        .id;
     let mut earlier = app.read(ListRuns { task })?;
     earlier.retain(|run| run.finished_at.is_some_and(|at| at <= asked_at));
     super::run::watch(app, task, &earlier)

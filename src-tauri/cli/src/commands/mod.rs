@@ -19,9 +19,10 @@ mod runs;
 pub mod runtime;
 pub mod skill;
 mod status;
+pub mod takeover;
 pub mod task;
 pub mod team;
-mod thread;
+pub mod thread;
 pub mod usage;
 pub mod wait;
 pub mod wakeup;
@@ -45,7 +46,9 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Status { task: Some(task) } => status::of_task(app, task),
         Command::Report { task } => report::run(app, task),
         Command::Task(command) => task::run(app, command),
-        Command::Send { task, message } => thread::send(app, task, message),
+        Command::Send(args) => thread::send(app, args),
+        Command::Takeover(args) => takeover::run(app, args),
+        Command::Pr(args) => review::publish::run(app, args),
         Command::Chat(args) => chat::run(app, args),
         Command::Automation(command) => automation::run(app, command),
         Command::Wakeup(command) => wakeup::run(app, command),

@@ -74,6 +74,7 @@ fn print_facts(out: &Out, detail: &TaskDetail, changes: Option<&Changes>) {
         ("Title", Some(bold(&detail.task.title))),
         ("Project", Some(super::task::place(detail))),
         ("Branch", branch),
+        ("Pull request", detail.task.pull_request.as_ref().map(Line::from)),
         progress::assignee(&detail.task),
         ("Status", Some(looks::words(detail.task.status).into())),
         ("Cost", Some(looks::totals(&detail.totals).into())),

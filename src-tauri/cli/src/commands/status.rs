@@ -99,6 +99,8 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
                 ("Project", Some(super::task::place(&detail))),
                 progress::assignee(task),
                 ("Status", Some(looks::words(task.status).into())),
+                looks::access(task),
+                ("Pull request", task.pull_request.as_ref().map(Line::from)),
                 ("Step", progress::step(&detail)),
                 ("Iteration", Some(task.iteration.to_string().into())),
                 ("Heartbeat", Some(looks::or_dash(task.heartbeat_at.map(looks::ago)))),

@@ -236,6 +236,9 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
             progress::assignee(task),
             ("Automation", task.automation.as_ref().map(Line::from)),
             ("Model", task.model.as_ref().map(Line::from)),
+            looks::access(task),
+            ("Attached", looks::attached(&detail.attachments)),
+            ("Pull request", task.pull_request.as_ref().map(Line::from)),
             ("Cost", Some(looks::totals(&detail.totals).into())),
             ("Added", Some(looks::clock(task.created_at).into())),
         ]);

@@ -1,23 +1,49 @@
 //! A task's posts and its event history.
 
 use drover_protocol::{
-    Author, Change, Delivery, GetHistory, GetTask, GetThread, HistoryEvent, HistoryKind, NewThread, PostKind,
-    SendMessage, TaskId,
+    Attachment, Author, Change, Delivery, GetHistory, GetTask, GetThread, HistoryEvent, HistoryKind,
+    NewThread, PostKind, SendMessage, TaskId, Timing,
 };
 
+use super::work::Attach;
 use crate::{
     Result,
     app::{App, Exit},
     follow::Follower,
     input::text,
-    output::{JsonList, Line, accent, bad, bold, dim, looks, warn},
+    output::{JsonList, Line, Out, accent, bad, bold, dim, looks, warn},
 };
 
-pub fn send(app: &App, task: TaskId, message: String) -> Result<Exit> {
-    let post = app.change(SendMessage { task, text: text::or_stdin(message)? })?;
+#[derive(clap::Args)]
+pub struct SendArgs {
+    /// T-12 or 12
+    task: TaskId,
+    /// The message, or - to read it from stdin
+    #[arg(allow_hyphen_values = true, required_unless_present = "attach")]
+    message: Option<String>,
+    /// Wait until the current run has ended
+    #[arg(long, conflicts_with = "interrupt")]
+    after_run: bool,
+    /// Stop the current run, and start the next with this message
+    #[arg(long)]
+    interrupt: bool,
+    #[command(flatten)]
+    attach: Attach,
+}
+
+pub fn send(app: &App, SendArgs { task, message, after_run, interrupt, attach }: SendArgs) -> Result<Exit> {
+    let timing = after_run.then_some(Timing::AfterRun).or(interrupt.then_some(Timing::Interrupt));
+    let text = text::or_stdin(message.unwrap_or_default())?;
+    let post = app.change(SendMessage { task, text, timing, attachments: attach.store()? })?;
+    let how = match post.timing {
+        Some(Timing::Now) => " Its agent gets it in this run.",
+        Some(Timing::AfterRun) => " Its agent gets it after this run.",
+        Some(Timing::Interrupt) => " The run is being stopped, and the next one carries it.",
+        None => "",
+    };
     let task = app.read(GetTask { task })?.task;
     app.show(&post, |out| {
-        out.line(looks::done(format!("Sent to {}.", task.id)));
+        out.line(looks::done(format!("Sent to {}.{how}", task.id)));
         looks::standing(out, &task);
     })
 }
@@ -35,11 +61,17 @@ pub fn posts(app: &App, task: TaskId) -> Result<Exit> {
     app.show(&posts, |out| {
         out.line(looks::heading(&detail.task));
         out.block("  ", &detail.body);
+        list_attachments(out, &detail.attachments);
         for post in &posts {
             let delivery = match post.delivery {
                 Some(Delivery::Waiting) => warn("  waits for the next run"),
                 Some(Delivery::Sending) => warn("  sending"),
-                Some(Delivery::Delivered) => dim("  delivered"),
+                Some(Delivery::Delivered) => dim(match post.timing {
+                    Some(Timing::Now) => "  delivered during the run",
+                    Some(Timing::AfterRun) => "  delivered after the run",
+                    Some(Timing::Interrupt) => "  interrupted the run",
+                    None => "  delivered",
+                }),
                 None => Line::default(),
             };
             out.gap();
@@ -52,8 +84,13 @@ pub fn posts(app: &App, task: TaskId) -> Result<Exit> {
             let archived = if post.archived { "  archived" } else { "" };
             out.line(author + dim(format!("  {}{claim}{archived}", looks::clock(post.at))) + delivery);
             out.block("  ", &post.text);
+            list_attachments(out, &post.attachments);
         }
     })
+}
+
+fn list_attachments(out: &Out, files: &[Attachment]) {
+    files.iter().for_each(|file| out.line(dim(format!("  attached: {}", file.path))));
 }
 
 pub fn events(app: &App, task: TaskId, follow: bool) -> Result<Exit> {

@@ -1,6 +1,9 @@
 //! What `run`, `task add` and `automation add` have in common.
 
-use drover_protocol::{AddTask, Assignee, FolderKind, Place, Priority, SettingKey, Time};
+use std::path::PathBuf;
+
+use drover_protocol::{AddTask, Assignee, Attachment, FolderKind, Place, Priority, SettingKey, Time};
+use drover_service::{Home, attachment};
 
 use crate::{
     Result,
@@ -30,9 +33,29 @@ pub struct Options {
     /// A command that Drover runs when the agent is done, such as "npm test"
     #[arg(long, value_name = "COMMAND")]
     check: Option<String>,
+    /// Only read and answer, without waiting for the folder
+    #[arg(long, conflicts_with_all = ["worktree", "base", "until_done", "check"])]
+    ask: bool,
+    #[command(flatten)]
+    attach: Attach,
     /// A setting for this work alone; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair::<SettingKey>)]
     set: Vec<(SettingKey, String)>,
+}
+
+#[derive(clap::Args)]
+pub struct Attach {
+    /// An image or another file for the agent, of up to 20 MiB; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+}
+
+impl Attach {
+    /// Copies the files into the data folder.
+    pub fn store(self) -> Result<Option<Vec<Attachment>>> {
+        let store = |file: &PathBuf| attachment::from_file(&Home::find()?, &path::expand(file));
+        (!self.attach.is_empty()).then(|| self.attach.iter().map(store).collect()).transpose()
+    }
 }
 
 #[derive(clap::Args)]
@@ -57,13 +80,21 @@ impl Options {
         let base = self.base.map(|base| (SettingKey::BaseBranch, base));
         let until_done = self.until_done.then(|| (SettingKey::UntilDone, "on".to_owned()));
         let check = self.check.map(|command| (SettingKey::CheckCommand, command));
+        let ask = self.ask.then(|| (SettingKey::ReadOnly, "on".to_owned()));
         Ok(AddTask {
             place: Some(place),
             priority: self.priority,
             model: self.model,
-
+            attachments: self.attach.store()?,
             settings: Some(
-                self.set.into_iter().chain(worktree).chain(base).chain(until_done).chain(check).collect(),
+                self.set
+                    .into_iter()
+                    .chain(worktree)
+                    .chain(base)
+                    .chain(until_done)
+                    .chain(check)
+                    .chain(ask)
+                    .collect(),
             ),
             ..AddTask::default()
         })

@@ -3,7 +3,7 @@
 use std::{env, fmt::Display, path::Path};
 
 use chrono::{Local, Utc};
-use drover_protocol::{ActivityState, NextAction, Run, RunState, Task, Time, Totals, display};
+use drover_protocol::{ActivityState, Attachment, NextAction, Run, RunState, Task, Time, Totals, display};
 
 use super::{Line, Out, Table, accent, bad, bold, dim, good, warn};
 
@@ -126,6 +126,9 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Review => {
             format!("drover diff {id} to review it, or drover send {id} MESSAGE")
         }
+        NextAction::Reply if task.activity.state == ActivityState::Completed && task.read_only => {
+            format!("drover send {id} MESSAGE, or drover config set read_only off --task {id} to allow edits")
+        }
         NextAction::Reply if task.activity.state == ActivityState::Completed => {
             format!("drover send {id} MESSAGE, or drover task keep {id} to make it a task")
         }
@@ -184,4 +187,13 @@ pub fn runs(out: &Out, runs: &[Run], full_id: bool) {
         table = table.uncut();
     }
     table.rows(rows).print_or(out, "No runs yet.");
+}
+
+pub fn access(task: &Task) -> (&'static str, Option<Line>) {
+    ("Access", task.read_only.then(|| "ask only, so it can change nothing".into()))
+}
+
+pub fn attached(files: &[Attachment]) -> Option<Line> {
+    let names: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
+    (!names.is_empty()).then(|| names.join(", ").into())
 }

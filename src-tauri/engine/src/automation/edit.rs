@@ -11,7 +11,7 @@ use drover_rules::{
     calendar::{self, Calendar},
     settings, text,
 };
-use drover_store::{AutomationRow, Json, Owner, ProjectRow};
+use drover_store::{AttachedTo, AutomationRow, Json, Owner, ProjectRow};
 
 use crate::{
     Result,
@@ -69,6 +69,7 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
         model,
         priority,
         settings,
+        attachments,
         cron,
         zone,
         webhook,
@@ -85,6 +86,12 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
             }
             prompt => cx.db.set_prompt(row.id, prompt)?,
         }
+    }
+    if attachments.is_some() {
+        cx.db.set_attachments(
+            AttachedTo::Automation(row.id),
+            drover_rules::beside::check_attachments(attachments)?,
+        )?;
     }
     if let Some(place) = place {
         row.project = project::for_place(cx, place)?;
@@ -167,6 +174,7 @@ pub fn remove(cx: &mut Context, RemoveAutomation { automation }: RemoveAutomatio
     let row = find::automation(cx.db, &automation)?;
     let last_seen = cx.view().automation(row.clone())?;
     cx.db.remove_firings(row.id)?;
+    cx.db.set_attachments(AttachedTo::Automation(row.id), Vec::new())?;
     cx.db.set_prompt(row.id, "")?;
     super::save(
         cx,

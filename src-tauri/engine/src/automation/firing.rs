@@ -6,7 +6,7 @@ use drover_protocol::{
     Trigger,
 };
 use drover_rules::{automation, settings::Settings};
-use drover_store::{AutomationRow, FiringRow, Owner, ProjectRow, TaskRow};
+use drover_store::{AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow};
 
 use crate::{
     Result,
@@ -79,6 +79,7 @@ fn start(cx: &mut Context, row: &AutomationRow, body: String, by_user: bool) -> 
         priority: Some(row.priority),
         model: row.model.clone(),
         settings: Some(row.settings.0.clone()),
+        attachments: Some(cx.db.attachments(AttachedTo::Automation(row.id))?),
         ..AddTask::default()
     };
     let kind = if row.mode == AutomationMode::RunOnly { TaskKind::RunOnly } else { TaskKind::Task };

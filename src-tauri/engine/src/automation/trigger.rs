@@ -83,8 +83,7 @@ pub fn files_changed(cx: &mut Context, id: i64, edits: Vec<(String, Time)>) -> R
     };
     let (folder, _) = folder::choose::of_project(cx, project)?;
     let runs = cx.db.started_runs()?.into_iter();
-    let runs =
-        runs.filter(|run| run.folder.as_ref().is_some_and(|held| folders_conflict(held.as_ref(), &folder)));
+    let runs = runs.filter(|run| run.held_folder().is_some_and(|held| folders_conflict(held, &folder)));
     let jobs = cx
         .db
         .jobs_in_hand()?

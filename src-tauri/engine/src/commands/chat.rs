@@ -1,30 +1,45 @@
 //! A chat is a task that is kept off the board.
 
 use drover_protocol::{
-    AddTask, Change, Chat, HistoryKind, KeepAsTask, Problem, SendMessage, TaskId, TaskKind,
+    AddTask, Change, Chat, HistoryKind, KeepAsTask, Problem, SendMessage, SettingKey, TaskId, TaskKind,
 };
 use drover_rules::text;
-use drover_store::Owner;
+use drover_store::{Owner, TaskRow};
 
 use super::{agent, project, task};
 use crate::{Result, context::Context, find, thread};
 
-pub fn say(cx: &mut Context, Chat { assignee, place, text, new }: Chat) -> Result<TaskId> {
-    let (text, project) = (thread::message(&text)?, project::for_place(cx, place.clone())?);
+pub fn say(
+    cx: &mut Context,
+    Chat { assignee, place, text, new, read_only, attachments }: Chat,
+) -> Result<TaskId> {
+    let (text, project) = (
+        thread::message_with(&text, attachments.as_deref().unwrap_or_default())?,
+        project::for_place(cx, place.clone())?,
+    );
     let (Some(agent), _) = agent::for_task(cx, assignee.clone(), Owner { project, ..Owner::default() })?
     else {
         return Err(Problem::invalid("A chat is with one agent.", "Name an agent. A team takes tasks."));
     };
-    let task = match cx.db.open_chat(agent, project)?.filter(|_| !new) {
+    let read_only = read_only == Some(true);
+    let asks = read_only || cx.settings(Owner { project, ..Owner::default() })?.is_read_only();
+    let is_alike = |chat: &TaskRow| cx.settings(chat).is_ok_and(|settings| settings.is_read_only() == asks);
+    let task = match cx.db.open_chats(agent, project)?.into_iter().find(is_alike).filter(|_| !new) {
         Some(chat) => chat.id,
         None => {
+            let settings = read_only.then(|| [(SettingKey::ReadOnly, "on".to_owned())].into());
             let title = Some(text::title_and_body(None, &text).map_or("Chat".to_owned(), |(title, _)| title));
-            let command =
-                AddTask { title, place: Some(place), assignee: Some(assignee), ..AddTask::default() };
+            let command = AddTask {
+                title,
+                place: Some(place),
+                assignee: Some(assignee),
+                settings,
+                ..AddTask::default()
+            };
             task::create(cx, command, TaskKind::Chat, None)?.id
         }
     };
-    thread::send(cx, SendMessage { task, text })?;
+    thread::send(cx, SendMessage { task, text, timing: None, attachments })?;
     Ok(task)
 }
 

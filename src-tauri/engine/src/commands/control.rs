@@ -86,16 +86,21 @@ pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
         || cx.view().waits_for_user(task)?
         || !cx.db.unfinished_runs_of(task)?.is_empty()
     {
-        cx.update_task(task, |task| task.hold = Some(Hold::Stopped))?;
-        gate::wait::withdraw_all(cx, task)?;
-        notice::settle_blocking(cx, task)?;
-        wakeup::drop_where(cx, task, |_| true)?;
-        end::cancel_all(cx, cx.db.unfinished_runs_of(task)?, Canceller::User)?;
-        end::leave_progress(cx, task)?;
+        halt(cx, task, Hold::Stopped, Canceller::User)?;
     }
     gate::wait::lapse_grants(cx, task)?;
     stop_sub_tasks(cx, task)?;
     Ok(task)
+}
+
+/// Ends all that the task is doing or waiting for.
+pub fn halt(cx: &mut Context, task: TaskId, hold: Hold, by: Canceller) -> Result<()> {
+    cx.update_task(task, |task| task.hold = Some(hold))?;
+    gate::wait::withdraw_all(cx, task)?;
+    notice::settle_blocking(cx, task)?;
+    wakeup::drop_where(cx, task, |_| true)?;
+    end::cancel_all(cx, cx.db.unfinished_runs_of(task)?, by)?;
+    end::leave_progress(cx, task)
 }
 
 pub fn stop_sub_tasks(cx: &mut Context, task: TaskId) -> Result<()> {
@@ -184,7 +189,7 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
         Some(_) if task.hold == Some(Hold::Stopped) && task.status == TaskStatus::Todo => {
             create::draft(cx, task.id, &agent, Trigger::Message)
         }
-        Some(_) if task.hold == Some(Hold::WakeupExpired) => {
+        Some(_) if matches!(task.hold, Some(Hold::WakeupExpired | Hold::TakenOver)) => {
             create::draft(cx, task.id, &agent, Trigger::Message)
         }
         Some(_) if task.hold.is_some() => return Ok(task.id),

@@ -19,7 +19,7 @@ use serde_json::Value;
 use crate::{
     Result, automation, caps,
     context::Context,
-    folder::{review, upkeep},
+    folder::{review, takeover, upkeep},
     gate, lifecycle, notice, provider, runtimes, thread,
     view::View,
     wakeup,
@@ -122,6 +122,8 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::MergeTask(c) => later(review::merge(cx, c)),
         Command::HandOverConflict(c) => later(review::hand_over(cx, c)),
         Command::DiscardTask(c) => later(review::discard(cx, c)),
+        Command::TakeOver(c) => later(takeover::begin(cx, c)),
+        Command::OpenPullRequest(c) => later(review::publish(cx, c)),
         Command::CleanUp(_) => later(upkeep::clean_up(cx)),
         Command::SendComments(c) => run(cx, c, review::send_comments, post),
         Command::SetSetting(c) => {

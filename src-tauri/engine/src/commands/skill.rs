@@ -15,8 +15,19 @@ use super::agent;
 use crate::{Effect, Result, context::Context, find, folder::job};
 
 fn draft(job: SkillJob) -> JobRow {
-    let (id, task, run, folder, started, asked, holds) = Default::default();
-    JobRow { id, task, run, folder, due_at: Time(0), started, asked, holds, job: Json(Job::Skill(job)) }
+    let (id, task, run, folder, started, asked, takeover, holds) = Default::default();
+    JobRow {
+        id,
+        task,
+        run,
+        folder,
+        due_at: Time(0),
+        started,
+        asked,
+        takeover,
+        holds,
+        job: Json(Job::Skill(job)),
+    }
 }
 
 pub fn add(cx: &mut Context, add: AddSkill) -> Result<()> {
@@ -99,12 +110,4 @@ pub fn remove(cx: &mut Context, RemoveSkill { skill }: RemoveSkill) -> Result<Sk
 
 fn forget(cx: &mut Context, source: SkillSource) -> Result<()> {
     job::begin(cx, draft(SkillJob::Forget { source }))
-}
-
-/// A host that does not answer must not hold up a shutdown.
-pub fn stop_reading(cx: &mut Context) -> Result<()> {
-    let jobs = cx.db.jobs_of(None)?.into_iter();
-    let reading = jobs.filter(|row| row.started && matches!(*row.job, Job::Skill(SkillJob::Read { .. })));
-    cx.effects.extend(reading.map(|row| Effect::StopJob { id: row.id }));
-    Ok(())
 }

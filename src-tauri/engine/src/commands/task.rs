@@ -6,13 +6,13 @@ use drover_protocol::{
 };
 use drover_rules::{
     activity::{self, Facts},
-    status, text,
+    beside, status, text,
 };
-use drover_store::{AgentRow, Json, Owner, RunRow, TaskRow};
+use drover_store::{AgentRow, AttachedTo, Json, Owner, RunRow, TaskRow};
 
 use super::{agent, project, setting};
 use crate::{
-    Result, automation,
+    Effect, Result, automation,
     context::Context,
     find, gate, looping, notice,
     run::{create, end},
@@ -26,7 +26,8 @@ pub fn create(
     kind: TaskKind,
     automation: Option<i64>,
 ) -> Result<TaskRow> {
-    let AddTask { title, body, place, assignee, status, priority, model, start_at: _, settings } = command;
+    let AddTask { title, body, place, assignee, status, priority, model, start_at: _, settings, attachments } =
+        command;
     let (title, body) = text::title_and_body(title.as_deref(), &body.unwrap_or_default())?;
     let status = status.unwrap_or(TaskStatus::Todo);
     let facts = Facts::of_new_task(status);
@@ -52,6 +53,7 @@ pub fn create(
         hold: None,
         step_errors: 0,
         last_run: None,
+        pull_request: None,
         activity: Json(activity::of(&facts, None, cx.now)),
         archived: false,
         deleted: false,
@@ -59,6 +61,7 @@ pub fn create(
         updated_at: cx.now,
     })?;
     cx.db.set_body(task.id, &body)?;
+    cx.db.set_attachments(AttachedTo::Task(task.id), beside::check_attachments(attachments)?)?;
     for (key, value) in settings.unwrap_or_default() {
         setting::store(cx, Owner::from(&task), key, Some(&value))?;
     }
@@ -203,6 +206,12 @@ fn restore(cx: &mut Context, task: &TaskRow) -> Result<()> {
 /// Returns the task as it was.
 pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<Task> {
     let last_seen = cx.view().task(find::task(cx.db, id)?)?;
+    if last_seen.taken_over {
+        return Err(Problem::refused(
+            format!("You have {id} open in a terminal."),
+            "Leave that session first.",
+        ));
+    }
     // Their caps may be about to go with its settings.
     super::control::stop_sub_tasks(cx, id)?;
     end::cancel_all(cx, cx.db.unfinished_runs_of(id)?, Canceller::TaskDeleted)?;
@@ -210,7 +219,11 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
         (task.deleted, task.title, task.search) = (true, String::new(), String::new());
         task.activity.message.clear();
     })?;
+    let dropped = cx.db.attachment_paths(Some(id))?;
     cx.db.erase_task(id)?;
+    if !dropped.is_empty() {
+        cx.effects.push(Effect::SweepAttachments { kept: cx.db.attachment_paths(None)?, dropped });
+    }
     automation::firing::follow(cx, &cx.db.get(id)?)?;
     cx.changes.insert(Change::Projects);
     Ok(last_seen)

@@ -7,10 +7,11 @@ use drover_protocol::{
 use drover_store::{CheckpointRow, Ending, FolderRow, JobRow, Json, RunRow, Stage};
 
 use super::{PATHS_KEPT, job, upkeep};
-use crate::{Result, context::Context, gate, looping::check};
+use crate::{Result, context::Context, gate, looping::check, run::steer};
 
 /// Checkpoints the folder of a run that has no process left, and then ends it with `ending`.
 pub fn save(cx: &mut Context, run: RunRow, ending: Option<Ending>) -> Result<()> {
+    steer::take_back(cx, &run)?;
     let Some(before) = cx.db.checkpoint_of(run.id, Moment::Before)? else {
         return check::then_finish(cx, run, ending);
     };

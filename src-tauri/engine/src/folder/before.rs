@@ -70,6 +70,10 @@ fn next(cx: &mut Context, mut run: RunRow, folder: &FolderRow, job: Job) -> Resu
 }
 
 fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
+    if run.read_only {
+        // Whatever changes meanwhile is another's work.
+        return start::begin(cx, RunRow { files_changed: Some(0), ..run });
+    }
     if cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.text(SettingKey::Checkpoints).is_none() {
         return start::begin(cx, run);
     }

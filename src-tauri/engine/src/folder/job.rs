@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use drover_protocol::{
-    HistoryKind, Moment, Problem, Time,
+    HistoryKind, Moment, Problem, SkillJob, Time,
     folder::{Done, Job},
 };
 use drover_rules::schedule::folders_conflict;
 use drover_store::{FolderRow, JobRow, Json, RunRow, Stage};
 
-use super::{after, before, outcome, upkeep};
+use super::{after, before, outcome, takeover, upkeep};
 use crate::{Effect, Result, commands::skill, context::Context, looping};
 
 const REMOVALS_AT_ONCE: usize = 2;
@@ -24,6 +24,7 @@ pub fn draft(folder: &FolderRow, job: Job) -> JobRow {
         due_at: Time(0),
         started: false,
         asked: false,
+        takeover: false,
         holds: Json(vec![folder.path.clone().into()]),
         job: Json(job),
     }
@@ -63,6 +64,14 @@ pub fn stop_shells(cx: &mut Context, task: drover_protocol::TaskId, run: i64) ->
     Ok(())
 }
 
+/// Ends the jobs that could wait on a remote for minutes.
+pub fn stop_remote(cx: &mut Context) -> Result<()> {
+    let is_remote = |job: &Job| matches!(job, Job::Skill(SkillJob::Read { .. }) | Job::Publish { .. });
+    let jobs = cx.db.jobs_in_hand()?.into_iter().filter(|row| row.started && is_remote(&row.job));
+    cx.effects.extend(jobs.map(|row| Effect::StopJob { id: row.id }));
+    Ok(())
+}
+
 pub fn clashes(holds: &[PathBuf], folder: &Path) -> bool {
     holds.iter().any(|held| folders_conflict(held, folder))
 }
@@ -77,12 +86,15 @@ pub fn start_due(cx: &mut Context) -> Result<()> {
     let is_upkeep = |row: &JobRow| matches!(*row.job, Job::Remove { .. } | Job::Trim { .. });
     let mut upkeep = started.iter().filter(|row| is_upkeep(row)).count();
     let mut taken: Vec<PathBuf> = started.into_iter().flat_map(|row| row.holds.0).collect();
-    taken.extend(cx.db.started_runs()?.into_iter().filter_map(|run| run.folder.map(Into::into)));
+    let runs = cx.db.started_runs()?;
+    taken.extend(runs.iter().filter_map(|run| run.held_folder().map(Into::into)));
     for row in waiting {
         let has_turn = match *row.job {
             Job::Remove { .. } => upkeep < REMOVALS_AT_ONCE,
             // Removals add checkpoints.
             Job::Trim { .. } => upkeep == 0,
+            // Even a run that holds no folder has the session open.
+            _ if row.takeover => runs.iter().all(|run| Some(run.task) != row.task),
             _ => true,
         };
         let starts = has_turn && !taken.iter().any(|folder| clashes(&row.holds, folder));
@@ -91,7 +103,7 @@ pub fn start_due(cx: &mut Context) -> Result<()> {
         }
         if starts {
             upkeep += usize::from(is_upkeep(&row));
-            start(cx, row)?;
+            if row.takeover { takeover::start(cx, row)? } else { start(cx, row)? }
         }
     }
     Ok(())
@@ -101,6 +113,9 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
     let Some(row) = cx.db.job(id)?.filter(|row| row.started) else { return Ok(()) };
     if let Some(task) = row.task {
         cx.touch(task);
+    }
+    if row.takeover {
+        return takeover::go_on(cx, row, result);
     }
     if let (Job::TakeUndo { .. }, Ok(Done::UndoTaken { saved, opened })) = (&*row.job, &result) {
         // It stays one job, so that its folder is held and its asker answered.
@@ -137,10 +152,12 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
 pub fn recover(cx: &mut Context) -> Result<()> {
     for row in cx.db.jobs_in_hand()? {
         let again = match *row.job {
-            Job::Restore { .. } | Job::Remove { .. } | Job::Trim { .. } => true,
+            // The user is still in the terminal, or has left edits there.
+            Job::Takeover { .. } | Job::Checkpoint { .. } if row.takeover => !row.asked,
+            Job::Restore { .. } | Job::Remove { .. } | Job::Trim { .. } | Job::Takeover { .. } => true,
             Job::Merge { .. } | Job::HandOver { .. } | Job::Discard { .. } => row.started,
             Job::Open { .. } | Job::Shell(_) | Job::Checkpoint { .. } => false,
-            Job::TakeUndo { .. } | Job::Commit { .. } | Job::Skill(_) => false,
+            Job::TakeUndo { .. } | Job::Commit { .. } | Job::Skill(_) | Job::Publish { .. } => false,
         };
         if again {
             // Its task may have been reopened since its removal began.
@@ -150,6 +167,7 @@ pub fn recover(cx: &mut Context) -> Result<()> {
         }
         cx.db.remove_job(row.id)?;
         if let Some(task) = row.task.filter(|_| row.asked) {
+            cx.touch(task);
             let message =
                 "Drover stopped before it had finished what you asked for. Look at the files, and ask again.";
             cx.log(task, HistoryKind::Files, None, message.to_owned())?;

@@ -11,6 +11,7 @@ pub mod choose;
 pub mod job;
 mod outcome;
 pub mod review;
+pub mod takeover;
 pub mod upkeep;
 
 use drover_protocol::{Moment, folder::Saved};

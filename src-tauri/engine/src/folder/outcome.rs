@@ -32,6 +32,12 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
         (Job::Restore { names, .. }, Ok(Done::Restored(done))) => json!(restored(cx, &folder, names, done)?),
         (_, Ok(Done::Committed(outcome))) => json!(committed(cx, &folder, outcome)?),
         (Job::Merge { site, .. }, Ok(Done::Merged(outcome))) => json!(merged(cx, folder, site, outcome)?),
+        (_, Ok(Done::Published(opened))) => {
+            let did = if opened.updated { "pushed to" } else { "opened" };
+            log(cx, &folder, format!("You {did} the pull request {}.", opened.url))?;
+            cx.update_task(folder.task, |task| task.pull_request = Some(opened.url.clone()))?;
+            json!(opened)
+        }
         (_, Ok(Done::HandedOver { opened, conflicts, prompt })) => {
             let sent = handed_over(cx, folder, &opened, prompt)?;
             return Ok(sent.map(|()| json!(conflicts)));
@@ -155,7 +161,7 @@ fn handed_over(
     before::note_opened(cx, &mut folder, opened)?;
     let Some(text) = prompt else { return Ok(Ok(())) };
     // The agent may have gone meanwhile. Asking again finds the same conflicts.
-    cx.attempt(|cx| crate::thread::send(cx, SendMessage { task: folder.task, text }).map(drop))
+    cx.attempt(|cx| crate::thread::send(cx, SendMessage::new(folder.task, text)).map(drop))
 }
 
 fn removed(

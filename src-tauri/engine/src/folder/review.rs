@@ -1,38 +1,56 @@
 //! What the user does with a task's work. Each command that changes files is answered when its job is done.
 
+use std::path::{Path, PathBuf};
+
 use drover_protocol::{
-    CommitTask, DiscardTask, FolderKind, FolderState, HandOverConflict, MergeStyle, MergeTask, Problem,
-    RestoreCheckpoint, ReviewAction, SendComments, SendMessage, TaskId, folder::Job,
+    CommitTask, DiscardTask, FolderKind, FolderState, HandOverConflict, MergeStyle, MergeTask, Moment,
+    OpenPullRequest, Problem, ProblemCode, PullRequestText, RestoreCheckpoint, ReviewAction, SendComments,
+    SendMessage, TaskId, folder::Job,
 };
-use drover_rules::{review, text};
+use drover_rules::{beside, review, text};
 use drover_store::{FolderRow, JobRow, TaskRow};
 
 use super::{choose, job};
 use crate::{Result, commands::control, context::Context, find, runtimes, view::View};
 
-/// A run can hold a folder for hours, so it is not waited for. Another job is.
-fn ask(cx: &mut Context, row: JobRow) -> Result<()> {
-    for run in cx.db.started_runs()? {
-        if let Some(held) = run.folder.filter(|folder| job::clashes(&row.holds, folder.as_ref())) {
+/// A run or a takeover can hold a folder for hours, so it is not waited for. Any other job is.
+pub(super) fn require_free(cx: &Context, folders: &[PathBuf], but_for: Option<TaskId>) -> Result<()> {
+    for other in cx.db.jobs_in_hand()?.into_iter().filter(|other| other.takeover) {
+        if let Some(task) = other.task.filter(|_| other.holds.iter().any(|held| job::clashes(folders, held)))
+        {
+            return Err(Problem::refused(
+                format!("You have {task} open in a terminal, in that folder."),
+                "Leave that session first.",
+            ));
+        }
+    }
+    for run in cx.db.started_runs()?.into_iter().filter(|run| Some(run.task) != but_for) {
+        if let Some(held) = run.held_folder().filter(|held| job::clashes(folders, held)).map(Path::display) {
             return Err(Problem::refused(
                 format!("A run of {} is working in {held}.", run.task),
                 format!("Wait until it ends, or stop it with `drover stop {}`.", run.task),
             ));
         }
     }
+    Ok(())
+}
+
+fn ask(cx: &mut Context, row: JobRow) -> Result<()> {
+    require_free(cx, &row.holds, None)?;
     job::ask(cx, row)
 }
 
 /// A task that is at rest, and its folder, if the work there allows `action`.
 fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<(TaskRow, FolderRow)> {
     let task = find::task(cx.db, id)?;
+    let verb = if action == ReviewAction::PullRequest { "open a pull request for" } else { action.code() };
     if !cx.db.unfinished_runs_of(id)?.is_empty() {
         let advice = format!("Wait until it ends, or stop it with `drover stop {id}`.");
         return Err(Problem::refused(format!("{id} has a run that has not finished."), advice));
     }
     let Some(mut folder) = cx.db.current_folder(id)?.filter(|folder| folder.state != FolderState::Planned)
     else {
-        return Err(Problem::refused(format!("{id} has no work to {action} yet."), "Start it first."));
+        return Err(Problem::refused(format!("{id} has no work to {verb} yet."), "Start it first."));
     };
     folder.in_repository |=
         folder.kind == FolderKind::InPlace && cx.world.in_repository(folder.path.as_ref());
@@ -45,11 +63,17 @@ fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<(TaskRow, F
         _ if folder.discarded => ("has been discarded", undo),
         (FolderKind::Worktree, _) => ("works in a worktree", format!("Merge it with `drover merge {id}`.")),
         (FolderKind::Scratch, _) => ("has no project", format!("Its files are in {}.", folder.path)),
+        (_, ReviewAction::PullRequest) if folder.in_repository => (
+            "has no branch of its own",
+            format!(
+                "Commit it with `drover commit {id}` and push that, or give the work to a task with --worktree."
+            ),
+        ),
         (_, ReviewAction::Discard) => ("works in place, in your own folder", undo),
         _ if folder.in_repository => ("works in place", format!("Commit it with `drover commit {id}`.")),
         _ => ("works in a folder that is not a git repository", "Its changes are already there.".to_owned()),
     };
-    Err(Problem::refused(format!("{id} {why}, so there is nothing to {action}."), advice))
+    Err(Problem::refused(format!("{id} {why}, so there is nothing to {verb}."), advice))
 }
 
 fn commit_message(task: &TaskRow, typed: Option<String>) -> Result<String> {
@@ -89,6 +113,30 @@ pub fn merge(cx: &mut Context, MergeTask { task, message, style, into }: MergeTa
     ask(cx, row)
 }
 
+pub fn publish(
+    cx: &mut Context,
+    OpenPullRequest { task, title, body, base, draft }: OpenPullRequest,
+) -> Result<()> {
+    let (task, mut folder) = subject(cx, task, ReviewAction::PullRequest)?;
+    if let Some(base) = base {
+        text::argument(&base)?;
+        folder.base = Some(base.trim().to_owned());
+    }
+    let own = cx.view().pull_request_text(&task)?;
+    let (title, body) =
+        (text::title(&title.unwrap_or(own.title))?, text::prose("description", &body.unwrap_or(own.body))?);
+    if body.len() > beside::PULL_REQUEST_BYTES {
+        let message = format!("The description is over the limit of {} bytes.", beside::PULL_REQUEST_BYTES);
+        return Err(Problem::new(ProblemCode::TooLarge, message, "Shorten it."));
+    }
+    let mut checkpoints = cx.db.checkpoints_of(task.id)?;
+    checkpoints.retain(|row| row.moment == Moment::After && row.run.is_some());
+    let judged =
+        checkpoints.pop().filter(|_| body.contains(beside::EVIDENCE_HEADING)).map(|row| row.snapshot);
+    let (site, text) = (cx.view().site(&folder)?, PullRequestText { title, body });
+    ask(cx, job::draft(&folder, Job::Publish { site, text, draft: draft == Some(true), judged }))
+}
+
 pub fn hand_over(cx: &mut Context, HandOverConflict { task }: HandOverConflict) -> Result<()> {
     let (task, folder) = subject(cx, task, ReviewAction::Merge)?;
     runtimes::require_online(cx, control::assignee(cx, &task)?.runtime)?;
@@ -105,5 +153,5 @@ pub fn discard(cx: &mut Context, DiscardTask { task }: DiscardTask) -> Result<()
 /// Returns the post's id.
 pub fn send_comments(cx: &mut Context, SendComments { task, comments, note }: SendComments) -> Result<i64> {
     let text = review::comments_message(&comments, &note.unwrap_or_default())?;
-    crate::thread::send(cx, SendMessage { task, text })
+    crate::thread::send(cx, SendMessage::new(task, text))
 }

@@ -53,9 +53,9 @@ fn remove(cx: &Context, folder: &FolderRow, due_at: Time) -> Result<()> {
 
 /// Its bound and its spare checkpoints are filled in when it starts.
 fn trim(due_at: Time) -> JobRow {
-    let (id, task, run, folder, started, asked, holds) = Default::default();
+    let (id, task, run, folder, started, asked, takeover, holds) = Default::default();
     let job = Json(Job::Trim { bytes_max: 0, spare: Vec::new() });
-    JobRow { id, task, run, folder, due_at, started, asked, holds, job }
+    JobRow { id, task, run, folder, due_at, started, asked, takeover, holds, job }
 }
 
 pub(super) fn trim_soon(cx: &Context) -> Result<()> {

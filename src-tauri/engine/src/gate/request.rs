@@ -52,9 +52,12 @@ pub fn judged(
     if run.ending.is_some() {
         return super::decide(cx, run.id, request, Decision::Deny { note: "The run is ending.".to_owned() });
     }
-    if run.audit {
-        let note =
-            "An auditor may only read. Judge by the files, and by the check if there was one.".to_owned();
+    if run.audit || run.read_only {
+        let note = match run.audit {
+            true => "An auditor may only read. Judge by the files, and by the check if there was one.",
+            false => "This task may only read. Answer from what you can see, and say what you would change.",
+        };
+        let note = note.to_owned();
         let decision = if verdict == Verdict::ReadOnly { Decision::Allow } else { Decision::Deny { note } };
         return super::decide(cx, run.id, request, decision);
     }

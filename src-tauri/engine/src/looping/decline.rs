@@ -40,7 +40,7 @@ pub fn end_wait(cx: &mut Context, task: TaskId) -> Result<()> {
 
 pub fn must_look(cx: &Context, run: &RunRow, task: &TaskRow) -> Result<bool> {
     let unasked = run.trigger == Trigger::Automation || cx.settings(task)?.is_loop();
-    let due = unasked && !run.audit && !turn::may_start(*run.look, cx.awake);
+    let due = unasked && !run.audit && !run.read_only && !turn::may_start(*run.look, cx.awake);
     Ok(due && Resolver::default().choose(cx, task)?.0 == FolderKind::InPlace)
 }
 

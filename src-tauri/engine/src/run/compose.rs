@@ -1,11 +1,13 @@
 //! Gathers what a run's agent is told.
 
-use drover_protocol::{Author, Delivery, Entry, FailureReason, SettingKey, TaskKind, Trigger};
+use drover_protocol::{
+    Attachment, Author, Delivery, Entry, FailureReason, SettingKey, TaskKind, Timing, Trigger,
+};
 use drover_rules::{
     brief::{self, Part},
     prompt::{self, Cue, HandOff, Statement, Turn},
 };
-use drover_store::{AgentRow, PostRow, RunRow, TaskRow};
+use drover_store::{AgentRow, AttachedTo, PostRow, RunRow, TaskRow};
 
 use crate::{Result, context::Context};
 
@@ -23,14 +25,20 @@ pub fn brief(cx: &Context, task: &TaskRow, run: &RunRow, agent: &AgentRow) -> Re
         (settings.text(SettingKey::CheckCommand), settings.text(SettingKey::AuditByAgent).is_some());
     let part = match task.kind {
         _ if settings.is_loop() => Part::Loop { team: &team, check, audited },
+        _ if run.read_only => Part::Ask,
         TaskKind::Chat => Part::Chat,
         _ => Part::SinglePass,
     };
     Ok(brief::for_worker(&agent.name, &cx.db.instructions(agent.id)?, part))
 }
 
-/// Also gives the run its messages. `earlier` is the last run of the session that it resumes.
-pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>) -> Result<String> {
+/// With the files that it names. Also gives the run its messages. `earlier` is the last run of the session that it resumes.
+pub fn message(
+    cx: &Context,
+    task: &TaskRow,
+    run: &RunRow,
+    earlier: Option<&RunRow>,
+) -> Result<(String, Vec<Attachment>)> {
     // A retry's session already holds what it was asked. A rerun is asked again, as the user expects.
     let asked_again = earlier.is_none() || run.trigger == Trigger::Rerun;
     let mut messages = if asked_again { cx.db.inherited_messages(run)? } else { Vec::new() };
@@ -38,7 +46,17 @@ pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunR
         messages.extend(cx.db.claim_messages(run)?);
     }
     let told = earlier.is_some_and(|earlier| earlier.told_revision == task.revision);
+    let mut attachments = Vec::new();
+    let mut attach = |text: String, owner: AttachedTo| -> Result<String> {
+        let files = cx.db.attachments(owner)?;
+        let text = prompt::with_attachments(text, &files);
+        attachments.extend(files);
+        Ok(text)
+    };
     let body = if told { None } else { body_to_state(cx, task)? };
+    let body = body.map(|body| attach(body, AttachedTo::Task(task.id))).transpose()?;
+    let texts = messages.iter().map(|post| attach(post.text.clone(), AttachedTo::Post(task.id, post.id)));
+    let texts = texts.collect::<Result<Vec<_>>>()?;
     let before = cx.db.last_worked_run(task.id)?;
     let missed = earlier.is_none() || before.as_ref().is_some_and(|before| before.agent != run.agent);
     let own_last = cx.db.last_answered_run(task.id, run.agent)?.filter(|_| !run.audit);
@@ -47,7 +65,7 @@ pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunR
     let irreversible = cx.db.irreversible_actions(task.id, since, prompt::RECAP_POSTS)?.into_iter();
     let irreversible: Vec<_> =
         irreversible.filter_map(|gate| Some((gate.action.summary(), gate.execution?))).collect();
-    Ok(prompt::message(&Turn {
+    let text = prompt::message(&Turn {
         task: task.id,
         resumed: earlier.is_some(),
         statement: body.as_deref().map(|body| Statement { title: &task.title, body }),
@@ -58,9 +76,10 @@ pub fn message(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunR
         cut_short: own_last.as_ref().and_then(fell_short),
         irreversible: &irreversible,
         restored: earlier.is_some() && cx.db.restored_since(task.id, since)?,
-        messages: &messages.into_iter().map(|post| post.text).collect::<Vec<_>>(),
+        messages: &texts,
         cue: cue(cx, task, run)?,
-    }))
+    });
+    Ok((text, attachments))
 }
 
 /// `None` for a chat, and for a task that was one: its title is only the start of its first message.
@@ -86,7 +105,8 @@ fn recap(
     let after = earlier.map_or(task.thread_after, |earlier| earlier.told_post);
     let mut recap = Vec::new();
     for post in cx.db.posts_to_recap(task.id, after, prompt::RECAP_POSTS)? {
-        let known = earlier.is_some() && post.agent == Some(run.agent);
+        let heard_in_mid_run = post.timing == Some(Timing::Now) && post.recipient == Some(run.agent);
+        let known = earlier.is_some() && (post.agent == Some(run.agent) || heard_in_mid_run);
         // It is for another agent's run, or for a later one.
         let still_to_come = post.delivery == Some(Delivery::Waiting);
         if !known && !still_to_come && carried.iter().all(|message| message.id != post.id) {
@@ -95,7 +115,8 @@ fn recap(
                 (None, Author::Drover) => "Drover".to_owned(),
                 (None, _) => "the user".to_owned(),
             };
-            recap.push((who, post.text));
+            let attachments = cx.db.attachments(AttachedTo::Post(task.id, post.id))?;
+            recap.push((who, prompt::with_attachments(post.text, &attachments)));
         }
     }
     Ok(recap)

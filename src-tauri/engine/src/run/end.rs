@@ -7,7 +7,7 @@ use drover_protocol::{
 use drover_rules::{retry, status, text};
 use drover_store::{Ending, Json, RunRow, Stage, TaskRow};
 
-use super::{follow, start};
+use super::{follow, start, steer};
 use crate::{Effect, Result, automation, context::Context, folder, gate, looping, sub_task, thread, wakeup};
 
 /// How much of a CLI's words about a failure is kept with the run.
@@ -109,11 +109,12 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
     };
     (run.finished_at, run.ticket, run.ending) = (Some(cx.now), None, ending.clone().map(Json));
     cx.db.save(&run)?;
+    steer::take_back(cx, &run)?;
     cx.db.release_messages(&run)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
     tracing::info!(run = %run.uuid, task = %run.task, state = %run.state, reason = ending.as_ref().map(|ending| ending.reason().code()), "run ended");
 
-    if let Some(folder) = run.folder.as_ref().filter(|_| run.started_at.is_some()) {
+    if let Some(folder) = run.held_folder().filter(|_| run.started_at.is_some()) {
         looping::decline::release(cx, run.task, &[folder.into()])?;
     }
     match ending.as_ref().is_some_and(|ending| retry::poisons_session(ending.reason())) {

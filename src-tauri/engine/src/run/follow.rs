@@ -12,8 +12,10 @@ use crate::{Result, context::Context, looping, provider};
 
 /// Whether Drover may give the task another run by itself.
 pub fn is_wanted(cx: &Context, task: &TaskRow) -> Result<bool> {
-    let stopped =
-        matches!(task.hold, Some(Hold::Stopped | Hold::ApprovedActionFailed | Hold::ApprovedActionUnknown));
+    let stopped = matches!(
+        task.hold,
+        Some(Hold::Stopped | Hold::TakenOver | Hold::ApprovedActionFailed | Hold::ApprovedActionUnknown)
+    );
     let gone = task.status.is_closed() || task.archived || task.deleted;
     Ok(!gone && !stopped && !cx.view().waits_for_user(task.id)?)
 }

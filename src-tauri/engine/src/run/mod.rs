@@ -6,3 +6,4 @@ pub mod end;
 pub mod follow;
 pub mod output;
 pub mod start;
+pub mod steer;

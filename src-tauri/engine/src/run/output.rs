@@ -7,7 +7,7 @@ use drover_protocol::{
 use drover_rules::{price, text};
 use drover_store::{Ending, Json, RunRow, RuntimeRow, UsageRow};
 
-use super::end;
+use super::{end, steer};
 use crate::{Result, activity, caps, context::Context, gate, notice, provider};
 
 pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_flight: bool) -> Result<()> {
@@ -23,6 +23,7 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
                 (run.session, run.state) = (Some(Json(session)), RunState::Running)
             }
             AgentEvent::Answered => run.answered = true,
+            AgentEvent::Heard { post } => steer::heard(cx, &mut run, post)?,
             AgentEvent::Entry(entry) => {
                 cx.db.append(&mut run, cx.now, &entry)?;
                 if let Entry::ToolResult { id, is_error, .. } = entry {
@@ -87,6 +88,7 @@ fn is_useful(event: &AgentEvent) -> bool {
         AgentEvent::Session(_) | AgentEvent::Usage(_) | AgentEvent::Outcome(_) => false,
         AgentEvent::Windows(_) | AgentEvent::PermissionWithdrawn { .. } => false,
         AgentEvent::Answered
+        | AgentEvent::Heard { .. }
         | AgentEvent::Progress
         | AgentEvent::Permission(_)
         | AgentEvent::Question { .. } => true,

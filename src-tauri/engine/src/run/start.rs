@@ -54,10 +54,9 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<
     let task: TaskRow = cx.db.get(run.task)?;
     let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
     let trust_repo_config = cx.settings(&task)?.trusts_repo() == Some(true);
-    let (brief, prompt) =
+    let (brief, (prompt, attachments)) =
         (compose::brief(cx, &task, &run, &agent)?, compose::message(cx, &task, &run, earlier.as_ref())?);
-    // The task's model is a name that only its own agent's CLI need know.
-    let as_assigned = cx.view().lead(&task)?.is_none_or(|lead| lead.runtime == run.runtime);
+    let model = cx.view().model_for(&task, &agent)?;
     (run.resumed, run.told_revision, run.told_post) =
         (earlier.is_some(), task.revision, cx.db.last_post_id(task.id)?);
     cx.db.append(&mut run, cx.now, &Entry::Prompt { text: prompt.clone() })?;
@@ -70,10 +69,12 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<
         args: [runtime.args.0, agent.args.0].concat(),
         env: agent.env.0,
         folder: run.folder.unwrap_or_default().into(),
-        model: task.model.filter(|_| as_assigned).or(agent.model),
+        model,
         brief,
         skills: cx.db.skills_of(agent.id)?.into_iter().map(|skill| (skill.name, skill.source.0)).collect(),
         prompt,
+        attachments,
+        read_only: run.read_only || run.audit,
         resume: earlier.and_then(|earlier| earlier.session).map(|session| session.0),
         trust_repo_config,
     })));

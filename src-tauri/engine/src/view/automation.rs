@@ -3,7 +3,7 @@ use drover_protocol::{
     TaskId, Wakeup, display,
 };
 use drover_rules::{calendar::Calendar, wakeup};
-use drover_store::{AgentRow, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow};
+use drover_store::{AgentRow, AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow};
 
 use super::{View, usage::totals};
 use crate::{Result, automation, find};
@@ -25,6 +25,7 @@ impl View<'_> {
         let listening = row.listening.iter().filter(|(_, fault)| self.engine_alive && fault.is_none());
         Ok(Automation {
             problem: self.automation_fault(&row)?,
+            attachments: self.db.attachments(AttachedTo::Automation(row.id))?,
             prompt: self.db.prompt(row.id)?,
             assignee: self.name_of(row.assignee, row.team)?.unwrap_or_default(),
             project: row

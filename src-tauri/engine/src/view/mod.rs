@@ -127,6 +127,7 @@ impl<'a> View<'a> {
             }
             Query::GetHistory(q) => reply(q, |q| self.history(task(q.task)?.id, q.after.unwrap_or(0))),
             Query::GetReport(q) => reply(q, |q| self.report(task(q.task)?)),
+            Query::DraftPullRequest(q) => reply(q, |q| self.pull_request_text(&task(q.task)?)),
             Query::ListRuns(q) => reply(q, |q| self.runs(task(q.task)?.id)),
             Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
             Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),

@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use drover_protocol::{
     Changes, Checkpoint, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem, ProblemCode,
-    Query, ReviewAction, TaskId,
+    PullRequestText, Query, ReviewAction, TaskId,
     folder::{Branch, Inspection, Site, Work},
 };
-use drover_rules::review::{self, Mark};
+use drover_rules::{
+    beside,
+    review::{self, Mark},
+};
 use drover_store::{CheckpointRow, FolderRow, Owner, RunRow, Stage, TaskRow};
 
 use super::View;
@@ -75,7 +78,8 @@ impl View<'_> {
         let mark = |row: &CheckpointRow| Mark {
             moment: row.moment,
             snapshot: row.snapshot.clone(),
-            counts: row.run.is_some_and(|run| runs.binary_search(&run).is_ok()),
+            // With no run it is a takeover's, whose edits are part of the task's work.
+            counts: row.run.map_or(only.is_none(), |run| runs.binary_search(&run).is_ok()),
             restored: row
                 .restored
                 .as_ref()
@@ -83,8 +87,25 @@ impl View<'_> {
                 .and_then(|id| Some(snapshots.get(id)?.to_string())),
         };
         let work = review::work(&Vec::from_iter(rows.iter().map(mark)));
-        let partial = work.spans.len() < runs.len();
+        let of_runs =
+            rows.iter().filter(|row| row.moment == Moment::Before && row.run.is_some() && mark(row).counts);
+        let partial = of_runs.count() < runs.len();
         Ok((work, partial))
+    }
+
+    pub fn pull_request_text(&self, task: &TaskRow) -> Result<PullRequestText> {
+        let summary =
+            self.db.last_agent_post(task.id)?.map_or_else(|| self.db.body(task.id), |post| Ok(post.text))?;
+        // Only what was found since an agent last changed a file is about this work.
+        let runs = self.db.runs_of(task.id)?;
+        let changed_at = runs
+            .iter()
+            .rfind(|run| !run.audit && run.files_changed != Some(0))
+            .and_then(|run| run.started_at);
+        let mut evidence = self.evidence(task.id)?;
+        evidence.retain(|found| Some(found.at) >= changed_at);
+        let body = beside::pull_request_body(&summary, &self.db.plan(task.id)?, &evidence);
+        Ok(PullRequestText { title: task.title.clone(), body })
     }
 
     /// None for a query that the database answers alone.

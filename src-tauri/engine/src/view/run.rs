@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use drover_protocol::{Event, GetTranscript, ModelUsage, Run, RunState, TaskId, Tokens};
-use drover_rules::{failure, price, schedule};
-use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, UsageRow};
+use drover_rules::{beside, failure, price, schedule};
+use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, Stage, TaskRow, UsageRow};
 
 use super::View;
 use crate::{Result, find, folder::job};
@@ -28,10 +28,7 @@ impl View<'_> {
             None => self.db.started_runs().map(|started| self.started.get_or_init(|| started))?,
         };
         let in_the_way = |other: &&RunRow| {
-            other
-                .folder
-                .as_ref()
-                .is_some_and(|held| schedule::folders_conflict(Path::new(held), Path::new(wanted)))
+            other.held_folder().is_some_and(|held| schedule::folders_conflict(held, Path::new(wanted)))
         };
         if let Some(other) = started.iter().find(in_the_way) {
             return Ok(Some(other.task));
@@ -42,6 +39,24 @@ impl View<'_> {
 
     pub fn holder_for(&self, task: TaskId) -> Result<Option<TaskId>> {
         self.db.unfinished_runs_of(task)?.iter().find_map(|run| self.holder(run).transpose()).transpose()
+    }
+
+    /// The run that a message could join.
+    pub fn steerable_run(&self, task: &TaskRow) -> Result<Option<RunRow>> {
+        let is_working = |run: &RunRow| {
+            run.state == RunState::Running && *run.stage == Stage::Working && run.ending.is_none()
+        };
+        let mut runs = self.db.unfinished_runs_of(task.id)?.into_iter();
+        let Some(run) = runs.find(|run| is_working(run) && !run.audit && !task.status.is_closed()) else {
+            return Ok(None);
+        };
+        Ok(beside::can_steer(self.db.get::<RuntimeRow>(run.runtime)?.kind).then_some(run))
+    }
+
+    /// The task's model is a name that only its own agent's CLI need know.
+    pub fn model_for(&self, task: &TaskRow, agent: &AgentRow) -> Result<Option<String>> {
+        let as_assigned = self.lead(task)?.is_none_or(|lead| lead.runtime == agent.runtime);
+        Ok(task.model.clone().filter(|_| as_assigned).or(agent.model.clone()))
     }
 
     pub fn runs(&self, task: TaskId) -> Result<Vec<Run>> {

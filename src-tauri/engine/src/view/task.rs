@@ -2,7 +2,7 @@ use drover_protocol::{
     Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
 };
 use drover_rules::{activity, caps, text};
-use drover_store::{AgentRow, AutomationRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
+use drover_store::{AgentRow, AttachedTo, AutomationRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
 
 use super::{View, usage::totals};
 use crate::{Result, find};
@@ -22,7 +22,7 @@ impl View<'_> {
 
     pub fn task(&self, row: TaskRow) -> Result<Task> {
         let project = self.project_of(&row)?.map(|project| project.name);
-        let (assignee, until_done) = (self.assignee_name(&row)?, self.settings((&row).into())?.is_loop());
+        let (assignee, settings) = (self.assignee_name(&row)?, self.settings((&row).into())?);
         let caps = if row.activity.state.is_active() && row.tally.iterations > 0 {
             self.caps(&row)?
         } else {
@@ -45,7 +45,10 @@ impl View<'_> {
             title: row.title,
             project,
             assignee,
-            until_done,
+            until_done: settings.is_loop(),
+            read_only: settings.is_read_only(),
+            taken_over: self.db.is_taken_over(row.id)?,
+            pull_request: row.pull_request,
             by_team: row.team.is_some(),
             parent: row.parent,
             status: row.status,
@@ -78,6 +81,8 @@ impl View<'_> {
         let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
 
         Ok(TaskDetail {
+            attachments: self.db.attachments(AttachedTo::Task(row.id))?,
+            steerable: self.steerable_run(&row)?.is_some(),
             plan: self.db.plan(row.id)?,
             caps: self.caps(&row)?.into_iter().map(|(_, cap)| cap).collect(),
             evidence: self.evidence(row.id)?,
@@ -136,6 +141,8 @@ impl View<'_> {
             text: row.text,
             run: row.run.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
             delivery: row.delivery,
+            timing: row.timing,
+            attachments: self.db.attachments(AttachedTo::Post(row.task, row.id))?,
             archived: row.id <= self.db.get::<TaskRow>(row.task)?.thread_after,
         })
     }

@@ -72,7 +72,9 @@ impl Files {
                 let dropped = spare.drain(..trimmed.dropped).map(|spare| spare.name).collect();
                 Done::Trimmed { dropped, over: trimmed.bytes > bytes_max }
             }
-            Job::Shell(_) | Job::Skill(_) => return Err(Problem::internal("the job needs a keeper")),
+            Job::Shell(_) | Job::Skill(_) | Job::Takeover { .. } | Job::Publish { .. } => {
+                return Err(Problem::internal("the job must not block"));
+            }
         })
     }
 

@@ -3,6 +3,7 @@
 pub mod inspect;
 mod job;
 pub mod look;
+mod publish;
 
 use std::collections::HashMap;
 
@@ -15,7 +16,13 @@ use drover_protocol::{
 use drover_workspace::{Checkpoints, Git, Limits, Store, Worktree};
 use tokio::{runtime::Handle, sync::oneshot};
 
-use crate::{Home, Result, machine::Machine, run::shell, skill, writer::Mailbox};
+use crate::{
+    Home, Result,
+    machine::Machine,
+    run::{errand, shell},
+    skill, takeover,
+    writer::Mailbox,
+};
 
 /// The user's git, and the data folder's checkpoints.
 struct Files {
@@ -55,6 +62,13 @@ impl Jobs {
                 })
             }
             Job::Skill(job) => tasks.spawn(skill::carry_out(job, machine, self.stoppable(id))),
+            Job::Takeover { task, .. } => tasks
+                .spawn(async move { takeover::released(machine.home, task).await.map(|()| Done::Released) }),
+            Job::Publish { site, text, draft, judged } => {
+                let work = async move |stop| publish::publish(site, text, draft, judged, machine, stop).await;
+                let done = errand::stoppable(self.stoppable(id), work);
+                tasks.spawn(async move { done.await.0.map(Done::Published) })
+            }
             job => tasks.spawn_blocking(move || Files::new(&machine.home, &machine.env).carry_out(job)),
         };
         tasks.spawn(async move {

@@ -1,6 +1,7 @@
 //! Drives one run's CLI: its output goes through the adapter to the engine, and the engine's orders back.
 
 mod batch;
+pub mod errand;
 pub mod kept;
 pub mod lines;
 pub mod shell;
@@ -9,7 +10,7 @@ use std::{path::Path, pin::Pin, time::Duration};
 
 use batch::Batch;
 use drover_agents::{
-    adapter::{Bundle, Conversation, Env, Output, Site},
+    adapter::{Bundle, Conversation, Env, Image, Output, Site},
     discovery,
     keeper::Order,
     processes::MARKER,
@@ -18,7 +19,7 @@ use drover_agents::{
 use drover_engine::Input;
 use drover_protocol::{
     Entry, FailureReason, Problem, RunId,
-    session::{AgentEvent, Decision, Failure, Launch, Outcome},
+    session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
 };
 use kept::Kept;
 use serde_json::Value;
@@ -46,6 +47,7 @@ const DRAIN_TIME: Duration = Duration::from_secs(3);
 
 pub enum Control {
     Stop,
+    Steer(Steer),
     Decide(String, Decision),
 }
 
@@ -62,6 +64,7 @@ pub async fn drive(
     let skill_folder = skill::folder_for(&machine.home, &launch);
     // Until the CLI has started, the only order is to stop.
     let skills = skill::gather(&launch, &skill_folder, &machine, orders.recv()).await;
+    let attachments = launch.attachments.clone();
     let started = skills.and_then(|(skills, notices)| {
         let mut driver = Driver::start(launch, skills.as_ref(), &machine, &private, mailbox.clone())
             .map_err(Outcome::Failed)?;
@@ -71,7 +74,7 @@ pub async fn drive(
     let outcome = match started {
         Err(outcome) => outcome,
         // On a task of its own, so that even a panic ends the run and frees its folder.
-        Ok(driver) => match tokio::spawn(driver.run(orders)).await {
+        Ok(driver) => match tokio::spawn(driver.run(Image::load(&attachments), orders)).await {
             Ok(outcome) => outcome,
             Err(panic) => {
                 kept::aftermath(&run, Err(std::io::ErrorKind::Other.into())).await;
@@ -160,8 +163,8 @@ impl Driver {
         })
     }
 
-    async fn run(mut self, mut orders: UnboundedReceiver<Control>) -> Outcome {
-        let mut out = self.conversation.open();
+    async fn run(mut self, images: Vec<Image>, mut orders: UnboundedReceiver<Control>) -> Outcome {
+        let mut out = self.conversation.open(images);
         let (mut commit, mut exit, mut drained_at) = (None::<Commit>, None::<String>, None);
         loop {
             self.absorb(std::mem::take(&mut out));
@@ -175,6 +178,7 @@ impl Driver {
             tokio::select! {
                 Some(order) = orders.recv() => out = match order {
                     Control::Stop => self.stop(),
+                    Control::Steer(steer) => self.conversation.steer(&steer, Image::load(&steer.attachments)),
                     Control::Decide(request, decision) => self.conversation.decide(&request, &decision),
                 },
                 Some(result) = async { Some(commit.as_mut()?.await) } => {

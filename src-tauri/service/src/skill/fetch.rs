@@ -1,29 +1,19 @@
-//! Talks to a skill's repository. Git runs under a keeper, which has no terminal to prompt on and ends its
-//! helpers with it.
+//! Talks to a skill's repository.
 
 use std::{path::Path, time::Duration};
 
-use drover_agents::keeper::Order;
-use drover_protocol::{Problem, RunId, display};
+use drover_protocol::{Problem, display};
 use drover_workspace::Git;
-use tokio::{
-    io::AsyncRead,
-    time::{Instant, sleep_until},
-};
 
-use super::Stop;
 use crate::{
     Result,
     machine::Machine,
-    run::{
-        kept::{self, Kept},
-        lines::Lines,
-    },
+    run::errand::{Errand, Stop},
 };
 
 /// For all the calls together. It is well within the time that a run has to start.
 const FETCH_TIME: Duration = Duration::from_secs(60);
-const OUTPUT_BYTES: usize = 4096;
+
 const SETTINGS: [&str; 4] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -36,8 +26,7 @@ pub struct Remote<'a> {
     url: &'a str,
     reference: &'a str,
     folder: &'a Path,
-    deadline: Instant,
-    stop: Stop,
+    errand: Errand,
 }
 
 impl<'a> Remote<'a> {
@@ -49,8 +38,8 @@ impl<'a> Remote<'a> {
         folder: &'a Path,
         stop: Stop,
     ) -> Self {
-        let (git, deadline) = (Git::new((*machine.env).clone()), Instant::now() + FETCH_TIME);
-        Self { git, url, reference: reference.unwrap_or("HEAD"), folder, deadline, stop }
+        let (git, errand) = (Git::new((*machine.env).clone()), Errand::new(FETCH_TIME, stop));
+        Self { git, url, reference: reference.unwrap_or("HEAD"), folder, errand }
     }
 
     /// Text that changes whenever the ref moves.
@@ -75,36 +64,6 @@ impl<'a> Remote<'a> {
         let (program, env) = self.git.unattended();
         let args: Vec<_> =
             SETTINGS.iter().flat_map(|setting| ["-c", setting]).chain(args.iter().copied()).collect();
-        // A keeper ends all that carries its marker, so fetches side by side cannot share the run's.
-        let marker = RunId(uuid::Uuid::new_v4().to_string());
-        let mut git = Kept::start(&marker, &program, &args, &env, self.folder)
-            .map_err(|error| failed(&error.to_string()))?;
-        git.order(Order::CloseInput);
-        let ended =
-            async { tokio::join!(start_of(&mut git.stdout), start_of(&mut git.stderr), git.keeper.wait()) };
-        let why = tokio::select! {
-            (output, errors, status) = ended => {
-                let succeeded = status.as_ref().is_ok_and(|status| status.success());
-                let how = kept::aftermath(&marker, status).await;
-                let why = if errors.trim().is_empty() { format!("it {how}.") } else { errors };
-                return if succeeded { Ok(output) } else { Err(failed(&why)) };
-            }
-            () = sleep_until(self.deadline) => format!("it did not finish within {} seconds.", FETCH_TIME.as_secs()),
-            _ = self.stop.changed() => "it was stopped.".to_owned(),
-        };
-        git.order(Order::Terminate);
-        kept::aftermath(&marker, git.keeper.wait().await).await;
-        Err(failed(&why))
+        self.errand.call(&program, &args, &env, self.folder).await.map_err(|why| failed(&why))
     }
-}
-
-/// Reads to the end.
-async fn start_of(lines: &mut Lines<impl AsyncRead + Unpin>) -> String {
-    let mut text = String::new();
-    while let Some(line) = lines.next().await {
-        if text.len() < OUTPUT_BYTES {
-            text += &(line.text + "\n");
-        }
-    }
-    text
 }

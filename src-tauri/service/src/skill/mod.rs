@@ -13,33 +13,13 @@ use drover_protocol::{
     session::{Failure, Launch, Outcome},
 };
 use fetch::Remote;
-use tokio::{
-    sync::{oneshot, watch},
-    task::JoinSet,
+use tokio::{sync::oneshot, task::JoinSet};
+
+use crate::{
+    Home, Result,
+    machine::Machine,
+    run::errand::{Stop, blocking, stoppable},
 };
-
-use crate::{Home, Result, machine::Machine};
-
-/// Fetching stops when its sender is dropped.
-type Stop = watch::Receiver<()>;
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?
-}
-
-/// Also says whether `stop` came first. Either way it waits for the work, and so for git to be gone.
-async fn stoppable<T>(stop: impl Future, work: impl AsyncFnOnce(Stop) -> T) -> (T, bool) {
-    let (go_on, stopped) = watch::channel(());
-    let mut work = std::pin::pin!(work(stopped));
-    tokio::select! {
-        biased;
-        _ = stop => {
-            drop(go_on);
-            (work.await, true)
-        }
-        done = &mut work => (done, false),
-    }
-}
 
 fn name_for(bytes: &[u8]) -> String {
     uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, bytes).simple().to_string()
@@ -74,9 +54,11 @@ pub async fn carry_out(job: SkillJob, machine: Machine, stop: oneshot::Receiver<
 }
 
 /// Where a run has its own copies. It goes by the working folder, which one run holds at a time, so the
-/// paths that a resumed session remembers are still right.
+/// paths that a resumed session remembers are still right. A run that only reads holds none.
 pub fn folder_for(home: &Home, launch: &Launch) -> PathBuf {
-    home.runs().join(format!("skills-{}", name_for(launch.folder.as_os_str().as_encoded_bytes())))
+    let key =
+        if launch.read_only { launch.run.0.as_bytes() } else { launch.folder.as_os_str().as_encoded_bytes() };
+    home.runs().join(format!("skills-{}", name_for(key)))
 }
 
 /// Puts the run's skills in `folder`, with a notice of each that may be out of date, or says how the run ends.

@@ -6,6 +6,7 @@ mod merge;
 mod nested;
 mod open;
 mod pending;
+mod publish;
 mod retire;
 mod work;
 

@@ -36,6 +36,8 @@ export const TRIGGERS: Record<Trigger, string> = {
 
 export const CANCELLERS: Record<Canceller, string> = {
   user: "Stopped by you",
+  redirected: "Interrupted by your message",
+  taken_over: "You took over",
   task_closed: "The task was closed",
   task_archived: "The task was archived",
   task_deleted: "The task was deleted",

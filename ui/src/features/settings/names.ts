@@ -7,6 +7,7 @@ export const SETTING_NAMES: Record<SettingKey, string> = {
   agent_timeout_min: "Run time limit",
   reconnect_grace_min: "Wait for an offline runtime",
   workspace: "Where tasks work",
+  read_only: "Ask only",
   base_branch: "Base branch",
   setup_command: "Set-up command",
   checkpoints: "Checkpoints",

@@ -47,6 +47,8 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         ));
     }
     add_hook(invocation, site);
+    // It makes an edit unasked where the user has saved an approval.
+    invocation.args.extend(launch.read_only.then(|| "--deny-tool=write".to_owned()));
     invocation.args.extend(site.skills.map(Bundle::plugin_flag));
     // It drops the servers that a session is opened with.
     let server = site.server(json!({"type": "local", "tools": ["*"], "timeout": PATIENCE.as_millis()}));

@@ -40,6 +40,8 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         skills.list_in(launch);
         invocation.args.push(format!("--include-directories={}", skills.root().display()));
     }
+    let attached = launch.attachments.iter().filter_map(|file| std::path::Path::new(&file.path).parent());
+    invocation.args.extend(attached.map(|folder| format!("--include-directories={}", folder.display())));
 }
 
 fn may_run_commands(settings: &str) -> bool {

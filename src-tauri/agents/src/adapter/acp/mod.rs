@@ -18,7 +18,7 @@ pub use profile::{COPILOT, GEMINI, GENERIC, OPENCODE, Profile};
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Invocation, Output, Site, failure,
+    Adapter, Image, Invocation, Output, Site, failure,
     rpc::{self, Calls, Message},
     site::{MCP, SERVER},
 };
@@ -36,6 +36,8 @@ pub struct Acp {
     calls: Calls<Call>,
     servers: Vec<Value>,
     session: String,
+    /// The prompt's, until it is sent.
+    images: Vec<Image>,
     /// Until then, updates replay the history of a loaded session.
     prompted: bool,
     cancelled: bool,
@@ -53,6 +55,7 @@ impl Acp {
             calls: Calls::new(),
             servers: Vec::new(),
             session: String::new(),
+            images: Vec::new(),
             prompted: false,
             cancelled: false,
             output_max: None,
@@ -66,7 +69,12 @@ impl Acp {
         self.prompted = true;
         self.speech.turn_began();
         self.usage.turn_began(out);
-        let params = json!({"sessionId": self.session, "prompt": [{"type": "text", "text": text}]});
+        let images = self
+            .images
+            .drain(..)
+            .map(|image| json!({"type": "image", "mimeType": image.media_type, "data": image.base64}));
+        let prompt: Value = [json!({"type": "text", "text": text})].into_iter().chain(images).collect();
+        let params = json!({"sessionId": self.session, "prompt": prompt});
         out.send(self.calls.start(Call::Prompt, "session/prompt", params));
     }
 
@@ -93,9 +101,12 @@ impl Acp {
         if let Some(words) = self.speech.error.take() {
             return out.fail(failure::classify(None, &words), words);
         }
+        // An agent that only reads knows why it was refused, and a further turn would bury its answer.
+        let has_answered = self.launch.read_only && stop_reason == "end_turn" && self.speech.ends_with_text();
         // A denial has no room for a note, and most agents end their turn on one.
         if matches!(stop_reason, "end_turn" | "cancelled")
             && !self.cancelled
+            && !has_answered
             && let Some(text) = self.tools.take_denials()
         {
             self.prompt(&text, out);
@@ -160,7 +171,8 @@ impl Adapter for Acp {
         self.profile.logs_to_stderr
     }
 
-    fn open(&mut self, out: &mut Output) {
+    fn open(&mut self, images: Vec<Image>, out: &mut Output) {
+        self.images = images;
         self.initialize(out);
     }
 

@@ -15,7 +15,11 @@ const OUTPUT_MAX: i64 = 32_000;
 
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) {
     let theirs = |name| Fields::parse(site.env.get(name).map_or("", String::as_str));
-    let rules = rules(theirs("OPENCODE_PERMISSION").unwrap_or_default());
+    let mut rules = rules(theirs("OPENCODE_PERMISSION").unwrap_or_default());
+    // It runs a bare redirection without asking, so it is left with its own tools for reading.
+    if launch.read_only {
+        rules.set(&["bash"], &"deny");
+    }
     invocation.set("OPENCODE_PERMISSION", rules.text());
     invocation.set("OPENCODE_DISABLE_PROJECT_CONFIG", !launch.trust_repo_config);
     // It also serves the session over HTTP, by default to anyone on this machine.

@@ -57,6 +57,9 @@ impl Acp {
             let words = format!("The agent speaks ACP version {}, not {VERSION}.", agent["protocolVersion"]);
             return out.fail(FailureReason::UnsupportedVersion, words);
         }
+        if agent["agentCapabilities"]["promptCapabilities"]["image"] != true {
+            self.images.clear();
+        }
         let mut params = json!({"cwd": self.launch.folder.to_string_lossy(), "mcpServers": self.servers});
         match &self.launch.resume {
             None => out.send(self.calls.start(Call::Opening(Step::New), "session/new", params)),

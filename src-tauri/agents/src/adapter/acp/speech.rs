@@ -107,6 +107,10 @@ impl Speech {
         is_answer.then(|| message.to_owned())
     }
 
+    pub fn ends_with_text(&self) -> bool {
+        !self.message.trim().is_empty()
+    }
+
     pub fn is_looping(&self) -> bool {
         self.profile.compacts_for_ever && self.messages_in_a_row >= MESSAGES_IN_A_ROW_MAX
     }

@@ -58,7 +58,8 @@ impl Ending {
         }
     }
 
-    pub fn result(&mut self, result: &Value, answered: bool, out: &mut Output) {
+    /// With `steered`, a message came too late for this turn, and starts another.
+    pub fn result(&mut self, result: &Value, answered: bool, steered: bool, out: &mut Output) {
         self.held = None;
         let went_well = result["subtype"] == "success"
             && result["is_error"] == false
@@ -76,7 +77,7 @@ impl Ending {
             out.fail(BadOutput, format!("Claude Code ended without asking the model. {}", words(result)));
         } else {
             self.held = Some(result["result"].text().to_owned());
-            match self.had_background {
+            match self.had_background || steered {
                 true => out.timer = Some(BACKGROUND_GRACE),
                 false => self.release(out),
             }

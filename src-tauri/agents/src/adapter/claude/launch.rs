@@ -12,7 +12,8 @@ use crate::adapter::{
 };
 
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
-                     --include-partial-messages --permission-prompt-tool stdio --permission-mode manual";
+                     --include-partial-messages --replay-user-messages \
+                     --permission-prompt-tool stdio --permission-mode manual";
 const BRIEF_FILE: &str = "brief.md";
 const MCP_FILE: &str = "mcp.json";
 const SUBFOLDERS: &str =

@@ -8,11 +8,11 @@ mod usage;
 
 use drover_protocol::{
     Entry, FailureReason,
-    session::{AgentEvent, Decision, Launch, Outcome, Session},
+    session::{AgentEvent, Decision, Launch, Outcome, Session, Steer},
 };
 use serde_json::{Value, json};
 
-use super::{Adapter, Invocation, Output, Site, action};
+use super::{Adapter, Image, Invocation, Output, Site, action, message::Steering};
 use crate::json::Loose;
 
 const INITIALIZE: &str = "initialize";
@@ -24,6 +24,7 @@ pub struct Claude {
     session: String,
     answered: bool,
     rejections: u32,
+    steering: Steering,
     gate: gate::Gate,
     usage: usage::Usage,
     ending: ending::Ending,
@@ -36,6 +37,7 @@ impl Claude {
             session: String::new(),
             answered: false,
             rejections: 0,
+            steering: Steering::default(),
             gate: gate::Gate::default(),
             usage: usage::Usage::default(),
             ending: ending::Ending::default(),
@@ -43,6 +45,7 @@ impl Claude {
     }
 
     fn answering(&mut self, out: &mut Output) {
+        self.steering.answered(out);
         self.rejections = 0;
         if !std::mem::replace(&mut self.answered, true) {
             out.emit(AgentEvent::Answered);
@@ -152,9 +155,14 @@ impl Adapter for Claude {
         launch::invocation(&self.launch, site)
     }
 
-    fn open(&mut self, out: &mut Output) {
+    fn open(&mut self, images: Vec<Image>, out: &mut Output) {
         out.send(control(INITIALIZE, json!({"subtype": "initialize", "hooks": gate::hooks()})));
-        out.send(json!({"type": "user", "message": {"role": "user", "content": self.launch.prompt}}));
+        out.send(from_user(&self.launch.prompt, images));
+    }
+
+    fn steer(&mut self, steer: &Steer, images: Vec<Image>, out: &mut Output) {
+        self.steering.sent(steer.post, &steer.text);
+        out.send(from_user(&steer.text, images));
     }
 
     fn message(&mut self, message: &Value, out: &mut Output) {
@@ -162,6 +170,9 @@ impl Adapter for Claude {
             "system" => self.system(message, out),
             "stream_event" => self.stream_event(&message["event"], out),
             "assistant" => self.assistant(message, out),
+            "user" if message["isReplay"] == true => {
+                self.steering.echoed(&action::content_text(&message["message"]["content"]))
+            }
             "user" => self.tool_results(&message["message"]["content"], out),
             "control_request" => self.gate.request(message, out),
             "control_cancel_request" => self.gate.withdraw(message["request_id"].text(), out),
@@ -175,7 +186,7 @@ impl Adapter for Claude {
             "rate_limit_event" => self.ending.limit_changed(&message["rate_limit_info"], out),
             "result" => {
                 self.usage.settle(message, out);
-                self.ending.result(message, self.answered, out);
+                self.ending.result(message, self.answered, self.steering.is_waiting(), out);
             }
             "keep_alive" | "tool_progress" | "tool_use_summary" => {}
             _ => out.unknown(message),
@@ -204,6 +215,15 @@ impl Adapter for Claude {
             out.finish(Outcome::ResumeRejected { words: stderr.to_owned() });
         }
     }
+}
+
+fn from_user(text: &str, images: Vec<Image>) -> Value {
+    let block = |Image { media_type, base64, .. }| json!({"type": "image", "source": {"type": "base64", "media_type": media_type, "data": base64}});
+    let content = match images.is_empty() {
+        true => json!(text),
+        false => images.into_iter().map(block).chain([json!({"type": "text", "text": text})]).collect(),
+    };
+    json!({"type": "user", "message": {"role": "user", "content": content}})
 }
 
 fn control(id: &str, request: Value) -> Value {

@@ -9,12 +9,14 @@ use std::time::Duration;
 
 use drover_protocol::{
     Entry, FailureReason, Time,
-    session::{AgentEvent, Decision, Launch, Outcome, Session},
+    session::{AgentEvent, Decision, Launch, Outcome, Session, Steer},
 };
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Bundle, Invocation, Output, Site, repository,
+    Adapter, Bundle, Image, Invocation, Output, Site, action,
+    message::Steering,
+    repository,
     rpc::{self, Calls, Message},
     windows,
 };
@@ -47,6 +49,11 @@ pub struct Codex {
     calls: Calls<Call>,
     thread: String,
     turn: Option<String>,
+    /// The prompt's, until it is sent.
+    images: Vec<Image>,
+    steering: Steering,
+    /// The input of messages that came before the turn had an id.
+    early: Vec<Value>,
     answered: bool,
     last_message: String,
     reset_at: Option<Time>,
@@ -66,6 +73,9 @@ impl Codex {
             calls: Calls::new(),
             thread: String::new(),
             turn: None,
+            images: Vec::new(),
+            steering: Steering::default(),
+            early: Vec::new(),
             answered: false,
             last_message: String::new(),
             reset_at: None,
@@ -121,10 +131,16 @@ impl Codex {
         // makes it fail. With no sandbox, one approval is one execution.
         let params = json!({
             "threadId": id,
-            "input": [{"type": "text", "text": self.launch.prompt}],
+            "input": input(&self.launch.prompt, std::mem::take(&mut self.images)),
             "sandboxPolicy": {"type": "dangerFullAccess"},
         });
         out.send(self.calls.start(Call::Turn, "turn/start", params));
+    }
+
+    fn join_turn(&mut self, input: Value, out: &mut Output) {
+        let Some(turn) = &self.turn else { return self.early.push(input) };
+        let params = json!({"threadId": self.thread, "expectedTurnId": turn, "input": input});
+        out.send(self.calls.start(Call::Steer, "turn/steer", params));
     }
 
     fn reply(&mut self, call: Call, result: Result<&Value, &Value>, out: &mut Output) {
@@ -145,9 +161,12 @@ impl Codex {
                 self.open_thread(listed.map_or(&[], |it| it["data"][0]["hooks"].list()), out)
             }
             (Call::Thread, Ok(thread)) => self.start_turn(thread, out),
-            (Call::Turn, Ok(started)) => self.turn = started["turn"]["id"].filled().map(str::to_owned),
+            (Call::Turn, Ok(started)) => {
+                self.turn = started["turn"]["id"].filled().map(str::to_owned);
+                std::mem::take(&mut self.early).into_iter().for_each(|input| self.join_turn(input, out));
+            }
             (Call::Steer, Err(error)) => {
-                out.notice(format!("Codex did not take the note: {}", error["message"].text()))
+                out.notice(format!("Codex did not take the message: {}", error["message"].text()))
             }
             (Call::Steer | Call::Interrupt, _) => {}
             (_, Err(error)) => {
@@ -192,6 +211,9 @@ impl Codex {
     }
 
     fn item(&mut self, item: &Value, completed: bool, is_main: bool, out: &mut Output) {
+        if item["type"] == "userMessage" && completed && is_main {
+            self.steering.echoed(&action::content_text(&item["content"]));
+        }
         if matches!(item["type"].text(), "userMessage" | "hookPrompt") {
             return;
         }
@@ -201,6 +223,7 @@ impl Codex {
         }
         if !completed {
             self.usage.model_spoke(out);
+            self.steering.answered(out);
             return self.items.started(item, out);
         }
         if is_main && item["type"] == "agentMessage" {
@@ -237,6 +260,11 @@ impl Codex {
     }
 }
 
+fn input(text: &str, images: Vec<Image>) -> Value {
+    let images = images.into_iter().map(|image| json!({"type": "localImage", "path": image.path}));
+    [json!({"type": "text", "text": text})].into_iter().chain(images).collect()
+}
+
 impl Adapter for Codex {
     fn invocation(&mut self, site: &Site) -> Invocation {
         self.key = site.env.get(KEY_VARIABLE).filter(|key| !key.is_empty()).cloned();
@@ -248,7 +276,13 @@ impl Adapter for Codex {
         launch::invocation(&self.launch, site, self.key.is_some())
     }
 
-    fn open(&mut self, out: &mut Output) {
+    fn steer(&mut self, steer: &Steer, images: Vec<Image>, out: &mut Output) {
+        self.steering.sent(steer.post, &steer.text);
+        self.join_turn(input(&steer.text, images), out);
+    }
+
+    fn open(&mut self, images: Vec<Image>, out: &mut Output) {
+        self.images = images;
         out.send(self.calls.start(Call::Initialize, "initialize", json!({"clientInfo": rpc::client_info()})));
     }
 
@@ -272,10 +306,7 @@ impl Adapter for Codex {
         if let Decision::Deny { note } = decision
             && !note.is_empty()
         {
-            let input =
-                json!([{"type": "text", "text": format!("About the call that was just declined: {note}")}]);
-            let params = json!({"threadId": self.thread, "expectedTurnId": self.turn, "input": input});
-            out.send(self.calls.start(Call::Steer, "turn/steer", params));
+            self.join_turn(input(&format!("About the call that was just declined: {note}"), Vec::new()), out);
         }
         out.send(answer);
     }

@@ -31,6 +31,8 @@ fn launch(kind: RuntimeKind) -> Launch {
     Launch {
         run: RunId("run".to_owned()),
         kind,
+        attachments: Vec::new(),
+        read_only: false,
         program: kind.code().into(),
         args: Vec::new(),
         env: Env::new(),
@@ -76,7 +78,7 @@ impl Talk {
         let site = Site { env: &launch.env, private, drover, bridge_env: &Env::new(), skills: None };
         let invocation = conversation.invocation(&site);
         let mut talk = Self { conversation, invocation, events: Vec::new(), sent: Vec::new(), timer: None };
-        talk.call(Conversation::open);
+        talk.call(|conversation| conversation.open(Vec::new()));
         talk
     }
 

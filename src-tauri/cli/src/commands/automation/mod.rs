@@ -116,7 +116,8 @@ impl Fields {
         if tz.is_some() && cron.is_none() && !scheduled {
             return Err(Problem::invalid("A time zone needs a schedule.", "Give --cron too."));
         }
-        let AddTask { place, priority, model, settings, .. } = options.into_task(watch.is_some())?;
+        let AddTask { place, priority, model, settings, attachments, .. } =
+            options.into_task(watch.is_some())?;
         Ok(AutomationFields {
             prompt: prompt.map(text::or_stdin).transpose()?,
             assignee: assign.map(work::assignee),
@@ -124,6 +125,7 @@ impl Fields {
             webhook: webhook.then_some(true),
             settings: settings.filter(|settings| !settings.is_empty()),
             place,
+            attachments,
             mode,
             model,
             priority,

@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod disk;
 pub mod keep;
+pub mod publish;
 pub mod restore;
 
 use drover_protocol::{LeftPath, LeftReason};

@@ -1,0 +1,39 @@
+use drover_protocol::{OpenPullRequest, PullRequest, TaskId};
+
+use crate::{
+    Result,
+    app::{App, Exit},
+    input::text,
+    output::looks,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// T-12 or 12
+    task: TaskId,
+    /// In place of the task's title
+    #[arg(long, short, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// In place of the agent's summary and the evidence, or - to read it from stdin
+    #[arg(long, short, allow_hyphen_values = true)]
+    body: Option<String>,
+    /// A branch in place of the one that it started from
+    #[arg(long, value_name = "BRANCH")]
+    base: Option<String>,
+    /// Open it as a draft
+    #[arg(long, short)]
+    draft: bool,
+}
+
+pub fn run(app: &App, Args { task, title, body, base, draft }: Args) -> Result<Exit> {
+    let body = body.map(text::or_stdin).transpose()?;
+    let opened = app.change(OpenPullRequest { task, title, body, base, draft: Some(draft) })?;
+    app.show(&opened, |out| {
+        let PullRequest { branch, base, .. } = &opened;
+        out.line(looks::done(match opened.updated {
+            true => format!("Pushed {branch} to its open pull request, which keeps its title and text."),
+            false => format!("Pushed {branch}, and opened a pull request into {base}."),
+        }));
+        out.line(format!("  {}", opened.url));
+    })
+}

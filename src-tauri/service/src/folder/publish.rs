@@ -1,0 +1,90 @@
+//! Pushes a worktree's branch, and opens a pull request with the user's `gh`.
+
+use std::time::Duration;
+
+use drover_agents::discovery;
+use drover_engine::EVIDENCE_IS_OLD;
+use drover_protocol::{Problem, PullRequest, PullRequestText, display::excerpt, folder::Site};
+
+use super::Files;
+use crate::{
+    Result,
+    machine::Machine,
+    run::errand::{Errand, Stop, blocking},
+};
+
+/// A pre-push hook may run the tests.
+const PUBLISH_TIME: Duration = Duration::from_secs(15 * 60);
+
+pub async fn publish(
+    site: Site,
+    mut text: PullRequestText,
+    draft: bool,
+    judged: Option<String>,
+    machine: Machine,
+    stop: Stop,
+) -> Result<PullRequest> {
+    let (files, mut errand) = (Files::new(&machine.home, &machine.env), Errand::new(PUBLISH_TIME, stop));
+    let (git, mut env) = files.git.unattended();
+    env.extend(
+        [("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")].map(|(name, value)| (name.into(), value.into())),
+    );
+    let gh = discovery::locate("gh", &env).ok_or_else(|| {
+        Problem::refused(
+            "A pull request needs GitHub's `gh`, which is not on the PATH.",
+            "Install it from https://cli.github.com, run `gh auth login`, and try again.",
+        )
+    })?;
+    // It also fails if only one of several accounts has lapsed.
+    if let Err(said) = errand.call(&gh, &["auth", "status"], &env, machine.home.folder()).await
+        && !said.contains("Logged in to")
+    {
+        let message = format!("`gh` is not signed in: {}", excerpt(&said, 400));
+        return Err(Problem::refused(message, "Run `gh auth login`, and try again."));
+    }
+
+    let (branch, title) =
+        (site.worktree.as_ref().map(|it| it.name.clone()).unwrap_or_default(), text.title.clone());
+    let (base, push, is_old) = blocking(move || {
+        let worktree = files.worktree(&site)?;
+        let is_old = judged.is_some_and(|snapshot| {
+            let back = snapshot.parse().and_then(|snapshot| files.store(&site).preview(&snapshot));
+            !back.is_ok_and(|back| back.write.is_empty() && back.delete.is_empty())
+        });
+        Ok((worktree.base().to_owned(), worktree.ready_to_push(&title)?, is_old))
+    })
+    .await?;
+    if is_old {
+        text.body = format!("{}\n\n{EVIDENCE_IS_OLD}", text.body);
+    }
+    let args = ["push", "--quiet", "--set-upstream", "--", &push.remote, &push.refspec];
+    errand.call(&git, &args, &env, &push.folder).await.map_err(|said| {
+        Problem::refused(
+            format!("Git could not push {branch} to {}: {}", push.remote, excerpt(&said, 1000)),
+            "The work is committed on that branch. Fix what git reports, or push it from a terminal, and try again.",
+        )
+    })?;
+
+    let flags = [("base", &base), ("head", &branch), ("title", &text.title), ("body", &text.body)];
+    let flags = flags.map(|(flag, value)| format!("--{flag}={value}"));
+    let args = ["pr", "create"]
+        .into_iter()
+        .chain(flags.iter().map(String::as_str))
+        .chain(draft.then_some("--draft"));
+    let (said, updated) = match errand.call(&gh, &Vec::from_iter(args), &env, &push.folder).await {
+        Ok(said) => (said, Some(false)),
+        Err(said) => {
+            let exists = said.contains("already exists").then_some(true);
+            (said, exists)
+        }
+    };
+    let url =
+        said.split_whitespace().rfind(|word| word.starts_with("https://") || word.starts_with("http://"));
+    match url.zip(updated) {
+        Some((url, updated)) => Ok(PullRequest { url: url.to_owned(), branch, base, updated }),
+        None => Err(Problem::refused(
+            format!("{branch} is pushed, but `gh` opened no pull request: {}", excerpt(&said, 1000)),
+            "Fix what it reports, and try again.",
+        )),
+    }
+}

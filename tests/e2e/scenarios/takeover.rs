@@ -1,0 +1,38 @@
+use drover_protocol::{Canceller, Checkpoint, RunState, RuntimeKind};
+use drover_tests::{Step, wait_until};
+
+use super::scene::Scene;
+use crate::cli::terminal::Terminal;
+
+pub fn opens_its_session_in_a_terminal_and_hands_it_back(kind: RuntimeKind) {
+    let scene = Scene::new(kind);
+    let task = scene.start([Step::text("REMEMBER-THIS").and(Step::shell("true")), Step::shell("sleep 300")]);
+    scene.wait_for_process("sleep 300");
+    scene.skip_first_launch(kind, &scene.repo);
+
+    let terminal = Terminal::open(&scene);
+    terminal.enter("drover takeover t-1");
+    terminal.wait_for("REMEMBER-THIS", 1);
+    assert_eq!(scene.runs(task)[0].cancelled_by, Some(Canceller::TakenOver));
+    assert!(scene.run_processes().is_empty());
+    scene.script([Step::text("Done.").forever()]);
+    let other = scene.add(&[]);
+    assert_eq!(scene.runs(other)[0].state, RunState::WaitingLocalDirectory);
+
+    scene.write("repo/mine.txt", "mine\n");
+    terminal.press(&["-l", "/exit"]);
+    terminal.wait_for("exit", 1);
+    wait_until("the CLI to close", || {
+        terminal.press(&["Enter"]);
+        !scene.task(task).taken_over
+    });
+    assert!(terminal.wait_for("Hand T-1 back", 1).contains("mine.txt"));
+    let checkpoints: Vec<Checkpoint> = scene.drover(["checkpoints", "1"]).json();
+    assert_eq!(checkpoints.iter().filter(|checkpoint| checkpoint.run.is_none()).count(), 2);
+    scene.drover(["wait", "2"]).ok();
+
+    terminal.enter("y");
+    wait_until("the task to be handed back", || scene.runs(task).len() == 2);
+    scene.drover(["wait", "1"]).ok();
+    scene.assert_model_was_told(&["REMEMBER-THIS", "The user took over", "mine.txt"]);
+}

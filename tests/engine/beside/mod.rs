@@ -1,0 +1,5 @@
+//! Working beside an agent.
+
+mod asks;
+mod redirects;
+mod takeovers;
