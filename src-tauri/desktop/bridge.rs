@@ -1,6 +1,7 @@
 //! What the window's pages may call.
 
 use drover_protocol::{Change, Problem, Request, TaskId};
+use drover_service::{Home, terminal};
 use serde_json::Value;
 use tauri::{AppHandle, Manager, State, WebviewWindow, ipc::Channel};
 use tauri_plugin_autostart::ManagerExt;
@@ -20,6 +21,20 @@ pub async fn request(app: AppHandle, request: Value) -> Result<Value, Problem> {
     })?;
     let asked = tauri::async_runtime::spawn_blocking(move || app.state::<Engine>().request(request));
     asked.await.map_err(Problem::internal)?
+}
+
+/// Does slow work off the main thread.
+pub async fn with_home<T: Send + 'static>(
+    app: AppHandle,
+    work: impl FnOnce(&Home) -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    let done = tauri::async_runtime::spawn_blocking(move || work(app.state::<Engine>().client().home()));
+    done.await.map_err(Problem::internal)?
+}
+
+#[tauri::command]
+pub async fn take_over(app: AppHandle, task: TaskId) -> Result<(), Problem> {
+    with_home(app, move |home| terminal::take_over(home, task)).await
 }
 
 #[tauri::command]

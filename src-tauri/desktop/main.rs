@@ -3,6 +3,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod attachments;
 mod bridge;
 mod choice;
 mod engine;
@@ -48,6 +49,10 @@ fn run() -> Result<(), Box<dyn Error>> {
         .manage(Page::default())
         .on_menu_event(choice::on_menu_event)
         .invoke_handler(tauri::generate_handler![
+            attachments::attach_file,
+            attachments::attach_bytes,
+            attachments::read_attachment,
+            bridge::take_over,
             bridge::request,
             bridge::subscribe,
             bridge::describe_view,

@@ -1,5 +1,6 @@
 //! The real window, used as a person would.
 
+mod beside;
 mod changes;
 mod claude;
 mod inbox;

@@ -22,6 +22,7 @@ mod socket;
 pub mod supervisor;
 pub mod survey;
 pub mod takeover;
+pub mod terminal;
 mod trigger;
 mod watch;
 mod writer;

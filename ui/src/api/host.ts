@@ -1,10 +1,11 @@
 // The only module that knows the window runs in Tauri.
 
 import { Channel, invoke } from "@tauri-apps/api/core";
+import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { open } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
-import type { Change, Command, CommandReplies, Query, QueryReplies, TaskId } from "./generated";
+import type { Attachment, Change, Command, CommandReplies, Query, QueryReplies, TaskId } from "./generated";
 
 export type CommandType = keyof CommandReplies;
 export type QueryType = keyof QueryReplies;
@@ -51,6 +52,33 @@ export function setStartAtLogin(on: boolean): Promise<void> {
 
 export function pickFolder(): Promise<string | null> {
   return open({ directory: true });
+}
+
+export async function pickFiles(): Promise<string[]> {
+  return (await open({ multiple: true })) ?? [];
+}
+
+/** Copies a file, or what was pasted, into the data folder. */
+export async function attach(source: string | File): Promise<Attachment> {
+  if (typeof source === "string") return invoke("attach_file", { path: source });
+  return invoke("attach_bytes", await new Blob([source.name, "\0", source]).arrayBuffer());
+}
+
+export async function readAttachment({ path, image }: Pick<Attachment, "path" | "image">): Promise<Blob> {
+  return new Blob([await invoke<ArrayBuffer>("read_attachment", { path })], { type: image ?? "" });
+}
+
+/** `onHover` hears whether files are being held over the window. */
+export function watchDrops(onHover: (held: boolean) => void, onDrop: (paths: string[]) => void): void {
+  void getCurrentWebview().onDragDropEvent(({ payload }) => {
+    if (payload.type !== "over") onHover(payload.type === "enter" && payload.paths.length > 0);
+    if (payload.type === "drop") onDrop(payload.paths);
+  });
+}
+
+/** Opens the task's session in the user's terminal. */
+export function takeOver(task: TaskId): Promise<void> {
+  return invoke("take_over", { task });
 }
 
 export function openLink(url: string): Promise<void> {

@@ -14,6 +14,7 @@ import { Diffs } from "./Diffs";
 import { isWritten, useDrafts } from "./drafts";
 import { Counts, Paths } from "./looks";
 import { type Outcome, restore, shortCommit } from "./outcome";
+import { PullRequestDialog } from "./PullRequestDialog";
 import { CommitDialog, ConflictDialog, DiscardDialog, MergeDialog } from "./settle";
 import "./changes.css";
 
@@ -33,10 +34,10 @@ export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNo
     void cache.invalidateQueries({ queryKey: ["GetChanges", { task: task.id }] });
   };
   const settle = whole && { task, changes: whole, onDone, onClose };
-  const busy = runs.some(isActive);
+  const busy = runs.some(isActive) || task.taken_over;
   const offer = (action: ReviewAction, label: string, icon?: typeof GitMerge): ReactNode =>
     whole?.actions.includes(action) && (
-      <span title={busy ? "Wait until the run ends, or stop it" : undefined}>
+      <span title={busy ? "Wait until the work in its folder ends, or stop it" : undefined}>
         <Button
           icon={icon}
           variant={icon && !commenting ? "primary" : "plain"}
@@ -73,6 +74,7 @@ export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNo
           Checkpoints
         </Button>
         {offer("discard", "Discard…")}
+        {offer("pr", "Pull request…")}
         {offer("commit", "Commit…", GitCommitHorizontal)}
         {offer("merge", "Merge…", GitMerge)}
       </header>
@@ -92,6 +94,7 @@ export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNo
       )}
       {settle && dialog === "commit" && <CommitDialog {...settle} />}
       {settle && dialog === "merge" && <MergeDialog {...settle} onConflict={setConflict} />}
+      {settle && dialog === "pr" && <PullRequestDialog {...settle} />}
       {settle && dialog === "discard" && <DiscardDialog {...settle} />}
       {settle && conflict && (
         <ConflictDialog {...settle} paths={conflict} onClose={() => setConflict(undefined)} />

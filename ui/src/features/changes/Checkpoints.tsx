@@ -19,8 +19,8 @@ type Props = { task: TaskId; runs: Run[]; onDone: (outcome: Outcome) => void; on
 function nameOf({ moment, run }: Checkpoint, runs: Run[]): string {
   const number = runs.findIndex(({ id }) => id === run) + 1;
   return {
-    before: `Before run ${number}`,
-    after: `After run ${number}`,
+    before: run ? `Before run ${number}` : "Before you took over",
+    after: run ? `After run ${number}` : "After you took over",
     restore: "Before a restore",
     removal: "Before the folder was removed",
   }[moment];

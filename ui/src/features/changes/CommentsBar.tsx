@@ -1,7 +1,7 @@
 import { MessageSquare, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
-import type { Task } from "../../api/generated";
+import type { TaskDetail } from "../../api/generated";
 import { command } from "../../api/host";
 import { Button, IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
@@ -12,7 +12,7 @@ import { useStore } from "../../lib/store";
 import { COMPOSER_ID, Composer, focusComposer, messageDraft } from "../thread/Composer";
 import { anchorKey, isWritten, removeDrafts, useDrafts } from "./drafts";
 
-type Props = { task: Task; onSend: () => void };
+type Props = { task: TaskDetail; onSend: () => void };
 
 /** The composer, which takes the unsent comments along once there are any. */
 export function CommentsBar(props: Props): ReactNode {

@@ -10,7 +10,12 @@ import { count } from "../../lib/format";
 import { Paths } from "./looks";
 import { type Outcome, shortCommit } from "./outcome";
 
-type Props = { task: Task; changes: Changes; onDone: (outcome: Outcome) => void; onClose: () => void };
+export type SettleProps = {
+  task: Task;
+  changes: Changes;
+  onDone: (outcome: Outcome) => void;
+  onClose: () => void;
+};
 
 const STYLES: { value: MergeStyle; label: string }[] = [
   { value: "squash", label: "Squash to one commit" },
@@ -18,7 +23,7 @@ const STYLES: { value: MergeStyle; label: string }[] = [
 ];
 
 /** Enter alone starts a new line, as a commit message has a body. */
-function submitByKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
+export function submitByKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   event.currentTarget.form?.requestSubmit();
@@ -32,7 +37,7 @@ function Message({ value, onText }: { value: string; onText: (text: string) => v
   );
 }
 
-export function CommitDialog({ task, changes, onDone, onClose }: Props): ReactNode {
+export function CommitDialog({ task, changes, onDone, onClose }: SettleProps): ReactNode {
   const [message, setMessage] = useState(changes.message);
   const submit = async (): Promise<void> => {
     const { commit, left_out } = await command("CommitTask", { task: task.id, message });
@@ -51,7 +56,7 @@ export function CommitDialog({ task, changes, onDone, onClose }: Props): ReactNo
   );
 }
 
-type MergeProps = Props & { onConflict: (paths: string[]) => void };
+type MergeProps = SettleProps & { onConflict: (paths: string[]) => void };
 
 export function MergeDialog({ task, changes, onDone, onConflict, onClose }: MergeProps): ReactNode {
   const base = changes.folder?.base ?? "";
@@ -96,7 +101,7 @@ export function ConflictDialog({
   paths,
   onDone,
   onClose,
-}: Props & { paths: string[] }): ReactNode {
+}: SettleProps & { paths: string[] }): ReactNode {
   const agent = task.assignee ?? "the agent";
   const submit = async (): Promise<void> => {
     const left = await command("HandOverConflict", { task: task.id });
@@ -121,7 +126,7 @@ export function ConflictDialog({
   );
 }
 
-export function DiscardDialog({ task, changes, onDone, onClose }: Props): ReactNode {
+export function DiscardDialog({ task, changes, onDone, onClose }: SettleProps): ReactNode {
   const folder = changes.folder?.kind === "scratch" ? "scratch folder" : "worktree";
   const submit = async (): Promise<void> => {
     const { outcome, undo } = await command("DiscardTask", { task: task.id });

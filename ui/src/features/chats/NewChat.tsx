@@ -7,6 +7,9 @@ import { IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { savedText, useStore } from "../../lib/store";
+import { AttachButton, DraftFiles } from "../attachments/Attachments";
+import { useFileDraft } from "../attachments/draft";
+import { AskPicker } from "../new-task/AskPicker";
 import { useDefaultAgent, useUsualProject } from "../new-task/defaults";
 import { AgentPicker, assignee, ProjectPicker, place, useAgents } from "../tasks/pickers";
 
@@ -16,6 +19,9 @@ export function NewChat(): ReactNode {
   const text = useStore(draft);
   const [chosenProject, setProject] = useState<string>();
   const [chosenAgent, setAgent] = useState<string>();
+  const [ask, setAsk] = useState(false);
+  const attached = useFileDraft("new-chat");
+  const ready = (text.trim() !== "" || attached.files.length > 0) && !attached.busy;
   const action = useAction();
   const usualProject = useUsualProject();
   const project = chosenProject ?? usualProject;
@@ -25,15 +31,18 @@ export function NewChat(): ReactNode {
   const agent = chosenAgent ?? names.find((name) => name === usualAgent) ?? names[0] ?? null;
 
   const start = (): void => {
-    if (!text.trim()) return;
+    if (!ready) return;
     action.run(async () => {
       const chat = await command("Chat", {
         assignee: assignee(agent),
         place: place(project),
         text,
         new: true,
+        read_only: ask,
+        attachments: attached.files,
       });
       draft.set("");
+      attached.remove(attached.files);
       go({ view: "task", task: chat.id });
     });
   };
@@ -49,22 +58,27 @@ export function NewChat(): ReactNode {
           value={text}
           onText={draft.set}
           onEnter={start}
+          onPaste={attached.onPaste}
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
+        <DraftFiles of={attached} />
         <footer>
           <AgentPicker value={agent} onChange={setAgent} />
           <ProjectPicker value={project} onChange={setProject} />
+          <AskPicker ask={ask} onChange={setAsk} />
           <span className="grow" />
+          <AttachButton to={attached} />
           <IconButton
             icon={ArrowUp}
             label="Start the chat"
             title="Start the chat (Enter)"
-            variant={text.trim() ? "primary" : "quiet"}
-            disabled={!text.trim()}
+            variant={ready ? "primary" : "quiet"}
+            disabled={!ready}
             onClick={start}
           />
         </footer>
       </div>
+      <ProblemNote problem={attached.problem} onDismiss={attached.dismiss} />
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </section>
   );

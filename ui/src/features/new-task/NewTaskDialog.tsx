@@ -11,8 +11,11 @@ import { Modal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useStore } from "../../lib/store";
+import { AttachButton, DraftFiles } from "../attachments/Attachments";
+import { useFileDraft } from "../attachments/draft";
 import { type Chosen, filled, isLoop, LoopOptions } from "../loops/LoopOptions";
 import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "../tasks/pickers";
+import { AskPicker } from "./AskPicker";
 import { lastProject, useDefaultAgent, useInherited, useUsualProject } from "./defaults";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
 import { StartTime } from "./StartTime";
@@ -39,6 +42,8 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const [start, setStart] = useState<Start>("now");
   const [when, setWhen] = useState("");
   const [chosen, setChosen] = useState<Chosen>({});
+  const [chosenAsk, setAsk] = useState<boolean>();
+  const attached = useFileDraft("new-task");
   const action = useAction();
 
   const usual = useUsualProject();
@@ -47,11 +52,12 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const agent = chosenAgent === undefined ? defaultAgent : chosenAgent;
 
   const inherited = useInherited(project);
+  const ask = chosenAsk ?? inherited.some(({ key, value }) => key === "read_only" && value === "on");
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
   const workspace = useWorkspace(project, isLoop({ chosen, inherited, team }));
 
   const create = (): void => {
-    if (!body.trim()) return;
+    if (!body.trim() || attached.busy) return;
     action.run(async () => {
       const task = await command("AddTask", {
         body,
@@ -59,11 +65,16 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
         priority,
         model: model.trim() || undefined,
-        settings: { ...filled(chosen), ...workspace.settings },
+        settings: {
+          ...(ask ? {} : { ...filled(chosen), ...workspace.settings }),
+          read_only: chosenAsk === undefined ? undefined : ask ? "on" : "off",
+        },
+        attachments: attached.files,
         status: start === "backlog" ? "backlog" : undefined,
         start_at: start === "later" ? startTime(when, new Date()).toISOString() : undefined,
       });
       taskDraft.set("");
+      attached.remove(attached.files);
       lastProject.set(project);
       onClose();
       go({ view: "task", task: task.id });
@@ -87,10 +98,13 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
           value={body}
           onText={taskDraft.set}
           onEnter={create}
+          onPaste={attached.onPaste}
         />
+        <DraftFiles of={attached} />
         <div className="new-task-options">
           <ProjectPicker value={project} onChange={setProject} />
-          {project && <WorkspacePicker {...workspace} />}
+          <AskPicker ask={ask} onChange={setAsk} />
+          {project && !ask && <WorkspacePicker {...workspace} />}
           <AssigneePicker value={agent} onChange={setAgent} />
           <PriorityPicker value={priority} onChange={setPriority} />
           <Picker quiet label="Start" value={start} options={STARTS} onChange={setStart} />
@@ -99,13 +113,15 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
             <Input aria-label="Model" placeholder="Agent’s model" value={model} onText={setModel} />
           </span>
         </div>
-        <LoopOptions chosen={chosen} onChange={setChosen} inherited={inherited} team={team} />
+        {!ask && <LoopOptions chosen={chosen} onChange={setChosen} inherited={inherited} team={team} />}
         {start === "later" && <StartTime text={when} onText={setWhen} />}
+        <ProblemNote problem={attached.problem} onDismiss={attached.dismiss} />
         <ProblemNote problem={action.problem} />
         <footer>
           <span className="grow faint">
             <kbd>Enter</kbd> creates it, <kbd>Shift Enter</kbd> starts a new line
           </span>
+          <AttachButton to={attached} />
           <Button type="submit" variant="primary" disabled={!body.trim()}>
             Create task
           </Button>

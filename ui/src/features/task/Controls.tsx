@@ -7,13 +7,14 @@ import {
   MessageSquarePlus,
   Play,
   RefreshCcwDot,
+  SquareTerminal,
   StepForward,
   Trash2,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Action } from "../../api/action";
 import type { Run, Task } from "../../api/generated";
-import { command } from "../../api/host";
+import { command, takeOver } from "../../api/host";
 import { go, listOf } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
@@ -31,9 +32,20 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
   const start = (fresh: boolean): (() => void) => sends(() => command("StartTask", { task, fresh }));
   const underWay = runs.some(isActive);
 
+  const closed = whole.status === "done" || whole.status === "cancelled";
   const startable = !underWay && !archived;
   return (
     <>
+      {runs.some((run) => run.started_at) && !archived && !closed && !whole.taken_over && (
+        <Button
+          variant="quiet"
+          icon={SquareTerminal}
+          title="Stop the run, and go on yourself in the agent’s own CLI"
+          onClick={sends(() => takeOver(task))}
+        >
+          Take over
+        </Button>
+      )}
       {underWay && activity.state !== "paused" && (
         <Button
           icon={CirclePause}

@@ -33,7 +33,7 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       );
     case "resume":
       return button(
-        activity.resume_at ? "Start now" : "Resume",
+        activity.resume_at ? "Start now" : activity.reason === "taken_over" ? "Hand back" : "Resume",
         sends(() => command("ResumeTask", { task })),
       );
     case "raise_cap":

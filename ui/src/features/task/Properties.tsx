@@ -1,8 +1,8 @@
-import { Cpu, Folder, Repeat, Zap } from "lucide-react";
+import { Cpu, Eye, Folder, GitPullRequest, Repeat, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
-import { command } from "../../api/host";
+import { command, openLink } from "../../api/host";
 import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { InPlaceInput } from "../../kit/fields";
@@ -10,7 +10,7 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
 
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
-  const { automation } = task;
+  const { automation, pull_request } = task;
   const chat = task.kind === "chat";
   const action = useAction();
   const edit = (change: Omit<EditTask, "task">, saved?: () => void): void =>
@@ -45,6 +45,23 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
             onClick={() => go({ view: "automations", automation })}
           >
             <span className="picker-value truncate">Made by {automation}</span>
+          </Button>
+        )}
+        {task.read_only && (
+          <span className="task-folder marked" title="Its agent can change nothing">
+            <Eye />
+            Ask only
+          </span>
+        )}
+        {pull_request && (
+          <Button
+            variant="quiet"
+            small
+            icon={GitPullRequest}
+            title={pull_request}
+            onClick={() => action.run(() => openLink(pull_request))}
+          >
+            Pull request
           </Button>
         )}
         {task.until_done && (

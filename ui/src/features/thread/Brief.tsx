@@ -6,6 +6,7 @@ import { IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { Markdown } from "../../kit/Markdown";
 import { FormModal } from "../../kit/Modal";
+import { Attachments } from "../attachments/Attachments";
 import { PostFrame } from "./posts";
 
 /** The task's own text, which opens the thread. */
@@ -21,6 +22,7 @@ export function Brief({ task }: { task: TaskDetail }): ReactNode {
       }
     >
       {task.body ? <Markdown text={task.body} /> : <p className="long-text selectable">{task.title}</p>}
+      <Attachments files={task.attachments} />
       {edit !== null && (
         <FormModal
           title="Edit the description"

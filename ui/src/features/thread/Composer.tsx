@@ -1,17 +1,21 @@
 import { ArrowUp } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
-import type { Task, TaskId } from "../../api/generated";
+import type { TaskDetail, TaskId, Timing } from "../../api/generated";
 import { command } from "../../api/host";
+import { useRead } from "../../api/read";
 import { IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useShortcuts } from "../../lib/shortcuts";
 import { type Store, savedText, useStore } from "../../lib/store";
-
+import { AttachButton, DraftFiles } from "../attachments/Attachments";
+import { useFileDraft } from "../attachments/draft";
+import { isWorking } from "../runs/looks";
 import { useAgents } from "../tasks/pickers";
 import { completions } from "./mention";
 import { Recipients } from "./Recipients";
+import { TimingPicker } from "./TimingPicker";
 
 export const COMPOSER_ID = "composer";
 
@@ -23,9 +27,13 @@ export function focusComposer(): void {
   document.getElementById(COMPOSER_ID)?.focus();
 }
 
-export function Composer({ task, onSend }: { task: Task; onSend: () => void }): ReactNode {
+export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => void }): ReactNode {
   const draft = messageDraft(task.id);
   const text = useStore(draft);
+  const working = useRead("ListRuns", { task: task.id }).data?.some(isWorking);
+  const attached = useFileDraft(task.id);
+  const [timing, setTiming] = useState<Timing>("now");
+  const ready = (text.trim() !== "" || attached.files.length > 0) && !attached.busy;
   const action = useAction();
   const offers = completions(
     text,
@@ -34,10 +42,12 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
   useShortcuts({ r: focusComposer });
 
   const send = (): void => {
-    if (!text.trim()) return;
+    if (!ready) return;
     onSend();
     action.run(async () => {
-      await command("SendMessage", { task: task.id, text });
+      await command("SendMessage", { task: task.id, text, timing, attachments: attached.files });
+      attached.remove(attached.files);
+      setTiming("now");
       // What was typed while the message was on its way is the start of the next one.
       if (draft.get().startsWith(text)) draft.set(draft.get().slice(text.length));
     });
@@ -46,6 +56,8 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
   return (
     <div className="composer task-column">
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
+      <ProblemNote problem={attached.problem} onDismiss={attached.dismiss} />
+      <DraftFiles of={attached} />
       <div className="composer-box">
         <TextBox
           id={COMPOSER_ID}
@@ -58,6 +70,7 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
           value={text}
           onText={draft.set}
           onEnter={send}
+          onPaste={attached.onPaste}
           onKeyDown={(event) => {
             if (event.key === "Escape") event.currentTarget.blur();
             if (event.key !== "Tab" || event.shiftKey || !offers[0]) return;
@@ -65,12 +78,14 @@ export function Composer({ task, onSend }: { task: Task; onSend: () => void }): 
             draft.set(offers[0].text);
           }}
         />
+        {working && <TimingPicker value={timing} steerable={task.steerable} onChange={setTiming} />}
+        <AttachButton to={attached} />
         <IconButton
           icon={ArrowUp}
           label="Send"
           title="Send (Enter)"
-          variant={text.trim() ? "primary" : "quiet"}
-          disabled={!text.trim()}
+          variant={ready ? "primary" : "quiet"}
+          disabled={!ready}
           onClick={send}
         />
       </div>

@@ -1,17 +1,25 @@
 import { Check, Clock3, type LucideIcon, ScrollText, Send } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import type { Author, Delivery, Post, Run, Time } from "../../api/generated";
+import type { Author, Delivery, Post, Run, Time, Timing } from "../../api/generated";
 import { go } from "../../app/route";
 import { Avatar } from "../../kit/Avatar";
 import { Button } from "../../kit/Button";
 import { Clock } from "../../kit/figures";
 import { Markdown } from "../../kit/Markdown";
+import { Attachments } from "../attachments/Attachments";
 import { LiveTail } from "../transcript/LiveTail";
 
 const DELIVERIES: Record<Delivery, { label: string; icon: LucideIcon }> = {
   waiting: { label: "Goes to the next run", icon: Clock3 },
   sending: { label: "Sending", icon: Send },
   delivered: { label: "Delivered", icon: Check },
+};
+
+/** For a message that was sent during a run. */
+const TIMINGS: Record<Timing, Partial<Record<Delivery, string>>> = {
+  now: { sending: "Goes in at the agent’s next step", delivered: "Delivered during the run" },
+  after_run: { delivered: "Delivered after the run" },
+  interrupt: { waiting: "Interrupting the run", delivered: "Interrupted the run" },
 };
 
 type FrameProps = { author: Author; name: string; at: Time; aside?: ReactNode; children: ReactNode };
@@ -46,13 +54,14 @@ export const PostView = memo(function PostView({ post }: { post: Post }): ReactN
           delivery && (
             <span className="post-delivery marked">
               <delivery.icon />
-              {delivery.label}
+              {(post.timing && post.delivery && TIMINGS[post.timing][post.delivery]) ?? delivery.label}
             </span>
           )
         )
       }
     >
-      <Markdown text={post.text} />
+      {post.text && <Markdown text={post.text} />}
+      <Attachments files={post.attachments} />
     </PostFrame>
   );
 });
