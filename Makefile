@@ -12,8 +12,8 @@ build: build-tools
 	cargo build $(CARGO_FLAGS) --bins
 
 test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
-# Some tests mostly wait, so one more than there are cores.
-test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+# Some tests mostly wait, so two more than there are cores.
+test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
 test: style
 	npm --prefix ui test
 	cargo build $(CARGO_FLAGS) --bins --tests --examples
