@@ -82,6 +82,7 @@ fn gates_are_denied_approved_and_withdrawn_and_rules_are_kept_in_settings() {
     window.wait_for(text("main:always").within(&item("gate")));
     window.click(named("Review…"));
     window.click(named("Always allow here"));
+    window.wait_until_gone(css(DIALOG));
     stage::completes(&sandbox, "T-1");
     assert_eq!(sandbox.git(&remote, ["branch"]).split_whitespace().collect::<Vec<_>>(), ["always", "once"]);
 
