@@ -7,6 +7,7 @@ mod attachments;
 mod bridge;
 mod choice;
 mod engine;
+mod export;
 mod lookout;
 mod menu;
 mod notifications;
@@ -52,6 +53,9 @@ fn run() -> Result<(), Box<dyn Error>> {
             attachments::attach_file,
             attachments::attach_bytes,
             attachments::read_attachment,
+            export::export_usage,
+            export::export_transcript,
+            export::transcript_text,
             bridge::take_over,
             bridge::request,
             bridge::subscribe,

@@ -38,6 +38,8 @@ impl MenuBar {
             .item(&Choice::CloseWindow.item(app, "&Close window", Some("CmdOrCtrl+W"))?)
             .item(&Choice::Quit.item(app, "&Quit", Some("CmdOrCtrl+Q"))?);
         let view = SubmenuBuilder::new(app, "&View")
+            .item(&opens("palette", "Search and co&mmands…", Some("CmdOrCtrl+K"))?)
+            .separator()
             .item(&opens("inbox", "&Needs you", Some("CmdOrCtrl+1"))?)
             .item(&opens("tasks", "&Tasks", Some("CmdOrCtrl+2"))?)
             .item(&opens("chats", "&Chats", Some("CmdOrCtrl+3"))?)
@@ -57,6 +59,7 @@ impl MenuBar {
         }
         let run = run.item(&Choice::send(PauseAll {}).item(app, "Pause a&ll", None)?);
         let help = SubmenuBuilder::new(app, "&Help")
+            .item(&opens("tour", "Take the &tour", None)?)
             .item(&opens("shortcuts", "&Shortcuts", None)?)
             .item(&opens("logs", "Open the &log folder", None)?)
             .separator()

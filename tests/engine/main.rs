@@ -21,6 +21,8 @@ mod rig;
 mod sessions;
 mod simulation;
 mod status;
+mod timeline;
 mod tools;
+mod tour;
 mod usage;
 mod wakeups;

@@ -120,14 +120,69 @@ fn totals_hold_every_run_whatever_became_of_it_or_its_task() {
     rig.call(DeleteTask { task: deleted });
     rig.advance(MINUTE);
 
-    let rows = |by, since| -> Vec<_> {
+    let rows = |by, days| -> Vec<_> {
         let line = |row: UsageRow| format!("{} {} in {}", row.key, money(row.totals.spend), row.totals.runs);
-        rig.ask(GetUsage { by, since }).rows.into_iter().map(line).collect()
+        rig.ask(GetUsage { by, days }).rows.into_iter().map(line).collect()
     };
     assert_eq!(rows(UsageGroup::Agent, None), ["bob $8.00 in 1", "ada $5.00 in 2"]);
     assert_eq!(rows(UsageGroup::Project, None), ["b $8.00 in 1", "a $5.00 in 2"]);
     assert_eq!(rows(UsageGroup::Model, None), ["known $12.00 in 3", "other $1.00 in 1"]);
-    assert_eq!(rows(UsageGroup::Agent, Some(rig.now + -HOUR)), ["bob $8.00 in 1"]);
+    assert_eq!(rows(UsageGroup::Agent, Some(1)), ["bob $8.00 in 1"]);
     assert_eq!(rows(UsageGroup::Day, None).len(), 2);
     assert_eq!(money(rig.ask(GetUsage::default()).total.spend), "$13.00");
+}
+
+#[test]
+fn days_begin_in_the_chosen_zone_and_changing_it_forgives_no_spend() {
+    let (mut rig, task) = at_work();
+    rig.set(SettingKey::TimeZone, "UTC");
+    rig.set(SettingKey::DailySpendUsd, "100");
+    rig.report(task, &[("known", MILLION, None)], false);
+    rig.fail(task, FailureReason::Auth);
+    // From noon to 16:00 UTC, which is 01:00 the next day in Tokyo.
+    rig.sleep(4 * HOUR);
+    rig.rerun(task, false);
+    rig.report(task, &[("known", 2 * MILLION, None)], false);
+
+    let mut seen_from = |zone| {
+        rig.set(SettingKey::TimeZone, zone);
+        let days = rig.ask(GetUsage { by: UsageGroup::Day, days: None }).rows;
+        let cap = rig.ask(GetTask { task }).caps.remove(0).used;
+        (Vec::from_iter(days.into_iter().map(|day| day.key)), money(rig.ask(GetStatus {}).spend_today), cap)
+    };
+    assert_eq!(seen_from("tokyo"), (vec!["2026-06-15".into(), "2026-06-16".into()], "$4.00".into(), 4.0));
+    assert_eq!(seen_from("Europe/Berlin"), (vec!["2026-06-15".into()], "$6.00".into(), 6.0));
+}
+
+#[test]
+fn a_chart_has_every_period_of_its_range_and_failures_are_counted_by_reason() {
+    let (mut rig, task) = at_work();
+    rig.set(SettingKey::TimeZone, "UTC");
+    for (days, reason) in [(100, FailureReason::Quota), (2, FailureReason::Auth), (0, FailureReason::Auth)] {
+        rig.report(task, &[("known", MILLION, None)], false);
+        rig.fail(task, reason);
+        rig.sleep(days * 24 * HOUR);
+        rig.rerun(task, false);
+    }
+    let chart = |days| {
+        let UsageOverTime { period, points } =
+            rig.ask(GetUsageOverTime { of: GetUsage { by: UsageGroup::Model, days } });
+        let usd =
+            |point: UsagePoint| point.rows.first().map_or(0, |row| row.totals.spend.cost_usd.unwrap() as i64);
+        (period, Vec::from_iter(points.into_iter().map(usd)))
+    };
+    assert_eq!(chart(None), (Period::Month, vec![2, 0, 0, 4]));
+    assert_eq!(chart(Some(4)), (Period::Day, vec![0, 2, 0, 2]));
+    assert_eq!(
+        chart(Some(1)),
+        (Period::Hour, Vec::from_iter((0..24).map(|hour| if hour == 12 { 2 } else { 0 })))
+    );
+
+    let failures = |days| {
+        Vec::from_iter(
+            rig.ask(GetUsage { days, ..GetUsage::default() }).failures.iter().map(|it| (it.reason, it.runs)),
+        )
+    };
+    assert_eq!(failures(None), [(FailureReason::Auth, 2), (FailureReason::Quota, 1)]);
+    assert_eq!(failures(Some(1)), [(FailureReason::Auth, 1)]);
 }

@@ -10,6 +10,7 @@ import { App } from "./app/App";
 import { follow } from "./app/intents";
 import { go, route } from "./app/route";
 import { followTheme } from "./features/settings/theme";
+import { followZone } from "./features/settings/zone";
 import { ProblemNote } from "./kit/ProblemNote";
 
 followTheme();
@@ -29,7 +30,7 @@ async function greet(): Promise<void> {
 }
 
 // Subscribing comes before rendering, so that no change can fall between a read and the subscription.
-Promise.all([subscribe(applyChanges, follow), greet()]).then(
+Promise.all([subscribe(applyChanges, follow), greet(), followZone()]).then(
   () =>
     root.render(
       <CSPProvider disableStyleElements>

@@ -26,6 +26,10 @@ pub enum Command {
     /// The folder becomes a project if it is not in one. On a terminal it asks at gates and about
     /// the repository's own hooks. Exits as `wait` does. Ctrl-C offers to stop the task or leave it running.
     Run(run::Args),
+    /// Try Drover with a practice agent, which costs nothing
+    ///
+    /// Its first run fails on purpose. Rerun it, answer its gate, and see it complete.
+    Tour,
     /// Add, list, edit and start tasks
     #[command(subcommand)]
     Task(task::Command),
@@ -76,6 +80,11 @@ pub enum Command {
         #[arg(long)]
         full_id: bool,
     },
+    /// Show where a task's time and money went, run by run
+    Timeline {
+        /// T-12 or 12
+        task: TaskId,
+    },
     /// Print a run's whole transcript
     Logs {
         /// The run's id or a unique prefix, or T-12 for that task's latest
@@ -83,6 +92,9 @@ pub enum Command {
         /// Keep printing until the run ends
         #[arg(long, short)]
         follow: bool,
+        /// Print only the events that hold this text, whatever its letter case or accents
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "follow")]
+        search: Option<String>,
     },
     /// Wait until a task no longer goes on by itself
     ///

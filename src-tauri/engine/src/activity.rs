@@ -1,9 +1,10 @@
-//! Keeps each task's stored activity and its event history up to date.
+//! Keeps each task's stored activity, its event history and its timeline up to date.
 
 use drover_protocol::{Cause, Execution, FailureReason, GateState, HistoryKind, Hold, RunState};
 use drover_rules::{
     activity::{self, AtGate, Ended, Facts, Phase, Question, Unfinished},
     deadline::STALLED_AFTER,
+    timeline,
 };
 use drover_store::{AgentRow, Ending, HistoryRow, Json, RunRow, RuntimeRow, Stage, TaskRow};
 
@@ -12,7 +13,14 @@ use crate::{Result, automation::firing, context::Context, runtimes};
 pub fn refresh_touched(cx: &mut Context) -> Result<()> {
     while let Some(id) = cx.touched.pop_first() {
         let Some(task) = cx.db.task(id)? else { continue };
-        let mut next = activity::of(&facts(cx, &task)?, Some(&task.activity), cx.now);
+        let runs = cx.db.unfinished_runs_of(id)?;
+        let facts = facts(cx, &task, &runs)?;
+        for (run, Unfinished { phase, .. }) in runs.iter().zip(&facts.unfinished) {
+            if let Some(cause) = timeline::cause(phase, run.gated_awake.is_some(), task.hold) {
+                cx.db.mark(run.id, cx.now, cause)?;
+            }
+        }
+        let mut next = activity::of(&facts, Some(&task.activity), cx.now);
         if next == *task.activity {
             continue;
         }
@@ -44,8 +52,7 @@ pub fn is_stalled(cx: &Context, run: &RunRow) -> bool {
         && cx.awake - run.heartbeat_awake >= STALLED_AFTER
 }
 
-fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
-    let unfinished = cx.db.unfinished_runs_of(task.id)?;
+fn facts(cx: &Context, task: &TaskRow, unfinished: &[RunRow]) -> Result<Facts> {
     Ok(Facts {
         kind: task.kind,
         wakeups: cx.view().wakeups(Some(task.id))?.into_iter().map(|it| (it.words, it.next_at)).collect(),
@@ -56,7 +63,10 @@ fn facts(cx: &Context, task: &TaskRow) -> Result<Facts> {
         assigned: task.assignee.is_some() || task.team.is_some(),
         tally: task.tally.0.clone(),
         cap: cx.view().cap_in_the_way(task)?,
-        midnight: (task.hold == Some(Hold::DailySpendCap)).then(|| cx.db.end_of_day(cx.now)).transpose()?,
+        midnight: (task.hold == Some(Hold::DailySpendCap))
+            .then(|| cx.view().today())
+            .transpose()?
+            .map(|day| day.end),
         unfinished: unfinished.iter().map(|run| of_unfinished(cx, run)).collect::<Result<_>>()?,
         last: task.last_run.map(|run| of_ended(cx, cx.db.get(run)?)).transpose()?,
         gate: at_gate(cx, task)?,

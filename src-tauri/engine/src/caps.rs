@@ -100,7 +100,7 @@ pub fn enforce(cx: &mut Context, runs: &[(RunRow, TaskRow)]) -> Result<bool> {
 /// The time until a cap next needs a look at this run.
 pub fn due_in(cx: &Context, run: &RunRow, task: &TaskRow) -> Result<Option<Millis>> {
     if task.hold == Some(Hold::DailySpendCap) {
-        return Ok(Some(cx.db.end_of_day(cx.now)? - cx.now));
+        return Ok(Some(cx.view().today()?.end - cx.now));
     }
     if !can_interrupt(cx, run)? {
         return Ok(None);

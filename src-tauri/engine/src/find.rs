@@ -82,7 +82,7 @@ pub fn project(db: &Db, typed: &str) -> Result<ProjectRow> {
 }
 
 pub fn runtime(db: &Db, typed: &str) -> Result<RuntimeRow> {
-    let runtimes: Vec<_> = db.runtimes()?.into_iter().filter(|runtime| !runtime.removed).collect();
+    let runtimes: Vec<_> = db.runtimes()?.into_iter().filter(RuntimeRow::is_listed).collect();
     let key = text::key(typed);
     let named = |runtime: &&RuntimeRow| {
         runtime.key == key || runtime.kind.built_in().is_some_and(|cli| text::key(cli.title) == key)
@@ -99,7 +99,8 @@ pub fn runtime(db: &Db, typed: &str) -> Result<RuntimeRow> {
 
 /// An archived one too.
 pub fn agent(db: &Db, typed: &str) -> Result<AgentRow> {
-    if let Some(agent) = db.agent_by_key(&text::key(typed))? {
+    let practice = db.practice_agent()?;
+    if let Some(agent) = db.agent_by_key(&text::key(typed))?.filter(|agent| Some(agent.id) != practice) {
         return Ok(agent);
     }
     let names = db.agents()?.into_iter().filter(|agent| !agent.archived).map(|agent| agent.name).collect();

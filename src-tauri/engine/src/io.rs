@@ -38,6 +38,8 @@ pub trait World {
     fn repo_config(&self, folder: &Path) -> Vec<String>;
     /// Finds an executable without starting anything.
     fn locate(&self, program: &str) -> Option<PathBuf>;
+    /// Where `drover` is.
+    fn own_program(&self) -> PathBuf;
     /// The gate policy's verdict, for the rare command that has to be refused on the spot.
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict;
     /// A port on loopback that nothing listens on.

@@ -45,7 +45,11 @@ pub fn heartbeat(cx: &mut Context) -> Result<()> {
 /// Looks for the executable, which starts no process, and saves what has changed. The CLI itself is
 /// asked about its health only if it has just appeared, or with `probe`.
 pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: bool) -> Result<RuntimeRow> {
-    let found = if runtime.removed { None } else { cx.world.locate(&runtime.program) };
+    let found = match runtime.kind {
+        _ if runtime.removed => None,
+        RuntimeKind::Practice => Some(cx.world.own_program()),
+        _ => cx.world.locate(&runtime.program),
+    };
     let path = found.as_ref().map(|path| path.to_string_lossy().into_owned());
     let online = runtime.enabled && path.is_some();
     if !probe && path == runtime.path && online == runtime.is_online() {

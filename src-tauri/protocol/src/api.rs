@@ -1,5 +1,7 @@
 //! The one API: every request, the type of its reply, and the changes that subscribers hear of.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 
 use crate::*;
@@ -60,6 +62,7 @@ calls! {
         SendMessage => Post,
         Chat => Task,
         KeepAsTask => Task,
+        StartTour => Task,
         StopTask => Task,
         StopRun => Run,
         StopAll => Vec<Task>,
@@ -103,6 +106,7 @@ calls! {
         ListTeams => Vec<Team>,
         ListSkills => Vec<Skill>,
         ListTasks => Vec<Task>,
+        CountTasks => BTreeMap<TaskStatus, u32>,
         GetTask => TaskDetail,
         GetThread => Vec<Post>,
         GetRecipients => Vec<String>,
@@ -110,7 +114,9 @@ calls! {
         GetReport => Report,
         ListRuns => Vec<Run>,
         GetRun => Run,
+        GetTimeline => Timeline,
         GetTranscript => Vec<Event>,
+        SearchTranscript => Matches,
         ListWakeups => Vec<Wakeup>,
         ListAutomations => Vec<Automation>,
         GetAutomation => Automation,
@@ -125,9 +131,11 @@ calls! {
         GetDiffs => Vec<FileDiff>,
         PreviewRestore => RestorePreview,
         GetDiskUse => DiskUse,
+        SuggestCheck => Option<String>,
         DraftPullRequest => PullRequestText,
         ListSettings => Vec<Setting>,
         GetUsage => Usage,
+        GetUsageOverTime => UsageOverTime,
         ListPrices => Vec<Price>,
     }
 }

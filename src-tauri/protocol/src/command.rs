@@ -174,6 +174,9 @@ plain! {
         pub task: TaskId,
     }
 
+    /// Gives the practice agent a task in a scratch folder, unless it has an open one.
+    pub struct StartTour {}
+
     /// Ends its work now. The reply comes at once; the run is final when its processes are gone.
     pub struct StopTask {
         pub task: TaskId,

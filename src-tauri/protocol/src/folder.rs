@@ -217,4 +217,7 @@ pub enum Inspection {
     Disk {
         known: DiskUse,
     },
+    Check {
+        project: PathBuf,
+    },
 }

@@ -32,6 +32,7 @@ mod task;
 mod team;
 mod thread;
 mod time;
+mod timeline;
 pub mod tool;
 mod transcript;
 pub mod typescript;
@@ -42,5 +43,5 @@ pub mod wire;
 pub use {
     agent::*, api::*, automation::*, beside::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*,
     progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*,
-    skill::*, task::*, team::*, thread::*, time::*, transcript::*, usage::*, wakeup::*,
+    skill::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*, usage::*, wakeup::*,
 };

@@ -1,6 +1,6 @@
 //! The requests that only read. They are answered with or without an engine.
 
-use crate::{HistoryEvent, Run, Scope, Spend, Task, TaskDetail, TaskId, TaskStatus, Time, UsageGroup};
+use crate::{HistoryEvent, Run, Scope, Spend, Task, TaskDetail, TaskId, TaskStatus, UsageGroup};
 
 plain! {
     pub struct GetStatus {}
@@ -12,11 +12,12 @@ plain! {
     /// Archived ones too.
     pub struct ListAgents {}
 
-    /// Newest first.
     #[derive(Default)]
     #[ts(optional_fields)]
-    pub struct ListTasks {
+    pub struct TaskQuery {
         pub project: Option<String>,
+        /// An agent or a team.
+        pub assignee: Option<String>,
         pub statuses: Option<Vec<TaskStatus>>,
         /// Left out, it is `task`.
         pub kind: Option<crate::TaskKind>,
@@ -24,9 +25,22 @@ plain! {
         pub search: Option<String>,
         /// The archived tasks in place of the others.
         pub archived: Option<bool>,
-        /// Only tasks older than this one, for paging.
-        pub before: Option<TaskId>,
+    }
+
+    /// Newest first.
+    #[derive(Default)]
+    #[ts(optional_fields)]
+    pub struct ListTasks {
+        #[serde(flatten)]
+        pub query: TaskQuery,
+        pub offset: Option<u32>,
         pub limit: Option<u32>,
+    }
+
+    /// By status. One that no task has is left out.
+    pub struct CountTasks {
+        #[serde(flatten)]
+        pub query: TaskQuery,
     }
 
     pub struct GetTask {
@@ -73,6 +87,24 @@ plain! {
         pub clip: Option<u32>,
     }
 
+    /// Looks through a whole run, blind to letter case, accents and spacing.
+    pub struct SearchTranscript {
+        pub run: String,
+        pub text: String,
+    }
+
+    pub struct Matches {
+        /// The `seq` of each event in which a match ends, in order.
+        pub events: Vec<u32>,
+        /// There are more than it lists.
+        pub more: bool,
+    }
+
+    /// The command that a project's files say runs its tests.
+    pub struct SuggestCheck {
+        pub project: String,
+    }
+
     /// Everything that needs the user, by kind and then oldest first. Of the work that is ready for review,
     /// the newest 200 tasks, newest first.
     pub struct GetInbox {}
@@ -98,8 +130,13 @@ plain! {
     #[ts(optional_fields)]
     pub struct GetUsage {
         pub by: UsageGroup,
-        /// Only runs that started at or after this time.
-        pub since: Option<Time>,
+        /// Only runs that started in this many days, today included.
+        pub days: Option<u32>,
+    }
+
+    pub struct GetUsageOverTime {
+        #[serde(flatten)]
+        pub of: GetUsage,
     }
 
     pub struct ListPrices {}

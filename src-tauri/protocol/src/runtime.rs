@@ -10,6 +10,8 @@ codes! {
         Copilot = "copilot",
         /// Any other command that speaks the Agent Client Protocol.
         Acp = "acp",
+        /// The tour's script. It is in no list, and its runs are in no usage totals.
+        Practice = "practice",
     }
 
     #[derive(Default)]

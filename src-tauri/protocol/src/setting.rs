@@ -33,6 +33,7 @@ codes! {
         TrustRepoConfig = "trust_repo_config",
         Notifications = "notifications",
         KeepAwake = "keep_awake",
+        TimeZone = "time_zone",
     }
 
     /// Where a setting's value comes from. Later ones win.

@@ -240,6 +240,8 @@ plain! {
         /// The user has its session open in a terminal.
         pub taken_over: bool,
         pub pull_request: Option<String>,
+        /// It is the tour's, and its agent is a script.
+        pub practice: bool,
         /// Set on a sub-task.
         pub parent: Option<TaskId>,
         pub status: TaskStatus,

@@ -1,6 +1,6 @@
 use std::ops::AddAssign;
 
-use crate::Millis;
+use crate::{FailureReason, Millis, Time};
 
 codes! {
     #[derive(Default)]
@@ -10,6 +10,12 @@ codes! {
         Model = "model",
         Project = "project",
         Day = "day",
+    }
+
+    pub enum Period {
+        Hour = "hour",
+        Day = "day",
+        Month = "month",
     }
 }
 
@@ -57,6 +63,25 @@ plain! {
         pub by: UsageGroup,
         pub rows: Vec<UsageRow>,
         pub total: Totals,
+        /// The commonest first.
+        pub failures: Vec<FailureCount>,
+    }
+
+    pub struct FailureCount {
+        pub reason: FailureReason,
+        pub title: String,
+        pub runs: u32,
+    }
+
+    pub struct UsagePoint {
+        pub start: Time,
+        pub rows: Vec<UsageRow>,
+    }
+
+    pub struct UsageOverTime {
+        pub period: Period,
+        /// One for every period up to now, oldest first.
+        pub points: Vec<UsagePoint>,
     }
 
     /// US dollars per million tokens.

@@ -30,7 +30,7 @@ pub fn interactive_args(
     let args = session.into_iter().flat_map(resume).chain(model.map(|model| format!("--model={model}")));
     // Codex's background server would keep the session after the user has left, and no run could resume it.
     let alone = (kind == RuntimeKind::Codex).then(|| "--no-daemon".to_owned());
-    (kind != RuntimeKind::Acp).then(|| args.chain(alone).collect())
+    kind.built_in().map(|_| args.chain(alone).collect())
 }
 
 /// For the thread, where the task's agents read it too. `changed` is `None` without checkpoints.

@@ -16,6 +16,7 @@ use crate::text;
 const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 /// No zone sets its clocks back by more.
 const CHANGE_MAX: TimeDelta = TimeDelta::hours(3);
+const CONTINENTS: [&str; 5] = ["Africa/", "America/", "Asia/", "Europe/", "Pacific/"];
 const CRON_CHARS: usize = 500;
 
 pub struct Calendar {
@@ -26,7 +27,21 @@ pub struct Calendar {
 
 pub fn zone(typed: &str) -> Result<Tz, Problem> {
     let name = text::search_key(typed).replace(' ', "_");
-    TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(&name)).ok_or_else(|| {
+    let named = |part: fn(&str) -> Option<&str>| {
+        TZ_VARIANTS
+            .into_iter()
+            .find(|zone| part(zone.name()).is_some_and(|part| part.eq_ignore_ascii_case(&name)))
+    };
+    // Only under a continent: Eastern is a zone in both Canada and the US.
+    let city = || {
+        named(|whole| {
+            whole
+                .rsplit_once('/')
+                .filter(|_| CONTINENTS.iter().any(|it| whole.starts_with(it)))
+                .map(|it| it.1)
+        })
+    };
+    named(|whole| Some(whole)).or_else(city).ok_or_else(|| {
         Problem::invalid(
             format!("“{}” is not a time zone.", excerpt(typed, 60)),
             "Give its IANA name, such as Europe/Berlin, America/New_York or UTC.",

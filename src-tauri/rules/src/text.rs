@@ -14,12 +14,32 @@ pub fn key(name: &str) -> String {
 
 /// As `key`, and blind to accents too.
 pub fn search_key(text: &str) -> String {
-    key(text).nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect()
+    let mut key = String::new();
+    push_search_key(&mut key, text);
+    key.trim_matches(' ').to_owned()
+}
+
+/// Keeps a space at either end, so that the pieces of a text add up to the key of the whole.
+pub fn push_search_key(key: &mut String, text: &str) {
+    let mut push = |c: char| match c {
+        '\u{300}'..='\u{36f}' => {}
+        'ς' => key.push('σ'),
+        _ if !is_blank(c) => key.push(c),
+        _ if !key.ends_with(' ') => key.push(' '),
+        _ => {}
+    };
+    match text.is_ascii() {
+        true => text.bytes().for_each(|byte| push(byte.to_ascii_lowercase().into())),
+        false => text.nfkd().flat_map(char::to_lowercase).for_each(push),
+    }
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || c == '\u{feff}'
 }
 
 fn one_line(text: &str) -> String {
-    let blank = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
-    text.split(blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 fn line(what: &str, text: &str, chars_max: usize) -> Result<String, Problem> {

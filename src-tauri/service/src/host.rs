@@ -14,6 +14,7 @@ use drover_protocol::{Problem, ProblemCode, Shutdown};
 
 use crate::{
     Client, Home, Result,
+    clock::{Clock, Lag},
     home::private_file,
     logs,
     machine::Machine,
@@ -36,6 +37,10 @@ impl Host {
     /// Fails with `EngineRunning` if another process owns the data folder. With `restart`, a supervisor
     /// starts that program if this process dies.
     pub fn start(home: &Home, restart: Option<crate::supervisor::Program>) -> Result<Self> {
+        Self::start_behind(home, restart, Lag::default())
+    }
+
+    pub fn start_behind(home: &Home, restart: Option<crate::supervisor::Program>, lag: Lag) -> Result<Self> {
         let (lock, engine) = take_over(home)?;
         let mut builder = tokio::runtime::Builder::new_multi_thread();
         let tasks = builder.worker_threads(2).enable_all().build().map_err(Problem::internal)?;
@@ -53,7 +58,7 @@ impl Host {
         let writer = thread::spawn(move || {
             // The login shell can take seconds. Queries are answered meanwhile, and commands wait.
             let machine = Machine { home, env: Arc::new((**env).clone()) };
-            let writer = Writer::new(engine, machine, inbox, tasks.handle().clone());
+            let writer = Writer::new(engine, machine, Clock::behind(lag), inbox, tasks.handle().clone());
             if catch_unwind(AssertUnwindSafe(|| writer.run(lanes))).is_err() {
                 // The keepers end the runs, and the supervisor starts an engine in a known state.
                 std::process::abort();
@@ -67,6 +72,11 @@ impl Host {
             drop(lock);
         });
         Ok(Self { mailbox, writer: Mutex::new(Some(writer)) })
+    }
+
+    /// Makes the engine look at its clock now.
+    pub fn tick(&self) {
+        drop(self.mailbox.send(Input::Tick));
     }
 
     /// Blocks until the engine has shut down, whoever asked it to.

@@ -6,6 +6,7 @@ mod client;
 mod clock;
 pub mod daemon;
 mod disk;
+pub mod export;
 mod folder;
 pub mod hidden;
 mod home;
@@ -28,6 +29,7 @@ mod watch;
 mod writer;
 
 pub use client::Client;
+pub use clock::Lag;
 pub use drover_agents::keeper::leave_terminal;
 pub use home::Home;
 pub use host::Host;

@@ -89,6 +89,10 @@ impl World for Machine {
         discovery::locate(program, &self.env)
     }
 
+    fn own_program(&self) -> PathBuf {
+        program("drover")
+    }
+
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
         crate::judge::judge(self, action, folder, rules).0
     }

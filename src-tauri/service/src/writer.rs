@@ -100,14 +100,20 @@ fn after(span: Millis) -> Instant {
 }
 
 impl Writer {
-    pub fn new(engine: Engine, machine: Machine, mailbox: Mailbox, tasks: tokio::runtime::Handle) -> Self {
+    pub fn new(
+        engine: Engine,
+        machine: Machine,
+        clock: Clock,
+        mailbox: Mailbox,
+        tasks: tokio::runtime::Handle,
+    ) -> Self {
         Self {
             triggers: Triggers::new(mailbox.clone(), tasks.clone()),
             engine,
             machine,
             mailbox,
             tasks,
-            clock: Clock::start(),
+            clock,
             runs: HashMap::new(),
             jobs: Jobs::default(),
             askers: HashMap::new(),

@@ -153,6 +153,7 @@ CREATE TABLE tasks (
     state TEXT GENERATED ALWAYS AS (activity ->> 'state')
 ) STRICT;
 CREATE INDEX tasks_by_project ON tasks (project, status);
+CREATE INDEX tasks_by_status ON tasks (kind, archived, status) WHERE NOT deleted;
 CREATE INDEX tasks_by_state ON tasks (state);
 CREATE INDEX tasks_by_root ON tasks (root) WHERE root IS NOT NULL;
 
@@ -208,6 +209,16 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_task ON runs (task);
 CREATE INDEX runs_by_start ON runs (started_at);
 CREATE INDEX runs_unfinished ON runs (task) WHERE finished_at IS NULL;
+CREATE INDEX runs_failed ON runs (finished_at) WHERE state = 'failed';
+
+-- What a run was doing from each moment on, until the next or its end.
+CREATE TABLE marks (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES runs,
+    at INTEGER NOT NULL,
+    cause TEXT NOT NULL
+) STRICT;
+CREATE INDEX marks_by_run ON marks (run);
 
 -- Where tasks work. A task's newest is its current one.
 CREATE TABLE folders (
@@ -402,8 +413,9 @@ CREATE TABLE usage (
 CREATE INDEX usage_by_run ON usage (run, model);
 CREATE INDEX usage_by_model ON usage (model);
 
--- Spend by the local day on which it was reported, as a run can go on past midnight.
-CREATE TABLE days (start_at INTEGER PRIMARY KEY, usd REAL NOT NULL, assumed INTEGER NOT NULL) STRICT;
+-- Spend by the quarter of an hour in which it was reported, as a run can go on past midnight. In every time
+-- zone a day is made of whole quarters.
+CREATE TABLE quarters (start_at INTEGER PRIMARY KEY, usd REAL NOT NULL, assumed INTEGER NOT NULL) STRICT;
 
 CREATE TABLE prices (model TEXT PRIMARY KEY, rates TEXT NOT NULL) STRICT, WITHOUT ROWID;
 

@@ -58,6 +58,11 @@ record! {
 }
 
 impl RuntimeRow {
+    /// The user can see it and give it agents.
+    pub fn is_listed(&self) -> bool {
+        !self.removed && self.kind != RuntimeKind::Practice
+    }
+
     pub fn is_online(&self) -> bool {
         self.offline_awake.is_none()
     }
@@ -77,14 +82,21 @@ impl Db {
         self.all("ORDER BY id", ())
     }
 
-    /// Oldest first, archived ones too.
+    /// Oldest first, archived ones too. The practice agent is nobody's to choose, so it is left out.
     pub fn agents(&self) -> Result<Vec<AgentRow>> {
-        self.all("ORDER BY id", ())
+        self.all("WHERE runtime NOT IN (SELECT id FROM runtimes WHERE kind = 'practice') ORDER BY id", ())
     }
 
     /// An agent in use comes before an archived one of the same name.
     pub fn agent_by_key(&self, key: &str) -> Result<Option<AgentRow>> {
         self.first("WHERE key = ? ORDER BY archived, id DESC", [key])
+    }
+
+    pub fn practice_agent(&self) -> Result<Option<i64>> {
+        self.value(
+            "SELECT min(id) FROM agents WHERE runtime IN (SELECT id FROM runtimes WHERE kind = 'practice')",
+            (),
+        )
     }
 
     pub fn instructions(&self, agent: i64) -> Result<String> {

@@ -58,6 +58,12 @@ impl Db {
         )
     }
 
+    /// For each run that asked the user, when the last of its gates was settled. `None` while one is not.
+    pub fn last_answers(&self, task: TaskId) -> Result<Vec<(i64, Option<Time>)>> {
+        let sql = "SELECT run, iif(count(*) = count(decided_at), max(decided_at)) FROM gates WHERE task = ? GROUP BY run";
+        self.rows(sql, [task], |row| row.try_into())
+    }
+
     /// The approvals whose action has not started, or has not ended.
     pub fn gates_in_use(&self, task: TaskId) -> Result<Vec<GateRow>> {
         let clause =

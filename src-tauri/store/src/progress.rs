@@ -1,5 +1,7 @@
 //! What caps are measured against, checklists, and the evidence that work is done.
 
+use std::ops::Range;
+
 use drover_protocol::{EvidenceKind, Millis, PlanItem, TaskId, Time};
 use rusqlite::Row;
 
@@ -59,18 +61,17 @@ impl Db {
         )
     }
 
-    pub fn used_on(&self, day: Time) -> Result<Used> {
+    pub fn spent_during(&self, times: Range<Time>) -> Result<Used> {
         let read = |row: &Row| Ok(Used { usd: row.get(0)?, assumed: row.get(1)?, tokens: 0.0 });
-        Ok(self
-            .rows("SELECT usd, assumed FROM days WHERE start_at = ?", [day], read)?
-            .pop()
-            .unwrap_or_default())
+        let sql = "SELECT max(total(usd), 0.0), total(assumed) > 0 FROM quarters WHERE start_at >= ? AND start_at < ?";
+        Ok(self.rows(sql, [times.start, times.end], read)?.pop().unwrap_or_default())
     }
 
-    pub fn add_to_day(&self, day: Time, usd: f64, assumed: bool) -> Result<()> {
-        let sql = "INSERT INTO days VALUES (?1, max(?2, 0.0), ?3)
-                   ON CONFLICT DO UPDATE SET usd = max(usd + ?2, 0.0), assumed = assumed OR ?3";
-        self.execute(sql, (day, usd, assumed)).map(drop)
+    /// `usd` is negative when a CLI corrects its figure.
+    pub fn add_spend(&self, at: Time, usd: f64, assumed: bool) -> Result<()> {
+        let sql = "INSERT INTO quarters VALUES (?1 - ?1 % 900000, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET usd = usd + ?2, assumed = assumed OR ?3";
+        self.execute(sql, (at, usd, assumed)).map(drop)
     }
 
     /// All the sub-tasks under a root, deleted ones too.

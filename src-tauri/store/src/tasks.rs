@@ -1,4 +1,5 @@
 use drover_protocol::{Activity, Hold, Priority, TaskId, TaskKind, TaskStatus, Time, tally::Tally};
+use rusqlite::{ToSql, params_from_iter};
 
 use crate::{Db, Json, Result};
 
@@ -45,12 +46,35 @@ record! {
 pub struct TaskFilter {
     pub kind: Option<TaskKind>,
     pub project: Option<i64>,
+    pub assignee: Option<i64>,
+    pub team: Option<i64>,
     pub statuses: Option<Vec<TaskStatus>>,
     /// Each must be in `search` or in the id.
     pub words: Vec<String>,
     pub archived: bool,
-    pub before: Option<TaskId>,
+    pub offset: u32,
     pub limit: Option<u32>,
+}
+
+impl TaskFilter {
+    /// Only what is set is asked for, so that an index alone can answer most lists.
+    fn clause(&self) -> (String, Vec<Box<dyn ToSql + '_>>) {
+        fn term<'a>(sql: &'a str, value: Option<impl ToSql + 'a>) -> Option<(&'a str, Box<dyn ToSql + 'a>)> {
+            Some((sql, Box::new(value?)))
+        }
+        let has_words = "NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr('t-' || tasks.id || ' ' || search, value))";
+        let terms = [
+            term("archived = ?", Some(self.archived)),
+            term("kind = ?", self.kind),
+            term("project = ?", self.project),
+            term("assignee = ?", self.assignee),
+            term("team = ?", self.team),
+            term("status IN (SELECT value FROM json_each(?))", self.statuses.as_ref().map(Json)),
+            term(has_words, (!self.words.is_empty()).then_some(Json(&self.words))),
+        ];
+        let (sql, values): (Vec<_>, _) = terms.into_iter().flatten().unzip();
+        (format!("WHERE NOT deleted AND {}", sql.join(" AND ")), values)
+    }
 }
 
 impl Db {
@@ -60,24 +84,16 @@ impl Db {
 
     /// Newest first.
     pub fn tasks(&self, filter: &TaskFilter) -> Result<Vec<TaskRow>> {
-        let TaskFilter { kind, project, statuses, words, archived, before, limit } = filter;
-        self.all(
-            "WHERE id < ?1 AND NOT deleted AND archived = ?2 AND (?3 IS NULL OR project = ?3)
-               AND (?4 IS NULL OR status IN (SELECT value FROM json_each(?4)))
-               AND (?5 = '[]' OR NOT EXISTS
-                    (SELECT 1 FROM json_each(?5) WHERE NOT instr('t-' || tasks.id || ' ' || search, value)))
-               AND (?7 IS NULL OR kind = ?7)
-             ORDER BY id DESC LIMIT ?6",
-            (
-                before.unwrap_or(TaskId(i64::MAX)),
-                archived,
-                project,
-                statuses.as_ref().map(Json),
-                Json(words),
-                limit.map_or(-1, i64::from),
-                kind,
-            ),
-        )
+        let (clause, mut values) = filter.clause();
+        values.extend([Box::new(filter.limit.map_or(-1, i64::from)) as _, Box::new(filter.offset) as _]);
+        let page = format!("SELECT id FROM tasks {clause} ORDER BY id DESC LIMIT ? OFFSET ?");
+        self.all(&format!("WHERE id IN ({page}) ORDER BY id DESC"), params_from_iter(values))
+    }
+
+    pub fn task_counts(&self, filter: &TaskFilter) -> Result<Vec<(TaskStatus, u32)>> {
+        let (clause, values) = filter.clause();
+        let sql = format!("SELECT status, count(*) FROM tasks {clause} GROUP BY status");
+        self.rows(&sql, params_from_iter(values), |row| row.try_into())
     }
 
     /// The tasks that are moving, or that stopped short of completing. Oldest first.

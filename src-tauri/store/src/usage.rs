@@ -1,9 +1,9 @@
 //! Tokens, costs and the user's prices.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
-use drover_protocol::{Millis, Rates, TaskId, Time, Tokens, UsageGroup};
-use rusqlite::{Params, Row};
+use drover_protocol::{FailureReason, Millis, Rates, TaskId, Time, Tokens, UsageGroup};
+use rusqlite::{Row, params_from_iter};
 
 use crate::{Db, Json, Result};
 
@@ -36,6 +36,16 @@ impl UsageRow {
     }
 }
 
+/// Which started runs to add up.
+#[derive(Debug, Clone)]
+pub enum Among {
+    Task(TaskId),
+    /// Those that started then, but for the practice agent's.
+    Started(Range<Time>),
+}
+
+const NO_PRACTICE: &str = "runtime IS NOT (SELECT id FROM runtimes WHERE kind = 'practice')";
+
 /// What some started runs add up to.
 #[derive(Debug, Clone, Default)]
 pub struct Sums {
@@ -63,7 +73,24 @@ fn read_sums(row: &Row) -> rusqlite::Result<Sums> {
 }
 
 impl Db {
-    fn sums(&self, key: &str, filter: &str, params: impl Params) -> Result<Vec<Sums>> {
+    /// With no `by`, or by day, which only the caller can tell apart, there is at most one row.
+    pub fn grouped_sums(&self, among: Among, by: Option<UsageGroup>) -> Result<Vec<Sums>> {
+        let key = match by {
+            Some(UsageGroup::Agent) => "(SELECT name FROM agents WHERE id = agent)",
+            Some(UsageGroup::Model) => "model",
+            Some(UsageGroup::Project) => {
+                "(SELECT coalesce(name, '(no project)') FROM tasks LEFT JOIN projects ON projects.id = project
+                  WHERE tasks.id = task)"
+            }
+            Some(UsageGroup::Day) | None => "''",
+        };
+        let (filter, params) = match among {
+            Among::Task(task) => ("task = ? AND +started_at IS NOT NULL".to_owned(), vec![task.0]),
+            Among::Started(times) => (
+                format!("started_at >= ? AND started_at < ? AND {NO_PRACTICE}"),
+                vec![times.start.0, times.end.0],
+            ),
+        };
         // The inner query leaves one row per run and key, so that a run with two models counts once.
         let sql = format!(
             "SELECT key, total(input), total(output), total(cache_read), total(cache_write), sum(cost),
@@ -74,44 +101,27 @@ impl Db {
                    FROM runs LEFT JOIN usage ON usage.run = runs.id WHERE {filter} GROUP BY runs.id, 1)
              WHERE key IS NOT NULL GROUP BY key"
         );
-        self.rows(&sql, params, read_sums)
+        self.rows(&sql, params_from_iter(params), read_sums)
     }
 
-    pub fn task_sums(&self, task: TaskId) -> Result<Sums> {
-        Ok(self.sums("''", "task = ? AND +started_at IS NOT NULL", [task])?.pop().unwrap_or_default())
+    pub fn sums(&self, among: Among) -> Result<Sums> {
+        Ok(self.grouped_sums(among, None)?.pop().unwrap_or_default())
     }
 
-    pub fn sums_since(&self, since: Time) -> Result<Sums> {
-        Ok(self.sums("''", "started_at >= ?", [since])?.pop().unwrap_or_default())
+    /// When the first run that counts started, at or after `since`.
+    pub fn first_start(&self, since: Time) -> Result<Option<Time>> {
+        let first =
+            format!("SELECT started_at FROM runs WHERE started_at >= ? AND {NO_PRACTICE} ORDER BY 1 LIMIT 1");
+        self.value(&format!("SELECT ({first})"), [since])
     }
 
-    pub fn grouped_sums(&self, by: UsageGroup, since: Time) -> Result<Vec<Sums>> {
-        let key = match by {
-            UsageGroup::Agent => "(SELECT name FROM agents WHERE id = agent)",
-            UsageGroup::Model => "model",
-            UsageGroup::Project => {
-                "(SELECT coalesce(name, '(no project)') FROM tasks LEFT JOIN projects ON projects.id = project
-                  WHERE tasks.id = task)"
-            }
-            UsageGroup::Day => "date(started_at / 1000, 'unixepoch', 'localtime')",
-        };
-        self.sums(key, "started_at >= ?", [since])
-    }
-
-    /// The local midnight that began the day of `now`.
-    pub fn start_of_day(&self, now: Time) -> Result<Time> {
-        self.value(
-            "SELECT 1000 * unixepoch(? / 1000, 'unixepoch', 'localtime', 'start of day', 'utc')",
-            [now],
-        )
-    }
-
-    /// The local midnight that ends it.
-    pub fn end_of_day(&self, now: Time) -> Result<Time> {
-        self.value(
-            "SELECT 1000 * unixepoch(? / 1000, 'unixepoch', 'localtime', 'start of day', '+1 day', 'utc')",
-            [now],
-        )
+    /// How many runs have failed for each reason, the commonest first.
+    pub fn failures_since(&self, since: Time) -> Result<Vec<(FailureReason, u32)>> {
+        let sql = format!(
+            "SELECT ending ->> '$.failed.reason', count(*) FROM runs INDEXED BY runs_failed
+             WHERE state = 'failed' AND finished_at >= ? AND {NO_PRACTICE} GROUP BY 1 ORDER BY 2 DESC, 1"
+        );
+        self.rows(&sql, [since], |row| row.try_into())
     }
 
     pub fn usage_of(&self, run: i64) -> Result<Vec<UsageRow>> {

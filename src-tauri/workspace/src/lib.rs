@@ -3,6 +3,7 @@
 //! Every call blocks, and any may be made from several threads at once. Nothing here knows of tasks
 //! or runs: keeping agents out of a folder while it is restored, merged or removed is up to the caller.
 
+mod check;
 mod checkpoint;
 mod commit;
 mod diff;
@@ -16,6 +17,7 @@ mod touched;
 mod worktree;
 
 pub use {
+    check::suggest_check,
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     files::disk_use,
     git::Git,

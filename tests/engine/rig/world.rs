@@ -90,6 +90,10 @@ impl World for FakeWorld {
         self.programs.contains(program).then(|| Path::new("/bin").join(program))
     }
 
+    fn own_program(&self) -> PathBuf {
+        "/bin/drover".into()
+    }
+
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
         let place =
             drover_policy::Place { folder, home: Path::new("/home"), temp: &[], protected: &[], disk: self };

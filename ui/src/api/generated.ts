@@ -297,12 +297,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -329,6 +329,27 @@ export type Comparison = { folder: number,
 unmerged: boolean, from: string, to: string, };
 
 export type Condition = { "kind": "at", at: Time, } | { "kind": "every", every_ms: number, } | { "kind": "status", task: TaskId, status: TaskStatus, } | { "kind": "sub_tasks" } | { "kind": "command", command: string, };
+
+/**
+ * By status. One that no task has is left out.
+ */
+export type CountTasks = { project?: string,
+/**
+ * An agent or a team.
+ */
+assignee?: string, statuses?: Array<TaskStatus>,
+/**
+ * Left out, it is `task`.
+ */
+kind?: TaskKind,
+/**
+ * Words that the title or id must hold.
+ */
+search?: string,
+/**
+ * The archived tasks in place of the others.
+ */
+archived?: boolean, };
 
 /**
  * Removes its text, thread and transcripts. Its spend stays in the usage totals.
@@ -487,6 +508,8 @@ export type EvidenceKind = "check" | "audit";
  */
 export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed" | "unknown";
 
+export type FailureCount = { reason: FailureReason, title: string, runs: number, };
+
 export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "skill_bundle_unavailable" | "agent_blocked" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
 
 export type FileDiff = { hunks: Array<Hunk>, binary: boolean,
@@ -620,6 +643,11 @@ export type GetTask = { task: TaskId, };
 export type GetThread = { task: TaskId, };
 
 /**
+ * Where a task's time and money went.
+ */
+export type GetTimeline = { task: TaskId, };
+
+/**
  * A page of events in order. It ends early at a few MiB, so only an empty page marks the end.
  */
 export type GetTranscript = { run: string,
@@ -638,9 +666,15 @@ clip?: number, };
 
 export type GetUsage = { by: UsageGroup,
 /**
- * Only runs that started at or after this time.
+ * Only runs that started in this many days, today included.
  */
-since?: Time, };
+days?: number, };
+
+export type GetUsageOverTime = { by: UsageGroup,
+/**
+ * Only runs that started in this many days, today included.
+ */
+days?: number, };
 
 /**
  * Starts merging the base into the worktree, and asks the agent to settle the conflicts. The reply is
@@ -780,7 +814,11 @@ export type ListSkills = Record<symbol, never>;
 /**
  * Newest first.
  */
-export type ListTasks = { project?: string, statuses?: Array<TaskStatus>,
+export type ListTasks = { offset?: number, limit?: number, project?: string,
+/**
+ * An agent or a team.
+ */
+assignee?: string, statuses?: Array<TaskStatus>,
 /**
  * Left out, it is `task`.
  */
@@ -792,11 +830,7 @@ search?: string,
 /**
  * The archived tasks in place of the others.
  */
-archived?: boolean,
-/**
- * Only tasks older than this one, for paging.
- */
-before?: TaskId, limit?: number, };
+archived?: boolean, };
 
 export type ListTeams = Record<symbol, never>;
 
@@ -804,6 +838,16 @@ export type ListTeams = Record<symbol, never>;
  * Oldest first.
  */
 export type ListWakeups = { task?: TaskId, };
+
+export type Matches = {
+/**
+ * The `seq` of each event in which a match ends, in order.
+ */
+events: Array<number>,
+/**
+ * There are more than it lists.
+ */
+more: boolean, };
 
 export type Member = { agent: string,
 /**
@@ -870,6 +914,8 @@ export type PauseAll = Record<symbol, never>;
 export type PauseTask = { task: TaskId, };
 
 export type PausedBy = "user" | "failures";
+
+export type Period = "hour" | "day" | "month";
 
 export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, add: boolean, } | { "kind": "scratch" };
 
@@ -980,12 +1026,12 @@ updated: boolean, };
 
 export type PullRequestText = { title: string, body: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTranscript" } & GetTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListSkills: Array<Skill>, ListTasks: Array<Task>, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTranscript: Array<Event>, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1175,7 +1221,7 @@ problem: Problem | null, };
 /**
  * Which CLI a runtime is, and so how Drover talks to it.
  */
-export type RuntimeKind = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "acp";
+export type RuntimeKind = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "acp" | "practice";
 
 export type SavedAutomation = {
 /**
@@ -1220,6 +1266,11 @@ export type SchedulePreview = { coming: Array<Time>, cron: string, zone: string,
 words: string, };
 
 export type Scope = { "kind": "global" } | { "kind": "project", project: string, } | { "kind": "task", task: TaskId, };
+
+/**
+ * Looks through a whole run, blind to letter case, accents and spacing.
+ */
+export type SearchTranscript = { run: string, text: string, };
 
 /**
  * Sends the comments to the agent as one message.
@@ -1269,7 +1320,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake" | "time_zone";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -1294,6 +1345,21 @@ export type SkillSource = { "kind": "folder", path: string, } | { "kind": "git",
 export type SkipReason = "still_active" | "missed" | "repeat" | "paused";
 
 /**
+ * A stretch of a run's life.
+ */
+export type Span = { kind: SpanKind, cause: Cause,
+/**
+ * The cause in a few words.
+ */
+label: string, from: Time,
+/**
+ * Null while it lasts.
+ */
+to: Time | null, };
+
+export type SpanKind = "queue" | "wait" | "work" | "gate";
+
+/**
  * An estimate of cost.
  */
 export type Spend = {
@@ -1315,6 +1381,11 @@ export type StartTask = { task: TaskId,
  */
 fresh: boolean, };
 
+/**
+ * Gives the practice agent a task in a scratch folder, unless it has an open one.
+ */
+export type StartTour = Record<symbol, never>;
+
 export type Status = { engine: EngineStatus,
 /**
  * The open tasks that are moving, or that stopped short of completing.
@@ -1333,6 +1404,11 @@ export type StopRun = { run: string, };
  * Ends its work now. The reply comes at once; the run is final when its processes are gone.
  */
 export type StopTask = { task: TaskId, };
+
+/**
+ * The command that a project's files say runs its tests.
+ */
+export type SuggestCheck = { project: string, };
 
 /**
  * Stops the task, and holds its folder for as long as the caller holds the task's takeover lock.
@@ -1360,6 +1436,10 @@ read_only: boolean,
  * The user has its session open in a terminal.
  */
 taken_over: boolean, pull_request: string | null,
+/**
+ * It is the tour's, and its agent is a script.
+ */
+practice: boolean,
 /**
  * Set on a sub-task.
  */
@@ -1427,6 +1507,10 @@ read_only: boolean,
  */
 taken_over: boolean, pull_request: string | null,
 /**
+ * It is the tour's, and its agent is a script.
+ */
+practice: boolean,
+/**
  * Set on a sub-task.
  */
 parent: TaskId | null, status: TaskStatus, priority: Priority,
@@ -1481,6 +1565,74 @@ members: Array<Member>, };
  */
 export type Time = string;
 
+export type Timeline = {
+/**
+ * Oldest first.
+ */
+runs: Array<TimelineRun>, total: Totals, by_agent: Array<UsageRow>, by_model: Array<UsageRow>, failed: number, cancelled: number, };
+
+export type TimelineRun = {
+/**
+ * In order. A parked gate's comes after the run's end.
+ */
+spans: Array<Span>, id: RunId, task: TaskId, agent: string, runtime: string, trigger: Trigger, state: RunState,
+/**
+ * It has been told to end, and its processes are not gone yet.
+ */
+stopping: boolean,
+/**
+ * It is waiting at a gate.
+ */
+gated: boolean, attempt: number,
+/**
+ * The run that it retries or reruns.
+ */
+follows: RunId | null,
+/**
+ * The agent whose provider was held, and whose run this would have been.
+ */
+stands_in_for: string | null,
+/**
+ * It is an audit, or a retry of one.
+ */
+audit: boolean, failure_reason: FailureReason | null,
+/**
+ * The failure in the CLI's own words, or in Drover's if the CLI said nothing.
+ */
+error: string | null,
+/**
+ * The failure's name for people, such as "Not signed in".
+ */
+failure_title: string | null, advice: string | null, cancelled_by: Canceller | null,
+/**
+ * The task whose run holds the folder that this one waits for.
+ */
+held_by: TaskId | null, workdir: string | null,
+/**
+ * Between its two checkpoints. Null until it is final, and if either is missing.
+ */
+files_changed: number | null, session: string | null, tokens: Tokens, models: Array<ModelUsage>,
+/**
+ * The length of its transcript.
+ */
+events: number, created_at: Time,
+/**
+ * When a deferred run is due.
+ */
+start_at: Time | null, started_at: Time | null, finished_at: Time | null,
+/**
+ * Working time, without sleep or time at a gate. While it runs, as of its last output.
+ */
+working_ms: number,
+/**
+ * Null if none of the usage has a price.
+ */
+cost_usd: number | null,
+/**
+ * Some usage has no price or was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean, };
+
 /**
  * When a message reaches an agent that is working.
  */
@@ -1505,9 +1657,21 @@ cost_at_least: boolean, };
 
 export type Trigger = "assignment" | "mention" | "message" | "automation" | "wakeup" | "retry" | "rerun" | "loop" | "audit";
 
-export type Usage = { by: UsageGroup, rows: Array<UsageRow>, total: Totals, };
+export type Usage = { by: UsageGroup, rows: Array<UsageRow>, total: Totals,
+/**
+ * The commonest first.
+ */
+failures: Array<FailureCount>, };
 
 export type UsageGroup = "agent" | "model" | "project" | "day";
+
+export type UsageOverTime = { period: Period,
+/**
+ * One for every period up to now, oldest first.
+ */
+points: Array<UsagePoint>, };
+
+export type UsagePoint = { start: Time, rows: Array<UsageRow>, };
 
 export type UsageRow = {
 /**

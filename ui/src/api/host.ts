@@ -5,7 +5,17 @@ import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { open } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
-import type { Attachment, Change, Command, CommandReplies, Query, QueryReplies, TaskId } from "./generated";
+import type {
+  Attachment,
+  Change,
+  Command,
+  CommandReplies,
+  GetUsage,
+  Query,
+  QueryReplies,
+  RunId,
+  TaskId,
+} from "./generated";
 
 export type CommandType = keyof CommandReplies;
 export type QueryType = keyof QueryReplies;
@@ -79,6 +89,19 @@ export function watchDrops(onHover: (held: boolean) => void, onDrop: (paths: str
 /** Opens the task's session in the user's terminal. */
 export function takeOver(task: TaskId): Promise<void> {
   return invoke("take_over", { task });
+}
+
+/** Both ask where to save, and give the path, or null if the user cancels. */
+export function exportUsage(usage: GetUsage): Promise<string | null> {
+  return invoke("export_usage", { usage });
+}
+
+export function exportTranscript(run: RunId, name: string): Promise<string | null> {
+  return invoke("export_transcript", { run, name });
+}
+
+export function transcriptText(run: RunId): Promise<string> {
+  return invoke("transcript_text", { run });
 }
 
 export function openLink(url: string): Promise<void> {

@@ -6,8 +6,9 @@ import { cache } from "./read";
 import { isStale } from "./stale";
 
 const REFRESH_GAP_MS = 80;
-/** Listing a task's changes starts several git processes, and a working run changes its task often. */
-const CHANGES_GAP_MS = 1500;
+/** A working run changes its task often, and these start git or add up every run there is. */
+const COSTLY: unknown[] = ["GetChanges", "GetUsage", "GetUsageOverTime"] satisfies QueryType[];
+const COSTLY_GAP_MS = 1500;
 
 const refreshers = new WeakMap<Query, () => void>();
 const transcriptWatchers = new Set<{ run: RunId; grew: () => void }>();
@@ -38,7 +39,7 @@ function refresh(read: Query): void {
         if (read.state.fetchStatus === "fetching") await Promise.allSettled([read.promise]);
         await cache.invalidateQueries({ queryKey: read.queryKey, exact: true });
       },
-      read.queryKey[0] === "GetChanges" ? CHANGES_GAP_MS : REFRESH_GAP_MS,
+      COSTLY.includes(read.queryKey[0]) ? COSTLY_GAP_MS : REFRESH_GAP_MS,
     );
   refreshers.set(read, refresher);
   refresher();

@@ -10,16 +10,25 @@ export const cache = new QueryClient({
   },
 });
 
-/** With `keep`, the last reply stays on screen while one for new arguments is read. With `off`, nothing is read. */
+type Options = {
+  /** The last reply stays on screen while one for new arguments is read. */
+  keep?: boolean;
+  /** Nothing is read. */
+  off?: boolean;
+  /** The reply is forgotten as soon as nothing shows it. */
+  brief?: boolean;
+};
+
 export function useRead<T extends QueryType>(
   type: T,
   args: Args<T>,
-  { keep = false, off = false }: { keep?: boolean; off?: boolean } = {},
+  { keep, off, brief }: Options = {},
 ): UseQueryResult<QueryReplies[T]> {
   return useQuery<QueryReplies[T]>({
     queryKey: [type, args],
     queryFn: () => query(type, args),
     enabled: !off,
+    ...(brief && { gcTime: 0 }),
     placeholderData: keep ? keepPreviousData : undefined,
   });
 }

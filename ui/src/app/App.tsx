@@ -5,6 +5,7 @@ import { ChatsPage } from "../features/chats/ChatsPage";
 import { GateDialog } from "../features/gates/GateDialog";
 import { InboxPage } from "../features/inbox/InboxPage";
 import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
+import { Palette } from "../features/palette/Palette";
 import { AddProjectDialog } from "../features/projects/AddProjectDialog";
 import { SettingsPage } from "../features/settings/SettingsPage";
 import { TaskPage } from "../features/task/TaskPage";
@@ -15,7 +16,7 @@ import { Boundary } from "../kit/Boundary";
 import { ProblemNote } from "../kit/ProblemNote";
 import { useStore } from "../lib/store";
 import { MenuBar } from "./MenuBar";
-import { dialog, gateDialog, type Route, route } from "./route";
+import { dialog, gateDialog, palette, type Route, route } from "./route";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { Toast } from "./Toast";
@@ -25,6 +26,7 @@ export function App(): ReactNode {
   const at = useStore(route);
   const open = useStore(dialog);
   const gate = useStore(gateDialog);
+  const sought = useStore(palette);
   const close = (): void => dialog.set(null);
   return (
     <div className="frame">
@@ -41,6 +43,7 @@ export function App(): ReactNode {
         <NewTaskDialog project={at.view === "tasks" ? at.project : undefined} onClose={close} />
       )}
       {open === "add-project" && <AddProjectDialog onClose={close} />}
+      {sought !== null && <Palette initial={sought} onClose={() => palette.set(null)} />}
       {gate && <GateDialog key={gate.gate} {...gate} />}
     </div>
   );
@@ -63,7 +66,7 @@ function View({ at }: { at: Route }): ReactNode {
     case "usage":
       return <UsagePage />;
     case "settings":
-      return <SettingsPage section={at.section} />;
+      return <SettingsPage at={at} />;
   }
 }
 

@@ -2,13 +2,15 @@ import { type ReactNode, useEffect } from "react";
 import type { TaskId } from "../api/generated";
 import { describeView } from "../api/host";
 import { useRead } from "../api/read";
-import { runActions } from "../features/task/actions";
+import { moves, runActions } from "../features/task/actions";
+import { useShortcuts } from "../lib/shortcuts";
 import { useStore } from "../lib/store";
+import { useCommands } from "./commands";
 import { runItems } from "./intents";
-import type { Route } from "./route";
+import { palette, type Route } from "./route";
 import { type Selection, selectedRow } from "./selection";
 
-/** Draws nothing: it keeps the native menu bar and the window's title in step with the page. */
+/** Draws nothing: it keeps the native menu bar, the palette and the window's title in step with the page. */
 export function MenuBar({ at }: { at: Route }): ReactNode {
   const row = useStore(selectedRow);
   const open = at.view === "task" ? at.task : null;
@@ -20,6 +22,8 @@ function Selected({ selection, open }: { selection: Selection; open: TaskId | nu
   const task = useRead("GetTask", { task: selection.task }).data;
   const runs = useRead("ListRuns", { task: selection.task }).data;
   const actions = task && runs ? runActions(task, runs, selection) : [];
+  useCommands(selection.task, [...actions, ...(task ? moves(task) : [])]);
+  useShortcuts({ s: () => palette.set("Move to ") });
   useEffect(() => {
     runItems.set(Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect])));
     return () => runItems.set({});

@@ -1,36 +1,19 @@
-import {
-  Bot,
-  ChartColumn,
-  Inbox,
-  ListTodo,
-  type LucideIcon,
-  MessagesSquare,
-  Settings,
-  SquarePen,
-  Zap,
-} from "lucide-react";
+import { Search, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read";
 import { ProjectNav } from "../features/projects/ProjectNav";
 import { Button } from "../kit/Button";
 import { MOD, useShortcuts } from "../lib/shortcuts";
-import { dialog, go, listOf, type Route } from "./route";
-
-const VIEWS: { view: Exclude<Route["view"], "task">; label: string; icon: LucideIcon }[] = [
-  { view: "inbox", label: "Needs you", icon: Inbox },
-  { view: "tasks", label: "Tasks", icon: ListTodo },
-  { view: "chats", label: "Chats", icon: MessagesSquare },
-  { view: "automations", label: "Automations", icon: Zap },
-  { view: "agents", label: "Agents", icon: Bot },
-  { view: "usage", label: "Usage", icon: ChartColumn },
-  { view: "settings", label: "Settings", icon: Settings },
-];
+import { dialog, go, listOf, palette, type Route } from "./route";
+import { VIEWS } from "./views";
 
 export function Sidebar({ at }: { at: Route }): ReactNode {
   const newTask = (): void => dialog.set("new-task");
   useShortcuts({
     c: newTask,
     "mod+n": newTask,
+    "mod+k": () => palette.set(""),
+    "?": () => go({ view: "settings", section: "Shortcuts" }),
     "mod+,": () => go({ view: "settings" }),
     ...Object.fromEntries(VIEWS.map(({ view }, index) => [`mod+${index + 1}`, () => go({ view })])),
   });
@@ -45,6 +28,18 @@ export function Sidebar({ at }: { at: Route }): ReactNode {
         <kbd>C</kbd>
       </Button>
       <ul>
+        <li>
+          <button
+            type="button"
+            className="nav-item"
+            aria-label="Search and commands"
+            onClick={() => palette.set("")}
+          >
+            <Search />
+            <span className="grow">Search</span>
+            <kbd>{MOD} K</kbd>
+          </button>
+        </li>
         {VIEWS.map(({ view, label, icon: Icon }, index) => (
           <li key={view}>
             <button

@@ -1,21 +1,42 @@
+import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { ProblemNote } from "../kit/ProblemNote";
 import { createStore, useStore } from "../lib/store";
 
-const refusal = createStore<unknown>(null);
+const NEWS_MS = 5000;
+
+const toast = createStore<{ problem: unknown } | { news: string } | null>(null);
 
 /** For work chosen from a menu, which is gone by the time a refusal comes. */
 export function attempt(work: () => Promise<unknown>): void {
-  refusal.set(null);
-  work().catch(refusal.set);
+  toast.set(null);
+  work().catch((problem) => toast.set({ problem }));
+}
+
+/** For work that leaves nothing on screen to show that it was done. */
+export function announce(news: string): void {
+  const shown = { news };
+  toast.set(shown);
+  setTimeout(() => toast.get() === shown && toast.set(null), NEWS_MS);
+}
+
+export function announceSaved(path: string | null): void {
+  if (path) announce(`Saved as ${path}`);
 }
 
 export function Toast(): ReactNode {
-  const problem = useStore(refusal);
-  if (!problem) return null;
+  const shown = useStore(toast);
   return (
-    <div className="toast">
-      <ProblemNote problem={problem} onDismiss={() => refusal.set(null)} />
+    <div className="toast" role="status">
+      {shown && "problem" in shown && (
+        <ProblemNote problem={shown.problem} onDismiss={() => toast.set(null)} />
+      )}
+      {shown && "news" in shown && (
+        <p className="row selectable">
+          <Check data-tone="success" />
+          {shown.news}
+        </p>
+      )}
     </div>
   );
 }

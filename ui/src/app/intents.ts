@@ -1,6 +1,7 @@
 import { type Intent, openLogFolder } from "../api/host";
+import { startTour } from "../features/tour/start";
 import { createStore } from "../lib/store";
-import { dialog, gateDialog, go } from "./route";
+import { dialog, gateDialog, go, palette } from "./route";
 import { attempt } from "./Toast";
 
 type Items = Record<string, () => void>;
@@ -19,6 +20,8 @@ const PLACES: Items = {
   shortcuts: () => go({ view: "settings", section: "Shortcuts" }),
   new_task: () => dialog.set("new-task"),
   add_project: () => dialog.set("add-project"),
+  palette: () => palette.set(""),
+  tour: () => attempt(startTour),
   logs: () => attempt(openLogFolder),
 };
 

@@ -10,12 +10,15 @@ export type Route =
   | { view: "automations"; automation?: string }
   | { view: "agents"; runtime?: string }
   | { view: "usage" }
-  | { view: "settings"; section?: string };
+  | { view: "settings"; section?: string; project?: string };
 
 export const route = createStore<Route>({ view: "tasks" });
 
 /** The dialogs that can be opened from anywhere. */
 export const dialog = createStore<"new-task" | "add-project" | null>(null);
+
+/** What the command palette opens with, while it is open. */
+export const palette = createStore<string | null>(null);
 
 /** `focus` is set when the user has already said which way they lean. */
 export type GateRequest = { gate: string; focus?: "approve" | "note" };

@@ -9,7 +9,10 @@ import "./modal.css";
 type Props = {
   title: string;
   onClose: () => void;
-  wide?: boolean;
+  /** `full` is for a chart. */
+  wide?: boolean | "full";
+  /** It shows no title and no close button. */
+  bare?: boolean;
   /** A click outside does not close it, because what was typed would be lost. */
   sticky?: boolean;
   /** What takes the focus, if not the first control. */
@@ -17,17 +20,19 @@ type Props = {
   children: ReactNode;
 };
 
-export function Modal({ title, onClose, wide, sticky, initialFocus, children }: Props): ReactNode {
+export function Modal({ title, onClose, wide, bare, sticky, initialFocus, children }: Props): ReactNode {
   return (
     <Dialog.Root open onOpenChange={onClose} disablePointerDismissal={sticky}>
       <Dialog.Portal>
         <Dialog.Backdrop className="modal-backdrop" />
         <Dialog.Popup className="modal" data-wide={wide} initialFocus={initialFocus}>
-          <Dialog.Title className="modal-title truncate">{title}</Dialog.Title>
+          <Dialog.Title className={bare ? "unseen" : "modal-title truncate"}>{title}</Dialog.Title>
           {children}
-          <div className="modal-close">
-            <IconButton icon={X} label="Close" small onClick={onClose} />
-          </div>
+          {!bare && (
+            <div className="modal-close">
+              <IconButton icon={X} label="Close" small onClick={onClose} />
+            </div>
+          )}
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>

@@ -37,7 +37,7 @@ type SectionProps = { title: string; note?: string; actions?: ReactNode; childre
 
 export function Section({ title, note, actions, children }: SectionProps): ReactNode {
   return (
-    <section className="section" aria-label={title}>
+    <section className="section" aria-label={title} tabIndex={-1}>
       <header>
         <div className="grow">
           <h2>{title}</h2>

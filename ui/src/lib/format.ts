@@ -1,4 +1,5 @@
 import type { Spend, Time, Tokens } from "../api/generated";
+import { inZone } from "./zone";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -10,28 +11,21 @@ const decimals = (digits: number): Intl.NumberFormat =>
 const CENTS = decimals(2);
 const SMALL = decimals(4);
 const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const DAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-});
-const WEEKDAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, {
-  weekday: "short",
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-});
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const CLOCK = inZone({ timeStyle: "short" });
+const DAY_AND_CLOCK = inZone({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const DATE = inZone({ dateStyle: "medium" });
+const UTC_DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 
 /** Small sums keep four decimals, so that real spend never reads as zero. */
 export function dollars(usd: number): string {
   if (usd <= 0) return `$${CENTS.format(0)}`;
   if (usd < 0.0001) return `<$${SMALL.format(0.0001)}`;
   return `$${(usd < 0.1 ? SMALL : CENTS).format(usd)}`;
+}
+
+/** For an axis, whose values are round. */
+export function roundDollars(usd: number): string {
+  return `$${usd.toLocaleString(undefined, { minimumFractionDigits: usd % 1 ? 2 : 0, maximumFractionDigits: 6 })}`;
 }
 
 export function spend({ cost_usd, cost_at_least }: Spend): string {
@@ -83,24 +77,25 @@ export function duration(ms: number): string {
 export function ago(time: Time, now: number): string {
   const ms = now - Date.parse(time);
   if (ms < MINUTE) return "just now";
-  return ms < 14 * DAY ? `${units(ms)[0]} ago` : DATE.format(new Date(time));
+  return ms < 14 * DAY ? `${units(ms)[0]} ago` : DATE(time);
 }
 
 /** The time of day, with the date unless it is today. */
 export function clock(time: Time, now: number): string {
-  const date = new Date(time);
-  return (date.toDateString() === new Date(now).toDateString() ? CLOCK : DAY_AND_CLOCK).format(date);
+  return (DATE(time) === DATE(now) ? CLOCK : DAY_AND_CLOCK)(time);
 }
 
-export function weekdayClock(time: Time): string {
-  return WEEKDAY_AND_CLOCK.format(new Date(time));
-}
+export const weekdayClock: (time: Time) => string = inZone({
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
-export function fullTime(time: Time): string {
-  return FULL.format(new Date(time));
-}
+export const fullTime: (time: Time | number) => string = inZone({ dateStyle: "medium", timeStyle: "medium" });
 
-/** `2026-03-01` as a local date. Without a time, `Date` would read it as UTC. */
-export function localDate(day: string): string {
-  return DATE.format(new Date(`${day}T00:00`));
+/** A day such as `2026-03-01`, which is in no zone. */
+export function calendarDate(day: string): string {
+  return UTC_DATE.format(new Date(day));
 }

@@ -148,6 +148,6 @@ fn for_launch(launch: &Launch) -> Box<dyn Adapter> {
         RuntimeKind::Gemini => Box::new(acp::Acp::new(launch, &acp::GEMINI)),
         RuntimeKind::Opencode => Box::new(acp::Acp::new(launch, &acp::OPENCODE)),
         RuntimeKind::Copilot => Box::new(acp::Acp::new(launch, &acp::COPILOT)),
-        RuntimeKind::Acp => Box::new(acp::Acp::new(launch, &acp::GENERIC)),
+        RuntimeKind::Acp | RuntimeKind::Practice => Box::new(acp::Acp::new(launch, &acp::GENERIC)),
     }
 }

@@ -26,7 +26,7 @@ pub async fn read(cli: &Cli<'_>) -> Result<Health, Problem> {
         RuntimeKind::Gemini => gemini(env).await,
         RuntimeKind::Opencode => opencode(env).await,
         RuntimeKind::Copilot => copilot(env),
-        RuntimeKind::Acp => Health::default(),
+        RuntimeKind::Acp | RuntimeKind::Practice => Health::default(),
     })
 }
 

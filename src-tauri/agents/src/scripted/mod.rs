@@ -32,11 +32,12 @@
 //! After a denial the turn goes on, and Drover's note then comes as a prompt, which takes a turn of its own.
 //!
 //! Options: `--refuse-load` rejects every `session/load`; `--noise LINES` prints that many lines on both
-//! streams before it reads anything.
+//! streams before it reads anything; `--tour` makes it the practice agent.
 
 mod directive;
 mod mcp;
 mod script;
+mod tour;
 mod turn;
 mod wire;
 
@@ -141,7 +142,10 @@ impl Agent {
             "session/prompt" => {
                 let prompt: Vec<_> =
                     params["prompt"].list().iter().map(|block| block["text"].text()).collect();
-                let lines = script.next_turn(&self.session, self.loaded, &prompt.join("\n"))?;
+                let lines = match script.is_tour {
+                    true => tour::next_turn(&self.folder),
+                    false => script.next_turn(&self.session, self.loaded, &prompt.join("\n"))?,
+                };
                 match lines.iter().map(|line| line.parse()).collect::<Result<Vec<_>, _>>() {
                     Ok(directives) => self.turn(&directives).await?,
                     Err(words) => Err((INVALID_PARAMS, words)),

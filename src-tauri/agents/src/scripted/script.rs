@@ -12,6 +12,7 @@ pub struct Script {
     /// The file's path, and its turns.
     file: Option<(String, Vec<Vec<String>>)>,
     pub refuses_load: bool,
+    pub is_tour: bool,
     pub noise_lines: u64,
 }
 
@@ -21,6 +22,7 @@ impl Script {
         while let Some(arg) = args.next() {
             match arg.as_str() {
                 "--refuse-load" => script.refuses_load = true,
+                "--tour" => script.is_tour = true,
                 "--noise" => {
                     let lines = args.next().and_then(|lines| lines.parse().ok());
                     script.noise_lines =

@@ -23,6 +23,7 @@ pub mod takeover;
 pub mod task;
 pub mod team;
 pub mod thread;
+mod timeline;
 pub mod usage;
 pub mod wait;
 pub mod wakeup;
@@ -42,6 +43,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
     let Some(command) = command else { return status::welcome(app) };
     match command {
         Command::Run(args) => run::run(app, args),
+        Command::Tour => run::tour(app),
         Command::Status { task: None } => status::overall(app),
         Command::Status { task: Some(task) } => status::of_task(app, task),
         Command::Report { task } => report::run(app, task),
@@ -56,7 +58,9 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::NewThread { task } => thread::renew(app, task),
         Command::Events { task, follow } => thread::events(app, task, follow),
         Command::Runs { task, full_id } => runs::list(app, task, full_id),
-        Command::Logs { run, follow } => runs::logs(app, run, follow),
+        Command::Timeline { task } => timeline::run(app, task),
+        Command::Logs { run, search: Some(text), .. } => runs::search(app, run, text),
+        Command::Logs { run, follow, .. } => runs::logs(app, run, follow),
         Command::Wait(args) => wait::run(app, args),
         Command::Inbox => inbox::list(app),
         Command::Gates { task } => gate::list(app, task),

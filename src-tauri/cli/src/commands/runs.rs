@@ -1,5 +1,6 @@
 use drover_protocol::{
-    Change, GetRun, GetTranscript, ListRuns, Problem, ProblemCode, Rerun, Run, TaskId, display,
+    Change, GetRun, GetTranscript, ListRuns, Problem, ProblemCode, Rerun, Run, SearchTranscript, TaskId,
+    display,
 };
 
 use crate::{
@@ -78,6 +79,39 @@ pub fn logs(app: &App, run: String, follow: bool) -> Result<Exit> {
     let run = run?;
     if !app.json {
         print_ending(&app.out, &run);
+    }
+    Ok(Exit::Done)
+}
+
+pub fn search(app: &App, run: String, text: String) -> Result<Exit> {
+    let run = find(app, run)?.id.0;
+    let matches = app.read(SearchTranscript { run: run.clone(), text })?;
+    let mut list = app.json.then(|| JsonList::new(&app.out));
+    for seq in matches.events.iter().take_while(|_| !app.out.is_closed()) {
+        let one = GetTranscript {
+            run: run.clone(),
+            after: Some(seq - 1),
+            limit: Some(1),
+            ..GetTranscript::default()
+        };
+        for event in app.read(one)? {
+            if let Some(list) = &mut list {
+                list.push(&event);
+                continue;
+            }
+            app.out.line(dim(format!("Event {seq}, {}", looks::clock(event.at))));
+            let mut printer = Printer::new(&app.out, Detail::Whole);
+            printer.entry(&event.entry);
+            printer.finish();
+        }
+    }
+    if matches.events.is_empty() {
+        Out::stderr().line("Nothing matches.");
+    } else if matches.more {
+        Out::stderr().line(format!(
+            "These are the first {} matches. Give more text.",
+            looks::number(matches.events.len() as i64)
+        ));
     }
     Ok(Exit::Done)
 }

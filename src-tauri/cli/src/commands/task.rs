@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use drover_protocol::{
     AddTask, Assignee, DeleteTask, EditTask, GetTask, KeepAsTask, ListTasks, Priority, StartTask, Task,
-    TaskDetail, TaskFields, TaskId, TaskKind, TaskStatus, display,
+    TaskDetail, TaskFields, TaskId, TaskKind, TaskQuery, TaskStatus, display,
 };
 
 use super::{control, work};
@@ -45,6 +45,9 @@ pub enum Command {
         /// Only this project's, by name or folder
         #[arg(long, short)]
         project: Option<String>,
+        /// Only this agent's or team's
+        #[arg(long, short, value_name = "AGENT", alias = "agent", alias = "assign")]
+        assignee: Option<String>,
         /// Only those with one of these statuses, separated by commas
         #[arg(long, value_delimiter = ',', value_parser = STATUS)]
         status: Option<Vec<TaskStatus>>,
@@ -142,19 +145,10 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
                 task.project.as_ref().map_or("with a scratch folder".to_owned(), |name| format!("to {name}"));
             changed(app, &task, format!("Added {} {place}", task.id))
         }
-        Command::List { search, project, status: statuses, archived, chats } => {
+        Command::List { search, project, assignee, status: statuses, archived, chats } => {
             let project = project.map(path::project).transpose()?;
-            list(
-                app,
-                ListTasks {
-                    project,
-                    statuses,
-                    search,
-                    archived: archived.then_some(true),
-                    kind: chats.then_some(TaskKind::Chat),
-                    ..ListTasks::default()
-                },
-            )
+            let (archived, kind) = (archived.then_some(true), chats.then_some(TaskKind::Chat));
+            list(app, TaskQuery { project, assignee, statuses, kind, search, archived })
         }
         Command::Keep { task } => {
             changed(app, &app.change(KeepAsTask { task })?, format!("{task} is on the board"))
@@ -190,14 +184,14 @@ fn changed(app: &App, task: &Task, what: String) -> Result<Exit> {
     })
 }
 
-fn list(app: &App, query: ListTasks) -> Result<Exit> {
-    let unfiltered = query == ListTasks::default();
+fn list(app: &App, query: TaskQuery) -> Result<Exit> {
+    let unfiltered = query == TaskQuery::default();
     let empty = if unfiltered {
         "No tasks yet. Start one with `drover run \"what to do\"`."
     } else {
         "No task matches."
     };
-    let tasks = app.read(query)?;
+    let tasks = app.read(ListTasks { query, ..ListTasks::default() })?;
     let rows = tasks.iter().map(|task| {
         [
             bold(task.id.to_string()),

@@ -48,6 +48,7 @@ impl Line {
         self + dim("…")
     }
 
+    #[cfg(test)]
     pub fn plain(&self) -> String {
         self.0.iter().map(|(_, text)| text.as_str()).collect()
     }

@@ -113,7 +113,7 @@ fn add_for(cx: &mut Context, runtime: &RuntimeRow) -> Result<AgentRow> {
 
 pub fn add_defaults(cx: &mut Context) -> Result<()> {
     let agents: Vec<_> = cx.db.agents()?.into_iter().filter(|agent| !agent.archived).collect();
-    for runtime in cx.db.runtimes()?.into_iter().filter(RuntimeRow::is_online) {
+    for runtime in cx.db.runtimes()?.into_iter().filter(|row| row.is_listed() && row.is_online()) {
         if !agents.iter().any(|agent| agent.runtime == runtime.id || agent.key == runtime.key) {
             add_for(cx, &runtime)?;
         }
@@ -158,7 +158,7 @@ fn for_assignee(cx: &mut Context, assignee: Assignee, owner: Owner) -> Result<Op
                 return Ok(Some(agent));
             }
             // One that is signed out would only fail, so it comes last.
-            let online = cx.db.runtimes()?.into_iter().filter(RuntimeRow::is_online);
+            let online = cx.db.runtimes()?.into_iter().filter(|row| row.is_listed() && row.is_online());
             let best = online.min_by_key(|runtime| runtime.health.problem.is_some());
             usable(cx, &best.ok_or_else(runtime::none_available)?.name).map(Some)
         }

@@ -11,6 +11,7 @@ pub mod setting;
 pub mod skill;
 pub mod task;
 mod team;
+mod tour;
 
 use drover_protocol::{Call, Command, Problem, SavedAutomation};
 use serde::Serialize;
@@ -96,6 +97,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::SendMessage(c) => run(cx, c, thread::send, post),
         Command::Chat(c) => run(cx, c, chat::say, task),
         Command::KeepAsTask(c) => run(cx, c, chat::keep, task),
+        Command::StartTour(c) => run(cx, c, |cx, _| tour::start(cx), task),
         Command::AddWakeup(c) => run(cx, c, wakeup::by_user, |_, wakeup| Ok(wakeup)),
         Command::RemoveWakeup(c) => run(cx, c, wakeup::remove, |_, wakeup| Ok(wakeup)),
         Command::AddAutomation(c) => run(cx, c, automation::edit::add, saved),

@@ -116,7 +116,7 @@ fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
         })?;
     }
     let after = cx.db.used_by_run(run.id)?;
-    cx.db.add_to_day(cx.db.start_of_day(cx.now)?, after.usd - before.usd, after.assumed)?;
+    cx.db.add_spend(cx.now, after.usd - before.usd, after.assumed)?;
     cx.changes.insert(Change::Task { task: run.task });
     Ok(())
 }

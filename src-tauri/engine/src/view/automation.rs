@@ -3,9 +3,11 @@ use drover_protocol::{
     TaskId, Wakeup, display,
 };
 use drover_rules::{calendar::Calendar, wakeup};
-use drover_store::{AgentRow, AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow};
+use drover_store::{
+    AgentRow, Among, AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow,
+};
 
-use super::{View, usage::totals};
+use super::View;
 use crate::{Result, automation, find};
 
 const COMING_MAX: u32 = 10_000;
@@ -50,7 +52,7 @@ impl View<'_> {
 
     pub fn firing(&self, row: FiringRow) -> Result<Firing> {
         let FiringRow { id, at, source, slot, task, result, skipped, message, .. } = row;
-        let spend = task.map(|task| self.db.task_sums(task)).transpose()?.map(|sums| totals(sums).spend);
+        let spend = task.map(|task| self.totals(Among::Task(task))).transpose()?.map(|totals| totals.spend);
         let task = task.map(|task| self.db.task(task)).transpose()?.flatten().map(|task| task.id);
         let post = task.map(|task| self.db.last_agent_post(task)).transpose()?.flatten();
         let summary = post.map(|post| display::excerpt(&post.text, 300));

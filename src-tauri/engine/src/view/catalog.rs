@@ -19,7 +19,7 @@ impl View<'_> {
     }
 
     pub fn runtimes(&self) -> Result<Vec<Runtime>> {
-        Ok(self.db.runtimes()?.into_iter().filter(|row| !row.removed).map(Self::runtime).collect())
+        Ok(self.db.runtimes()?.into_iter().filter(RuntimeRow::is_listed).map(Self::runtime).collect())
     }
 
     pub fn runtime(row: RuntimeRow) -> Runtime {

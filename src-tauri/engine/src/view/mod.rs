@@ -9,6 +9,7 @@ mod review;
 mod roster;
 mod run;
 mod task;
+mod timeline;
 mod usage;
 
 use std::{cell::OnceCell, path::Path};
@@ -121,6 +122,9 @@ impl<'a> View<'a> {
                 Ok(self.recipients(&task(q.task)?, &q.text)?.into_iter().map(|agent| agent.name).collect())
             }),
             Query::ListTasks(q) => reply(q, |q| self.tasks(q)),
+            Query::CountTasks(q) => {
+                reply(q, |q| Ok(self.db.task_counts(&self.filter(q.query)?)?.into_iter().collect()))
+            }
             Query::GetTask(q) => reply(q, |q| self.task_detail(task(q.task)?)),
             Query::GetThread(q) => {
                 reply(q, |q| self.db.posts(task(q.task)?.id)?.into_iter().map(|row| self.post(row)).collect())
@@ -131,6 +135,8 @@ impl<'a> View<'a> {
             Query::ListRuns(q) => reply(q, |q| self.runs(task(q.task)?.id)),
             Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
             Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),
+            Query::SearchTranscript(q) => reply(q, |q| self.search(q)),
+            Query::GetTimeline(q) => reply(q, |q| self.timeline(task(q.task)?.id)),
             Query::ListWakeups(q) => reply(q, |q| self.wakeups(q.task)),
             Query::ListAutomations(q) => {
                 reply(q, |_| self.db.automations()?.into_iter().map(|row| self.automation(row)).collect())
@@ -147,14 +153,17 @@ impl<'a> View<'a> {
                 reply(q, |_| self.db.gate_rules()?.into_iter().map(|row| self.gate_rule(row)).collect())
             }
             Query::ListCheckpoints(q) => reply(q, |q| self.checkpoints(task(q.task)?.id)),
-            Query::GetChanges(_) | Query::GetDiffs(_) | Query::PreviewRestore(_) | Query::GetDiskUse(_) => {
-                Err(Problem::internal("this query needs an inspection"))
-            }
+            Query::GetChanges(_)
+            | Query::GetDiffs(_)
+            | Query::PreviewRestore(_)
+            | Query::GetDiskUse(_)
+            | Query::SuggestCheck(_) => Err(Problem::internal("this query needs an inspection")),
             Query::ListSettings(q) => reply(q, |q| {
                 let settings = self.settings(find::owner(self.db, &q.scope)?)?;
                 Ok(SettingKey::ALL.iter().map(|key| settings.describe(*key)).collect())
             }),
             Query::GetUsage(q) => reply(q, |q| self.usage(q)),
+            Query::GetUsageOverTime(q) => reply(q, |q| self.usage_over_time(q.of)),
             Query::ListPrices(q) => reply(q, |_| self.prices()),
         }
     }

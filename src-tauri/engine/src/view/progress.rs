@@ -12,7 +12,7 @@ impl View<'_> {
         let Some(limit) = self.settings(Owner::default())?.number(SettingKey::DailySpendUsd) else {
             return Ok(None);
         };
-        let used = self.db.used_on(self.db.start_of_day(self.now)?)?;
+        let used = self.db.spent_during(self.today()?)?;
         Ok(Some(caps::usage(SettingKey::DailySpendUsd, used.usd, limit, used.assumed)))
     }
 

@@ -136,6 +136,9 @@ impl View<'_> {
                     ..DiskUse::default()
                 },
             },
+            Query::SuggestCheck(query) => {
+                Inspection::Check { project: find::project(self.db, &query.project)?.path.into() }
+            }
             _ => return Ok(None),
         }))
     }

@@ -1,13 +1,16 @@
 use std::path::Path;
 
-use drover_protocol::{Event, GetTranscript, ModelUsage, Run, RunState, TaskId, Tokens};
-use drover_rules::{beside, failure, price, schedule};
+use drover_protocol::{
+    Event, GetTranscript, Matches, ModelUsage, Run, RunState, SearchTranscript, TaskId, Tokens,
+};
+use drover_rules::{beside, failure, price, schedule, search::Finder};
 use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, Stage, TaskRow, UsageRow};
 
 use super::View;
 use crate::{Result, find, folder::job};
 
 const PAGE_EVENTS: u32 = 1000;
+const MATCHES_MAX: usize = 10_000;
 
 fn of_one_model(rows: &[UsageRow]) -> ModelUsage {
     let mut tokens = Tokens::default();
@@ -110,6 +113,21 @@ impl View<'_> {
             finished_at: row.finished_at,
             working_ms: row.working_ms,
         })
+    }
+
+    pub fn search(&self, SearchTranscript { run, text }: SearchTranscript) -> Result<Matches> {
+        let (run, mut events, mut after) = (find::run(self.db, &run)?, Vec::new(), 0);
+        let mut finder = Finder::new(&text);
+        while let Some(finder) = finder.as_mut().filter(|_| after < run.events && events.len() <= MATCHES_MAX)
+        {
+            let page = self.db.events(run.id, (after, u32::MAX), false, PAGE_EVENTS, usize::MAX)?;
+            after = page.last().map_or(run.events, |event| event.seq);
+            events
+                .extend(page.into_iter().filter_map(|event| finder.finds(event.entry).then_some(event.seq)));
+        }
+        let more = events.len() > MATCHES_MAX;
+        events.truncate(MATCHES_MAX);
+        Ok(Matches { events, more })
     }
 
     pub fn transcript(

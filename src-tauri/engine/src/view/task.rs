@@ -1,10 +1,13 @@
 use drover_protocol::{
-    Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail, TaskId,
+    Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail,
+    TaskId, TaskQuery,
 };
 use drover_rules::{activity, caps, text};
-use drover_store::{AgentRow, AttachedTo, AutomationRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow};
+use drover_store::{
+    AgentRow, Among, AttachedTo, AutomationRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow,
+};
 
-use super::{View, usage::totals};
+use super::View;
 use crate::{Result, find};
 
 impl View<'_> {
@@ -49,6 +52,7 @@ impl View<'_> {
             read_only: settings.is_read_only(),
             taken_over: self.db.is_taken_over(row.id)?,
             pull_request: row.pull_request,
+            practice: row.assignee.is_some() && row.assignee == self.db.practice_agent()?,
             by_team: row.team.is_some(),
             parent: row.parent,
             status: row.status,
@@ -58,7 +62,7 @@ impl View<'_> {
             iteration: row.tally.iterations,
             heartbeat_at: self.db.task_pulse(row.id)?,
             warning: caps.iter().find(|(_, cap)| cap.near).map(|(_, cap)| caps::warning(cap)),
-            spend: totals(self.db.task_sums(row.id)?).spend,
+            spend: self.totals(Among::Task(row.id))?.spend,
             activity: if self.engine_alive { activity } else { activity::without_engine(activity) },
             archived: row.archived,
             created_at: row.created_at,
@@ -78,7 +82,7 @@ impl View<'_> {
                 Some(folder) => Some(folder.path),
                 None => self.project_of(&row)?.map(|project| project.path),
             };
-        let (body, totals) = (self.db.body(row.id)?, totals(self.db.task_sums(row.id)?));
+        let (body, totals) = (self.db.body(row.id)?, self.totals(Among::Task(row.id))?);
 
         Ok(TaskDetail {
             attachments: self.db.attachments(AttachedTo::Task(row.id))?,
@@ -99,20 +103,28 @@ impl View<'_> {
         })
     }
 
-    pub fn tasks(&self, query: ListTasks) -> Result<Vec<Task>> {
-        let ListTasks { kind, project, statuses, search, archived, before, limit } = query;
-        let filter = TaskFilter {
+    pub(super) fn filter(&self, query: TaskQuery) -> Result<TaskFilter> {
+        let TaskQuery { kind, project, assignee, statuses, search, archived } = query;
+        let team = assignee.as_ref().map(|name| self.db.team_by_key(&text::key(name))).transpose()?.flatten();
+        let agent =
+            assignee.filter(|_| team.is_none()).map(|name| find::agent(self.db, &name)).transpose()?;
+        Ok(TaskFilter {
             kind: Some(kind.unwrap_or_default()),
             project: project.map(|name| find::project(self.db, &name)).transpose()?.map(|project| project.id),
+            assignee: agent.map(|agent| agent.id),
+            team: team.map(|team| team.id),
             statuses,
             words: text::search_key(&search.unwrap_or_default())
                 .split_whitespace()
                 .map(str::to_owned)
                 .collect(),
             archived: archived.unwrap_or(false),
-            before,
-            limit,
-        };
+            ..TaskFilter::default()
+        })
+    }
+
+    pub fn tasks(&self, ListTasks { query, offset, limit }: ListTasks) -> Result<Vec<Task>> {
+        let filter = TaskFilter { offset: offset.unwrap_or(0), limit, ..self.filter(query)? };
         self.db.tasks(&filter)?.into_iter().map(|row| self.task(row)).collect()
     }
 
@@ -127,7 +139,7 @@ impl View<'_> {
             runs_gated: gated as u32,
             providers: self.providers()?,
             runs_queued: runs.iter().filter(|run| run.state.is_pending()).count() as u32,
-            spend_today: totals(self.db.sums_since(self.db.start_of_day(self.now)?)?).spend,
+            spend_today: self.totals(Among::Started(self.today()?))?.spend,
         })
     }
 

@@ -1,28 +1,100 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
-use drover_protocol::{GetUsage, Price, Totals, Usage, UsageGroup, UsageRow};
-use drover_rules::{price, text};
-use drover_store::Sums;
+use chrono::Local;
+use drover_protocol::{
+    FailureCount, GetUsage, Period, Price, Time, Totals, Usage, UsageGroup, UsageOverTime, UsagePoint,
+    UsageRow,
+};
+use drover_rules::{failure, period, price, text};
+use drover_store::{Among, Owner, Sums};
 
 use super::View;
 use crate::Result;
 
-pub fn totals(sums: Sums) -> Totals {
+const END_OF_TIME: Time = Time(i64::MAX);
+
+/// Calls a function of `period` with the zone that the settings name, or else the system's.
+macro_rules! in_zone {
+    ($zone:expr, $function:ident($($argument:expr),+)) => {
+        match $zone {
+            Some(zone) => period::$function($($argument),+, &zone),
+            None => period::$function($($argument),+, &Local),
+        }
+    };
+}
+
+fn totals(sums: Sums) -> Totals {
     let Sums { tokens, priced_usd, any_unpriced, any_partial, runs, working_ms, .. } = sums;
     Totals { spend: price::spend(priced_usd, any_unpriced, any_partial), tokens, runs, working_ms }
 }
 
 impl View<'_> {
-    /// Days in order, and anything else dearest first.
-    pub fn usage(&self, GetUsage { by, since }: GetUsage) -> Result<Usage> {
-        let since = since.unwrap_or_default();
-        let mut sums = self.db.grouped_sums(by, since)?;
-        if by != UsageGroup::Day {
-            sums.sort_by(|a, b| b.priced_usd.unwrap_or(0.0).total_cmp(&a.priced_usd.unwrap_or(0.0)));
+    pub fn today(&self) -> Result<Range<Time>> {
+        Ok(in_zone!(self.settings(Owner::default())?.zone(), around(self.now, Period::Day)))
+    }
+
+    pub(super) fn totals(&self, among: Among) -> Result<Totals> {
+        Ok(totals(self.db.sums(among)?))
+    }
+
+    /// Dearest first.
+    pub(super) fn usage_rows(&self, among: Among, by: UsageGroup) -> Result<Vec<UsageRow>> {
+        let mut sums = self.db.grouped_sums(among, Some(by))?;
+        sums.sort_by(|a, b| b.priced_usd.unwrap_or(0.0).total_cmp(&a.priced_usd.unwrap_or(0.0)));
+        Ok(sums.into_iter().map(|sums| UsageRow { key: sums.key.clone(), totals: totals(sums) }).collect())
+    }
+
+    fn start_of(&self, days: Option<u32>) -> Result<Time> {
+        let zone = self.settings(Owner::default())?.zone();
+        Ok(days.map_or(Time(0), |days| in_zone!(zone, days_back(self.now, days))))
+    }
+
+    /// The days on which a run started, in order.
+    fn days_since(&self, mut since: Time) -> Result<Vec<UsageRow>> {
+        let (zone, mut rows) = (self.settings(Owner::default())?.zone(), Vec::new());
+        while let Some(start) = self.db.first_start(since)? {
+            let day = in_zone!(zone, around(start, Period::Day));
+            since = day.end;
+            let key = in_zone!(zone, date(start)).to_string();
+            rows.push(UsageRow { key, totals: self.totals(Among::Started(day))? });
         }
-        let rows =
-            sums.into_iter().map(|sums| UsageRow { key: sums.key.clone(), totals: totals(sums) }).collect();
-        Ok(Usage { by, rows, total: totals(self.db.sums_since(since)?) })
+        Ok(rows)
+    }
+
+    pub fn usage(&self, GetUsage { by, days }: GetUsage) -> Result<Usage> {
+        let since = self.start_of(days)?;
+        let among = Among::Started(since..END_OF_TIME);
+        let counted =
+            |(reason, runs)| FailureCount { reason, title: failure::title(reason).to_owned(), runs };
+        Ok(Usage {
+            by,
+            rows: if by == UsageGroup::Day {
+                self.days_since(since)?
+            } else {
+                self.usage_rows(among.clone(), by)?
+            },
+            total: self.totals(among)?,
+            failures: self.db.failures_since(since)?.into_iter().map(counted).collect(),
+        })
+    }
+
+    pub fn usage_over_time(&self, GetUsage { by, days }: GetUsage) -> Result<UsageOverTime> {
+        let (zone, today) = (self.settings(Owner::default())?.zone(), self.today()?);
+        let mut next = match days {
+            Some(_) => self.start_of(days)?,
+            None => Time(0),
+        };
+        if next == Time(0) {
+            next = self.db.first_start(next)?.map_or(today.start, |first| first.min(today.start));
+        }
+        let (period, mut points) = (period::to_chart(next, self.now, today.start), Vec::new());
+        while next < today.end {
+            let Range { start, end } = in_zone!(zone, around(next, period));
+            points
+                .push(UsagePoint { start, rows: self.usage_rows(Among::Started(start.max(next)..end), by)? });
+            next = end;
+        }
+        Ok(UsageOverTime { period, points })
     }
 
     pub fn prices(&self) -> Result<Vec<Price>> {

@@ -12,6 +12,7 @@ use spec::{Kind, spec};
 pub const OFF: &str = "off";
 const UNATTENDED_SPEND_USD: &str = "25";
 const ASK: &str = "ask";
+const SYSTEM: &str = "system";
 
 fn default(key: SettingKey, unattended: bool) -> &'static str {
     if key == SettingKey::MaxSpendUsd && unattended { UNATTENDED_SPEND_USD } else { spec(key).default }
@@ -105,6 +106,11 @@ impl Settings {
         self.value(SettingKey::GateMode).parse().unwrap_or(GateMode::Gated)
     }
 
+    /// `None` for the system's.
+    pub fn zone(&self) -> Option<chrono_tz::Tz> {
+        self.value(SettingKey::TimeZone).parse().ok()
+    }
+
     /// `None` until the user has said.
     pub fn trusts_repo(&self) -> Option<bool> {
         Some(self.value(SettingKey::TrustRepoConfig)).filter(|value| *value != ASK).map(|value| value != OFF)
@@ -173,6 +179,8 @@ mod tests {
             (MaxWindowPercent, "80 %", "80"),
             (CheckCommand, " false\r\n", "false"),
             (CheckCommand, "make TEST=A", "make TEST=A"),
+            (TimeZone, " são paulo", "America/Sao_Paulo"),
+            (TimeZone, "Local", "system"),
         ] {
             assert_eq!(parse(key, Global, typed).as_deref(), Ok(stored), "{typed}");
         }

@@ -3,10 +3,10 @@
 use drover_protocol::{Problem, SettingKey, SettingSource, display};
 
 use super::{
-    OFF,
+    OFF, SYSTEM,
     spec::{Kind, Spec, spec},
 };
-use crate::text;
+use crate::{calendar, text};
 
 /// Keeps every sum of times and counts far from overflow.
 const NUMBER_MAX: f64 = 1e7;
@@ -66,6 +66,8 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
             word.parse::<u16>().ok().filter(|port| *port >= 1024).map(|port| port.to_string()),
             "a port from 1024 to 65535, or off".to_owned(),
         ),
+        Kind::Zone if [SYSTEM, OFF, "local"].contains(&word) => return Ok(SYSTEM.to_owned()),
+        Kind::Zone => return Ok(calendar::zone(typed)?.name().to_owned()),
         Kind::Agent => return text::name(typed),
         Kind::Count => {
             let count = number(word).filter(|number| number.fract() == 0.0);

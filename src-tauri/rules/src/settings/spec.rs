@@ -2,7 +2,7 @@
 
 use drover_protocol::{SettingKey, limits};
 
-use super::{ASK, OFF};
+use super::{ASK, OFF, SYSTEM};
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -25,6 +25,8 @@ pub enum Kind {
     Port,
     /// A command or a branch, kept as it is typed. Or `off`.
     Text,
+    /// Or `system`.
+    Zone,
 }
 
 pub struct Spec {
@@ -174,6 +176,12 @@ pub fn spec(key: SettingKey) -> Spec {
             "on",
             "Keeps the machine awake. On: while a run works and, on mains power, through waits that end by \
              themselves. Working: only while a run works.",
+        ),
+        SettingKey::TimeZone => global(
+            Kind::Zone,
+            SYSTEM,
+            "The zone of the window's times, of new schedules, and of the days in usage and the daily cap. A name \
+             such as Europe/Berlin, or system.",
         ),
     }
 }

@@ -6,7 +6,7 @@ use drover_protocol::{
     Changes, Comparison, DiskUse, EngineStatus, FileDiff, GetDiffs, Query,
     folder::{Inspection, Site, Work},
 };
-use drover_workspace::disk_use;
+use drover_workspace::{disk_use, suggest_check};
 use serde_json::{Value, json};
 
 use super::Files;
@@ -30,6 +30,7 @@ pub fn answer(
         }
         Inspection::Diffs { site, query } => json!(files.diffs(&site, query)?),
         Inspection::Preview { site, target } => json!(files.store(&site).preview(&target.parse()?)?),
+        Inspection::Check { project } => json!(suggest_check(&project)),
         Inspection::Disk { known } => json!(DiskUse {
             checkpoints_bytes: files.checkpoints.size(),
             worktrees_bytes: disk_use(&home.worktrees()),

@@ -37,10 +37,11 @@ export function DraftFiles({ of }: { of: FileDraft }): ReactNode {
   );
 }
 
-export function AttachButton({ to }: { to: FileDraft }): ReactNode {
+export function AttachButton({ to, small }: { to: FileDraft; small?: boolean }): ReactNode {
   return (
     <IconButton
       icon={Paperclip}
+      small={small}
       label="Attach files"
       title="Attach files, or paste or drop them"
       onClick={to.pick}

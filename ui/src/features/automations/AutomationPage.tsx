@@ -13,7 +13,7 @@ import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { weekdayClock } from "../../lib/format";
 import { useShortcuts } from "../../lib/shortcuts";
-import { SETTING_NAMES } from "../settings/names";
+import { SETTINGS } from "../settings/names";
 import { Controls } from "./Controls";
 import type { Editing } from "./Editor";
 import { History } from "./History";
@@ -77,7 +77,7 @@ function Facts({ automation, onSaved }: Saved & { automation: Automation }): Rea
     workspace === "worktree" && "In a worktree",
     MODES[mode].label,
   ];
-  const own = Object.entries(settings).map(([key, value]) => `${SETTING_NAMES[key as SettingKey]}: ${value}`);
+  const own = Object.entries(settings).map(([key, value]) => `${SETTINGS[key as SettingKey].name}: ${value}`);
   return (
     <dl className="card automation-facts selectable">
       <Fact label="Prompt">

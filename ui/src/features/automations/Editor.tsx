@@ -5,11 +5,16 @@ import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { Field, Input, TextBox, Toggle } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
+import { AttachButton, Attachments, DraftFiles } from "../attachments/Attachments";
+import { useFileDraft } from "../attachments/draft";
 import { LoopOptions } from "../loops/LoopOptions";
+import { AskPicker } from "../new-task/AskPicker";
 import { useDefaultAgent, useInherited, useUsualProject } from "../new-task/defaults";
+import { MoreButton, MoreSettings } from "../new-task/MoreSettings";
 import { useWorkspace, WorkspacePicker } from "../new-task/WorkspacePicker";
-import { SETTING_NAMES } from "../settings/names";
+import { SETTINGS } from "../settings/names";
 import { AssigneePicker, PriorityPicker, ProjectPicker } from "../tasks/pickers";
 import { changes, type Draft, draftOf, whole } from "./draft";
 import { MODES } from "./looks";
@@ -36,23 +41,30 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   // One that exists stays where it works, unless it moves to another project.
   const workspace = useWorkspace(project, project !== saved?.project, saved?.settings.workspace);
 
+  const attached = useFileDraft(`automation:${saved?.name ?? ""}`);
+  const settings = { chosen: draft.settings, onChange: sets("settings"), inherited };
+  const isOn = (key: SettingKey): boolean =>
+    (draft.settings[key] ?? inherited.find((one) => one.key === key)?.value) === "on";
+  const turn = (key: SettingKey, on: boolean): void =>
+    change({ settings: { ...draft.settings, [key]: on ? "on" : "off" } });
+
   const save = async (): Promise<void> => {
     const final = {
       ...draft,
       settings: { ...draft.settings, workspace: workspace.settings.workspace ?? "" },
+      attachments: [...draft.attachments, ...attached.files],
     };
-    return (
-      saved ? command("EditAutomation", changes(saved, final)) : command("AddAutomation", whole(final))
-    ).then(onSaved);
+    onSaved(
+      await (saved
+        ? command("EditAutomation", changes(saved, final))
+        : command("AddAutomation", whole(final))),
+    );
+    attached.remove(attached.files);
   };
   const setting = (key: SettingKey): ReactNode => (
     <span className="loop-toggle">
-      <Toggle
-        label={SETTING_NAMES[key]}
-        on={(draft.settings[key] ?? inherited.find((one) => one.key === key)?.value) === "on"}
-        onChange={(on) => change({ settings: { ...draft.settings, [key]: on ? "on" : "off" } })}
-      />
-      {SETTING_NAMES[key]}
+      <Toggle label={SETTINGS[key].name} on={isOn(key)} onChange={(on) => turn(key, on)} />
+      {SETTINGS[key].name}
     </span>
   );
 
@@ -77,11 +89,21 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
                 placeholder="What should the agent do each time?"
                 value={draft.prompt}
                 onText={sets("prompt")}
+                onPaste={attached.onPaste}
               />
             )}
           </Field>
+          <Attachments
+            files={draft.attachments}
+            onRemove={(gone) =>
+              change({ attachments: draft.attachments.filter((file) => !gone.includes(file)) })
+            }
+          />
+          <DraftFiles of={attached} />
+          <ProblemNote problem={attached.problem} onDismiss={attached.dismiss} />
           <div className="new-task-options">
             <ProjectPicker value={project} onChange={sets("project")} />
+            <AskPicker ask={isOn("read_only")} onChange={(on) => turn("read_only", on)} />
             {project && <WorkspacePicker {...workspace} />}
             <AssigneePicker value={draft.assignee} onChange={sets("assignee")} />
             <PriorityPicker value={draft.priority} onChange={sets("priority")} />
@@ -94,14 +116,11 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
                 onText={sets("model")}
               />
             </span>
+            <MoreButton {...settings} />
+            <AttachButton to={attached} small />
           </div>
-          <LoopOptions
-            chosen={draft.settings}
-            onChange={sets("settings")}
-            inherited={inherited}
-            team={team}
-            unattended
-          />
+          <LoopOptions {...settings} team={team} project={project} unattended />
+          <MoreSettings {...settings} />
         </div>
         <ul className="card" aria-label="Triggers">
           <Trigger label="On a schedule" on={draft.scheduled} onChange={sets("scheduled")}>

@@ -4,7 +4,7 @@ import { Field, Input } from "../../kit/fields";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { weekdayClock } from "../../lib/format";
-import { localZone } from "./draft";
+import { localZone } from "../../lib/zone";
 import { SCHEDULES } from "./presets";
 
 const COMING = 3;

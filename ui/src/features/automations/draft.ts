@@ -1,11 +1,13 @@
 import type {
   AddAutomation,
+  Attachment,
   Automation,
   AutomationMode,
   EditAutomation,
   Priority,
 } from "../../api/generated";
 import { invalid } from "../../api/problem";
+import { localZone } from "../../lib/zone";
 import { type Chosen, filled } from "../loops/LoopOptions";
 import { assignee, place } from "../tasks/pickers";
 
@@ -18,8 +20,8 @@ export type Draft = {
   mode: AutomationMode;
   model: string;
   priority: Priority;
-  /** Also those that the form does not show. */
   settings: Chosen;
+  attachments: Attachment[];
   scheduled: boolean;
   cron: string;
   zone: string;
@@ -27,10 +29,6 @@ export type Draft = {
   watching: boolean;
   watch: string;
 };
-
-export function localZone(): string {
-  return Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
 
 export function draftOf(saved?: Automation): Draft {
   return {
@@ -42,6 +40,7 @@ export function draftOf(saved?: Automation): Draft {
     model: saved?.model ?? "",
     priority: saved?.priority ?? "normal",
     settings: saved?.settings ?? {},
+    attachments: saved?.attachments ?? [],
     scheduled: !saved || !!saved.schedule,
     cron: saved?.schedule?.cron ?? "0 9 * * mon-fri",
     zone: saved?.schedule?.zone ?? localZone(),
@@ -67,6 +66,7 @@ export function whole(draft: Draft): AddAutomation {
     place: place(draft.project),
     model: draft.model.trim(),
     settings: filled(draft.settings),
+    attachments: draft.attachments,
     cron: scheduled ? cron : "",
     zone: scheduled ? zone : undefined,
     watch: watching ? watch : "",

@@ -10,7 +10,7 @@ import {
 } from "lucide-react";
 import type { Automation, AutomationMode, FiringResult, FiringSource, Schedule } from "../../api/generated";
 import type { Look } from "../../kit/Mark";
-import { localZone } from "./draft";
+import { localZone } from "../../lib/zone";
 
 export const RESULTS: Record<FiringResult, Look> = {
   active: { label: "Active", icon: LoaderCircle, tone: "accent" },

@@ -1,13 +1,27 @@
-import { FileDiff, GitBranch, GitCommitHorizontal, GitMerge, History, Info, Undo2, X } from "lucide-react";
+import {
+  FileDiff,
+  GitBranch,
+  GitCommitHorizontal,
+  GitMerge,
+  GitPullRequest,
+  History,
+  Info,
+  type LucideIcon,
+  Trash2,
+  Undo2,
+  X,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
 import type { Changes, ReviewAction, Run, Task } from "../../api/generated";
 import { cache, useRead } from "../../api/read";
+import { useCommands } from "../../app/commands";
 import { Button, IconButton } from "../../kit/Button";
 import { Empty } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
+import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive } from "../runs/looks";
 import { Checkpoints } from "./Checkpoints";
 import { Diffs } from "./Diffs";
@@ -16,9 +30,19 @@ import { Counts, Paths } from "./looks";
 import { type Outcome, restore, shortCommit } from "./outcome";
 import { PullRequestDialog } from "./PullRequestDialog";
 import { CommitDialog, ConflictDialog, DiscardDialog, MergeDialog } from "./settle";
+import { useFilesWith } from "./useFilesWith";
 import "./changes.css";
 
-export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNode {
+const OFFERS: Record<ReviewAction, { label: string; icon: LucideIcon; main?: boolean }> = {
+  discard: { label: "Discard…", icon: Trash2 },
+  pr: { label: "Pull request…", icon: GitPullRequest },
+  commit: { label: "Commit…", icon: GitCommitHorizontal, main: true },
+  merge: { label: "Merge…", icon: GitMerge, main: true },
+};
+
+type Props = { task: Task; runs: Run[]; find: Find | undefined };
+
+export function ChangesTab({ task, runs, find }: Props): ReactNode {
   const [run, setRun] = useState("");
   const whole = useRead("GetChanges", { task: task.id }).data;
   const shown = useRead("GetChanges", { task: task.id, run: run || undefined }, { keep: true });
@@ -35,21 +59,22 @@ export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNo
   };
   const settle = whole && { task, changes: whole, onDone, onClose };
   const busy = runs.some(isActive) || task.taken_over;
-  const offer = (action: ReviewAction, label: string, icon?: typeof GitMerge): ReactNode =>
-    whole?.actions.includes(action) && (
-      <span title={busy ? "Wait until the work in its folder ends, or stop it" : undefined}>
-        <Button
-          icon={icon}
-          variant={icon && !commenting ? "primary" : "plain"}
-          disabled={busy || (action === "commit" && whole.files.length === 0)}
-          onClick={() => setDialog(action)}
-        >
-          {label}
-        </Button>
-      </span>
-    );
+  const offers = (Object.keys(OFFERS) as ReviewAction[])
+    .filter((action) => whole?.actions.includes(action))
+    .map((action) => ({
+      ...OFFERS[action],
+      disabled: busy || (action === "commit" && whole?.files.length === 0),
+      onSelect: () => setDialog(action),
+    }));
+  useCommands(task.id, [
+    ...offers.filter(({ disabled }) => !disabled).reverse(),
+    { label: "Checkpoints…", icon: History, also: "restore undo", onSelect: () => setDialog("checkpoints") },
+  ]);
 
   const changes = shown.data;
+  const found = useFilesWith(changes, find?.text ?? "");
+  const steps = useSteps(find?.text, found?.length ?? 0);
+  const sought = found?.[steps.index];
   return (
     <section className="changes" aria-label="Changes">
       <header>
@@ -73,11 +98,28 @@ export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNo
         <Button variant="quiet" icon={History} onClick={() => setDialog("checkpoints")}>
           Checkpoints
         </Button>
-        {offer("discard", "Discard…")}
-        {offer("pr", "Pull request…")}
-        {offer("commit", "Commit…", GitCommitHorizontal)}
-        {offer("merge", "Merge…", GitMerge)}
+        {offers.map(({ label, icon, main, disabled, onSelect }) => (
+          <span key={label} title={busy ? "Wait until the work in its folder ends, or stop it" : undefined}>
+            <Button
+              icon={main ? icon : undefined}
+              variant={main && !commenting ? "primary" : "plain"}
+              disabled={disabled}
+              onClick={onSelect}
+            >
+              {label}
+            </Button>
+          </span>
+        ))}
       </header>
+      {find && (
+        <FindBar
+          find={find}
+          label="Find in the changes"
+          total={found?.length}
+          suffix={found?.length === 1 ? " file" : " files"}
+          steps={steps}
+        />
+      )}
       {outcome && <OutcomeNote outcome={outcome} onDone={onDone} onDismiss={() => setOutcome(undefined)} />}
       {changes?.partial && (
         <Note text="Some work is missing here: its checkpoints were pruned or never taken." />
@@ -85,7 +127,17 @@ export function ChangesTab({ task, runs }: { task: Task; runs: Run[] }): ReactNo
       {changes?.folder?.note && <Note text={changes.folder.note} />}
       <ProblemNote problem={shown.error} />
       {changes?.comparison && changes.files.length > 0 ? (
-        <Diffs key={run} task={task.id} files={changes.files} comparison={changes.comparison} />
+        <Diffs
+          key={run}
+          task={task.id}
+          files={changes.files}
+          comparison={changes.comparison}
+          sought={
+            find?.text.trim() && sought
+              ? { text: find.text, path: sought.path, visit: steps.visit }
+              : undefined
+          }
+        />
       ) : (
         changes && <Empty icon={FileDiff} title="No changes" next={whyEmpty(changes, run !== "")} />
       )}

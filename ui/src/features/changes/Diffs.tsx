@@ -1,15 +1,22 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useCallback, useRef, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { ChangedFile, Comparison, TaskId } from "../../api/generated";
 import { useShortcuts } from "../../lib/shortcuts";
+import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { bodyHeight, FileCard, HEADER_PX } from "./FileCard";
 import { FileList } from "./FileList";
 import "./diff.css";
 
-type Props = { task: TaskId; files: ChangedFile[]; comparison: Comparison };
+type Props = {
+  task: TaskId;
+  files: ChangedFile[];
+  comparison: Comparison;
+  /** The file that a search is on. */
+  sought: { text: string; path: string; visit: string } | undefined;
+};
 
 /** Every file in one scroll. Only those near the screen are mounted, and only those are read. */
-export function Diffs({ task, files, comparison }: Props): ReactNode {
+export function Diffs({ task, files, comparison, sought }: Props): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   // The last files cannot reach the top, so a choice stands until the user scrolls.
@@ -45,6 +52,14 @@ export function Diffs({ task, files, comparison }: Props): ReactNode {
     [list],
   );
   const release = (): void => setPicked(undefined);
+  const { text, path, visit = "" } = sought ?? {};
+  const goTo = useEffectEvent(() => pick(files.findIndex((file) => file.path === path)));
+  useEffect(() => {
+    if (visit && path) goTo();
+  }, [visit, path]);
+  const inFile = (range: Range): boolean =>
+    range.startContainer.parentElement?.closest(".diff")?.ariaLabel === path;
+  useCurrentMatch(useHighlights(list.scrollElement, ".diff", text).find(inFile), visit);
   useShortcuts({ j: () => pick(current + 1), k: () => pick(current - 1) });
 
   return (

@@ -1,6 +1,7 @@
 import { MessageSquare, MessagesSquare } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Task } from "../../api/generated";
+import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { Ago, Cost } from "../../kit/figures";
@@ -11,7 +12,6 @@ import { Segmented } from "../../kit/Segmented";
 import { createStore, useStore } from "../../lib/store";
 import { TaskMenu } from "../task/TaskMenu";
 import { activityLook } from "../tasks/looks";
-import { useTasks } from "../tasks/useTasks";
 import { NewChat } from "./NewChat";
 import "./chats.css";
 
@@ -28,11 +28,18 @@ const SHELVES = {
   },
 };
 
+const STEP = 100;
+
 const shelfStore = createStore<keyof typeof SHELVES>("open");
 
 export function ChatsPage(): ReactNode {
   const shelf = useStore(shelfStore);
-  const { tasks, error, loadMore } = useTasks({ kind: "chat", archived: shelf === "archived" });
+  const [limit, setLimit] = useState(STEP);
+  const { data: tasks, error } = useRead(
+    "ListTasks",
+    { kind: "chat", archived: shelf === "archived", limit },
+    { keep: true },
+  );
   return (
     <>
       <PageHeader title="Chats">
@@ -51,7 +58,9 @@ export function ChatsPage(): ReactNode {
             ))}
           </ul>
         )}
-        {loadMore && <Button onClick={() => loadMore()}>Show earlier chats</Button>}
+        {tasks?.length === limit && (
+          <Button onClick={() => setLimit(limit + STEP)}>Show earlier chats</Button>
+        )}
       </PageBody>
     </>
   );

@@ -1,6 +1,8 @@
 import { ListChecks, Repeat, Wallet } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Setting, SettingKey } from "../../api/generated";
+import { useRead } from "../../api/read";
+import { Button } from "../../kit/Button";
 import { Input, Toggle } from "../../kit/fields";
 import "./loops.css";
 
@@ -16,16 +18,21 @@ type Props = {
   onChange: (chosen: Chosen) => void;
   inherited: Setting[];
   team: boolean;
+  /** Empty is none. */
+  project: string;
   /** It has a loop's default caps even if it is not one. */
   unattended?: boolean;
 };
 
-export function isLoop({ chosen, inherited, team }: Omit<Props, "onChange">): boolean {
+export function isLoop({ chosen, inherited, team }: Pick<Props, "chosen" | "inherited" | "team">): boolean {
   return team || (chosen.until_done ?? inherited.find(({ key }) => key === "until_done")?.value) === "on";
 }
 
 export function LoopOptions(props: Props): ReactNode {
-  const { chosen, onChange, inherited, team, unattended } = props;
+  const { chosen, onChange, inherited, team, project, unattended } = props;
+  const unchecked =
+    !chosen.check_command && inherited.some(({ key, value }) => key === "check_command" && value === "off");
+  const suggested = useRead("SuggestCheck", { project }, { off: !project, brief: true }).data;
   const loop = isLoop(props);
   const input = (key: SettingKey, label: string, hint: (value: string) => string): ReactNode => {
     const setting = inherited.find((one) => one.key === key);
@@ -53,6 +60,16 @@ export function LoopOptions(props: Props): ReactNode {
       <span className="chip-input loop-check">
         <ListChecks />
         {input("check_command", "Check command", (command) => command)}
+        {unchecked && suggested && (
+          <Button
+            variant="quiet"
+            small
+            title="Suggested from the project’s files"
+            onClick={() => onChange({ ...chosen, check_command: suggested })}
+          >
+            <span className="link">Use {suggested}</span>
+          </Button>
+        )}
       </span>
       <span className="chip-input">
         <Wallet />

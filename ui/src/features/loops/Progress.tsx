@@ -4,7 +4,7 @@ import type { Evidence, TaskDetail } from "../../api/generated";
 import { go } from "../../app/route";
 import { Ago } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
-import { SETTING_NAMES } from "../settings/names";
+import { SETTINGS } from "../settings/names";
 import { activityLook } from "../tasks/looks";
 import "./loops.css";
 
@@ -16,10 +16,10 @@ export function Caps({ task }: { task: TaskDetail }): ReactNode {
     <div key={cap.key} className="cap" data-tone={cap.near ? "warning" : "accent"}>
       <span className="marked">
         {cap.near && <TriangleAlert aria-label="Nearly reached" />}
-        {SETTING_NAMES[cap.key]}
+        {SETTINGS[cap.key].name}
       </span>
       <span className="figure">{cap.words}</span>
-      <progress aria-label={SETTING_NAMES[cap.key]} value={cap.used} max={cap.limit} />
+      <progress aria-label={SETTINGS[cap.key].name} value={cap.used} max={cap.limit} />
       {cap.note && <p>{cap.note}</p>}
     </div>
   ));

@@ -4,7 +4,7 @@ import { command } from "../../api/host";
 import { Button } from "../../kit/Button";
 import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
-import { SETTING_NAMES } from "../settings/names";
+import { SETTINGS } from "../settings/names";
 
 const UNITS: Partial<Record<SettingKey, string>> = {
   max_spend_usd: "US dollars in all, for this task and its sub-tasks",
@@ -30,7 +30,7 @@ export function RaiseCap({ task, cap, suggested, variant, held }: Props): ReactN
           onClose={() => setValue(null)}
         >
           <p>{task.activity.message}</p>
-          <Field label={SETTING_NAMES[cap]} hint={`${UNITS[cap] ?? "In all"}, or “off” for no cap.`}>
+          <Field label={SETTINGS[cap].name} hint={`${UNITS[cap] ?? "In all"}, or “off” for no cap.`}>
             {(id) => <Input id={id} value={value} onText={setValue} />}
           </Field>
         </FormModal>

@@ -18,6 +18,7 @@ import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "
 import { AskPicker } from "./AskPicker";
 import { lastProject, useDefaultAgent, useInherited, useUsualProject } from "./defaults";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
+import { MoreButton, MoreSettings } from "./MoreSettings";
 import { StartTime } from "./StartTime";
 import { useWorkspace, WorkspacePicker } from "./WorkspacePicker";
 import { startTime } from "./when";
@@ -55,6 +56,8 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const ask = chosenAsk ?? inherited.some(({ key, value }) => key === "read_only" && value === "on");
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
   const workspace = useWorkspace(project, isLoop({ chosen, inherited, team }));
+
+  const settings = { chosen, onChange: setChosen, inherited };
 
   const create = (): void => {
     if (!body.trim() || attached.busy) return;
@@ -112,8 +115,10 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
             <Cpu />
             <Input aria-label="Model" placeholder="Agent’s model" value={model} onText={setModel} />
           </span>
+          {!ask && <MoreButton {...settings} />}
         </div>
-        {!ask && <LoopOptions chosen={chosen} onChange={setChosen} inherited={inherited} team={team} />}
+        {!ask && <LoopOptions {...settings} team={team} project={project} />}
+        {!ask && <MoreSettings {...settings} />}
         {start === "later" && <StartTime text={when} onText={setWhen} />}
         <ProblemNote problem={attached.problem} onDismiss={attached.dismiss} />
         <ProblemNote problem={action.problem} />

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { chooseZone } from "../../lib/zone";
 import { parseWhen } from "./when";
 
 const NOW = new Date("2027-01-15T14:00");
@@ -22,3 +23,11 @@ test.each(["", "7", "25:00", "13pm", "9:75", "2027-02-30 09:00", "2027-01-01 09:
   "%j is not a time to come",
   (text) => expect(parseWhen(text, NOW)).toBeNull(),
 );
+
+test("a typed time is in the chosen zone", () => {
+  chooseZone("Asia/Tokyo");
+  const now = new Date("2027-01-15T14:00Z");
+  const times = ["9am", "2027-01-31 09:00"].map((text) => parseWhen(text, now).toISOString());
+  chooseZone(undefined);
+  expect(times).toEqual(["2027-01-16T00:00:00.000Z", "2027-01-31T00:00:00.000Z"]);
+});

@@ -1,5 +1,7 @@
+import { TZDate } from "@date-fns/tz";
 import { invalid } from "../../api/problem";
 import { DAY, HOUR, MINUTE } from "../../lib/format";
+import { localZone } from "../../lib/zone";
 
 export const WHEN_EXAMPLES = "22:30, 7am, in 45 min or 2027-01-31 09:00";
 
@@ -23,8 +25,12 @@ export function parseWhen(text: string, now: Date): Date | null {
   if (!hourText || (!minuteText && !half)) return null;
   const [hour, minute] = [Number(hourText), Number(minuteText ?? 0)];
   if (minute > 59 || hour > (half ? 12 : 23)) return null;
-  const date = day ? new Date(`${day}T00:00`) : new Date(now);
-  if (day && date.getDate() !== Number(day.slice(-2))) return null;
+  const date = new TZDate(now, localZone());
+  if (day) {
+    const [year = 0, month = 0, dayOfMonth = 0] = day.split("-").map(Number);
+    date.setFullYear(year, month - 1, dayOfMonth);
+    if (date.getMonth() !== month - 1) return null;
+  }
   const setClock = (): number =>
     date.setHours(half ? (hour % 12) + (half === "pm" ? 12 : 0) : hour, minute, 0, 0);
   if (setClock() <= now.getTime() || tomorrow) {
@@ -32,7 +38,7 @@ export function parseWhen(text: string, now: Date): Date | null {
     date.setDate(date.getDate() + 1);
     setClock();
   }
-  return date;
+  return new Date(date.getTime());
 }
 
 export function startTime(text: string, now: Date): Date {

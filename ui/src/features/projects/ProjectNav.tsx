@@ -1,16 +1,17 @@
-import { Folder, Plus, X } from "lucide-react";
+import { Ellipsis, Folder, Pencil, Plus, Settings, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Project } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { dialog, go } from "../../app/route";
+import { ActionMenu, type MenuEntry, MenuItems, RowMenu } from "../../kit/ActionMenu";
 import { IconButton } from "../../kit/Button";
+import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import "./projects.css";
 
 export function ProjectNav({ current }: { current: string | undefined }): ReactNode {
   const projects = useRead("ListProjects", {}).data;
-  const [removing, setRemoving] = useState<Project | null>(null);
   return (
     <section className="projects" aria-label="Projects">
       <header>
@@ -20,45 +21,76 @@ export function ProjectNav({ current }: { current: string | undefined }): ReactN
       {projects?.length === 0 && <p>Add a folder to work in.</p>}
       <ul>
         {projects?.map((project) => (
-          <li key={project.name}>
-            <button
-              type="button"
-              className="nav-item"
-              title={project.path}
-              aria-current={project.name === current ? "page" : undefined}
-              onClick={() => go({ view: "tasks", project: project.name })}
-            >
-              <Folder />
-              <span className="grow truncate">{project.name}</span>
-              <span className="projects-count figure" title="Open tasks">
-                {project.open_tasks || ""}
-              </span>
-            </button>
-            <IconButton
-              icon={X}
-              label={`Remove ${project.name}`}
-              small
-              onClick={() => setRemoving(project)}
-            />
-          </li>
+          <Row key={project.path} project={project} open={project.name === current} />
         ))}
       </ul>
+    </section>
+  );
+}
+
+function Row({ project: { name, path, open_tasks }, open }: { project: Project; open: boolean }): ReactNode {
+  const [newName, setNewName] = useState<string>();
+  const [removing, setRemoving] = useState(false);
+  const entries: MenuEntry[] = [
+    { label: "Settings", icon: Settings, onSelect: () => go({ view: "settings", project: name }) },
+    { label: "Rename…", icon: Pencil, onSelect: () => setNewName(name) },
+    { label: "Remove…", icon: X, danger: true, onSelect: () => setRemoving(true) },
+  ];
+  const row = (
+    <button
+      type="button"
+      className="nav-item"
+      title={path}
+      aria-current={open ? "page" : undefined}
+      onClick={() => go({ view: "tasks", project: name })}
+    >
+      <Folder />
+      <span className="grow truncate">{name}</span>
+      <span className="projects-count figure" title="Open tasks">
+        {open_tasks ? open_tasks.toLocaleString() : ""}
+      </span>
+    </button>
+  );
+  return (
+    <li>
+      <RowMenu row={row}>
+        <MenuItems entries={entries} />
+      </RowMenu>
+      <ActionMenu
+        trigger={<IconButton icon={Ellipsis} small label={`More for ${name}`} />}
+        entries={entries}
+      />
+      {newName !== undefined && (
+        <FormModal
+          title={`Rename ${name}`}
+          submit="Rename"
+          onClose={() => setNewName(undefined)}
+          onSubmit={async () => {
+            const renamed = await command("AddProject", { path, name: newName });
+            if (open) go({ view: "tasks", project: renamed.name });
+          }}
+        >
+          <Field label="Name" hint="The folder keeps its name.">
+            {(id) => <Input id={id} value={newName} onText={setNewName} />}
+          </Field>
+        </FormModal>
+      )}
       {removing && (
         <FormModal
-          title={`Remove ${removing.name}?`}
+          title={`Remove ${name}?`}
           submit="Remove project"
           danger
-          onClose={() => setRemoving(null)}
+          onClose={() => setRemoving(false)}
           onSubmit={async () => {
-            await command("RemoveProject", { project: removing.name });
-            if (removing.name === current) go({ view: "tasks" });
+            await command("RemoveProject", { project: name });
+            if (open) go({ view: "tasks" });
           }}
         >
           <p>
-            Its tasks are archived and their runs stop. Nothing in <code>{removing.path}</code> is touched.
+            Its tasks are archived and their runs stop. Nothing in <code>{path}</code> is touched.
           </p>
         </FormModal>
       )}
-    </section>
+    </li>
   );
 }

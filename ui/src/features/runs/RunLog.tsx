@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from "react";
+import { ChartGantt } from "lucide-react";
+import type { ReactNode } from "react";
 import type { Run, RunId, TaskDetail } from "../../api/generated";
 import { Button } from "../../kit/Button";
 import { Cost, Elapsed } from "../../kit/figures";
@@ -9,45 +10,42 @@ import { isActive, isWorking } from "./looks";
 import { RunRow } from "./RunRow";
 import "./runs.css";
 
-const FINISHED_AT_FIRST = 3;
-const FINISHED_STEP = 50;
+const FINISHED_SHOWN = 3;
 
-type Props = { runs: Run[]; task: TaskDetail; openRun: RunId | undefined };
+type Props = { runs: Run[]; task: TaskDetail; openRun: RunId | undefined; onTimeline: () => void };
 
-export function RunLog({ runs, task, openRun }: Props): ReactNode {
+export function RunLog({ runs, task, openRun, onTimeline }: Props): ReactNode {
   const { totals, heartbeat_at } = task;
   const ticking = heartbeat_at && !task.activity.stale && runs.some((run) => isWorking(run) && !run.gated);
-  const [shown, setShown] = useState(FINISHED_AT_FIRST);
   const numbered = runs.map((run, index) => ({ run, number: index + 1 })).reverse();
-  const finished = numbered.filter(({ run }) => !isActive(run));
-  const listed = [...numbered.filter(({ run }) => isActive(run)), ...finished.slice(0, shown)];
-  const rest = finished.length - shown;
+  // An earlier run is listed while its transcript is open, so that it can be rerun from here too.
+  const finished = numbered
+    .filter(({ run }) => !isActive(run))
+    .filter(({ run }, index) => index < FINISHED_SHOWN || run.id === openRun);
+  const listed = [...numbered.filter(({ run }) => isActive(run)), ...finished];
+  const rest = runs.length - listed.length;
   return (
     <aside className="run-log" aria-label="Run log">
-      <dl className="run-totals">
-        <div>
-          <dt>Est. spend</dt>
-          <dd>
-            <Cost of={totals} />
-          </dd>
-        </div>
-        <div title={tokenBreakdown(totals.tokens)}>
-          <dt>Tokens</dt>
-          <dd className="figure">{compact(totalTokens(totals.tokens))}</dd>
-        </div>
-        <div>
-          <dt>Working time</dt>
-          <dd className="figure">
-            {ticking ? (
-              <Elapsed since={heartbeat_at} plusMs={totals.working_ms} />
-            ) : (
-              duration(totals.working_ms)
-            )}
-          </dd>
-        </div>
-      </dl>
+      <button type="button" className="run-totals" title="Timeline (I)" onClick={onTimeline}>
+        <span>
+          <small>Est. spend</small>
+          <Cost of={totals} />
+        </span>
+        <span title={tokenBreakdown(totals.tokens)}>
+          <small>Tokens</small>
+          {compact(totalTokens(totals.tokens))}
+        </span>
+        <span>
+          <small>Working time</small>
+          {ticking ? (
+            <Elapsed since={heartbeat_at} plusMs={totals.working_ms} />
+          ) : (
+            duration(totals.working_ms)
+          )}
+        </span>
+      </button>
+      <CostBars runs={runs} onOpen={onTimeline} />
       <Caps task={task} />
-      <CostBars runs={runs} />
       <Progress task={task} />
       <h2>{runs.length === 0 ? "No runs yet" : count(runs.length, "run")}</h2>
       {runs.length === 0 && <p className="run-log-empty">Start the task to see its runs here.</p>}
@@ -56,9 +54,9 @@ export function RunLog({ runs, task, openRun }: Props): ReactNode {
           <RunRow key={run.id} run={run} number={number} open={run.id === openRun} />
         ))}
       </ol>
-      {rest > 0 && (
-        <Button variant="quiet" small onClick={() => setShown(shown + FINISHED_STEP)}>
-          Show {count(Math.min(rest, FINISHED_STEP), "earlier run")}
+      {runs.length > 0 && (
+        <Button variant="quiet" small icon={ChartGantt} onClick={onTimeline}>
+          {rest > 0 ? `Timeline with ${count(rest, "earlier run")}` : "Timeline"}
         </Button>
       )}
     </aside>

@@ -1,7 +1,7 @@
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
-import type { Scope, Setting, SettingKey } from "../../api/generated";
+import type { Scope, Setting } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { IconButton } from "../../kit/Button";
@@ -9,36 +9,13 @@ import { InPlaceInput } from "../../kit/fields";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
-import { SETTING_NAMES } from "./names";
+import { type Group, inWords, isForTasks, SETTINGS } from "./names";
+import "./settings.css";
 
-type Group = "runs" | "loops" | "automations" | "gates" | "app";
-
-/** Every other key is listed under Runs. */
-const GROUPS: Partial<Record<SettingKey, Group>> = {
-  until_done: "loops",
-  check_command: "loops",
-  audit_by_agent: "loops",
-  max_spend_usd: "loops",
-  daily_spend_usd: "loops",
-  max_tokens: "loops",
-  max_runtime_min: "loops",
-  max_iterations: "loops",
-  max_talk_turns: "loops",
-  max_accept_checks: "loops",
-  max_wait_min: "loops",
-  max_window_percent: "loops",
-  skip_while_active: "automations",
-  close_unchanged: "automations",
-  webhook_port: "automations",
-  gate_mode: "gates",
-  gate_hold_min: "gates",
-  trust_repo_config: "gates",
-  notifications: "app",
-};
+const RESETS = { project: "Use the global value", task: "Use the project’s or the global value" };
 
 /** A group's rows, for a `card` list. */
-export function EngineSettings({ group, project }: { group: Group; project?: string }): ReactNode {
-  const scope: Scope = project ? { kind: "project", project } : { kind: "global" };
+export function EngineSettings({ group, scope }: { group: Group; scope: Scope }): ReactNode {
   const { data: settings, error } = useRead("ListSettings", { scope }, { keep: true });
   if (error)
     return (
@@ -47,22 +24,22 @@ export function EngineSettings({ group, project }: { group: Group; project?: str
       </li>
     );
   return settings
-    ?.filter(({ key }) => (GROUPS[key] ?? "runs") === group)
-    .map((setting) => <SettingRow key={`${project}/${setting.key}`} setting={setting} scope={scope} />);
-}
-
-function inWords(code: string): string {
-  return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+    ?.filter(
+      (setting) => SETTINGS[setting.key].group === group && (scope.kind !== "task" || isForTasks(setting)),
+    )
+    .map((setting) => (
+      <SettingRow key={JSON.stringify([scope, setting.key])} setting={setting} scope={scope} />
+    ));
 }
 
 function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): ReactNode {
   const action = useAction();
   const { key, value, choices } = setting;
-  const name = SETTING_NAMES[key];
+  const { name } = SETTINGS[key];
   const set = (next: string | null, saved?: () => void): void =>
     action.run(() => command("SetSetting", { key, value: next, scope }).then(saved));
   const resets =
-    scope.kind === "global" ? `Go back to the default, ${setting.default || "none"}` : "Use the global value";
+    scope.kind === "global" ? `Go back to the default, ${setting.default || "none"}` : RESETS[scope.kind];
   return (
     <li aria-label={name}>
       <div className="card-row">
@@ -70,6 +47,9 @@ function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): Rea
           <p className="row">
             <span className="setting-name">{name}</span>
             <code className="faint selectable truncate">{key}</code>
+            {scope.kind === "task" && setting.source === "project" && (
+              <span className="tag">From the project</span>
+            )}
           </p>
           <p className="setting-meaning">
             <Sentence text={setting.meaning} />

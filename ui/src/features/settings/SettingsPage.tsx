@@ -2,19 +2,22 @@ import { type QueryFilters, useIsFetching } from "@tanstack/react-query";
 import { FolderOpen } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useAction } from "../../api/action";
+import type { Scope } from "../../api/generated";
 import { openLogFolder } from "../../api/host";
 import { cache, useRead } from "../../api/read";
+import { go, type Route } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { PageBody, PageHeader, Section } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
-import { MOD } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
 import { GateRules } from "../gates/GateRules";
 import { DiskUse } from "./DiskUse";
 import { EngineSettings } from "./EngineSettings";
+import { type Group, SECTIONS } from "./names";
 import { Prices } from "./Prices";
+import { Shortcuts } from "./Shortcuts";
 import { StartAtLogin } from "./StartAtLogin";
 import { theme } from "./theme";
 import "./settings.css";
@@ -24,36 +27,27 @@ const THEMES = { system: { label: "System" }, light: { label: "Light" }, dark: {
 /** Measuring the disk can take seconds. */
 const AWAITED: QueryFilters = { predicate: ({ queryKey }) => queryKey[0] !== "GetDiskUse" };
 
-const SHORTCUTS = {
-  "New task": ["C"],
-  "Go to a view": [`${MOD} 1–7`],
-  "Search tasks": ["/"],
-  "Next or previous task or file": ["J", "K"],
-  "Write a message": ["R"],
-  "Thread or transcript": ["T"],
-  "Thread or changes": ["D"],
-  "Show or hide the run log": ["L"],
-  Back: ["Esc"],
-  Rerun: [`${MOD} R`],
-  Stop: [`${MOD} .`],
-  Pause: [`${MOD} P`],
-  Resume: [`${MOD} Shift P`],
-  Approve: [`${MOD} Shift A`],
-  Deny: [`${MOD} Shift D`],
-};
-
-export function SettingsPage({ section }: { section: string | undefined }): ReactNode {
+export function SettingsPage({ at }: { at: Extract<Route, { view: "settings" }> }): ReactNode {
   const projects = useRead("ListProjects", {}).data ?? [];
-  const [scope, setScope] = useState("");
-  const project = projects.find(({ name }) => name === scope)?.name;
+  const project = projects.find(({ name }) => name === at.project)?.name;
+  const scope: Scope = project ? { kind: "project", project } : { kind: "global" };
   const loading = useIsFetching(AWAITED) > 0;
-  const [reached, setReached] = useState<string>();
+  const [reached, setReached] = useState<Route>();
   useEffect(() => {
     // What loads above it would push it out of sight again.
-    if (!section || section === reached || cache.isFetching(AWAITED) || loading) return;
-    document.querySelector(`section[aria-label="${section}"]`)?.scrollIntoView();
-    setReached(section);
-  }, [section, reached, loading]);
+    if (!at.section || at === reached || cache.isFetching(AWAITED) || loading) return;
+    const section = document.querySelector<HTMLElement>(`section[aria-label="${at.section}"]`);
+    section?.scrollIntoView();
+    section?.focus();
+    setReached(at);
+  }, [at, reached, loading]);
+  const engine = (group: Group, note?: string): ReactNode => (
+    <Section title={group} note={note}>
+      <ul className="card">
+        <EngineSettings group={group} scope={scope} />
+      </ul>
+    </Section>
+  );
   const chosen = useStore(theme);
   const status = useRead("GetStatus", {}).data;
   const action = useAction();
@@ -63,36 +57,29 @@ export function SettingsPage({ section }: { section: string | undefined }): Reac
         <Picker
           label="Scope"
           value={project ?? ""}
-          onChange={setScope}
+          onChange={(name) => go({ view: "settings", project: name })}
           options={[
             { value: "", label: "All projects" },
             ...projects.map(({ name }) => ({ value: name, label: name })),
           ]}
         />
       </PageHeader>
+      <nav className="settings-sections" aria-label="Sections">
+        {SECTIONS.map((section) => (
+          <Button key={section} variant="quiet" small onClick={() => go({ ...at, section })}>
+            {section}
+          </Button>
+        ))}
+      </nav>
       <PageBody>
-        <Section
-          title="Runs"
-          note={project && `What you set here replaces the global value for tasks in ${project}.`}
-        >
-          <ul className="card">
-            <EngineSettings group="runs" project={project} />
-          </ul>
-        </Section>
-        <Section title="Loops and caps">
-          <ul className="card">
-            <EngineSettings group="loops" project={project} />
-          </ul>
-        </Section>
-        <Section title="Gates" note="They guard against an agent’s mistakes. They are not a sandbox.">
-          <ul className="card">
-            <EngineSettings group="gates" project={project} />
-          </ul>
-        </Section>
+        {engine("Runs", project && `What you set here replaces the global value for tasks in ${project}.`)}
+        {engine("Loops and caps")}
+        {engine("Automations")}
+        {engine("Gates", "They guard against an agent’s mistakes. They are not a sandbox.")}
         <GateRules project={project} />
         <Section title="This app">
           <ul className="card">
-            <EngineSettings group="app" />
+            <EngineSettings group="This app" scope={{ kind: "global" }} />
             <StartAtLogin />
             <li className="card-row">
               <span className="grow setting-name">Theme</span>
@@ -117,20 +104,7 @@ export function SettingsPage({ section }: { section: string | undefined }): Reac
         </Section>
         <DiskUse />
         <Prices />
-        <Section title="Shortcuts">
-          <dl className="card shortcuts">
-            {Object.entries(SHORTCUTS).map(([does, keys]) => (
-              <div key={does} className="row">
-                <dt className="grow muted">{does}</dt>
-                {keys.map((key) => (
-                  <dd key={key}>
-                    <kbd>{key}</kbd>
-                  </dd>
-                ))}
-              </div>
-            ))}
-          </dl>
-        </Section>
+        <Shortcuts />
       </PageBody>
     </>
   );

@@ -1,35 +1,59 @@
-import type { SettingKey } from "../../api/generated";
+import type { Setting, SettingKey } from "../../api/generated";
 
-export const SETTING_NAMES: Record<SettingKey, string> = {
-  default_agent: "Default agent",
-  max_concurrent_runs: "Runs at a time",
-  idle_timeout_min: "Silence limit",
-  agent_timeout_min: "Run time limit",
-  reconnect_grace_min: "Wait for an offline runtime",
-  workspace: "Where tasks work",
-  read_only: "Ask only",
-  base_branch: "Base branch",
-  setup_command: "Set-up command",
-  checkpoints: "Checkpoints",
-  max_checkpoint_gb: "Space for checkpoints",
-  until_done: "Work until done",
-  check_command: "Check command",
-  audit_by_agent: "Audit by an agent",
-  max_spend_usd: "Spend cap",
-  daily_spend_usd: "Daily spend cap",
-  max_tokens: "Token cap",
-  max_runtime_min: "Working time cap",
-  max_iterations: "Iteration cap",
-  max_talk_turns: "Talk cap",
-  max_accept_checks: "Failed audits allowed",
-  max_wait_min: "Longest wait",
-  max_window_percent: "Share of a usage window",
-  skip_while_active: "Skip while the last one is active",
-  close_unchanged: "Close a task that changed nothing",
-  webhook_port: "Webhook port",
-  gate_mode: "When to ask",
-  gate_hold_min: "Wait at a gate",
-  trust_repo_config: "Trust repositories",
-  notifications: "Notifications",
-  keep_awake: "Keep the machine awake",
+/** The headings of the Settings page, in order. */
+export const SECTIONS = [
+  "Runs",
+  "Loops and caps",
+  "Automations",
+  "Gates",
+  "This app",
+  "Disk use",
+  "Prices",
+  "Shortcuts",
+] as const;
+
+export type Group = (typeof SECTIONS)[number];
+
+export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
+  default_agent: { name: "Default agent", group: "Runs" },
+  max_concurrent_runs: { name: "Runs at a time", group: "Runs" },
+  idle_timeout_min: { name: "Silence limit", group: "Runs" },
+  agent_timeout_min: { name: "Run time limit", group: "Runs" },
+  reconnect_grace_min: { name: "Wait for an offline runtime", group: "Runs" },
+  workspace: { name: "Where tasks work", group: "Runs" },
+  read_only: { name: "Ask only", group: "Runs" },
+  base_branch: { name: "Base branch", group: "Runs" },
+  setup_command: { name: "Set-up command", group: "Runs" },
+  checkpoints: { name: "Checkpoints", group: "Runs" },
+  max_checkpoint_gb: { name: "Space for checkpoints", group: "Runs" },
+  until_done: { name: "Work until done", group: "Loops and caps" },
+  check_command: { name: "Check command", group: "Loops and caps" },
+  audit_by_agent: { name: "Audit by an agent", group: "Loops and caps" },
+  max_spend_usd: { name: "Spend cap", group: "Loops and caps" },
+  daily_spend_usd: { name: "Daily spend cap", group: "Loops and caps" },
+  max_tokens: { name: "Token cap", group: "Loops and caps" },
+  max_runtime_min: { name: "Working time cap", group: "Loops and caps" },
+  max_iterations: { name: "Iteration cap", group: "Loops and caps" },
+  max_talk_turns: { name: "Talk cap", group: "Loops and caps" },
+  max_accept_checks: { name: "Failed audits allowed", group: "Loops and caps" },
+  max_wait_min: { name: "Longest wait", group: "Loops and caps" },
+  max_window_percent: { name: "Share of a usage window", group: "Loops and caps" },
+  skip_while_active: { name: "Skip while the last one is active", group: "Automations" },
+  close_unchanged: { name: "Close a task that changed nothing", group: "Automations" },
+  webhook_port: { name: "Webhook port", group: "Automations" },
+  gate_mode: { name: "When to ask", group: "Gates" },
+  gate_hold_min: { name: "Wait at a gate", group: "Gates" },
+  trust_repo_config: { name: "Trust repositories", group: "Gates" },
+  notifications: { name: "Notifications", group: "This app" },
+  keep_awake: { name: "Keep the machine awake", group: "This app" },
+  time_zone: { name: "Time zone", group: "This app" },
 };
+
+/** Whether one task can have its own value, to any effect. */
+export function isForTasks({ key, global_only }: Setting): boolean {
+  return !global_only && key !== "default_agent" && SETTINGS[key].group !== "Automations";
+}
+
+export function inWords(code: string): string {
+  return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+}

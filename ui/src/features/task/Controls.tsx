@@ -7,6 +7,7 @@ import {
   MessageSquarePlus,
   Play,
   RefreshCcwDot,
+  SlidersHorizontal,
   SquareTerminal,
   StepForward,
   Trash2,
@@ -15,11 +16,13 @@ import { type ReactNode, useState } from "react";
 import type { Action } from "../../api/action";
 import type { Run, Task } from "../../api/generated";
 import { command, takeOver } from "../../api/host";
+import { useCommands } from "../../app/commands";
 import { go, listOf } from "../../app/route";
-import { ActionMenu } from "../../kit/ActionMenu";
+import { ActionMenu, type MenuEntry } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
 import { isActive } from "../runs/looks";
+import { TaskSettings } from "../settings/TaskSettings";
 import { messageDraft } from "../thread/Composer";
 import { isStoppable } from "./actions";
 
@@ -27,16 +30,48 @@ type Props = { task: Task; runs: Run[]; action: Action };
 
 export function Controls({ task: whole, runs, action }: Props): ReactNode {
   const { id: task, archived, activity, kind } = whole;
-  const [deleting, setDeleting] = useState(false);
+  const [dialog, setDialog] = useState<"delete" | "settings">();
+  const close = (): void => setDialog(undefined);
   const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
   const start = (fresh: boolean): (() => void) => sends(() => command("StartTask", { task, fresh }));
   const underWay = runs.some(isActive);
 
   const closed = whole.status === "done" || whole.status === "cancelled";
   const startable = !underWay && !archived;
+  const canTakeOver =
+    runs.some((run) => run.started_at) && !archived && !closed && !whole.taken_over && !whole.practice;
+  const keep = sends(() => command("KeepAsTask", { task }));
+  const entries: (MenuEntry | false)[] = [
+    startable && { label: "Start", icon: Play, onSelect: start(false) },
+    startable && { label: "Start in a new session", icon: RefreshCcwDot, onSelect: start(true) },
+    !archived &&
+      runs.length > 0 && {
+        label: "Resume",
+        icon: StepForward,
+        onSelect: sends(() => command("ResumeTask", { task })),
+      },
+    startable &&
+      runs.length > 0 && {
+        label: "New thread",
+        icon: MessageSquarePlus,
+        onSelect: sends(() => command("NewThread", { task })),
+      },
+    { label: "Settings for this task…", icon: SlidersHorizontal, onSelect: () => setDialog("settings") },
+    {
+      label: archived ? "Restore from the archive" : "Archive",
+      icon: archived ? ArchiveRestore : Archive,
+      onSelect: sends(() => command("EditTask", { task, archived: !archived })),
+    },
+    { label: "Delete…", icon: Trash2, danger: true, onSelect: () => setDialog("delete") },
+  ];
+  useCommands(task, [
+    canTakeOver && { label: "Take over", icon: SquareTerminal, onSelect: sends(() => takeOver(task)) },
+    kind !== "task" && { label: "Make it a task", icon: ListPlus, onSelect: keep },
+    ...entries.map((entry) => entry && { ...entry, rare: true }),
+  ]);
   return (
     <>
-      {runs.some((run) => run.started_at) && !archived && !closed && !whole.taken_over && (
+      {canTakeOver && (
         <Button
           variant="quiet"
           icon={SquareTerminal}
@@ -65,45 +100,18 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
         </Button>
       )}
       {kind !== "task" && (
-        <Button
-          icon={ListPlus}
-          title="Put it in Tasks, with its thread and session"
-          onClick={sends(() => command("KeepAsTask", { task }))}
-        >
+        <Button icon={ListPlus} title="Put it in Tasks, with its thread and session" onClick={keep}>
           Make it a task
         </Button>
       )}
-      <ActionMenu
-        label="More actions"
-        entries={[
-          startable && { label: "Start", icon: Play, onSelect: start(false) },
-          startable && { label: "Start in a new session", icon: RefreshCcwDot, onSelect: start(true) },
-          !archived &&
-            runs.length > 0 && {
-              label: "Resume",
-              icon: StepForward,
-              onSelect: sends(() => command("ResumeTask", { task })),
-            },
-          startable &&
-            runs.length > 0 && {
-              label: "New thread",
-              icon: MessageSquarePlus,
-              onSelect: sends(() => command("NewThread", { task })),
-            },
-          {
-            label: archived ? "Restore from the archive" : "Archive",
-            icon: archived ? ArchiveRestore : Archive,
-            onSelect: sends(() => command("EditTask", { task, archived: !archived })),
-          },
-          { label: "Delete…", icon: Trash2, danger: true, onSelect: () => setDeleting(true) },
-        ]}
-      />
-      {deleting && (
+      <ActionMenu label="More actions" entries={entries} />
+      {dialog === "settings" && <TaskSettings task={task} onClose={close} />}
+      {dialog === "delete" && (
         <FormModal
           title={kind === "chat" ? "Delete this chat?" : `Delete ${task}?`}
           submit={kind === "chat" ? "Delete chat" : "Delete task"}
           danger
-          onClose={() => setDeleting(false)}
+          onClose={close}
           onSubmit={async () => {
             await command("DeleteTask", { task });
             messageDraft(task).set("");

@@ -1,20 +1,27 @@
 import { Popover } from "@base-ui/react/popover";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Run } from "../../api/generated";
 import { go } from "../../app/route";
 import { Mark, MarkedLabel } from "../../kit/Mark";
 import { isActive, isWorking, runLook, TRIGGERS } from "../runs/looks";
 import { RunTime } from "../runs/RunRow";
 
-/** Names who is working, and opens to list the active runs. */
+/** Names who is working, and lists the active runs when it is pointed at or reached with Tab. */
 export function LivePill({ runs }: { runs: Run[] }): ReactNode {
+  const [open, setOpen] = useState(false);
   const active = runs.filter(isActive);
   const first = active.find(isWorking) ?? active[0];
   if (!first) return null;
   const look = runLook(first);
   return (
-    <Popover.Root>
-      <Popover.Trigger className="live-pill" data-tone={look.tone} openOnHover delay={150}>
+    <Popover.Root open={open} onOpenChange={setOpen}>
+      <Popover.Trigger
+        className="live-pill"
+        data-tone={look.tone}
+        openOnHover
+        delay={150}
+        onKeyUp={({ key }) => key === "Tab" && setOpen(true)}
+      >
         <Mark look={look} />
         <span className="truncate">
           {first.agent} is {look.label.toLowerCase()}
@@ -24,7 +31,7 @@ export function LivePill({ runs }: { runs: Run[] }): ReactNode {
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Positioner className="popup-layer" align="end" sideOffset={6}>
-          <Popover.Popup className="popup" aria-label="Active runs">
+          <Popover.Popup className="popup" aria-label="Active runs" initialFocus={false}>
             {active.map((run) => (
               <Popover.Close
                 key={run.id}

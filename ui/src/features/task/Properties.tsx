@@ -1,4 +1,4 @@
-import { Cpu, Eye, Folder, GitPullRequest, Repeat, Zap } from "lucide-react";
+import { Cpu, Eye, Folder, GitPullRequest, GraduationCap, Repeat, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
@@ -26,7 +26,12 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
       />
       <div className="task-properties">
         {!chat && <StatusPicker value={task.status} onChange={(status) => edit({ status })} />}
-        {chat ? (
+        {task.practice ? (
+          <span className="task-folder marked" title="A script, which calls no model and costs nothing">
+            <GraduationCap />
+            {task.assignee}
+          </span>
+        ) : chat ? (
           <AgentPicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
         ) : (
           <AssigneePicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
@@ -70,7 +75,7 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
             Until done{task.iteration > 0 && `, turn ${task.iteration}`}
           </span>
         )}
-        <span className="chip-input">
+        <span className="chip-input" hidden={task.practice}>
           <Cpu />
           <InPlaceInput
             aria-label="Model"

@@ -6,7 +6,7 @@ import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { attempt } from "../../app/Toast";
 import { MenuItems, RowMenu } from "../../kit/ActionMenu";
-import { runActions } from "./actions";
+import { moves, runActions } from "./actions";
 
 type Props = { task: Task; gate?: string };
 
@@ -29,6 +29,7 @@ function Items({ task, gate }: Props): ReactNode {
       entries={[
         { label: "Open", icon: ArrowRight, onSelect: () => go({ view: "task", task: id }) },
         ...runActions(task, runs ?? [], { task: id, gate }),
+        ...moves(task).filter(({ rare }) => !rare),
         {
           label: archived ? "Restore from the archive" : "Archive",
           icon: archived ? ArchiveRestore : Archive,

@@ -1,20 +1,23 @@
-import { PanelRight } from "lucide-react";
+import { ChartGantt, FileDiff, MessageSquare, PanelRight, ScrollText, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
 import type { RunId, Task, TaskId } from "../../api/generated";
 import { asProblem } from "../../api/problem";
 import { useRead } from "../../api/read";
+import { useCommands } from "../../app/commands";
 import { go, listOf } from "../../app/route";
 import { IconButton } from "../../kit/Button";
 import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { useShortcuts } from "../../lib/shortcuts";
+import { MOD, useShortcuts } from "../../lib/shortcuts";
 import { ChangesTab } from "../changes/ChangesTab";
 import { CommentsBar } from "../changes/CommentsBar";
 import { isWorking } from "../runs/looks";
 import { RunLog } from "../runs/RunLog";
 import { Composer } from "../thread/Composer";
 import { Thread } from "../thread/Thread";
+import { TimelineDialog } from "../timeline/TimelineDialog";
+import { TourGuide } from "../tour/TourGuide";
 import { Transcript } from "../transcript/Transcript";
 import { WakeLater } from "../wakeups/WakeLater";
 import { Banner } from "./Banner";
@@ -38,6 +41,15 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   const chat = task?.kind === "chat";
   const [logOpen, setLogOpen] = changes || chat ? onRequest : besideThread;
   const action = useAction();
+  const [timelineOpen, setTimelineOpen] = useState(false);
+  const [sought, setSought] = useState<{ text: string; asked: number }>();
+  const find = sought && {
+    ...sought,
+    onText: (text: string) => setSought({ ...sought, text }),
+    onClose: () => setSought(undefined),
+  };
+  const startFinding = (): void => setSought({ text: sought?.text ?? "", asked: (sought?.asked ?? 0) + 1 });
+  const showTimeline = (): void => setTimelineOpen(true);
 
   const transcript = runs?.find((run) => run.id === openRun);
   const latest = runs?.findLast(isWorking) ?? runs?.findLast((run) => run.started_at) ?? runs?.at(-1);
@@ -45,11 +57,34 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   const showChanges = (): void => go({ view: "task", task: id, changes: true });
   const list = listOf(task);
   useShortcuts({
-    escape: () => (transcript || changes ? show() : go(list)),
+    escape: () => (find ? find.onClose() : transcript || changes ? show() : go(list)),
+    "mod+f": startFinding,
+    i: showTimeline,
     d: () => (changes ? show() : showChanges()),
     t: () => show(transcript ? undefined : latest?.id),
     l: () => setLogOpen(!logOpen),
   });
+  useCommands(id, [
+    !!(transcript || changes) && { label: "Show the thread", icon: MessageSquare, onSelect: () => show() },
+    !!latest &&
+      !changes && {
+        label: "Show the changes",
+        icon: FileDiff,
+        keys: "D",
+        also: "diff review merge commit",
+        onSelect: showChanges,
+      },
+    !!latest &&
+      !transcript && {
+        label: "Show the transcript",
+        icon: ScrollText,
+        keys: "T",
+        also: "logs",
+        onSelect: () => show(latest.id),
+      },
+    { label: "Show the timeline", icon: ChartGantt, keys: "I", also: "cost runs", onSelect: showTimeline },
+    { label: "Find in this task", icon: Search, keys: `${MOD} F`, also: "search", onSelect: startFinding },
+  ]);
 
   const crumbs = (
     <>
@@ -58,6 +93,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
         onClick={() => go(list)}
       />
       <span className="selectable">{id}</span>
+      {task?.practice && <span className="tag">Practice</span>}
       {task?.archived && <span className="tag">Archived</span>}
     </>
   );
@@ -85,6 +121,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
           onClick={() => setLogOpen(!logOpen)}
         />
       </PageHeader>
+      {task.practice && <TourGuide task={task} runs={runs} onChanges={changes} />}
       <div className="task" data-kind={task.kind}>
         <div className="task-main">
           <div className="task-top">
@@ -116,11 +153,17 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
             </div>
           </div>
           {changes ? (
-            <ChangesTab task={task} runs={runs} />
+            <ChangesTab task={task} runs={runs} find={find} />
           ) : transcript ? (
-            <Transcript key={transcript.id} run={transcript} number={runs.indexOf(transcript) + 1} />
+            <Transcript
+              key={transcript.id}
+              run={transcript}
+              number={runs.indexOf(transcript) + 1}
+              find={find}
+              onFind={startFinding}
+            />
           ) : (
-            <Thread task={task} runs={runs} />
+            <Thread task={task} runs={runs} find={find} />
           )}
           {changes ? (
             <CommentsBar task={task} onSend={() => show()} />
@@ -128,8 +171,9 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
             <Composer task={task} onSend={() => show()} />
           )}
         </div>
-        {logOpen && <RunLog runs={runs} task={task} openRun={openRun} />}
+        {logOpen && <RunLog runs={runs} task={task} openRun={openRun} onTimeline={showTimeline} />}
       </div>
+      {timelineOpen && <TimelineDialog task={task} onClose={() => setTimelineOpen(false)} />}
     </>
   );
 }

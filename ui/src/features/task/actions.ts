@@ -1,14 +1,44 @@
 import { Check, CirclePause, CircleStop, RefreshCcwDot, RotateCw, StepForward, X } from "lucide-react";
-import type { Activity, Run, Task } from "../../api/generated";
+import type { Activity, Run, Task, TaskId, TaskStatus } from "../../api/generated";
 import { command } from "../../api/host";
+import type { Command } from "../../app/commands";
 import { gateDialog } from "../../app/route";
 import type { Selection } from "../../app/selection";
 import { attempt } from "../../app/Toast";
-import type { MenuEntry } from "../../kit/ActionMenu";
+import { MOD } from "../../lib/shortcuts";
 import { isActive, isRerunnable } from "../runs/looks";
+import { STATUSES } from "../tasks/looks";
 
 /** `name` is the item's name in the native menu bar. */
-export type RunAction = MenuEntry & { name: string };
+export type RunAction = Command & { name: keyof typeof RUN_KEYS };
+
+/** The menu bar owns these shortcuts. */
+export const RUN_KEYS = {
+  rerun: `${MOD} R`,
+  rerun_fresh: `${MOD} Shift R`,
+  stop: `${MOD} .`,
+  pause: `${MOD} P`,
+  resume: `${MOD} Shift P`,
+  approve: `${MOD} Shift A`,
+  deny: `${MOD} Shift D`,
+};
+
+export function moveTo(task: TaskId, status: TaskStatus): void {
+  attempt(() => command("EditTask", { task, status }));
+}
+
+export function moves({ id, kind, status: present }: Task): Command[] {
+  const others = (Object.keys(STATUSES) as TaskStatus[]).filter(
+    (status) => kind === "task" && status !== present,
+  );
+  return others.map((status) => ({
+    label: `Move to ${STATUSES[status].label}`,
+    icon: STATUSES[status].icon,
+    also: "mark status",
+    rare: status !== "done",
+    onSelect: () => moveTo(id, status),
+  }));
+}
 
 /** With no run left, Stop still withdraws a gate or a question. */
 export function isStoppable({ state }: Activity, runs: Run[]): boolean {
@@ -23,7 +53,7 @@ export function runActions(
 ): RunAction[] {
   const actions: RunAction[] = [];
   const sends = (
-    name: string,
+    name: RunAction["name"],
     label: string,
     icon: RunAction["icon"],
     work: () => Promise<unknown>,
@@ -54,5 +84,5 @@ export function runActions(
   if (isStoppable(activity, runs)) {
     sends("stop", "Stop", CircleStop, () => command("StopTask", { task }));
   }
-  return actions;
+  return actions.map((action) => ({ ...action, keys: RUN_KEYS[action.name] }));
 }

@@ -1,20 +1,26 @@
 import { memo, type ReactNode } from "react";
 import type { Task } from "../../api/generated";
+import { go } from "../../app/route";
 import { Ago, Cost, Countdown } from "../../kit/figures";
 import { Mark, MarkedLabel } from "../../kit/Mark";
+import { TaskMenu } from "../task/TaskMenu";
 import { activityLook, PRIORITIES, STATUSES } from "./looks";
+import "./tasks.css";
 
 type Props = { task: Task; showProject: boolean };
+
+export const ROW_PX = 54;
 
 export const TaskRow = memo(function TaskRow({ task, showProject }: Props): ReactNode {
   const { activity } = task;
   const look = activityLook(activity);
-  return (
-    <>
+  const row = (
+    <button type="button" className="task-row" onClick={() => go({ view: "task", task: task.id })}>
       <Mark look={look} />
       <span className="task-row-main">
         <span className="row">
           <span className="task-row-title truncate">{task.title}</span>
+          {task.practice && <span className="tag">Practice</span>}
           {task.priority !== "normal" && (
             <span className="task-row-priority">
               <MarkedLabel look={PRIORITIES[task.priority]} />
@@ -41,6 +47,7 @@ export const TaskRow = memo(function TaskRow({ task, showProject }: Props): Reac
         </span>
         <Ago time={activity.since} />
       </span>
-    </>
+    </button>
   );
+  return <TaskMenu task={task} row={row} />;
 });

@@ -1,21 +1,28 @@
-import { ListTodo, SearchX } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
-import type { ListTasks, TaskId } from "../../api/generated";
-import { dialog, go } from "../../app/route";
+import { Bot, Columns3, List, ListTodo, SearchX, Users } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import type { CountTasks } from "../../api/generated";
+import { useRead } from "../../api/read";
+import { useCommands } from "../../app/commands";
+import { dialog } from "../../app/route";
 import { useSelectRow } from "../../app/selection";
 import { Button } from "../../kit/Button";
 import { Empty, PageHeader } from "../../kit/Page";
+import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { SearchInput } from "../../kit/SearchInput";
 import { Segmented } from "../../kit/Segmented";
+import { count } from "../../lib/format";
 import { useShortcuts } from "../../lib/shortcuts";
-import { createStore, useStore } from "../../lib/store";
-import { TaskList } from "./TaskList";
-import { useTasks } from "./useTasks";
+import { createStore, savedText, useStore } from "../../lib/store";
+import { Board, useOpenColumns } from "../board/Board";
+import { cursor, destination, moved } from "./cursor";
+import { Lane } from "./Lane";
+import { useAgents } from "./pickers";
+import { ROW_PX, TaskRow } from "./TaskRow";
 
 type Shelf = "open" | "review" | "backlog" | "closed" | "archived";
 
-const SHELVES: Record<Shelf, { label: string; filter: ListTasks; empty: string; next: string }> = {
+const SHELVES: Record<Shelf, { label: string; filter: CountTasks; empty: string; next: string }> = {
   open: {
     label: "Open",
     filter: { statuses: ["backlog", "todo", "in_progress", "in_review", "blocked"] },
@@ -48,74 +55,129 @@ const SHELVES: Record<Shelf, { label: string; filter: ListTasks; empty: string; 
   },
 };
 
+const LAYOUTS = { list: { label: "List" }, board: { label: "Board" } };
+
+type Filter = { shelf: Shelf; assignee: string; search: string };
+
 // Coming back from a task finds the list as it was left.
-const shelfStore = createStore<Shelf>("open");
-const searchStore = createStore("");
-let lastOpened: TaskId | undefined;
+const filterStore = createStore<Filter>({ shelf: "open", assignee: "", search: "" });
+const layoutStore = savedText("tasks-layout");
+
+function narrow(part: Partial<Filter>): void {
+  cursor.set(null);
+  destination.set(null);
+  filterStore.set({ ...filterStore.get(), ...part });
+}
 
 export function TasksPage({ project }: { project: string | undefined }): ReactNode {
-  const shelf = useStore(shelfStore);
-  const search = useStore(searchStore);
+  const { shelf, assignee: chosen, search } = useStore(filterStore);
+  const board = useStore(layoutStore) === "board";
+  const teams = useRead("ListTeams", {}).data ?? [];
+  const assignees = [
+    ...useAgents().map(({ name }) => ({ value: name, label: name, icon: <Bot /> })),
+    ...teams.map(({ name }) => ({ value: name, label: name, icon: <Users /> })),
+  ];
+  const assignee = assignees.find(({ value }) => value === chosen)?.value;
   const { filter, empty, next } = SHELVES[shelf];
-  const { tasks, error, loadMore } = useTasks({ ...filter, project, search: search.trim() || undefined });
-  const [cursor, setCursor] = useState(lastOpened);
-  const searchBox = useRef<HTMLInputElement>(null);
-
-  const open = (task: TaskId): void => {
-    lastOpened = task;
-    go({ view: "task", task });
+  const query: CountTasks = {
+    ...(board ? {} : filter),
+    project,
+    assignee,
+    search: search.trim() || undefined,
   };
-  const index = tasks?.findIndex((task) => task.id === cursor) ?? -1;
-  useSelectRow(tasks?.[index]?.id);
-  const move = (by: number) => (): void => setCursor(tasks?.[Math.max(index + by, 0)]?.id ?? cursor);
+  const { data: counts, error } = useRead("CountTasks", query, { keep: true });
+  const total = counts && Object.values(counts).reduce((sum, some) => sum + some, 0);
+
+  const columns = useOpenColumns();
+  const lanes: [string, number][] = board
+    ? columns.map((status) => [status, counts?.[status] ?? 0])
+    : [["list", total ?? 0]];
+  const move = (across: number, down: number) => (): void =>
+    destination.set(moved(destination.get() ?? cursor.get(), lanes, across, down));
+  const searchBox = useRef<HTMLInputElement>(null);
   const find = (): void => searchBox.current?.select();
-  useShortcuts({ j: move(1), arrowdown: move(1), k: move(-1), arrowup: move(-1), "/": find, "mod+f": find });
+  const flip = (): void => layoutStore.set(board ? "" : "board");
+  const [up, down, left, right] = [move(0, -1), move(0, 1), move(-1, 0), move(1, 0)];
+  useShortcuts({
+    j: down,
+    arrowdown: down,
+    k: up,
+    arrowup: up,
+    h: left,
+    arrowleft: left,
+    l: right,
+    arrowright: right,
+    "/": find,
+    "mod+f": find,
+    b: flip,
+  });
+  useCommands("Tasks", [
+    {
+      label: board ? "Show as a list" : "Show as a board",
+      icon: board ? List : Columns3,
+      keys: "B",
+      onSelect: flip,
+    },
+  ]);
+  useSelectRow(useStore(cursor)?.task);
+  useEffect(() => {
+    const left = cursor.get();
+    cursor.set(null);
+    destination.set(left);
+  }, []);
 
   return (
     <>
       <PageHeader title={<span className="truncate">{project ?? "Tasks"}</span>}>
-        <Segmented label="Show" value={shelf} options={SHELVES} onChange={shelfStore.set} />
         <SearchInput
           ref={searchBox}
           label="Search tasks"
           value={search}
-          onText={(text) => {
-            setCursor(undefined);
-            searchStore.set(text);
-          }}
-          onKeyDown={(event) => {
-            if (event.key === "Escape") searchStore.set("");
-            if (event.key === "Escape" || event.key === "ArrowDown") event.currentTarget.blur();
-            if (event.key === "ArrowDown") setCursor(tasks?.[0]?.id);
-            if (event.key === "Enter" && tasks?.[0]) open(tasks[0].id);
+          onText={(text) => narrow({ search: text })}
+          onKeyDown={({ key, currentTarget }) => {
+            if (key === "Escape") narrow({ search: "" });
+            if (key === "Escape") currentTarget.blur();
+            if (key === "ArrowDown") down();
+            if (key === "Enter") document.querySelector<HTMLElement>("[data-task] button")?.click();
           }}
         />
+        <Segmented label="Layout" value={board ? "board" : "list"} options={LAYOUTS} onChange={flip} />
       </PageHeader>
-      <ProblemNote problem={error} />
-      {tasks && tasks.length > 0 && (
-        <TaskList
-          tasks={tasks}
-          cursor={index}
-          showProject={!project}
-          onOpen={open}
-          onCursor={setCursor}
-          loadMore={loadMore}
+      <div className="task-filters">
+        {!board && (
+          <Segmented label="Show" value={shelf} options={SHELVES} onChange={(shelf) => narrow({ shelf })} />
+        )}
+        <Picker
+          quiet
+          label="Assigned to"
+          value={assignee ?? ""}
+          options={[{ value: "", label: "Any assignee", icon: <Bot /> }, ...assignees]}
+          onChange={(assignee) => narrow({ assignee })}
         />
+        <span className="figure faint">{total !== undefined && count(total, "task")}</span>
+      </div>
+      <ProblemNote problem={error} />
+      {total === 0 && (search.trim() || assignee) ? (
+        <Empty icon={SearchX} title="No task matches" next="Try fewer words, or another filter.">
+          <Button onClick={() => narrow({ search: "", assignee: "" })}>Clear the search</Button>
+        </Empty>
+      ) : board ? (
+        counts && <Board query={query} counts={counts} />
+      ) : total === 0 ? (
+        <Empty icon={ListTodo} title={empty} next={next}>
+          {shelf === "open" && (
+            <Button variant="primary" onClick={() => dialog.set("new-task")}>
+              New task
+            </Button>
+          )}
+        </Empty>
+      ) : (
+        total && (
+          <Lane lane="list" label="Tasks" className="task-list" query={query} count={total} rowPx={ROW_PX}>
+            {(task) => <TaskRow task={task} showProject={!project} />}
+          </Lane>
+        )
       )}
-      {tasks?.length === 0 &&
-        (search.trim() ? (
-          <Empty icon={SearchX} title="No task matches" next="Try fewer words, or another filter.">
-            <Button onClick={() => searchStore.set("")}>Clear the search</Button>
-          </Empty>
-        ) : (
-          <Empty icon={ListTodo} title={empty} next={next}>
-            {shelf === "open" && (
-              <Button variant="primary" onClick={() => dialog.set("new-task")}>
-                New task
-              </Button>
-            )}
-          </Empty>
-        ))}
     </>
   );
 }

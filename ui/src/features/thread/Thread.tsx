@@ -7,6 +7,8 @@ import { Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { count } from "../../lib/format";
+import { type Find, FindBar, useSteps } from "../find/FindBar";
+import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { TaskAsks } from "../inbox/TaskAsks";
 import { isWorking } from "../runs/looks";
 import { ACTIVITIES } from "../tasks/looks";
@@ -19,11 +21,17 @@ import "./thread.css";
 
 const ITEMS_STEP = 60;
 
-export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): ReactNode {
+type Props = { task: TaskDetail; runs: Run[]; find: Find | undefined };
+
+export function Thread({ task, runs, find }: Props): ReactNode {
   const posts = useRead("GetThread", { task: task.id });
   const history = useRead("GetHistory", { task: task.id });
   const [everyEvent, setEveryEvent] = useState(false);
-  const [shown, setShown] = useState(ITEMS_STEP);
+  const [wanted, setShown] = useState(ITEMS_STEP);
+  const [column, setColumn] = useState<Element | null>(null);
+  const matches = useHighlights(column, ".post-body, .thread-line > p", find?.text);
+  const steps = useSteps(find?.text, matches.length);
+  useCurrentMatch(matches[steps.index], steps.visit);
 
   const chat = task.kind === "chat";
   const ending = runs.length > 0 && !chat ? endingOf(task.activity) : null;
@@ -32,50 +40,56 @@ export function Thread({ task, runs }: { task: TaskDetail; runs: Run[] }): React
   const present = events.findLast((event) => event.kind === "activity");
   const notable = events.filter((event) => !isRoutine(event) && event !== present);
   const items = interleave(posts.data ?? [], everyEvent ? events : notable);
+  // What is not drawn cannot be found.
+  const shown = find ? items.length : wanted;
 
   return (
-    <section className="thread" aria-label="Thread" ref={useStickToEnd()}>
-      <div className="task-column" hidden={posts.isPending || history.isPending}>
-        {!chat && <Brief task={task} />}
-        <ProblemNote problem={posts.error ?? history.error} />
-        {items.length > shown && (
-          <div className="thread-line">
-            <Button small onClick={() => setShown(shown + ITEMS_STEP)}>
-              Show earlier
-            </Button>
+    <>
+      {find && <FindBar find={find} label="Find in the thread" total={matches.length} steps={steps} />}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+      <section className="thread" aria-label="Thread" tabIndex={0} ref={useStickToEnd()}>
+        <div className="task-column" ref={setColumn} hidden={posts.isPending || history.isPending}>
+          {!chat && <Brief task={task} />}
+          <ProblemNote problem={posts.error ?? history.error} />
+          {items.length > shown && (
+            <div className="thread-line">
+              <Button small onClick={() => setShown(shown + ITEMS_STEP)}>
+                Show earlier
+              </Button>
+            </div>
+          )}
+          {items
+            .slice(-shown)
+            .map((item) =>
+              "post" in item ? (
+                <PostView key={item.key} post={item.post} />
+              ) : (
+                <EventLine key={item.key} event={item.event} />
+              ),
+            )}
+          {runs.filter(isWorking).map((run) => (
+            <WorkingPost key={run.id} run={run} />
+          ))}
+          <TaskAsks task={task} />
+          <Wakeups of={task.wakeups} />
+          <div className="thread-line thread-last">
+            {ending && (
+              <>
+                <Mark look={ACTIVITIES[task.activity.state]} />
+                <span className="muted">
+                  {ending} at <Clock time={task.activity.since} />
+                </span>
+              </>
+            )}
+            {runs.length > 0 && !chat && events.length > notable.length && (
+              <Button variant="quiet" small onClick={() => setEveryEvent(!everyEvent)}>
+                {everyEvent ? "Hide routine events" : `Show all ${count(events.length, "event")}`}
+              </Button>
+            )}
           </div>
-        )}
-        {items
-          .slice(-shown)
-          .map((item) =>
-            "post" in item ? (
-              <PostView key={item.key} post={item.post} />
-            ) : (
-              <EventLine key={item.key} event={item.event} />
-            ),
-          )}
-        {runs.filter(isWorking).map((run) => (
-          <WorkingPost key={run.id} run={run} />
-        ))}
-        <TaskAsks task={task} />
-        <Wakeups of={task.wakeups} />
-        <div className="thread-line thread-last">
-          {ending && (
-            <>
-              <Mark look={ACTIVITIES[task.activity.state]} />
-              <span className="muted">
-                {ending} at <Clock time={task.activity.since} />
-              </span>
-            </>
-          )}
-          {runs.length > 0 && !chat && events.length > notable.length && (
-            <Button variant="quiet" small onClick={() => setEveryEvent(!everyEvent)}>
-              {everyEvent ? "Hide routine events" : `Show all ${count(events.length, "event")}`}
-            </Button>
-          )}
         </div>
-      </div>
-    </section>
+      </section>
+    </>
   );
 }
 

@@ -11,7 +11,7 @@ const LEFT_OUT = ["prompt", "stderr", "raw"];
 /** The last few things that a working run did. */
 export function LiveTail({ run }: { run: RunId }): ReactNode {
   const { rows, loaded, problem } = useFeed(run, 100);
-  const folding = useOpenRows();
+  const { folding } = useOpenRows();
   const tail = rows.filter((row) => "use" in row || !LEFT_OUT.includes(row.said.kind)).slice(-ROWS);
   return (
     <>

@@ -5,8 +5,10 @@ import type { Run } from "../../api/generated";
 import { Button } from "../../kit/Button";
 import { isActive } from "../runs/looks";
 import { Entry } from "./Entry";
+import { SoughtEvent } from "./Unclipped";
 import type { LiveFeed } from "./useFeed";
 import { useOpenRows } from "./useOpenRows";
+import { type Sought, useSought } from "./useSought";
 import { firstSeq } from "./window";
 
 /** The next page is read when the view comes this close to an edge of the window. */
@@ -17,14 +19,14 @@ const SCROLL_KEYS: Record<string, number> = { ArrowUp: -1, PageUp: -1, ArrowDown
 /** The end of the run that the view holds on to, until the user scrolls away from it. */
 type Pin = "start" | "latest" | null;
 
-type Props = { run: Run; live: LiveFeed; newestFirst: boolean };
+type Props = { run: Run; live: LiveFeed; newestFirst: boolean; sought: Sought | undefined };
 
-export function Rows({ run, live, newestFirst }: Props): ReactNode {
+export function Rows({ run, live, newestFirst, sought }: Props): ReactNode {
   const { feed, behind, pieces, problem } = live;
   const rows = useMemo(() => (newestFirst ? live.rows.toReversed() : live.rows), [live.rows, newestFirst]);
   const [pin, setPin] = useState<Pin>("latest");
   // A row that opens must stay where it was clicked.
-  const folding = useOpenRows(() => setPin(null));
+  const { folding, unfold } = useOpenRows(() => setPin(null));
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
   const [top, bottom]: [Pin, Pin] = newestFirst ? ["latest", "start"] : ["start", "latest"];
@@ -43,6 +45,13 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
     paddingEnd: 12,
   });
   const items = list.getVirtualItems();
+  const [soughtRow, travelling] = useSought(sought, {
+    live,
+    rows,
+    list,
+    onLeave: () => setPin(null),
+    onArrive: ({ seq }) => unfold(seq),
+  });
 
   useEffect(() => {
     feed.follow(pin === "latest");
@@ -62,14 +71,14 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
   useEffect(() => {
     const hasOlder = firstSeq(pieces) > 1;
     // While the view is on its way to an end, another move would take the place of that one.
-    if (problem || (pin === "latest" && behind)) return;
+    if (problem || travelling || (pin === "latest" && behind)) return;
     const box = scroller.current;
     // Held at an end with a screenful to show, it reads no further: more pages could push that end out.
     const filled = pin && box && box.scrollHeight > 2 * box.clientHeight;
     if (pin === "start" && hasOlder) feed.move("start");
     else if (!filled && nearOldest && hasOlder) feed.move("older");
     else if (!filled && nearNewest && behind) feed.move("newer");
-  }, [feed, pieces, problem, behind, pin, nearOldest, nearNewest]);
+  }, [feed, pieces, problem, travelling, behind, pin, nearOldest, nearNewest]);
 
   const moved = (box: HTMLElement, by: number): void => {
     const room = box.scrollHeight - box.clientHeight;
@@ -118,10 +127,13 @@ export function Rows({ run, live, newestFirst }: Props): ReactNode {
                   key={key}
                   className="task-column"
                   data-index={index}
+                  data-sought={row === soughtRow}
                   ref={list.measureElement}
                   style={{ top: start }}
                 >
-                  <Entry run={run.id} row={row} live={isActive(run)} {...folding(row.seq)} />
+                  <SoughtEvent value={row === soughtRow ? sought?.seq : undefined}>
+                    <Entry run={run.id} row={row} live={isActive(run)} {...folding(row.seq)} />
+                  </SoughtEvent>
                 </div>
               )
             );

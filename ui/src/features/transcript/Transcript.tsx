@@ -1,24 +1,38 @@
-import { ArrowDownUp, ScrollText } from "lucide-react";
+import { ArrowDownUp, Download, ScrollText, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "../../api/generated";
-import { Button } from "../../kit/Button";
+import { exportTranscript, transcriptText } from "../../api/host";
+import { useCommands } from "../../app/commands";
+import { announceSaved, attempt } from "../../app/Toast";
+import { Button, IconButton } from "../../kit/Button";
 import { CopyButton } from "../../kit/Copy";
 import { Clock, Cost } from "../../kit/figures";
 import { MarkedLabel } from "../../kit/Mark";
 import { Empty } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { MOD } from "../../lib/shortcuts";
 import { savedText, useStore } from "../../lib/store";
+import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive, runLook } from "../runs/looks";
-import { plainTranscript } from "./plain";
 import { Rows } from "./Rows";
 import { useFeed } from "./useFeed";
+import { useMatches } from "./useMatches";
 import "./transcript.css";
 
 const order = savedText("transcript-order");
 
-export function Transcript({ run, number }: { run: Run; number: number }): ReactNode {
+type Props = { run: Run; number: number; find: Find | undefined; onFind: () => void };
+
+export function Transcript({ run, number, find, onFind }: Props): ReactNode {
   const live = useFeed(run.id, 250);
   const newestFirst = useStore(order) === "newest";
+  const { matches, problem } = useMatches(run.id, find?.text ?? "");
+  const events = (newestFirst ? matches?.events.toReversed() : matches?.events) ?? [];
+  const steps = useSteps(find?.text, events.length);
+  const seq = events[steps.index];
+  const name = `${run.task}-run-${number}.txt`;
+  const save = (): void => attempt(() => exportTranscript(run.id, name).then(announceSaved));
+  useCommands(run.task, [{ label: "Export the transcript…", icon: Download, onSelect: save }]);
   return (
     <section className="transcript" aria-label="Transcript">
       <header className="task-column">
@@ -38,11 +52,36 @@ export function Transcript({ run, number }: { run: Run; number: number }): React
         >
           Newest first
         </Button>
-        <CopyButton label="Copy the transcript" text={() => plainTranscript(run.id)} />
+        <span className="transcript-tools">
+          <IconButton
+            icon={Search}
+            small
+            label="Search the transcript"
+            title={`Search (${MOD}+F)`}
+            onClick={onFind}
+          />
+          <CopyButton label="Copy the transcript" text={() => transcriptText(run.id)} />
+          <IconButton icon={Download} small label="Export the transcript" onClick={save} />
+        </span>
       </header>
-      <ProblemNote problem={live.problem} />
+      {find && (
+        <FindBar
+          find={find}
+          label="Find in the whole run"
+          total={matches?.events.length}
+          suffix={matches?.more ? "+" : ""}
+          steps={steps}
+        />
+      )}
+      <ProblemNote problem={live.problem ?? problem} />
       {live.rows.length > 0 && (
-        <Rows key={String(newestFirst)} run={run} live={live} newestFirst={newestFirst} />
+        <Rows
+          key={String(newestFirst)}
+          run={run}
+          live={live}
+          newestFirst={newestFirst}
+          sought={find && seq ? { text: find.text, seq, events, visit: steps.visit } : undefined}
+        />
       )}
       {live.loaded && live.rows.length === 0 && (
         <Empty

@@ -69,3 +69,10 @@ test("fragments are joined, in pieces of a bounded size", async () => {
   const sizes = feed.state.get().pieces.map((piece) => piece.text.length);
   expect(sizes).toEqual([JOINED_CHARS_MAX, 20_000 - JOINED_CHARS_MAX]);
 });
+
+test("a jump holds its event, even where pages are cut by size", async () => {
+  const { feed, move } = await open(200_000, { cut: 3 });
+  feed.follow(false);
+  expect(await move(70_000)).toEqual([69_997, 70_002]);
+  expect(await move(1)).toEqual([1, 3]);
+});

@@ -16,7 +16,8 @@ export type FeedState = {
 };
 
 type Read = (page: Omit<GetTranscript, "run">) => Promise<Event[]>;
-type Move = "start" | "older" | "newer" | "end";
+/** A number is the `seq` of an event to have in the middle. */
+type Move = "start" | "older" | "newer" | "end" | number;
 
 export type Feed = {
   state: Store<FeedState>;
@@ -36,6 +37,10 @@ export function createFeed(read: Read, pageSize: number): Feed {
 
   const step = async (to: Move, { pieces, behind }: FeedState): Promise<[Piece[], behind: boolean]> => {
     if (to === "start") return [withNewer([], await page({ after: 0 })), true];
+    if (typeof to === "number") {
+      const older = await page({ before: to });
+      return [withOlder(withNewer([], await page({ after: to - 1 })), older), true];
+    }
     if (to === "older") {
       const moved = withOlder(pieces, await page({ before: firstSeq(pieces) }));
       return [moved, behind || lastSeq(moved) < lastSeq(pieces)];

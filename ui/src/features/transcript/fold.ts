@@ -15,6 +15,14 @@ export type Row = { seq: number; said: Said } | { seq: number; use: ToolUse };
 
 const PARTS = { tool_call: "call", permission: "permission", tool_result: "result" } as const;
 
+/** The index of the row that shows an event. Rows are oldest first. */
+export function rowOf(rows: Row[], seq: number): number {
+  const own = rows.findIndex(
+    (row) => "use" in row && Object.values(row.use).some((part) => part.seq === seq),
+  );
+  return own >= 0 ? own : rows.findLastIndex((row) => row.seq <= seq);
+}
+
 /** Folds each tool's call, permission and result into one row, and mends messages split by stray output. */
 export function fold(pieces: Piece[]): Row[] {
   const rows: Row[] = [];

@@ -1,15 +1,21 @@
-import { ChartColumn } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import type { Time, UsageGroup } from "../../api/generated";
+import { ChartColumn, Download } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import type { FailureCount, UsageGroup } from "../../api/generated";
+import { exportUsage } from "../../api/host";
 import { useRead } from "../../api/read";
-import { Cost } from "../../kit/figures";
+import { useCommands } from "../../app/commands";
+import { dialog } from "../../app/route";
+import { announceSaved, attempt } from "../../app/Toast";
+import { Button } from "../../kit/Button";
 import { Empty, PageBody, PageHeader, Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
-import { compact, duration, MINUTE, tokenBreakdown, totalTokens } from "../../lib/format";
-import { useNow } from "../../lib/useNow";
+import { MINUTE } from "../../lib/format";
+import { createStore, useStore } from "../../lib/store";
+import { Figures } from "./Figures";
+import { colours } from "./series";
+import { MEASURES, type Measure, UsageChart } from "./UsageChart";
 import { GROUPS, UsageTable } from "./UsageTable";
-import "./usage.css";
 
 type Range = "today" | "week" | "month" | "all";
 
@@ -20,68 +26,104 @@ const RANGES: Record<Range, { label: string; days?: number }> = {
   all: { label: "All time" },
 };
 
-/** The local midnight that begins the last `days` days, today included. */
-function since(days: number | undefined, now: Date): Time | undefined {
-  if (days === undefined) return undefined;
-  return new Date(now.getFullYear(), now.getMonth(), now.getDate() - days + 1).toISOString();
-}
+type Choice = { range: Range; by: UsageGroup; measure: Measure };
+
+const choice = createStore<Choice>({ range: "week", by: "agent", measure: "spend" });
+const choose = (part: Partial<Choice>): void => choice.set({ ...choice.get(), ...part });
 
 export function UsagePage(): ReactNode {
-  const [range, setRange] = useState<Range>("week");
-  const [by, setBy] = useState<UsageGroup>("agent");
-  const now = new Date(useNow(MINUTE));
-  const { data: usage, error } = useRead(
-    "GetUsage",
-    { by, since: since(RANGES[range].days, now) },
-    { keep: true },
-  );
+  const { range, by, measure } = useStore(choice);
+  const asked = { by, days: RANGES[range].days };
+  const { data: usage, error, refetch } = useRead("GetUsage", asked, { keep: true });
+  const { data: overTime, refetch: redraw } = useRead("GetUsageOverTime", asked, { keep: true });
+  useEffect(() => {
+    // Midnight moves the range, and no change announces it.
+    const timer = setInterval(() => Promise.all([refetch(), redraw()]), MINUTE);
+    return () => clearInterval(timer);
+  }, [refetch, redraw]);
+  const save = (): void => attempt(() => exportUsage(asked).then(announceSaved));
+  useCommands("Usage", [{ label: "Export as CSV…", icon: Download, onSelect: save }]);
+
+  const used = usage && usage.total.runs + usage.failures.length > 0;
+  const colourOf = colours(usage?.rows ?? []);
+  const failed = usage?.failures.reduce((sum, { runs }) => sum + runs, 0);
   return (
     <>
       <PageHeader title="Usage">
-        <Segmented label="Range" value={range} options={RANGES} onChange={setRange} />
+        <Segmented label="Range" value={range} options={RANGES} onChange={(range) => choose({ range })} />
+        <Button icon={Download} disabled={!used} onClick={save}>
+          Export CSV…
+        </Button>
       </PageHeader>
       <ProblemNote problem={error} />
-      {usage?.rows.length === 0 && (
+      {used === false && (
         <Empty
           icon={ChartColumn}
-          title="No usage in this range"
-          next="Run a task, or choose a longer range."
-        />
+          title={range === "all" ? "No usage yet" : "No usage in this range"}
+          next="What your agents spend shows here, by day, agent, model and project."
+        >
+          <Button onClick={() => (range === "all" ? dialog.set("new-task") : choose({ range: "all" }))}>
+            {range === "all" ? "New task" : "Show all time"}
+          </Button>
+        </Empty>
       )}
-      {usage && usage.rows.length > 0 && (
+      {usage && used && (
         <PageBody>
-          <dl className="usage-totals">
-            <div>
-              <dt>Estimated spend</dt>
-              <dd>
-                <Cost of={usage.total} />
-              </dd>
-            </div>
-            <div title={tokenBreakdown(usage.total.tokens)}>
-              <dt>Tokens</dt>
-              <dd>{compact(totalTokens(usage.total.tokens))}</dd>
-            </div>
-            <div>
-              <dt>Runs</dt>
-              <dd>{usage.total.runs.toLocaleString()}</dd>
-            </div>
-            <div>
-              <dt>Working time</dt>
-              <dd>{duration(usage.total.working_ms)}</dd>
-            </div>
-          </dl>
+          <Figures
+            total={usage.total}
+            runs={usage.total.runs}
+            note={failed ? `${failed.toLocaleString()} failed` : ""}
+          />
           <Section
-            title="Breakdown"
-            actions={<Segmented label="Group by" value={by} options={GROUPS} onChange={setBy} />}
+            title="Over time"
+            actions={
+              <>
+                <Segmented
+                  label="Measure"
+                  value={measure}
+                  options={MEASURES}
+                  onChange={(measure) => choose({ measure })}
+                />
+                <Segmented label="Group by" value={by} options={GROUPS} onChange={(by) => choose({ by })} />
+              </>
+            }
           >
-            <UsageTable usage={usage} />
+            {overTime && (
+              <UsageChart of={overTime} measure={measure} order={usage.rows} colourOf={colourOf} />
+            )}
+            <UsageTable
+              by={usage.by}
+              rows={usage.rows}
+              colourOf={usage.by === "day" ? undefined : colourOf}
+            />
             <p className="field-hint">
               Costs are estimates: the CLI’s own figure where it gives one, else tokens times the prices in
               Settings.
             </p>
           </Section>
+          <Section title="Failures by reason">
+            <Failures of={usage.failures} />
+          </Section>
         </PageBody>
       )}
     </>
+  );
+}
+
+function Failures({ of: failures }: { of: FailureCount[] }): ReactNode {
+  const most = failures[0]?.runs;
+  if (!most) return <p className="muted">No run failed in this range.</p>;
+  return (
+    <ul className="card">
+      {failures.map(({ reason, title, runs }) => (
+        <li key={reason} className="usage-failure">
+          <span className="truncate" title={reason}>
+            {title}
+          </span>
+          <span className="usage-bar" style={{ width: `${(runs / most) * 100}%` }} />
+          <span className="figure">{runs.toLocaleString()}</span>
+        </li>
+      ))}
+    </ul>
   );
 }

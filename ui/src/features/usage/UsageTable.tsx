@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
-import type { Usage, UsageGroup } from "../../api/generated";
+import type { UsageGroup, UsageRow } from "../../api/generated";
+import { Swatch } from "../../kit/BarChart";
 import { Cost } from "../../kit/figures";
-import { compact, localDate, tokenBreakdown } from "../../lib/format";
+import { calendarDate, compact, duration, tokenBreakdown, totalTokens } from "../../lib/format";
+import "./usage.css";
 
 export const GROUPS: Record<UsageGroup, { label: string }> = {
   agent: { label: "Agent" },
@@ -10,46 +12,60 @@ export const GROUPS: Record<UsageGroup, { label: string }> = {
   day: { label: "Day" },
 };
 
-export function UsageTable({ usage: { by, rows } }: { usage: Usage }): ReactNode {
-  const dearest = rows.reduce((most, row) => Math.max(most, row.cost_usd ?? 0), 0) || 1;
+type Props = {
+  by: UsageGroup;
+  rows: UsageRow[];
+  /** With it, the table is also its chart's legend. */
+  colourOf?: (key: string) => string;
+  /** Tokens take one column, and time none. */
+  brief?: boolean;
+};
+
+type Column = { heading: string; wide?: boolean; of: (row: UsageRow) => string };
+
+const RUNS: Column = { heading: "Runs", of: ({ runs }) => runs.toLocaleString() };
+const BRIEF: Column[] = [RUNS, { heading: "Tokens", of: ({ tokens }) => compact(totalTokens(tokens)) }];
+const FULL: Column[] = [
+  RUNS,
+  { heading: "Time", wide: true, of: ({ working_ms }) => duration(working_ms) },
+  { heading: "Input", of: ({ tokens }) => compact(tokens.input) },
+  { heading: "Output", of: ({ tokens }) => compact(tokens.output) },
+  { heading: "Cache", of: ({ tokens }) => compact(tokens.cache_read + tokens.cache_write) },
+];
+
+export function UsageTable({ by, rows, colourOf, brief }: Props): ReactNode {
+  const columns = brief ? BRIEF : FULL;
   return (
     <div className="card">
-      <table className="table usage-table">
+      <table className="table" aria-label={`By ${by}`}>
         <thead>
           <tr>
-            <th className="usage-key">{GROUPS[by].label}</th>
-            <td />
+            <th>{GROUPS[by].label}</th>
+            {columns.map(({ heading, wide }) => (
+              <th key={heading} className={wide ? "usage-time" : "usage-count"}>
+                {heading}
+              </th>
+            ))}
             <th className="usage-cost">Cost</th>
-            <th className="usage-count">Runs</th>
-            <th className="usage-count">Input</th>
-            <th className="usage-count">Output</th>
-            <th className="usage-count">Cache</th>
           </tr>
         </thead>
         <tbody>
-          {rows.map(({ key, tokens, runs, ...spend }) => (
-            <tr key={key}>
-              <th scope="row" className="truncate" title={key}>
-                {by === "day" ? localDate(key) : key || "None"}
+          {rows.map((row) => (
+            <tr key={row.key} title={tokenBreakdown(row.tokens)}>
+              <th scope="row" title={row.key}>
+                <span className="row">
+                  {colourOf && <Swatch colour={colourOf(row.key)} />}
+                  <span className="truncate">{by === "day" ? calendarDate(row.key) : row.key || "None"}</span>
+                </span>
               </th>
-              <td>
-                {!!spend.cost_usd && (
-                  <div className="usage-bar" style={{ width: `${(spend.cost_usd / dearest) * 100}%` }} />
-                )}
-              </td>
-              <td>
-                <Cost of={spend} />
-              </td>
-              <td className="muted">{runs.toLocaleString()}</td>
-              {Object.entries({
-                input: tokens.input,
-                output: tokens.output,
-                cache: tokens.cache_read + tokens.cache_write,
-              }).map(([kind, number]) => (
-                <td key={kind} className="muted" title={tokenBreakdown(tokens)}>
-                  {compact(number)}
+              {columns.map(({ heading, of }) => (
+                <td key={heading} className="muted">
+                  {of(row)}
                 </td>
               ))}
+              <td>
+                <Cost of={row} />
+              </td>
             </tr>
           ))}
         </tbody>

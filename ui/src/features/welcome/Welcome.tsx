@@ -1,3 +1,4 @@
+import { GraduationCap } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import icon from "../../../../icons/icon.svg";
 import { useAction } from "../../api/action";
@@ -17,18 +18,18 @@ import { account, health, remedy } from "../agents/health";
 import { TASK_PLACEHOLDER, taskDraft } from "../new-task/draft";
 import { FolderInput } from "../projects/FolderInput";
 import { AssigneePicker, assignee, useAgents } from "../tasks/pickers";
+import { startTour } from "../tour/start";
+import { FallbackOffer } from "./FallbackOffer";
 import "./welcome.css";
 
 const folderDraft = createStore("");
 
-/** Whether there are no projects and no tasks yet. Undefined until that is known. */
+/** Whether there are no projects and no tasks yet, the tour's aside. Undefined until that is known. */
 export function useFirstLaunch(): boolean | undefined {
-  const reads = [
-    useRead("ListProjects", {}),
-    useRead("ListTasks", { limit: 1 }),
-    useRead("ListTasks", { limit: 1, archived: true }),
-  ];
-  return reads.some((read) => read.isPending) ? undefined : reads.every((read) => read.data?.length === 0);
+  const projects = useRead("ListProjects", {});
+  const lists = [useRead("ListTasks", { limit: 5 }), useRead("ListTasks", { limit: 5, archived: true })];
+  if ([projects, ...lists].some((read) => read.isPending)) return undefined;
+  return projects.data?.length === 0 && lists.every(({ data }) => data?.every(({ practice }) => practice));
 }
 
 export function Welcome(): ReactNode {
@@ -37,7 +38,8 @@ export function Welcome(): ReactNode {
   const folder = useStore(folderDraft);
   const agents = useAgents();
   const [chosen, setChosen] = useState<string | null>();
-  const [check, setUp, create] = [useAction(), useAction(), useAction()];
+  const [check, setUp, create, tour] = [useAction(), useAction(), useAction(), useAction()];
+  const noneFound = runtimes.length > 0 && !runtimes.some(({ online }) => online);
 
   const found = runtimes.some((runtime) => runtime.probing)
     ? ""
@@ -74,9 +76,24 @@ export function Welcome(): ReactNode {
             </p>
           </div>
         </header>
+        <div className="card-row welcome-tour">
+          <GraduationCap data-tone="accent" />
+          <p className="grow muted">
+            {noneFound && "No agent CLI yet? "}See the whole cycle in a minute, with a practice agent that
+            costs nothing.
+          </p>
+          <Button variant={noneFound ? "primary" : "plain"} onClick={() => tour.run(startTour)}>
+            Take the tour
+          </Button>
+        </div>
+        <ProblemNote problem={tour.problem} />
         <Section
           title="Your agent CLIs"
-          note="Each one that is found becomes an agent."
+          note={
+            noneFound
+              ? "Install one in a terminal, and it shows up here."
+              : "Each one that is found becomes an agent."
+          }
           actions={<CheckAgain action={check} />}
         >
           <ProblemNote problem={error ?? check.problem ?? setUp.problem} />
@@ -85,6 +102,7 @@ export function Welcome(): ReactNode {
               <FoundRuntime key={runtime.name} runtime={runtime} />
             ))}
           </ul>
+          <FallbackOffer runtimes={runtimes} />
         </Section>
         <Section title="Pick a folder" note="The agent works in it. Leave it empty for a scratch folder.">
           <FolderInput path={folder} onPath={folderDraft.set} />
@@ -105,7 +123,7 @@ export function Welcome(): ReactNode {
               onChange={setChosen}
             />
             <span className="grow" />
-            <Button variant="primary" disabled={!body.trim()} onClick={start}>
+            <Button variant={noneFound ? "plain" : "primary"} disabled={!body.trim()} onClick={start}>
               Create task
             </Button>
           </div>

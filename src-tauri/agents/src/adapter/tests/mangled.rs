@@ -82,7 +82,9 @@ fn failed_turn(kind: RuntimeKind) -> Vec<String> {
         }
         RuntimeKind::Copilot => vec![says("Error: 400 Bad request."), ends(3, "end_turn")],
         RuntimeKind::Gemini | RuntimeKind::Opencode => vec![ends(3, "end_turn")],
-        RuntimeKind::Acp => vec![json!({"id": 3, "error": {"code": 500, "message": "terminated"}})],
+        RuntimeKind::Acp | RuntimeKind::Practice => {
+            vec![json!({"id": 3, "error": {"code": 500, "message": "terminated"}})]
+        }
     };
     let mut lines = good_turn(kind);
     lines.pop();

@@ -22,7 +22,9 @@ fn fixture(kind: RuntimeKind) -> &'static str {
         RuntimeKind::Claude => include_str!("fixtures/claude.jsonl"),
         RuntimeKind::Codex => include_str!("fixtures/codex.jsonl"),
         RuntimeKind::Gemini => include_str!("fixtures/gemini.jsonl"),
-        RuntimeKind::Opencode | RuntimeKind::Acp => include_str!("fixtures/opencode.jsonl"),
+        RuntimeKind::Opencode | RuntimeKind::Acp | RuntimeKind::Practice => {
+            include_str!("fixtures/opencode.jsonl")
+        }
         RuntimeKind::Copilot => include_str!("fixtures/copilot.jsonl"),
     }
 }

@@ -2,8 +2,8 @@ mod print;
 
 use drover_protocol::{
     AddAutomation, AddTask, AutomationFields, AutomationMode, EditAutomation, FiringResult, GetAutomation,
-    ListAutomations, ListFirings, Place, PreviewSchedule, Problem, RemoveAutomation, RunAutomation,
-    SettingKey, Time,
+    ListAutomations, ListFirings, ListSettings, Place, PreviewSchedule, Problem, RemoveAutomation,
+    RunAutomation, Scope, SettingKey, Time,
 };
 
 use super::work;
@@ -111,7 +111,7 @@ pub struct Fields {
 
 impl Fields {
     /// `scheduled` is whether the automation has a schedule already, and so a zone.
-    fn read(self, scheduled: bool) -> Result<AutomationFields> {
+    fn read(self, app: &App, scheduled: bool) -> Result<AutomationFields> {
         let Self { prompt, assign, cron, tz, webhook, watch, mode, options } = self;
         if tz.is_some() && cron.is_none() && !scheduled {
             return Err(Problem::invalid("A time zone needs a schedule.", "Give --cron too."));
@@ -121,7 +121,7 @@ impl Fields {
         Ok(AutomationFields {
             prompt: prompt.map(text::or_stdin).transpose()?,
             assignee: assign.map(work::assignee),
-            zone: tz.or_else(|| (cron.is_some() && !scheduled).then(when::own_zone)),
+            zone: if tz.is_none() && cron.is_some() && !scheduled { Some(own_zone(app)?) } else { tz },
             webhook: webhook.then_some(true),
             settings: settings.filter(|settings| !settings.is_empty()),
             place,
@@ -135,18 +135,24 @@ impl Fields {
     }
 }
 
+fn own_zone(app: &App) -> Result<String> {
+    let settings = app.read(ListSettings { scope: Scope::Global })?;
+    let chosen = settings.into_iter().find(|it| it.key == SettingKey::TimeZone && it.value != it.default);
+    Ok(chosen.map_or_else(when::own_zone, |setting| setting.value))
+}
+
 pub fn run(app: &App, command: Command) -> Result<Exit> {
     let pause =
         |automation, paused| EditAutomation { automation, paused: Some(paused), ..EditAutomation::default() };
     let (did, saved) = match command {
         Command::Add { name, fields } => {
-            ("Added", app.change(AddAutomation { name, fields: fields.read(false)? })?)
+            ("Added", app.change(AddAutomation { name, fields: fields.read(app, false)? })?)
         }
         Command::Pause(Named { automation }) => ("Paused", app.change(pause(automation, true))?),
         Command::Resume(Named { automation }) => ("Resumed", app.change(pause(automation, false))?),
         Command::Edit { automation, name, fields, no_webhook, unset } => {
             let before = app.read(GetAutomation { automation: automation.clone() })?;
-            let mut fields = fields.read(before.schedule.is_some())?;
+            let mut fields = fields.read(app, before.schedule.is_some())?;
             fields.place.take_if(|place| matches!(place, Place::Around { .. }));
             fields.webhook = fields.webhook.or(no_webhook.then_some(false));
             if fields.settings.is_some() || !unset.is_empty() {

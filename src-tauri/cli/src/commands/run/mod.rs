@@ -5,7 +5,8 @@ mod live;
 mod trust;
 
 use drover_protocol::{
-    AddTask, Assignee, Change, GetChanges, GetTask, NextAction, Run, StopTask, Task, TaskId,
+    AddTask, Assignee, Change, GetChanges, GetTask, ListRuns, NextAction, Run, StartTour, StopTask, Task,
+    TaskId,
 };
 use drover_service::launch;
 use live::Live;
@@ -59,6 +60,14 @@ pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Ex
         trust::named(app, &name)?.iter().for_each(|project| project::mention_trust(&Out::stderr(), project));
     }
     watch(app, id, &[])
+}
+
+pub fn tour(app: &App) -> Result<Exit> {
+    let id = app.change(StartTour {})?.id;
+    follow::catch_interrupts()?;
+    let mut earlier = app.read(ListRuns { task: id })?;
+    earlier.retain(|run| run.state.is_final());
+    watch(app, id, &earlier)
 }
 
 /// Follows the task, leaving out its `earlier` runs. Interrupts must have been caught.

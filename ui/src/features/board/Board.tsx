@@ -1,0 +1,135 @@
+import {
+  DndContext,
+  DragOverlay,
+  PointerSensor,
+  pointerWithin,
+  useDroppable,
+  useSensor,
+  useSensors,
+} from "@dnd-kit/core";
+import { ChevronsRightLeft } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { CountTasks, QueryReplies, Task, TaskStatus } from "../../api/generated";
+import { IconButton } from "../../kit/Button";
+import { Mark } from "../../kit/Mark";
+import { savedText, useStore } from "../../lib/store";
+import { moveTo } from "../task/actions";
+import { Lane } from "../tasks/Lane";
+import { STATUSES } from "../tasks/looks";
+import { CARD_PX, Card, CardFace } from "./Card";
+import "./board.css";
+
+const COLUMNS = Object.keys(STATUSES) as TaskStatus[];
+
+const HINTS: Record<TaskStatus, string> = {
+  backlog: "Keep a task here for later. It does not start.",
+  todo: "Drop a task from the backlog here to start it.",
+  in_progress: "A task comes here when its run starts.",
+  in_review: "Completed work waits here for you.",
+  blocked: "An agent that cannot go on puts its task here.",
+  done: "Drop a task here once you are happy with it.",
+  cancelled: "Drop a task here to call it off.",
+};
+
+/** Less is a click. */
+const DRAG = { activationConstraint: { distance: 5 } };
+
+/** The folded columns, each followed by a comma. */
+const folds = savedText("board-folds");
+
+export function useOpenColumns(): TaskStatus[] {
+  const folded = (useStore(folds) || "backlog,cancelled,").split(",");
+  return COLUMNS.filter((status) => !folded.includes(status));
+}
+
+type Props = { query: CountTasks; counts: QueryReplies["CountTasks"] };
+
+export function Board({ query, counts }: Props): ReactNode {
+  const open = useOpenColumns();
+  const [lifted, setLifted] = useState<Task>();
+  const toggle = (toggled: TaskStatus): void =>
+    folds.set(`${COLUMNS.filter((status) => open.includes(status) === (status === toggled)).join()},`);
+  return (
+    <DndContext
+      sensors={useSensors(useSensor(PointerSensor, DRAG))}
+      collisionDetection={pointerWithin}
+      autoScroll={{ canScroll: (element) => element.matches(".board") }}
+      onDragStart={({ active }) => setLifted(active.data.current as Task)}
+      onDragCancel={() => setLifted(undefined)}
+      onDragEnd={({ over }) => {
+        if (lifted && over && over.id !== lifted.status) moveTo(lifted.id, over.id as TaskStatus);
+        setLifted(undefined);
+      }}
+    >
+      <div className="board">
+        {COLUMNS.map((status) => (
+          <Column
+            key={status}
+            status={status}
+            query={query}
+            count={counts[status] ?? 0}
+            open={open.includes(status)}
+            onToggle={() => toggle(status)}
+          />
+        ))}
+      </div>
+      <DragOverlay dropAnimation={null}>
+        {lifted && (
+          <div className="board-card" data-flying>
+            <CardFace task={lifted} />
+          </div>
+        )}
+      </DragOverlay>
+    </DndContext>
+  );
+}
+
+type ColumnProps = {
+  status: TaskStatus;
+  query: CountTasks;
+  count: number;
+  open: boolean;
+  onToggle: () => void;
+};
+
+function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNode {
+  const { setNodeRef, isOver } = useDroppable({ id: status });
+  const look = STATUSES[status];
+  const heading = (
+    <>
+      <Mark look={look} />
+      <span className="strong">{look.label}</span>
+      <span className="figure faint">{count.toLocaleString()}</span>
+    </>
+  );
+  return (
+    <div className="board-column" ref={setNodeRef} data-status={status} data-open={open} data-over={isOver}>
+      {open ? (
+        <>
+          <header>
+            <h2>{heading}</h2>
+            <IconButton icon={ChevronsRightLeft} small label={`Fold ${look.label}`} onClick={onToggle} />
+          </header>
+          {count === 0 ? (
+            <p>{HINTS[status]}</p>
+          ) : (
+            <Lane
+              lane={status}
+              label={look.label}
+              className="board-cards"
+              query={{ ...query, statuses: [status] }}
+              count={count}
+              rowPx={CARD_PX}
+            >
+              {(task) => <Card task={task} />}
+            </Lane>
+          )}
+        </>
+      ) : (
+        <button type="button" title={`Unfold ${look.label}`} aria-expanded={false} onClick={onToggle}>
+          {heading}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { useDraggable } from "@dnd-kit/core";
+import { memo, type ReactNode } from "react";
+import type { Task } from "../../api/generated";
+import { go } from "../../app/route";
+import { Cost, Countdown } from "../../kit/figures";
+import { Mark } from "../../kit/Mark";
+import { TaskMenu } from "../task/TaskMenu";
+import { activityLook, PRIORITIES } from "../tasks/looks";
+
+export const CARD_PX = 102;
+
+export const Card = memo(function Card({ task }: { task: Task }): ReactNode {
+  const { setNodeRef, listeners, isDragging } = useDraggable({ id: task.id, data: task });
+  const card = (
+    <button
+      type="button"
+      className="board-card"
+      ref={setNodeRef}
+      data-lifted={isDragging}
+      {...listeners}
+      onClick={() => go({ view: "task", task: task.id })}
+    >
+      <CardFace task={task} />
+    </button>
+  );
+  return <TaskMenu task={task} row={card} />;
+});
+
+export function CardFace({ task }: { task: Task }): ReactNode {
+  const { activity, priority } = task;
+  const look = activityLook(activity);
+  // At rest the column says it all, and there is room for who and where.
+  const atRest = activity.state === "idle" || activity.state === "completed";
+  return (
+    <>
+      <span className="board-card-facts">
+        <span className="figure">{task.id}</span>
+        <span className="grow truncate">{task.practice ? "Practice" : task.project}</span>
+        {priority !== "normal" && (
+          <span
+            className="marked"
+            role="img"
+            aria-label={`${PRIORITIES[priority].label} priority`}
+            title={PRIORITIES[priority].label}
+          >
+            <Mark look={PRIORITIES[priority]} />
+          </span>
+        )}
+        <Cost of={task} hideZero />
+      </span>
+      <span className="board-card-title" title={task.title}>
+        {task.title}
+      </span>
+      <span className="board-card-facts" title={activity.message}>
+        {!atRest && (
+          <span className="marked" data-tone={look.tone}>
+            <Mark look={look} />
+            <span className="truncate">{look.label}</span>
+          </span>
+        )}
+        {activity.resume_at ? (
+          <Countdown to={activity.resume_at} />
+        ) : (
+          <span className="grow truncate">{task.assignee ?? "Unassigned"}</span>
+        )}
+      </span>
+    </>
+  );
+}

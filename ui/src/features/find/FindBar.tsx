@@ -1,0 +1,67 @@
+import { ChevronDown, ChevronUp, X } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { IconButton } from "../../kit/Button";
+import { SearchInput } from "../../kit/SearchInput";
+import "./find.css";
+
+/** What is being looked for in the open task. `asked` counts the presses of Ctrl+F. */
+export type Find = { text: string; asked: number; onText: (text: string) => void; onClose: () => void };
+
+export type Steps = {
+  /** Which match the user is on. */
+  index: number;
+  /** Changes with every step, even one that leads back to the same match. */
+  visit: string;
+  step: (by: number) => void;
+};
+
+/** Goes round `total` matches, from the first whenever the text changes. */
+export function useSteps(text: string | undefined, total: number): Steps {
+  const [taken, setTaken] = useState({ text, index: 0, count: 0 });
+  const index = taken.text === text ? Math.min(taken.index, Math.max(total - 1, 0)) : 0;
+  return {
+    index,
+    visit: `${taken.count} ${text}`,
+    step: (by) =>
+      total > 0 && setTaken({ text, index: (index + by + total) % total, count: taken.count + 1 }),
+  };
+}
+
+type Props = {
+  find: Find;
+  label: string;
+  /** Undefined while they are being looked for. */
+  total: number | undefined;
+  /** It follows the total: `+`, or ` files`. */
+  suffix?: string;
+  steps: Steps;
+};
+
+export function FindBar({ find, label, total, suffix = "", steps: { index, step } }: Props): ReactNode {
+  const { text, asked, onText, onClose } = find;
+  const box = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    if (asked) box.current?.select();
+  }, [asked]);
+  const tally = total ? `${(index + 1).toLocaleString()} of ${total.toLocaleString()}${suffix}` : "No match";
+  return (
+    <search className="find task-column">
+      <SearchInput
+        ref={box}
+        label={label}
+        value={text}
+        onText={onText}
+        onKeyDown={({ key, shiftKey, nativeEvent }) => {
+          if (key === "Escape") onClose();
+          if (key === "Enter" && !nativeEvent.isComposing) step(shiftKey ? -1 : 1);
+        }}
+      />
+      <span className="figure faint" role="status">
+        {text.trim() && (total === undefined ? "Searching…" : tally)}
+      </span>
+      <IconButton icon={ChevronUp} small label="Previous match" disabled={!total} onClick={() => step(-1)} />
+      <IconButton icon={ChevronDown} small label="Next match" disabled={!total} onClick={() => step(1)} />
+      <IconButton icon={X} small label="Stop finding" onClick={onClose} />
+    </search>
+  );
+}

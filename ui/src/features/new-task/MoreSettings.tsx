@@ -1,0 +1,70 @@
+import { SlidersHorizontal, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Setting, SettingKey } from "../../api/generated";
+import { ActionMenu } from "../../kit/ActionMenu";
+import { Button, IconButton } from "../../kit/Button";
+import { Input } from "../../kit/fields";
+import { Picker } from "../../kit/Picker";
+import type { Chosen } from "../loops/LoopOptions";
+import { inWords, isForTasks, SETTINGS } from "../settings/names";
+
+/** These have controls of their own. */
+const SHOWN: SettingKey[] = [
+  "read_only",
+  "workspace",
+  "until_done",
+  "check_command",
+  "max_spend_usd",
+  "max_iterations",
+];
+
+type Props = { chosen: Chosen; onChange: (chosen: Chosen) => void; inherited: Setting[] };
+
+const others = (settings: Setting[]): Setting[] =>
+  settings.filter((one) => isForTasks(one) && !SHOWN.includes(one.key));
+
+/** Offers every other setting that a task can have. */
+export function MoreButton({ chosen, onChange, inherited }: Props): ReactNode {
+  return (
+    <ActionMenu
+      trigger={
+        <Button variant="quiet" small icon={SlidersHorizontal}>
+          More
+        </Button>
+      }
+      entries={others(inherited).map(
+        ({ key, value, choices }) =>
+          !(key in chosen) && {
+            label: SETTINGS[key].name,
+            icon: SlidersHorizontal,
+            onSelect: () => onChange({ ...chosen, [key]: choices.length > 0 ? value : "" }),
+          },
+      )}
+    />
+  );
+}
+
+export function MoreSettings({ chosen, onChange, inherited }: Props): ReactNode {
+  return others(inherited).map(({ key, value: usual, choices, meaning }) => {
+    const { [key]: value, ...rest } = chosen;
+    if (value === undefined) return null;
+    const { name } = SETTINGS[key];
+    const set = (text: string): void => onChange({ ...chosen, [key]: text });
+    return (
+      <div key={key} className="more-setting" title={meaning}>
+        <span className="muted truncate">{name}</span>
+        {choices.length > 0 ? (
+          <Picker
+            label={name}
+            value={value}
+            options={choices.map((one) => ({ value: one, label: inWords(one) }))}
+            onChange={set}
+          />
+        ) : (
+          <Input aria-label={name} placeholder={usual} value={value} onText={set} />
+        )}
+        <IconButton icon={X} small label={`Remove ${name}`} onClick={() => onChange(rest)} />
+      </div>
+    );
+  });
+}
