@@ -64,6 +64,11 @@ impl Engine {
         Ok(Self { awake_base: db.awake()?, db, previous: None, quitting: false })
     }
 
+    /// On an error nothing is lost: the database's log stays beside it.
+    pub fn close(self) -> Result<()> {
+        Ok(self.db.close()?)
+    }
+
     /// On an error nothing has changed and there is nothing to carry out.
     pub fn step(&mut self, world: &dyn World, now: Now, input: Input) -> Result<Step> {
         // Even an everyday command can use up a grant, which a power cut must not bring back.

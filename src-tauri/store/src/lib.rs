@@ -8,6 +8,7 @@ mod automations;
 mod catalog;
 mod error;
 mod folders;
+mod format;
 mod gates;
 mod jobs;
 mod marks;

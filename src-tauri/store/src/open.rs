@@ -3,12 +3,13 @@
 use std::{cell::Cell, path::Path};
 
 use drover_protocol::Millis;
-use rusqlite::{Connection, OpenFlags};
-use rusqlite_migration::{M, Migrations};
+use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use rusqlite_migration::M;
 
-use crate::{Error, Result};
-
-const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/1.sql"))];
+use crate::{
+    Error, Result,
+    format::{self, MIGRATIONS},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Durability {
@@ -26,32 +27,52 @@ pub struct Db {
 impl Db {
     /// The one connection that writes. Only the holder of the data folder's lock may open it.
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = Connection::open(path)?;
-        format_version(&connection)?;
-        connection.pragma_update(None, "journal_mode", "wal")?;
-        // Deleted text must not linger in the file's free pages.
-        connection.pragma_update(None, "secure_delete", true)?;
-        Self::migrated(connection)
+        Self::open_with(path, MIGRATIONS)
+    }
+
+    pub(crate) fn open_with(path: &Path, migrations: &[M]) -> Result<Self> {
+        opening(path, || {
+            let connection = Connection::open(path)?;
+            // Closing would otherwise move the log into a file that has been refused.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            let version = format::version(&connection, migrations)?;
+            format::check(&connection)?;
+            if (1..migrations.len()).contains(&version) {
+                format::back_up(&connection, path, version)?;
+            }
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+            connection.pragma_update(None, "journal_mode", "wal")?;
+            // Deleted text must not linger in the file's free pages.
+            connection.pragma_update(None, "secure_delete", true)?;
+            Self::migrated(connection, migrations)
+        })
     }
 
     pub fn in_memory() -> Result<Self> {
-        Self::migrated(Connection::open_in_memory()?)
+        Self::migrated(Connection::open_in_memory()?, MIGRATIONS)
     }
 
     /// Never changes the file. One that does not exist yet reads as empty.
     pub fn read_only(path: &Path) -> Result<Self> {
+        Self::read_only_with(path, MIGRATIONS)
+    }
+
+    pub(crate) fn read_only_with(path: &Path, migrations: &[M]) -> Result<Self> {
         if !path.exists() {
             return Self::in_memory();
         }
-        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        match format_version(&connection)? {
-            0 => Self::in_memory(),
-            _ => Ok(Self::new(connection)),
-        }
+        opening(path, || {
+            let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            match format::version(&connection, migrations)? {
+                0 => Self::in_memory(),
+                version if version < migrations.len() => Err(Error::TooOld(version)),
+                _ => Ok(Self::new(connection)),
+            }
+        })
     }
 
-    fn migrated(mut connection: Connection) -> Result<Self> {
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    fn migrated(mut connection: Connection, migrations: &[M]) -> Result<Self> {
+        format::migrate(&mut connection, migrations)?;
         connection.pragma_update(None, "foreign_keys", true)?;
         Ok(Self::new(connection))
     }
@@ -59,7 +80,7 @@ impl Db {
     fn new(connection: Connection) -> Self {
         connection.set_prepared_statement_cache_capacity(512);
         // Or SQLite compiles a statement anew whenever a parameter, such as a LIMIT, might change its plan.
-        let _ = connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true);
+        let _ = connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true);
         Self { connection, durability: Cell::new(None) }
     }
 
@@ -106,6 +127,12 @@ impl Db {
         result
     }
 
+    /// Moves the log into the file, so that the file alone holds everything. Closing does that only if no
+    /// reader is open.
+    pub fn close(self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+
     /// The last stored reading of the awake clock.
     pub fn awake(&self) -> Result<Millis> {
         self.value("SELECT awake FROM clock", ())
@@ -116,30 +143,13 @@ impl Db {
     }
 }
 
-fn format_version(connection: &Connection) -> Result<u32> {
-    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if version as usize > MIGRATIONS.len() { Err(Error::TooNew(version)) } else { Ok(version) }
+fn opening(path: &Path, open: impl FnOnce() -> Result<Db>) -> Result<Db> {
+    open().map_err(|cause| Error::Opening { path: path.into(), cause: Box::new(cause) })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_newer_or_damaged_database_is_refused_and_left_as_it_is() {
-        let folder = tempfile::tempdir().unwrap();
-        let (newer, damaged) = (folder.path().join("newer.db"), folder.path().join("damaged.db"));
-        Connection::open(&newer).unwrap().pragma_update(None, "user_version", 999).unwrap();
-        std::fs::write(&damaged, "not a database, though long enough to have a header".repeat(9)).unwrap();
-        for (path, advice) in [(newer, "Update Drover"), (damaged, "is damaged")] {
-            let before = std::fs::read(&path).unwrap();
-            for open in [Db::open, Db::read_only] {
-                let problem = drover_protocol::Problem::from(open(&path).err().unwrap());
-                assert!(problem.advice.contains(advice), "{problem}");
-            }
-            assert_eq!(std::fs::read(&path).unwrap(), before);
-        }
-    }
 
     #[test]
     fn a_failed_attempt_takes_back_only_its_own_writes() {

@@ -1,0 +1,73 @@
+//! What happens before a database is written to: its version and its pages are checked, and it is backed up if
+//! it has to be migrated.
+
+use std::{fs, io, path::Path};
+
+use rusqlite::Connection;
+use rusqlite_migration::{M, Migrations};
+
+use crate::{Error, Result};
+
+pub const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/1.sql"))];
+
+/// In a larger file the transcripts are left out of the check, which would hold up every start.
+const CHECKED_WHOLE_BYTES: i64 = 64 << 20;
+
+/// How many of the migrations it has had.
+pub fn version(connection: &Connection, migrations: &[M]) -> Result<usize> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version as usize > migrations.len() { Err(Error::TooNew(version)) } else { Ok(version as usize) }
+}
+
+/// Writing to a damaged file spreads the damage.
+pub fn check(connection: &Connection) -> Result<()> {
+    let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    let bytes: i64 = connection.query_row(size, [], |row| row.get(0))?;
+    check_tables(connection, bytes <= CHECKED_WHOLE_BYTES)
+}
+
+fn check_tables(connection: &Connection, with_transcripts: bool) -> Result<()> {
+    let findings = match with_transcripts {
+        true => "SELECT quick_check FROM pragma_quick_check",
+        false => {
+            "SELECT quick_check FROM sqlite_schema, pragma_quick_check(name) WHERE type = 'table' AND name != 'events'"
+        }
+    };
+    for finding in connection.prepare(findings)?.query_map([], |row| row.get::<_, String>(0))? {
+        let finding = finding?;
+        if let Some(fault) = finding.lines().find(|line| *line != "ok" && !line.starts_with("***")) {
+            return Err(Error::Damaged(fault.to_owned()));
+        }
+    }
+    Ok(())
+}
+
+/// Either every migration that is due is applied, or none.
+pub fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<()> {
+    Ok(Migrations::from_slice(migrations).to_latest(connection)?)
+}
+
+/// Copies the database at `path` to `backups/format-VERSION.db` beside it. That name never holds half a copy.
+pub fn back_up(connection: &Connection, path: &Path, version: usize) -> Result<()> {
+    let folder = path.with_file_name("backups");
+    let (partial, backup) = (folder.join("partial"), folder.join(format!("format-{version}.db")));
+    let copy = || -> io::Result<()> {
+        fs::create_dir_all(&folder)?;
+        let file = fs::File::create(&partial)?;
+        // It holds the same secrets.
+        file.set_permissions(fs::metadata(path)?.permissions())?;
+        connection.execute("VACUUM INTO ?", [partial.to_string_lossy()]).map_err(io::Error::other)?;
+        file.sync_all()?;
+        fs::rename(&partial, &backup)?;
+        #[cfg(unix)]
+        fs::File::open(&folder)?.sync_all()?;
+        Ok(())
+    };
+    copy().map_err(|cause| {
+        let _ = fs::remove_file(&partial);
+        Error::NoBackup { backup, cause }
+    })
+}
+
+#[cfg(test)]
+mod tests;
