@@ -155,3 +155,15 @@ fn work_on_a_removed_runtime_goes_on_once_its_agent_has_another() {
     rig.call(EditAgent { agent: "mine".into(), runtime: Some("codex".into()), ..EditAgent::default() });
     assert_eq!((rig.process(task).launch.kind, rig.resumes(task)), (RuntimeKind::Codex, None));
 }
+
+#[test]
+fn a_check_goes_on_when_its_agents_runtime_is_turned_off() {
+    let mut rig = Rig::new();
+    rig.slow_shells = true;
+    rig.set(SettingKey::CheckCommand, "make test");
+    let task = rig.add("/a");
+    rig.complete(task);
+    rig.turn("claude", false);
+    rig.end_check(0);
+    assert_eq!(rig.states(task), ["completed"]);
+}

@@ -159,3 +159,13 @@ fn a_condition_that_cannot_be_kept_is_refused() {
     }
     assert!(rig.ask(ListWakeups::default()).is_empty());
 }
+
+#[test]
+fn a_sleeping_task_that_is_taken_from_its_agent_is_no_longer_in_progress() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.wake_me(task, serde_json::json!({"in_minutes": 20})).unwrap();
+    rig.complete(task);
+    rig.edit(task, |fields| fields.assignee = Some(Assignee::Nobody));
+    assert_eq!(rig.status(task), TaskStatus::Todo);
+}

@@ -87,7 +87,9 @@ pub fn enforce(cx: &mut Context, runs: &[(RunRow, TaskRow)]) -> Result<bool> {
         }
     }
     for task in cx.db.capped_tasks()? {
-        if task.hold == Some(Hold::DailySpendCap) && !day_is_spent {
+        // With its run dropped, nothing would go on at midnight.
+        let holds_a_run = runs.iter().any(|(run, _)| run.task == task.id);
+        if task.hold == Some(Hold::DailySpendCap) && !(day_is_spent && holds_a_run) {
             create::release(cx, task.id)?;
             changed = true;
         } else if cx.changes.contains(&Change::Settings) || cx.changes.contains(&Change::Everything) {

@@ -140,6 +140,16 @@ fn only_a_persons_edits_fire_a_file_trigger() {
 }
 
 #[test]
+fn a_runs_edit_is_still_its_own_after_the_clock_is_set_back() {
+    let mut rig = Rig::new();
+    rig.automate(|fields| fields.watch = Some("*.md".into()));
+    rig.add("/a");
+    rig.sleep(-HOUR);
+    rig.save_file("a.md", rig.now);
+    assert_eq!(rig.firings(), []);
+}
+
+#[test]
 fn a_scheduled_run_waits_while_a_person_edits_but_run_now_does_not() {
     let mut rig = Rig::new();
     rig.automate(|fields| fields.cron = Some("1 * * * *".into()));

@@ -69,6 +69,17 @@ fn daily_spend_cap_counts_every_task_and_lifts_at_midnight() {
 }
 
 #[test]
+fn daily_spend_cap_promises_no_midnight_to_a_task_whose_run_was_dropped() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.set(DailySpendUsd, "5");
+    rig.spend(task, 5.0);
+    rig.wind_down();
+    rig.call(StopRun { run: rig.last(task).id.0 });
+    assert_eq!((rig.activity(task).state, rig.activity(task).resume_at), (ActivityState::Idle, None));
+}
+
+#[test]
 fn iteration_cap() {
     let mut rig = Rig::new();
     let task = rig.add_loop(&[]);

@@ -7,7 +7,7 @@ use drover_rules::{
     automation::{self, Glob},
     schedule::folders_conflict,
 };
-use drover_store::{AutomationRow, FiringRow, Json, Owner};
+use drover_store::{AutomationRow, FiringRow, Json, Owner, RunRow};
 
 use super::firing;
 use crate::{Effect, FileTrigger, Listening, Result, Webhook, context::Context, folder};
@@ -89,7 +89,9 @@ pub fn files_changed(cx: &mut Context, id: i64, edits: Vec<(String, Time)>) -> R
         .jobs_in_hand()?
         .into_iter()
         .filter(|job| job.run.is_none() && folder::job::clashes(&job.holds, &folder));
-    let busy_since = runs.filter_map(|run| run.started_at).chain(jobs.map(|_| Time(0))).min();
+    // The wall clock may have been set back since the run began.
+    let began = |run: RunRow| run.started_at.map(|at| at.min(cx.now + (run.started_awake - cx.awake)));
+    let busy_since = runs.filter_map(began).chain(jobs.map(|_| Time(0))).min();
     let released = crate::looping::decline::released(cx, &folder)?;
     let theirs = edits.into_iter().filter(|(_, at)| !automation::is_own_edit(*at, busy_since, released));
     let paths: Vec<_> = theirs.map(|(path, _)| path).collect();

@@ -3,7 +3,7 @@ use drover_protocol::{
     session::Failure,
 };
 use drover_rules::text;
-use drover_store::{Ending, Json, RuntimeRow};
+use drover_store::{Ending, Json, RuntimeRow, Stage};
 
 use crate::{Result, context::Context, find, run, runtimes};
 
@@ -68,8 +68,14 @@ pub fn remove(cx: &mut Context, RemoveRuntime { runtime }: RemoveRuntime) -> Res
     runtimes::check(cx, RuntimeRow { removed: true, ..runtime }, true)
 }
 
+/// A run whose check has begun needs its runtime no more.
 fn cut_off(cx: &mut Context, runtime: &RuntimeRow, how: &str) -> Result<()> {
-    for run in cx.db.started_runs()?.into_iter().filter(|run| run.runtime == runtime.id) {
+    for run in cx
+        .db
+        .started_runs()?
+        .into_iter()
+        .filter(|run| run.runtime == runtime.id && *run.stage != Stage::Checking)
+    {
         let words = format!("The runtime {} was {how} while this run was working.", runtime.name);
         run::end::stop(cx, run, Ending::Failed(Failure::new(FailureReason::RuntimeOffline, words)))?;
     }

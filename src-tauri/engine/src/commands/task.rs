@@ -148,7 +148,11 @@ fn follow_edit(cx: &mut Context, before: &TaskRow, task: &TaskRow) -> Result<()>
     if reassigned {
         let message = format!("You assigned it to {}.", name.as_deref().unwrap_or("nobody"));
         cx.log(task.id, HistoryKind::Status, None, message)?;
+        let was_asleep = wakeup::is_set(cx, task.id)?;
         wakeup::drop_where(cx, task.id, |wakeup| wakeup.run.is_some())?;
+        if was_asleep && !wakeup::is_set(cx, task.id)? && !cx.view().waits_for_user(task.id)? {
+            end::leave_progress(cx, task.id)?;
+        }
     }
     if moved && task.status.is_closed() {
         drop_questions(cx, task.id)?;
