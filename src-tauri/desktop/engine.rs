@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use drover_protocol::{Problem, ProblemCode, Request};
+use drover_protocol::{Problem, ProblemCode, Query, Request};
 use drover_service::{Client, Home, Host, supervisor::Program};
 use serde_json::Value;
 
@@ -19,12 +19,15 @@ pub struct Engine {
     /// Whether to start a supervisor along with the engine.
     supervise: bool,
     hosted: Arc<Mutex<Option<Arc<Host>>>>,
+    /// Why the last try at hosting failed.
+    fault: Arc<Mutex<Option<Problem>>>,
 }
 
 impl Engine {
     /// `on_shutdown` is called when the engine that the app hosts has been shut down.
     pub fn start(home: Home, supervise: bool, on_shutdown: impl FnOnce() + Send + 'static) -> Self {
-        let engine = Self { client: Client::new(home), supervise, hosted: Arc::default() };
+        let engine =
+            Self { client: Client::new(home), supervise, hosted: Arc::default(), fault: Arc::default() };
         let mut hosted = engine.host();
         let standby = engine.clone();
         thread::spawn(move || {
@@ -50,11 +53,12 @@ impl Engine {
     fn host(&self) -> Result<Option<Arc<Host>>, Problem> {
         let mut hosted = self.hosted.lock().map_err(Problem::internal)?;
         if hosted.is_none() {
-            match Host::start(self.client.home(), self.supervise.then_some(Program::App)) {
-                Ok(host) => *hosted = Some(Arc::new(host)),
-                Err(problem) if problem.code == ProblemCode::EngineRunning => {}
-                Err(problem) => return Err(problem),
-            }
+            let started = match Host::start(self.client.home(), self.supervise.then_some(Program::App)) {
+                Err(problem) if problem.code == ProblemCode::EngineRunning => Ok(None),
+                started => started.map(|host| Some(Arc::new(host))),
+            };
+            *self.fault.lock().map_err(Problem::internal)? = started.as_ref().err().cloned();
+            *hosted = started?;
         }
         Ok(hosted.clone())
     }
@@ -69,12 +73,19 @@ impl Engine {
         thread::sleep(GONE_FOR_GOOD);
     }
 
-    /// A command does not wait for a lost engine to come back: the app takes its place.
+    /// A command does not wait for a lost engine to come back: the app takes its place. If it cannot, the
+    /// status says why.
     pub fn request(&self, request: Request) -> Result<Value, Problem> {
         if matches!(request, Request::Command(_)) && self.client.engine_pid()?.is_none() {
             self.host()?;
         }
-        self.client.request(request)
+        let fault = self.fault.lock().map_err(Problem::internal)?.clone();
+        match (fault, &request) {
+            (Some(fault), Request::Query(Query::GetStatus(_))) if self.client.engine_pid()?.is_none() => {
+                self.client.request(request).and(Err(fault))
+            }
+            _ => self.client.request(request),
+        }
     }
 
     /// Blocks until the engine that the app hosts, if it does, has ended its runs.

@@ -12,6 +12,8 @@ use sysinfo::{
 
 /// Holds the run's id, in the environment of everything that the run starts.
 pub const MARKER: &str = "DROVER_RUN";
+/// Holds the data folder's id, in the environment of the git commands that its engine runs.
+pub const GIT_MARKER: &str = "DROVER_GIT";
 
 /// A process that outlives this many seconds of killing is another user's, or stuck in the kernel.
 pub(crate) const KILL_TIME: Duration = Duration::from_secs(20);
@@ -62,6 +64,36 @@ pub fn sweep(runs: &[RunId]) {
     while !runs.is_empty() && signal_all(runs, None, Some(Signal::Kill)) > 0 {
         if started.elapsed() > KILL_TIME {
             return tracing::error!(?runs, "some processes could not be killed");
+        }
+        std::thread::sleep(LOOK_AGAIN);
+    }
+}
+
+/// Blocks until the git commands of a dead engine have ended, as the next one is about to run them again. They
+/// get time to finish, since git that is cut short can leave a checkout half changed.
+pub fn outwait_git(home: &str) {
+    let (started, mark) = (Instant::now(), format!("{GIT_MARKER}={home}"));
+    // A server that a hook started has the marker too, and a daemon of git's has a session of its own.
+    let is_left = |process: &&Process| {
+        process.name() == "git"
+            && process.session_id() != Some(process.pid())
+            && process.environ().iter().any(|entry| *entry == *mark)
+    };
+    for look in 0.. {
+        let mut system = System::new();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, details());
+        let left: Vec<_> = system.processes().values().filter(is_left).collect();
+        if left.is_empty() {
+            return;
+        } else if started.elapsed() > KILL_TIME {
+            tracing::warn!("git has not finished, and is told to end");
+            // It removes its lock files on this signal.
+            for git in left {
+                git.kill_with(Signal::Term).unwrap_or_else(|| git.kill());
+            }
+            return;
+        } else if look == 0 {
+            tracing::info!("waiting for git, which the last engine left at work");
         }
         std::thread::sleep(LOOK_AGAIN);
     }

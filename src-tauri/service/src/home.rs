@@ -28,6 +28,11 @@ impl Home {
         })
     }
 
+    /// `folder` is a real path.
+    pub fn at(folder: PathBuf) -> Self {
+        Self(folder)
+    }
+
     pub fn folder(&self) -> &Path {
         &self.0
     }

@@ -43,7 +43,9 @@ impl Host {
     pub fn start_behind(home: &Home, restart: Option<crate::supervisor::Program>, lag: Lag) -> Result<Self> {
         let (lock, engine) = take_over(home)?;
         let mut builder = tokio::runtime::Builder::new_multi_thread();
-        let tasks = builder.worker_threads(2).enable_all().build().map_err(Problem::internal)?;
+        // By default, workers that are busy with floods look at the socket only after 61 turns.
+        let tasks =
+            builder.worker_threads(2).event_interval(1).enable_all().build().map_err(Problem::internal)?;
         let (mailbox, lanes) = Mailbox::new();
         let watched = restart.and_then(|program| Watched::start(home, program));
         let env: Arc<LazyLock<_>> = Arc::new(LazyLock::new(discovery::environment));
@@ -101,7 +103,11 @@ pub(crate) fn take_over(home: &Home) -> Result<(File, Engine)> {
         private_file(&home.database()).map_err(|error| home.unusable(error))?;
     }
     let engine = Engine::open(&home.database())?;
-    processes::sweep(&Reader::open(&home.database())?.started_runs()?);
+    let reader = Reader::open(&home.database())?;
+    processes::sweep(&reader.started_runs()?);
+    if reader.has_started_jobs()? {
+        processes::outwait_git(&home.id());
+    }
     let _ = std::fs::remove_dir_all(home.runs());
     Ok((lock, engine))
 }
@@ -145,7 +151,7 @@ fn shut_down_on_signals(mailbox: &Mailbox) {
         tokio::spawn(async move {
             while signal.recv().await.is_some() {
                 if mailbox.send(Input::Command(Shutdown {}.into())).await.is_err() {
-                    // The database cannot even record the shutdown. The next start recovers the runs.
+                    // The next start recovers the runs.
                     std::process::exit(1);
                 }
             }

@@ -72,6 +72,10 @@ fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
         }
         if exited || started.elapsed() > START_TIME {
             let printed = fs::read_to_string(&errors).unwrap_or_default();
+            if printed.is_empty() {
+                // On a full disk it could not even say why.
+                fs::write(&errors, "\n").map_err(|error| home.unusable(error))?;
+            }
             let problem = printed.lines().find_map(|line| serde_json::from_str(line).ok());
             return Err(problem.unwrap_or_else(|| failed(&display::excerpt(&printed, 600))));
         }

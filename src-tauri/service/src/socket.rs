@@ -171,6 +171,11 @@ impl Shared {
     }
 
     fn answer(&self, query: Query) -> Result<Value> {
+        // What is stored would say that the work goes on.
+        let stuck = self.mailbox.stuck.lock().ok().and_then(|stuck| stuck.clone());
+        if let Some(problem) = stuck.filter(|_| matches!(query, Query::GetStatus(_))) {
+            return Err(problem);
+        }
         let data_folder = self.home.folder().display().to_string();
         let engine = EngineStatus { alive: true, pid: Some(std::process::id()), data_folder };
         self.read(|reader| inspect::answer(reader, query, engine, &self.home, || (**self.env).clone()))

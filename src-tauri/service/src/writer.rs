@@ -2,13 +2,14 @@
 
 use std::{
     collections::HashMap,
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
 use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
 use drover_agents::discovery;
 use drover_engine::{Effect, Engine, HEARTBEAT, Input, Wakefulness};
-use drover_protocol::{Change, Millis, Problem, ProblemCode, RunId, SECOND};
+use drover_protocol::{Change, Command, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
@@ -35,6 +36,8 @@ pub struct Mailbox {
     commands: Sender<Letter>,
     signals: Sender<Letter>,
     pub changes: broadcast::Sender<Vec<Change>>,
+    /// Why the engine's own steps fail. It cannot be stored, as storing is what fails.
+    pub stuck: Arc<Mutex<Option<Problem>>>,
 }
 
 pub struct Lanes {
@@ -45,7 +48,7 @@ pub struct Lanes {
 impl Mailbox {
     pub fn new() -> (Self, Lanes) {
         let ((commands, command_lane), (signals, signal_lane)) = (unbounded(), unbounded());
-        let mailbox = Self { commands, signals, changes: broadcast::Sender::new(256) };
+        let mailbox = Self { commands, signals, changes: broadcast::Sender::new(256), stuck: Arc::default() };
         (mailbox, Lanes { commands: command_lane, signals: signal_lane })
     }
 
@@ -92,6 +95,8 @@ pub struct Writer {
     first: Option<Input>,
     heartbeat_at: Instant,
     deadline: Option<Instant>,
+    /// It has been asked to shut down, and it may now.
+    quitting: bool,
     exiting: bool,
 }
 
@@ -123,6 +128,7 @@ impl Writer {
             first: Some(Input::Started),
             heartbeat_at: Instant::now(),
             deadline: None,
+            quitting: false,
             exiting: false,
         }
     }
@@ -150,11 +156,40 @@ impl Writer {
                 }
             }
         }
+        if let Err(problem) = self.engine.close() {
+            tracing::warn!("the database's log stays beside it: {problem}");
+        }
     }
 
+    /// A shutdown does not wait for a database that cannot be written to. The keepers end the runs, and the
+    /// next start recovers them as after a crash.
     fn step(&mut self, input: Input) -> Result<Value> {
+        let is_shutdown = matches!(input, Input::Command(Command::Shutdown(_)));
+        self.quitting |= is_shutdown;
+        let from_user = matches!(input, Input::Command(_));
+        let result = self.commit(input);
+        if !from_user {
+            self.note_stuck(result.as_ref().err().filter(|problem| problem.code == ProblemCode::Storage));
+        }
+        match result {
+            Err(problem) if self.quitting && problem.code == ProblemCode::Storage => {
+                self.exiting = true;
+                if is_shutdown { Ok(Value::Null) } else { Err(problem) }
+            }
+            result => result,
+        }
+    }
+
+    fn note_stuck(&self, problem: Option<&Problem>) {
+        if let Some(mut stuck) = self.mailbox.stuck.lock().ok().filter(|stuck| stuck.as_ref() != problem) {
+            *stuck = problem.cloned();
+            let _ = self.mailbox.changes.send(vec![Change::Everything]);
+        }
+    }
+
+    fn commit(&mut self, input: Input) -> Result<Value> {
         if let Some(first) = self.first.take() {
-            self.step(first.clone()).inspect_err(|_| self.first = Some(first))?;
+            self.commit(first.clone()).inspect_err(|_| self.first = Some(first))?;
         }
         let from_user = matches!(input, Input::Command(_));
         let step = self.engine.step(&self.machine, self.clock.now(), input).inspect_err(|problem| {

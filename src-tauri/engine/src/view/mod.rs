@@ -49,6 +49,11 @@ impl Reader {
         Ok(self.0.started_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
     }
 
+    /// Whether some job on a folder is recorded as under way.
+    pub fn has_started_jobs(&self) -> Result<bool> {
+        Ok(self.0.jobs_in_hand()?.iter().any(|row| row.started))
+    }
+
     pub fn has_run(&self, run: &RunId) -> Result<bool> {
         Ok(self.0.run(run)?.is_some())
     }

@@ -7,7 +7,7 @@ mod publish;
 
 use std::collections::HashMap;
 
-use drover_agents::adapter::Env;
+use drover_agents::{adapter::Env, processes::GIT_MARKER};
 use drover_engine::Input;
 use drover_protocol::{
     Problem,
@@ -69,7 +69,11 @@ impl Jobs {
                 let done = errand::stoppable(self.stoppable(id), work);
                 tasks.spawn(async move { done.await.0.map(Done::Published) })
             }
-            job => tasks.spawn_blocking(move || Files::new(&machine.home, &machine.env).carry_out(job)),
+            job => tasks.spawn_blocking(move || {
+                let mut env = (*machine.env).clone();
+                env.insert(GIT_MARKER.to_owned(), machine.home.id());
+                Files::new(&machine.home, &env).carry_out(job)
+            }),
         };
         tasks.spawn(async move {
             let result = work.await.unwrap_or_else(|panic| Err(Problem::internal(panic)));

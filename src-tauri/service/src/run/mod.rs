@@ -174,6 +174,8 @@ impl Driver {
             if exit.is_some() && self.cli.stdout.ended && self.cli.stderr.ended {
                 break;
             }
+            // Lines that are already buffered never wait, so a flood would keep its thread from all else.
+            tokio::task::consume_budget().await;
             let reading = !self.batch.is_full();
             tokio::select! {
                 Some(order) = orders.recv() => out = match order {
