@@ -2,7 +2,7 @@
 CARGO_FLAGS := --workspace --locked
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run build test bench lint style fmt types deb sandbox build-tools test-tools
+.PHONY: run demo screenshots build test bench lint style fmt types deb sandbox build-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -42,6 +42,14 @@ types: build-tools
 
 deb: build tests/bundler/node_modules/.package-lock.json
 	tests/bundler/node_modules/.bin/tauri bundle --debug --bundles deb
+
+demo: build-tools
+	cargo build $(CARGO_FLAGS) --bins --example demo
+	$${CARGO_TARGET_DIR:-target}/debug/examples/demo
+
+screenshots: export DROVER_SHOTS := $(CURDIR)/target/screenshots
+screenshots:
+	$(MAKE) test FILTER=window::gallery
 
 sandbox: test-tools
 	cargo build $(CARGO_FLAGS) --bins --examples
