@@ -7,6 +7,7 @@ mod engine;
 mod first_run;
 mod harness;
 mod layout;
+mod manual;
 mod package;
 mod peers;
 mod recovery;

@@ -15,6 +15,8 @@ pub mod period;
 pub mod price;
 pub mod prompt;
 pub mod provider;
+#[cfg(test)]
+mod reference;
 pub mod retry;
 pub mod review;
 pub mod runtime;
