@@ -1,5 +1,6 @@
 //! Seeing, keeping and undoing an agent's work, through the command, with real git.
 
+mod early;
 mod in_place;
 mod pull_requests;
 mod upkeep;

@@ -128,6 +128,13 @@ impl Input {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
+    /// Lets a CLI load while its folder is checkpointed. It has no prompt, and is followed by `Launch`, which
+    /// may differ from it, or by `CallOff`.
+    StartEarly(Box<Launch>),
+    /// The run has ended without a launch.
+    CallOff {
+        run: RunId,
+    },
     /// Answered by exactly one `Input::Ended`.
     Launch(Box<Launch>),
     Stop {

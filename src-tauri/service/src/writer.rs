@@ -84,6 +84,7 @@ pub struct Writer {
     tasks: tokio::runtime::Handle,
     clock: Clock,
     runs: HashMap<RunId, mpsc::UnboundedSender<run::Control>>,
+    early: HashMap<RunId, run::Early>,
     jobs: Jobs,
     triggers: Triggers,
     /// The commands that wait for their job, and the job that the last step's command waits for.
@@ -120,6 +121,7 @@ impl Writer {
             tasks,
             clock,
             runs: HashMap::new(),
+            early: HashMap::new(),
             jobs: Jobs::default(),
             askers: HashMap::new(),
             asked: None,
@@ -212,11 +214,21 @@ impl Writer {
 
     fn carry_out(&mut self, effect: Effect) {
         match effect {
+            Effect::StartEarly(launch) => {
+                let _inside = self.tasks.enter();
+                self.early.insert(launch.run.clone(), run::Early::start(*launch, self.machine.clone()));
+            }
+            Effect::CallOff { run } => {
+                if let Some(early) = self.early.remove(&run) {
+                    self.tasks.spawn(early.call_off());
+                }
+            }
             Effect::Launch(launch) => {
+                let (early, machine) = (self.early.remove(&launch.run), self.machine.clone());
                 let (control, orders) = mpsc::unbounded_channel();
                 self.runs.retain(|_, control| !control.is_closed());
                 self.runs.insert(launch.run.clone(), control);
-                self.tasks.spawn(run::drive(*launch, self.machine.clone(), self.mailbox.clone(), orders));
+                self.tasks.spawn(run::drive(*launch, early, machine, self.mailbox.clone(), orders));
             }
             Effect::Stop { run } => self.tell(&run, run::Control::Stop),
             Effect::Steer { run, steer } => self.tell(&run, run::Control::Steer(steer)),

@@ -21,6 +21,21 @@ fn a_run_starts_after_one_checkpoint_and_is_final_after_another() {
 }
 
 #[test]
+fn the_cli_loads_during_the_first_checkpoint_unless_the_repositorys_hooks_may_run() {
+    let mut rig = Rig::new();
+    rig.slow_jobs = true;
+    rig.add("/a");
+    let early = rig.early.values().next().unwrap().clone();
+    assert!(rig.launched.is_empty());
+    rig.finish_job();
+    assert_eq!(early, Launch { prompt: String::new(), ..rig.launched[0].launch.clone() });
+
+    rig.set(SettingKey::TrustRepoConfig, "on");
+    rig.add("/b");
+    assert_eq!((rig.jobs.len(), rig.early.len()), (1, 0));
+}
+
+#[test]
 fn no_agent_works_without_a_checkpoint_unless_they_are_turned_off() {
     let mut rig = Rig::new();
     rig.slow_jobs = true;

@@ -53,6 +53,8 @@ pub struct Rig {
     pub world: FakeWorld,
     pub now: Time,
     pub processes: Vec<Process>,
+    /// The CLIs that are loading, and wait for their launch.
+    pub early: BTreeMap<RunId, Launch>,
     /// Every launch so far, as it was at its start.
     pub launched: Vec<Process>,
     /// The answers to permission requests, by request.
@@ -103,6 +105,7 @@ impl Rig {
             world: FakeWorld::new(),
             now: START,
             processes: Vec::new(),
+            early: BTreeMap::new(),
             launched: Vec::new(),
             decisions: Vec::new(),
             verdicts: Vec::new(),
@@ -152,6 +155,13 @@ impl Rig {
             self.wakefulness = outlook.wakefulness;
         }
         step.effects.into_iter().for_each(|effect| self.carry_out(effect));
+        for run in self.early.keys() {
+            assert_eq!(
+                self.ask(GetRun { run: run.0.clone() }).state,
+                RunState::Dispatched,
+                "a CLI is left over"
+            );
+        }
         self.do_jobs();
         while let Some(run) = self.looks.pop() {
             self.step(Input::Looked { run, sight: self.sight.clone() })?;
@@ -169,7 +179,10 @@ impl Rig {
 
     fn carry_out(&mut self, effect: Effect) {
         match effect {
+            Effect::StartEarly(launch) => assert!(self.early.insert(launch.run.clone(), *launch).is_none()),
+            Effect::CallOff { run } => drop(self.early.remove(&run)),
             Effect::Launch(launch) => {
+                self.early.remove(&launch.run);
                 assert!(self.processes.iter().all(|other| other.launch.run != launch.run), "launched twice");
                 let Run { task, agent, runtime, audit, .. } = self.ask(GetRun { run: launch.run.0.clone() });
                 let process = Process {
@@ -291,6 +304,7 @@ impl Rig {
     pub fn crash(&mut self) {
         self.engine = None;
         self.processes.clear();
+        self.early.clear();
         self.jobs.clear();
         self.jobs_told_to_stop.clear();
         self.verdicts.clear();

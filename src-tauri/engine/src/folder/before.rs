@@ -77,6 +77,7 @@ fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
     if cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.text(SettingKey::Checkpoints).is_none() {
         return start::begin(cx, run);
     }
+    start::early(cx, &run)?;
     let (site, name) = (cx.view().site(folder)?, cx.world.new_id());
     next(cx, run, folder, Job::Checkpoint { site, name, moment: Moment::Before, since: None })
 }

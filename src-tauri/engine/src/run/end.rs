@@ -101,6 +101,8 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
     }
     if run.state.is_started() {
         run.working_ms = run.worked(cx.awake);
+        cx.effects
+            .extend((*run.stage == Stage::Preparing).then(|| Effect::CallOff { run: run.uuid.clone() }));
     }
     run.state = match &ending {
         None => RunState::Completed,

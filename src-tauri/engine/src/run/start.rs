@@ -27,14 +27,42 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
         let project: ProjectRow = cx.db.get(id)?;
         project::look_again(cx, project.clone(), project.path.as_ref())?;
     }
-    match cx.db.session_run(run.task, run.agent)? {
-        _ if run.audit => launch(cx, run, None),
-        Some(_) if run.fresh => launch_afresh(cx, run, "as you asked"),
-        Some(earlier) if earlier.runtime != run.runtime => {
-            launch_afresh(cx, run, "as the agent has another runtime now")
-        }
-        earlier => launch(cx, run, earlier),
+    match session(cx, &run)? {
+        Session::Resumed(earlier) => launch(cx, run, Some(*earlier)),
+        Session::New => launch(cx, run, None),
+        Session::Replaced { why } => launch_afresh(cx, run, why),
     }
+}
+
+/// Lets the CLI load while its folder is checkpointed.
+pub fn early(cx: &mut Context, run: &RunRow) -> Result<()> {
+    let earlier = if let Session::Resumed(earlier) = session(cx, run)? { Some(*earlier) } else { None };
+    let launch = describe(cx, &cx.db.get(run.task)?, run, earlier.as_ref())?;
+    // A repository's own hooks run as the CLI loads, and could change files. Skills are fetched first.
+    if !launch.trust_repo_config && launch.skills.is_empty() {
+        cx.effects.push(Effect::StartEarly(Box::new(launch)));
+    }
+    Ok(())
+}
+
+enum Session {
+    New,
+    /// With its last run.
+    Resumed(Box<RunRow>),
+    Replaced {
+        why: &'static str,
+    },
+}
+
+fn session(cx: &Context, run: &RunRow) -> Result<Session> {
+    Ok(match cx.db.session_run(run.task, run.agent)?.filter(|_| !run.audit) {
+        None => Session::New,
+        Some(_) if run.fresh => Session::Replaced { why: "as you asked" },
+        Some(earlier) if earlier.runtime != run.runtime => {
+            Session::Replaced { why: "as the agent has another runtime now" }
+        }
+        Some(earlier) => Session::Resumed(Box::new(earlier)),
+    })
 }
 
 /// Gives up the stored session. `why` completes "Starting a new session, …".
@@ -52,31 +80,34 @@ pub fn launch_afresh(cx: &mut Context, run: RunRow, why: &str) -> Result<()> {
 /// `earlier` is the last run of the session to resume.
 fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<()> {
     let task: TaskRow = cx.db.get(run.task)?;
-    let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
-    let trust_repo_config = cx.settings(&task)?.trusts_repo() == Some(true);
-    let (brief, (prompt, attachments)) =
-        (compose::brief(cx, &task, &run, &agent)?, compose::message(cx, &task, &run, earlier.as_ref())?);
-    let model = cx.view().model_for(&task, &agent)?;
+    let described = describe(cx, &task, &run, earlier.as_ref())?;
+    let (prompt, attachments) = compose::message(cx, &task, &run, earlier.as_ref())?;
     (run.resumed, run.told_revision, run.told_post) =
         (earlier.is_some(), task.revision, cx.db.last_post_id(task.id)?);
     cx.db.append(&mut run, cx.now, &Entry::Prompt { text: prompt.clone() })?;
     cx.db.save(&run)?;
-    cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
-    cx.effects.push(Effect::Launch(Box::new(Launch {
-        run: run.uuid,
+    cx.changes.insert(Change::Transcript { run: run.uuid });
+    cx.effects.push(Effect::Launch(Box::new(Launch { prompt, attachments, ..described })));
+    Ok(())
+}
+
+/// All of a launch but its message.
+fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>) -> Result<Launch> {
+    let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
+    Ok(Launch {
+        run: run.uuid.clone(),
+        model: cx.view().model_for(task, &agent)?,
+        brief: compose::brief(cx, task, run, &agent)?,
         kind: runtime.kind,
         program: runtime.path.unwrap_or(runtime.program).into(),
         args: [runtime.args.0, agent.args.0].concat(),
         env: agent.env.0,
-        folder: run.folder.unwrap_or_default().into(),
-        model,
-        brief,
+        folder: run.folder.clone().unwrap_or_default().into(),
         skills: cx.db.skills_of(agent.id)?.into_iter().map(|skill| (skill.name, skill.source.0)).collect(),
-        prompt,
-        attachments,
+        prompt: String::new(),
+        attachments: Vec::new(),
         read_only: run.read_only || run.audit,
-        resume: earlier.and_then(|earlier| earlier.session).map(|session| session.0),
-        trust_repo_config,
-    })));
-    Ok(())
+        resume: earlier.and_then(|earlier| earlier.session.clone()).map(|session| session.0),
+        trust_repo_config: cx.settings(task)?.trusts_repo() == Some(true),
+    })
 }

@@ -63,6 +63,13 @@ impl Kept {
     pub fn order(&self, order: Order) {
         let _ = self.orders.send(order);
     }
+
+    /// Like dropping it, but waits until every process is gone.
+    pub async fn end(self, run: &RunId) {
+        let Self { mut keeper, orders, .. } = self;
+        drop(orders);
+        aftermath(run, keeper.wait().await).await;
+    }
 }
 
 /// Call it when the keeper has exited. The words complete "The program …".

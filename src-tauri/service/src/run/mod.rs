@@ -1,19 +1,19 @@
 //! Drives one run's CLI: its output goes through the adapter to the engine, and the engine's orders back.
 
 mod batch;
+mod early;
 pub mod errand;
 pub mod kept;
 pub mod lines;
 pub mod shell;
+mod start;
 
-use std::{path::Path, pin::Pin, time::Duration};
+use std::{pin::Pin, time::Duration};
 
 use batch::Batch;
 use drover_agents::{
-    adapter::{Bundle, Conversation, Env, Image, Output, Site},
-    discovery,
+    adapter::{Conversation, Image, Output},
     keeper::Order,
-    processes::MARKER,
     redact::Redactor,
 };
 use drover_engine::Input;
@@ -21,19 +21,16 @@ use drover_protocol::{
     Entry, FailureReason, Problem, RunId,
     session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
 };
+pub use early::Early;
 use kept::Kept;
 use serde_json::Value;
+use start::Started;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
     time::{Instant, sleep_until},
 };
 
-use crate::{
-    Result, home,
-    machine::{self, Machine},
-    skill,
-    writer::Mailbox,
-};
+use crate::{Result, machine::Machine, skill, writer::Mailbox};
 
 #[cfg(windows)]
 pub const NO_CONSOLE: u32 = 0x0800_0000;
@@ -55,26 +52,30 @@ type Commit = Pin<Box<dyn Future<Output = Result<Value>> + Send>>;
 
 pub async fn drive(
     launch: Launch,
+    early: Option<Early>,
     machine: Machine,
     mailbox: Mailbox,
     mut orders: UnboundedReceiver<Control>,
 ) {
-    let (run, private) = (launch.run.clone(), machine.home.runs().join(&launch.run.0));
+    let (run, private) = (launch.run.clone(), start::private_folder(&machine, &launch.run));
     tracing::info!(%run, program = %launch.program.display(), "run started");
+    let waiting = match early {
+        Some(early) => early.take_for(&launch).await,
+        None => None,
+    };
     let skill_folder = skill::folder_for(&machine.home, &launch);
     // Until the CLI has started, the only order is to stop.
     let skills = skill::gather(&launch, &skill_folder, &machine, orders.recv()).await;
-    let attachments = launch.attachments.clone();
     let started = skills.and_then(|(skills, notices)| {
-        let mut driver = Driver::start(launch, skills.as_ref(), &machine, &private, mailbox.clone())
-            .map_err(Outcome::Failed)?;
+        let started = start::start(&launch, skills.as_ref(), &machine, waiting).map_err(Outcome::Failed)?;
+        let mut driver = Driver::new(run.clone(), started, mailbox.clone());
         driver.absorb(notices);
         Ok(driver)
     });
     let outcome = match started {
         Err(outcome) => outcome,
         // On a task of its own, so that even a panic ends the run and frees its folder.
-        Ok(driver) => match tokio::spawn(driver.run(Image::load(&attachments), orders)).await {
+        Ok(driver) => match tokio::spawn(driver.run(Image::load(&launch.attachments), orders)).await {
             Ok(outcome) => outcome,
             Err(panic) => {
                 kept::aftermath(&run, Err(std::io::ErrorKind::Other.into())).await;
@@ -109,58 +110,10 @@ async fn at(time: Option<Instant>) {
 }
 
 impl Driver {
-    fn start(
-        launch: Launch,
-        skills: Option<&Bundle>,
-        machine: &Machine,
-        private: &Path,
-        mailbox: Mailbox,
-    ) -> Result<Self, Failure> {
-        let mut env = (*machine.env).clone();
-        env.extend(launch.env.clone());
-        if discovery::locate(&launch.program.to_string_lossy(), &env).is_none() {
-            let words = format!("There is no executable at {}.", launch.program.display());
-            return Err(Failure::new(FailureReason::MissingExecutable, words));
-        }
-        let unprepared = |step: &str, error: std::io::Error| {
-            Failure::new(
-                FailureReason::EnvironmentPrepareFailed,
-                format!("Drover could not {step}: {error}."),
-            )
-        };
-        let (mut conversation, redactor) = (Conversation::new(&launch), Redactor::new(&env, &launch.env));
-        let bridge_env = Env::from([
-            (MARKER.to_owned(), launch.run.0.clone()),
-            (home::VARIABLE.to_owned(), machine.home.folder().display().to_string()),
-        ]);
-        let drover = &machine::program("drover");
-        let invocation =
-            conversation.invocation(&Site { env: &env, private, drover, bridge_env: &bridge_env, skills });
-        if let Some(failure) = invocation.refusal {
-            return Err(failure);
-        }
-        home::private_folder(private)
-            .and_then(|()| {
-                invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text))
-            })
-            .map_err(|error| unprepared("write the run's files in its data folder", error))?;
-        env.extend(invocation.env);
-        let args = [invocation.args, launch.args].concat();
-        let cli = Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
-            .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))?;
-        let (run, mut batch) = (launch.run, Batch::default());
-        invocation.notices.into_iter().for_each(|text| batch.push(AgentEvent::Entry(Entry::Notice { text })));
-        Ok(Self {
-            run,
-            mailbox,
-            cli,
-            conversation,
-            redactor,
-            batch,
-            timer: None,
-            terminate_at: None,
-            lost: None,
-        })
+    fn new(run: RunId, started: Started, mailbox: Mailbox) -> Self {
+        let (Started { cli, conversation, redactor, notices }, mut batch) = (started, Batch::default());
+        notices.into_iter().for_each(|text| batch.push(AgentEvent::Entry(Entry::Notice { text })));
+        Self { run, mailbox, cli, conversation, redactor, batch, timer: None, terminate_at: None, lost: None }
     }
 
     async fn run(mut self, images: Vec<Image>, mut orders: UnboundedReceiver<Control>) -> Outcome {

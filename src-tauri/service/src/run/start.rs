@@ -1,0 +1,74 @@
+//! Starts a run's CLI, which then waits for its first message.
+
+use std::path::PathBuf;
+
+use drover_agents::{
+    adapter::{Bundle, Conversation, Env, Site},
+    discovery,
+    processes::MARKER,
+    redact::Redactor,
+};
+use drover_protocol::{
+    FailureReason, RunId,
+    session::{Failure, Launch},
+};
+
+use super::kept::Kept;
+use crate::{
+    home,
+    machine::{self, Machine},
+};
+
+pub struct Started {
+    pub cli: Kept,
+    pub conversation: Conversation,
+    pub redactor: Redactor,
+    pub notices: Vec<String>,
+}
+
+/// Holds the run's own files for as long as it has processes.
+pub fn private_folder(machine: &Machine, run: &RunId) -> PathBuf {
+    machine.home.runs().join(&run.0)
+}
+
+fn unprepared(step: &str, error: std::io::Error) -> Failure {
+    Failure::new(FailureReason::EnvironmentPrepareFailed, format!("Drover could not {step}: {error}."))
+}
+
+/// `waiting` is a CLI that was started early for the same launch.
+pub fn start(
+    launch: &Launch,
+    skills: Option<&Bundle>,
+    machine: &Machine,
+    waiting: Option<Kept>,
+) -> Result<Started, Failure> {
+    let mut env = (*machine.env).clone();
+    env.extend(launch.env.clone());
+    if discovery::locate(&launch.program.to_string_lossy(), &env).is_none() {
+        let words = format!("There is no executable at {}.", launch.program.display());
+        return Err(Failure::new(FailureReason::MissingExecutable, words));
+    }
+    let (mut conversation, redactor) = (Conversation::new(launch), Redactor::new(&env, &launch.env));
+    let bridge_env = Env::from([
+        (MARKER.to_owned(), launch.run.0.clone()),
+        (home::VARIABLE.to_owned(), machine.home.folder().display().to_string()),
+    ]);
+    let (drover, private) = (&machine::program("drover"), &private_folder(machine, &launch.run));
+    let invocation =
+        conversation.invocation(&Site { env: &env, private, drover, bridge_env: &bridge_env, skills });
+    if let Some(failure) = invocation.refusal {
+        return Err(failure);
+    }
+    let spawn = || {
+        home::private_folder(private)
+            .and_then(|()| {
+                invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text))
+            })
+            .map_err(|error| unprepared("write the run's files in its data folder", error))?;
+        env.extend(invocation.env);
+        let args = [&invocation.args[..], &launch.args].concat();
+        Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
+            .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))
+    };
+    Ok(Started { cli: waiting.map_or_else(spawn, Ok)?, conversation, redactor, notices: invocation.notices })
+}
