@@ -84,3 +84,13 @@ fn a_suspended_engine_is_reported_and_not_waited_for() {
     assert_has(&output.exited(1).stderr, &["has not answered", "Ctrl-Z"]);
     assert_eq!(sandbox.engine_pid(), Some(daemon.pid()));
 }
+
+#[test]
+fn a_client_that_has_just_spoken_to_an_engine_reaches_its_successor() {
+    let sandbox = Sandbox::with(&[]);
+    let (client, first) = (sandbox.client(), sandbox.daemon());
+    client.ask(drover_protocol::PauseAll {}).unwrap();
+    drop(first);
+    let _second = sandbox.daemon();
+    client.ask(drover_protocol::PauseAll {}).unwrap();
+}

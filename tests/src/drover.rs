@@ -3,6 +3,7 @@
 use std::{ffi::OsStr, fmt::Display, fs};
 
 use drover_protocol::{Event, Run, Status, Task};
+use drover_service::{Client, Home};
 
 use crate::{
     Cmd, Running, Sandbox, binary,
@@ -14,6 +15,11 @@ impl Sandbox {
     #[track_caller]
     pub fn drover(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Cmd {
         self.command(binary("drover")).args(args)
+    }
+
+    /// Speaks to the engine as the window does, with no process in between.
+    pub fn client(&self) -> Client {
+        Client::new(Home::at(self.data()))
     }
 
     /// Starts `drover daemon`, which has no supervisor, and waits until it answers.

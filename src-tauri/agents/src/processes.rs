@@ -23,11 +23,13 @@ pub fn details() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always)
 }
 
-/// An empty marker names no run.
 pub fn marker(process: &Process) -> Option<&str> {
-    let value =
-        process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(MARKER)?.strip_prefix('='));
-    value.filter(|run| !run.is_empty())
+    marker_among(process.environ().iter().filter_map(|entry| entry.to_str()))
+}
+
+/// Each variable is `NAME=VALUE`. An empty marker names no run.
+pub fn marker_among<'a>(mut variables: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    variables.find_map(|entry| entry.strip_prefix(MARKER)?.strip_prefix('=')).filter(|run| !run.is_empty())
 }
 
 /// Sends `signal` to every process that carries one of these markers, and to all that descend from those or

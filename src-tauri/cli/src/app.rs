@@ -34,7 +34,7 @@ impl App {
 
     /// Starts the engine if none is alive.
     pub fn change<C: Call + Into<drover_protocol::Command>>(&self, command: C) -> Result<C::Reply> {
-        launch::ensure_engine(&self.home)?;
+        launch::ensure_engine(&self.client)?;
         self.client.ask(command)
     }
 

@@ -2,7 +2,8 @@
 
 use std::{
     io::{self, BufRead, BufReader, Write},
-    time::Duration,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
 };
 
 use drover_engine::Reader;
@@ -19,9 +20,14 @@ use crate::{Home, Result, Watch, folder::inspect, socket};
 /// A welcome needs nothing of the database, so even a busy engine gives it at once.
 const WELCOME_TIME: Duration = Duration::from_secs(10);
 
-#[derive(Debug, Clone)]
+/// Only a new connection finds out that the engine is suspended, so an old one is not used for long.
+const REUSE_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
 pub struct Client {
     home: Home,
+    /// The connection that was used last, and when. A new one has the engine trace the caller's ancestry.
+    idle: Arc<Mutex<Option<(Connection, Instant)>>>,
 }
 
 pub(crate) struct Connection {
@@ -62,8 +68,12 @@ impl Connection {
     }
 
     fn exchange<T: DeserializeOwned>(&mut self, frame: &[u8]) -> io::Result<Result<T>> {
-        self.stream.get_mut().write_all(frame)?;
+        self.write(frame)?;
         self.read()
+    }
+
+    fn write(&mut self, frame: &[u8]) -> io::Result<()> {
+        self.stream.get_mut().write_all(frame)
     }
 
     pub fn read<T: DeserializeOwned>(&mut self) -> io::Result<T> {
@@ -75,7 +85,7 @@ impl Connection {
 
 impl Client {
     pub fn new(home: Home) -> Self {
-        Self { home }
+        Self { home, idle: Arc::default() }
     }
 
     pub fn home(&self) -> &Home {
@@ -83,7 +93,33 @@ impl Client {
     }
 
     pub fn engine_pid(&self) -> Result<Option<u32>> {
-        Ok(Connection::open(&self.home, false)?.map(|connection| connection.pid))
+        let Some(connection) = Connection::open(&self.home, false)? else { return Ok(None) };
+        let pid = connection.pid;
+        self.keep(connection);
+        Ok(Some(pid))
+    }
+
+    fn keep(&self, connection: Connection) {
+        let _ = self.idle.lock().map(|mut idle| idle.replace((connection, Instant::now())));
+    }
+
+    /// `None` if no engine is alive.
+    fn exchange(&self, frame: &[u8]) -> Result<Option<io::Result<Result<Value>>>> {
+        let idle = self.idle.lock().ok().and_then(|mut idle| idle.take());
+        let recent = idle.filter(|(_, since)| since.elapsed() < REUSE_TIME).map(|(connection, _)| connection);
+        // A write that fails has reached no engine, so even a command can be sent again.
+        let sent = recent.and_then(|mut connection| connection.write(frame).is_ok().then_some(connection));
+        let (reply, connection) = match sent {
+            Some(mut connection) => (connection.read(), connection),
+            None => match Connection::open(&self.home, false)? {
+                Some(mut connection) => (connection.exchange(frame), connection),
+                None => return Ok(None),
+            },
+        };
+        if reply.is_ok() {
+            self.keep(connection);
+        }
+        Ok(Some(reply))
     }
 
     pub fn watch(&self) -> Watch {
@@ -96,8 +132,7 @@ impl Client {
 
     /// With no engine alive, a query is answered from the database and a command is refused.
     pub fn request(&self, request: Request) -> Result<Value> {
-        let frame = frame(&request)?;
-        let exchange = Connection::open(&self.home, false)?.map(|mut connection| connection.exchange(&frame));
+        let exchange = self.exchange(&frame(&request)?)?;
         let unavailable =
             |message, advice| Err(Problem::new(ProblemCode::EngineUnavailable, message, advice));
         match (exchange, request) {

@@ -36,8 +36,10 @@ fn has_display() -> bool {
 }
 
 /// Where there is a display it starts the app, in the tray, so that notifications work.
-pub fn ensure_engine(home: &Home) -> Result<()> {
-    if has_display() && start(home, "drover-desktop", &[TRAY_FLAG]).is_ok() {
+pub fn ensure_engine(client: &Client) -> Result<()> {
+    let home = client.home();
+    if client.engine_pid()?.is_some() || has_display() && start(home, "drover-desktop", &[TRAY_FLAG]).is_ok()
+    {
         return Ok(());
     }
     start_daemon(home).map(drop)

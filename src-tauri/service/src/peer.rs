@@ -6,7 +6,7 @@
 use drover_agents::processes;
 use drover_engine::Reader;
 use drover_protocol::{Problem, ProblemCode, RunId};
-use sysinfo::{Pid, ProcessesToUpdate, System};
+use sysinfo::Pid;
 
 use crate::{Home, Result};
 
@@ -58,9 +58,25 @@ fn refusal(message: &str) -> Problem {
     )
 }
 
+/// Every command waits for a walk, and `sysinfo` reads much more than these two files.
+#[cfg(target_os = "linux")]
 fn look_up(pid: Pid) -> Option<Process> {
-    let mut system = System::new();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, processes::details());
+    let read = |file| std::fs::read(format!("/proc/{pid}/{file}")).ok();
+    let (environment, stat) = (read("environ").unwrap_or_default(), read("stat")?);
+    // The name comes before the last parenthesis, and can hold anything.
+    let fields = str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?;
+    let parent: u32 = fields.split_whitespace().nth(1)?.parse().ok()?;
+    let variables = environment.split(|byte| *byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
+    Some(Process {
+        parent: (parent != 0).then(|| Pid::from_u32(parent)),
+        marker: processes::marker_among(variables).map(|run| RunId(run.to_owned())),
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn look_up(pid: Pid) -> Option<Process> {
+    let mut system = sysinfo::System::new();
+    system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::Some(&[pid]), true, processes::details());
     let process = system.process(pid)?;
     Some(Process {
         parent: process.parent(),

@@ -32,7 +32,7 @@ pub struct Args {
 
 pub fn run(app: &App, Args { agent, message, new, project, ask, attach }: Args) -> Result<Exit> {
     let (text, place) = (text::or_stdin(message)?, work::place(project, false)?);
-    launch::ensure_engine(&app.home)?;
+    launch::ensure_engine(&app.client)?;
     follow::catch_interrupts()?;
     let asked_at = looks::now();
     let task = app

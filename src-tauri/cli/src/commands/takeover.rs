@@ -72,7 +72,7 @@ fn take_over(app: &App, task: TaskId) -> Result<Exit> {
 }
 
 fn wait_for_checkpoint(app: &App, task: TaskId) -> Result<Task> {
-    launch::ensure_engine(&app.home)?;
+    launch::ensure_engine(&app.client)?;
     let left = || Ok(Some(app.read(GetTask { task })?.task).filter(|task| !task.taken_over));
     Follower::new(app, None).until(|change| *change == Change::Task { task }, left)
 }

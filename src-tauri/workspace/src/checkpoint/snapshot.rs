@@ -61,10 +61,10 @@ impl Store {
 
     /// Fails if the snapshot is not in the store.
     pub(super) fn unstored(&self, snapshot: &Snapshot) -> Result<Unstored> {
-        if !self.dir.exists() || !self.call("cat-file -e").arg(&snapshot.0).answer()?.0 {
-            return Err(gone());
-        }
-        let commit = self.call("cat-file commit").arg(&snapshot.0).line()?;
+        let commit = self.call("cat-file commit").arg(&snapshot.0).line().or_else(|problem| {
+            let is_stored = self.dir.exists() && self.call("cat-file -e").arg(&snapshot.0).answer()?.0;
+            Err(if is_stored { problem } else { gone() })
+        })?;
         let (_, list) = commit.split_once("\n\n").ok_or_else(gone)?;
         serde_json::from_str(list).map(Unstored).map_err(Problem::internal)
     }

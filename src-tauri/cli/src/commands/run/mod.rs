@@ -46,7 +46,7 @@ pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Ex
         ..options.into_task(true)?
     };
     // Ctrl-C simply ends the command until there may be a task to ask about.
-    launch::ensure_engine(&app.home)?;
+    launch::ensure_engine(&app.client)?;
     follow::catch_interrupts()?;
     let (open, attended) = (!trust::is_set_for(&command), keyboard::is_attended());
     if open && attended {
