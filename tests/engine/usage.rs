@@ -186,3 +186,43 @@ fn a_chart_has_every_period_of_its_range_and_failures_are_counted_by_reason() {
     assert_eq!(failures(None), [(FailureReason::Auth, 2), (FailureReason::Quota, 1)]);
     assert_eq!(failures(Some(1)), [(FailureReason::Auth, 1)]);
 }
+
+#[test]
+fn past_days_are_added_up_once_and_again_after_any_change_to_them() {
+    let (mut rig, task) = at_work();
+    rig.set(SettingKey::TimeZone, "UTC");
+    let seen = |rig: &Rig| {
+        let groups = UsageGroup::ALL.iter().map(|&by| rig.ask(GetUsage { by, days: None }));
+        Vec::from_iter(groups.map(|usage| (usage.rows, usage.total)))
+    };
+    let total = |rig: &Rig| (money(rig.ask(GetUsage::default()).total.spend), rig.summed_days());
+    rig.report(task, &[("known", MILLION, None), ("brand-new", 5, None)], false);
+    rig.sleep(24 * HOUR);
+    assert_eq!(rig.summed_days(), 0, "its run is still going");
+    rig.fail(task, FailureReason::Auth);
+    rig.advance(MINUTE);
+    rig.rerun(task, false);
+    rig.report(task, &[("known", 2 * MILLION, None)], false);
+    rig.fail(task, FailureReason::Auth);
+    let (before, days) = (seen(&rig), rig.summed_days());
+    rig.sleep(24 * HOUR);
+    assert_eq!((days, rig.summed_days(), seen(&rig)), (1, 2, before));
+
+    price(&mut rig, "known", Some(3.0));
+    assert_eq!(total(&rig), ("at least $9.00".to_owned(), 0));
+    (0..2).for_each(|_| rig.advance(MINUTE));
+    assert_eq!(total(&rig), ("at least $9.00".to_owned(), 2));
+
+    rig.sleep(-24 * HOUR);
+    rig.rerun(task, false);
+    rig.report(task, &[("known", MILLION, None)], false);
+    rig.fail(task, FailureReason::Auth);
+    assert_eq!(total(&rig), ("at least $12.00".to_owned(), 1));
+
+    // Noon UTC is the next day there.
+    rig.set(SettingKey::TimeZone, "Pacific/Kiritimati");
+    (0..2).for_each(|_| rig.advance(MINUTE));
+    let days = rig.ask(GetUsage { by: UsageGroup::Day, days: None }).rows.into_iter().map(|day| day.key);
+    assert_eq!(Vec::from_iter(days), ["2026-06-16", "2026-06-17"]);
+    assert_eq!(total(&rig), ("at least $12.00".to_owned(), 1));
+}

@@ -8,6 +8,7 @@ mod caps;
 mod claim;
 mod commands;
 mod context;
+mod days;
 mod find;
 mod folder;
 mod gate;
@@ -88,7 +89,7 @@ impl Engine {
 
 fn apply(cx: &mut Context, input: Input) -> Result<Step> {
     let mut reply = None;
-    let only_output = input.is_only_output();
+    let (only_output, is_tick) = (input.is_only_output(), matches!(input, Input::Tick));
     match input {
         Input::Started => lifecycle::start(cx)?,
         Input::CrashLoop => lifecycle::give_up(cx)?,
@@ -115,7 +116,10 @@ fn apply(cx: &mut Context, input: Input) -> Result<Step> {
         Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,
     }
     // Output frees no slot and no folder, so a flood of it need not pay for scheduling.
-    let outlook = if only_output && !cx.rescheduling { None } else { Some(pass::run(cx)?) };
+    let mut outlook = if only_output && !cx.rescheduling { None } else { Some(pass::run(cx)?) };
+    if is_tick && days::sum_next(cx)? {
+        outlook = outlook.map(|outlook| Outlook { wake_in: Some(0), ..outlook });
+    }
     activity::refresh_touched(cx)?;
     trigger::announce(cx)?;
     // An idle engine writes nothing, and with no run unfinished no deadline depends on this clock.

@@ -153,7 +153,11 @@ CREATE TABLE tasks (
     state TEXT GENERATED ALWAYS AS (activity ->> 'state')
 ) STRICT;
 CREATE INDEX tasks_by_project ON tasks (project, status);
-CREATE INDEX tasks_by_status ON tasks (kind, archived, status) WHERE NOT deleted;
+-- These two hold all that lists are filtered by, so that neither a page nor a count reads other tasks' rows.
+CREATE INDEX tasks_listed ON tasks (kind, archived, id, status, project, assignee, team, search, deleted) WHERE NOT deleted;
+CREATE INDEX tasks_by_status ON tasks (kind, archived, status, project, assignee, team, search, deleted) WHERE NOT deleted;
+CREATE INDEX tasks_open ON tasks (project) WHERE status NOT IN ('done', 'cancelled');
+CREATE INDEX tasks_in_review ON tasks (updated_at) WHERE status = 'in_review';
 CREATE INDEX tasks_by_state ON tasks (state);
 CREATE INDEX tasks_by_root ON tasks (root) WHERE root IS NOT NULL;
 
@@ -206,10 +210,11 @@ CREATE TABLE runs (
     judging TEXT NOT NULL,
     working_ms INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX runs_by_task ON runs (task);
+-- With what a list shows of each task's runs.
+CREATE INDEX runs_by_task ON runs (task, id, started_at, heartbeat_at, usage_partial, working_ms);
 CREATE INDEX runs_by_start ON runs (started_at);
 CREATE INDEX runs_unfinished ON runs (task) WHERE finished_at IS NULL;
-CREATE INDEX runs_failed ON runs (finished_at) WHERE state = 'failed';
+CREATE INDEX runs_failed ON runs (ending ->> '$.failed.reason', finished_at, runtime, state) WHERE state = 'failed';
 
 -- What a run was doing from each moment on, until the next or its end.
 CREATE TABLE marks (
@@ -412,6 +417,34 @@ CREATE TABLE usage (
 -- Not unique: a CLI can name a model twice, once with a cost of its own and once without.
 CREATE INDEX usage_by_run ON usage (run, model);
 CREATE INDEX usage_by_model ON usage (model);
+
+-- What the runs that started on a past day add up to. It is only a cache, and has no gap up to its last day: a
+-- change to a run drops that day and the later ones. key is a model, or an agent's or a project's id.
+CREATE TABLE day_sums (
+    grouping TEXT NOT NULL,
+    start_at INTEGER NOT NULL,
+    end_at INTEGER NOT NULL,
+    key ANY NOT NULL,
+    input REAL NOT NULL,
+    output REAL NOT NULL,
+    cache_read REAL NOT NULL,
+    cache_write REAL NOT NULL,
+    cost REAL,
+    unpriced REAL NOT NULL,
+    partial REAL NOT NULL,
+    runs REAL NOT NULL,
+    working_ms REAL NOT NULL,
+    PRIMARY KEY (grouping, start_at, key)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX day_sums_by_end ON day_sums (end_at);
+
+-- Usage is only added or removed as its run is saved.
+CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN
+    DELETE FROM day_sums WHERE end_at > new.started_at;
+END;
+CREATE TRIGGER usage_repriced AFTER UPDATE ON usage BEGIN
+    DELETE FROM day_sums WHERE end_at > (SELECT started_at FROM runs WHERE id = new.run);
+END;
 
 -- Spend by the quarter of an hour in which it was reported, as a run can go on past midnight. In every time
 -- zone a day is made of whole quarters.

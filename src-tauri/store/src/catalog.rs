@@ -94,7 +94,7 @@ impl Db {
 
     pub fn practice_agent(&self) -> Result<Option<i64>> {
         self.value(
-            "SELECT min(id) FROM agents WHERE runtime IN (SELECT id FROM runtimes WHERE kind = 'practice')",
+            "SELECT min(id) FROM agents WHERE runtime = (SELECT id FROM runtimes WHERE kind = 'practice')",
             (),
         )
     }

@@ -86,13 +86,16 @@ impl Db {
     pub fn tasks(&self, filter: &TaskFilter) -> Result<Vec<TaskRow>> {
         let (clause, mut values) = filter.clause();
         values.extend([Box::new(filter.limit.map_or(-1, i64::from)) as _, Box::new(filter.offset) as _]);
-        let page = format!("SELECT id FROM tasks {clause} ORDER BY id DESC LIMIT ? OFFSET ?");
+        let page = format!(
+            "SELECT id FROM tasks INDEXED BY tasks_listed {clause} ORDER BY id DESC LIMIT ? OFFSET ?"
+        );
         self.all(&format!("WHERE id IN ({page}) ORDER BY id DESC"), params_from_iter(values))
     }
 
     pub fn task_counts(&self, filter: &TaskFilter) -> Result<Vec<(TaskStatus, u32)>> {
         let (clause, values) = filter.clause();
-        let sql = format!("SELECT status, count(*) FROM tasks {clause} GROUP BY status");
+        let sql =
+            format!("SELECT status, count(*) FROM tasks INDEXED BY tasks_by_status {clause} GROUP BY status");
         self.rows(&sql, params_from_iter(values), |row| row.try_into())
     }
 
@@ -113,7 +116,8 @@ impl Db {
     /// Newest first.
     pub fn tasks_to_review(&self, limit: u32) -> Result<Vec<TaskRow>> {
         self.all(
-            "WHERE state = 'completed' AND status = 'in_review' AND kind = 'task' AND NOT deleted AND NOT archived
+            "INDEXED BY tasks_in_review
+             WHERE state = 'completed' AND status = 'in_review' AND kind = 'task' AND NOT deleted AND NOT archived
              ORDER BY updated_at DESC, id DESC LIMIT ?",
             [limit],
         )
@@ -134,7 +138,7 @@ impl Db {
 
     pub fn open_task_count(&self, project: i64) -> Result<u32> {
         self.value(
-            "SELECT count(*) FROM tasks
+            "SELECT count(*) FROM tasks INDEXED BY tasks_open
              WHERE project = ? AND kind = 'task' AND status NOT IN ('done', 'cancelled') AND NOT archived AND NOT deleted",
             [project],
         )

@@ -1,11 +1,11 @@
 //! Tokens, costs and the user's prices.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
-use drover_protocol::{FailureReason, Millis, Rates, TaskId, Time, Tokens, UsageGroup};
-use rusqlite::{Row, params_from_iter};
+use drover_protocol::{FailureReason, Rates, Time, Tokens};
+use rusqlite::Row;
 
-use crate::{Db, Json, Result};
+use crate::{Db, Json, Result, sums::NO_PRACTICE};
 
 record! {
     pub struct UsageRow in "usage" {
@@ -36,92 +36,19 @@ impl UsageRow {
     }
 }
 
-/// Which started runs to add up.
-#[derive(Debug, Clone)]
-pub enum Among {
-    Task(TaskId),
-    /// Those that started then, but for the practice agent's.
-    Started(Range<Time>),
-}
-
-const NO_PRACTICE: &str = "runtime IS NOT (SELECT id FROM runtimes WHERE kind = 'practice')";
-
-/// What some started runs add up to.
-#[derive(Debug, Clone, Default)]
-pub struct Sums {
-    pub key: String,
-    pub tokens: Tokens,
-    pub priced_usd: Option<f64>,
-    pub any_unpriced: bool,
-    pub any_partial: bool,
-    pub runs: u32,
-    pub working_ms: Millis,
-}
-
-fn read_sums(row: &Row) -> rusqlite::Result<Sums> {
-    // `total` gives a float where `sum` would fail on a CLI's absurd count.
-    let count = |column| row.get::<_, f64>(column).map(|total| total as i64);
-    Ok(Sums {
-        key: row.get(0)?,
-        tokens: Tokens { input: count(1)?, output: count(2)?, cache_read: count(3)?, cache_write: count(4)? },
-        priced_usd: row.get(5)?,
-        any_unpriced: count(6)? > 0,
-        any_partial: count(7)? > 0,
-        runs: row.get(8)?,
-        working_ms: count(9)?,
-    })
-}
-
 impl Db {
-    /// With no `by`, or by day, which only the caller can tell apart, there is at most one row.
-    pub fn grouped_sums(&self, among: Among, by: Option<UsageGroup>) -> Result<Vec<Sums>> {
-        let key = match by {
-            Some(UsageGroup::Agent) => "(SELECT name FROM agents WHERE id = agent)",
-            Some(UsageGroup::Model) => "model",
-            Some(UsageGroup::Project) => {
-                "(SELECT coalesce(name, '(no project)') FROM tasks LEFT JOIN projects ON projects.id = project
-                  WHERE tasks.id = task)"
-            }
-            Some(UsageGroup::Day) | None => "''",
-        };
-        let (filter, params) = match among {
-            Among::Task(task) => ("task = ? AND +started_at IS NOT NULL".to_owned(), vec![task.0]),
-            Among::Started(times) => (
-                format!("started_at >= ? AND started_at < ? AND {NO_PRACTICE}"),
-                vec![times.start.0, times.end.0],
-            ),
-        };
-        // The inner query leaves one row per run and key, so that a run with two models counts once.
-        let sql = format!(
-            "SELECT key, total(input), total(output), total(cache_read), total(cache_write), sum(cost),
-                    total(unpriced), total(usage_partial), count(*), total(working_ms)
-             FROM (SELECT {key} AS key, total(input) AS input, total(output) AS output,
-                          total(cache_read) AS cache_read, total(cache_write) AS cache_write, sum(cost_usd) AS cost,
-                          count(usage.id) > count(cost_usd) AS unpriced, usage_partial, working_ms
-                   FROM runs LEFT JOIN usage ON usage.run = runs.id WHERE {filter} GROUP BY runs.id, 1)
-             WHERE key IS NOT NULL GROUP BY key"
-        );
-        self.rows(&sql, params_from_iter(params), read_sums)
-    }
-
-    pub fn sums(&self, among: Among) -> Result<Sums> {
-        Ok(self.grouped_sums(among, None)?.pop().unwrap_or_default())
-    }
-
-    /// When the first run that counts started, at or after `since`.
-    pub fn first_start(&self, since: Time) -> Result<Option<Time>> {
-        let first =
-            format!("SELECT started_at FROM runs WHERE started_at >= ? AND {NO_PRACTICE} ORDER BY 1 LIMIT 1");
-        self.value(&format!("SELECT ({first})"), [since])
-    }
-
     /// How many runs have failed for each reason, the commonest first.
     pub fn failures_since(&self, since: Time) -> Result<Vec<(FailureReason, u32)>> {
+        // Asked reason by reason, it needs no sort and no run's row.
         let sql = format!(
-            "SELECT ending ->> '$.failed.reason', count(*) FROM runs INDEXED BY runs_failed
-             WHERE state = 'failed' AND finished_at >= ? AND {NO_PRACTICE} GROUP BY 1 ORDER BY 2 DESC, 1"
+            "SELECT count(*) FROM runs INDEXED BY runs_failed
+             WHERE state = 'failed' AND ending ->> '$.failed.reason' = ? AND finished_at >= ? AND {NO_PRACTICE}"
         );
-        self.rows(&sql, [since], |row| row.try_into())
+        let count = |reason: &FailureReason| Ok((*reason, self.value(&sql, (reason, since))?));
+        let mut counts: Vec<(_, u32)> = FailureReason::ALL.iter().map(count).collect::<Result<_>>()?;
+        counts.retain(|(_, runs)| *runs > 0);
+        counts.sort_by_key(|(reason, runs)| (std::cmp::Reverse(*runs), reason.code()));
+        Ok(counts)
     }
 
     pub fn usage_of(&self, run: i64) -> Result<Vec<UsageRow>> {
@@ -137,7 +64,11 @@ impl Db {
     }
 
     pub fn models_used(&self) -> Result<Vec<String>> {
-        self.rows("SELECT DISTINCT model FROM usage", (), |row| row.get(0))
+        // It hops from one model to the next, where DISTINCT would read every row.
+        let sql = "WITH RECURSIVE used(name) AS (SELECT min(model) FROM usage UNION ALL
+                       SELECT (SELECT min(model) FROM usage WHERE model > name) FROM used WHERE name IS NOT NULL)
+                   SELECT name FROM used WHERE name IS NOT NULL";
+        self.rows(sql, (), |row| row.get(0))
     }
 
     pub fn edited_prices(&self) -> Result<BTreeMap<String, Rates>> {

@@ -339,6 +339,14 @@ impl Rig {
         rusqlite::Connection::open(&self.database).unwrap().execute_batch(sql).unwrap();
     }
 
+    pub fn summed_days(&self) -> u32 {
+        let (db, sql) = (
+            rusqlite::Connection::open(&self.database).unwrap(),
+            "SELECT count(DISTINCT start_at) FROM day_sums",
+        );
+        db.query_row(sql, (), |row| row.get(0)).unwrap()
+    }
+
     /// Makes the database refuse to start this task's runs, or with `None`, mends it.
     pub fn break_starts_of(&self, task: Option<TaskId>) {
         self.tamper("DROP TRIGGER IF EXISTS fault");

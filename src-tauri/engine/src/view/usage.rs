@@ -30,7 +30,11 @@ fn totals(sums: Sums) -> Totals {
 
 impl View<'_> {
     pub fn today(&self) -> Result<Range<Time>> {
-        Ok(in_zone!(self.settings(Owner::default())?.zone(), around(self.now, Period::Day)))
+        self.day_of(self.now)
+    }
+
+    pub fn day_of(&self, time: Time) -> Result<Range<Time>> {
+        Ok(in_zone!(self.settings(Owner::default())?.zone(), around(time, Period::Day)))
     }
 
     pub(super) fn totals(&self, among: Among) -> Result<Totals> {
