@@ -1,8 +1,10 @@
 # Every cargo call takes the whole workspace, so dependencies get one feature set and compile once.
 CARGO_FLAGS := --workspace --locked
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+EMPTY_APP := --features drover-empty-app/app
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run demo screenshots build test bench lint style fmt types deb sandbox build-tools test-tools
+.PHONY: run build release test test-install bench lint style fmt types package sandbox build-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -10,6 +12,9 @@ run: build
 
 build: build-tools
 	cargo build $(CARGO_FLAGS) --bins
+
+release: build-tools
+	cargo build $(CARGO_FLAGS) --release --bins
 
 test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
 # Some tests mostly wait, so two more than there are cores.
@@ -19,12 +24,23 @@ test: style
 	cargo build $(CARGO_FLAGS) --bins --tests --examples
 	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
 
-# A release build of only what it measures.
-bench:
-	cargo run --locked --release --package drover-workspace --example checkpoint_bench
+test-install: test-tools package
+	cargo test $(CARGO_FLAGS) --release --test install --no-run
+	scripts/with-namespaces cargo test $(CARGO_FLAGS) --release --test install -- --test-threads=1 $(FILTER)
+
+bench: test-tools package $(TARGET)/pueue/bin/pueued
+	cargo build $(CARGO_FLAGS) --release --bin empty-app --bench bench $(EMPTY_APP)
+	cd tests/bench/empty-app && CARGO_TARGET_DIR=$(TARGET) ../../bundler/node_modules/.bin/tauri bundle --features app --bundles deb
+	scripts/compress-deb $(TARGET)/release/bundle/deb/Empty_*.deb
+	scripts/with-namespaces cargo bench $(CARGO_FLAGS) --bench bench $(EMPTY_APP) -- $(FILTER)
+
+# A ready-made build saves minutes, where there is something to fetch it with.
+$(TARGET)/pueue/bin/pueued:
+	if command -v micromamba >/dev/null; then micromamba create --yes --quiet --prefix $(TARGET)/pueue --channel conda-forge 'pueue=4'; \
+	else cargo install --locked --root $(TARGET)/pueue pueue@^4; fi
 
 lint: style
-	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo clippy $(CARGO_FLAGS) --all-targets --test install $(EMPTY_APP) -- -D warnings
 	cargo check --locked --no-default-features
 
 style: test-tools
@@ -40,16 +56,9 @@ fmt: ui/node_modules/.package-lock.json
 types: build-tools
 	DROVER_UPDATE=1 cargo test $(CARGO_FLAGS) --lib generated
 
-deb: build tests/bundler/node_modules/.package-lock.json
-	tests/bundler/node_modules/.bin/tauri bundle --debug --bundles deb
-
-demo: build-tools
-	cargo build $(CARGO_FLAGS) --bins --example demo
-	$${CARGO_TARGET_DIR:-target}/debug/examples/demo
-
-screenshots: export DROVER_SHOTS := $(CURDIR)/target/screenshots
-screenshots:
-	$(MAKE) test FILTER=window::gallery
+package: release tests/bundler/node_modules/.package-lock.json
+	CARGO_TARGET_DIR=$(TARGET) scripts/package release
+	scripts/compress-deb $(TARGET)/release/bundle/deb/Drover_*.deb
 
 sandbox: test-tools
 	cargo build $(CARGO_FLAGS) --bins --examples

@@ -6,12 +6,11 @@ use drover_tests::{Cmd, Desktop, Sandbox, Theme, Window, binary, text, workspace
 
 use crate::runs::stage;
 
-/// Bundles as `make deb` does, but from copies: the bundler writes into the binary, which other tests are running.
+/// Bundles as `make package` does, but from copies: the bundler writes into the binary, which other tests are running.
 fn bundle(sandbox: &Sandbox) -> PathBuf {
     let debug = sandbox.folder("target/debug");
     sandbox.command("cp").args(["drover", "drover-desktop"].map(binary)).arg(&debug).ok();
-    let bundler = Command::new(workspace_root().join("tests/bundler/node_modules/.bin/tauri"));
-    let bundler = Cmd::from(bundler).args(["bundle", "--debug", "--bundles", "deb"]).cwd(workspace_root());
+    let bundler = Cmd::from(Command::new(workspace_root().join("scripts/package"))).arg("debug");
     bundler.env("CARGO_TARGET_DIR", sandbox.folder("target")).ok();
     let made = fs::read_dir(debug.join("bundle/deb")).unwrap().map(|entry| entry.unwrap().path());
     made.into_iter().find(|path| path.extension().is_some_and(|extension| extension == "deb")).unwrap()
@@ -27,6 +26,15 @@ fn the_package_holds_both_binaries_and_its_launcher_opens_the_window() {
     let launcher = fs::read_to_string(installed.join("usr/share/applications/Drover.desktop")).unwrap();
     let entry = |key: &str| launcher.lines().find_map(|line| line.strip_prefix(key)).unwrap();
     assert!(installed.join(format!("usr/share/icons/hicolor/128x128/apps/{}.png", entry("Icon="))).is_file());
+    for script in [
+        "bash-completion/completions/drover",
+        "zsh/vendor-completions/_drover",
+        "fish/vendor_completions.d/drover.fish",
+    ] {
+        assert!(
+            fs::read_to_string(installed.join("usr/share").join(script)).unwrap().contains("checkpoints")
+        );
+    }
 
     let window = Window::launch(
         Desktop::start(&sandbox),

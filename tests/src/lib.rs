@@ -4,7 +4,6 @@
 
 mod clis;
 mod command;
-mod demo;
 mod drover;
 mod model;
 mod network;
@@ -17,7 +16,7 @@ mod window;
 pub use {
     command::{Cmd, Output, Running},
     model::{Api, Cut, Fault, Finish, Hold, Request, StandIn, Step},
-    paths::{binary, target_dir, workspace_root},
+    paths::{binary, package, target_dir, workspace_root},
     processes::{Process, is_alive, kill, signal},
     sandbox::Sandbox,
     wait::{wait_for, wait_until},

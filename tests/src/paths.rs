@@ -20,6 +20,15 @@ pub fn binary(name: &str) -> PathBuf {
     path
 }
 
+/// The Debian package of this product, as last bundled.
+#[track_caller]
+pub fn package(product: &str) -> PathBuf {
+    let files = std::fs::read_dir(target_dir().join("bundle/deb")).into_iter().flatten().flatten();
+    let is_wanted = |name: &str| name.starts_with(product) && name.ends_with(".deb");
+    let found = files.filter(|file| file.file_name().to_str().is_some_and(is_wanted)).last();
+    found.expect("there is no package: run make package").path()
+}
+
 /// Looks on the machine's own PATH, which nothing inside a sandbox sees.
 pub(crate) fn find_on_machine(name: &str) -> Option<PathBuf> {
     let path = format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap_or_default());

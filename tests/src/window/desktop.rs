@@ -1,4 +1,7 @@
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::picture;
 use crate::{Cmd, Running, Sandbox, target_dir, wait_for};
@@ -95,10 +98,15 @@ impl<'a> Desktop<'a> {
         self.xdotool(&["key"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
+    /// The screen's memory, in the XWD format.
+    pub fn screen_file(&self) -> PathBuf {
+        self.sandbox.root().join("screen/Xvfb_screen0")
+    }
+
     /// Saves the top left of the screen as a PNG. Unlike WebDriver's, it shows native menus and dialogs,
     /// and does not wait for a repaint that may never come.
     pub fn screenshot(&self, path: &Path, (width, height): (u32, u32)) -> std::io::Result<()> {
-        let screen = fs::read(self.sandbox.root().join("screen/Xvfb_screen0"))?;
+        let screen = fs::read(self.screen_file())?;
         path.parent().map(fs::create_dir_all).transpose()?;
         fs::write(path, picture::png(&screen, width, height))
     }

@@ -37,9 +37,7 @@ export function Elapsed({ since, plusMs = 0 }: { since: Time; plusMs?: number })
   return <span className="figure">{duration(useNow(SECOND) - Date.parse(since) + plusMs)}</span>;
 }
 
-/** Seconds would only flicker in a long wait. */
 export function Countdown({ to }: { to: Time }): ReactNode {
   const left = Date.parse(to) - useNow(SECOND);
-  const shown = left > 5 * MINUTE ? Math.round(left / MINUTE) * MINUTE : left;
-  return <span className="figure">{left < SECOND ? "now" : `in ${duration(shown)}`}</span>;
+  return <span className="figure">{left < SECOND ? "now" : `in ${duration(left)}`}</span>;
 }

@@ -88,13 +88,9 @@ export function useEverywhere(): CommandGroup[] {
     ...SECTIONS.map((section) => ({
       label: `Settings: ${section}`,
       icon: section === "Shortcuts" ? Keyboard : Settings,
-      rare: true,
-      onSelect: () => go({ view: "settings", section }),
-    })),
-    ...Object.entries(SETTINGS).map(([key, { name, group: section }]) => ({
-      label: `Setting: ${name}`,
-      icon: Settings,
-      also: key,
+      also: Object.values(SETTINGS)
+        .flatMap(({ name, group }) => (group === section ? name : []))
+        .join(" "),
       rare: true,
       onSelect: () => go({ view: "settings", section }),
     })),

@@ -1,0 +1,66 @@
+//! From the command that adds a task to the task's process starting.
+
+use std::{
+    fs::File,
+    io::Read,
+    process::Stdio,
+    sync::mpsc::{Receiver, channel},
+    thread,
+    time::{Duration, Instant},
+};
+
+use drover_tests::{Cmd, Sandbox};
+
+use crate::support::{agent, pueue, report::Row, timing::median};
+
+const ROUNDS: usize = 31;
+const TARGET_MS: f64 = 25.0;
+const TIMES_FASTER: f64 = 6.0;
+/// What each of the three has a shell do first.
+const RING: &str = r#"echo > "$SANDBOX_ROOT/bell""#;
+
+pub fn measure() -> Vec<Row> {
+    let sandbox = Sandbox::with(&[]);
+    let (repo, rung) = (sandbox.repo("repo"), bell(&sandbox));
+    let _daemons = (sandbox.daemon(), pueue::daemon(&sandbox));
+    // A health check starts it too, outside any run.
+    let script = format!(r#"[ -z "$DROVER_RUN" ] || {RING}; exec drover scripted-agent"#);
+    agent::add_as(&sandbox, "actor", &["sh", "-c", &script]);
+    sandbox.drover(["project", "add"]).arg(&repo).ok();
+
+    let until_rung = |command: Cmd| {
+        // Or the rounds would keep step with a queue that polls.
+        thread::sleep(Duration::from_millis(fastrand::u64(20..320)));
+        let mut command = command.cwd(&repo).into_std();
+        let start = Instant::now();
+        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+        let at = rung.recv_timeout(Duration::from_secs(60)).expect("the process never started");
+        assert!(child.wait().unwrap().success());
+        (at - start).as_secs_f64() * 1000.0
+    };
+    let (mut ours, mut theirs, mut bare) = (Vec::new(), Vec::new(), Vec::new());
+    for round in 1..=ROUNDS {
+        ours.push(until_rung(sandbox.drover(["task", "add", "A task", "--assign", "actor"])));
+        sandbox.drover(["wait", &round.to_string()]).ok();
+        theirs.push(until_rung(pueue::command(&sandbox, "pueue").args(["add", "--", RING])));
+        bare.push(until_rung(sandbox.command(sandbox.bin().join("sh")).args(["-c", RING])));
+    }
+    let [ours, theirs, bare] = [ours, theirs, bare].map(|times| median(&times));
+    vec![Row {
+        measure: "`task add --assign` to the agent's process starting",
+        target: format!("≤ {TARGET_MS} ms, and ≤ 1/{TIMES_FASTER} of pueue"),
+        measured: format!("{ours:.1} ms, 1/{:.1} of pueue", theirs / ours),
+        baseline: format!("bare spawn {bare:.1} ms; {} {theirs:.0} ms", pueue::name(&sandbox)),
+        met: ours <= TARGET_MS && ours * TIMES_FASTER <= theirs,
+    }]
+}
+
+/// Gives the time of each write to a named pipe.
+fn bell(sandbox: &Sandbox) -> Receiver<Instant> {
+    let path = sandbox.root().join("bell");
+    sandbox.command("mkfifo").arg(&path).ok();
+    // Open for writing too, so that it has no end between two writers.
+    let (mut pipe, (ring, rung)) = (File::options().read(true).write(true).open(path).unwrap(), channel());
+    thread::spawn(move || while pipe.read_exact(&mut [0]).is_ok() && ring.send(Instant::now()).is_ok() {});
+    rung
+}

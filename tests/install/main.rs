@@ -1,0 +1,46 @@
+//! Drover as a user gets it: installed outside the checkout, from the package and from git.
+
+use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
+
+use drover_protocol::RuntimeKind;
+use drover_tests::{
+    Desktop, Sandbox, Step, Theme, Window, package, target_dir, text, wait_for, workspace_root,
+};
+
+fn the_app_opens_and_claude_completes_a_task(bin: &Path) {
+    let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
+    // Nothing of the checkout's own build may take part.
+    fs::remove_file(sandbox.bin().join("drover")).unwrap();
+    symlink(bin.join("drover"), sandbox.bin().join("drover")).unwrap();
+    let (repo, app) = (sandbox.repo("repo"), bin.join("drover-desktop"));
+    sandbox.model.push([Step::shell("echo installed > made"), Step::text("The file is made.")]);
+
+    let window = Window::launch(Desktop::start(&sandbox), &app, Theme::Light);
+    let engine = wait_for("the app's engine", || sandbox.engine_pid());
+    assert_eq!(fs::read_link(format!("/proc/{engine}/exe")).unwrap(), app.canonicalize().unwrap());
+    sandbox.command("drover").args(["run", "Make a file"]).cwd(&repo).ok();
+    assert_eq!(fs::read_to_string(repo.join("made")).unwrap(), "installed\n");
+    window.wait_for(text("Make a file"));
+}
+
+/// With no deadline, as a build takes minutes.
+fn run(command: &mut Command) {
+    assert!(command.status().unwrap().success(), "{command:?} failed");
+}
+
+#[test]
+fn from_the_package() {
+    let root = tempfile::tempdir().unwrap();
+    run(Command::new("dpkg-deb").arg("--extract").arg(package("Drover")).arg(root.path()));
+    the_app_opens_and_claude_completes_a_task(&root.path().join("usr/bin"));
+}
+
+/// Builds the last commit. It shares the target folder, so no dependency is compiled again.
+#[test]
+fn with_cargo_from_git() {
+    let (root, url) = (tempfile::tempdir().unwrap(), format!("file://{}", workspace_root().display()));
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["install", "--locked", "--git", &url, "drover-desktop", "--root"]).arg(root.path());
+    run(cargo.arg("--target-dir").arg(target_dir().parent().unwrap()).current_dir(root.path()));
+    the_app_opens_and_claude_completes_a_task(&root.path().join("bin"));
+}
