@@ -4,7 +4,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 EMPTY_APP := --features drover-empty-app/app
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run build release test test-install bench lint style fmt types package sandbox build-tools test-tools
+.PHONY: run demo screenshots build release test test-install bench lint style fmt types package sandbox build-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -59,6 +59,14 @@ types: build-tools
 package: release tests/bundler/node_modules/.package-lock.json
 	CARGO_TARGET_DIR=$(TARGET) scripts/package release
 	scripts/compress-deb $(TARGET)/release/bundle/deb/Drover_*.deb
+
+demo: build-tools
+	cargo build $(CARGO_FLAGS) --bins --example demo
+	$${CARGO_TARGET_DIR:-target}/debug/examples/demo
+
+screenshots: export DROVER_SHOTS := $(CURDIR)/target/screenshots
+screenshots:
+	$(MAKE) test FILTER=window::gallery
 
 sandbox: test-tools
 	cargo build $(CARGO_FLAGS) --bins --examples

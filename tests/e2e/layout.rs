@@ -68,3 +68,45 @@ fn only_the_app_knows_tauri_and_loads_webkit() {
     let loads_webkit = |name| Cmd::from(Command::new("ldd")).arg(binary(name)).ok().contains("webkit");
     assert_eq!(["drover-desktop", "drover"].map(loads_webkit), [true, false]);
 }
+
+/// The requests that one side has no need of, with what it has instead.
+const NOT_IN_THE_WINDOW: [(&str, &str); 6] = [
+    ("AttachSkill", "EditAgent sets an agent's skills"),
+    ("TakeOver", "it opens a terminal that runs `drover takeover`"),
+    ("Shutdown", "Quit"),
+    ("GetReport", "the task's page"),
+    ("ListWakeups", "GetTask has a task's wake-ups"),
+    ("ListGates", "GetInbox has them"),
+];
+const NOT_IN_THE_COMMAND: [(&str, &str); 6] = [
+    ("AddDefaultAgents", "a runtime's name makes its agent"),
+    ("CountTasks", "`task list` prints them all"),
+    ("GetUsageOverTime", "`usage --by day`"),
+    ("GetRecipients", "it fills in a form"),
+    ("DraftPullRequest", "it fills in a form"),
+    ("SuggestCheck", "it fills in a form"),
+];
+
+#[test]
+fn the_window_and_the_command_each_use_the_whole_api() {
+    let api = std::fs::read_to_string(workspace_root().join("src-tauri/protocol/src/api.rs")).unwrap();
+    let is_name = |name: &&str| !name.is_empty() && name.chars().all(char::is_alphabetic);
+    let requests: Vec<_> =
+        api.lines().filter_map(|line| Some(line.split_once(" => ")?.0.trim())).filter(is_name).collect();
+    let unused_in = |folder: &str, quote: &str| -> BTreeSet<&str> {
+        let grep = |request: &str| {
+            let mut grep = Command::new("grep");
+            grep.args([
+                "-rqw",
+                "--exclude=generated.ts",
+                "--exclude=*.test.ts",
+                &format!("{quote}{request}{quote}"),
+                folder,
+            ]);
+            grep.current_dir(workspace_root()).status().unwrap().success()
+        };
+        requests.iter().copied().filter(|request| !grep(request)).collect()
+    };
+    assert_eq!(unused_in("ui/src", "\""), NOT_IN_THE_WINDOW.map(|(request, _)| request).into());
+    assert_eq!(unused_in("src-tauri/cli/src", ""), NOT_IN_THE_COMMAND.map(|(request, _)| request).into());
+}

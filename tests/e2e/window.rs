@@ -1,9 +1,14 @@
 //! The real window, used as a person would.
 
 mod beside;
+mod board;
 mod changes;
 mod claude;
+mod figures;
+mod find;
+mod gallery;
 mod inbox;
+mod journeys;
 mod loops;
 mod outside;
 mod scripted;
@@ -59,4 +64,27 @@ fn run_row(number: u32) -> String {
 
 fn row(name: &str) -> String {
     format!("main li[aria-label='{name}']")
+}
+
+/// Runs the first thing that the palette finds for `words`, which must be `choice`.
+fn command(window: &Window, words: &str, choice: &str) {
+    window.press(&[keys::CONTROL, "k"]);
+    window.wait_for_focus(css("[cmdk-input]"));
+    window.type_text(words);
+    window.wait_for(text(choice).within("[cmdk-item][data-selected=true]"));
+    window.press(&[keys::ENTER]);
+    window.wait_until_gone(css("[cmdk-input]"));
+}
+
+/// Takes the name that the system's dialog suggests, which must be `file`, and gives what was saved.
+fn export(window: &Window, sandbox: &Sandbox, button: &str, file: &str) -> String {
+    window.click(named(button));
+    window.desktop.focus("Export");
+    // Its Save button does nothing until it has read the folder.
+    let saved = drover_tests::wait_for("the file to be saved", || {
+        window.desktop.xdotool(&["key", "alt+s"]);
+        std::fs::read_to_string(sandbox.home().join(file)).ok()
+    });
+    window.wait_for(text(file).within(".toast"));
+    saved
 }

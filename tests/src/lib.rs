@@ -4,6 +4,7 @@
 
 mod clis;
 mod command;
+mod demo;
 mod drover;
 mod model;
 mod network;

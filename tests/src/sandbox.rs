@@ -47,13 +47,22 @@ pub struct Sandbox {
 impl Sandbox {
     /// A sandbox in which these real CLIs, and no others, are installed and signed in.
     pub fn with(clis: &[RuntimeKind]) -> Self {
-        let offline = network::isolate();
+        let sandbox = Self::new(network::isolate());
+        clis.iter().for_each(|&cli| sandbox.install(cli));
+        sandbox
+    }
+
+    /// For a window on the user's own display, whose socket may belong to this network. It has no real CLI.
+    pub fn on_this_network() -> Self {
+        Self::new(false)
+    }
+
+    fn new(offline: bool) -> Self {
         // Short, as socket paths inside it must fit in about 100 bytes.
         let folder = tempfile::Builder::new().prefix("drover-").tempdir_in("/tmp").unwrap();
         let root = folder.path().canonicalize().unwrap();
         let sandbox = Self { model: StandIn::start(), offline, root, env: Mutex::default(), _folder: folder };
         sandbox.furnish();
-        clis.iter().for_each(|&cli| sandbox.install(cli));
         sandbox
     }
 

@@ -128,6 +128,60 @@ impl<'a> Window<'a> {
         });
     }
 
+    /// Carries one element to the middle of another with the mouse.
+    #[track_caller]
+    pub fn drag(&self, what: By, onto: By) {
+        let middle = |by: &By| {
+            let rect = self.with_element(by, |element| self.session.get(&format!("{element}/rect")));
+            let side =
+                |start: &str, size: &str| rect[start].as_f64().unwrap() + rect[size].as_f64().unwrap() / 2.0;
+            (side("x", "width") as i64, side("y", "height") as i64)
+        };
+        let mouse = |actions: Value| {
+            let pointer = json!({"type": "pointer", "id": "mouse", "actions": actions});
+            self.session.post("/actions", json!({"actions": [pointer]})).unwrap();
+        };
+        let to = |(x, y)| json!({"type": "pointerMove", "x": x, "y": y});
+        let ((x, y), end) = (middle(&what), middle(&onto));
+        mouse(json!([to((x, y)), {"type": "pointerDown", "button": 0}, to((x + 10, y + 10))]));
+        self.wait_for(css("[data-flying]"));
+        mouse(json!([to(end)]));
+        self.wait_for(css("[data-over=true]"));
+        mouse(json!([{"type": "pointerUp", "button": 0}]));
+    }
+
+    /// Types wherever the focus is.
+    pub fn type_text(&self, text: &str) {
+        text.chars().for_each(|key| self.press(&[&key.to_string()]));
+    }
+
+    /// Waits until it has the focus.
+    #[track_caller]
+    pub fn wait_for_focus(&self, by: By) {
+        self.retry(&format!("{by:?} to have the focus"), || {
+            self.has_focus(&by)?.then_some(()).ok_or_else(String::new)
+        });
+    }
+
+    /// Presses Tab until it has the focus.
+    #[track_caller]
+    pub fn tab_to(&self, by: By) {
+        self.wait_for(by.clone());
+        let reached = (0..80).any(|_| {
+            self.has_focus(&by) == Ok(true) || {
+                self.press(&[keys::TAB]);
+                false
+            }
+        });
+        assert!(reached, "Tab does not reach {by:?}");
+    }
+
+    fn has_focus(&self, by: &By) -> Result<bool, String> {
+        let script =
+            concat!(include_str!("find.js"), "return find(...arguments).includes(document.activeElement);");
+        Ok(self.execute(script, json!([by]))? == true)
+    }
+
     /// Types after what the field already holds.
     #[track_caller]
     pub fn type_into(&self, by: By, text: &str) {

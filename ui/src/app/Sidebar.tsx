@@ -23,21 +23,16 @@ export function Sidebar({ at }: { at: Route }): ReactNode {
   const current = open ? listOf(task).view : at.view;
   return (
     <nav className="sidebar" aria-label="Main">
-      <Button icon={SquarePen} onClick={newTask} aria-label="New task" aria-keyshortcuts="C">
+      <Button icon={SquarePen} onClick={newTask} aria-keyshortcuts="C">
         <span className="grow">New task</span>
-        <kbd>C</kbd>
+        <kbd aria-hidden>C</kbd>
       </Button>
       <ul>
         <li>
-          <button
-            type="button"
-            className="nav-item"
-            aria-label="Search and commands"
-            onClick={() => palette.set("")}
-          >
+          <button type="button" className="nav-item" onClick={() => palette.set("")}>
             <Search />
             <span className="grow">Search</span>
-            <kbd>{MOD} K</kbd>
+            <kbd aria-hidden>{MOD} K</kbd>
           </button>
         </li>
         {VIEWS.map(({ view, label, icon: Icon }, index) => (

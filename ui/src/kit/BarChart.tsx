@@ -59,9 +59,11 @@ export function BarChart({ label, bars, format }: Props): ReactNode {
             data-pointed={index === pointed}
             onMouseEnter={() => setPointed(index)}
           >
-            {bar.parts.map(({ name, value, colour }) => (
-              <b key={name} style={{ height: `${(value / top) * 100}%`, background: colour }} />
-            ))}
+            {bar.parts
+              .filter(({ value }) => value > 0)
+              .map(({ name, value, colour }) => (
+                <b key={name} style={{ height: `${(value / top) * 100}%`, background: colour }} />
+              ))}
             {(bars.length - 1 - index) % every === 0 && <span className="figure">{bar.tick}</span>}
             {index === pointed && <Reading bar={bar} side={index < bars.length / 2 ? "right" : "left"} />}
           </div>

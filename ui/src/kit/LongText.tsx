@@ -6,10 +6,10 @@ import "./text.css";
 const STEP_CHARS = 100_000;
 
 /** Plain text of any length. Laying out megabytes at once would freeze the window, so it comes in steps. */
-export function LongText({ text }: { text: string }): ReactNode {
+export function LongText({ text, scrolls }: { text: string; scrolls?: boolean }): ReactNode {
   const [shown, setShown] = useState(STEP_CHARS);
   return (
-    <div className="long-text selectable">
+    <div className="long-text selectable" tabIndex={scrolls ? 0 : undefined}>
       {text.slice(0, shown)}
       {text.length > shown && (
         <div>

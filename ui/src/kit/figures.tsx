@@ -37,7 +37,9 @@ export function Elapsed({ since, plusMs = 0 }: { since: Time; plusMs?: number })
   return <span className="figure">{duration(useNow(SECOND) - Date.parse(since) + plusMs)}</span>;
 }
 
+/** Seconds would only flicker in a long wait. */
 export function Countdown({ to }: { to: Time }): ReactNode {
   const left = Date.parse(to) - useNow(SECOND);
-  return <span className="figure">{left < SECOND ? "now" : `in ${duration(left)}`}</span>;
+  const shown = left > 5 * MINUTE ? Math.round(left / MINUTE) * MINUTE : left;
+  return <span className="figure">{left < SECOND ? "now" : `in ${duration(shown)}`}</span>;
 }

@@ -10,7 +10,7 @@ const FAILS: &str = "
     sleep 900
     write welcome.md # Welcome\\n\\nA first draft.\\n
     sleep 1200
-    fail -32000 This practice run fails on purpose, so that you can rerun it.";
+    fail -32603 This practice run fails on purpose, so that you can rerun it.";
 
 const ASKS: &str = "
     say My draft is still here. Next I would publish it, which cannot be undone, so Drover will ask you first. I only pretend to run the command.
@@ -39,11 +39,5 @@ pub fn next_turn(folder: &Path) -> Vec<String> {
         }
         Err(_) => FAILS.to_owned(),
     };
-    script
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .map(|line| line.to_owned())
-        .chain(["usage 0 0".to_owned()])
-        .collect()
+    script.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }

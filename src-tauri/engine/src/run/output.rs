@@ -1,7 +1,7 @@
 //! Records what a working run's CLI reports.
 
 use drover_protocol::{
-    Change, Entry, FailureReason, NoticeKind, RunId, RunState, limits,
+    Change, Entry, FailureReason, NoticeKind, RunId, RunState, RuntimeKind, limits,
     session::{AgentEvent, Failure, RunUsage},
 };
 use drover_rules::{price, text};
@@ -98,6 +98,9 @@ fn is_useful(event: &AgentEvent) -> bool {
 fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
     let edited = cx.db.edited_prices()?;
     let (kind, before) = (cx.db.get::<RuntimeRow>(run.runtime)?.kind, cx.db.used_by_run(run.id)?);
+    if kind == RuntimeKind::Practice {
+        return Ok(());
+    }
     run.usage_partial = usage.partial;
     cx.db.clear_usage(run.id)?;
     for used in usage.models {

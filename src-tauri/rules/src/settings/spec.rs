@@ -58,8 +58,8 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::Workspace => anywhere(
             Kind::Choice(&["in_place", "worktree"]),
             "in_place",
-            "Where a task works. In_place: in the project's folder, one run at a time. Worktree: in a git worktree \
-             and branch of its own. A task that has started keeps its folder until it is started fresh.",
+            "A task works in place, in the project's folder and one run at a time, or in a git worktree and branch \
+             of its own. A task that has started keeps its folder until it is started fresh.",
         ),
         SettingKey::BaseBranch => anywhere(
             Kind::Text,

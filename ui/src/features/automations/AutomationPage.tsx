@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
-import type { Automation, SavedAutomation, SettingKey } from "../../api/generated";
+import type { Automation, SavedAutomation, Schedule, SettingKey, Time } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { go } from "../../app/route";
@@ -66,6 +66,18 @@ export function AutomationPage({
   );
 }
 
+function Coming({ schedule: { cron, zone }, next }: { schedule: Schedule; next: Time }): ReactNode {
+  const later = useRead("PreviewSchedule", { cron, zone, from: next, count: 2 }).data?.coming ?? [];
+  return (
+    <Fact label="Next">
+      <span>
+        {weekdayClock(next)}, <Countdown to={next} />
+      </span>
+      <span className="faint truncate">Then {later.map(weekdayClock).join(" · ")}</span>
+    </Fact>
+  );
+}
+
 function Facts({ automation, onSaved }: Saved & { automation: Automation }): ReactNode {
   const { name, prompt, schedule, next_at, webhook, watch, assignee, model, project, mode } = automation;
   const { workspace, ...settings } = automation.settings;
@@ -88,13 +100,9 @@ function Facts({ automation, onSaved }: Saved & { automation: Automation }): Rea
       {schedule && (
         <Fact label="Schedule">
           <span title={schedule.cron}>{scheduleWords(schedule)}</span>
-          {next_at && (
-            <span className="faint">
-              Next {weekdayClock(next_at)}, <Countdown to={next_at} />
-            </span>
-          )}
         </Fact>
       )}
+      {schedule && next_at && <Coming schedule={schedule} next={next_at} />}
       {webhook && (
         <Fact label="Webhook">
           <CommandLine command={webhook} />

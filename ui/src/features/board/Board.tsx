@@ -127,7 +127,7 @@ function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNod
         </>
       ) : (
         <button type="button" title={`Unfold ${look.label}`} aria-expanded={false} onClick={onToggle}>
-          {heading}
+          <span>{heading}</span>
         </button>
       )}
     </div>

@@ -58,11 +58,9 @@ export function CardFace({ task }: { task: Task }): ReactNode {
             <span className="truncate">{look.label}</span>
           </span>
         )}
-        {activity.resume_at ? (
-          <Countdown to={activity.resume_at} />
-        ) : (
-          <span className="grow truncate">{task.assignee ?? "Unassigned"}</span>
-        )}
+        <span className="board-card-end truncate">
+          {activity.resume_at ? <Countdown to={activity.resume_at} /> : (task.assignee ?? "Unassigned")}
+        </span>
       </span>
     </>
   );

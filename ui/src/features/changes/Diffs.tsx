@@ -59,7 +59,7 @@ export function Diffs({ task, files, comparison, sought }: Props): ReactNode {
   }, [visit, path]);
   const inFile = (range: Range): boolean =>
     range.startContainer.parentElement?.closest(".diff")?.ariaLabel === path;
-  useCurrentMatch(useHighlights(list.scrollElement, ".diff", text).find(inFile), visit);
+  useCurrentMatch(useHighlights(list.scrollElement, ".selectable", text).find(inFile), visit);
   useShortcuts({ j: () => pick(current + 1), k: () => pick(current - 1) });
 
   return (

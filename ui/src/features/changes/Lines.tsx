@@ -75,9 +75,9 @@ const Line = memo(function Line({ task, path, line, tokens, tabStop }: LineProps
         onClick={() => startDraft(task, lineAnchor(path, line))}
         onKeyDown={moveByArrow}
       >
-        <span>{line.old_number}</span>
-        <span>{line.new_number}</span>
-        <span className="diff-sign">{SIGNS[line.kind]}</span>
+        <span aria-hidden data-text={line.old_number} />
+        <span aria-hidden data-text={line.new_number} />
+        <span aria-hidden data-text={SIGNS[line.kind]} className="diff-sign" />
         <Plus />
       </button>
       <code className="selectable">

@@ -24,7 +24,10 @@ function paint(name: string, ranges: Range[]): () => void {
   return () => void CSS.highlights.delete(name);
 }
 
-/** Marks `text` in the `blocks` under `root` as they come and go, and gives the places in order. */
+/**
+ * Marks `text` in the `blocks` under `root` as they come and go, and gives the places in order. In a block
+ * that cannot be selected, WebKit would mark other text.
+ */
 export function useHighlights(root: Element | null, blocks: string, text: string | undefined): Range[] {
   const [ranges, setRanges] = useState<Range[]>([]);
   useEffect(() => {

@@ -12,6 +12,8 @@ import { useEverywhere } from "./everywhere";
 import { matching } from "./matching";
 import "./palette.css";
 
+/** Of each group, so that the tasks below stay in sight. */
+const MATCHES_SHOWN = 6;
 const TASKS_SHOWN = 8;
 const CHATS_SHOWN = 3;
 
@@ -22,7 +24,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
   const [here] = useState(offeredCommands);
   const groups = [...here, ...useEverywhere()].map(({ heading, commands }) => ({
     heading,
-    commands: matching(commands, typed),
+    commands: matching(commands, typed).slice(0, typed.trim() ? MATCHES_SHOWN : undefined),
   }));
   const search = typed.trim();
   const reading = { off: !search, keep: true, brief: true };
@@ -30,16 +32,18 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
     useRead("ListTasks", { search, limit: TASKS_SHOWN }, reading),
     useRead("ListTasks", { search, limit: CHATS_SHOWN, kind: "chat" }, reading),
   ];
-  const named = `T-${search.replace(/^t-?/i, "")}`;
-  const tasks = lists
-    .flatMap(({ data }) => (search && data) || [])
-    .toSorted((a, b) => Number(b.id === named) - Number(a.id === named));
-  const settled = lists.every(({ isFetching }) => !isFetching);
+  // Among thousands, the task of that very id is not one of the newest whose id starts so.
+  const number = /^(?:t-?)?(\d{1,9})$/i.exec(search)?.[1];
+  const named = useRead("GetTask", { task: `T-${number}` }, { off: !number, brief: true });
+  const found = lists.flatMap(({ data }) => (search && data) || []);
+  const tasks = named.data ? [named.data, ...found.filter(({ id }) => id !== named.data.id)] : found;
+  // Until then the tasks are those for what was typed before, and Enter must not open one.
+  const settled =
+    lists.every(({ isPending, isPlaceholderData }) => !isPending && !isPlaceholderData) && !named.isLoading;
   const values = [
     ...groups.flatMap(({ heading, commands }) => commands.map(({ label }) => `${heading} ${label}`)),
-    ...tasks.map(({ id }) => id),
   ];
-  if (search && settled) values.push("new");
+  if (search && settled) values.push(...tasks.map(({ id }) => id), "new");
 
   // The focus goes back to the page first, as the command may want it elsewhere.
   const choose = (run: () => void) => (): void => {
@@ -100,6 +104,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
                   key={id}
                   className="popup-item"
                   value={id}
+                  disabled={!settled}
                   onSelect={choose(() => go({ view: "task", task: id }))}
                 >
                   <Mark look={activityLook(activity)} />

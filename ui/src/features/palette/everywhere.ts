@@ -88,9 +88,13 @@ export function useEverywhere(): CommandGroup[] {
     ...SECTIONS.map((section) => ({
       label: `Settings: ${section}`,
       icon: section === "Shortcuts" ? Keyboard : Settings,
-      also: Object.values(SETTINGS)
-        .flatMap(({ name, group }) => (group === section ? name : []))
-        .join(" "),
+      rare: true,
+      onSelect: () => go({ view: "settings", section }),
+    })),
+    ...Object.entries(SETTINGS).map(([key, { name, group: section }]) => ({
+      label: `Setting: ${name}`,
+      icon: Settings,
+      also: key,
       rare: true,
       onSelect: () => go({ view: "settings", section }),
     })),

@@ -10,7 +10,7 @@ export function CostBars({ runs, onOpen }: { runs: Run[]; onOpen: () => void }):
   const dearest = Math.max(...recent.map((run) => run.cost_usd ?? 0));
   if (!(dearest > 0)) return null;
   return (
-    <button type="button" className="cost-bars" aria-label="Cost per run, in the timeline" onClick={onOpen}>
+    <button type="button" className="cost-bars" title="Timeline (I)" onClick={onOpen}>
       <span className="cost-bars-caption">
         <span>{recent.length < runs.length ? `Cost of the last ${BARS_MAX} runs` : "Cost per run"}</span>
         <span className="figure">up to {dollars(dearest)}</span>

@@ -10,6 +10,7 @@ import { IconButton } from "../../kit/Button";
 import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { MOD, useShortcuts } from "../../lib/shortcuts";
+import { useWide } from "../../lib/useWide";
 import { ChangesTab } from "../changes/ChangesTab";
 import { CommentsBar } from "../changes/CommentsBar";
 import { isWorking } from "../runs/looks";
@@ -35,11 +36,12 @@ type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean };
 export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
-  const besideThread = useState(window.innerWidth >= RUN_LOG_FITS_PX);
+  const besideThread = useState<boolean>();
+  const fits = useWide(RUN_LOG_FITS_PX);
   // A diff needs the width, and a chat the quiet.
   const onRequest = useState(false);
   const chat = task?.kind === "chat";
-  const [logOpen, setLogOpen] = changes || chat ? onRequest : besideThread;
+  const [logOpen = fits, setLogOpen] = changes || chat ? onRequest : besideThread;
   const action = useAction();
   const [timelineOpen, setTimelineOpen] = useState(false);
   const [sought, setSought] = useState<{ text: string; asked: number }>();

@@ -1,10 +1,12 @@
 import { Bot, Columns3, List, ListTodo, SearchX, Users } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { CountTasks } from "../../api/generated";
+import { query as ask } from "../../api/host";
 import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
-import { dialog } from "../../app/route";
+import { dialog, go } from "../../app/route";
 import { useSelectRow } from "../../app/selection";
+import { attempt } from "../../app/Toast";
 import { Button } from "../../kit/Button";
 import { Empty, PageHeader } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
@@ -96,6 +98,11 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
     destination.set(moved(destination.get() ?? cursor.get(), lanes, across, down));
   const searchBox = useRef<HTMLInputElement>(null);
   const find = (): void => searchBox.current?.select();
+  // What is on screen may still be for what was typed before.
+  const openFirst = async (): Promise<void> => {
+    const [first] = await ask("ListTasks", { ...query, limit: 1 });
+    if (first) go({ view: "task", task: first.id });
+  };
   const flip = (): void => layoutStore.set(board ? "" : "board");
   const [up, down, left, right] = [move(0, -1), move(0, 1), move(-1, 0), move(1, 0)];
   useShortcuts({
@@ -138,7 +145,7 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
             if (key === "Escape") narrow({ search: "" });
             if (key === "Escape") currentTarget.blur();
             if (key === "ArrowDown") down();
-            if (key === "Enter") document.querySelector<HTMLElement>("[data-task] button")?.click();
+            if (key === "Enter") attempt(openFirst);
           }}
         />
         <Segmented label="Layout" value={board ? "board" : "list"} options={LAYOUTS} onChange={flip} />

@@ -29,7 +29,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
   const [everyEvent, setEveryEvent] = useState(false);
   const [wanted, setShown] = useState(ITEMS_STEP);
   const [column, setColumn] = useState<Element | null>(null);
-  const matches = useHighlights(column, ".post-body, .thread-line > p", find?.text);
+  const matches = useHighlights(column, ".post-body .selectable, .thread-line.selectable", find?.text);
   const steps = useSteps(find?.text, matches.length);
   useCurrentMatch(matches[steps.index], steps.visit);
 

@@ -16,7 +16,7 @@ const KINDS: Record<SpanKind, string> = {
 };
 
 /** As a share of the axis, enough for a label in the narrowest window. */
-const TICK_GAP = 0.17;
+const TICK_GAP = 0.15;
 const TO_SECONDS = inZone({ timeStyle: "medium" });
 const TO_MINUTES = inZone({ timeStyle: "short" });
 const WITH_DAY = inZone({ weekday: "short", hour: "numeric", minute: "2-digit" });
@@ -87,17 +87,7 @@ export function Lanes({ runs, onOpen }: Props): ReactNode {
             const look = runLook(run);
             return (
               <li key={run.id}>
-                <button
-                  type="button"
-                  className="lane"
-                  aria-label={[
-                    `Run ${index + 1}: ${look.label}`,
-                    why,
-                    run.agent,
-                    ...run.spans.map(told),
-                  ].join(", ")}
-                  onClick={() => onOpen(run)}
-                >
+                <button type="button" className="lane" onClick={() => onOpen(run)}>
                   <span
                     className="lane-name"
                     title={[look.label, run.failure_title].filter(Boolean).join(": ")}
@@ -120,6 +110,7 @@ export function Lanes({ runs, onOpen }: Props): ReactNode {
                       />
                     ))}
                   </span>
+                  <span className="unseen">{[look.label, ...run.spans.map(told)].join(", ")}</span>
                   <Cost of={run} hideZero />
                 </button>
               </li>

@@ -27,7 +27,13 @@ function SaidEntry({ run, said, ...folding }: Folding & { run: RunId; said: Said
   const body = (
     <div className="grow">
       <Unclipped run={run} event={said}>
-        {({ kind, text }) => (kind === "text" ? <Markdown text={text} /> : <LongText text={text} />)}
+        {({ kind, text }) =>
+          kind === "text" ? (
+            <Markdown text={text} />
+          ) : (
+            <LongText scrolls={kind !== "notice" && kind !== "error"} text={text} />
+          )
+        }
       </Unclipped>
     </div>
   );

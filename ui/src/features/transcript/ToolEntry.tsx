@@ -50,7 +50,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         <section className="fold-part mono">
           <h4>Input</h4>
           <Unclipped run={run} event={call}>
-            {({ input, summary }) => <LongText text={readableInput(input) || summary} />}
+            {({ input, summary }) => <LongText scrolls text={readableInput(input) || summary} />}
           </Unclipped>
         </section>
       )}
@@ -58,7 +58,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         <section className="fold-part mono">
           <h4>{permission.allowed ? "Allowed" : "Denied"}</h4>
           <Unclipped run={run} event={permission}>
-            {({ summary }) => <LongText text={summary} />}
+            {({ summary }) => <LongText scrolls text={summary} />}
           </Unclipped>
         </section>
       )}
@@ -66,7 +66,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         <section className="fold-part mono" data-failed={result.is_error}>
           <h4>{result.is_error ? "Error" : "Result"}</h4>
           <Unclipped run={run} event={result}>
-            {({ output }) => <LongText text={output || "No output"} />}
+            {({ output }) => <LongText scrolls text={output || "No output"} />}
           </Unclipped>
         </section>
       )}

@@ -41,7 +41,7 @@ export function useSought(
     if (travelling && seq) travel(held);
   }, [travelling, seq, held]);
 
-  const ranges = useHighlights(list.scrollElement, ".entry", sought?.text);
+  const ranges = useHighlights(list.scrollElement, ".entry .selectable", sought?.text);
   // A streamed message is one row of many events, and so can have many of the matches.
   const earlier =
     sought?.events.filter((other) => row && "said" in row && row.seq <= other && other < seq).length ?? 0;
