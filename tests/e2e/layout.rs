@@ -38,7 +38,7 @@ fn each_crate_uses_only_the_crates_below_it() {
     let own_name = |item: &Value| item["name"].as_str().unwrap().strip_prefix("drover-").map(str::to_owned);
     for package in metadata["packages"].as_array().unwrap() {
         let name = own_name(package).unwrap();
-        if name == "tests" || name == "empty-app" {
+        if name.ends_with("tests") || name == "empty-app" {
             continue;
         }
         let Some((_, allowed)) = EDGES.iter().find(|(known, _)| *known == name) else {

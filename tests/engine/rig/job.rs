@@ -44,11 +44,8 @@ impl Rig {
     /// No process and no job may be at work in `folder`, nor around or inside it.
     pub(super) fn assert_free(&self, folder: &Path) {
         let writers = self.processes.iter().filter(|process| !process.only_reads());
-        let last_folder = |task: &TaskId| self.launched.iter().rfind(|process| process.task == *task);
-        let terminals = self
-            .jobs
-            .values()
-            .filter_map(|job| if let Job::Takeover { task, .. } = job { last_folder(task) } else { None });
+        let last_folder = |(_, task)| self.launched.iter().rfind(|process| process.task == task);
+        let terminals = self.terminals().filter_map(last_folder);
         let processes = writers.chain(terminals).map(|process| process.launch.folder.as_path());
         for other in processes.chain(self.jobs.values().flat_map(folders_of)) {
             assert!(
@@ -81,6 +78,13 @@ impl Rig {
         self.jobs
             .iter()
             .filter_map(|(id, job)| if let Job::Shell(shell) = job { Some((*id, shell)) } else { None })
+    }
+
+    /// The tasks that are open in a terminal, by job.
+    pub fn terminals(&self) -> impl Iterator<Item = (i64, TaskId)> {
+        self.jobs.iter().filter_map(|(id, job)| {
+            if let Job::Takeover { task, .. } = job { Some((*id, *task)) } else { None }
+        })
     }
 
     /// Stops holding jobs.
@@ -150,7 +154,11 @@ impl Rig {
                 self.world.remove(&site.path);
                 Done::Removed { outcome: Removal::Removed, saved: Some(saved), tip: None }
             }
-            Job::Skill(_) => Done::Skill(None),
+            Job::Skill(SkillJob::Read { source, .. }) => {
+                let name = source.to_string().rsplit('/').next().unwrap().to_owned();
+                Done::Skill(Some(SkillHeader { name, description: "How it is done here.".into() }))
+            }
+            Job::Skill(SkillJob::Forget { .. }) => Done::Skill(None),
             Job::Takeover { .. } => Done::Released,
             Job::Publish { site, .. } => {
                 let (branch, base) =

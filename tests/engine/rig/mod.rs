@@ -19,7 +19,7 @@ pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{PUSH, command};
 pub use job::{kind_of, shell_end};
 pub use looping::{claim, members, verdict};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 pub use user::{agent, money};
 use world::FakeWorld;
@@ -82,6 +82,10 @@ pub struct Rig {
     /// The job that the last command waits for, and the replies that jobs have given.
     asked: Option<i64>,
     pub replies: BTreeMap<i64, Result<Value, Problem>>,
+    /// The kinds of the commands that the engine has taken, such as `AddTask`.
+    pub commands_taken: BTreeSet<String>,
+    /// The paths of the attachments on the pretend disk.
+    pub attachments: BTreeSet<String>,
     pub changes: BTreeSet<Change>,
     pub wakefulness: Wakefulness,
     requests: u32,
@@ -124,6 +128,8 @@ impl Rig {
             jobs_told_to_stop: BTreeSet::new(),
             asked: None,
             replies: BTreeMap::new(),
+            commands_taken: BTreeSet::new(),
+            attachments: BTreeSet::new(),
             changes: BTreeSet::new(),
             wakefulness: Wakefulness::MaySleep,
             requests: 0,
@@ -148,7 +154,9 @@ impl Rig {
 
     pub fn step(&mut self, input: Input) -> Result<Value, Problem> {
         let now = Now { wall: self.now, steady: self.steady };
+        let command = if let Input::Command(command) = &input { Some(json!(command)) } else { None };
         let step = self.engine.as_mut().expect("a live engine").step(&self.world, now, input)?;
+        self.commands_taken.extend(command.map(|command| command["type"].as_str().unwrap().to_owned()));
         self.changes.extend(step.changes);
         if let Some(outlook) = step.outlook {
             self.wake_at = outlook.wake_in.map(|wait| self.steady + wait);
@@ -216,7 +224,8 @@ impl Rig {
             Effect::Try { wakeup, .. } => self.tries.push(wakeup),
             Effect::Listen(listening) => self.listening = listening,
             Effect::Steer { run, steer } => self.process_mut(&run).steers.push(steer),
-            Effect::Probe { .. } | Effect::SweepAttachments { .. } => {}
+            Effect::SweepAttachments { kept, .. } => self.attachments.retain(|path| kept.contains(path)),
+            Effect::Probe { .. } => {}
             Effect::Exit => {
                 assert!(
                     self.processes.is_empty() && self.jobs.values().all(job::is_terminal),

@@ -53,6 +53,9 @@ impl Sim {
                 sim.reach("a message heard in mid-run");
             }),
             _ if process.audit => self.auditor_acts(&who, &process),
+            _ if self.with_loops && !self.ledger.is_busy(run) && !process.told_to_stop && self.one_in(12) => {
+                self.agent_gets_in_a_rut(&process)
+            }
             _ if self.with_triggers && !self.ledger.is_busy(run) && self.one_in(6) => {
                 self.agent_goes_to_sleep(&who, run)
             }

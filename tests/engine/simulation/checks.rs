@@ -5,13 +5,14 @@ use std::path::Path;
 
 use super::{screen::Page, *};
 
-fn overlap(a: impl AsRef<Path>, b: impl AsRef<Path>) -> bool {
+pub fn overlap(a: impl AsRef<Path>, b: impl AsRef<Path>) -> bool {
     a.as_ref().components().zip(b.as_ref().components()).all(|(a, b)| a == b)
 }
 
 impl Sim {
     pub(super) fn check(&mut self) {
-        self.screen.refresh(&mut self.rig);
+        let has_fired = self.rig.changes.contains(&Change::Automations);
+        let changed = self.screen.refresh(&mut self.rig);
         self.check_decisions();
         while let Some(process) = self.rig.launched.get(self.launches_checked).cloned() {
             self.check_launch(&process);
@@ -20,7 +21,7 @@ impl Sim {
         for (index, a) in self.rig.processes.iter().enumerate() {
             for b in &self.rig.processes[..index] {
                 assert!(
-                    !overlap(&a.launch.folder, &b.launch.folder),
+                    a.only_reads() || b.only_reads() || !overlap(&a.launch.folder, &b.launch.folder),
                     "{} and {} share a folder",
                     a.task,
                     b.task
@@ -28,16 +29,28 @@ impl Sim {
             }
             assert!(a.told_to_stop || !self.screen.deleted.contains(&a.task), "deleted {} works on", a.task);
         }
-        self.check_firings();
+        if has_fired
+            || changed
+                .iter()
+                .filter_map(|task| self.screen.pages.get(task))
+                .any(|page| page.task.automation.is_some())
+        {
+            self.check_firings();
+        }
+        self.check_terminals();
+        self.messages.check_files(&self.rig.attachments, &self.screen.deleted);
         let mut reached = Vec::new();
         for page in self.screen.pages.values() {
             self.check_runs(page);
             self.check_reason(page);
             self.check_gates(page);
             self.check_proof(page);
+            self.check_pull_request(page);
             questions::check_needs(page);
             self.messages.check_thread(page, &self.rig.processes);
-            reached.extend(self.states_of(page));
+            if changed.contains(&page.task.id) {
+                reached.extend(self.states_of(page));
+            }
         }
         self.reached.extend(reached);
         self.promises.note_step(&self.screen, self.rig.now);
@@ -53,23 +66,28 @@ impl Sim {
         let page = self.screen.pages.get(task).expect("no launch for a deleted task");
         let run = page.runs.iter().find(|run| run.id == launch.run).unwrap();
         self.messages.check_prompt(process, run.trigger);
+        self.check_skills(process);
+        self.reached.extend(coverage::states_at_launch(process, &self.rig.processes));
         let earlier = &self.rig.launched[..self.launches_checked];
         if earlier.iter().any(|other| other.launch.run == launch.run) {
             return self.reach("a fresh start after a rejected resume");
         }
         assert!(!self.held.contains_key(task), "{task} started though it must wait for the user");
         assert!(page.is_open(), "{task} started though it is closed");
-        assert!(self.in_slots().count() <= self.slots, "more runs than slots");
-        assert!(agent != "solo" || self.processes_of("solo") <= 1, "solo is over its limit");
+        assert!(self.in_slots(process.only_reads()).count() <= self.slots, "more runs than slots");
+        assert!(
+            agent != "solo" || self.processes_of("solo", process.only_reads()) <= 1,
+            "solo is over its limit"
+        );
         assert!(self.is_online(&run.runtime), "{task} started on an offline runtime");
         self.check_promises(process, run.trigger);
     }
 
-    /// A run keeps its slot during its check.
-    pub(super) fn in_slots(&self) -> impl Iterator<Item = &Process> {
+    /// A run keeps its slot during its check. Asks have slots of their own.
+    pub(super) fn in_slots(&self, asks: bool) -> impl Iterator<Item = &Process> {
         let working =
             self.rig.processes.iter().filter(|process| self.ledger.waits_of(&process.launch.run) == 0);
-        working.chain(self.being_checked())
+        working.chain(self.being_checked()).filter(move |process| process.only_reads() == asks)
     }
 
     pub(super) fn being_checked(&self) -> impl Iterator<Item = &Process> {
@@ -77,8 +95,8 @@ impl Sim {
         self.rig.shells().filter_map(move |(_, shell)| process(&shell.run))
     }
 
-    fn processes_of(&self, agent: &str) -> usize {
-        self.in_slots().filter(|process| process.agent == agent).count()
+    fn processes_of(&self, agent: &str, asks: bool) -> usize {
+        self.in_slots(asks).filter(|process| process.agent == agent).count()
     }
 
     fn is_online(&self, runtime: &str) -> bool {
@@ -170,6 +188,9 @@ impl Sim {
             (ActivityState::Waiting | ActivityState::RateLimited, _) => any(RunState::Deferred, &|run| {
                 run.start_at == activity.resume_at && run.start_at.is_some_and(wakes_by)
             }),
+            (ActivityState::Paused, "taken_over") if page.task.taken_over => {
+                page.unfinished().all(|run| run.state.is_pending() || run.stopping)
+            }
             (ActivityState::Paused, _)
             | (
                 ActivityState::Error,
@@ -185,10 +206,16 @@ impl Sim {
     }
 
     fn has_slot(&self, run: &Run) -> bool {
-        self.in_slots().count() < self.slots && (run.agent != "solo" || self.processes_of("solo") == 0)
+        let asks = self.screen.pages[&run.task].task.read_only && !run.audit;
+        // With no folder lock to keep them apart, the runs of an Ask wait for each other.
+        let mut own =
+            self.rig.processes.iter().chain(self.being_checked()).filter(|other| other.task == run.task);
+        self.in_slots(asks).count() < self.slots
+            && (run.agent != "solo" || self.processes_of("solo", asks) == 0)
+            && !own.any(|other| asks || other.only_reads())
     }
 
-    /// By a process, or by another run in line for it.
+    /// By a process, by the user in a terminal, or by another run in line for it.
     fn folder_is_taken(&self, run: &Run) -> bool {
         let wanted = self.folder_of(run);
         let mut pending =
@@ -197,7 +224,8 @@ impl Sim {
             .processes
             .iter()
             .chain(self.being_checked())
-            .any(|process| overlap(&process.launch.folder, &wanted))
+            .any(|process| !process.only_reads() && overlap(&process.launch.folder, &wanted))
+            || self.folders_taken_over().any(|folder| overlap(folder, &wanted))
             || pending.any(|other| {
                 other.id != run.id && other.workdir.is_some() && overlap(self.folder_of(other), &wanted)
             })

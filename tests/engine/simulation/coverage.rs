@@ -30,23 +30,45 @@ pub fn interesting_states() -> Vec<String> {
         "a failed check",
         "a run by a stand-in",
         "a sub-task",
+        "an Ask beside a run that writes",
+        "a change refused to an Ask",
+        "a run with a skill",
+        "a run with an attachment",
+        "a run in a worktree",
+        "a run's own edit under a file trigger",
     ]
     .map(String::from)
     .into();
     states.extend(RunState::ALL.iter().map(|state| format!("run {state}")));
     states.extend(Trigger::ALL.iter().map(|trigger| format!("trigger {trigger}")));
     states.extend(FailureReason::ALL.iter().map(|reason| format!("failure {reason}")));
-    // These take a longer streak than random moves make. `loops/pauses.rs` reaches each, and `jobs.rs` has takeovers.
-    let rare = [Cause::TakenOver, Cause::GaveUp, Cause::NoProgress, Cause::SilentTurns, Cause::MentionChain];
-    states.extend(
-        Cause::ALL.iter().filter(|cause| !rare.contains(cause)).map(|cause| format!("activity {cause}")),
-    );
-    // A deleted task's runs cannot be read, and neither CLI here has to be interrupted to be counted.
-    let cancellers = Canceller::ALL
-        .iter()
-        .filter(|by| !matches!(by, Canceller::TaskDeleted | Canceller::Counting | Canceller::TakenOver));
+    states.extend(Cause::ALL.iter().map(|cause| format!("activity {cause}")));
+    // A deleted task's runs cannot be read.
+    let cancellers = Canceller::ALL.iter().filter(|by| **by != Canceller::TaskDeleted);
     states.extend(cancellers.map(|by| format!("cancelled by {by}")));
+    states.extend(FiringSource::ALL.iter().map(|source| format!("fired by {source}")));
+    states.extend(commands());
     states
+}
+
+/// Every kind of command, as serde lists them when it meets one that it does not know.
+fn commands() -> Vec<String> {
+    let error = serde_json::from_str::<Command>(r#"{"type": "?"}"#).unwrap_err().to_string();
+    let kinds: Vec<_> = error.split('`').skip(3).step_by(2).map(String::from).collect();
+    assert!(kinds.iter().any(|kind| kind == "Shutdown"), "{error}");
+    kinds
+}
+
+pub fn states_at_launch(process: &Process, all: &[Process]) -> Vec<String> {
+    let Launch { folder, skills, attachments, .. } = &process.launch;
+    let writes_there = |other: &Process| !other.only_reads() && checks::overlap(&other.launch.folder, folder);
+    let states = [
+        ("an Ask beside a run that writes", process.only_reads() && all.iter().any(writes_there)),
+        ("a run with a skill", !skills.is_empty()),
+        ("a run with an attachment", !attachments.is_empty()),
+        ("a run in a worktree", folder.starts_with("/data/worktrees")),
+    ];
+    states.into_iter().filter(|(_, reached)| *reached).map(|(state, _)| state.to_owned()).collect()
 }
 
 impl Sim {
@@ -76,7 +98,7 @@ impl Sim {
             note("a third attempt", run.attempt == 3);
             note(
                 "a wait for an agent's own limit",
-                activity.reason.code() == "queued" && self.in_slots().count() < self.slots,
+                activity.reason.code() == "queued" && self.in_slots(false).count() < self.slots,
             );
             if let Some(holder) = self.rig.processes.iter().find(|process| Some(process.task) == run.held_by)
             {

@@ -12,51 +12,51 @@ impl Sim {
             let restore = EditAgent { agent: agent.into(), archived: Some(false), ..EditAgent::default() };
             self.command(restore, |_, _| {});
         }
+        self.add_custom_runtime();
         self.mend_loops();
         self.mend_triggers();
         self.let_the_agents_finish();
         let open: Vec<_> =
             self.screen.pages.values().filter(|page| page.is_open()).map(|page| page.task.id).collect();
         for task in open {
-            // Each gate is a step of its own, and the last can hide a pause, which can hide a question.
+            // Each gate is a step of its own.
             for gate in self.screen.pages[&task].gates.clone() {
                 assert_eq!(self.answer_gate(gate), None);
                 self.let_the_agents_finish();
             }
-            for _ in 0..=usize::from(self.screen.pages[&task].waits_for_an_answer()) {
-                self.do_as_advised(task);
-                self.let_the_agents_finish();
-            }
-            self.raise_every_cap(task);
+            self.follow_the_advice(task);
             let page = &self.screen.pages[&task];
-            assert_eq!(
-                page.task.activity.state,
-                ActivityState::Completed,
-                "the action that {task} named led nowhere"
-            );
             if page.thread.iter().any(|post| post.delivery == Some(Delivery::Waiting)) {
                 assert_eq!(self.go_on(task, ResumeTask { task }), None);
                 self.let_the_agents_finish();
-                self.raise_every_cap(task);
+                self.follow_the_advice(task);
             }
             assert!(self.rig.deliveries(task).iter().all(|delivery| *delivery == Delivery::Delivered));
         }
     }
 
-    /// One cap can hide the next.
-    fn raise_every_cap(&mut self, task: TaskId) {
-        for _ in Hold::ALL {
-            if self.screen.pages[&task].needs.contains(&InboxKind::Cap) {
-                self.do_as_advised(task);
-                self.let_the_agents_finish();
+    /// One reason can hide the next, but none may come back. Only wake-ups can expire one after another.
+    fn follow_the_advice(&mut self, task: TaskId) {
+        let mut met = Vec::new();
+        for _ in 0..ROUNDS_MAX {
+            let Task { activity, assignee, .. } = &self.screen.pages[&task].task;
+            if activity.state == ActivityState::Completed && assignee.is_some() {
+                return;
             }
+            let step = (activity.reason, activity.action.clone());
+            assert!(!met.contains(&step), "the action that {task} named led nowhere: {activity:?}");
+            met.extend((activity.reason != Cause::WakeupExpired.into()).then_some(step));
+            self.do_as_advised(task);
+            self.let_the_agents_finish();
         }
+        panic!("{task} never completes");
     }
 
     /// With no help from the user.
     fn let_the_agents_finish(&mut self) {
         for _ in 0..ROUNDS_MAX {
             match self.rig.processes.first().cloned() {
+                _ if self.rig.terminals().next().is_some() => self.leave_a_terminal(),
                 Some(process) if process.told_to_stop => {
                     self.end("a stopped run", &process.launch.run, Outcome::Interrupted)
                 }

@@ -45,7 +45,8 @@ impl Sim {
     fn request_approval(&mut self, attempt: Attempt) {
         let call = ToolCall::RequestApproval { action: attempt.key.2.clone(), reason: "It is live.".into() };
         let Ok(ToolReply::Gate(gate)) = self.rig.try_tool(&attempt.run, call) else {
-            return assert!(self.rig.process(&attempt.run).told_to_stop, "a working run's call is refused");
+            let process = self.rig.process(&attempt.run);
+            return assert!(process.told_to_stop || process.only_reads(), "a working run's call is refused");
         };
         if self.ledger.mode == GateMode::Auto {
             self.ledger.by_auto_mode.insert(attempt.key.clone());

@@ -5,8 +5,9 @@ use drover_protocol::folder::{Done, Job, ShellEnd};
 
 use super::*;
 
-const JOB_SEEDS: Range<u64> = 8..16;
-const JOB_STEPS: usize = 300;
+const JOB_SEEDS_MIN: u64 = 4;
+const JOB_KINDS: usize = 14;
+const DRAIN_STEPS_MAX: usize = 300;
 const TASKS: usize = 6;
 
 struct Day {
@@ -82,7 +83,7 @@ impl Day {
     }
 
     fn review(&mut self, task: TaskId) {
-        let asked = match (self.rng.u32(..16), self.rng.choice(self.rig.checkpoints(task))) {
+        let asked = match (self.rng.u32(..17), self.rng.choice(self.rig.checkpoints(task))) {
             (0..3, Some(checkpoint)) => self.rig.begin(RestoreCheckpoint { checkpoint: checkpoint.id }),
             (0..6, _) => self.rig.begin(MergeTask { task, message: None, style: None, into: None }),
             (6..8, _) => self.rig.begin(CommitTask { task, message: None }),
@@ -90,6 +91,7 @@ impl Day {
             (9 | 10, _) => self.rig.begin(DiscardTask { task }),
             (11..14, _) => self.rig.begin(TakeOver { task }),
             (14, _) => self.rig.begin(OpenPullRequest { task, ..OpenPullRequest::default() }),
+            (15, _) => self.rig.begin(AddSkill { source: "/skills/lint".into(), ..AddSkill::default() }),
             _ => self.rig.begin(CleanUp {}),
         };
         match asked {
@@ -137,7 +139,7 @@ impl Day {
     }
 
     fn drain(&mut self) {
-        for _ in 0..JOB_STEPS {
+        for _ in 0..DRAIN_STEPS_MAX {
             match self.rig.processes.first().cloned() {
                 _ if !self.rig.jobs.is_empty() => self.rig.finish_job(),
                 Some(process) => drop(self.rig.complete(&process.launch.run)),
@@ -164,7 +166,7 @@ fn live(seed: u64) -> Vec<Job> {
     ];
     let (owed, undo_points, jobs_checked) = Default::default();
     let mut day = Day { rig, rng: Rng::with_seed(seed), tasks, owed, undo_points, jobs_checked };
-    for _ in 0..JOB_STEPS {
+    for _ in 0..moves() {
         day.step();
         day.check();
     }
@@ -174,11 +176,17 @@ fn live(seed: u64) -> Vec<Job> {
 
 #[test]
 fn no_work_is_put_at_risk_however_jobs_are_timed() {
-    let (chosen, mut kinds) = (chosen_seeds(), BTreeSet::new());
-    for seed in chosen.clone().unwrap_or(JOB_SEEDS) {
-        let jobs =
-            catch_unwind(|| live(seed)).unwrap_or_else(|_| panic!("replay it with {SEEDS_VARIABLE}={seed}"));
+    let (chosen, tally) = (seeds::chosen(), Mutex::new((BTreeSet::new(), 0, 0)));
+    let live_and_count = |seed| {
+        let jobs = live(seed);
+        let (kinds, seeds, count) = &mut *tally.lock().unwrap();
         kinds.extend(jobs.iter().map(kind_of));
-    }
-    assert!(chosen.is_some() || kinds.len() == 13, "the quick seeds started only {kinds:?}");
+        (*seeds, *count) = (*seeds + 1, *count + jobs.len());
+    };
+    let is_needed =
+        |seed: &u64| chosen.is_some() || *seed < JOB_SEEDS_MIN || tally.lock().unwrap().0.len() < JOB_KINDS;
+    seeds::share_out(chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX), is_needed, live_and_count);
+    let (kinds, seeds, count) = tally.into_inner().unwrap();
+    println!("{seeds} seeds with slow folders, {count} jobs of {} kinds", kinds.len());
+    assert!(chosen.is_some() || kinds.len() == JOB_KINDS, "the quick seeds started only {kinds:?}");
 }

@@ -103,7 +103,16 @@ impl Sim {
             self.ledger.decisions_checked += 1;
             self.log.push(format!("    {id}: {decision:?}"));
             let attempt = self.ledger.attempts.remove(&id);
-            if decision == Decision::Allow {
+            let by_an_ask = |attempt: Attempt| {
+                self.rig
+                    .processes
+                    .iter()
+                    .any(|process| process.launch.run == attempt.run && process.only_reads())
+            };
+            if attempt.clone().is_some_and(by_an_ask) {
+                assert_ne!(decision, Decision::Allow, "an Ask is allowed a change");
+                self.reach("a change refused to an Ask");
+            } else if decision == Decision::Allow {
                 self.check_execution(id, attempt.expect("an answer to no request"));
             }
         }

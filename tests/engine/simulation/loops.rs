@@ -71,7 +71,7 @@ impl Sim {
         };
     }
 
-    fn seat(&mut self, names: &[&str]) -> Option<Problem> {
+    pub(super) fn seat(&mut self, names: &[&str]) -> Option<Problem> {
         self.command(EditTeam { team: TEAM.into(), name: None, members: Some(members(names)) }, |_, _| {})
     }
 
@@ -143,7 +143,7 @@ impl Sim {
         }
     }
 
-    fn call_tool(&mut self, who: &str, process: &Process, call: ToolCall) {
+    pub(super) fn call_tool(&mut self, who: &str, process: &Process, call: ToolCall) {
         self.act(format!("{who} calls {call:?}"), |sim| {
             match sim.rig.try_tool(&process.launch.run, call.clone()) {
                 Ok(_) => sim.promises.note_call(process.task, &call),

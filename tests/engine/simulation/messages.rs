@@ -6,8 +6,9 @@ use super::{screen::Page, *};
 pub struct Messages(BTreeMap<TaskId, Vec<Message>>);
 
 #[derive(Default)]
-struct Message {
+pub struct Message {
     text: String,
+    pub file: Option<Attachment>,
     /// The runs whose prompt held it and whose model answered, and their sessions.
     heard_by: BTreeSet<RunId>,
     sessions: BTreeSet<String>,
@@ -16,8 +17,10 @@ struct Message {
 }
 
 impl Messages {
-    pub fn acknowledge(&mut self, task: TaskId, text: String) {
-        self.0.entry(task).or_default().push(Message { text, ..Message::default() });
+    pub fn acknowledge(&mut self, task: TaskId, text: String) -> &mut Message {
+        let messages = self.0.entry(task).or_default();
+        messages.push(Message { text, ..Message::default() });
+        messages.last_mut().unwrap()
     }
 
     pub fn excuse(&mut self, task: TaskId) {
@@ -54,6 +57,19 @@ impl Messages {
         }
     }
 
+    /// An attachment stays on the disk for just as long as its task is there.
+    pub fn check_files(&self, on_disk: &BTreeSet<String>, deleted: &BTreeSet<TaskId>) {
+        for (task, messages) in &self.0 {
+            for Attachment { path, .. } in messages.iter().filter_map(|message| message.file.as_ref()) {
+                assert_eq!(
+                    on_disk.contains(path),
+                    !deleted.contains(task),
+                    "whether {path} of {task} is kept"
+                );
+            }
+        }
+    }
+
     pub fn check_thread(&self, page: &Page, processes: &[Process]) {
         // The others are late answers to gates, which have no unique text to follow.
         let posts: Vec<_> = page.thread.iter().filter(|post| post.text.contains("<message")).collect();
@@ -62,11 +78,14 @@ impl Messages {
             posts.iter().map(|post| &post.text).eq(messages.iter().map(|message| &message.text)),
             "a message is lost"
         );
-        for (post, Message { text, heard_by, excused, .. }) in posts.into_iter().zip(messages) {
+        for (post, Message { text, file, heard_by, excused, .. }) in posts.into_iter().zip(messages) {
             let carries = |process: &Process| {
-                let steered = process.steers.iter().any(|steer| steer.text.contains(text));
+                let holds = |words: &str, files: &[Attachment]| {
+                    words.contains(text) && file.iter().all(|file| files.contains(file))
+                };
+                let steered = process.steers.iter().any(|steer| holds(&steer.text, &steer.attachments));
                 post.run.as_ref() == Some(&process.launch.run)
-                    && (steered || process.launch.prompt.contains(text))
+                    && (steered || holds(&process.launch.prompt, &process.launch.attachments))
             };
             match post.delivery.unwrap() {
                 Delivery::Delivered => {

@@ -1,6 +1,8 @@
 //! Random days in the engine's life, each replayable from its seed. docs/simulation.md has the method.
 
 mod agents;
+mod beside;
+mod catalog;
 mod checks;
 mod coverage;
 mod drain;
@@ -12,17 +14,16 @@ mod machine;
 mod messages;
 mod promises;
 mod questions;
+mod ruts;
 mod screen;
+mod seeds;
 mod triggers;
 mod user;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    iter,
-    ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Mutex,
-    thread,
 };
 
 use fastrand::Rng;
@@ -33,11 +34,11 @@ use screen::Screen;
 
 use crate::rig::*;
 
-const SEEDS_VARIABLE: &str = "DROVER_SEEDS";
 /// Unless told otherwise, the seeds go on from the first number until every state has been reached.
 const QUICK_SEEDS_MIN: u64 = 16;
 const QUICK_SEEDS_MAX: u64 = 64;
-const STEPS: usize = 400;
+const MOVES_VARIABLE: &str = "DROVER_MOVES";
+const MOVES: usize = 400;
 const STEPS_SHOWN: usize = 40;
 
 struct Sim {
@@ -51,6 +52,11 @@ struct Sim {
     with_loops: bool,
     /// Half of each kind have automations, wake-ups and chats.
     with_triggers: bool,
+    /// Half of those again have Asks, worktrees, takeovers, reviews and a catalog that changes.
+    with_beside: bool,
+    /// Each agent with each of its skills.
+    skills: BTreeSet<(String, String)>,
+    pull_requests: BTreeMap<TaskId, String>,
     /// The idempotency keys that have made a task.
     keys: BTreeSet<&'static str>,
     /// The tasks that must start no run until the user continues them.
@@ -62,6 +68,7 @@ struct Sim {
     slots: usize,
     /// How many of the rig's launches have been checked.
     launches_checked: usize,
+    steps: usize,
     log: Vec<String>,
     reached: BTreeSet<String>,
 }
@@ -77,12 +84,16 @@ impl Sim {
             promises: Promises::default(),
             with_loops: seed % 2 == 1,
             with_triggers: seed % 4 >= 2,
+            with_beside: seed % 8 >= 4,
+            skills: BTreeSet::new(),
+            pull_requests: BTreeMap::new(),
             keys: BTreeSet::new(),
             held: BTreeMap::new(),
             hung: BTreeSet::new(),
             broken: None,
             slots: 4,
             launches_checked: 0,
+            steps: 0,
             log: Vec::new(),
             reached: BTreeSet::new(),
         };
@@ -94,10 +105,12 @@ impl Sim {
     fn live(&mut self) {
         // Each seed has a temper of its own, as an even mix would rarely let anything pile up.
         let (user, agents, machine) = (self.rng.u32(2..8), self.rng.u32(4..14), self.rng.u32(1..4));
-        for step in 0..STEPS {
+        for step in 0..moves() {
             match self.rng.u32(..user + agents + machine) {
                 roll if roll < user && self.with_loops && self.one_in(4) => self.user_steers_loops(),
                 roll if roll < user && self.with_triggers && self.one_in(4) => self.user_sets_triggers(),
+                roll if roll < user && self.with_beside && self.one_in(4) => self.user_works_beside(),
+                roll if roll < user && self.with_beside && self.one_in(5) => self.user_edits_the_catalog(),
                 roll if roll < user => self.user_acts(),
                 roll if roll < user + agents && self.rig.shells().next().is_some() && self.one_in(3) => {
                     let passes = !self.one_in(3);
@@ -106,17 +119,19 @@ impl Sim {
                 roll if roll < user + agents => self.agent_acts(),
                 _ => self.machine_acts(),
             }
-            if step % 50 == 0 {
+            if step % 50 == 49 {
                 self.screen.check_nothing_was_missed(&self.rig);
             }
         }
         self.drain();
+        self.check_totals();
         self.screen.check_nothing_was_missed(&self.rig);
     }
 
     /// Logs one step, takes it, and checks every invariant.
     fn act(&mut self, what: String, step: impl FnOnce(&mut Self)) {
         self.log.push(format!("{} {what}", self.rig.now.utc().format("%d %H:%M:%S")));
+        self.steps += 1;
         step(self);
         self.check();
     }
@@ -134,57 +149,46 @@ impl Sim {
     }
 }
 
+/// A shorter day begins with the same moves as a longer one.
+fn moves() -> usize {
+    std::env::var(MOVES_VARIABLE).map_or(MOVES, |typed| typed.parse().expect("a number of moves"))
+}
+
 fn simulate(seed: u64) -> Sim {
     let mut sim = Sim::new(seed);
     if catch_unwind(AssertUnwindSafe(|| sim.live())).is_err() {
         let last_steps = sim.log[sim.log.len().saturating_sub(STEPS_SHOWN)..].join("\n");
-        panic!("seed {seed} failed. Its last steps:\n{last_steps}\nReplay it with {SEEDS_VARIABLE}={seed}.");
+        panic!("seed {seed} failed. Its last steps:\n{last_steps}");
     }
     sim
 }
 
-/// One seed, such as `7`, or a range without its end, such as `0..1000`.
-fn chosen_seeds() -> Option<Range<u64>> {
-    let typed = std::env::var(SEEDS_VARIABLE).ok()?;
-    let number =
-        |text: &str| text.trim().parse::<u64>().expect("a seed such as 7, or a range such as 0..1000");
-    let seeds = match typed.split_once("..") {
-        Some((from, to)) => number(from)..number(to),
-        None => number(&typed)..number(&typed) + 1,
-    };
-    assert!(!seeds.is_empty(), "{SEEDS_VARIABLE} holds no seed");
-    Some(seeds)
-}
-
 #[test]
 fn the_invariants_hold_for_every_seed() {
-    let chosen = chosen_seeds();
-
-    let queue = Mutex::new(chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX));
+    let chosen = seeds::chosen();
     let tally = Mutex::new((coverage::interesting_states(), 0, 0, 0));
-    let work = || {
-        let is_needed =
-            |seed: &u64| chosen.is_some() || *seed < QUICK_SEEDS_MIN || !tally.lock().unwrap().0.is_empty();
-        for seed in iter::from_fn(|| queue.lock().unwrap().next()).take_while(is_needed) {
-            let sim = simulate(seed);
-            let (missed, seeds, steps, launches) = &mut *tally.lock().unwrap();
-            *seeds += 1;
-            *steps += sim.log.len();
-            *launches += sim.rig.launched.len();
-            missed.retain(|state| !sim.reached.contains(state));
-        }
-    };
-    thread::scope(|scope| {
-        (0..thread::available_parallelism().unwrap().get()).for_each(|_| drop(scope.spawn(work)))
+    let is_needed =
+        |seed: &u64| chosen.is_some() || *seed < QUICK_SEEDS_MIN || !tally.lock().unwrap().0.is_empty();
+    seeds::share_out(chosen.clone().unwrap_or(0..QUICK_SEEDS_MAX), is_needed, |seed| {
+        let sim = simulate(seed);
+        let (missed, seeds, steps, launches) = &mut *tally.lock().unwrap();
+        *seeds += 1;
+        *steps += sim.steps;
+        *launches += sim.rig.launched.len();
+        missed.retain(|state| !sim.reached.contains(state) && !sim.rig.commands_taken.contains(state));
     });
     let (missed, seeds, steps, launches) = tally.into_inner().unwrap();
-    println!("{seeds} seeds, {steps} lines of log, {launches} launches");
+    let states = coverage::interesting_states().len();
+    println!(
+        "{seeds} seeds, {steps} checked steps, {launches} launches, {} of {states} states",
+        states - missed.len()
+    );
     assert!(chosen.is_some() || missed.is_empty(), "the quick seeds never reached {missed:#?}");
 }
 
 #[test]
 fn a_seed_replays_exactly() {
-    let [first, second] = [simulate(1), simulate(1)];
+    let [first, second] = [simulate(7), simulate(7)];
     assert_eq!(first.log, second.log);
     assert_eq!(first.screen, second.screen);
 }

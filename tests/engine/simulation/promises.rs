@@ -78,6 +78,15 @@ impl Sim {
         }
     }
 
+    /// Each token counts once, also those of deleted tasks, and every task can still be reported on.
+    pub(super) fn check_totals(&self) {
+        let reported: i64 = self.promises.tokens.values().map(|(_, tokens)| tokens).sum();
+        assert_eq!(self.rig.ask(GetUsage::default()).total.tokens.input, reported, "the usage totals");
+        for &task in self.screen.pages.keys() {
+            assert_eq!(self.rig.try_ask(GetReport { task }).err(), None);
+        }
+    }
+
     pub(super) fn check_proof(&self, page: &Page) {
         let Task { id, activity, .. } = &page.task;
         if activity.reason != Cause::Verified.into() {

@@ -30,7 +30,7 @@ impl Sim {
             self.command(DismissNotice { notice }, |_, _| assert_eq!(kind, NoticeKind::Notice));
             return true;
         }
-        self.command(AnswerNotice { notice, text: format!("<message {}>", self.log.len()) }, |sim, post| {
+        self.command(AnswerNotice { notice, text: self.new_message() }, |sim, post| {
             sim.messages.acknowledge(task, post.text);
             if kind == NoticeKind::Notice {
                 sim.reach("a notice answered");
@@ -54,7 +54,11 @@ pub fn check_needs(page: &Page) {
         ActivityState::Completed if *status == TaskStatus::InReview && page.task.kind == TaskKind::Task => {
             InboxKind::Review
         }
-        ActivityState::Paused if activity.reason != Cause::User.into() => InboxKind::Cap,
+        ActivityState::Paused
+            if ![Cause::User.into(), Cause::TakenOver.into()].contains(&activity.reason) =>
+        {
+            InboxKind::Cap
+        }
         _ if activity.stalled => InboxKind::Stalled,
         _ if activity.reason == Cause::RuntimeOffline.into() => InboxKind::RuntimeOffline,
         _ => return,

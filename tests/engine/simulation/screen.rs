@@ -20,6 +20,8 @@ pub struct Page {
 pub struct Screen {
     pub pages: BTreeMap<TaskId, Page>,
     pub deleted: BTreeSet<TaskId>,
+    /// A price is being edited, which is the one thing that changes a finished run.
+    pub repricing: bool,
 }
 
 impl Page {
@@ -58,7 +60,8 @@ impl Page {
 }
 
 impl Screen {
-    pub fn refresh(&mut self, rig: &mut Rig) {
+    /// Returns the tasks that it has read again.
+    pub fn refresh(&mut self, rig: &mut Rig) -> BTreeSet<TaskId> {
         let mut changed = BTreeSet::new();
         for change in std::mem::take(&mut rig.changes) {
             match change {
@@ -71,9 +74,11 @@ impl Screen {
         let inbox = if changed.is_empty() { Vec::new() } else { rig.ask(GetInbox {}) };
         for &task in changed.difference(&self.deleted) {
             let page = Page::read(rig, task, &inbox);
-            self.pages.get(&task).inspect(|earlier| page.check_follows(earlier));
+            self.pages.get(&task).filter(|_| !self.repricing).inspect(|earlier| page.check_follows(earlier));
             self.pages.insert(task, page);
         }
+        self.repricing = false;
+        changed
     }
 
     pub fn check_nothing_was_missed(&self, rig: &Rig) {

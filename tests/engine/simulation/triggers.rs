@@ -32,35 +32,23 @@ impl Sim {
                 let wakeup = self.rig.ask(ListWakeups::default()).first().map_or(0, |wakeup| wakeup.id);
                 self.command(RemoveWakeup { wakeup }, |_, _| {})
             }
-            42..50 if has_room => {
-                // The first line becomes the title, which a prompt may repeat.
-                let (assignee, text) =
-                    (agent("ada").unwrap(), format!("Hello\n<message {}>", self.log.len()));
-                self.command(
-                    Chat {
-                        assignee,
-                        place: Place::Scratch,
-                        text: text.clone(),
-                        new: true,
-                        read_only: None,
-                        attachments: None,
-                    },
-                    |sim, chat| {
-                        sim.messages.acknowledge(chat.id, text);
-                    },
-                )
-            }
+            42..50 if has_room => self.chat(),
             50..54 => self.command(KeepAsTask { task }, |_, _| {}),
             _ if !is_there => {
                 let (mode, cron) =
                     (self.pick(AutomationMode::ALL), self.pick(&["0 * * * *", "30 */6 * * *"]));
                 let command = self.rig.automation(|fields| {
                     (fields.mode, fields.cron, fields.webhook) = (Some(mode), Some(cron.into()), Some(true));
+                    fields.watch = Some("*.md".into());
                 });
                 self.command(command, |_, _| {})
             }
-            54..70 if has_room => self.command(RunAutomation { automation }, |_, _| {}),
-            70..90 if has_room => {
+            54..64 if has_room => self.command(RunAutomation { automation }, |_, _| {}),
+            64..76 if has_room && !self.rig.listening.files.is_empty() => {
+                self.save_a_watched_file();
+                None
+            }
+            64..90 if has_room => {
                 let key = self.pick(&["a", "b"]);
                 self.act(format!("a webhook is called with the key {key}"), |sim| {
                     let firing = sim.rig.call_webhook(Some(key), "{}");
@@ -73,6 +61,33 @@ impl Sim {
                 self.command(EditAutomation { automation, paused, ..EditAutomation::default() }, |_, _| {})
             }
         };
+    }
+
+    fn chat(&mut self) -> Option<Problem> {
+        // The first line becomes the title, which a prompt may repeat.
+        let (assignee, text) = (agent("ada").unwrap(), format!("Hello\n{}", self.new_message()));
+        let (new, read_only) = (self.rng.bool(), Some(self.with_beside && self.rng.bool()));
+        let chat =
+            Chat { assignee, place: Place::Scratch, text: text.clone(), new, read_only, attachments: None };
+        self.command(chat, |sim, chat| {
+            sim.held.remove(&chat.id);
+            sim.messages.acknowledge(chat.id, text);
+        })
+    }
+
+    /// While a run works in the folder, the edit is taken to be its own.
+    fn save_a_watched_file(&mut self) {
+        let writes_there =
+            |process: &Process| !process.only_reads() && checks::overlap(&process.launch.folder, "/a");
+        let by_a_run = self.rig.processes.iter().any(writes_there);
+        self.act(format!("a watched file is saved, by a run: {by_a_run}"), |sim| {
+            let before = sim.rig.firings();
+            sim.rig.save_file("notes.md", sim.rig.now);
+            if by_a_run {
+                assert_eq!(sim.rig.firings(), before, "a run's own edit fires a file trigger");
+                sim.reach("a run's own edit under a file trigger");
+            }
+        });
     }
 
     pub(super) fn agent_goes_to_sleep(&mut self, who: &str, run: &RunId) {
@@ -92,12 +107,13 @@ impl Sim {
     }
 
     /// No slot fires twice, and each result is that of its task.
-    pub(super) fn check_firings(&self) {
+    pub(super) fn check_firings(&mut self) {
         if self.rig.listening.webhooks.is_empty() {
             return;
         }
         let mut slots = BTreeSet::new();
         for firing in self.rig.firings() {
+            self.reach(format!("fired by {}", firing.source));
             assert!(firing.slot.is_none_or(|slot| slots.insert(slot)), "a slot fired twice: {firing:?}");
             let Some(page) = firing.task.and_then(|task| self.screen.pages.get(&task)) else {
                 assert_ne!(firing.result, FiringResult::Active, "{firing:?}");

@@ -28,12 +28,16 @@ impl Sim {
         self.act(format!("{command:?}"), |sim| match sim.rig.try_call(command) {
             Ok(reply) => then(sim, reply),
             Err(problem) => {
-                assert!(!matches!(problem.code, ProblemCode::Internal | ProblemCode::Storage), "{problem}");
-                sim.log.push(format!("    refused: {}", problem.message));
+                sim.note_refusal(&problem);
                 refusal = Some(problem);
             }
         });
         refusal
+    }
+
+    pub(super) fn note_refusal(&mut self, problem: &Problem) {
+        assert!(!matches!(problem.code, ProblemCode::Internal | ProblemCode::Storage), "{problem}");
+        self.log.push(format!("    refused: {}", problem.message));
     }
 
     /// Gives a command that continues a stopped or paused task.
@@ -68,7 +72,10 @@ impl Sim {
             58..59 => self.command(StopAll {}, |sim, stopped| {
                 stopped.iter().for_each(|task| sim.stopped(task.id));
             }),
-            59..64 => self.command(PauseTask { task }, |sim, _| sim.held.extend([(task, Hold::Paused)])),
+            59..60 => self.command(PauseAll {}, |sim, paused| {
+                sim.held.extend(paused.iter().map(|task| (task.id, Hold::Paused)));
+            }),
+            60..64 => self.command(PauseTask { task }, |sim, _| sim.held.extend([(task, Hold::Paused)])),
             64..85 => self.edit_task(task),
             85..91 => self.command(DeleteTask { task }, |sim, _| {
                 sim.sub_tasks_stopped(task);
@@ -93,6 +100,14 @@ impl Sim {
         self.sub_tasks_stopped(task);
     }
 
+    pub(super) fn closed(&mut self, task: TaskId) {
+        self.held.remove(&task);
+        if self.screen.pages[&task].is_open() {
+            self.ledger.revoke(task);
+        }
+        self.messages.excuse(task);
+    }
+
     fn sub_tasks_stopped(&mut self, task: TaskId) {
         let children = self.screen.pages.values().filter(|page| page.task.parent == Some(task));
         for child in children.map(|page| page.task.id).collect::<Vec<_>>() {
@@ -110,6 +125,12 @@ impl Sim {
     fn add_task(&mut self) {
         let place = Place::Project { project: self.pick(&FOLDERS).into() };
         let later = self.rig.now + self.rng.i64(0..3 * HOUR);
+        let mut settings = if self.with_loops { self.some_loop_settings() } else { BTreeMap::new() };
+        match self.rng.u32(..5) {
+            0 if self.with_beside => settings.extend([(SettingKey::ReadOnly, "on".into())]),
+            1 | 2 if self.with_beside => settings.extend([(SettingKey::Workspace, "worktree".into())]),
+            _ => {}
+        }
         let task = AddTask {
             title: Some("Work".into()),
             place: (!self.one_in(5)).then_some(place),
@@ -117,18 +138,24 @@ impl Sim {
             status: self.one_in(10).then_some(TaskStatus::Backlog),
             priority: Some(self.pick(Priority::ALL)),
             start_at: self.one_in(6).then_some(later),
-            settings: self.with_loops.then(|| self.some_loop_settings()),
+            settings: Some(settings.clone()),
             ..AddTask::default()
         };
-        let settings = task.settings.clone().unwrap_or_default();
         self.command(task, |sim, task| {
             sim.log.push(format!("    added {}", task.id));
             sim.promises.settings.insert(task.id, settings);
         });
     }
 
+    /// A text that no other message has.
+    pub(super) fn new_message(&self) -> String {
+        format!("<message {}>", self.log.len())
+    }
+
     pub(super) fn send_message(&mut self, task: TaskId) -> Option<Problem> {
-        let text = format!("<message {}>", self.log.len());
+        let (text, path) = (self.new_message(), format!("/data/attachments/{}/a.png", self.log.len()));
+        let file = self.one_in(4).then(|| Attachment { name: "a.png".into(), path, bytes: 1, image: None });
+        let attachments = file.clone().map(|file| vec![file]);
         let timing = Some(self.pick(&[
             Timing::Now,
             Timing::Now,
@@ -136,9 +163,10 @@ impl Sim {
             Timing::AfterRun,
             Timing::Interrupt,
         ]));
-        self.command(SendMessage { timing, ..SendMessage::new(task, text) }, |sim, post| {
+        self.command(SendMessage { timing, attachments, ..SendMessage::new(task, text) }, |sim, post| {
             sim.held.remove(&task);
-            sim.messages.acknowledge(task, post.text);
+            sim.rig.attachments.extend(file.iter().map(|file| file.path.clone()));
+            sim.messages.acknowledge(task, post.text).file = file;
         })
     }
 
@@ -164,14 +192,13 @@ impl Sim {
         }
         let closes = fields.archived == Some(true) || fields.status.is_some_and(TaskStatus::is_closed);
         let hands_over = fields.assignee.is_some() || fields.status.is_some();
-        let was_open = self.screen.pages[&task].is_open();
-        let shelves = closes || fields.status == Some(Backlog);
+        let shelves = fields.status == Some(Backlog);
         self.command(EditTask { task, fields }, |sim, edited| {
-            if closes || (hands_over && sim.held.get(&task) != Some(&Hold::Paused)) {
-                sim.held.remove(&task);
+            if closes {
+                sim.closed(task);
             }
-            if closes && was_open {
-                sim.ledger.revoke(task);
+            if hands_over && sim.held.get(&task) != Some(&Hold::Paused) {
+                sim.held.remove(&task);
             }
             if shelves || edited.status == Backlog || edited.status.is_closed() {
                 sim.messages.excuse(task);
