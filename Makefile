@@ -4,7 +4,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 EMPTY_APP := --features drover-empty-app/app
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run demo screenshots build release test test-install bench lint style fmt types package sandbox build-tools test-tools
+.PHONY: run demo screenshots build release test test-install simulate crashes bench lint style fmt types package sandbox build-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -23,6 +23,16 @@ test: style
 	npm --prefix ui test
 	cargo build $(CARGO_FLAGS) --bins --tests --examples
 	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
+
+SEEDS ?= 0..10000
+simulate:
+	DROVER_SEEDS=$(SEEDS) cargo test --locked --profile simulation --package drover-engine-tests simulation:: -- --nocapture --test-threads 1
+
+# Each seed is ten kills.
+crashes: SEEDS = 0..20
+crashes: build-tools
+	cargo build $(CARGO_FLAGS) --bins
+	DROVER_SEEDS=$(SEEDS) scripts/with-namespaces cargo test $(CARGO_FLAGS) --test e2e faults::crashes -- --nocapture
 
 test-install: test-tools package
 	cargo test $(CARGO_FLAGS) --release --test install --no-run

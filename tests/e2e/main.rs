@@ -4,6 +4,7 @@ mod automations;
 mod cli;
 mod discovery;
 mod engine;
+mod faults;
 mod first_run;
 mod harness;
 mod layout;

@@ -171,6 +171,33 @@ fn what_outlives_both_engine_and_keeper_is_swept_at_the_next_start() {
 }
 
 #[test]
+fn a_git_command_that_outlives_the_engine_is_not_run_beside_itself() {
+    let sandbox = Sandbox::with(&[]);
+    let (repo, git) = (sandbox.repo("repo"), std::fs::read_link(sandbox.bin().join("git")).unwrap());
+    let slow = r#"case "$*" in "worktree add"*)
+        mkdir "$SANDBOX_ROOT/adding" || touch "$SANDBOX_ROOT/clash"
+        until [ -e "$SANDBOX_ROOT/go" ]; do sleep 0.05; done
+        "$GIT" "$@"; rmdir "$SANDBOX_ROOT/adding"; exit
+    esac; exec "$GIT" "$@""#;
+    sandbox.fake("git", &format!("GIT='{}'\n{slow}", git.display()));
+    let daemon = sandbox.daemon();
+    stage::add_agent(&sandbox, "actor", &[]);
+    sandbox.drover(["project", "add"]).arg(&repo).ok();
+    stage::task_add(&sandbox, &[]).arg("--worktree").cwd(&repo).ok();
+    wait_until("git to begin", || sandbox.root().join("adding").exists());
+
+    kill(daemon.pid());
+    let _next = sandbox.drover(["daemon"]).spawn();
+
+    let clashes = || sandbox.root().join("clash").exists();
+    wait_until("the next engine to meet it", || clashes() || sandbox.log().contains("waiting for git"));
+    sandbox.write("go", "");
+    wait_until("the next engine to answer", || sandbox.engine_pid().is_some());
+    stage::completes(&sandbox, 1);
+    assert!(!clashes());
+}
+
+#[test]
 fn a_stop_and_a_pause_survive_a_crash() {
     let sandbox = scripted();
     let tasks = [(); 3].map(|()| stage::task_add(&sandbox, &[]).args(["--at", "1h"]).json::<Task>().id);

@@ -1,0 +1,122 @@
+//! A disk with no room left.
+
+use std::{
+    fs,
+    io::{ErrorKind, Write},
+};
+
+use drover_protocol::{FailureReason, TaskId};
+use drover_tests::{Running, Sandbox, wait_until};
+use nix::sched::{CloneFlags, unshare};
+
+use super::assert_sound;
+use crate::runs::stage::{self, assert_has, completes, failures};
+
+/// A data folder on a small disk of its own, which only this thread and its processes see.
+struct SmallDisk(Sandbox);
+
+impl SmallDisk {
+    fn new() -> Self {
+        let sandbox = Sandbox::with(&[]);
+        unshare(CloneFlags::CLONE_NEWNS)
+            .expect("a mount namespace: run this through scripts/with-namespaces");
+        sandbox.tool("mount").args(["--make-rprivate", "/"]).ok();
+        sandbox
+            .tool("mount")
+            .args(["-t", "tmpfs", "-o", "size=16m,mode=700", "small"])
+            .arg(sandbox.data())
+            .ok();
+        Self(sandbox)
+    }
+
+    fn fill(&self) {
+        // A log with pages to spare would still take a few writes.
+        let database = rusqlite::Connection::open(self.0.data().join("drover.db")).unwrap();
+        let is_busy =
+            || database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)) != Ok(false);
+        wait_until("the log to be emptied", || !is_busy());
+        drop(database);
+        let mut filler =
+            fs::File::options().create(true).append(true).open(self.0.data().join("filler")).unwrap();
+        let written = filler.write_all(&vec![0; 16 << 20]);
+        assert_eq!(written.unwrap_err().kind(), ErrorKind::StorageFull);
+    }
+
+    fn make_room(&self) {
+        fs::remove_file(self.0.data().join("filler")).unwrap();
+    }
+
+    /// An engine with one task completed and another at work, whose agent waits for `project/go`.
+    fn at_work(&self) -> (Running, TaskId) {
+        let daemon = self.0.daemon();
+        stage::add_agent(&self.0, "actor", &[]);
+        stage::run(&self.0, &["say Kept."]).ok();
+        let directives = ["run touch began", "wait go", "flood 1000000000"];
+        let task = stage::add_in(&self.0, &self.0.folder("project"), &directives);
+        wait_until("the agent to begin", || self.0.root().join("project/began").exists());
+        (daemon, task)
+    }
+
+    fn assert_intact(&self) {
+        assert_has(&self.0.drover(["logs", &self.0.runs(1)[0].id.0]).ok(), &["\nKept.\n"]);
+        assert_sound(&self.0.data().join("drover.db"));
+    }
+}
+
+impl Drop for SmallDisk {
+    fn drop(&mut self) {
+        // Or the sandbox's folder could not be removed.
+        if std::thread::panicking() {
+            eprintln!("{}", self.0.log());
+        }
+        let _ = self.0.drover(["shutdown"]).output();
+        let _ = self.0.tool("umount").arg("--lazy").arg(self.0.data()).output();
+    }
+}
+
+#[test]
+fn it_fails_the_run_that_hit_it_and_the_engine_carries_on_once_there_is_room() {
+    let disk = SmallDisk::new();
+    let (sandbox, (daemon, task)) = (&disk.0, disk.at_work());
+    let next = stage::add_in(sandbox, &sandbox.folder("project"), &[]);
+
+    disk.fill();
+    sandbox.write("project/go", "");
+
+    wait_until("the run's processes to end", || sandbox.run_processes().is_empty());
+    let refusal = sandbox.drover(["task", "add", "More"]).refused();
+    assert_has(&refusal, &["disk is full", "Free some space"]);
+    wait_until("the status to say why", || {
+        sandbox.drover(["status"]).output().stderr.contains("disk is full")
+    });
+    assert_has(&sandbox.drover(["thread", "1"]).ok(), &["Kept."]);
+
+    disk.make_room();
+
+    wait_until("the engine to go on", || sandbox.drover(["status"]).output().code == Some(0));
+    assert_has(&sandbox.settled(task).activity.message, &["disk is full"]);
+    assert_eq!(failures(sandbox, task), [Some(FailureReason::EnvironmentPrepareFailed)]);
+    completes(sandbox, next);
+    stage::run(sandbox, &[]).ok();
+    assert_eq!(sandbox.engine_pid(), Some(daemon.pid()));
+    disk.assert_intact();
+}
+
+#[test]
+fn drover_can_still_be_shut_down_and_says_why_it_cannot_go_on() {
+    let disk = SmallDisk::new();
+    let (sandbox, (daemon, task)) = (&disk.0, disk.at_work());
+    disk.fill();
+
+    sandbox.drover(["shutdown"]).ok();
+
+    daemon.finish().exited(0);
+    wait_until("every process to end", || sandbox.processes().is_empty());
+    disk.fill();
+    assert_has(&sandbox.drover(["task", "add", "More"]).refused(), &["space"]);
+
+    disk.make_room();
+    sandbox.drover(["start"]).ok();
+    wait_until("the run to be settled", || failures(sandbox, task)[0].is_some());
+    disk.assert_intact();
+}
