@@ -79,7 +79,7 @@ impl Sim {
             agent != "solo" || self.processes_of("solo", process.only_reads()) <= 1,
             "solo is over its limit"
         );
-        assert!(self.is_online(&run.runtime), "{task} started on an offline runtime");
+        assert!(page.task.practice || self.is_online(&run.runtime), "{task} started on an offline runtime");
         self.check_promises(process, run.trigger);
     }
 

@@ -35,6 +35,14 @@ impl Sim {
         }
     }
 
+    /// Whatever the day has done to the agents and the settings, the tour still works.
+    pub(super) fn take_the_tour(&mut self) {
+        assert_eq!(self.command(StartTour {}, |_, _| {}), None);
+        let task = self.screen.pages.values().find(|page| page.task.practice).unwrap().task.id;
+        self.let_the_agents_finish();
+        assert_eq!(self.rig.states(task), ["completed"]);
+    }
+
     /// One reason can hide the next, but none may come back. Only wake-ups can expire one after another.
     fn follow_the_advice(&mut self, task: TaskId) {
         let mut met = Vec::new();

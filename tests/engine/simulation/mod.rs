@@ -124,6 +124,9 @@ impl Sim {
             }
         }
         self.drain();
+        if self.with_beside {
+            self.take_the_tour();
+        }
         self.check_totals();
         self.screen.check_nothing_was_missed(&self.rig);
     }
@@ -157,7 +160,9 @@ fn moves() -> usize {
 fn simulate(seed: u64) -> Sim {
     let mut sim = Sim::new(seed);
     if catch_unwind(AssertUnwindSafe(|| sim.live())).is_err() {
-        let last_steps = sim.log[sim.log.len().saturating_sub(STEPS_SHOWN)..].join("\n");
+        let is_replay = seeds::chosen() == Some(seed..seed + 1);
+        let last_steps =
+            sim.log[if is_replay { 0 } else { sim.log.len().saturating_sub(STEPS_SHOWN) }..].join("\n");
         panic!("seed {seed} failed. Its last steps:\n{last_steps}");
     }
     sim
