@@ -188,3 +188,17 @@ fn a_message_ends_a_pause_and_a_reassignment_does_not() {
     rig.send(task, "Go on");
     assert_eq!(rig.process(task).agent, "bob");
 }
+
+#[test]
+fn resume_goes_on_after_the_run_of_a_mentioned_agent_was_stopped() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    let call = ToolCall::Post { text: "Over to @bob.".into(), kind: None };
+    rig.try_tool(task, call).unwrap();
+    rig.complete(task);
+    rig.call(StopRun { run: rig.last(task).id.0 });
+    rig.wind_down();
+    assert_eq!(rig.activity(task).action, Some(NextAction::Resume));
+    rig.call(ResumeTask { task });
+    assert_eq!(rig.process(task).agent, "ada");
+}

@@ -179,7 +179,7 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
             RunRow { follows: Some(last.id), ..create::draft(cx, task.id, &agent, Trigger::Rerun) }
         }
         // A further pass ended before it had started.
-        Some(_) if ended_last.is_some_and(|run| run.started_at.is_none()) => {
+        Some(_) if ended_last.as_ref().is_some_and(|run| run.started_at.is_none()) => {
             create::draft(cx, task.id, &agent, Trigger::Assignment)
         }
         Some(_) if cx.view().waits_for_user(task.id)? && task.hold.is_none() => {
@@ -190,6 +190,10 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
             create::draft(cx, task.id, &agent, Trigger::Message)
         }
         Some(_) if matches!(task.hold, Some(Hold::WakeupExpired | Hold::TakenOver)) => {
+            create::draft(cx, task.id, &agent, Trigger::Message)
+        }
+        // What was stopped is the run of an agent that it had mentioned.
+        Some(_) if ended_last.is_some_and(|run| run.state == RunState::Cancelled) => {
             create::draft(cx, task.id, &agent, Trigger::Message)
         }
         Some(_) if task.hold.is_some() => return Ok(task.id),
