@@ -24,9 +24,11 @@ test: style
 	cargo build $(CARGO_FLAGS) --bins --tests --examples
 	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
 
-SEEDS ?= 0..10000
+simulate: SEEDS = 0..10000
+simulate: MOVES = 400
 simulate:
-	DROVER_SEEDS=$(SEEDS) cargo test --locked --profile simulation --package drover-engine-tests simulation:: -- --nocapture --test-threads 1
+	DROVER_SEEDS=$(SEEDS) DROVER_MOVES=$(MOVES) cargo test --locked --profile simulation --package drover-engine-tests \
+		$(or $(FILTER),simulation::) -- --nocapture --test-threads 1
 
 # Each seed is ten kills.
 crashes: SEEDS = 0..20
