@@ -38,7 +38,8 @@ impl MenuBar {
             .item(&Choice::CloseWindow.item(app, "&Close window", Some("CmdOrCtrl+W"))?)
             .item(&Choice::Quit.item(app, "&Quit", Some("CmdOrCtrl+Q"))?);
         let view = SubmenuBuilder::new(app, "&View")
-            .item(&opens("palette", "Search and co&mmands…", Some("CmdOrCtrl+K"))?)
+            // The page has its shortcut. By way of the menu, what is typed next would be lost.
+            .item(&opens("palette", "Search and co&mmands…", None)?)
             .separator()
             .item(&opens("inbox", "&Needs you", Some("CmdOrCtrl+1"))?)
             .item(&opens("tasks", "&Tasks", Some("CmdOrCtrl+2"))?)

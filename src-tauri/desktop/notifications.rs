@@ -7,7 +7,7 @@ use std::{
 };
 
 use drover_protocol::{
-    ActivityState, InboxItem, InboxKind, ListSettings, Problem, Scope, SettingKey, Time, display,
+    ActivityState, Cause, InboxItem, InboxKind, ListSettings, Problem, Scope, SettingKey, Time, display,
 };
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
@@ -94,7 +94,9 @@ impl Notifications {
             }
             _ => true,
         };
-        calls && item.since >= self.started && !self.told.contains(&item.key)
+        // No app was alive to tell of that.
+        let gave_up = item.task.as_ref().is_some_and(|task| task.activity.reason == Cause::CrashLoop.into());
+        calls && (gave_up || item.since >= self.started) && !self.told.contains(&item.key)
     }
 
     fn setting(&self) -> String {

@@ -202,3 +202,30 @@ fn resume_goes_on_after_the_run_of_a_mentioned_agent_was_stopped() {
     rig.call(ResumeTask { task });
     assert_eq!(rig.process(task).agent, "ada");
 }
+
+#[test]
+fn stopping_all_withdraws_a_parked_gate() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.answer(task);
+    rig.try_to(task, PUSH);
+    rig.advance(15 * MINUTE);
+    rig.wind_down();
+    assert_eq!(rig.call(StopAll {}).len(), 1);
+    assert_eq!((rig.gates(task), rig.doing(task).as_str()), (vec![], "idle: stopped"));
+}
+
+#[test]
+fn a_retry_and_a_rerun_are_told_why_the_first_run_was_started() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.answer(task);
+    rig.try_tool(task, ToolCall::Post { text: "@bob review this".into(), kind: None }).unwrap();
+    rig.complete(task);
+    for reason in [FailureReason::Network, FailureReason::Auth] {
+        assert!(rig.prompt(task).contains("You were mentioned"), "{}", rig.prompt(task));
+        rig.fail(task, reason);
+    }
+    rig.rerun(task, false);
+    assert!(rig.prompt(task).contains("You were mentioned"), "{}", rig.prompt(task));
+}

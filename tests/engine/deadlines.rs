@@ -169,3 +169,14 @@ fn a_long_wait_in_the_queue_is_not_stalled() {
     rig.advance(45 * MINUTE);
     assert_eq!([first, queued].map(|task| rig.activity(task).stalled), [true, false]);
 }
+
+#[test]
+fn a_folder_that_is_not_ready_within_five_minutes_fails_its_run() {
+    let mut rig = Rig::new();
+    rig.slow_jobs = true;
+    let task = rig.add("/a");
+    rig.advance(5 * MINUTE - 1);
+    assert_eq!(rig.states(task), ["dispatched"]);
+    rig.advance(1);
+    assert_eq!(rig.states(task)[0], "failed: timeout");
+}

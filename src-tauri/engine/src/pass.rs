@@ -97,6 +97,9 @@ fn deadline_of(
             };
             deadline::of_started(started, &cx.settings(task)?)
         }
+        (RunState::Dispatched, _) if *run.stage == Stage::Preparing => {
+            Some(deadline::of_preparing(run.heartbeat_awake))
+        }
         (RunState::Queued, Some(offline)) if task.hold.is_none() => {
             deadline::of_queued(run.queued_awake, offline, &cx.settings(task)?)
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use drover_protocol::display::bare_name;
 use drover_protocol::{
     AddTask, Assignee, Place, PostKind, Problem, SettingKey, SettingSource, TaskId, limits,
 };
@@ -26,11 +27,7 @@ pub fn create(
         let message = format!("{root} has {} sub-tasks, which is the limit.", limits::SUB_TASKS);
         return Err(Problem::refused(message, "Do this part yourself."));
     }
-    let agent = match assignee
-        .as_deref()
-        .map(|name| name.trim().trim_start_matches('@'))
-        .filter(|name| !name.is_empty())
-    {
+    let agent = match assignee.as_deref().map(bare_name).filter(|name| !name.is_empty()) {
         Some(name) => find::agent(cx.db, name)?,
         None => cx.db.get::<AgentRow>(run.agent)?,
     };

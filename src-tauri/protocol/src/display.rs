@@ -14,6 +14,16 @@ pub fn excerpt(text: &str, chars_max: usize) -> String {
     line.trim_end().to_owned()
 }
 
+/// As much of a run's, a gate's or a commit's id as people need.
+pub fn short(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+/// A name, which may have been typed as it is mentioned.
+pub fn bare_name(typed: &str) -> &str {
+    typed.trim().trim_start_matches('@')
+}
+
 pub fn duration(span: Millis) -> String {
     let span = span.max(0);
     let (whole, unit, rest, rest_unit) = match span {

@@ -55,7 +55,7 @@ sql_wrapper!(RunId);
 
 impl RunId {
     pub fn short(&self) -> &str {
-        self.0.get(..8).unwrap_or(&self.0)
+        crate::display::short(&self.0)
     }
 }
 

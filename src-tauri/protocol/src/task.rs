@@ -198,6 +198,8 @@ plain! {
         /// Also starts a run that is set for later.
         Resume,
         Rerun { run: RunId },
+        /// Its run has stalled. Once it is stopped, it can be rerun.
+        Stop,
         /// `RaiseCap` does it, and resumes the task.
         RaiseCap { key: SettingKey, suggested: String },
         /// Approve or deny.
@@ -213,6 +215,7 @@ plain! {
         pub state: ActivityState,
         pub reason: Reason,
         pub message: String,
+        /// Work that has completed has some only if its check failed.
         pub advice: Option<String>,
         pub action: Option<NextAction>,
         pub since: Time,

@@ -231,7 +231,8 @@ fn of_unfinished(run: &Unfinished, facts: &Facts) -> Option<Draft> {
             let message =
                 format!("{agent} has shown no sign of life for {}.", display::duration(STALLED_AFTER));
             let draft = Draft::new(Running, Cause::Working, message)
-                .advice("See where its transcript ends. If it is stuck, stop it and rerun.");
+                .advice("See where its transcript ends. If it is stuck, stop it and rerun.")
+                .action(NextAction::Stop);
             Draft(Activity { stalled: true, ..draft.0 })
         }
         _ if facts.hold.is_some() => return None,
@@ -408,6 +409,9 @@ fn at_rest(facts: &Facts) -> Draft {
             let message = evidence::completion(agent, *evidence);
             match closed {
                 true => Draft::new(Completed, cause, message),
+                false if evidence.is_some_and(|(_, passed)| !passed) => Draft::new(Completed, cause, message)
+                    .advice("The thread has the output. Send the agent back, or review the work as it is.")
+                    .action(NextAction::Review),
                 false => Draft::new(Completed, cause, message + " The work is ready for review.")
                     .action(NextAction::Review),
             }

@@ -72,7 +72,7 @@ pub fn name(key: SettingKey) -> &'static str {
         SettingKey::MaxRuntimeMin => "cap on working time",
         SettingKey::DailySpendUsd => "daily spend cap",
         SettingKey::MaxIterations => "iteration cap",
-        SettingKey::MaxAcceptChecks => "cap on failed audits",
+        SettingKey::MaxAcceptChecks => "cap on failed checks and audits",
         _ => "spend cap",
     }
 }

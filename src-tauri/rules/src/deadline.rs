@@ -33,6 +33,11 @@ fn deadline(from: Millis, span: Millis, reason: FailureReason, what: &str) -> De
     Deadline { at: from + span, failure: Failure::new(reason, format!("{what} {}.", duration(span))) }
 }
 
+/// For one step of getting a run's folder ready, which git can hang in. The set-up command has a limit of its own.
+pub fn of_preparing(since: Millis) -> Deadline {
+    deadline(since, STARTUP_MAX, FailureReason::Timeout, "Its folder was not ready within")
+}
+
 /// The first deadline that a started run will meet.
 pub fn of_started(run: Started, settings: &Settings) -> Option<Deadline> {
     let whole = settings.span(SettingKey::AgentTimeoutMin).map(|span| {

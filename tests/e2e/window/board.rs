@@ -39,6 +39,11 @@ fn cards_are_dragged_or_moved_by_key_and_show_their_activity_as_text() {
     window.press(&[keys::ENTER]);
     window.wait_for(text("Café menu").within(&column("blocked")));
     assert_eq!(sandbox.task(2).status, TaskStatus::Blocked);
+    // For a moment the selected card is in two columns, in either order.
+    for status in ["in_progress", "blocked", "in_progress"] {
+        sandbox.drover(["task", "edit", "2", "--status", status]).ok();
+        window.wait_for(css(&format!("{} [data-task=T-2][data-cursor=true]", column(status))));
+    }
 
     command(&window, "CAFE", "Café menu");
     window.wait_for(text("T-2").within(HEADER));

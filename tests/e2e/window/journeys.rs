@@ -43,6 +43,9 @@ fn from_first_launch_to_a_reviewed_and_committed_change() {
     window.click(named("More"));
     window.click(named("Token cap").within(MENU));
     window.type_into(named("Token cap").within(DIALOG), "2m");
+    window.press(&[keys::ESCAPE]);
+    window.wait_until_gone(css(DIALOG));
+    window.click(named("New task").within("nav"));
     enter(&window, named("Task").within(DIALOG), "Later");
     window.wait_until_gone(css(DIALOG));
     let setting = |key| sandbox.drover(["config", "get", key, "--task", "2"]).ok();
@@ -70,6 +73,10 @@ fn the_tour_shows_the_whole_cycle_with_no_agent_cli() {
     window.wait_for(text("You stopped it."));
     window.click(css(&format!("{BANNER} button")));
     at("Review");
+    window.wait_for_script(&format!(
+        "const box = document.querySelector('{THREAD}');
+         return box.innerText.includes('Completed at') && box.scrollHeight - box.clientHeight - box.scrollTop < 2"
+    ));
     window.click(named("Review changes"));
     window.wait_for(text("In the morning").within("[data-kind=added]"));
     window.click(named("Mark done"));

@@ -5,7 +5,11 @@ export type ActionKind = "command" | "edit" | "tool" | "request";
 /**
  * Why a task is or is not moving.
  */
-export type Activity = { state: ActivityState, reason: Reason, message: string, advice: string | null, action: NextAction | null, since: Time, resume_at: Time | null,
+export type Activity = { state: ActivityState, reason: Reason, message: string,
+/**
+ * Work that has completed has some only if its check failed.
+ */
+advice: string | null, action: NextAction | null, since: Time, resume_at: Time | null,
 /**
  * It is recorded as active, but no engine is alive.
  */
@@ -884,7 +888,7 @@ export type NewThread = { task: TaskId, };
 /**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
 
 export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
 

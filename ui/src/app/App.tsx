@@ -32,7 +32,10 @@ export function App(): ReactNode {
     <div className="frame">
       <Sidebar at={at} />
       <main>
-        <Boundary key={at.view === "task" ? at.task : at.view} fallback={(e) => <ProblemNote problem={e} />}>
+        <Boundary
+          key={at.view === "task" ? at.task : at.view}
+          fallback={(error, retry) => <ProblemNote problem={error} onDismiss={retry} />}
+        >
           <View at={at} />
         </Boundary>
       </main>

@@ -14,8 +14,10 @@ export type Route =
 
 export const route = createStore<Route>({ view: "tasks" });
 
-/** The dialogs that can be opened from anywhere. */
-export const dialog = createStore<"new-task" | "add-project" | null>(null);
+/** The dialogs that can be opened from anywhere. All but the first two show only on their own page. */
+export type Dialog = "new-task" | "add-project" | "new-agent" | "new-team" | "new-skill" | "new-automation";
+
+export const dialog = createStore<Dialog | null>(null);
 
 /** What the command palette opens with, while it is open. */
 export const palette = createStore<string | null>(null);

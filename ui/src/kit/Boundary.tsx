@@ -1,6 +1,6 @@
 import { Component, type ReactNode } from "react";
 
-type Props = { fallback: (error: unknown) => ReactNode; children: ReactNode };
+type Props = { fallback: (error: unknown, retry: () => void) => ReactNode; children: ReactNode };
 type State = { error: unknown };
 
 /** Keeps a fault in rendering from blanking the whole window. */
@@ -12,6 +12,8 @@ export class Boundary extends Component<Props, State> {
   }
 
   render(): ReactNode {
-    return this.state.error ? this.props.fallback(this.state.error) : this.props.children;
+    return this.state.error
+      ? this.props.fallback(this.state.error, () => this.setState({ error: null }))
+      : this.props.children;
   }
 }

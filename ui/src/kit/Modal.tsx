@@ -1,6 +1,6 @@
 import { Dialog } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useAction } from "../api/action";
 import { Button, IconButton } from "./Button";
 import { ProblemNote } from "./ProblemNote";
@@ -21,11 +21,15 @@ type Props = {
 };
 
 export function Modal({ title, onClose, wide, bare, sticky, initialFocus, children }: Props): ReactNode {
+  // Read now, as a field with `autoFocus` has the focus by the time the dialog looks.
+  const [opener] = useState(() => document.activeElement);
+  const finalFocus = (): HTMLElement | boolean =>
+    opener instanceof HTMLElement && opener !== document.body && opener.isConnected ? opener : true;
   return (
     <Dialog.Root open onOpenChange={onClose} disablePointerDismissal={sticky}>
       <Dialog.Portal>
         <Dialog.Backdrop className="modal-backdrop" />
-        <Dialog.Popup className="modal" data-wide={wide} initialFocus={initialFocus}>
+        <Dialog.Popup className="modal" data-wide={wide} initialFocus={initialFocus} finalFocus={finalFocus}>
           <Dialog.Title className={bare ? "unseen" : "modal-title truncate"}>{title}</Dialog.Title>
           {children}
           {!bare && (

@@ -51,9 +51,12 @@ export function InPlaceInput({ value, onSave, ...rest }: InPlaceProps): ReactNod
       onText={(text) => setEdit({ text })}
       onBlur={save}
       onKeyDown={(event) => {
-        if (event.key === "Enter" && !event.nativeEvent.isComposing) event.currentTarget.blur();
-        if (event.key === "Escape" && edit) setEdit(null);
-        else if (event.key === "Escape") event.currentTarget.blur();
+        if (event.key === "Enter" && !event.nativeEvent.isComposing) save();
+        if (event.key !== "Escape") return;
+        if (!edit) return event.currentTarget.blur();
+        // It takes back the edit, and leaves open a dialog that the field is in.
+        event.stopPropagation();
+        setEdit(null);
       }}
     />
   );
@@ -79,6 +82,10 @@ export function TextBox({ value, onText, onEnter, onKeyDown, ...rest }: TextBoxP
       className="input"
       {...rest}
       ref={box}
+      onFocus={({ currentTarget }) => {
+        // A draft goes on at its end.
+        if (!currentTarget.selectionEnd) currentTarget.setSelectionRange(value.length, value.length);
+      }}
       value={value}
       onChange={(event) => onText(event.target.value)}
       onKeyDown={(event) => {

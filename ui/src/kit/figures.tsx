@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Spend, Time } from "../api/generated";
-import { ago, clock, duration, fullTime, MINUTE, SECOND, spend } from "../lib/format";
+import { AT_LEAST, ago, clock, duration, fullTime, MINUTE, SECOND, spend } from "../lib/format";
 import { useNow } from "../lib/useNow";
 
 /** With `hideZero`, nothing is shown until something has been spent. */
@@ -12,7 +12,8 @@ export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): React
       : `An estimate${of.cost_at_least ? ". Some usage has no price or was not reported." : ""}`;
   return (
     <span className="figure" title={title}>
-      {spend(of)}
+      {of.cost_usd !== null && of.cost_at_least && <span className="qualifier">{AT_LEAST}</span>}
+      {spend({ ...of, cost_at_least: false })}
     </span>
   );
 }

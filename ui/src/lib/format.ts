@@ -28,9 +28,11 @@ export function roundDollars(usd: number): string {
   return `$${usd.toLocaleString(undefined, { minimumFractionDigits: usd % 1 ? 2 : 0, maximumFractionDigits: 6 })}`;
 }
 
+export const AT_LEAST = "at least ";
+
 export function spend({ cost_usd, cost_at_least }: Spend): string {
   if (cost_usd === null) return "unpriced";
-  return `${cost_at_least ? "at least " : ""}${dollars(cost_usd)}`;
+  return `${cost_at_least ? AT_LEAST : ""}${dollars(cost_usd)}`;
 }
 
 export function compact(number: number): string {

@@ -84,7 +84,7 @@ pub enum Command {
     Start {
         /// T-12 or 12
         task: TaskId,
-        /// Start a new session
+        /// Start a new session, and a new folder if Drover made the last one
         #[arg(long)]
         fresh: bool,
     },
@@ -209,8 +209,7 @@ fn list(app: &App, query: TaskQuery) -> Result<Exit> {
 
 pub fn place(detail: &TaskDetail) -> Line {
     let folder = detail.folder.as_ref().map(|folder| format!(" ({})", looks::path(folder)));
-    Line::from(detail.task.project.as_deref().unwrap_or("none, a scratch folder"))
-        + dim(folder.unwrap_or_default())
+    Line::from(detail.task.project.as_deref().unwrap_or("a scratch folder")) + dim(folder.unwrap_or_default())
 }
 
 fn show(app: &App, task: TaskId) -> Result<Exit> {

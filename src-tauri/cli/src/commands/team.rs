@@ -1,3 +1,4 @@
+use drover_protocol::display::bare_name;
 use drover_protocol::{AddTeam, EditTeam, ListTeams, Member, Problem, ProblemCode, RemoveTeam, Team};
 
 use crate::{
@@ -68,7 +69,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
 }
 
 fn bare(name: &str) -> &str {
-    name.trim().trim_start_matches('@')
+    bare_name(name)
 }
 
 fn is_same(name: &str, other: &str) -> bool {

@@ -1,6 +1,9 @@
 //! A gate, with all that the user needs to decide it.
 
-use drover_protocol::{ActionKind, Gate, display};
+use drover_protocol::{
+    ActionKind, Gate,
+    display::{self, short},
+};
 
 use super::{Line, Out, bad, bold, dim, good, looks, warn};
 
@@ -11,10 +14,6 @@ fn visible(text: &str) -> String {
             || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
     };
     text.chars().map(|c| if unseen(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
-}
-
-fn short(id: &str) -> &str {
-    id.get(..8).unwrap_or(id)
 }
 
 pub fn answers(id: &str) -> String {

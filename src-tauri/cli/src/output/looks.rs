@@ -120,6 +120,7 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Resume => format!("drover resume {id}"),
         NextAction::RaiseCap { suggested, .. } => format!("drover resume {id} --raise-to {suggested}"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
+        NextAction::Stop => format!("drover stop {id}"),
         NextAction::Decide { gate } => {
             format!("drover gates {id}, then {}", super::gate::answers(gate))
         }

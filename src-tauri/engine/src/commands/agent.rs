@@ -1,3 +1,4 @@
+use drover_protocol::display::bare_name;
 use drover_protocol::{
     AddAgent, AgentFields, Assignee, Canceller, Change, EditAgent, Problem, ProblemCode, SettingKey,
 };
@@ -57,8 +58,7 @@ fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Res
 }
 
 pub fn add(cx: &mut Context, AddAgent { name, runtime, fields }: AddAgent) -> Result<AgentRow> {
-    let (name, runtime) =
-        (text::name(name.trim().trim_start_matches('@'))?, find::runtime(cx.db, &runtime)?.id);
+    let (name, runtime) = (text::name(bare_name(&name))?, find::runtime(cx.db, &runtime)?.id);
     let agent = AgentRow { key: text::key(&name), name, runtime, ..AgentRow::default() };
     claim_name(cx, &agent)?;
     set_fields(cx, cx.db.insert(agent)?, fields)
@@ -70,7 +70,7 @@ pub fn edit(
 ) -> Result<AgentRow> {
     let mut agent = find::agent(cx.db, &agent)?;
     if let Some(name) = name {
-        let name = text::name(name.trim().trim_start_matches('@'))?;
+        let name = text::name(bare_name(&name))?;
         cx.db.rename_setting_value(SettingKey::DefaultAgent, &agent.name, &name)?;
         (agent.key, agent.name) = (text::key(&name), name);
     }
@@ -123,7 +123,7 @@ pub fn add_defaults(cx: &mut Context) -> Result<()> {
 
 /// An agent that can be given work. A runtime's name makes an agent of that name if there is none.
 pub fn usable(cx: &mut Context, name: &str) -> Result<AgentRow> {
-    let name = name.trim().trim_start_matches('@');
+    let name = bare_name(name);
     match find::agent(cx.db, name) {
         Ok(agent) if agent.archived => Err(Problem::refused(
             format!("The agent {} is archived.", agent.name),
@@ -141,7 +141,7 @@ pub fn usable(cx: &mut Context, name: &str) -> Result<AgentRow> {
 /// Who a task is given to: an agent, a team, or neither.
 pub fn for_task(cx: &mut Context, assignee: Assignee, owner: Owner) -> Result<(Option<i64>, Option<i64>)> {
     if let Assignee::Agent { name } = &assignee
-        && let Some(team) = cx.db.team_by_key(&text::key(name.trim().trim_start_matches('@')))?
+        && let Some(team) = cx.db.team_by_key(&text::key(bare_name(name)))?
     {
         return Ok((None, Some(team.id)));
     }

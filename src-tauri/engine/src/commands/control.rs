@@ -126,6 +126,9 @@ pub fn stop_all(cx: &mut Context) -> Result<Vec<TaskId>> {
     for run in cx.db.unfinished_runs()? {
         tasks.extend(cx.db.task(run.task)?.map(|task| task.id));
     }
+    for task in cx.db.unsettled_tasks()? {
+        tasks.extend(cx.view().waits_for_user(task.id)?.then_some(task.id));
+    }
     tasks.into_iter().map(|task| stop(cx, task)).collect()
 }
 
@@ -162,6 +165,9 @@ pub fn resume(cx: &mut Context, ResumeTask { task }: ResumeTask) -> Result<TaskI
         && !cx.view().waits_for_user(task.id)?;
     if let Some(first) = cx.db.wakeups_of(task.id)?.into_iter().next().filter(|_| is_asleep) {
         if task.hold.is_none() {
+            if let Some(agent) = cx.view().lead(&task)? {
+                runtimes::require_online(cx, agent.runtime)?;
+            }
             wakeup::watch::fire(cx, first, "The user has woken you early.")?;
         }
         return Ok(task.id);

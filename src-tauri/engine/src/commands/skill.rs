@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use drover_protocol::display::bare_name;
 use drover_protocol::{
     AddSkill, AttachSkill, Change, Problem, ProblemCode, RemoveSkill, SkillHeader, SkillJob, SkillSource,
     Time,
@@ -87,7 +88,7 @@ pub fn attach(cx: &mut Context, AttachSkill { skill, agents, attached }: AttachS
     let row = find::skill(cx.db, &skill)?;
     let id = |name: &String| match attached {
         true => Ok(agent::usable(cx, name)?.id),
-        false => Ok(find::agent(cx.db, name.trim().trim_start_matches('@'))?.id),
+        false => Ok(find::agent(cx.db, bare_name(name))?.id),
     };
     let agents = agents.iter().map(id).collect::<Result<Vec<_>>>()?;
     set_attached(cx, row, &agents, attached)

@@ -1,3 +1,4 @@
+use drover_protocol::display::bare_name;
 use drover_protocol::{
     AddTeam, Assignee, Canceller, Change, EditTask, EditTeam, Member, Problem, ProblemCode, RemoveTeam,
     TaskFields, limits,
@@ -9,7 +10,7 @@ use super::{agent, task};
 use crate::{Result, context::Context, find, provider, run::end};
 
 fn set_name(cx: &Context, team: &mut TeamRow, typed: &str) -> Result<()> {
-    team.name = text::name(typed.trim().trim_start_matches('@'))?;
+    team.name = text::name(bare_name(typed))?;
     team.key = text::key(&team.name);
     let what = match cx.db.team_by_key(&team.key)? {
         Some(other) if other.id != team.id => "a team",

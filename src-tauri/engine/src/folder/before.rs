@@ -65,6 +65,7 @@ fn leave_sessions(cx: &mut Context, run: &RunRow) -> Result<()> {
 
 fn next(cx: &mut Context, mut run: RunRow, folder: &FolderRow, job: Job) -> Result<()> {
     run.stage = Json(if matches!(job, Job::Shell(_)) { Stage::SettingUp } else { Stage::Preparing });
+    run.heartbeat_awake = cx.awake;
     cx.db.save(&run)?;
     job::begin(cx, JobRow { run: Some(run.id), ..job::draft(folder, job) })
 }

@@ -2,7 +2,8 @@
 
 use drover_protocol::{
     CommitOutcome, Discarded, EditTask, FolderKind, FolderState, HistoryKind, LeftPath, MergeOutcome, Moment,
-    Problem, Removal, RestorePreview, Restored, SendMessage, TaskFields, TaskId, TaskStatus, display,
+    Problem, Removal, RestorePreview, Restored, SendMessage, TaskFields, TaskId, TaskStatus,
+    display::{self, short},
     folder::{Done, Job, Opened, Saved, Site},
 };
 use drover_store::{CheckpointRow, FolderRow, JobRow};
@@ -10,10 +11,6 @@ use serde_json::{Value, json};
 
 use super::{before, upkeep};
 use crate::{Result, commands::task, context::Context};
-
-fn short(id: &str) -> &str {
-    id.get(..8).unwrap_or(id)
-}
 
 fn log(cx: &mut Context, folder: &FolderRow, message: String) -> Result<()> {
     cx.log(folder.task, HistoryKind::Files, None, message)

@@ -143,7 +143,16 @@ fn hand_off(cx: &Context, run: &RunRow, before: Option<RunRow>) -> Result<Option
 
 fn cue(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Cue> {
     let last = cx.db.last_evidence(task.id)?;
-    Ok(match (run.trigger, &task.tally.streaks.declined) {
+    // A retry or a rerun is for what the run that it repeats was for.
+    let mut first = run.clone();
+    while let Some(earlier) =
+        first.follows.filter(|_| matches!(first.trigger, Trigger::Retry | Trigger::Rerun))
+    {
+        first = cx.db.get(earlier)?;
+    }
+    let trigger =
+        if matches!(first.trigger, Trigger::Mention | Trigger::Wakeup) { first.trigger } else { run.trigger };
+    Ok(match (trigger, &task.tally.streaks.declined) {
         _ if run.audit => Cue::Audit,
         (Trigger::Mention, _) => Cue::Mentioned,
         (Trigger::Wakeup, _) => Cue::Woken,

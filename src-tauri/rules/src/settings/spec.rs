@@ -45,7 +45,9 @@ pub fn spec(key: SettingKey) -> Spec {
             OFF,
             "The agent for tasks that name none. When off, the oldest agent whose CLI is available.",
         ),
-        SettingKey::MaxConcurrentRuns => global(Kind::Count, "4", "How many runs may work at once."),
+        SettingKey::MaxConcurrentRuns => {
+            global(Kind::Count, "4", "How many runs may work at once. Asks have as many again.")
+        }
         SettingKey::IdleTimeoutMin => anywhere(
             Kind::Minutes,
             "60",
@@ -74,7 +76,7 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::Checkpoints => anywhere(
             Kind::Choice(&["on", OFF]),
             "on",
-            "Saves the files before and after every run. When off, a run can be neither reviewed nor undone.",
+            "Saves the files before and after every run. When off, a run cannot be undone, and only a worktree has a diff.",
         ),
         SettingKey::MaxCheckpointGb => global(
             Kind::Gigabytes,

@@ -4,6 +4,7 @@ import { useAction } from "../../api/action";
 import type { Agent, Runtime } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
+import { dialog } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Avatar } from "../../kit/Avatar";
 import { Button } from "../../kit/Button";
@@ -18,7 +19,6 @@ import { health } from "./health";
 export function AgentList(): ReactNode {
   const { data: agents, error } = useRead("ListAgents", {});
   const runtimes = useRead("ListRuntimes", {}).data ?? [];
-  const [adding, setAdding] = useState(false);
   const [showArchived, setShowArchived] = useState(false);
   const action = useAction();
   const archived = agents?.filter((agent) => agent.archived) ?? [];
@@ -29,7 +29,7 @@ export function AgentList(): ReactNode {
       title="Agents"
       note="An agent is a runtime with a name, and optionally a model and instructions."
       actions={
-        <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+        <Button variant="primary" icon={Plus} onClick={() => dialog.set("new-agent")}>
           New agent
         </Button>
       }
@@ -65,7 +65,6 @@ export function AgentList(): ReactNode {
           </Button>
         </div>
       )}
-      {adding && <AgentDialog runtimes={runtimes} onClose={() => setAdding(false)} />}
     </Section>
   );
 }

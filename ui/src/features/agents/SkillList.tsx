@@ -3,22 +3,21 @@ import { type ReactNode, useState } from "react";
 import type { Skill, SkillSource } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
+import { dialog } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { SkillDialog } from "./SkillDialog";
 
 export function SkillList(): ReactNode {
   const { data: skills, error } = useRead("ListSkills", {});
-  const [adding, setAdding] = useState(false);
   return (
     <Section
       title="Skills"
       note="Instructions that an agent loads when the work calls for them. Edit an agent to give it one."
       actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
+        <Button icon={Plus} onClick={() => dialog.set("new-skill")}>
           New skill
         </Button>
       }
@@ -32,7 +31,6 @@ export function SkillList(): ReactNode {
           <SkillRow key={skill.name} skill={skill} />
         ))}
       </ul>
-      {adding && <SkillDialog onClose={() => setAdding(false)} />}
     </Section>
   );
 }

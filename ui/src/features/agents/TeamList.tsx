@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { Team } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
+import { dialog } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
@@ -12,13 +13,12 @@ import { TeamDialog } from "./TeamDialog";
 
 export function TeamList(): ReactNode {
   const { data: teams, error } = useRead("ListTeams", {});
-  const [adding, setAdding] = useState(false);
   return (
     <Section
       title="Teams"
       note="A team takes turns on a task until it is done. Its members stand in for each other, and audit each other’s work."
       actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
+        <Button icon={Plus} onClick={() => dialog.set("new-team")}>
           New team
         </Button>
       }
@@ -32,7 +32,6 @@ export function TeamList(): ReactNode {
           <TeamRow key={team.name} team={team} />
         ))}
       </ul>
-      {adding && <TeamDialog onClose={() => setAdding(false)} />}
     </Section>
   );
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { SavedAutomation } from "../../api/generated";
-import { go } from "../../app/route";
+import { dialog, go } from "../../app/route";
+import { useStore } from "../../lib/store";
 import { AutomationList } from "./AutomationList";
 import { AutomationPage } from "./AutomationPage";
 import { type Editing, Editor } from "./Editor";
@@ -9,7 +10,12 @@ import "./automations.css";
 
 /** The list, or the one that is named. The dialogs are here so that they outlast a move between the two. */
 export function AutomationsPage({ name }: { name: string | undefined }): ReactNode {
-  const [editing, setEditing] = useState<Editing | null>(null);
+  const [chosen, setEditing] = useState<Editing | null>(null);
+  const editing: Editing | null = useStore(dialog) === "new-automation" ? {} : chosen;
+  const close = (): void => {
+    setEditing(null);
+    dialog.set(null);
+  };
   const [hook, setHook] = useState<Hook | null>(null);
   const onSaved = ({ name: automation, webhook: url, secret }: SavedAutomation): void => {
     if (url && secret) setHook({ url, secret });
@@ -22,7 +28,7 @@ export function AutomationsPage({ name }: { name: string | undefined }): ReactNo
       ) : (
         <AutomationList onEdit={setEditing} />
       )}
-      {editing && <Editor {...editing} onSaved={onSaved} onClose={() => setEditing(null)} />}
+      {editing && <Editor {...editing} onSaved={onSaved} onClose={close} />}
       {hook && !editing && <SecretDialog {...hook} onClose={() => setHook(null)} />}
     </>
   );

@@ -1,5 +1,5 @@
 import { useDraggable } from "@dnd-kit/core";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useEffect, useRef } from "react";
 import type { Task } from "../../api/generated";
 import { go } from "../../app/route";
 import { Cost, Countdown } from "../../kit/figures";
@@ -11,6 +11,11 @@ export const CARD_PX = 102;
 
 export const Card = memo(function Card({ task }: { task: Task }): ReactNode {
   const { setNodeRef, listeners, isDragging } = useDraggable({ id: task.id, data: task });
+  // The release after a drag that was called off would count as a click.
+  const dragged = useRef(false);
+  useEffect(() => {
+    dragged.current ||= isDragging;
+  }, [isDragging]);
   const card = (
     <button
       type="button"
@@ -18,7 +23,10 @@ export const Card = memo(function Card({ task }: { task: Task }): ReactNode {
       ref={setNodeRef}
       data-lifted={isDragging}
       {...listeners}
-      onClick={() => go({ view: "task", task: task.id })}
+      onPointerDownCapture={() => {
+        dragged.current = false;
+      }}
+      onClick={({ detail }) => (detail === 0 || !dragged.current) && go({ view: "task", task: task.id })}
     >
       <CardFace task={task} />
     </button>
@@ -30,7 +38,7 @@ export function CardFace({ task }: { task: Task }): ReactNode {
   const { activity, priority } = task;
   const look = activityLook(activity);
   // At rest the column says it all, and there is room for who and where.
-  const atRest = activity.state === "idle" || activity.state === "completed";
+  const atRest = activity.state === "idle" || look.tone === "success";
   return (
     <>
       <span className="board-card-facts">

@@ -73,7 +73,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
 
   const changes = shown.data;
   const found = useFilesWith(changes, find?.text ?? "");
-  const steps = useSteps(find?.text, found?.length ?? 0);
+  const steps = useSteps(find?.text, (find && found?.map(({ path }) => path)) ?? []);
   const sought = found?.[steps.index];
   return (
     <section className="changes" aria-label="Changes">

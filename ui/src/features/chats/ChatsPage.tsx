@@ -1,8 +1,9 @@
 import { MessageSquare, MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Task } from "../../api/generated";
+import type { Task, TaskId } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { go } from "../../app/route";
+import { useSelectRow } from "../../app/selection";
 import { Button } from "../../kit/Button";
 import { Ago, Cost } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
@@ -34,6 +35,8 @@ const shelfStore = createStore<keyof typeof SHELVES>("open");
 
 export function ChatsPage(): ReactNode {
   const shelf = useStore(shelfStore);
+  const [selected, setSelected] = useState<TaskId>();
+  useSelectRow(selected);
   const [limit, setLimit] = useState(STEP);
   const { data: tasks, error } = useRead(
     "ListTasks",
@@ -54,7 +57,7 @@ export function ChatsPage(): ReactNode {
         {tasks && tasks.length > 0 && (
           <ul className="card chats" aria-label="Chats">
             {tasks.map((chat) => (
-              <ChatRow key={chat.id} chat={chat} />
+              <ChatRow key={chat.id} chat={chat} onFocus={() => setSelected(chat.id)} />
             ))}
           </ul>
         )}
@@ -66,7 +69,7 @@ export function ChatsPage(): ReactNode {
   );
 }
 
-function ChatRow({ chat }: { chat: Task }): ReactNode {
+function ChatRow({ chat, onFocus }: { chat: Task; onFocus: () => void }): ReactNode {
   const { activity } = chat;
   const look = activityLook(activity);
   const atRest = activity.state === "completed" || activity.state === "idle";
@@ -91,7 +94,7 @@ function ChatRow({ chat }: { chat: Task }): ReactNode {
     </button>
   );
   return (
-    <li aria-label={chat.title}>
+    <li aria-label={chat.title} onFocus={onFocus}>
       <TaskMenu task={chat} row={row} />
     </li>
   );

@@ -15,15 +15,17 @@ export type Steps = {
   step: (by: number) => void;
 };
 
-/** Goes round `total` matches, from the first whenever the text changes. */
-export function useSteps(text: string | undefined, total: number): Steps {
-  const [taken, setTaken] = useState({ text, index: 0, count: 0 });
-  const index = taken.text === text ? Math.min(taken.index, Math.max(total - 1, 0)) : 0;
+/** Goes round the `matches`, from the first whenever the text changes. One that turns up moves nobody. */
+export function useSteps(text: string | undefined, matches: (string | number)[]): Steps {
+  const [taken, setTaken] = useState<{ text?: string; match?: string | number; count: number }>({ count: 0 });
+  const take = (match: string | number | undefined): void =>
+    setTaken({ text, match, count: taken.count + 1 });
+  const index = taken.text === text && taken.match !== undefined ? matches.indexOf(taken.match) : -1;
+  if (index < 0 && matches.length > 0) take(matches[0]);
   return {
-    index,
-    visit: `${taken.count} ${text}`,
-    step: (by) =>
-      total > 0 && setTaken({ text, index: (index + by + total) % total, count: taken.count + 1 }),
+    index: Math.max(index, 0),
+    visit: String(taken.count),
+    step: (by) => take(matches.at((index + by) % matches.length)),
   };
 }
 

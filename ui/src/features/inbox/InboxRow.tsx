@@ -39,8 +39,8 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
   const held = !useSteady(String(position));
   const look = inboxLook(item);
   const title = task?.title ?? automation?.name ?? project?.name;
-  // There can be many, and they all say the same, so each takes one line.
-  const review = item.kind === "review";
+  // There can be many, and those that went well all say the same, so each takes one line.
+  const review = item.kind === "review" && !task?.activity.advice;
   const next = task && <NextButton task={task} action={action} variant="plain" held={held} />;
   const row = (
     <li

@@ -1,6 +1,6 @@
 import { Circle, CircleCheck, CircleX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Evidence, TaskDetail } from "../../api/generated";
+import type { Evidence, PlanItem, TaskDetail } from "../../api/generated";
 import { go } from "../../app/route";
 import { Ago } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
@@ -25,20 +25,29 @@ export function Caps({ task }: { task: TaskDetail }): ReactNode {
   ));
 }
 
-/** The checklist, the sub-tasks and the evidence, for those that the task has. */
-export function Progress({ task: { id, plan, sub_tasks, evidence } }: { task: TaskDetail }): ReactNode {
+export function Checklist({ plan }: { plan: PlanItem[] }): ReactNode {
   const current = plan.findIndex((item) => !item.done);
   return (
+    plan.length > 0 && (
+      <div className="card checklist">
+        <Group title={`Checklist, ${plan.filter((item) => item.done).length} of ${plan.length} done`}>
+          {plan.map((item, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: items have no identity, and the list is replaced whole
+            <li key={index} aria-current={index === current ? "step" : undefined}>
+              {item.done ? <CircleCheck data-tone="success" aria-label="Done" /> : <Circle />}
+              <span className="selectable">{item.text}</span>
+            </li>
+          ))}
+        </Group>
+      </div>
+    )
+  );
+}
+
+/** The sub-tasks and the evidence, for those that the task has. */
+export function Progress({ task: { id, sub_tasks, evidence } }: { task: TaskDetail }): ReactNode {
+  return (
     <>
-      <Group title={`Checklist, ${plan.filter((item) => item.done).length} of ${plan.length} done`}>
-        {plan.map((item, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: items have no identity, and the list is replaced whole
-          <li key={index} aria-current={index === current ? "step" : undefined}>
-            {item.done ? <CircleCheck data-tone="success" aria-label="Done" /> : <Circle />}
-            <span className="selectable">{item.text}</span>
-          </li>
-        ))}
-      </Group>
       <Group title="Sub-tasks">
         {sub_tasks.map((task) => (
           <li key={task.id} title={task.activity.message}>

@@ -5,6 +5,7 @@ import type { Provider } from "../../api/generated";
 import { command } from "../../api/host";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Countdown } from "../../kit/figures";
+import { weekdayClock } from "../../lib/format";
 import "./loops.css";
 
 /** A provider's hold, or else its fullest usage window, for the status bar. */
@@ -29,7 +30,10 @@ export function ProviderStatus({
   }
   const fullest = windows.toSorted((a, b) => b.used_percent - a.used_percent)[0];
   if (!fullest) return null;
-  const all = windows.map(({ name, used_percent }) => `${name}: ${Math.round(used_percent)}% used`);
+  const all = windows.map(
+    ({ name, used_percent, resets_at }) =>
+      `${name}: ${Math.round(used_percent)}% used${resets_at ? `, resets ${weekdayClock(resets_at)}` : ""}`,
+  );
   return (
     <span className="provider truncate" title={all.join("\n")}>
       {title} <span className="figure">{Math.round(fullest.used_percent)}%</span> of {fullest.name}

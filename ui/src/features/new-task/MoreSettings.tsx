@@ -1,12 +1,13 @@
-import { SlidersHorizontal, X } from "lucide-react";
+import { type LucideIcon, Play, Repeat, ShieldQuestion, SlidersHorizontal, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Setting, SettingKey } from "../../api/generated";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button, IconButton } from "../../kit/Button";
 import { Input } from "../../kit/fields";
 import { Picker } from "../../kit/Picker";
+import { Sentence } from "../../kit/Sentence";
 import type { Chosen } from "../loops/LoopOptions";
-import { inWords, isForTasks, SETTINGS } from "../settings/names";
+import { type Group, inWords, isForTasks, SETTINGS } from "../settings/names";
 
 /** These have controls of their own. */
 const SHOWN: SettingKey[] = [
@@ -17,6 +18,8 @@ const SHOWN: SettingKey[] = [
   "max_spend_usd",
   "max_iterations",
 ];
+
+const ICONS: Partial<Record<Group, LucideIcon>> = { "Loops and caps": Repeat, Gates: ShieldQuestion };
 
 type Props = { chosen: Chosen; onChange: (chosen: Chosen) => void; inherited: Setting[] };
 
@@ -36,7 +39,7 @@ export function MoreButton({ chosen, onChange, inherited }: Props): ReactNode {
         ({ key, value, choices }) =>
           !(key in chosen) && {
             label: SETTINGS[key].name,
-            icon: SlidersHorizontal,
+            icon: ICONS[SETTINGS[key].group] ?? Play,
             onSelect: () => onChange({ ...chosen, [key]: choices.length > 0 ? value : "" }),
           },
       )}
@@ -51,7 +54,7 @@ export function MoreSettings({ chosen, onChange, inherited }: Props): ReactNode 
     const { name } = SETTINGS[key];
     const set = (text: string): void => onChange({ ...chosen, [key]: text });
     return (
-      <div key={key} className="more-setting" title={meaning}>
+      <div key={key} className="more-setting">
         <span className="muted truncate">{name}</span>
         {choices.length > 0 ? (
           <Picker
@@ -64,6 +67,9 @@ export function MoreSettings({ chosen, onChange, inherited }: Props): ReactNode 
           <Input aria-label={name} placeholder={usual} value={value} onText={set} />
         )}
         <IconButton icon={X} small label={`Remove ${name}`} onClick={() => onChange(rest)} />
+        <p className="field-hint">
+          <Sentence text={meaning} />
+        </p>
       </div>
     );
   });

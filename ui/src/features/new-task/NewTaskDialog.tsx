@@ -1,7 +1,6 @@
 import { CalendarClock, CircleDashed, Cpu, Play } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
-import type { Priority } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { go } from "../../app/route";
@@ -13,18 +12,16 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { useStore } from "../../lib/store";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
-import { type Chosen, filled, isLoop, LoopOptions } from "../loops/LoopOptions";
+import { filled, isLoop, LoopOptions } from "../loops/LoopOptions";
 import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "../tasks/pickers";
 import { AskPicker } from "./AskPicker";
 import { lastProject, useDefaultAgent, useInherited, useUsualProject } from "./defaults";
-import { TASK_PLACEHOLDER, taskDraft } from "./draft";
+import { clearOptions, type Start, TASK_PLACEHOLDER, taskDraft, useOption } from "./draft";
 import { MoreButton, MoreSettings } from "./MoreSettings";
 import { StartTime } from "./StartTime";
 import { useWorkspace, WorkspacePicker } from "./WorkspacePicker";
 import { startTime } from "./when";
 import "./new-task.css";
-
-type Start = "now" | "later" | "backlog";
 
 const STARTS: Option<Start>[] = [
   { value: "now", label: "Start now", icon: <Play /> },
@@ -36,14 +33,14 @@ type Props = { project: string | undefined; onClose: () => void };
 
 export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const body = useStore(taskDraft);
-  const [chosenProject, setProject] = useState(listed);
-  const [chosenAgent, setAgent] = useState<string | null>();
-  const [priority, setPriority] = useState<Priority>("normal");
-  const [model, setModel] = useState("");
-  const [start, setStart] = useState<Start>("now");
-  const [when, setWhen] = useState("");
-  const [chosen, setChosen] = useState<Chosen>({});
-  const [chosenAsk, setAsk] = useState<boolean>();
+  const [chosenProject = listed, setProject] = useOption("project");
+  const [chosenAgent, setAgent] = useOption("agent");
+  const [priority = "normal", setPriority] = useOption("priority");
+  const [model = "", setModel] = useOption("model");
+  const [start = "now", setStart] = useOption("start");
+  const [when = "", setWhen] = useOption("when");
+  const [chosen = {}, setChosen] = useOption("settings");
+  const [chosenAsk, setAsk] = useOption("ask");
   const attached = useFileDraft("new-task");
   const action = useAction();
 
@@ -77,6 +74,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         start_at: start === "later" ? startTime(when, new Date()).toISOString() : undefined,
       });
       taskDraft.set("");
+      clearOptions();
       attached.remove(attached.files);
       lastProject.set(project);
       onClose();
@@ -96,6 +94,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         <TextBox
           className="new-task-text"
           aria-label="Task"
+          autoFocus
           placeholder={TASK_PLACEHOLDER}
           rows={4}
           value={body}

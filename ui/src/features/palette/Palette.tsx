@@ -68,6 +68,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
         <div className="palette-input">
           <Search />
           <Menu.Input
+            autoFocus
             placeholder="Search tasks, or type a command"
             value={typed}
             onValueChange={(text) => {
@@ -107,7 +108,11 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
                   disabled={!settled}
                   onSelect={choose(() => go({ view: "task", task: id }))}
                 >
-                  <Mark look={activityLook(activity)} />
+                  <Mark
+                    look={
+                      status === "done" || status === "cancelled" ? STATUSES[status] : activityLook(activity)
+                    }
+                  />
                   <span className="figure faint">{id}</span>
                   <span className="grow truncate">{title}</span>
                   <span className="faint figure">{kind === "chat" ? "Chat" : STATUSES[status].label}</span>

@@ -9,6 +9,7 @@ import {
   Monitor,
   Moon,
   Play,
+  Plus,
   RefreshCw,
   Settings,
   SquarePen,
@@ -18,7 +19,7 @@ import {
 import { command, openLogFolder } from "../../api/host";
 import { useRead } from "../../api/read";
 import type { Command, CommandGroup } from "../../app/commands";
-import { dialog, go } from "../../app/route";
+import { type Dialog, dialog, go } from "../../app/route";
 import { announce, attempt } from "../../app/Toast";
 import { VIEWS } from "../../app/views";
 import { count } from "../../lib/format";
@@ -30,6 +31,17 @@ import { startTour } from "../tour/start";
 const tries = (work: () => Promise<unknown>) => (): void => attempt(work);
 const all = (type: "PauseAll" | "StopAll", did: string): (() => void) =>
   tries(async () => announce(`${did} ${count((await command(type, {})).length, "task")}.`));
+
+const makes = (label: string, view: "agents" | "automations" | "chats", form: Dialog | null): Command => ({
+  label,
+  icon: Plus,
+  also: "add create",
+  rare: true,
+  onSelect: () => {
+    go({ view });
+    dialog.set(form);
+  },
+});
 
 const ACTIONS: Command[] = [
   {
@@ -45,6 +57,11 @@ const ACTIONS: Command[] = [
     also: "new folder",
     onSelect: () => dialog.set("add-project"),
   },
+  makes("New chat", "chats", null),
+  makes("New automation…", "automations", "new-automation"),
+  makes("New agent…", "agents", "new-agent"),
+  makes("New team…", "agents", "new-team"),
+  makes("New skill…", "agents", "new-skill"),
   { label: "Pause all", icon: CirclePause, onSelect: all("PauseAll", "Paused") },
   { label: "Stop all", icon: CircleStop, rare: true, onSelect: all("StopAll", "Stopped") },
   { label: "Take the tour", icon: GraduationCap, also: "practice help", onSelect: tries(startTour) },

@@ -46,7 +46,6 @@ export function RunLog({ runs, task, openRun, onTimeline }: Props): ReactNode {
       </button>
       <CostBars runs={runs} onOpen={onTimeline} />
       <Caps task={task} />
-      <Progress task={task} />
       <h2>{runs.length === 0 ? "No runs yet" : count(runs.length, "run")}</h2>
       {runs.length === 0 && <p className="run-log-empty">Start the task to see its runs here.</p>}
       <ol>
@@ -59,6 +58,7 @@ export function RunLog({ runs, task, openRun, onTimeline }: Props): ReactNode {
           {rest > 0 ? `Timeline with ${count(rest, "earlier run")}` : "Timeline"}
         </Button>
       )}
+      <Progress task={task} />
     </aside>
   );
 }

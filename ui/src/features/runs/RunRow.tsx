@@ -25,7 +25,12 @@ export function RunRow({ run, number, open }: { run: Run; number: number; open: 
   if (isRerunnable(run)) {
     entries.push(
       { label: "Rerun", icon: RotateCw, title: "Continue the same session", onSelect: rerun(false) },
-      { label: "Rerun fresh", icon: RefreshCcwDot, title: "Start a new session", onSelect: rerun(true) },
+      {
+        label: "Rerun fresh",
+        icon: RefreshCcwDot,
+        title: "Start a new session, in a new folder if Drover made this one",
+        onSelect: rerun(true),
+      },
     );
   }
   const row = (

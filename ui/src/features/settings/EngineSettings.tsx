@@ -9,6 +9,7 @@ import { InPlaceInput } from "../../kit/fields";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
+import { useAgents } from "../tasks/pickers";
 import { type Group, inWords, isForTasks, SETTINGS } from "./names";
 import "./settings.css";
 
@@ -72,13 +73,32 @@ function SettingRow({ setting, scope }: { setting: Setting; scope: Scope }): Rea
             <InPlaceInput
               aria-label={name}
               placeholder="Not set"
-              value={value}
+              list={key === "default_agent" || key === "time_zone" ? key : undefined}
+              value={setting.source === "default" && value === "off" ? "" : value}
               onSave={(text, saved) => set(text.trim() || null, saved)}
             />
+          )}
+          {key === "default_agent" && <AgentNames id={key} />}
+          {key === "time_zone" && (
+            <Suggestions id={key} values={[setting.default, ...Intl.supportedValuesOf("timeZone")]} />
           )}
         </div>
       </div>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </li>
+  );
+}
+
+function AgentNames({ id }: { id: string }): ReactNode {
+  return <Suggestions id={id} values={useAgents().map(({ name }) => name)} />;
+}
+
+function Suggestions({ id, values }: { id: string; values: string[] }): ReactNode {
+  return (
+    <datalist id={id}>
+      {values.map((value) => (
+        <option key={value} value={value} />
+      ))}
+    </datalist>
   );
 }

@@ -35,7 +35,7 @@ export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
   max_runtime_min: { name: "Working time cap", group: "Loops and caps" },
   max_iterations: { name: "Iteration cap", group: "Loops and caps" },
   max_talk_turns: { name: "Talk cap", group: "Loops and caps" },
-  max_accept_checks: { name: "Failed audits allowed", group: "Loops and caps" },
+  max_accept_checks: { name: "Failed checks and audits", group: "Loops and caps" },
   max_wait_min: { name: "Longest wait", group: "Loops and caps" },
   max_window_percent: { name: "Share of a usage window", group: "Loops and caps" },
   skip_while_active: { name: "Skip while the last one is active", group: "Automations" },

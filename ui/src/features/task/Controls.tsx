@@ -24,7 +24,7 @@ import { FormModal } from "../../kit/Modal";
 import { isActive } from "../runs/looks";
 import { TaskSettings } from "../settings/TaskSettings";
 import { messageDraft } from "../thread/Composer";
-import { isStoppable } from "./actions";
+import { isPausable, isStoppable } from "./actions";
 
 type Props = { task: Task; runs: Run[]; action: Action };
 
@@ -43,7 +43,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
   const keep = sends(() => command("KeepAsTask", { task }));
   const entries: (MenuEntry | false)[] = [
     startable && { label: "Start", icon: Play, onSelect: start(false) },
-    startable && { label: "Start in a new session", icon: RefreshCcwDot, onSelect: start(true) },
+    startable && { label: "Start fresh", icon: RefreshCcwDot, onSelect: start(true) },
     !archived &&
       runs.length > 0 && {
         label: "Resume",
@@ -81,7 +81,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
           Take over
         </Button>
       )}
-      {underWay && activity.state !== "paused" && (
+      {isPausable(activity, runs) && (
         <Button
           icon={CirclePause}
           title="Let the current run finish, and start no other"

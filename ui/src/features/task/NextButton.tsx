@@ -57,7 +57,28 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
     case "decide":
       return button("Review…", () => gateDialog.set({ gate: next.gate }));
     case "reply":
-      return button("Reply", focusComposer);
+      return (
+        <>
+          {whole.kind === "task" && activity.state === "completed" && (
+            <Button
+              variant="quiet"
+              held={held}
+              onClick={sends(() => command("EditTask", { task, status: "done" }))}
+            >
+              Mark done
+            </Button>
+          )}
+          {button("Reply", () => {
+            go({ view: "task", task });
+            focusComposer();
+          })}
+        </>
+      );
+    case "stop":
+      return button(
+        "Stop",
+        sends(() => command("StopTask", { task })),
+      );
     case "fix_runtime":
       return button("Check the runtime", () => go({ view: "agents", runtime: next.runtime }));
     case "assign":

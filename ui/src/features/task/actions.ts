@@ -4,7 +4,7 @@ import { command } from "../../api/host";
 import type { Command } from "../../app/commands";
 import { gateDialog } from "../../app/route";
 import type { Selection } from "../../app/selection";
-import { attempt } from "../../app/Toast";
+import { announce, attempt } from "../../app/Toast";
 import { MOD } from "../../lib/shortcuts";
 import { isActive, isRerunnable } from "../runs/looks";
 import { STATUSES } from "../tasks/looks";
@@ -24,7 +24,12 @@ export const RUN_KEYS = {
 };
 
 export function moveTo(task: TaskId, status: TaskStatus): void {
-  attempt(() => command("EditTask", { task, status }));
+  attempt(async () => {
+    const { activity } = await command("EditTask", { task, status });
+    const unexpected = status !== "todo" && status !== "in_progress";
+    if (unexpected && activity.state === "running")
+      announce(`${task} has moved, but its run goes on until you stop it.`);
+  });
 }
 
 export function moves({ id, kind, status: present }: Task): Command[] {
@@ -40,9 +45,13 @@ export function moves({ id, kind, status: present }: Task): Command[] {
   }));
 }
 
-/** With no run left, Stop still withdraws a gate or a question. */
+/** With no run left, Stop still withdraws a gate, a question or a wake-up. */
 export function isStoppable({ state }: Activity, runs: Run[]): boolean {
-  return runs.some(isActive) || state === "gated" || state === "awaiting_user";
+  return runs.some(isActive) || state === "gated" || state === "awaiting_user" || state === "waiting";
+}
+
+export function isPausable({ state }: Activity, runs: Run[]): boolean {
+  return state !== "paused" && (runs.some(isActive) || state === "waiting");
 }
 
 /** What the Run menu and a row's context menu offer for a selection. */
@@ -61,7 +70,6 @@ export function runActions(
     actions.push({ name, label, icon, onSelect: () => attempt(work) });
   };
   const next = activity.action;
-  const underWay = runs.some(isActive);
 
   // Both open the dialog: nothing is approved unseen.
   const gate = selection.gate ?? (next?.kind === "decide" ? next.gate : null);
@@ -77,7 +85,7 @@ export function runActions(
     sends("rerun", "Rerun", RotateCw, () => command("Rerun", { run: run.id, fresh: false }));
     sends("rerun_fresh", "Rerun fresh", RefreshCcwDot, () => command("Rerun", { run: run.id, fresh: true }));
   }
-  if (underWay && activity.state !== "paused") {
+  if (isPausable(activity, runs)) {
     sends("pause", "Pause", CirclePause, () => command("PauseTask", { task }));
   }
   if (next?.kind === "resume") sends("resume", "Resume", StepForward, () => command("ResumeTask", { task }));

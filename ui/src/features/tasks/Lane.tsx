@@ -58,12 +58,13 @@ export function Lane({ lane, label, className, query, count, rowPx, children }: 
       if (row) destination.set(null);
       row?.focus();
     }
-    // A task that arrives above the cursor moves it down.
-    const at = cursor.get();
-    const index = data.tasks.findIndex(({ id }) => id === at?.task) + data.offset;
-    if (at && index >= data.offset && (at.lane !== lane || at.index !== index))
-      cursor.set({ ...at, lane, index });
   });
+  // The cursor stays with its task as that moves. For a moment two lanes can have it, so only news counts.
+  useEffect(() => {
+    const at = cursor.get();
+    const index = data?.tasks.findIndex(({ id }) => id === at?.task) ?? -1;
+    if (at && data && index >= 0) cursor.set({ ...at, lane, index: index + data.offset });
+  }, [data, lane]);
 
   const selected = useStore(cursor)?.task;
   return (

@@ -52,11 +52,12 @@ export const ACTIVITIES: Record<ActivityState, Look> = {
   error: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
-export function activityLook({ state, reason, action, stale, stalled }: Activity): Look {
+export function activityLook({ state, reason, action, advice, stale, stalled }: Activity): Look {
   if (stale) return { label: "No engine", icon: TriangleAlert, tone: "warning" };
   if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };
   if (reason === "queued") return { ...ACTIVITIES.waiting, label: "Queued" };
   if (action?.kind === "raise_cap") return { ...ACTIVITIES.paused, label: "At its cap", tone: "warning" };
+  if (state === "completed" && advice) return { label: "Check failed", icon: TriangleAlert, tone: "warning" };
   // Every other wait ends by itself.
   if (state === "waiting" && reason === "runtime_offline") return { ...ACTIVITIES.waiting, tone: "warning" };
   return ACTIVITIES[state];

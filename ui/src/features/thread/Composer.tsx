@@ -1,5 +1,6 @@
 import { ArrowUp } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { flushSync } from "react-dom";
 import { useAction } from "../../api/action";
 import type { TaskDetail, TaskId, Timing } from "../../api/generated";
 import { command } from "../../api/host";
@@ -13,7 +14,7 @@ import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
 import { isWorking } from "../runs/looks";
 import { useAgents } from "../tasks/pickers";
-import { completions } from "./mention";
+import { type Completion, completions } from "./mention";
 import { Recipients } from "./Recipients";
 import { TimingPicker } from "./TimingPicker";
 
@@ -23,8 +24,13 @@ export function messageDraft(task: TaskId): Store<string> {
   return savedText(`draft:${task}`);
 }
 
+/** The focus was asked for while the task's page was still opening. */
+let awaited = false;
+
 export function focusComposer(): void {
-  document.getElementById(COMPOSER_ID)?.focus();
+  const box = document.getElementById(COMPOSER_ID);
+  awaited = !box;
+  box?.focus();
 }
 
 export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => void }): ReactNode {
@@ -35,8 +41,19 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
   const [timing, setTiming] = useState<Timing>("now");
   const ready = (text.trim() !== "" || attached.files.length > 0) && !attached.busy;
   const action = useAction();
+  const [caret, setCaret] = useState(text.length);
+  const complete = (offer: Completion): void => {
+    flushSync(() => draft.set(offer.text));
+    focusComposer();
+    (document.activeElement as HTMLTextAreaElement).setSelectionRange(offer.caret, offer.caret);
+    setCaret(offer.caret);
+  };
+  useEffect(() => {
+    if (awaited) focusComposer();
+  }, []);
   const offers = completions(
     text,
+    Math.min(caret, text.length),
     useAgents().map(({ name }) => name),
   );
   useShortcuts({ r: focusComposer });
@@ -70,12 +87,14 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
           value={text}
           onText={draft.set}
           onEnter={send}
+          onInput={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
+          onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
           onPaste={attached.onPaste}
           onKeyDown={(event) => {
             if (event.key === "Escape") event.currentTarget.blur();
             if (event.key !== "Tab" || event.shiftKey || !offers[0]) return;
             event.preventDefault();
-            draft.set(offers[0].text);
+            complete(offers[0]);
           }}
         />
         {working && <TimingPicker value={timing} steerable={task.steerable} onChange={setTiming} />}
@@ -89,15 +108,7 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
           onClick={send}
         />
       </div>
-      <Recipients
-        task={task}
-        text={text}
-        offers={offers}
-        onText={(next) => {
-          draft.set(next);
-          focusComposer();
-        }}
-      />
+      <Recipients task={task} text={text} offers={offers} onPick={complete} />
     </div>
   );
 }

@@ -6,10 +6,10 @@ import { Clock } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
-import { count } from "../../lib/format";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { TaskAsks } from "../inbox/TaskAsks";
+import { Checklist } from "../loops/Progress";
 import { isWorking } from "../runs/looks";
 import { ACTIVITIES } from "../tasks/looks";
 import { Wakeups } from "../wakeups/Wakeups";
@@ -30,7 +30,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
   const [wanted, setShown] = useState(ITEMS_STEP);
   const [column, setColumn] = useState<Element | null>(null);
   const matches = useHighlights(column, ".post-body .selectable, .thread-line.selectable", find?.text);
-  const steps = useSteps(find?.text, matches.length);
+  const steps = useSteps(find?.text, [...matches.keys()]);
   useCurrentMatch(matches[steps.index], steps.visit);
 
   const chat = task.kind === "chat";
@@ -70,6 +70,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
           {runs.filter(isWorking).map((run) => (
             <WorkingPost key={run.id} run={run} />
           ))}
+          <Checklist plan={task.plan} />
           <TaskAsks task={task} />
           <Wakeups of={task.wakeups} />
           <div className="thread-line thread-last">
@@ -83,7 +84,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
             )}
             {runs.length > 0 && !chat && events.length > notable.length && (
               <Button variant="quiet" small onClick={() => setEveryEvent(!everyEvent)}>
-                {everyEvent ? "Hide routine events" : `Show all ${count(events.length, "event")}`}
+                {everyEvent ? "Hide routine events" : "Show routine events"}
               </Button>
             )}
           </div>

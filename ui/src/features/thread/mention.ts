@@ -1,9 +1,12 @@
-/** The names that complete an `@` at the end of `text`, each with the text as it would then be. */
-export function completions(text: string, names: string[]): { name: string; text: string }[] {
-  const typed = /(?:^|\s)@([^\s@]*)$/u.exec(text.slice(-200))?.[1];
-  if (typed === undefined) return [];
-  const start = text.slice(0, text.length - typed.length);
+/** `text` is the whole as it would then be, and `caret` where the typing goes on. */
+export type Completion = { name: string; text: string; caret: number };
+
+/** The names that complete an `@` just before the caret. */
+export function completions(text: string, caret: number, names: string[]): Completion[] {
+  const typed = /(?:^|\s)@([^\s@]*)$/u.exec(text.slice(Math.max(caret - 200, 0), caret))?.[1];
+  if (typed === undefined || /\S/.test(text.charAt(caret))) return [];
+  const [start, end] = [text.slice(0, caret - typed.length), text.slice(caret).replace(/^ /, "")];
   return names
     .filter((name) => name.toLowerCase().startsWith(typed.toLowerCase()))
-    .map((name) => ({ name, text: `${start}${name} ` }));
+    .map((name) => ({ name, text: `${start}${name} ${end}`, caret: start.length + name.length + 1 }));
 }

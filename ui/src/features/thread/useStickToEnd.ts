@@ -6,18 +6,27 @@ const AT_END_PX = 40;
 export function useStickToEnd(): RefCallback<HTMLElement> {
   return useCallback((box: HTMLElement) => {
     let stuck = true;
-    let lastTop = 0;
+    let [lastTop, lastRoom] = [0, 0];
     const onScroll = (): void => {
-      if (box.scrollHeight - box.clientHeight - box.scrollTop < AT_END_PX) stuck = true;
-      else if (box.scrollTop < lastTop) stuck = false;
-      lastTop = box.scrollTop;
+      const room = box.scrollHeight - box.clientHeight;
+      if (room - box.scrollTop < AT_END_PX) stuck = true;
+      // A change of size moves it too, and that is not the user.
+      else if (box.scrollTop < lastTop && room === lastRoom) stuck = false;
+      [lastTop, lastRoom] = [box.scrollTop, room];
+      if (stuck && room - box.scrollTop >= AT_END_PX) box.scrollTop = box.scrollHeight;
+    };
+    const onWheel = ({ deltaY }: WheelEvent): void => {
+      if (deltaY < 0 && box.scrollTop > 0) stuck = false;
     };
     const observer = new ResizeObserver(() => {
       if (stuck) box.scrollTop = box.scrollHeight;
+      [lastTop, lastRoom] = [box.scrollTop, box.scrollHeight - box.clientHeight];
     });
     for (const element of [box, ...box.children]) observer.observe(element);
     box.addEventListener("scroll", onScroll);
+    box.addEventListener("wheel", onWheel, { passive: true });
     return () => {
+      box.removeEventListener("wheel", onWheel);
       observer.disconnect();
       box.removeEventListener("scroll", onScroll);
     };

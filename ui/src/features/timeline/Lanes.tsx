@@ -6,6 +6,7 @@ import { count, DAY, duration, fullTime, MINUTE, SECOND } from "../../lib/format
 import { useNow } from "../../lib/useNow";
 import { inZone } from "../../lib/zone";
 import { runLook, TRIGGERS } from "../runs/looks";
+import { RunTime } from "../runs/RunRow";
 import { type Interval, layOut, place, ticks } from "./axis";
 
 const KINDS: Record<SpanKind, string> = {
@@ -23,10 +24,10 @@ const WITH_DAY = inZone({ weekday: "short", hour: "numeric", minute: "2-digit" }
 
 const percent = (share: number): string => `${share * 100}%`;
 
-type Props = { runs: TimelineRun[]; onOpen: (run: TimelineRun) => void };
+type Props = { runs: TimelineRun[]; colourOf: (agent: string) => string; onOpen: (run: TimelineRun) => void };
 
 /** A lane for each run, on one time axis. */
-export function Lanes({ runs, onOpen }: Props): ReactNode {
+export function Lanes({ runs, colourOf, onOpen }: Props): ReactNode {
   const now = useNow(SECOND);
   const interval = ({ from, to }: Pick<Span, "from" | "to">): Interval => ({
     from: Date.parse(from),
@@ -98,7 +99,11 @@ export function Lanes({ runs, onOpen }: Props): ReactNode {
                       {run.agent} <span className="faint">{why}</span>
                     </span>
                   </span>
-                  <span className="lane-track" data-state={run.state}>
+                  <span
+                    className="lane-track"
+                    data-state={run.state}
+                    style={{ "--work": colourOf(run.agent) } as CSSProperties}
+                  >
                     {run.spans.map((span) => (
                       <span
                         key={span.from + span.cause}
@@ -111,7 +116,7 @@ export function Lanes({ runs, onOpen }: Props): ReactNode {
                     ))}
                   </span>
                   <span className="unseen">{[look.label, ...run.spans.map(told)].join(", ")}</span>
-                  <Cost of={run} hideZero />
+                  {run.state === "deferred" ? <RunTime run={run} /> : <Cost of={run} hideZero />}
                 </button>
               </li>
             );
@@ -124,10 +129,16 @@ export function Lanes({ runs, onOpen }: Props): ReactNode {
           return (
             <li key={kind} className="marked">
               <span className="span" data-kind={kind} />
-              {KINDS[kind]} {some.length > 0 && <span className="figure">{length(some)}</span>}
+              {KINDS[kind]}{" "}
+              {some.length > 0 && kind !== "work" && <span className="figure">{length(some)}</span>}
             </li>
           );
         })}
+        {runs.some(({ state }) => state === "failed") && (
+          <li className="marked" data-state="failed">
+            <span className="span" data-kind="work" /> Failed
+          </li>
+        )}
         <Lulls count={axis.filter(({ shortened }) => shortened).length} />
       </ul>
     </section>

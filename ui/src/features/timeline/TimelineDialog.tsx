@@ -48,8 +48,8 @@ function Story({ timeline, onOpen }: { timeline: Timeline; onOpen: (run: Run) =>
   const colourOf = colours(by_agent);
   return (
     <>
-      <Figures total={total} runs={runs.length} note={`${failed} failed, ${cancelled} cancelled`} />
-      <Lanes runs={runs} onOpen={onOpen} />
+      <Figures total={total} note={`${failed} failed, ${cancelled} cancelled`} />
+      <Lanes runs={runs} colourOf={colourOf} onOpen={onOpen} />
       {!!total.cost_usd && <CostChart runs={runs} colourOf={colourOf} onOpen={onOpen} />}
       <div className="timeline-tables">
         {by_agent.length > 0 && <UsageTable brief by="agent" rows={by_agent} colourOf={colourOf} />}

@@ -19,6 +19,12 @@ export function stepOf({ status, activity }: Task, runs: Run[], asked: boolean, 
   }
   switch (activity.state) {
     case "error":
+      if (runs.length > 1)
+        return step(
+          1,
+          "It failed again.",
+          "A fresh start has an empty folder, so its script began again. Press Rerun.",
+        );
       return step(
         1,
         "The run failed, on purpose.",

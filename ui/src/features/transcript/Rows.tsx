@@ -9,7 +9,7 @@ import { SoughtEvent } from "./Unclipped";
 import type { LiveFeed } from "./useFeed";
 import { useOpenRows } from "./useOpenRows";
 import { type Sought, useSought } from "./useSought";
-import { firstSeq } from "./window";
+import { firstSeq, PIECES_MAX } from "./window";
 
 /** The next page is read when the view comes this close to an edge of the window. */
 const EDGE_ROWS = 30;
@@ -24,7 +24,7 @@ type Props = { run: Run; live: LiveFeed; newestFirst: boolean; sought: Sought | 
 export function Rows({ run, live, newestFirst, sought }: Props): ReactNode {
   const { feed, behind, pieces, problem } = live;
   const rows = useMemo(() => (newestFirst ? live.rows.toReversed() : live.rows), [live.rows, newestFirst]);
-  const [pin, setPin] = useState<Pin>("latest");
+  const [pin, setPin] = useState<Pin>(sought ? null : "latest");
   // A row that opens must stay where it was clicked.
   const { folding, unfold } = useOpenRows(() => setPin(null));
   const scroller = useRef<HTMLDivElement>(null);
@@ -57,6 +57,13 @@ export function Rows({ run, live, newestFirst, sought }: Props): ReactNode {
     feed.follow(pin === "latest");
   }, [feed, pin]);
 
+  useEffect(() => {
+    // It would otherwise remember the height of every row that was ever scrolled past.
+    if (list.itemSizeCache.size < 4 * PIECES_MAX) return;
+    const held = new Set<unknown>(rows.map(({ seq }) => seq));
+    for (const key of list.itemSizeCache.keys()) if (!held.has(key)) list.itemSizeCache.delete(key);
+  }, [list, rows]);
+
   const holdPin = (): void => {
     const box = scroller.current;
     if (!box || !pin) return;
@@ -82,7 +89,7 @@ export function Rows({ run, live, newestFirst, sought }: Props): ReactNode {
 
   const moved = (box: HTMLElement, by: number): void => {
     const room = box.scrollHeight - box.clientHeight;
-    if (by === 0 || room <= 0) return;
+    if (by === 0 || room <= 0 || travelling) return;
     const from = (end: Pin): number => (end === top ? box.scrollTop : room - box.scrollTop);
     const toward = by < 0 ? top : bottom;
     if (toward === "latest" && from(toward) <= AT_EDGE_PX && !behind) setPin("latest");

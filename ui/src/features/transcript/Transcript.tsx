@@ -28,7 +28,7 @@ export function Transcript({ run, number, find, onFind }: Props): ReactNode {
   const newestFirst = useStore(order) === "newest";
   const { matches, problem } = useMatches(run.id, find?.text ?? "");
   const events = (newestFirst ? matches?.events.toReversed() : matches?.events) ?? [];
-  const steps = useSteps(find?.text, events.length);
+  const steps = useSteps(find?.text, events);
   const seq = events[steps.index];
   const name = `${run.task}-run-${number}.txt`;
   const save = (): void => attempt(() => exportTranscript(run.id, name).then(announceSaved));
@@ -69,7 +69,7 @@ export function Transcript({ run, number, find, onFind }: Props): ReactNode {
           find={find}
           label="Find in the whole run"
           total={matches?.events.length}
-          suffix={matches?.more ? "+" : ""}
+          suffix={matches?.more ? "+ events" : events.length === 1 ? " event" : " events"}
           steps={steps}
         />
       )}

@@ -81,6 +81,7 @@ export function createFeed(read: Read, pageSize: number): Feed {
     },
     follow: (now) => {
       following = now;
+      if (!following && wanted === "end") wanted = null;
       if (following) move("end");
     },
   };

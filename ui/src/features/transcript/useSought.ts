@@ -29,17 +29,18 @@ export function useSought(
   const row = held ? live.rows[rowOf(live.rows, seq)] : undefined;
   const travelling = !!sought && arrived !== visit;
 
-  const travel = useEffectEvent((there: boolean) => {
+  const travel = useEffectEvent((seq: number) => {
     onLeave();
     live.feed.follow(false);
-    if (!there || !row) return live.feed.move(seq);
+    if (!row) return live.feed.move(seq);
     onArrive(row);
     setArrived(visit);
     list.scrollToIndex(rows.indexOf(row), { align: "center", onSettled: () => setShown(visit) });
   });
+  // A read that was already under way can take the window elsewhere, so each one is a cause to look again.
   useEffect(() => {
-    if (travelling && seq) travel(held);
-  }, [travelling, seq, held]);
+    if (travelling && live.pieces.length > 0) travel(seq);
+  }, [travelling, seq, live.pieces]);
 
   const ranges = useHighlights(list.scrollElement, ".entry .selectable", sought?.text);
   // A streamed message is one row of many events, and so can have many of the matches.

@@ -4,8 +4,8 @@ import { Cost } from "../../kit/figures";
 import { compact, duration, tokenBreakdown, totalTokens } from "../../lib/format";
 import "./usage.css";
 
-/** `runs` is how many there were, and `note` how they went. */
-export function Figures({ total, runs, note }: { total: Totals; runs: number; note: string }): ReactNode {
+/** `note` says how the runs went. */
+export function Figures({ total, note }: { total: Totals; note: string }): ReactNode {
   return (
     <dl className="usage-totals">
       <div>
@@ -23,9 +23,9 @@ export function Figures({ total, runs, note }: { total: Totals; runs: number; no
         <dd>{duration(total.working_ms)}</dd>
       </div>
       <div>
-        <dt>Runs</dt>
+        <dt>Runs started</dt>
         <dd>
-          {runs.toLocaleString()} <small>{note}</small>
+          {total.runs.toLocaleString()} <small>{note}</small>
         </dd>
       </div>
     </dl>

@@ -45,7 +45,8 @@ export function UsagePage(): ReactNode {
   useCommands("Usage", [{ label: "Export as CSV…", icon: Download, onSelect: save }]);
 
   const used = usage && usage.total.runs + usage.failures.length > 0;
-  const colourOf = colours(usage?.rows ?? []);
+  // By all time, so that each keeps its colour from range to range.
+  const colourOf = colours(useRead("GetUsage", { by }, { keep: true }).data?.rows ?? []);
   const failed = usage?.failures.reduce((sum, { runs }) => sum + runs, 0);
   return (
     <>
@@ -69,11 +70,7 @@ export function UsagePage(): ReactNode {
       )}
       {usage && used && (
         <PageBody>
-          <Figures
-            total={usage.total}
-            runs={usage.total.runs}
-            note={failed ? `${failed.toLocaleString()} failed` : ""}
-          />
+          <Figures total={usage.total} note={failed ? `${failed.toLocaleString()} failed` : ""} />
           <Section
             title="Over time"
             actions={

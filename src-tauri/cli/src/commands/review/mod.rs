@@ -6,16 +6,13 @@ pub mod keep;
 pub mod publish;
 pub mod restore;
 
+use drover_protocol::display::short;
 use drover_protocol::{LeftPath, LeftReason};
 
 use crate::output::{Line, Out, dim};
 
 /// How many paths a list shows. `--json` has them all.
 const PATHS_SHOWN: usize = 30;
-
-fn short(id: &str) -> &str {
-    id.get(..8).unwrap_or(id)
-}
 
 fn print_some(out: &Out, lines: impl ExactSizeIterator<Item = Line>) {
     let more = lines.len().saturating_sub(PATHS_SHOWN);
