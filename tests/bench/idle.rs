@@ -6,7 +6,7 @@ use drover_protocol::RuntimeKind;
 use drover_tests::{Desktop, Sandbox, Step, binary, wait_for};
 
 use crate::support::{
-    process::{cpu_ms, faults_of_children, pss_bytes, started_since},
+    process::{cpu_ms, faults_of_children, file_bytes, pss_bytes, started_since},
     pueue,
     report::{Row, megabytes},
 };
@@ -31,6 +31,7 @@ pub fn measure() -> Vec<Row> {
     sleep(Duration::from_secs(2));
     // Before the app's supervisor starts, which would share its pages.
     let [ours, theirs] = [&daemon, &queue].map(|sandbox| megabytes(pss_bytes(&started_since(sandbox, &[]))));
+    let mapped = megabytes(file_bytes(&started_since(&daemon, &[])));
 
     let desktop = Desktop::start(&app);
     let servers = started_since(&app, &[]);
@@ -61,7 +62,7 @@ pub fn measure() -> Vec<Row> {
         Row {
             measure: "Memory (PSS), `drover daemon` idle",
             target: format!("≤ {TARGET_MB} MB"),
-            measured: format!("{ours:.1} MB"),
+            measured: format!("{ours:.1} MB ({mapped:.1} MB of it mapped files)"),
             baseline: format!("pueue {theirs:.1} MB"),
             met: ours <= TARGET_MB,
         },

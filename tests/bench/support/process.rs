@@ -17,9 +17,18 @@ pub fn started_since(sandbox: &Sandbox, before: &[u32]) -> Vec<u32> {
 
 /// Their proportional set size, which counts a shared page once among those who share it.
 pub fn pss_bytes(pids: &[u32]) -> u64 {
+    memory(pids, "Pss:")
+}
+
+/// The part of it that is mapped files, such as the executable, which the system can drop and read again.
+pub fn file_bytes(pids: &[u32]) -> u64 {
+    memory(pids, "Pss_File:")
+}
+
+fn memory(pids: &[u32], name: &str) -> u64 {
     let one = |pid| {
         let rollup = fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap();
-        let field = rollup.lines().find_map(|line| line.strip_prefix("Pss:")).unwrap();
+        let field = rollup.lines().find_map(|line| line.strip_prefix(name)).unwrap();
         1024 * field.trim_end_matches("kB").trim().parse::<u64>().unwrap()
     };
     pids.iter().map(one).sum()
