@@ -21,7 +21,7 @@ fn cards_are_dragged_or_moved_by_key_and_show_their_activity_as_text() {
     window.click(named("Board"));
     window.click(named("Backlog").within(&column("backlog")));
 
-    window.drag(css("[data-task=T-1] button"), css(&column("todo")));
+    window.drag(css("[data-task=T-1] button"), &column("todo"));
     window.wait_for(text("Running").within(&format!("{} [data-task=T-1]", column("in_progress"))));
     window.wait_for(text(MARKUP).within(&column("in_progress")));
     choose(&window, "Assigned to", "other");

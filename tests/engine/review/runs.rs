@@ -9,7 +9,7 @@ fn a_run_starts_after_one_checkpoint_and_is_final_after_another() {
     let mut rig = Rig::new();
     rig.slow_jobs = true;
     let [task, next] = ["/a", "/a"].map(|folder| rig.add(folder));
-    rig.advance(HOUR);
+    rig.advance(4 * MINUTE);
     assert_eq!((rig.working(), rig.states(task)), (vec![], vec!["dispatched".to_owned()]));
     rig.finish_job();
     rig.complete(task);

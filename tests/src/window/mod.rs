@@ -128,9 +128,9 @@ impl<'a> Window<'a> {
         });
     }
 
-    /// Carries one element to the middle of another with the mouse.
+    /// Carries a card with the mouse to the column that has this selector.
     #[track_caller]
-    pub fn drag(&self, what: By, onto: By) {
+    pub fn drag(&self, what: By, onto: &str) {
         let middle = |by: &By| {
             let rect = self.with_element(by, |element| self.session.get(&format!("{element}/rect")));
             let side =
@@ -142,11 +142,11 @@ impl<'a> Window<'a> {
             self.session.post("/actions", json!({"actions": [pointer]})).unwrap();
         };
         let to = |(x, y)| json!({"type": "pointerMove", "x": x, "y": y});
-        let ((x, y), end) = (middle(&what), middle(&onto));
+        let ((x, y), end) = (middle(&what), middle(&css(onto)));
         mouse(json!([to((x, y)), {"type": "pointerDown", "button": 0}, to((x + 10, y + 10))]));
         self.wait_for(css("[data-flying]"));
         mouse(json!([to(end)]));
-        self.wait_for(css("[data-over=true]"));
+        self.wait_for(css(&format!("{onto}[data-over=true]")));
         mouse(json!([{"type": "pointerUp", "button": 0}]));
     }
 

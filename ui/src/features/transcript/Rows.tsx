@@ -89,7 +89,7 @@ export function Rows({ run, live, newestFirst, sought }: Props): ReactNode {
 
   const moved = (box: HTMLElement, by: number): void => {
     const room = box.scrollHeight - box.clientHeight;
-    if (by === 0 || room <= 0 || travelling) return;
+    if (by === 0 || room <= 0) return;
     const from = (end: Pin): number => (end === top ? box.scrollTop : room - box.scrollTop);
     const toward = by < 0 ? top : bottom;
     if (toward === "latest" && from(toward) <= AT_EDGE_PX && !behind) setPin("latest");
@@ -109,7 +109,7 @@ export function Rows({ run, live, newestFirst, sought }: Props): ReactNode {
         onScroll={({ currentTarget: box }) => {
           // The list also scrolls by itself as rows are measured or dropped, so only input loosens the pin.
           if (pin) return holdPin();
-          moved(box, box.scrollTop - lastTop.current);
+          if (!sought) moved(box, box.scrollTop - lastTop.current);
           lastTop.current = box.scrollTop;
         }}
         onWheel={(event) => moved(event.currentTarget, event.deltaY)}

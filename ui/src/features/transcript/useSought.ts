@@ -1,5 +1,5 @@
 import type { Virtualizer } from "@tanstack/react-virtual";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useState } from "react";
 import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { type Row, rowOf } from "./fold";
 import type { LiveFeed } from "./useFeed";
@@ -24,29 +24,33 @@ export function useSought(
 ): [Row | undefined, boolean] {
   const { seq = 0, visit = "" } = sought ?? {};
   const [arrived, setArrived] = useState("");
-  const [shown, setShown] = useState("");
   const held = firstSeq(live.pieces) <= seq && seq <= lastSeq(live.pieces);
   const row = held ? live.rows[rowOf(live.rows, seq)] : undefined;
   const travelling = !!sought && arrived !== visit;
 
-  const travel = useEffectEvent((seq: number) => {
+  // Each read and each scroll can move the row, so it looks again after every one.
+  useEffect(() => {
+    if (!travelling || live.problem) return;
     onLeave();
     live.feed.follow(false);
     if (!row) return live.feed.move(seq);
     onArrive(row);
-    setArrived(visit);
-    list.scrollToIndex(rows.indexOf(row), { align: "center", onSettled: () => setShown(visit) });
+    const index = rows.indexOf(row);
+    if (list.getVirtualIndexes().includes(index)) return setArrived(visit);
+    list.scrollElement?.scrollTo(0, list.getOffsetForIndex(index, "start")?.[0] ?? 0);
   });
-  // A read that was already under way can take the window elsewhere, so each one is a cause to look again.
-  useEffect(() => {
-    if (travelling && live.pieces.length > 0) travel(seq);
-  }, [travelling, seq, live.pieces]);
 
   const ranges = useHighlights(list.scrollElement, ".entry .selectable", sought?.text);
   // A streamed message is one row of many events, and so can have many of the matches.
   const earlier =
     sought?.events.filter((other) => row && "said" in row && row.seq <= other && other < seq).length ?? 0;
-  const inRow = ranges.filter((range) => range.startContainer.parentElement?.closest("[data-sought=true]"));
-  useCurrentMatch(shown === visit ? (inRow[earlier] ?? inRow.at(-1)) : undefined, visit);
+  const element = list.scrollElement?.querySelector(`[data-index="${row && rows.indexOf(row)}"]`);
+  const inRow = ranges.filter((range) => element?.contains(range.startContainer));
+  useEffect(() => {
+    // The match may be in no text that is drawn, such as a tool's name.
+    if (arrived)
+      list.scrollElement?.querySelector("[data-sought=true]")?.scrollIntoView({ block: "nearest" });
+  }, [arrived, list]);
+  useCurrentMatch(travelling ? undefined : (inRow[earlier] ?? inRow.at(-1)), visit);
   return [row, travelling];
 }
