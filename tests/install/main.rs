@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use drover_protocol::RuntimeKind;
+use drover_protocol::{RuntimeKind, Status};
 use drover_tests::{
     Desktop, Sandbox, Step, Theme, Window, package, target_dir, text, wait_for, workspace_root,
 };
@@ -16,7 +16,8 @@ fn the_app_opens_and_claude_completes_a_task(bin: &Path) {
     sandbox.model.push([Step::shell("echo installed > made"), Step::text("The file is made.")]);
 
     let window = Window::launch(Desktop::start(&sandbox), &app, Theme::Light);
-    let engine = wait_for("the app's engine", || sandbox.engine_pid());
+    let status = || sandbox.command("drover").arg("status").json::<Status>().engine;
+    let engine = wait_for("the app's engine", || status().pid);
     assert_eq!(fs::read_link(format!("/proc/{engine}/exe")).unwrap(), app.canonicalize().unwrap());
     sandbox.command("drover").args(["run", "Make a file"]).cwd(&repo).ok();
     assert_eq!(fs::read_to_string(repo.join("made")).unwrap(), "installed\n");
@@ -35,9 +36,14 @@ fn from_the_package() {
     the_app_opens_and_claude_completes_a_task(&root.path().join("usr/bin"));
 }
 
-/// Builds the last commit. It shares the target folder, so no dependency is compiled again.
+/// Builds the last commit's pages and binaries. It shares the target folder, so no library is compiled again.
 #[test]
 fn with_cargo_from_git() {
+    // Cargo takes even Drover's own libraries from there, so they must be those of the commit.
+    let mut git = Command::new("git");
+    let changed = git.args(["status", "--porcelain", "src-tauri"]).current_dir(workspace_root()).output();
+    assert!(changed.unwrap().stdout.is_empty(), "commit the changes in src-tauri first");
+
     let (root, url) = (tempfile::tempdir().unwrap(), format!("file://{}", workspace_root().display()));
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["install", "--locked", "--git", &url, "drover-desktop", "--root"]).arg(root.path());
