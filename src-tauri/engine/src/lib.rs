@@ -9,6 +9,7 @@ mod claim;
 mod commands;
 mod context;
 mod days;
+mod failover;
 mod find;
 mod folder;
 mod gate;

@@ -7,8 +7,8 @@ use drover_rules::deadline::{self, Deadline, STALLED_AFTER, Started};
 use drover_store::{Ending, Owner, RunRow, RuntimeRow, Stage, TaskRow};
 
 use crate::{
-    Effect, Outlook, Result, activity, automation, caps, claim::claim, context::Context, folder, gate,
-    provider, run, wakeup,
+    Effect, Outlook, Result, activity, automation, caps, claim::claim, context::Context, failover, folder,
+    gate, run, wakeup,
 };
 
 /// How soon a task that hit an engine error is tried again.
@@ -30,7 +30,7 @@ pub fn run(cx: &mut Context) -> Result<Outlook> {
     while !cx.quitting
         && (meet_deadlines(cx, &runs, offline)?
             || caps::enforce(cx, &runs)?
-            || provider::divert(cx, &runs)?
+            || failover::divert(cx, &runs)?
             || wakeup::watch::look(cx)?
             || claim(cx, &runs, offline)?)
     {

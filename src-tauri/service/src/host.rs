@@ -18,9 +18,10 @@ use crate::{
     home::private_file,
     logs,
     machine::Machine,
+    mailbox::Mailbox,
     peer, socket,
     supervisor::Watched,
-    writer::{Mailbox, Writer},
+    writer::Writer,
 };
 
 /// How long another engine may hold the lock without answering, as it does while it starts or exits.

@@ -15,6 +15,7 @@ mod judge;
 pub mod launch;
 pub mod logs;
 mod machine;
+mod mailbox;
 mod mcp;
 mod peer;
 mod run;

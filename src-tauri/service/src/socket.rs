@@ -25,7 +25,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-use crate::{Home, Result, folder::inspect, peer, writer::Mailbox};
+use crate::{Home, Result, folder::inspect, mailbox::Mailbox, peer};
 
 const IDLE_READERS_MAX: usize = 2;
 

@@ -2,16 +2,15 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
-use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
+use crossbeam_channel::{Sender, select_biased};
 use drover_agents::discovery;
 use drover_engine::{Effect, Engine, HEARTBEAT, Input, Wakefulness};
 use drover_protocol::{Change, Command, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
-use tokio::sync::{broadcast, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Result, awake,
@@ -19,63 +18,10 @@ use crate::{
     folder::Jobs,
     judge::judge,
     machine::Machine,
+    mailbox::{Lanes, Letter, Mailbox},
     run,
     trigger::{self, Triggers},
 };
-
-const STORAGE_RETRY: Duration = Duration::from_secs(2);
-
-pub struct Letter {
-    input: Input,
-    reply: oneshot::Sender<Result<Value>>,
-}
-
-/// The way in to the engine. The user's commands have a lane of their own, so no flood delays them.
-#[derive(Clone)]
-pub struct Mailbox {
-    commands: Sender<Letter>,
-    signals: Sender<Letter>,
-    pub changes: broadcast::Sender<Vec<Change>>,
-    /// Why the engine's own steps fail. It cannot be stored, as storing is what fails.
-    pub stuck: Arc<Mutex<Option<Problem>>>,
-}
-
-pub struct Lanes {
-    commands: Receiver<Letter>,
-    signals: Receiver<Letter>,
-}
-
-impl Mailbox {
-    pub fn new() -> (Self, Lanes) {
-        let ((commands, command_lane), (signals, signal_lane)) = (unbounded(), unbounded());
-        let mailbox = Self { commands, signals, changes: broadcast::Sender::new(256), stuck: Arc::default() };
-        (mailbox, Lanes { commands: command_lane, signals: signal_lane })
-    }
-
-    /// Sends at once, and resolves when the step is committed. Each sender waits for that before it sends
-    /// again, which bounds the lanes.
-    pub fn send(&self, input: Input) -> impl Future<Output = Result<Value>> + use<> {
-        let lane = if matches!(input, Input::Command(_)) { &self.commands } else { &self.signals };
-        let (reply, replied) = oneshot::channel();
-        let _ = lane.send(Letter { input, reply });
-        async {
-            let gone =
-                || Problem::new(ProblemCode::EngineUnavailable, "Drover is shutting down.", "Try again.");
-            replied.await.unwrap_or_else(|_| Err(gone()))
-        }
-    }
-
-    /// For a result that the engine is waiting for: sends it until it is committed or the engine is gone.
-    pub async fn insist(self, input: Input) {
-        while self
-            .send(input.clone())
-            .await
-            .is_err_and(|problem| problem.code != ProblemCode::EngineUnavailable)
-        {
-            tokio::time::sleep(STORAGE_RETRY).await;
-        }
-    }
-}
 
 pub struct Writer {
     engine: Engine,

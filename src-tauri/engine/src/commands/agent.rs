@@ -81,7 +81,7 @@ pub fn edit(
     claim_name(cx, &agent)?;
     let agent = set_fields(cx, agent, fields)?;
 
-    crate::provider::reconsider(cx)?;
+    crate::failover::reconsider(cx)?;
     for run in cx.db.unfinished_runs()?.into_iter().filter(|run| run.agent == agent.id) {
         cx.touch(run.task);
         if agent.archived {

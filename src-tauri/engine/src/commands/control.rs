@@ -12,7 +12,7 @@ use drover_store::{AgentRow, RunRow, TaskRow};
 use crate::{
     Result,
     context::Context,
-    find, gate, looping, notice, provider,
+    failover, find, gate, looping, notice, provider,
     run::{create, end},
     runtimes, wakeup,
 };
@@ -66,7 +66,7 @@ fn bring_forward(cx: &mut Context, run: RunRow) -> Result<i64> {
         return Ok(run.id);
     }
     runtimes::require_online(cx, run.runtime)?;
-    if provider::is_holding(&run) {
+    if failover::is_holding(&run) {
         provider::lift_for(cx, &cx.db.get(run.agent)?)?;
     }
     Ok(create::queue(cx, create::waived(run))?.id)

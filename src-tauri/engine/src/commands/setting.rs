@@ -39,7 +39,7 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
     }
     cx.db.set_setting(owner, key, value.as_deref())?;
     if matches!(key, SettingKey::MaxWindowPercent | SettingKey::UntilDone) {
-        crate::provider::reconsider(cx)?;
+        crate::failover::reconsider(cx)?;
     }
     cx.changes.insert(Change::Settings);
     Ok(())

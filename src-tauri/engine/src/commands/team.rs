@@ -7,7 +7,7 @@ use drover_rules::text;
 use drover_store::{Json, Seat, TeamRow};
 
 use super::{agent, task};
-use crate::{Result, context::Context, find, provider, run::end};
+use crate::{Result, context::Context, failover, find, run::end};
 
 fn set_name(cx: &Context, team: &mut TeamRow, typed: &str) -> Result<()> {
     team.name = text::name(bare_name(typed))?;
@@ -75,7 +75,7 @@ pub fn edit(cx: &mut Context, EditTeam { team, name, members }: EditTeam) -> Res
         runs.retain(|run| run.state.is_pending() && sits(&before, run.agent) && !sits(&team, run.agent));
         end::cancel_all(cx, runs, Canceller::LeftTeam)?;
     }
-    provider::reconsider(cx)?;
+    failover::reconsider(cx)?;
     cx.changes.insert(Change::Agents);
     Ok(team)
 }

@@ -8,7 +8,7 @@ use drover_rules::{failure, retry};
 use drover_store::{AgentRow, Ending, Json, RunRow, TaskRow};
 
 use super::create;
-use crate::{Result, context::Context, looping, provider};
+use crate::{Result, context::Context, failover, looping, provider};
 
 /// Whether Drover may give the task another run by itself.
 pub fn is_wanted(cx: &Context, task: &TaskRow) -> Result<bool> {
@@ -109,7 +109,7 @@ fn leave_provider(cx: &mut Context, run: &RunRow) -> Result<()> {
     let others = cx.view().stand_ins(&task, [run.agent].into_iter().chain(run.stands_in_for))?;
     let Some(other) = others.first() else { return Ok(()) };
     match again(cx, run, run.attempt, 0)? {
-        Some(next) => provider::hand_off(cx, next, other, "which needs fixing"),
+        Some(next) => failover::hand_off(cx, next, other, "which needs fixing"),
         None => Ok(()),
     }
 }

@@ -19,9 +19,9 @@ use tokio::{runtime::Handle, sync::oneshot};
 use crate::{
     Home, Result,
     machine::Machine,
+    mailbox::Mailbox,
     run::{errand, shell},
     skill, takeover,
-    writer::Mailbox,
 };
 
 /// The user's git, and the data folder's checkpoints.

@@ -30,7 +30,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use crate::{Result, machine::Machine, skill, writer::Mailbox};
+use crate::{Result, machine::Machine, mailbox::Mailbox, skill};
 
 #[cfg(windows)]
 pub const NO_CONSOLE: u32 = 0x0800_0000;

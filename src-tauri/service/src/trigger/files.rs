@@ -16,7 +16,7 @@ use tokio::{
 };
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{clock, writer::Mailbox};
+use crate::{clock, mailbox::Mailbox};
 
 const QUIET: Duration = Duration::from_secs(2);
 /// Files that never come to rest are reported after this long.

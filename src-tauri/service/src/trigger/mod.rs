@@ -11,7 +11,7 @@ use drover_protocol::{
 };
 use tokio::runtime::Handle;
 
-use crate::{Result, machine::Machine, run::shell, writer::Mailbox};
+use crate::{Result, machine::Machine, mailbox::Mailbox, run::shell};
 
 pub struct Triggers {
     mailbox: Mailbox,

@@ -20,7 +20,7 @@ use drover_engine::{Input, Webhook, digest};
 use drover_protocol::{Firing, FiringResult, Problem, ProblemCode, SkipReason, limits};
 use tokio::{net::TcpListener, task::JoinHandle};
 
-use crate::writer::Mailbox;
+use crate::mailbox::Mailbox;
 
 const MINUTE: Duration = Duration::from_secs(60);
 
