@@ -60,6 +60,11 @@ pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Sig
     count
 }
 
+/// Asks the processes that carry the marker to end.
+pub fn terminate(marker: &RunId) {
+    signal_all(std::slice::from_ref(marker), None, Some(Signal::Term));
+}
+
 /// Kills what is left of runs whose keeper is gone, and blocks until it is dead.
 pub fn sweep(runs: &[RunId]) {
     let started = Instant::now();

@@ -162,7 +162,7 @@ pub enum Effect {
         id: i64,
         job: Box<Job>,
     },
-    /// Ends a `Job::Shell`, or a job that is waiting for a remote.
+    /// Ends a `Job::Shell` or a `Job::Open`, or a job that is waiting for a remote.
     StopJob {
         id: i64,
     },

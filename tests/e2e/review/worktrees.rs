@@ -36,6 +36,25 @@ fn a_stop_ends_the_set_up_command() {
 }
 
 #[test]
+fn a_stop_ends_a_checkout_that_hangs_and_the_next_run_makes_the_worktree_anew() {
+    let project = Project::new("echo 'README.md filter=slow' > .gitattributes");
+    project.sh("git config filter.slow.smudge 'setsid sleep 301 >&- 2>&- & sleep 300'");
+    let task = project.add(&["--worktree"], &["run cp README.md copy"]);
+    for process in ["sleep 300", "sleep 301"] {
+        project.sandbox.wait_for_process(process);
+    }
+    project.drover("stop 1").ok();
+    wait_until("the filter to end", || {
+        project.sandbox.processes().iter().all(|process| !process.command.contains("sleep 30"))
+    });
+
+    project.sh("git config filter.slow.smudge cat");
+    project.drover("resume 1").ok();
+    completes(&project.sandbox, task);
+    assert_eq!(read(project.folder(task).join("copy")), "# A project\n");
+}
+
+#[test]
 fn a_retry_keeps_uncommitted_work_and_a_fresh_start_keeps_the_old_branch() {
     let project = Project::new("");
     let task = project.add(&["--worktree"], &["write draft 1", "fail 500 ECONNRESET"]);

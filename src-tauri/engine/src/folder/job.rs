@@ -56,11 +56,11 @@ pub(super) fn start(cx: &mut Context, row: JobRow) -> Result<()> {
     Ok(())
 }
 
-/// Ends the shell commands of a run. Their results still come.
-pub fn stop_shells(cx: &mut Context, task: drover_protocol::TaskId, run: i64) -> Result<()> {
-    let jobs = cx.db.jobs_of(Some(task))?.into_iter();
-    let shells = jobs.filter(|row| row.run == Some(run) && row.started && matches!(*row.job, Job::Shell(_)));
-    cx.effects.extend(shells.map(|row| Effect::StopJob { id: row.id }));
+/// Ends the jobs of a run that can start the user's own programs. Their results still come.
+pub fn stop_programs(cx: &mut Context, task: drover_protocol::TaskId, run: i64) -> Result<()> {
+    let jobs = cx.db.jobs_of(Some(task))?.into_iter().filter(|row| row.run == Some(run) && row.started);
+    let programs = jobs.filter(|row| matches!(*row.job, Job::Shell(_) | Job::Open { .. }));
+    cx.effects.extend(programs.map(|row| Effect::StopJob { id: row.id }));
     Ok(())
 }
 

@@ -19,12 +19,13 @@ pub fn stop(cx: &mut Context, run: RunRow, ending: Ending) -> Result<()> {
         return finish(cx, run, Some(ending));
     }
     if *run.stage == Stage::Preparing {
+        folder::job::stop_programs(cx, run.task, run.id)?;
         return folder::before::give_up(cx, run, ending);
     }
     let mut run = gate::wait::leave(cx, run, Some(&ending))?;
     match (run.ending.as_deref(), &ending) {
         (None, _) if *run.stage == Stage::Working => cx.effects.push(Effect::Stop { run: run.uuid.clone() }),
-        (None, _) => folder::job::stop_shells(cx, run.task, run.id)?,
+        (None, _) => folder::job::stop_programs(cx, run.task, run.id)?,
         // A cancellation replaces a failure, so that no retry follows it.
         (
             Some(Ending::Failed(_) | Ending::Cancelled(Canceller::Cap | Canceller::Counting)),

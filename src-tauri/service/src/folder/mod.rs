@@ -3,6 +3,7 @@
 pub mod inspect;
 mod job;
 pub mod look;
+mod open;
 mod publish;
 
 use std::collections::HashMap;
@@ -46,6 +47,12 @@ impl Files {
     }
 }
 
+fn job_env(machine: &Machine) -> Env {
+    let mut env = (*machine.env).clone();
+    env.insert(GIT_MARKER.to_owned(), machine.home.id());
+    env
+}
+
 /// The jobs under way.
 #[derive(Default)]
 pub struct Jobs {
@@ -69,11 +76,8 @@ impl Jobs {
                 let done = errand::stoppable(self.stoppable(id), work);
                 tasks.spawn(async move { done.await.0.map(Done::Published) })
             }
-            job => tasks.spawn_blocking(move || {
-                let mut env = (*machine.env).clone();
-                env.insert(GIT_MARKER.to_owned(), machine.home.id());
-                Files::new(&machine.home, &env).carry_out(job)
-            }),
+            job @ Job::Open { .. } => tasks.spawn(open::open(job, machine, self.stoppable(id))),
+            job => tasks.spawn_blocking(move || Files::new(&machine.home, &job_env(&machine)).carry_out(job)),
         };
         tasks.spawn(async move {
             let result = work.await.unwrap_or_else(|panic| Err(Problem::internal(panic)));
