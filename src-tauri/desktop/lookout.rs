@@ -5,7 +5,7 @@ use std::{error::Error, thread, time::Duration};
 use drover_protocol::{Change, GetInbox, GetStatus};
 use tauri::{AppHandle, Manager};
 
-use crate::{engine::Engine, notifications::Notifications, tray::Tray};
+use crate::{engine::Engine, notifications::Notifications, replies::Replies, tray::Tray};
 
 /// A busy run changes its task many times a second.
 const LOOK_GAP: Duration = Duration::from_millis(300);
@@ -13,11 +13,11 @@ const LOOK_GAP: Duration = Duration::from_millis(300);
 pub fn start(app: &AppHandle, mut notifications: Notifications) {
     let (app, client) = (app.clone(), app.state::<Engine>().client().clone());
     thread::spawn(move || {
-        let (watch, mut tray) = (client.watch(), Tray::new(&app));
+        let (watch, mut tray, mut replies) = (client.watch(), Tray::new(&app), Replies::default());
         loop {
             let mut look = || -> Result<(), Box<dyn Error>> {
                 let inbox = client.ask(GetInbox {})?;
-                notifications.update(&inbox);
+                notifications.update(&Vec::from_iter(inbox.iter().cloned().chain(replies.items())));
                 Ok(tray.update(&inbox, &client.ask(GetStatus {})?)?)
             };
             if let Err(error) = look() {
@@ -25,7 +25,13 @@ pub fn start(app: &AppHandle, mut notifications: Notifications) {
             }
             thread::sleep(LOOK_GAP);
             let is_output = |change: &Change| matches!(change, Change::Transcript { .. });
-            while !notifications.is_gathering() && watch.next(Duration::MAX).iter().all(is_output) {}
+            while !notifications.is_gathering() {
+                let changes = watch.next(Duration::MAX);
+                if !changes.iter().all(is_output) {
+                    replies.follow(&client, &changes);
+                    break;
+                }
+            }
         }
     });
 }

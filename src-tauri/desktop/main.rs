@@ -13,6 +13,7 @@ mod menu;
 mod notifications;
 mod page;
 mod quit;
+mod replies;
 mod tray;
 mod window;
 

@@ -7,7 +7,8 @@ use std::{
 };
 
 use drover_protocol::{
-    ActivityState, Cause, InboxItem, InboxKind, ListSettings, Problem, Scope, SettingKey, Time, display,
+    ActivityState, Cause, InboxItem, InboxKind, ListSettings, Problem, Scope, SettingKey, TaskKind, Time,
+    display,
 };
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
@@ -146,6 +147,7 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Cap => "has paused",
         InboxKind::Error => "failed",
         InboxKind::Stalled => "has stalled",
+        InboxKind::Review if task.kind == TaskKind::Chat => "has a reply",
         InboxKind::Review => "is ready for review",
         _ => "needs you",
     };

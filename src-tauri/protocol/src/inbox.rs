@@ -60,3 +60,18 @@ plain! {
         pub automation: Option<crate::Automation>,
     }
 }
+
+impl InboxItem {
+    /// `id` tells its cause from all others of that kind.
+    pub fn new(kind: InboxKind, id: impl std::fmt::Display, since: Time, message: String) -> Self {
+        let (task, gate, notice, project, automation) = Default::default();
+        Self { key: format!("{kind}:{id}"), kind, since, message, task, gate, notice, project, automation }
+    }
+
+    /// Its cause is the task's present activity.
+    pub fn about_task(kind: InboxKind, task: Task) -> Self {
+        let (since, message) = (task.activity.since, task.activity.message.clone());
+        let id = format!("{}:{}", task.id, since - Time::default());
+        Self { task: Some(task), ..Self::new(kind, id, since, message) }
+    }
+}

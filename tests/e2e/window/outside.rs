@@ -75,7 +75,9 @@ fn with_the_window_closed_a_gate_calls_the_user_back_to_its_dialog() {
 
     add(&sandbox, "Another", &[]);
     notifications.wait_for("T-2 is ready for review: Another");
-    assert_eq!(notifications.all().len(), 2, "none is for the task in view: {:?}", notifications.all());
+    sandbox.drover(["chat", "actor", "Hello"]).ok();
+    notifications.wait_for("T-3 has a reply: Hello");
+    assert_eq!(notifications.all().len(), 3, "none is for the task in view: {:?}", notifications.all());
 }
 
 #[test]

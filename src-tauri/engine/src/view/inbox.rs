@@ -1,4 +1,4 @@
-use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, PausedBy, Task, TaskId, Time};
+use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, PausedBy, TaskId};
 use drover_rules::{activity, automation::FAILURES_MAX};
 use drover_store::NoticeRow;
 
@@ -6,17 +6,6 @@ use super::View;
 use crate::Result;
 
 const REVIEWS_MAX: u32 = 200;
-
-fn item(kind: InboxKind, id: impl std::fmt::Display, since: Time, message: String) -> InboxItem {
-    let (task, gate, notice, project, automation) = Default::default();
-    InboxItem { key: format!("{kind}:{id}"), kind, since, message, task, gate, notice, project, automation }
-}
-
-fn about_task(kind: InboxKind, task: Task) -> InboxItem {
-    let (since, message) = (task.activity.since, task.activity.message.clone());
-    let id = format!("{}:{}", task.id, since - Time::default());
-    InboxItem { task: Some(task), ..item(kind, id, since, message) }
-}
 
 impl View<'_> {
     /// Whether a gate or a question that the work depends on has no answer yet.
@@ -34,7 +23,7 @@ impl View<'_> {
         let mut items = Vec::new();
         for gate in self.gates(None)? {
             let message = activity::gate_message(&gate.agent, &gate.action);
-            let base = item(InboxKind::Gate, &gate.id, gate.opened_at, message);
+            let base = InboxItem::new(InboxKind::Gate, &gate.id, gate.opened_at, message);
             items.push(InboxItem { task: task(gate.task)?, gate: Some(gate), ..base });
         }
         for row in self.db.notices()? {
@@ -42,15 +31,17 @@ impl View<'_> {
             let kind =
                 if notice.kind == NoticeKind::Notice { InboxKind::Notice } else { InboxKind::Question };
             let message = activity::question_message(&notice.agent, notice.kind, &notice.text);
-            let base = item(kind, notice.id, notice.at, message);
+            let base = InboxItem::new(kind, notice.id, notice.at, message);
             items.push(InboxItem { task: task(notice.task)?, notice: Some(notice), ..base });
         }
         for row in self.db.projects()?.into_iter().filter(|row| !row.repo_config.is_empty()) {
             let (id, since, project) = (row.id, row.repo_config_at, self.project(row)?);
             if project.trust_unanswered {
                 let message = project.trust_message();
-                items
-                    .push(InboxItem { project: Some(project), ..item(InboxKind::Trust, id, since, message) });
+                items.push(InboxItem {
+                    project: Some(project),
+                    ..InboxItem::new(InboxKind::Trust, id, since, message)
+                });
             }
         }
         for row in self.db.automations()? {
@@ -59,7 +50,7 @@ impl View<'_> {
                 (None, Some(fault)) => fault,
                 _ => continue,
             };
-            let base = item(
+            let base = InboxItem::new(
                 InboxKind::Automation,
                 format!("{}:{}", row.id, row.troubled_at.0),
                 row.troubled_at,
@@ -71,12 +62,14 @@ impl View<'_> {
             if activity::needs_user(&row.activity).is_some() {
                 // With no engine alive, nothing is stalled.
                 let task = self.task(row)?;
-                items.extend(activity::needs_user(&task.activity).map(|kind| about_task(kind, task)));
+                items.extend(
+                    activity::needs_user(&task.activity).map(|kind| InboxItem::about_task(kind, task)),
+                );
             }
         }
         items.sort_by_key(|item| (item.kind, item.since));
         for row in self.db.tasks_to_review(REVIEWS_MAX)? {
-            items.push(about_task(InboxKind::Review, self.task(row)?));
+            items.push(InboxItem::about_task(InboxKind::Review, self.task(row)?));
         }
         Ok(items)
     }
