@@ -26,6 +26,8 @@ test: style
 
 simulate: SEEDS = 0..10000
 simulate: MOVES = 400
+# Without these, the threads queue for SQLite's global locks.
+simulate: export LIBSQLITE3_FLAGS := -DSQLITE_DEFAULT_MEMSTATUS=0 -USQLITE_ENABLE_MEMORY_MANAGEMENT
 simulate:
 	DROVER_SEEDS=$(SEEDS) DROVER_MOVES=$(MOVES) cargo test --locked --profile simulation --package drover-engine-tests \
 		$(or $(FILTER),simulation::) -- --nocapture --test-threads 1

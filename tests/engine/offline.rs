@@ -167,3 +167,19 @@ fn a_check_goes_on_when_its_agents_runtime_is_turned_off() {
     rig.end_check(0);
     assert_eq!(rig.states(task), ["completed"]);
 }
+
+#[test]
+fn a_message_whose_run_expired_is_not_hidden_by_another_agents_success() {
+    let mut rig = Rig::new();
+    rig.set(SettingKey::ReconnectGraceMin, "1");
+    let task = rig.add("/a");
+    rig.answer(task);
+    rig.send(task, "@bob Review it");
+    rig.turn("codex", false);
+    rig.advance(MINUTE);
+    rig.complete(task);
+    assert_eq!((rig.doing(task).as_str(), rig.status(task)), ("error: queued_expired", TaskStatus::Todo));
+    rig.turn("codex", true);
+    rig.rerun(task, false);
+    assert!(rig.prompt(task).contains("Review it"));
+}

@@ -136,6 +136,19 @@ fn a_notice_stops_nothing_and_its_answer_goes_to_the_next_run() {
 }
 
 #[test]
+fn the_answer_to_a_notice_also_wakes_whom_it_mentions() {
+    let (mut rig, task) = at_work();
+    rig.ask_user(task, "Keep the old API?", false);
+    rig.complete(task);
+    answer(&mut rig, "Keep it, and @Bob documents it");
+    assert!(rig.prompt(task).contains("documents it"));
+    rig.complete(task);
+    assert!(rig.prompt(task).contains("documents it"));
+    let runs = Vec::from_iter(rig.runs(task).into_iter().skip(1).map(|run| (run.agent, run.trigger)));
+    assert_eq!(runs, [("ada".into(), Trigger::Message), ("bob".into(), Trigger::Mention)]);
+}
+
+#[test]
 fn a_notice_answered_during_a_gate_or_a_pause_is_not_left_behind() {
     for paused in [false, true] {
         let (mut rig, task) = at_work();

@@ -169,3 +169,26 @@ fn a_sleeping_task_that_is_taken_from_its_agent_is_no_longer_in_progress() {
     rig.edit(task, |fields| fields.assignee = Some(Assignee::Nobody));
     assert_eq!(rig.status(task), TaskStatus::Todo);
 }
+
+#[test]
+fn a_held_task_that_loses_its_last_wake_up_is_no_longer_in_progress() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.wake_me(task, json!({"in_minutes": 20})).unwrap();
+    rig.try_to(task, PUSH);
+    rig.approve(task);
+    rig.complete(task);
+    rig.call(RemoveWakeup { wakeup: rig.ask(ListWakeups { task: Some(task) })[0].id });
+    assert_eq!(rig.doing(task), "error: approved_action_unknown");
+    assert_eq!(rig.status(task), TaskStatus::InReview);
+}
+
+#[test]
+fn a_task_with_an_empty_team_that_loses_its_last_wake_up_is_no_longer_in_progress() {
+    let mut rig = Rig::new();
+    let task = rig.add_for_pair(&[]);
+    asleep(&mut rig, task, json!({"in_minutes": 20}));
+    rig.call(EditTeam { team: "pair".into(), name: None, members: Some(Vec::new()) });
+    rig.call(RemoveWakeup { wakeup: rig.ask(ListWakeups { task: Some(task) })[0].id });
+    assert_eq!((rig.doing(task).as_str(), rig.status(task)), ("paused: no_participants", TaskStatus::Todo));
+}

@@ -86,17 +86,24 @@ pub fn enforce(cx: &mut Context, runs: &[(RunRow, TaskRow)]) -> Result<bool> {
             changed |= pause_before(cx, run, task)?;
         }
     }
+    let settings_changed = cx.changes.contains(&Change::Settings) || cx.changes.contains(&Change::Everything);
     for task in cx.db.capped_tasks()? {
         // With its run dropped, nothing would go on at midnight.
         let holds_a_run = runs.iter().any(|(run, _)| run.task == task.id);
         if task.hold == Some(Hold::DailySpendCap) && !(day_is_spent && holds_a_run) {
             create::release(cx, task.id)?;
             changed = true;
-        } else if cx.changes.contains(&Change::Settings) || cx.changes.contains(&Change::Everything) {
+        } else if settings_changed || names_another_midnight(cx, &task)? {
             cx.touch(task.id);
         }
     }
     Ok(changed)
+}
+
+/// A clock that has been set back or forward can lead from one spent day to another.
+fn names_another_midnight(cx: &Context, task: &TaskRow) -> Result<bool> {
+    let Some(named) = task.activity.resume_at else { return Ok(false) };
+    Ok(named != cx.view().today()?.end)
 }
 
 /// The time until a cap next needs a look at this run.

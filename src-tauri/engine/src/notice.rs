@@ -5,7 +5,7 @@ use drover_protocol::{
 };
 use drover_store::{NoticeRow, PostRow, RunRow, TaskRow};
 
-use crate::{Result, context::Context, find, run::create, thread};
+use crate::{Result, context::Context, find, looping, run::create, thread, view::mentioned};
 
 /// Returns false if the task has too many notices already. A new blocking question replaces the one before.
 pub fn ask(cx: &mut Context, run: &RunRow, kind: NoticeKind, text: String) -> Result<bool> {
@@ -54,9 +54,16 @@ pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> 
     let working =
         cx.db.unfinished_runs_of(task.id)?.iter().any(|run| run.state.is_started() && run.ending.is_none());
     let follows = working && cx.db.blocking_notice(task.id)?.is_none();
-    let agent = cx.view().lead(&task)?;
-    if let Some(agent) = agent.as_ref().filter(|_| free || follows) {
-        create::ensure_pending(cx, task.id, agent.id, Trigger::Message)?;
+    let named = mentioned(&text, &cx.view().agents_in_use()?);
+    if free || follows {
+        match cx.view().lead(&task)? {
+            Some(lead) => create::ensure_pending(cx, task.id, lead.id, Trigger::Message)?,
+            None if named.is_empty() => looping::pause_if_team(cx, &task)?,
+            None => {}
+        }
+        for agent in named {
+            create::ensure_pending(cx, task.id, agent.id, Trigger::Mention)?;
+        }
     }
     thread::by_user(cx, task.id, None, text)
 }

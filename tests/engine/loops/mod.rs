@@ -27,7 +27,7 @@ impl Rig {
     }
 
     /// A task for the team `pair`: `ada`, who leads, and `bob`.
-    fn add_for_pair(&mut self, settings: &[(SettingKey, &str)]) -> TaskId {
+    pub fn add_for_pair(&mut self, settings: &[(SettingKey, &str)]) -> TaskId {
         self.call(AddTeam { name: "pair".into(), members: members(&["ada", "bob"]) });
         self.add_for("pair", settings)
     }

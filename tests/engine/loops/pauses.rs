@@ -80,6 +80,23 @@ fn daily_spend_cap_promises_no_midnight_to_a_task_whose_run_was_dropped() {
 }
 
 #[test]
+fn daily_spend_cap_names_the_next_midnight_if_the_new_day_is_spent_too() {
+    let mut rig = Rig::new();
+    let [tomorrows, todays] = [0, -24 * HOUR].map(|jump| {
+        rig.sleep(jump);
+        let task = rig.add_scratch();
+        rig.spend(task, 5.0);
+        task
+    });
+    rig.complete(tomorrows);
+    rig.set(DailySpendUsd, "5");
+    rig.wind_down();
+    let midnight = rig.activity(todays).resume_at.unwrap();
+    rig.advance(midnight - rig.now);
+    assert_eq!(rig.activity(todays).resume_at, Some(midnight + 24 * HOUR));
+}
+
+#[test]
 fn iteration_cap() {
     let mut rig = Rig::new();
     let task = rig.add_loop(&[]);
@@ -170,6 +187,17 @@ fn no_participants() {
     rig.call(seat(&["bob"]));
     rig.assert_resumes(task);
     assert_eq!(rig.process(task).agent, "bob");
+}
+
+#[test]
+fn no_participants_also_stops_the_answer_to_a_notice() {
+    let mut rig = Rig::new();
+    let task = rig.add_for_pair(&[(AuditByAgent, "off")]);
+    rig.ask_user(task, "Keep the old API?", false);
+    rig.end_with(task, claim());
+    rig.call(EditTeam { team: "pair".into(), name: None, members: Some(Vec::new()) });
+    rig.call(AnswerNotice { notice: rig.notices()[0].id, text: "Drop it".into() });
+    assert_eq!(rig.doing(task), "paused: no_participants");
 }
 
 #[test]

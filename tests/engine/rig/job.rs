@@ -29,10 +29,9 @@ pub(super) fn is_terminal(job: &Job) -> bool {
     matches!(job, Job::Takeover { .. })
 }
 
-/// With the project's own folder, which a merge changes.
-fn folders_of(job: &Job) -> impl Iterator<Item = &Path> {
-    let project = if let Job::Merge { site, .. } = job { site.worktree.as_ref() } else { None };
-    folder_of(job).into_iter().chain(project.map(|branch| branch.project.as_path()))
+/// The project's own folder, if the job changes that too.
+fn project_of(job: &Job) -> Option<&Path> {
+    if let Job::Merge { site, .. } = job { Some(&site.worktree.as_ref()?.project) } else { None }
 }
 
 /// Such as `open` or `checkpoint`.
@@ -47,7 +46,9 @@ impl Rig {
         let last_folder = |(_, task)| self.launched.iter().rfind(|process| process.task == task);
         let terminals = self.terminals().filter_map(last_folder);
         let processes = writers.chain(terminals).map(|process| process.launch.folder.as_path());
-        for other in processes.chain(self.jobs.values().flat_map(folders_of)) {
+        for other in
+            processes.chain(self.jobs.values().flat_map(|job| [folder_of(job), project_of(job)]).flatten())
+        {
             assert!(
                 !other.starts_with(folder) && !folder.starts_with(other),
                 "{folder:?} is taken: {other:?}"
@@ -56,7 +57,13 @@ impl Rig {
     }
 
     pub(super) fn start_job(&mut self, id: i64, job: Job) {
-        folders_of(&job).for_each(|folder| self.assert_free(folder));
+        folder_of(&job).inspect(|folder| self.assert_free(folder));
+        // It goes by its stored path, which may have become a link since.
+        if let Some(project) = project_of(&job) {
+            self.assert_free(
+                &drover_engine::World::real_folder(&self.world, project).unwrap_or(project.into()),
+            );
+        }
         self.jobs_started.push(job.clone());
         assert!(self.jobs.insert(id, job).is_none(), "a job is started twice");
     }

@@ -133,10 +133,18 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
     settle(cx, &run)
 }
 
+/// A run that failed in the queue while another worked. That one's success must not hide the message left waiting.
+fn failed_with_a_message(cx: &Context, task: &TaskRow) -> Result<Option<RunRow>> {
+    let Some(last) = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()? else { return Ok(None) };
+    Ok((last.state == RunState::Failed && cx.db.has_waiting_messages(task.id)?).then_some(last))
+}
+
 /// Moves the task on the board if nothing follows its run.
 pub fn settle(cx: &mut Context, run: &RunRow) -> Result<()> {
     let task: TaskRow = cx.db.get(run.task)?;
     let at_rest = cx.db.unfinished_runs_of(run.task)?.is_empty();
+    let stranded = if at_rest && run.ending.is_none() { failed_with_a_message(cx, &task)? } else { None };
+    let run = stranded.as_ref().unwrap_or(run);
     let sleeps = run.ending.is_none() && wakeup::is_set(cx, run.task)?;
     let waits = sleeps || cx.view().waits_for_user(run.task)?;
     let blocked = cx.db.blocking_notice(run.task)?.is_some_and(|notice| notice.kind == NoticeKind::Blocked);

@@ -99,14 +99,13 @@ pub fn remove(cx: &mut Context, RemoveWakeup { wakeup: id }: RemoveWakeup) -> Re
     cx.log(task.id, HistoryKind::Wakeup, None, format!("You removed the wake-up {}.", shown.words))?;
     // What would have followed the last run, had it not been for the wait.
     let last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
-    let was_all = !is_set(cx, task.id)?
-        && cx.db.unfinished_runs_of(task.id)?.is_empty()
-        && follow::is_wanted(cx, &task)?;
+    let was_all = !is_set(cx, task.id)? && cx.db.unfinished_runs_of(task.id)?.is_empty();
     if let Some(last) = last.filter(|run| was_all && run.state == RunState::Completed) {
-        match cx.settings(&task)?.is_loop() && !task.tally.passed {
-            true => looping::next_turn(cx, task.id)?,
-            false if task.status == drover_protocol::TaskStatus::InProgress => end::settle(cx, &last)?,
-            false => {}
+        if cx.settings(&task)?.is_loop() && !task.tally.passed && follow::is_wanted(cx, &task)? {
+            looping::next_turn(cx, task.id)?;
+        }
+        if task.status == drover_protocol::TaskStatus::InProgress {
+            end::settle(cx, &last)?;
         }
     }
     Ok(shown)

@@ -10,7 +10,13 @@ use drover_protocol::{
 use drover_rules::{evidence, wakeup};
 use drover_store::{AgentRow, PostRow, RunRow, TaskRow, WakeupRow};
 
-use crate::{Effect, Result, context::Context, folder::choose, gate, run::create};
+use crate::{
+    Effect, Result,
+    context::Context,
+    folder::choose,
+    gate,
+    run::{create, end},
+};
 
 fn is_free(cx: &Context, task: &TaskRow) -> Result<bool> {
     Ok(task.hold.is_none()
@@ -162,14 +168,17 @@ fn expire(cx: &mut Context, row: &WakeupRow, why: &str) -> Result<()> {
     let message = format!("The wake-up {} has expired. {why}", wakeup::words(&row.condition));
     tell(cx, row, message.clone())?;
     cx.log(row.task, HistoryKind::Wakeup, None, message)?;
-    if !super::is_set(cx, row.task)? && is_free(cx, &cx.db.get(row.task)?)? {
+    if super::is_set(cx, row.task)? || cx.view().waits_for_user(row.task)? {
+        return Ok(());
+    }
+    if is_free(cx, &cx.db.get(row.task)?)? {
         cx.update_task(row.task, |task| {
             task.hold = Some(Hold::WakeupExpired);
             task.status =
                 if task.status == TaskStatus::InProgress { TaskStatus::Blocked } else { task.status };
         })?;
     }
-    Ok(())
+    end::leave_progress(cx, row.task)
 }
 
 /// The time until each live wake-up next needs a look.
