@@ -7,8 +7,11 @@ export type Token = { text: string; scope?: string };
 /** Some grammars take quadratic time, so more than this stays plain. */
 const HIGHLIGHT_CHARS = 20_000;
 
-const lowlight = createLowlight(common);
-type Node = ReturnType<typeof lowlight.highlight>["children"][number];
+type Lowlight = ReturnType<typeof createLowlight>;
+type Node = ReturnType<Lowlight["highlight"]>["children"][number];
+
+/** Made on first use, as building every grammar would hold up the launch. */
+let lowlight: Lowlight | undefined;
 
 /** Each line's tokens. The old and the new text are read apart, as only each by itself is a program. */
 export function highlight(path: string, lines: DiffLine[]): Token[][] {
@@ -36,6 +39,7 @@ function tokenize(language: string, source: string): Token[][] {
     const own = /hljs-([\w-]+)/.exec(String(node.properties.className))?.[1];
     for (const child of node.children) walk(child, own ?? scope);
   };
+  lowlight ??= createLowlight(common);
   if (source.length > HIGHLIGHT_CHARS || !lowlight.registered(language)) add(source);
   else for (const node of lowlight.highlight(language, source).children) walk(node);
   return lines;
