@@ -9,6 +9,7 @@ mod large;
 mod launch;
 mod package;
 mod screen;
+mod scroll;
 mod start;
 mod support;
 mod turn;
@@ -19,7 +20,7 @@ use support::report::{self, Row};
 
 type Measure = fn() -> Vec<Row>;
 
-const MEASURES: [(&str, Measure); 9] = [
+const MEASURES: [(&str, Measure); 10] = [
     ("start", start::measure),
     ("turn", turn::measure),
     ("screen", screen::measure),
@@ -27,6 +28,7 @@ const MEASURES: [(&str, Measure); 9] = [
     ("launch", launch::measure),
     ("idle", idle::measure),
     ("large", large::measure),
+    ("scroll", scroll::measure),
     ("checkpoint", checkpoint::measure),
     ("package", package::measure),
 ];
