@@ -21,6 +21,7 @@ mod rig;
 mod sessions;
 mod simulation;
 mod status;
+mod teams;
 mod timeline;
 mod tools;
 mod tour;

@@ -136,3 +136,15 @@ fn a_waiting_message_survives_giving_the_task_away_and_back() {
     rig.complete(task);
     assert!(rig.prompt(task).contains("Use tabs"));
 }
+
+#[test]
+fn a_message_on_its_way_to_one_agent_is_not_recapped_to_another() {
+    let mut rig = Rig::new();
+    let task = rig.add_scratch();
+    rig.complete(task);
+    rig.send(task, "Use tabs");
+    rig.edit(task, |fields| fields.assignee = agent("bob"));
+    rig.call(StartTask { task, fresh: true });
+    let told = rig.processes.iter().map(|it| (it.agent.as_str(), it.launch.prompt.contains("Use tabs")));
+    assert_eq!(Vec::from_iter(told), [("ada", true), ("bob", false)]);
+}

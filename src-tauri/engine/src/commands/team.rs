@@ -82,7 +82,8 @@ pub fn edit(cx: &mut Context, EditTeam { team, name, members }: EditTeam) -> Res
 
 pub fn remove(cx: &mut Context, RemoveTeam { team }: RemoveTeam) -> Result<TeamRow> {
     let team = find::team(cx.db, &team)?;
-    for row in cx.db.tasks_of_team(team.id)?.into_iter().filter(|task| !task.status.is_closed()) {
+    // Closed ones too, which would be stuck with no members if they were reopened.
+    for row in cx.db.tasks_of_team(team.id)? {
         let fields = TaskFields { assignee: Some(Assignee::Nobody), ..TaskFields::default() };
         task::edit(cx, EditTask { task: row.id, fields })?;
     }

@@ -35,6 +35,8 @@ pub fn completed(cx: &mut Context, run: &RunRow) -> Result<()> {
         _ if wakeup::is_set(cx, task.id)? => Ok(()),
         Some(why) => decline::by_agent(cx, run, &task, why),
         None if is_loop => next_turn(cx, task.id),
+        // The member that it was for has left the team.
+        None if task.team.is_some() && cx.db.has_waiting_messages(task.id)? => next_turn(cx, task.id),
         None => Ok(()),
     }
 }

@@ -108,7 +108,7 @@ fn recap(
         let heard_in_mid_run = post.timing == Some(Timing::Now) && post.recipient == Some(run.agent);
         let known = earlier.is_some() && (post.agent == Some(run.agent) || heard_in_mid_run);
         // It is for another agent's run, or for a later one.
-        let still_to_come = post.delivery == Some(Delivery::Waiting);
+        let still_to_come = matches!(post.delivery, Some(Delivery::Waiting | Delivery::Sending));
         if !known && !still_to_come && carried.iter().all(|message| message.id != post.id) {
             let who = match (post.agent, post.author) {
                 (Some(agent), _) => cx.db.get::<AgentRow>(agent)?.name,

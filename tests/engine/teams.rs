@@ -1,0 +1,24 @@
+//! Tasks whose team changes under them.
+
+use crate::rig::*;
+
+#[test]
+fn a_closed_task_does_not_keep_a_team_that_is_removed() {
+    let mut rig = Rig::new();
+    let task = rig.add_for_pair(&[]);
+    rig.move_to(task, TaskStatus::Done);
+    rig.wind_down();
+    rig.call(RemoveTeam { team: "pair".into() });
+    assert_eq!((rig.task(task).assignee, rig.status(task)), (None, TaskStatus::Done));
+}
+
+#[test]
+fn an_asks_message_passes_to_another_member_when_its_own_leaves() {
+    let mut rig = Rig::new();
+    let task = rig.add_for_pair(&[(SettingKey::ReadOnly, "on")]);
+    rig.answer(task);
+    rig.send(task, "@bob And the tests?");
+    rig.call(EditTeam { team: "pair".into(), name: None, members: Some(members(&["ada"])) });
+    rig.complete(task);
+    assert!(rig.prompt(task).contains("And the tests?"));
+}
