@@ -54,7 +54,8 @@ $(TARGET)/pueue/bin/pueued:
 	else cargo install --locked --root $(TARGET)/pueue pueue@^4; fi
 
 lint: style
-	cargo clippy $(CARGO_FLAGS) --all-targets --test install $(EMPTY_APP) -- -D warnings
+	cargo clippy $(CARGO_FLAGS) --all-targets $(EMPTY_APP) -- -D warnings
+	cargo clippy $(CARGO_FLAGS) --test install $(EMPTY_APP) -- -D warnings
 	cargo check --locked --no-default-features
 
 style: test-tools

@@ -13,7 +13,7 @@ use crate::support::{
 
 const EVENTS: u32 = 200_000;
 const TASKS: u32 = 5_000;
-const SWEEPS: usize = 12;
+const SWEEPS: usize = 30;
 const FRAMES: usize = 300;
 /// At 60 frames a second, about three screenfuls a second.
 const STEP_PX: i32 = 40;
@@ -69,7 +69,7 @@ fn scroll(sandbox: &Sandbox, window: &Window, row: &str, step: i32, names: [&'st
     eprintln!("  {memory:.0?} MB");
     // The first third warms the page up. Garbage comes and goes, so each third counts at its lowest.
     let [before, after] = [1, 2].map(|third| percentile(&memory[third * SWEEPS / 3..][..SWEEPS / 3], 1));
-    let slow = percentile(&gaps, 95);
+    let (slow, peak) = (percentile(&gaps, 95), percentile(&memory, 100));
     [
         Row {
             measure: names[0],
@@ -81,7 +81,7 @@ fn scroll(sandbox: &Sandbox, window: &Window, row: &str, step: i32, names: [&'st
         Row {
             measure: names[1],
             target: format!("≤ {TARGET_GROWTH} × the third before"),
-            measured: format!("{after:.0} MB, {:.2} ×, at most {nodes} elements", after / before),
+            measured: format!("{after:.0} MB, {:.2} × (peak {peak:.0} MB, {nodes} elements)", after / before),
             baseline: format!("{before:.0} MB"),
             met: after <= TARGET_GROWTH * before,
         },
