@@ -148,3 +148,14 @@ fn a_message_on_its_way_to_one_agent_is_not_recapped_to_another() {
     let told = rig.processes.iter().map(|it| (it.agent.as_str(), it.launch.prompt.contains("Use tabs")));
     assert_eq!(Vec::from_iter(told), [("ada", true), ("bob", false)]);
 }
+
+#[test]
+fn a_message_for_an_agent_that_is_archived_meanwhile_goes_to_the_assignee() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.answer(task);
+    rig.send(task, "@bob Use tabs");
+    rig.call(EditAgent { agent: "bob".into(), archived: Some(true), ..EditAgent::default() });
+    rig.complete(task);
+    assert!(rig.prompt(task).contains("Use tabs"));
+}

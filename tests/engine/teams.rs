@@ -22,3 +22,16 @@ fn an_asks_message_passes_to_another_member_when_its_own_leaves() {
     rig.complete(task);
     assert!(rig.prompt(task).contains("And the tests?"));
 }
+
+#[test]
+fn a_task_that_is_given_to_an_empty_team_is_no_longer_in_progress() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.ask_user(task, "Which one?", true);
+    rig.complete(task);
+    rig.call(EditAgent { agent: "ada".into(), archived: Some(true), ..EditAgent::default() });
+    rig.send(task, "The first");
+    rig.call(AddTeam { name: "crew".into(), members: Vec::new() });
+    rig.edit(task, |fields| fields.assignee = agent("crew"));
+    assert_eq!((rig.doing(task).as_str(), rig.status(task)), ("paused: no_participants", TaskStatus::Todo));
+}

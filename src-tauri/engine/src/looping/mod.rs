@@ -5,14 +5,14 @@ pub mod check;
 pub mod decline;
 pub mod verify;
 
-use drover_protocol::{HistoryKind, Hold, TaskId, Trigger, tally::Look};
+use drover_protocol::{Canceller, HistoryKind, Hold, TaskId, Trigger, tally::Look};
 use drover_rules::turn;
-use drover_store::{AgentRow, Json, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Ending, Json, RunRow, RuntimeRow, TaskRow};
 
 use crate::{
     Result,
     context::Context,
-    run::{create, follow},
+    run::{create, end, follow},
     view::mentioned,
     wakeup,
 };
@@ -35,9 +35,21 @@ pub fn completed(cx: &mut Context, run: &RunRow) -> Result<()> {
         _ if wakeup::is_set(cx, task.id)? => Ok(()),
         Some(why) => decline::by_agent(cx, run, &task, why),
         None if is_loop => next_turn(cx, task.id),
-        // The member that it was for has left the team.
-        None if task.team.is_some() && cx.db.has_waiting_messages(task.id)? => next_turn(cx, task.id),
-        None => Ok(()),
+        None => pass_messages_on(cx, &task),
+    }
+}
+
+/// While another agent worked, the one that they were for was archived or left the team.
+fn pass_messages_on(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    let last = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?.and_then(|run| run.ending);
+    let left =
+        matches!(last.as_deref(), Some(Ending::Cancelled(Canceller::AgentArchived | Canceller::LeftTeam)));
+    if !left || !cx.db.has_waiting_messages(task.id)? {
+        return Ok(());
+    }
+    match cx.view().lead(task)? {
+        Some(lead) => create::add(cx, create::draft(cx, task.id, &lead, Trigger::Message)).map(drop),
+        None => pause_if_team(cx, task),
     }
 }
 
@@ -83,10 +95,12 @@ pub fn next_turn(cx: &mut Context, task: TaskId) -> Result<()> {
 
 /// For a task that has nobody to run.
 pub fn pause_if_team(cx: &mut Context, task: &TaskRow) -> Result<()> {
-    if task.team.is_some() {
-        cx.update_task(task.id, |task| {
-            task.hold = task.hold.filter(|hold| *hold == Hold::Paused).or(Some(Hold::NoParticipants))
-        })?;
+    if task.team.is_none() {
+        return Ok(());
     }
-    Ok(())
+    cx.update_task(task.id, |task| {
+        task.hold = task.hold.filter(|hold| *hold == Hold::Paused).or(Some(Hold::NoParticipants))
+    })?;
+    let waits = cx.view().waits_for_user(task.id)? || wakeup::is_set(cx, task.id)?;
+    if waits { Ok(()) } else { end::leave_progress(cx, task.id) }
 }
