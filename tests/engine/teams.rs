@@ -35,3 +35,16 @@ fn a_task_that_is_given_to_an_empty_team_is_no_longer_in_progress() {
     rig.edit(task, |fields| fields.assignee = agent("crew"));
     assert_eq!((rig.doing(task).as_str(), rig.status(task)), ("paused: no_participants", TaskStatus::Todo));
 }
+
+#[test]
+fn a_late_answer_to_a_gate_pauses_a_team_that_has_nobody_left() {
+    let mut rig = Rig::new();
+    let task = rig.add_for_pair(&[]);
+    rig.try_to(task, PUSH);
+    rig.park();
+    for agent in ["ada", "bob"] {
+        rig.call(EditAgent { agent: agent.into(), archived: Some(true), ..EditAgent::default() });
+    }
+    rig.deny(task, "");
+    assert_eq!((rig.doing(task).as_str(), rig.status(task)), ("paused: no_participants", TaskStatus::Todo));
+}

@@ -7,7 +7,7 @@ use drover_rules::{gate, text};
 use drover_store::{AgentRow, GateRow, RunRow, TaskRow};
 
 use super::execution;
-use crate::{Result, commands::rule, context::Context, find, run::create, thread};
+use crate::{Result, commands::rule, context::Context, find, looping, run::create, thread};
 
 fn waiting(cx: &Context, typed: &str) -> Result<GateRow> {
     let gate = find::gate(cx.db, typed)?;
@@ -77,5 +77,8 @@ fn resume(cx: &mut Context, gate: &GateRow, answer: String) -> Result<()> {
     let asker: AgentRow = cx.db.get(cx.db.get::<RunRow>(gate.run)?.agent)?;
     let agent = if asker.archived { cx.view().lead(&cx.db.get(gate.task)?)? } else { Some(asker) };
     thread::by_user(cx, gate.task, agent.as_ref(), answer)?;
-    agent.map_or(Ok(()), |agent| create::ensure_pending(cx, gate.task, agent.id, Trigger::Message))
+    match agent {
+        Some(agent) => create::ensure_pending(cx, gate.task, agent.id, Trigger::Message),
+        None => looping::pause_if_team(cx, &cx.db.get(gate.task)?),
+    }
 }
