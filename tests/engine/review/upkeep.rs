@@ -105,3 +105,15 @@ fn checkpoints_are_measured_after_work_and_never_while_idle() {
     (0..50).for_each(|_| rig.advance(HOUR));
     assert_eq!(Vec::from_iter(rig.jobs_started.iter().map(kind_of)), ["checkpoint", "checkpoint", "trim"]);
 }
+
+#[test]
+fn reopening_calls_off_the_removal_of_a_folder_that_was_discarded_meanwhile() {
+    let mut rig = Rig::new();
+    let task = rig.add_scratch();
+    rig.complete(task);
+    rig.move_to(task, TaskStatus::Done);
+    rig.call(DiscardTask { task });
+    rig.call(StartTask { task, fresh: true });
+    rig.call(CleanUp {});
+    assert!(rig.jobs_started.iter().all(|job| kind_of(job) != "remove"));
+}

@@ -43,9 +43,8 @@ impl Rig {
     /// No process and no job may be at work in `folder`, nor around or inside it.
     pub(super) fn assert_free(&self, folder: &Path) {
         let writers = self.processes.iter().filter(|process| !process.only_reads());
-        let last_folder = |(_, task)| self.launched.iter().rfind(|process| process.task == task);
-        let terminals = self.terminals().filter_map(last_folder);
-        let processes = writers.chain(terminals).map(|process| process.launch.folder.as_path());
+        let terminals = self.terminals().map(|(job, _)| &self.terminal_folders[&job]);
+        let processes = writers.map(|process| &process.launch.folder).chain(terminals).map(PathBuf::as_path);
         for other in
             processes.chain(self.jobs.values().flat_map(|job| [folder_of(job), project_of(job)]).flatten())
         {

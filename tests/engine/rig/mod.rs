@@ -82,6 +82,8 @@ pub struct Rig {
     /// The job that the last command waits for, and the replies that jobs have given.
     asked: Option<i64>,
     pub replies: BTreeMap<i64, Result<Value, Problem>>,
+    /// Where each takeover's terminal was opened, by job.
+    terminal_folders: BTreeMap<i64, PathBuf>,
     /// The kinds of the commands that the engine has taken, such as `AddTask`.
     pub commands_taken: BTreeSet<String>,
     /// The paths of the attachments on the pretend disk.
@@ -128,6 +130,7 @@ impl Rig {
             jobs_told_to_stop: BTreeSet::new(),
             asked: None,
             replies: BTreeMap::new(),
+            terminal_folders: BTreeMap::new(),
             commands_taken: BTreeSet::new(),
             attachments: BTreeSet::new(),
             changes: BTreeSet::new(),
@@ -219,7 +222,11 @@ impl Rig {
             Effect::Job { id, job } => self.start_job(id, *job),
             Effect::StopJob { id } => self.jobs_told_to_stop.extend([id]),
             Effect::ReplyLater { job } => self.asked = Some(job),
-            Effect::Reply { job, reply } => self.replies.extend([(job, reply)]),
+            Effect::Reply { job, reply } => {
+                let opened = reply.clone().ok().and_then(|reply| serde_json::from_value(reply).ok());
+                self.terminal_folders.extend(opened.map(|Interactive { folder, .. }| (job, folder.into())));
+                self.replies.insert(job, reply);
+            }
             Effect::Look { run, .. } => self.looks.push(run),
             Effect::Try { wakeup, .. } => self.tries.push(wakeup),
             Effect::Listen(listening) => self.listening = listening,

@@ -19,25 +19,23 @@ pub fn tend(cx: &mut Context) -> Result<()> {
 }
 
 fn plan_removals(cx: &Context, task: TaskId) -> Result<()> {
-    let folders = cx.db.made_folders(task)?;
-    if folders.is_empty() {
+    let (folders, jobs) = (cx.db.made_folders(task)?, cx.db.jobs_of(Some(task))?);
+    if folders.is_empty() && jobs.is_empty() {
         return Ok(());
     }
-    let (task, jobs): (TaskRow, _) = (cx.db.get(task)?, cx.db.jobs_of(Some(task))?);
+    let task: TaskRow = cx.db.get(task)?;
     let over = (task.deleted || task.status.is_closed()) && cx.db.unfinished_runs_of(task.id)?.is_empty();
+    for row in jobs.iter().filter(|row| !over && !row.started && matches!(*row.job, Job::Remove { .. })) {
+        cx.db.remove_job(row.id)?;
+    }
     for folder in folders {
-        let own = jobs.iter().find(|row| row.folder == Some(folder.id));
-        match (over, own) {
-            (true, None) if folder.state != FolderState::Kept => {
+        let has_job = jobs.iter().any(|row| row.folder == Some(folder.id));
+        match (over, folder.state == FolderState::Kept) {
+            (true, false) if !has_job => {
                 let delay = review::removal_delay(folder.kind);
                 remove(cx, &folder, if delay == 0 { Time(0) } else { cx.now + delay })?;
             }
-            (false, Some(row)) if !row.started && matches!(*row.job, Job::Remove { .. }) => {
-                cx.db.remove_job(row.id)?
-            }
-            (false, _) if folder.state == FolderState::Kept => {
-                cx.db.save(&FolderRow { state: FolderState::Ready, note: None, ..folder })?;
-            }
+            (false, true) => cx.db.save(&FolderRow { state: FolderState::Ready, note: None, ..folder })?,
             _ => {}
         }
     }
