@@ -136,7 +136,8 @@ pub fn finish(cx: &mut Context, run: RunRow, mut ending: Option<Ending>) -> Resu
 /// A run that failed in the queue while another worked. That one's success must not hide the message left waiting.
 fn failed_with_a_message(cx: &Context, task: &TaskRow) -> Result<Option<RunRow>> {
     let Some(last) = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()? else { return Ok(None) };
-    Ok((last.state == RunState::Failed && cx.db.has_waiting_messages(task.id)?).then_some(last))
+    let in_the_queue = last.state == RunState::Failed && last.started_at.is_none() && !last.audit;
+    Ok((in_the_queue && cx.db.has_waiting_messages(task.id)?).then_some(last))
 }
 
 /// Moves the task on the board if nothing follows its run.
