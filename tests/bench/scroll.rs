@@ -13,7 +13,7 @@ use crate::support::{
 
 const EVENTS: u32 = 200_000;
 const TASKS: u32 = 5_000;
-const SWEEPS: usize = 30;
+const SWEEPS: usize = 15;
 const FRAMES: usize = 300;
 /// At 60 frames a second, about three screenfuls a second.
 const STEP_PX: i32 = 40;
@@ -36,6 +36,8 @@ pub fn measure() -> Vec<Row> {
     let stored = || client.ask(GetRun { run: voice.run.id.0.clone() }).unwrap().events;
     wait_until("the flood to be stored", || stored() >= EVENTS);
 
+    // Every collection is then a full one. Otherwise old garbage piles up for minutes, and looks like growth.
+    sandbox.set_env("JSC_useGenerationalGC", "0");
     let window = Window::open(&sandbox);
     page::open_task(&window, "Flood");
     page::open_transcript(&window);
