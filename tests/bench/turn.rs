@@ -99,5 +99,9 @@ fn launch(sandbox: &Sandbox, repo: &Path) -> Launch {
         read_only: false,
         resume: None,
         trust_repo_config: false,
+        project: None,
+        slash_command: None,
+        paid_overage: false,
+        waived_guards: Vec::new(),
     }
 }

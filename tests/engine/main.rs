@@ -3,6 +3,7 @@
 mod automations;
 mod awake;
 mod beside;
+mod brief;
 mod chats;
 mod control;
 mod deadlines;
@@ -26,4 +27,5 @@ mod timeline;
 mod tools;
 mod tour;
 mod usage;
+mod variables;
 mod wakeups;

@@ -12,9 +12,9 @@ fn row(reason: FailureReason) -> Option<(&'static [Millis], bool)> {
         AgentInactivity => (&[0], true),
         Network => (&[0, 5 * SECOND], false),
         Overloaded => (&[30 * SECOND, 2 * MINUTE], false),
-        IterationLimit | ApiInvalidRequest | ContextOverflow => (&[], true),
+        IterationLimit | AgentLooping | ApiInvalidRequest | ContextOverflow => (&[], true),
         QueuedExpired | EnvironmentPrepareFailed => (&[], false),
-        Auth | Quota | Config | Model | MissingExecutable | UnsupportedVersion => (&[], false),
+        Auth | Quota | Config | Model | MissingExecutable | UnsupportedVersion | GuardLost => (&[], false),
         Process | BadOutput | Unknown => (&[], false),
         AgentBlocked | UsageLimit | Unreachable | Cancelled => return None,
     })

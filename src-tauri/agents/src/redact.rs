@@ -76,7 +76,8 @@ impl Redactor {
             AgentEvent::Permission(request) => match &mut request.action {
                 Action::Command { command: text, .. }
                 | Action::Edit { diff: text, .. }
-                | Action::Read { summary: text }
+                | Action::Read { summary: text, .. }
+                | Action::Fetch { url: text }
                 | Action::Tool { input: text, .. } => self.hide(text),
             },
             AgentEvent::Question { text, .. } => self.hide(text),

@@ -159,7 +159,7 @@ impl<'r> Call<'r, '_> {
                 Risk::OutsideFolder => "changes this machine outside the working folder",
                 Risk::Privileges => "runs with another user's privileges",
                 Risk::DownloadIntoShell => "runs code straight from the network",
-                Risk::NotUnderstood | Risk::UserRule | Risk::Strict | Risk::Requested => {
+                Risk::NotUnderstood | Risk::UserRule | Risk::CliRule | Risk::Strict | Risk::Requested => {
                     "does something that is only known when it runs"
                 }
             },

@@ -67,7 +67,7 @@ impl<'a> Review<'a> {
             budget: BUDGET,
         };
         match action {
-            Action::Read { .. } => {}
+            Action::Read { .. } | Action::Fetch { .. } => {}
             Action::Command { command, .. } if command.contains(|c| c == '\0' || is_marker(c)) => {
                 review.not_understood("The command holds characters that are not text.".to_owned());
             }

@@ -20,6 +20,8 @@ codes! {
     pub enum ActionKind {
         Command = "command",
         Edit = "edit",
+        Read = "read",
+        Fetch = "fetch",
         Tool = "tool",
         /// The agent asked for approval by itself, in its own words.
         Request = "request",

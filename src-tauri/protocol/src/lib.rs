@@ -12,6 +12,7 @@ pub mod display;
 mod files;
 pub mod folder;
 mod gate;
+mod guard;
 mod id;
 mod inbox;
 pub mod limits;
@@ -41,7 +42,8 @@ mod wakeup;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, automation::*, beside::*, command::*, files::*, gate::*, id::*, inbox::*, problem::*,
-    progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*, setting::*,
-    skill::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*, usage::*, wakeup::*,
+    agent::*, api::*, automation::*, beside::*, command::*, files::*, gate::*, guard::*, id::*, inbox::*,
+    problem::*, progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*,
+    setting::*, skill::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*, usage::*,
+    wakeup::*,
 };

@@ -8,6 +8,8 @@ plain! {
         pub name: String,
         pub used_percent: f64,
         pub resets_at: Option<Time>,
+        /// Set if it counts only some models, whose names all contain this.
+        pub models: Option<String>,
     }
 
     /// No run starts on the provider meanwhile.

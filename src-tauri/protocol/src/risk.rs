@@ -18,6 +18,8 @@ codes! {
         NotUnderstood = "not_understood",
         /// One of the user's always-ask rules matches.
         UserRule = "user_rule",
+        /// One of the user's settings in the agent's CLI asks for a person.
+        CliRule = "cli_rule",
         /// The gate mode asks before every command and edit.
         Strict = "strict",
         /// The agent asked for approval itself.

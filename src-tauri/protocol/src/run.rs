@@ -38,6 +38,8 @@ codes! {
         SkillBundleUnavailable = "skill_bundle_unavailable",
         AgentBlocked = "agent_blocked",
         IterationLimit = "iteration_limit",
+        GuardLost = "guard_lost",
+        AgentLooping = "agent_error.looping",
         ApiInvalidRequest = "api_invalid_request",
         ContextOverflow = "agent_error.context_overflow",
         Auth = "agent_error.auth",

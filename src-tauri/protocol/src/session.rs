@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, Entry, FailureReason, ModelUsage, RunId, RuntimeKind, SkillSource, Time, UsageWindow,
+    Attachment, Entry, FailureReason, Guard, ModelUsage, RunId, RuntimeKind, SkillSource, Time, UsageWindow,
 };
 
 /// Everything needed to start a run's CLI.
@@ -19,6 +19,8 @@ pub struct Launch {
     /// The agent's variables, which go on top of Drover's environment.
     pub env: BTreeMap<String, String>,
     pub folder: PathBuf,
+    /// The project's folder in the user's own checkout. It has the files that git ignores, which a worktree lacks.
+    pub project: Option<PathBuf>,
     pub model: Option<String>,
     /// Standing instructions, the same for every turn of a session.
     pub brief: String,
@@ -26,6 +28,8 @@ pub struct Launch {
     pub skills: BTreeMap<String, SkillSource>,
     /// This turn's message. It never starts with a character that a CLI reads as a command.
     pub prompt: String,
+    /// Set if the user's words in `prompt` may be one of the CLI's own commands.
+    pub slash_command: Option<SlashCommand>,
     /// The files that the prompt names.
     pub attachments: Vec<Attachment>,
     /// Every edit will be refused, as will any command that could change something.
@@ -33,6 +37,21 @@ pub struct Launch {
     pub resume: Option<Session>,
     /// The folder's own agent hooks and MCP servers may run.
     pub trust_repo_config: bool,
+    /// The run may go on with paid credits once its subscription's limit is reached.
+    pub paid_overage: bool,
+    /// The protections that the user has agreed to run without.
+    pub waived_guards: Vec<Guard>,
+}
+
+/// The user's words, where they start like `/review src`. Only the CLI knows whether that is a command.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SlashCommand {
+    /// Without the slash.
+    pub name: String,
+    /// All that follows the name.
+    pub arguments: String,
+    /// The rest of the turn's message, which may be empty.
+    pub context: String,
 }
 
 /// A message for a CLI that is at work.
@@ -97,6 +116,9 @@ pub struct PermissionRequest {
     /// The id of the tool call in the transcript.
     pub call: String,
     pub action: Action,
+    /// Set if one of the user's settings in the CLI wants a person to decide. It is a sentence that names the
+    /// rule. A gate then opens in every gate mode, unless the user has just approved this very call.
+    pub ask_rule: Option<String>,
 }
 
 /// What an agent wants to do.
@@ -112,9 +134,16 @@ pub enum Action {
         paths: Vec<PathBuf>,
         diff: String,
     },
-    /// Reading, searching, fetching or planning: a tool known to change nothing.
+    /// Reading, searching or planning: a tool known to change nothing.
     Read {
         summary: String,
+        /// The files and folders that it reads, if any.
+        #[serde(default)]
+        paths: Vec<PathBuf>,
+    },
+    /// Fetching a page from the web.
+    Fetch {
+        url: String,
     },
     /// Any other tool, such as an MCP server's.
     Tool {
@@ -131,7 +160,8 @@ impl Action {
                 let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
                 format!("Edit {}", paths.join(", "))
             }
-            Self::Read { summary } => summary.clone(),
+            Self::Read { summary, .. } => summary.clone(),
+            Self::Fetch { url } => format!("Fetch {url}"),
             Self::Tool { name, .. } => name.clone(),
         }
     }
@@ -165,10 +195,20 @@ pub struct Failure {
     pub words: String,
     /// When a usage limit lifts.
     pub reset_at: Option<Time>,
+    /// Set if a usage limit is not the whole account's. The names of the models that it is for all contain
+    /// this, as in `opus` or `anthropic/`.
+    pub models: Option<String>,
+    /// The protection that the run would have lost.
+    pub guard: Option<Guard>,
 }
 
 impl Failure {
     pub fn new(reason: FailureReason, words: impl Into<String>) -> Self {
-        Self { reason, words: words.into(), reset_at: None }
+        Self { reason, words: words.into(), reset_at: None, models: None, guard: None }
+    }
+
+    /// The run must not start until the user has agreed to do without `guard`. `words` say what is lost.
+    pub fn guard_lost(guard: Guard, words: impl Into<String>) -> Self {
+        Self { guard: Some(guard), ..Self::new(FailureReason::GuardLost, words) }
     }
 }

@@ -15,6 +15,22 @@ pub enum Ruling {
     Ask { concern: Concern, lasting: bool },
 }
 
+/// What an auditor or an Ask is told when it may not do this. An audit never waits at a gate.
+pub fn refusal(audit: bool, read_only: bool, verdict: &Verdict, ask_rule: Option<&str>) -> Option<String> {
+    let only_reads = *verdict == Verdict::ReadOnly;
+    match ask_rule {
+        _ if audit && !only_reads => Some(
+            "An auditor may only read. Judge by the files, and by the check if there was one.".to_owned(),
+        ),
+        Some(rule) if audit => Some(format!("{rule} Nobody can be asked during an audit, so do without it.")),
+        _ if read_only && !only_reads => Some(
+            "This task may only read. Answer from what you can see, and say what you would change."
+                .to_owned(),
+        ),
+        _ => None,
+    }
+}
+
 /// `None` if the action simply goes ahead.
 pub fn ruling(mode: GateMode, action: &Action, verdict: Verdict) -> Option<Ruling> {
     let strict = mode == GateMode::Strict;
@@ -29,6 +45,18 @@ pub fn ruling(mode: GateMode, action: &Action, verdict: Verdict) -> Option<Rulin
     }
 }
 
+/// The ruling on an action that a rule in the user's CLI wants a person to decide, as `rule` says. No gate mode
+/// and no allow rule of Drover's answers for them.
+pub fn on_cli_rule(rule: String, verdict: Verdict) -> Ruling {
+    let concern = match verdict {
+        Verdict::Allowed(Concern { risk, why }) | Verdict::Ask(Concern { risk, why }) => {
+            Concern { risk, why: format!("{why} {rule}") }
+        }
+        Verdict::ReadOnly | Verdict::Everyday => Concern { risk: Risk::CliRule, why: rule },
+    };
+    Ruling::Ask { concern, lasting: false }
+}
+
 pub fn on_concern(mode: GateMode, concern: Concern) -> Ruling {
     match mode {
         GateMode::Auto => Ruling::LetThrough(concern, Approver::AutoMode),
@@ -37,7 +65,7 @@ pub fn on_concern(mode: GateMode, concern: Concern) -> Ruling {
 }
 
 pub fn is_irreversible(risk: Risk) -> bool {
-    risk != Risk::Strict
+    !matches!(risk, Risk::Strict | Risk::CliRule)
 }
 
 /// Whether an approval of one is an approval of the other. Each comes with its run's folder.
@@ -134,6 +162,6 @@ mod tests {
     fn strict_mode_asks_about_commands_but_not_about_reading() {
         let asked = |action| ruling(GateMode::Strict, &action, Verdict::ReadOnly).is_some();
         assert!(asked(command("ls", None)));
-        assert!(!asked(Action::Read { summary: "README.md".to_owned() }));
+        assert!(!asked(Action::Read { summary: "README.md".to_owned(), paths: Vec::new() }));
     }
 }

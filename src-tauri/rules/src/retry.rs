@@ -26,11 +26,11 @@ pub fn ladder(failures: u32) -> Option<Millis> {
 /// Whether trying again is pointless until the user has fixed something.
 pub fn needs_fixing(reason: FailureReason) -> bool {
     use FailureReason::*;
-    matches!(reason, Auth | Quota | Config | Model | MissingExecutable | UnsupportedVersion)
+    matches!(reason, Auth | Quota | Config | Model | MissingExecutable | UnsupportedVersion | GuardLost)
 }
 
 /// Whether resuming the session would only bring the same failure back.
 pub fn poisons_session(reason: FailureReason) -> bool {
     use FailureReason::*;
-    matches!(reason, AgentInactivity | IterationLimit | ApiInvalidRequest | ContextOverflow)
+    matches!(reason, AgentInactivity | IterationLimit | AgentLooping | ApiInvalidRequest | ContextOverflow)
 }

@@ -8,7 +8,8 @@ use rusqlite_migration::{M, Migrations};
 
 use crate::{Error, Result};
 
-pub const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/1.sql"))];
+pub const MIGRATIONS: &[M] =
+    &[M::up(include_str!("../migrations/1.sql")), M::up(include_str!("../migrations/2.sql"))];
 
 /// In a larger file the transcripts are left out of the check, which would hold up every start.
 const CHECKED_WHOLE_BYTES: i64 = 64 << 20;

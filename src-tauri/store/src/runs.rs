@@ -77,6 +77,8 @@ record! {
         /// The task's revision and the last post that its prompt covered.
         pub told_revision: i64,
         pub told_post: i64,
+        /// A hash of the brief that its session has.
+        pub told_brief: Option<i64>,
         /// Set while it is being ended, and kept once it has failed or been cancelled.
         pub ending: Option<Json<Ending>>,
         pub events: u32,
@@ -146,6 +148,7 @@ impl RunRow {
             answered: false,
             told_revision: 0,
             told_post: 0,
+            told_brief: None,
             ending: None,
             events: 0,
             event_bytes: 0,

@@ -8,7 +8,7 @@ fn add_rule(rig: &mut Rig, effect: RuleEffect, pattern: &str, project: Option<&s
 
 #[test]
 fn each_mode_asks_about_what_it_should() {
-    let read = Action::Read { summary: "README.md".into() };
+    let read = Action::Read { summary: "README.md".into(), paths: Vec::new() };
     let actions = [read, command("ls"), command("cargo test"), edit("/a/x"), edit("/etc/x"), command(PUSH)];
     for (mode, asked) in [
         ("gated", [false, false, false, false, true, true]),

@@ -127,7 +127,7 @@ fn a_loop_leaves_the_rest_of_a_usage_window_and_a_single_pass_does_not() {
     rig.set(MaxWindowPercent, "80");
     let (task, resets_at) = (rig.add_loop(&[]), Some(rig.now + 3 * HOUR));
     for used_percent in [79.0, 80.0] {
-        let window = UsageWindow { name: "5 h".into(), used_percent, resets_at };
+        let window = UsageWindow { name: "5 h".into(), used_percent, resets_at, models: None };
         rig.output(task, vec![AgentEvent::Windows(vec![window])], false);
         assert!(!rig.process(task).told_to_stop);
         rig.end_with(task, work());

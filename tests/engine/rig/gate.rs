@@ -31,7 +31,7 @@ impl Rig {
     pub fn begin_request(&mut self, which: impl Which, action: Action) -> String {
         self.requests += 1;
         let id = format!("request-{}", self.requests);
-        let request = PermissionRequest { id: id.clone(), call: id.clone(), action };
+        let request = PermissionRequest { id: id.clone(), call: id.clone(), action, ask_rule: None };
         self.output(which, vec![AgentEvent::Permission(request)], true);
         id
     }

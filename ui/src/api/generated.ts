@@ -1,6 +1,6 @@
 // Generated from src-tauri/protocol by `make types`. Do not edit.
 
-export type ActionKind = "command" | "edit" | "tool" | "request";
+export type ActionKind = "command" | "edit" | "read" | "fetch" | "tool" | "request";
 
 /**
  * Why a task is or is not moving.
@@ -514,7 +514,7 @@ export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed
 
 export type FailureCount = { reason: FailureReason, title: string, runs: number, };
 
-export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "skill_bundle_unavailable" | "agent_blocked" | "iteration_limit" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
+export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "skill_bundle_unavailable" | "agent_blocked" | "iteration_limit" | "guard_lost" | "agent_error.looping" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
 
 export type FileDiff = { hunks: Array<Hunk>, binary: boolean,
 /**
@@ -1118,7 +1118,7 @@ export type ReviewAction = "commit" | "merge" | "pr" | "discard";
 /**
  * Why an action waits for the user.
  */
-export type Risk = "push" | "publish" | "deploy" | "remote_change" | "history" | "ignored_files" | "database" | "outside_folder" | "privileges" | "download_into_shell" | "not_understood" | "user_rule" | "strict" | "requested";
+export type Risk = "push" | "publish" | "deploy" | "remote_change" | "history" | "ignored_files" | "database" | "outside_folder" | "privileges" | "download_into_shell" | "not_understood" | "user_rule" | "cli_rule" | "strict" | "requested";
 
 export type RuleEffect = "ask" | "allow";
 
@@ -1324,7 +1324,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "notifications" | "keep_awake" | "time_zone";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "editor" | "notifications" | "keep_awake" | "time_zone";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -1695,7 +1695,11 @@ export type UsageWindow = {
 /**
  * For people, such as "5 h" or "week".
  */
-name: string, used_percent: number, resets_at: Time | null, };
+name: string, used_percent: number, resets_at: Time | null,
+/**
+ * Set if it counts only some models, whose names all contain this.
+ */
+models: string | null, };
 
 export type Wakeup = { id: number, task: TaskId, condition: Condition,
 /**

@@ -45,6 +45,7 @@ pub fn of_codex(limits: &Value, out: &mut Output) {
 fn window(name: String, percent: f64, fields: &Value) -> UsageWindow {
     UsageWindow {
         name,
+        models: None,
         // Rounded, or a share of 0.57 would stay under a limit of 57%.
         used_percent: (percent.clamp(0.0, 100.0) * 100.0).round() / 100.0,
         resets_at: fields["resetsAt"].as_i64().and_then(Time::from_unix_seconds),

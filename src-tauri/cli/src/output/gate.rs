@@ -36,6 +36,7 @@ pub fn print(out: &Out, gate: &Gate) {
     let wants = match gate.kind {
         ActionKind::Command => "wants to run",
         ActionKind::Edit => "wants to make this change",
+        ActionKind::Read | ActionKind::Fetch => "wants to do this",
         ActionKind::Tool => "wants to use",
         ActionKind::Request => "asks you to approve",
     };

@@ -47,7 +47,7 @@ pub fn providers(out: &Out, providers: &[Provider]) {
     }
 }
 
-fn window(UsageWindow { name, used_percent, resets_at }: &UsageWindow) -> Line {
+fn window(UsageWindow { name, used_percent, resets_at, .. }: &UsageWindow) -> Line {
     let resets = resets_at.map(|time| format!(", resets {}", looks::coming(time)));
     Line::from(format!("  {name}: {used_percent:.0}% used")) + dim(resets.unwrap_or_default())
 }

@@ -36,7 +36,12 @@ fn settle(cx: &mut Context, gate: &GateRow, was: GateState) -> Result<()> {
                 GateState::Approved => Decision::Allow,
                 state => Decision::Deny { note: gate::answer(state, gate.note.as_deref()) },
             };
-            decide(cx, gate.run, PermissionRequest { id, call, action: gate.action.0.clone() }, decision)?;
+            decide(
+                cx,
+                gate.run,
+                PermissionRequest { id, call, action: gate.action.0.clone(), ask_rule: None },
+                decision,
+            )?;
         }
         wait::update(cx, gate.run)?;
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{
-    Execution, GateMode, GateState, Risk, RuleEffect, RunId,
+    Approver, Execution, GateMode, GateState, Risk, RuleEffect, RunId,
     session::{Action, Decision, PermissionRequest},
 };
 use drover_rules::gate::{self, Ruling};
@@ -52,22 +52,23 @@ pub fn judged(
     if run.ending.is_some() {
         return super::decide(cx, run.id, request, Decision::Deny { note: "The run is ending.".to_owned() });
     }
-    if run.audit || run.read_only {
-        let note = match run.audit {
-            true => "An auditor may only read. Judge by the files, and by the check if there was one.",
-            false => "This task may only read. Answer from what you can see, and say what you would change.",
-        };
-        let note = note.to_owned();
-        let decision = if verdict == Verdict::ReadOnly { Decision::Allow } else { Decision::Deny { note } };
-        return super::decide(cx, run.id, request, decision);
+    if let Some(note) = gate::refusal(run.audit, run.read_only, &verdict, request.ask_rule.as_deref()) {
+        return super::decide(cx, run.id, request, Decision::Deny { note });
+    }
+    if is_approved_call(cx, &run, &request)? {
+        return super::decide(cx, run.id, request, Decision::Allow);
     }
     let ids = Some((request.id.clone(), request.call.clone()));
     let mode = mode(cx, &run)?;
-    let ruling = match gate::ruling(mode, &request.action, verdict) {
-        // What the user has been asked about waits for their answer, however harmless it looks.
-        None => find(cx, &run, &request.action, cx.db.waiting_gates_of(run.task)?, |_| true)?
-            .map(|asked| gate::on_concern(mode, Concern { risk: asked.risk, why: asked.why })),
-        ruling => ruling,
+    let ruling = match request.ask_rule.clone() {
+        Some(rule) => Some(gate::on_cli_rule(rule, verdict)),
+        None if run.audit || run.read_only => None,
+        None => match gate::ruling(mode, &request.action, verdict) {
+            // What the user has been asked about waits for their answer, however harmless it looks.
+            None => find(cx, &run, &request.action, cx.db.waiting_gates_of(run.task)?, |_| true)?
+                .map(|asked| gate::on_concern(mode, Concern { risk: asked.risk, why: asked.why })),
+            ruling => ruling,
+        },
     };
     let granted = find(cx, &run, &request.action, cx.db.gates_in_use(run.task)?, |gate| {
         gate.execution == Some(Execution::Granted)
@@ -82,6 +83,17 @@ pub fn judged(
     };
     execution::begin(cx, GateRow { call: Some(request.call.clone()), ..gate })?;
     super::decide(cx, run.id, request, Decision::Allow)
+}
+
+/// A CLI may ask twice about one call, the second time for a rule of its own. The user is asked once.
+fn is_approved_call(cx: &Context, run: &RunRow, request: &PermissionRequest) -> Result<bool> {
+    let approves_it = |gate: &GateRow| {
+        gate.run == run.id
+            && gate.call.as_ref() == Some(&request.call)
+            && gate.approved_by == Some(Approver::User)
+            && *gate.action == request.action
+    };
+    Ok(request.ask_rule.is_some() && cx.db.gates_in_use(run.task)?.iter().any(approves_it))
 }
 
 /// The agent asks by itself. If `action` is a command, the approval also lets that command through.

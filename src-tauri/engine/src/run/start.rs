@@ -1,6 +1,6 @@
 //! Starts a claimed run: its folder, its session and its prompt.
 
-use drover_protocol::{Change, Entry, HistoryKind, RunState, TaskStatus, session::Launch};
+use drover_protocol::{Change, Entry, HistoryKind, RunState, SettingKey, TaskStatus, session::Launch};
 
 use drover_store::{AgentRow, Json, ProjectRow, RunRow, RuntimeRow, Stage, TaskRow};
 
@@ -94,7 +94,13 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<
 /// All of a launch but its message.
 fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>) -> Result<Launch> {
     let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
+    let project: Option<ProjectRow> = task.project.map(|project| cx.db.get(project)).transpose()?;
+    let settings = cx.settings(task)?;
     Ok(Launch {
+        project: project.map(|project| project.path.into()),
+        slash_command: None,
+        paid_overage: settings.text(SettingKey::PaidOverage).is_some(),
+        waived_guards: settings.waived_guards(),
         run: run.uuid.clone(),
         model: cx.view().model_for(task, &agent)?,
         brief: compose::brief(cx, task, run, &agent)?,
@@ -108,6 +114,6 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
         attachments: Vec::new(),
         read_only: run.read_only || run.audit,
         resume: earlier.and_then(|earlier| earlier.session.clone()).map(|session| session.0),
-        trust_repo_config: cx.settings(task)?.trusts_repo() == Some(true),
+        trust_repo_config: settings.trusts_repo() == Some(true),
     })
 }

@@ -22,7 +22,8 @@ impl View<'_> {
             Action::Command { cwd, .. } => (ActionKind::Command, None, cwd),
             Action::Edit { diff, .. } => (ActionKind::Edit, Some(diff), None),
             Action::Tool { input, .. } => (ActionKind::Tool, Some(input), None),
-            Action::Read { .. } => (ActionKind::Tool, None, None),
+            Action::Read { .. } => (ActionKind::Read, None, None),
+            Action::Fetch { .. } => (ActionKind::Fetch, None, None),
         };
         Ok(Gate {
             id: row.uuid,

@@ -5,7 +5,7 @@ mod spec;
 
 use std::collections::BTreeMap;
 
-use drover_protocol::{GateMode, MINUTE, Millis, Setting, SettingKey, SettingSource, TaskKind};
+use drover_protocol::{GateMode, Guard, MINUTE, Millis, Setting, SettingKey, SettingSource, TaskKind};
 pub use parse::parse;
 use spec::{Kind, spec};
 
@@ -114,6 +114,10 @@ impl Settings {
     /// `None` until the user has said.
     pub fn trusts_repo(&self) -> Option<bool> {
         Some(self.value(SettingKey::TrustRepoConfig)).filter(|value| *value != ASK).map(|value| value != OFF)
+    }
+
+    pub fn waived_guards(&self) -> Vec<Guard> {
+        self.value(SettingKey::WaivedGuards).split(',').filter_map(|code| code.parse().ok()).collect()
     }
 
     pub fn describe(&self, key: SettingKey) -> Setting {

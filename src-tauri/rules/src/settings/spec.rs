@@ -136,6 +136,12 @@ pub fn spec(key: SettingKey) -> Spec {
             OFF,
             "The share of a provider's usage window that loops and automations may use, so that some is left for you.",
         ),
+        SettingKey::PaidOverage => anywhere(
+            Kind::Choice(&["on", OFF]),
+            OFF,
+            "Whether a run goes on with paid credits when its subscription's limit is reached. When off, it waits \
+             for the reset.",
+        ),
         SettingKey::SkipWhileActive => anywhere(
             Kind::Choice(&["on", OFF]),
             "on",
@@ -167,6 +173,16 @@ pub fn spec(key: SettingKey) -> Spec {
             ASK,
             "Whether a repository's own agent hooks and MCP servers may run. With ask they do not, until you \
              have answered.",
+        ),
+        SettingKey::WaivedGuards => anywhere(
+            Kind::Text,
+            OFF,
+            "The protections of your CLIs that Drover cannot keep, and that you have agreed to run without.",
+        ),
+        SettingKey::Editor => global(
+            Kind::Text,
+            OFF,
+            "The command that opens a file or a folder in your editor, such as `code`. When off, Drover finds one.",
         ),
         SettingKey::Notifications => global(
             Kind::Choice(&["all", "needs_you", OFF]),

@@ -17,6 +17,8 @@ import { reveal } from "./reveal";
 const WANTS: Record<ActionKind, string> = {
   command: "wants to run a command",
   edit: "wants to change a file",
+  read: "wants to read",
+  fetch: "wants to fetch a page",
   tool: "wants to use a tool",
   request: "asks for your approval",
 };

@@ -103,6 +103,7 @@ impl Tools {
             id: id.to_string(),
             call: call_id.to_owned(),
             action,
+            ask_rule: None,
         }));
     }
 
@@ -178,7 +179,9 @@ fn announce(call: &mut Call, profile: &Profile, out: &mut Output) {
     let (name, summary, fallback) = match action_of(fields, profile) {
         Action::Command { command, .. } => ("shell", command.clone(), command),
         Action::Edit { diff, .. } => (fields["kind"].text(), paths(fields).join(", "), diff),
-        Action::Read { summary } => (fields["kind"].text(), summary, String::new()),
+        Action::Read { summary, .. } | Action::Fetch { url: summary } => {
+            (fields["kind"].text(), summary, String::new())
+        }
         Action::Tool { .. } => (title, String::new(), String::new()),
     };
     let input = if input.is_empty() { fallback } else { input };
@@ -202,7 +205,7 @@ fn action_of(call: &Value, profile: &Profile) -> Action {
         }
         (ToolKind::Read | ToolKind::Search | ToolKind::Fetch, _) => {
             let subject = input.first_of(&["pattern", "url", "query", "filePath", "path"]);
-            Action::Read { summary: subject.unwrap_or(title).to_owned() }
+            Action::Read { summary: subject.unwrap_or(title).to_owned(), paths: Vec::new() }
         }
         _ => Action::Tool { name: title.to_owned(), input: action::pretty(input) },
     }

@@ -72,7 +72,7 @@ impl Ending {
             let words = words(result);
             let reason = self.reason(result, &words);
             let reset_at = self.reset_at.filter(|_| reason == UsageLimit);
-            out.finish(Outcome::Failed(Failure { reason, words, reset_at }));
+            out.finish(Outcome::Failed(Failure { reset_at, ..Failure::new(reason, words) }));
         } else if !answered {
             out.fail(BadOutput, format!("Claude Code ended without asking the model. {}", words(result)));
         } else {

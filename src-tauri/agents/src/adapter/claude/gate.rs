@@ -73,6 +73,7 @@ impl Gate {
                 id: id.to_owned(),
                 call: call.to_owned(),
                 action,
+                ask_rule: None,
             }));
         }
     }

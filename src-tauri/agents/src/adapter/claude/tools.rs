@@ -43,7 +43,10 @@ pub fn call(block: &Value) -> Entry {
 }
 
 pub fn action(name: &str, input: &Value, cwd: Option<&str>) -> Action {
-    let read = || Action::Read { summary: format!("{name} {}", subject(input)).trim_end().to_owned() };
+    let read = || Action::Read {
+        summary: format!("{name} {}", subject(input)).trim_end().to_owned(),
+        paths: Vec::new(),
+    };
     match (kind(name), input["command"].filled(), input.first_of(&["file_path", "notebook_path"])) {
         (ToolKind::Command, Some(command), _) => {
             Action::Command { command: command.to_owned(), cwd: cwd.map(PathBuf::from) }

@@ -43,7 +43,7 @@ pub fn of_turn(error: &Value, reset_at: Option<Time>) -> Failure {
         "httpConnectionFailed" if status(error).is_none() => Unreachable,
         _ => by_words,
     };
-    Failure { reason, words, reset_at: reset_at.filter(|_| reason == UsageLimit) }
+    Failure { reset_at: reset_at.filter(|_| reason == UsageLimit), ..Failure::new(reason, words) }
 }
 
 /// Codex refused a request before the turn began.

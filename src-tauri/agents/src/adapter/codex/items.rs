@@ -112,6 +112,7 @@ impl Items {
             id: id.to_string(),
             call: call.to_owned(),
             action,
+            ask_rule: None,
         }));
         self.asked.insert(call.to_owned());
         self.open.insert(id.to_string(), (id.clone(), field));

@@ -45,6 +45,10 @@ fn launch(kind: RuntimeKind) -> Launch {
         prompt: "Go.".to_owned(),
         resume: None,
         trust_repo_config: false,
+        project: None,
+        slash_command: None,
+        paid_overage: false,
+        waived_guards: Vec::new(),
     }
 }
 

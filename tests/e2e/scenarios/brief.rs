@@ -1,0 +1,1 @@
+//! What each CLI's model is told.

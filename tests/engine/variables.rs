@@ -1,0 +1,1 @@
+//! Which terminal's variables go with which task.
