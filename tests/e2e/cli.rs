@@ -35,7 +35,7 @@ fn json_has_the_promised_fields_wherever_the_flag_stands() {
     let runs: Value = sandbox.drover(["--json", "runs", "t-1"]).output().exited(0).json();
     assert_fields(&runs[0], "id task agent trigger state attempt failure_reason error workdir session");
     assert_eq!(runs[0]["tokens"], json!({"input": 100, "output": 20, "cache_read": 0, "cache_write": 0}));
-    assert_eq!(runs[0].get("cost_usd"), Some(&Value::Null));
+    assert!(runs[0]["cost_usd"].as_f64() > Some(0.0) && runs[0]["cost_guessed"] == true, "{runs:?}");
     assert_fields(&sandbox.drover(["project", "--json", "list"]).output().json(), "0/name 0/path");
     assert_fields(&sandbox.drover(["status"]).json(), "engine/alive engine/pid tasks");
 

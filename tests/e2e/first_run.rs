@@ -40,7 +40,7 @@ fn run_has_claude_write_a_file_and_run_a_command() {
     assert_eq!(sandbox.git(&repo, ["status", "--porcelain"]), "?? a.txt\n?? b.txt\n");
     let [run] = &sandbox.runs(1)[..] else { panic!("{:#?}", sandbox.runs(1)) };
     assert_eq!((run.tokens, run.tokens.total()), (sandbox.model.served(), 4781));
-    assert!(run.spend.cost_usd.unwrap() > 0.0 && run.session.is_some());
+    assert!(run.spend.cost_usd > 0.0 && run.session.is_some());
     let task = sandbox.task(1);
     assert_eq!((task.status, task.project.as_deref()), (TaskStatus::InReview, Some("repo")));
 }

@@ -13,18 +13,23 @@ fn price(rig: &mut Rig, model: &str, input: Option<f64>) {
 fn at_work() -> (Rig, TaskId) {
     let mut rig = Rig::new();
     price(&mut rig, "known", Some(2.0));
+    rig.set(SettingKey::MaxSpendUsd, "1000");
+    rig.set(SettingKey::DailySpendUsd, "1000");
     let task = rig.add("/a");
     rig.answer(task);
     (rig, task)
 }
 
-/// The cost of the only run there is, which the task and the totals must agree on.
+/// The cost of the only run there is, which the task, the report, the totals and both caps must agree on.
 #[track_caller]
 fn cost(rig: &Rig, task: TaskId) -> String {
     let of_run = rig.last(task).spend;
     let sums =
         [rig.task(task).spend, rig.ask(GetUsage::default()).total.spend, rig.ask(GetStatus {}).spend_today];
-    assert_eq!(sums, [of_run; 3]);
+    assert_eq!(sums.map(money), [of_run; 3].map(money));
+    let detail = rig.ask(GetReport { task }).task;
+    assert_eq!(detail.totals.spend, of_run);
+    assert_eq!(Vec::from_iter(detail.caps.iter().map(|cap| cap.used)), [of_run.cost_usd; 2]);
     money(of_run)
 }
 
@@ -47,9 +52,9 @@ fn each_report_replaces_the_last_and_no_price_is_never_zero() {
         (&[("known", MILLION, Some(0.0))], false, "$2.00"),
         (&[("known", MILLION, None)], true, "at least $2.00"),
         (&[("claude-haiku-4-5-20251001", MILLION, None)], false, "$1.00"),
-        (&[("brand-new", MILLION, None)], false, "unpriced"),
-        (&[("brand-new", MILLION, Some(0.0))], false, "unpriced"),
-        (&[("brand-new", MILLION, None), ("known", MILLION, None)], false, "at least $2.00"),
+        (&[("brand-new", MILLION, None)], false, "$8.00 (a guess)"),
+        (&[("brand-new", MILLION, Some(0.0))], false, "$8.00 (a guess)"),
+        (&[("brand-new", MILLION, None), ("known", MILLION, None)], false, "$10.00 (a guess)"),
     ] {
         rig.report(task, models, partial);
         assert_eq!(cost(&rig, task), expected, "{models:?}");
@@ -63,7 +68,7 @@ fn a_model_named_twice_in_one_report_is_added_up() {
         ("known", None, None, "$6.00"),
         ("known", Some(0.5), Some(0.25), "$0.75"),
         ("known", Some(0.5), None, "$4.50"),
-        ("brand-new", None, None, "unpriced"),
+        ("brand-new", None, None, "$24.00 (a guess)"),
     ] {
         rig.report(task, &[(model, MILLION, first), (model, 2 * MILLION, second)], false);
         assert_eq!((cost(&rig, task).as_str(), rig.last(task).tokens.input), (expected, 3 * MILLION));
@@ -91,7 +96,7 @@ fn a_new_price_applies_to_past_runs_but_not_over_the_clis_own_figure() {
     price(&mut rig, "known", Some(100.0));
     assert_eq!(cost(&rig, task), "$3.50");
     price(&mut rig, "brand-new", None);
-    assert_eq!(cost(&rig, task), "at least $0.50");
+    assert_eq!(cost(&rig, task), "$8.50 (a guess)");
 }
 
 #[test]
@@ -136,7 +141,6 @@ fn totals_hold_every_run_whatever_became_of_it_or_its_task() {
 fn days_begin_in_the_chosen_zone_and_changing_it_forgives_no_spend() {
     let (mut rig, task) = at_work();
     rig.set(SettingKey::TimeZone, "UTC");
-    rig.set(SettingKey::DailySpendUsd, "100");
     rig.report(task, &[("known", MILLION, None)], false);
     rig.fail(task, FailureReason::Auth);
     // From noon to 16:00 UTC, which is 01:00 the next day in Tokyo.
@@ -147,7 +151,7 @@ fn days_begin_in_the_chosen_zone_and_changing_it_forgives_no_spend() {
     let mut seen_from = |zone| {
         rig.set(SettingKey::TimeZone, zone);
         let days = rig.ask(GetUsage { by: UsageGroup::Day, days: None }).rows;
-        let cap = rig.ask(GetTask { task }).caps.remove(0).used;
+        let cap = rig.ask(GetTask { task }).caps.remove(1).used;
         (Vec::from_iter(days.into_iter().map(|day| day.key)), money(rig.ask(GetStatus {}).spend_today), cap)
     };
     assert_eq!(seen_from("tokyo"), (vec!["2026-06-15".into(), "2026-06-16".into()], "$4.00".into(), 4.0));
@@ -167,8 +171,7 @@ fn a_chart_has_every_period_of_its_range_and_failures_are_counted_by_reason() {
     let chart = |days| {
         let UsageOverTime { period, points } =
             rig.ask(GetUsageOverTime { of: GetUsage { by: UsageGroup::Model, days } });
-        let usd =
-            |point: UsagePoint| point.rows.first().map_or(0, |row| row.totals.spend.cost_usd.unwrap() as i64);
+        let usd = |point: UsagePoint| point.rows.first().map_or(0, |row| row.totals.spend.cost_usd as i64);
         (period, Vec::from_iter(points.into_iter().map(usd)))
     };
     assert_eq!(chart(None), (Period::Month, vec![2, 0, 0, 4]));
@@ -209,20 +212,51 @@ fn past_days_are_added_up_once_and_again_after_any_change_to_them() {
     assert_eq!((days, rig.summed_days(), seen(&rig)), (1, 2, before));
 
     price(&mut rig, "known", Some(3.0));
-    assert_eq!(total(&rig), ("at least $9.00".to_owned(), 0));
+    assert_eq!(total(&rig), ("$9.00 (a guess)".to_owned(), 0));
     (0..2).for_each(|_| rig.advance(MINUTE));
-    assert_eq!(total(&rig), ("at least $9.00".to_owned(), 2));
+    assert_eq!(total(&rig), ("$9.00 (a guess)".to_owned(), 2));
 
     rig.sleep(-24 * HOUR);
     rig.rerun(task, false);
     rig.report(task, &[("known", MILLION, None)], false);
     rig.fail(task, FailureReason::Auth);
-    assert_eq!(total(&rig), ("at least $12.00".to_owned(), 1));
+    assert_eq!(total(&rig), ("$12.00 (a guess)".to_owned(), 1));
 
     // Noon UTC is the next day there.
     rig.set(SettingKey::TimeZone, "Pacific/Kiritimati");
     (0..2).for_each(|_| rig.advance(MINUTE));
     let days = rig.ask(GetUsage { by: UsageGroup::Day, days: None }).rows.into_iter().map(|day| day.key);
     assert_eq!(Vec::from_iter(days), ["2026-06-16", "2026-06-17"]);
-    assert_eq!(total(&rig), ("at least $12.00".to_owned(), 1));
+    assert_eq!(total(&rig), ("$12.00 (a guess)".to_owned(), 1));
+}
+
+#[test]
+fn a_task_shows_what_its_sub_tasks_spend_from_its_cap() {
+    let (mut rig, task) = at_work();
+    rig.report(task, &[("known", MILLION, None)], false);
+    let part = tool::ToolCall::CreateTask { title: "A part".into(), body: None, assignee: None };
+    rig.try_tool(task, part).unwrap();
+    rig.complete(task);
+    let part = rig.working()[0];
+    rig.report(part, &[("known", 2 * MILLION, None)], false);
+
+    let detail = rig.ask(GetTask { task });
+    assert_eq!(
+        (detail.task.spend.cost_usd, detail.totals.spend.cost_usd, detail.caps[0].used),
+        (6.0, 6.0, 6.0)
+    );
+    assert_eq!(money(rig.task(part).spend), "$4.00");
+}
+
+#[test]
+fn today_s_spend_is_what_the_daily_cap_counts_when_a_run_goes_past_midnight() {
+    let (mut rig, task) = at_work();
+    rig.set(SettingKey::TimeZone, "UTC");
+    rig.report(task, &[("known", MILLION, None)], false);
+    rig.sleep(13 * HOUR);
+    rig.report(task, &[("known", 4 * MILLION, None)], false);
+    assert_eq!(
+        (rig.ask(GetStatus {}).spend_today.cost_usd, rig.ask(GetTask { task }).caps[1].used),
+        (6.0, 6.0)
+    );
 }

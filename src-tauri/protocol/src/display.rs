@@ -54,10 +54,11 @@ pub fn bytes(bytes: u64) -> String {
 }
 
 pub fn spend(spend: Spend) -> String {
-    match spend.cost_usd {
-        None => "unpriced".to_owned(),
-        Some(usd) if spend.cost_at_least => format!("at least {}", dollars(usd)),
-        Some(usd) => dollars(usd),
+    let amount = dollars(spend.cost_usd);
+    match spend {
+        Spend { cost_guessed: true, .. } => format!("{amount} (a guess)"),
+        Spend { cost_at_least: true, .. } => format!("at least {amount}"),
+        Spend { .. } => amount,
     }
 }
 

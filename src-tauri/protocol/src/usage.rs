@@ -29,13 +29,14 @@ plain! {
         pub cache_write: i64,
     }
 
-    /// An estimate of cost.
-    #[derive(Copy)]
+    /// An estimate of cost. It is the figure that caps count.
+    #[derive(Copy, Default)]
     pub struct Spend {
-        /// Null if none of the usage has a price.
-        pub cost_usd: Option<f64>,
-        /// Some usage has no price or was not reported, so the true figure may be higher.
+        pub cost_usd: f64,
+        /// Some usage was not reported, so the true figure may be higher.
         pub cost_at_least: bool,
+        /// Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
+        pub cost_guessed: bool,
     }
 
     pub struct ModelUsage {

@@ -44,12 +44,13 @@ pub fn usage(key: SettingKey, used: f64, limit: f64, assumed: bool) -> CapUse {
         SettingKey::MaxAcceptChecks => " reopenings",
         _ => "",
     };
+    let guess = if assumed { " (a guess)" } else { "" };
     let note = "Tokens of a model with no price count at the dearest mainstream price for its CLI.";
     CapUse {
         key,
         used,
         limit,
-        words: format!("{} of {}{unit}", figure(used), figure(limit)),
+        words: format!("{}{guess} of {}{unit}", figure(used), figure(limit)),
         note: assumed.then(|| note.to_owned()),
         near: used >= NEAR * limit,
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use drover_protocol::{Problem, Rates, RuntimeKind, Spend, Tokens};
+use drover_protocol::{Problem, Rates, RuntimeKind, Tokens};
 
 use crate::text;
 
@@ -28,8 +28,19 @@ fn row(line: &str) -> Option<(String, Rates)> {
 pub fn rates(model: &str, edited: &Prices) -> Option<Rates> {
     let exact = text::key(model);
     let bare = exact.rsplit('/').next().and_then(|name| name.split('[').next()).unwrap_or(&exact);
-    let names = [exact.as_str(), bare, undated(bare)];
+    let plain = plain_name(bare);
+    let names = [exact.as_str(), bare, &plain, undated(&plain)];
     [edited, &BUNDLED].into_iter().find_map(|prices| names.iter().find_map(|name| prices.get(*name))).copied()
+}
+
+/// The vendor's own name for a model, from a reseller's: `us.anthropic.claude-opus-4-8-v1:0` on Bedrock,
+/// `claude-opus-4-8@20260101` on Vertex, and `claude-opus-4.8` in Copilot CLI.
+fn plain_name(model: &str) -> String {
+    let after_vendor = ["anthropic.", "openai."].iter().find_map(|vendor| model.split_once(vendor));
+    let name = after_vendor.map_or(model, |(_, name)| name);
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    let name = name.trim_end_matches(":0").trim_end_matches("-v1");
+    if name.starts_with("claude-") { name.replace('.', "-") } else { name.to_owned() }
 }
 
 fn undated(model: &str) -> &str {
@@ -58,23 +69,14 @@ pub fn cost(reported: Option<f64>, tokens: Tokens, rates: Option<Rates>) -> Opti
     reported.or(rates.map(from_table)).or((tokens.total() == 0).then_some(0.0))
 }
 
-/// What caps count for tokens that have no price: the dearest model in common use with that CLI.
+/// The guess for tokens that have no price: the dearest model in common use with that CLI.
 pub fn assumed(kind: RuntimeKind, tokens: Tokens) -> f64 {
     let model = match kind {
-        RuntimeKind::Codex => "gpt-6.2-astra",
+        RuntimeKind::Codex => "gpt-6.3-astra",
         RuntimeKind::Gemini => "gemini-4-argon",
         _ => "claude-fable-5-2",
     };
     cost(None, tokens, BUNDLED.get(model).copied()).unwrap_or_default()
-}
-
-/// `priced` is the sum over the usage that has a price.
-pub fn spend(priced: Option<f64>, any_unpriced: bool, any_partial: bool) -> Spend {
-    let cost_usd = match priced {
-        Some(usd) if usd > 0.0 => Some(usd),
-        _ => (!any_unpriced).then_some(0.0),
-    };
-    Spend { cost_usd, cost_at_least: any_unpriced || any_partial }
 }
 
 pub fn check(rates: Rates) -> Result<Rates, Problem> {
@@ -100,7 +102,14 @@ mod tests {
     #[test]
     fn spellings_of_one_model_share_a_price_and_namesakes_do_not() {
         let of = |model| rates(model, &Prices::new());
-        for model in ["Claude-Haiku-4-5", "anthropic/claude-haiku-4-5-20251001", "claude-haiku-4-5[1m]"] {
+        for model in [
+            "Claude-Haiku-4-5",
+            "anthropic/claude-haiku-4-5-20251001",
+            "claude-haiku-4-5[1m]",
+            "claude-haiku-4.5",
+            "us.anthropic.claude-haiku-4-5-20251001-v1:0",
+            "claude-haiku-4-5@20251001",
+        ] {
             assert_eq!(of(model).map(|rates| rates.output), Some(5.0), "{model}");
         }
         assert_eq!(of("gpt-5.5-2026-04-23"), BUNDLED.get("gpt-5.5").copied());
@@ -120,8 +129,5 @@ mod tests {
         assert_eq!(cost(Some(1.0), tokens, Some(rates)), Some(1.0));
         assert_eq!(cost(Some(0.0), tokens, Some(rates)), Some(7.5));
         assert_eq!(cost(Some(0.0), tokens, None), None);
-        assert_eq!(spend(Some(0.0), true, false).cost_usd, None);
-        assert_eq!(spend(Some(2.0), true, false), Spend { cost_usd: Some(2.0), cost_at_least: true });
-        assert_eq!(spend(None, false, false), Spend { cost_usd: Some(0.0), cost_at_least: false });
     }
 }

@@ -6,17 +6,32 @@ use drover_protocol::{Entry, GetTranscript, Problem, Tokens, Totals, Usage};
 
 use crate::{Client, Result};
 
-/// It has no row for the total, and an empty cost where there is no price.
+/// It has no row for the total.
 pub fn usage_csv(usage: &Usage, to: impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(to);
     let tokens = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"];
-    writer.serialize((usage.by.code(), "runs", "working_ms", tokens, "cost_usd", "cost_at_least"))?;
+    writer.serialize((
+        usage.by.code(),
+        "runs",
+        "working_ms",
+        tokens,
+        "cost_usd",
+        "cost_at_least",
+        "cost_guessed",
+    ))?;
     for row in &usage.rows {
         let Totals { spend, tokens: Tokens { input, output, cache_read, cache_write }, runs, working_ms } =
             row.totals;
-        let (counts, cost) =
-            ([input, output, cache_read, cache_write], spend.cost_usd.map(|usd| format!("{usd:.6}")));
-        writer.serialize((text_cell(&row.key), runs, working_ms, counts, cost, spend.cost_at_least))?;
+        let (counts, cost) = ([input, output, cache_read, cache_write], format!("{:.6}", spend.cost_usd));
+        writer.serialize((
+            text_cell(&row.key),
+            runs,
+            working_ms,
+            counts,
+            cost,
+            spend.cost_at_least,
+            spend.cost_guessed,
+        ))?;
     }
     writer.flush()
 }

@@ -1,2 +1,5 @@
 -- A hash of the brief that the run's session has. It is null where that is not known.
 ALTER TABLE runs ADD COLUMN told_brief INTEGER;
+
+-- These sums left out the guess for a model with no price. They are only a cache.
+DELETE FROM day_sums;

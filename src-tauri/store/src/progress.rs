@@ -5,7 +5,7 @@ use std::ops::Range;
 use drover_protocol::{EvidenceKind, Millis, PlanItem, TaskId, Time};
 use rusqlite::Row;
 
-use crate::{Db, Json, Result, TaskRow};
+use crate::{Db, Json, Result, TaskRow, usage::USD};
 
 record! {
     pub struct EvidenceRow in "evidence" {
@@ -29,12 +29,12 @@ pub struct Used {
     pub tokens: f64,
 }
 
-const FAMILY: &str = "task IN (SELECT ?1 UNION ALL SELECT id FROM tasks WHERE root = ?1)";
+pub(crate) const FAMILY: &str = "task IN (SELECT ?1 UNION ALL SELECT id FROM tasks WHERE root = ?1)";
 
 impl Db {
     fn used(&self, filter: &str, id: i64) -> Result<Used> {
         let sql = format!(
-            "SELECT total(coalesce(cost_usd, assumed_usd)), count(*) > count(cost_usd),
+            "SELECT total({USD}), count(*) > count(cost_usd),
                     total(input) + total(output) + total(cache_read) + total(cache_write)
              FROM runs JOIN usage ON usage.run = runs.id WHERE {filter}"
         );
@@ -72,6 +72,14 @@ impl Db {
         let sql = "INSERT INTO quarters VALUES (?1 - ?1 % 900000, ?2, ?3)
                    ON CONFLICT DO UPDATE SET usd = usd + ?2, assumed = assumed OR ?3";
         self.execute(sql, (at, usd, assumed)).map(drop)
+    }
+
+    /// Works out again whether the spend of these times holds a guess, as a price has come or gone.
+    pub fn mark_guesses_during(&self, times: Range<Time>) -> Result<()> {
+        let sql = "UPDATE quarters SET assumed = EXISTS (
+                       SELECT 1 FROM usage JOIN runs ON runs.id = usage.run WHERE cost_usd IS NULL AND heartbeat_at >= ?1
+                   ) WHERE start_at >= ?1 AND start_at < ?2";
+        self.execute(sql, [times.start, times.end]).map(drop)
     }
 
     /// All the sub-tasks under a root, deleted ones too.

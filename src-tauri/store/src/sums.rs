@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use drover_protocol::{Millis, TaskId, Time, Tokens, UsageGroup};
+use drover_protocol::{Millis, Spend, TaskId, Time, Tokens, UsageGroup};
 use rusqlite::{Params, Row};
 
-use crate::{Db, Result};
+use crate::{Db, Result, progress::FAMILY, usage::USD};
 
 /// Which started runs to add up.
 #[derive(Debug, Clone)]
 pub enum Among {
     Task(TaskId),
+    /// A task's and its sub-tasks', which spend from the same caps.
+    Family(TaskId),
     /// Those that started then, but for the practice agent's.
     Started(Range<Time>),
 }
@@ -20,9 +22,7 @@ pub enum Among {
 pub struct Sums {
     pub key: String,
     pub tokens: Tokens,
-    pub priced_usd: Option<f64>,
-    pub any_unpriced: bool,
-    pub any_partial: bool,
+    pub spend: Spend,
     pub runs: u32,
     pub working_ms: Millis,
 }
@@ -30,7 +30,7 @@ pub struct Sums {
 pub(crate) const NO_PRACTICE: &str = "runtime IS NOT (SELECT id FROM runtimes WHERE kind = 'practice')";
 
 /// `total` gives a float where `sum` would fail on a CLI's absurd count.
-const TOTALS: &str = "total(input), total(output), total(cache_read), total(cache_write), sum(cost),
+const TOTALS: &str = "total(input), total(output), total(cache_read), total(cache_write), total(cost),
                       total(unpriced), total(partial), total(runs), total(working_ms)";
 const COLUMNS: &str =
     "key, input, output, cache_read, cache_write, cost, unpriced, partial, runs, working_ms";
@@ -40,9 +40,7 @@ fn read_sums(row: &Row) -> rusqlite::Result<Sums> {
     Ok(Sums {
         key: row.get(0)?,
         tokens: Tokens { input: count(1)?, output: count(2)?, cache_read: count(3)?, cache_write: count(4)? },
-        priced_usd: row.get(5)?,
-        any_unpriced: count(6)? > 0,
-        any_partial: count(7)? > 0,
+        spend: Spend { cost_usd: row.get(5)?, cost_guessed: count(6)? > 0, cost_at_least: count(7)? > 0 },
         runs: count(8)? as u32,
         working_ms: count(9)?,
     })
@@ -73,7 +71,7 @@ impl Grouping {
         let (key, by_model) = (self.key, if self == MODEL { ", model" } else { "" });
         format!(
             "SELECT {key} AS key, total(input) AS input, total(output) AS output, total(cache_read) AS cache_read,
-                    total(cache_write) AS cache_write, sum(cost_usd) AS cost, count(usage.id) > count(cost_usd) AS unpriced,
+                    total(cache_write) AS cache_write, total({USD}) AS cost, count(usage.id) > count(cost_usd) AS unpriced,
                     usage_partial AS partial, 1 AS runs, working_ms
              FROM runs LEFT JOIN usage ON usage.run = runs.id WHERE {filter} GROUP BY {order}{by_model}"
         )
@@ -110,6 +108,13 @@ impl Db {
         let times = match among {
             Among::Task(task) => {
                 return self.add_up(by, &by.runs("task = ? AND +started_at IS NOT NULL", "runs.id"), [task]);
+            }
+            Among::Family(root) => {
+                return self.add_up(
+                    by,
+                    &by.runs(&format!("{FAMILY} AND +started_at IS NOT NULL"), "runs.id"),
+                    [root],
+                );
             }
             Among::Started(times) => times,
         };

@@ -7,6 +7,8 @@ use rusqlite::Row;
 
 use crate::{Db, Json, Result, sums::NO_PRACTICE};
 
+pub(crate) const USD: &str = "coalesce(cost_usd, assumed_usd)";
+
 record! {
     pub struct UsageRow in "usage" {
         pub id: i64,
@@ -20,12 +22,17 @@ record! {
         pub reported_usd: Option<f64>,
         /// None while the model has no price.
         pub cost_usd: Option<f64>,
-        /// What caps count meanwhile.
+        /// The guess that stands in for it meanwhile.
         pub assumed_usd: f64,
     }
 }
 
 impl UsageRow {
+    /// The one figure that is shown and that caps count. `USD` is the same in SQL.
+    pub fn usd(&self) -> f64 {
+        self.cost_usd.unwrap_or(self.assumed_usd)
+    }
+
     pub fn tokens(&self) -> Tokens {
         Tokens {
             input: self.input,

@@ -150,5 +150,5 @@ fn assert_runs_and_totals(sandbox: &Sandbox, Report { task, runs, .. }: &Report)
     let evidence: Vec<_> = task.evidence.iter().map(|it| (it.kind, it.passed)).collect();
     assert_eq!(evidence, [(Check, false), (Check, true), (Audit, true)]);
     assert_eq!(task.totals.tokens, sandbox.model.served());
-    assert!((task.totals.spend.cost_usd.unwrap() - 12.0 * 0.018).abs() < 1e-6, "{:?}", task.totals);
+    assert!((task.totals.spend.cost_usd - 12.0 * 0.018).abs() < 1e-6, "{:?}", task.totals);
 }

@@ -67,8 +67,8 @@ fn assert_counted(scene: &Scene, run: &Run, served: Tokens) {
         assert!(run.tokens.total() > 0 && run.tokens.since(served) == Tokens::default(), "{run:#?}");
     }
     assert_eq!(run.spend.cost_at_least, !support.exact_tokens, "{run:#?}");
-    assert_eq!(run.spend.cost_usd.is_some_and(|usd| usd < 0.5), support.gives_cost, "{run:#?}");
-    assert!(run.spend.cost_usd.is_some_and(|usd| usd > 0.0), "{run:#?}");
+    assert_eq!(run.spend.cost_usd < 0.5, support.gives_cost, "{run:#?}");
+    assert!(run.spend.cost_usd > 0.0, "{run:#?}");
 }
 
 fn stops_in_mid_command(scene: &Scene, task: TaskId) {

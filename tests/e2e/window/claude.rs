@@ -39,7 +39,7 @@ fn a_first_task_streams_and_is_priced_and_stop_leaves_no_process() {
     assert_eq!(fs::read_to_string(repo.join("b.txt")).unwrap(), "hello\n");
 
     let spend: Spend = sandbox.runs("T-1")[0].spend;
-    assert!(spend.cost_usd.is_some_and(|usd| usd > 0.0), "{spend:?}");
+    assert!(spend.cost_usd > 0.0, "{spend:?}");
     for place in [RUN_LOG, ".status-bar"] {
         window.wait_for(text(&display::spend(spend)).within(place));
     }

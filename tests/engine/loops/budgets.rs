@@ -29,7 +29,8 @@ fn unpriced_tokens_count_and_the_pause_says_how() {
     rig.wind_down();
     rig.assert_paused(task, "spend_cap");
     assert!(rig.activity(task).advice.unwrap().contains("no price"));
-    assert_eq!(rig.task(task).spend.cost_usd, None);
+    assert_eq!(rig.activity(task).message, "Paused at the spend cap: $160.00 (a guess) of $25.00.");
+    assert_eq!(money(rig.task(task).spend), "$160.00 (a guess)");
 }
 
 #[test]

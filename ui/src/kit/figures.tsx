@@ -1,19 +1,19 @@
 import type { ReactNode } from "react";
 import type { Spend, Time } from "../api/generated";
-import { AT_LEAST, ago, clock, duration, fullTime, MINUTE, SECOND, spend } from "../lib/format";
+import { A_GUESS, AT_LEAST, ago, clock, dollars, duration, fullTime, MINUTE, SECOND } from "../lib/format";
 import { useNow } from "../lib/useNow";
 
 /** With `hideZero`, nothing is shown until something has been spent. */
 export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): ReactNode {
   if (hideZero && of.cost_usd === 0) return null;
-  const title =
-    of.cost_usd === null
-      ? "This model has no price. Add one in Settings."
-      : `An estimate${of.cost_at_least ? ". Some usage has no price or was not reported." : ""}`;
+  const title = of.cost_guessed
+    ? "A model has no price, so it counts as the dearest mainstream one. Add its price in Settings."
+    : `An estimate${of.cost_at_least ? ". Some usage was not reported." : ""}`;
   return (
     <span className="figure" title={title}>
-      {of.cost_usd !== null && of.cost_at_least && <span className="qualifier">{AT_LEAST}</span>}
-      {spend({ ...of, cost_at_least: false })}
+      {of.cost_at_least && !of.cost_guessed && <span className="qualifier">{AT_LEAST}</span>}
+      {dollars(of.cost_usd)}
+      {of.cost_guessed && <span className="qualifier">{A_GUESS}</span>}
     </span>
   );
 }

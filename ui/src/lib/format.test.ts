@@ -2,16 +2,15 @@ import { expect, test } from "vitest";
 import { ago, duration, HOUR, MINUTE, SECOND, spend } from "./format";
 
 test.each([
-  [null, false, "unpriced"],
-  [null, true, "unpriced"],
-  [0, false, "$0.00"],
-  [0.00002, false, "<$0.0001"],
-  [0.0113, false, "$0.0113"],
-  [0.1, false, "$0.10"],
-  [12.5, true, "at least $12.50"],
-])("a spend of %s (at least: %s) reads %s", (cost_usd, cost_at_least, text) => {
+  [0, false, false, "$0.00"],
+  [0.00002, false, false, "<$0.0001"],
+  [0.0113, false, false, "$0.0113"],
+  [0.1, false, false, "$0.10"],
+  [12.5, true, false, "at least $12.50"],
+  [12.5, true, true, "$12.50 (a guess)"],
+])("a spend of %s (at least: %s, guessed: %s) reads %s", (cost_usd, cost_at_least, cost_guessed, text) => {
   // The decimal mark is the machine's.
-  expect(spend({ cost_usd, cost_at_least }).replace(",", ".")).toBe(text);
+  expect(spend({ cost_usd, cost_at_least, cost_guessed }).replace(",", ".")).toBe(text);
 });
 
 test("durations keep two units and never go below zero", () => {

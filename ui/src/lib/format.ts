@@ -29,9 +29,10 @@ export function roundDollars(usd: number): string {
 }
 
 export const AT_LEAST = "at least ";
+export const A_GUESS = " (a guess)";
 
-export function spend({ cost_usd, cost_at_least }: Spend): string {
-  if (cost_usd === null) return "unpriced";
+export function spend({ cost_usd, cost_at_least, cost_guessed }: Spend): string {
+  if (cost_guessed) return `${dollars(cost_usd)}${A_GUESS}`;
   return `${cost_at_least ? AT_LEAST : ""}${dollars(cost_usd)}`;
 }
 

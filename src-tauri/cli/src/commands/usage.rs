@@ -16,7 +16,7 @@ pub struct Args {
     /// Only the last N days, today included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     days: Option<u32>,
-    /// Print CSV, with no row for the total and an empty cost where there is no price
+    /// Print CSV, with no row for the total
     #[arg(long)]
     csv: bool,
 }

@@ -63,10 +63,10 @@ pub fn done(text: impl AsRef<str>) -> Line {
 pub fn totals(totals: &Totals) -> String {
     let runs =
         format!("{} · {}", display::count(totals.runs as usize, "run"), display::duration(totals.working_ms));
-    if totals.tokens.total() == 0 && totals.spend.cost_usd.is_none_or(|usd| usd == 0.0) {
+    if totals.tokens.total() == 0 && totals.spend.cost_usd == 0.0 {
         return format!("{runs} · no usage reported");
     }
-    let estimated = if totals.spend.cost_usd.is_some() { " estimated" } else { "" };
+    let estimated = if totals.spend.cost_guessed { "" } else { " estimated" };
     format!("{runs} · {} tokens · {}{estimated}", number(totals.tokens.total()), display::spend(totals.spend),)
 }
 

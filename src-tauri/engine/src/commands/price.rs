@@ -1,6 +1,6 @@
-use drover_protocol::{Change, Price, Problem, SetPrice};
+use drover_protocol::{Change, Price, Problem, Rates, SetPrice};
 use drover_rules::{price, text};
-use drover_store::UsageRow;
+use drover_store::{RunRow, UsageRow};
 
 use crate::{Result, context::Context};
 
@@ -14,13 +14,20 @@ pub fn set(cx: &mut Context, SetPrice { model, rates }: SetPrice) -> Result<Pric
         let rates = price::rates(&used, &after);
         if rates != price::rates(&used, &before) {
             for row in cx.db.usage_on(&used)? {
-                cx.db.save(&UsageRow {
-                    cost_usd: price::cost(row.reported_usd, row.tokens(), rates),
-                    ..row
-                })?;
+                reprice(cx, row, rates)?;
             }
         }
     }
+    cx.db.mark_guesses_during(cx.view().today()?)?;
     cx.changes.insert(Change::Everything);
     Ok(Price { rates: price::rates(&model, &after), edited: rates.is_some(), model })
+}
+
+/// The difference goes to the day on which the run last reported, so that the daily cap counts it too.
+fn reprice(cx: &Context, before: UsageRow, rates: Option<Rates>) -> Result<()> {
+    let after =
+        UsageRow { cost_usd: price::cost(before.reported_usd, before.tokens(), rates), ..before.clone() };
+    let reported_at = cx.db.get::<RunRow>(after.run)?.heartbeat_at.unwrap_or(cx.now);
+    cx.db.add_spend(reported_at, after.usd() - before.usd(), false)?;
+    Ok(cx.db.save(&after)?)
 }

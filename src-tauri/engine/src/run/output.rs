@@ -5,7 +5,7 @@ use drover_protocol::{
     session::{AgentEvent, Failure, RunUsage},
 };
 use drover_rules::{price, text};
-use drover_store::{Ending, Json, RunRow, RuntimeRow, UsageRow};
+use drover_store::{Ending, Json, RunRow, RuntimeRow, TaskRow, UsageRow};
 
 use super::{end, steer};
 use crate::{Result, activity, caps, context::Context, gate, notice, provider};
@@ -120,6 +120,7 @@ fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
     }
     let after = cx.db.used_by_run(run.id)?;
     cx.db.add_spend(cx.now, after.usd - before.usd, after.assumed)?;
-    cx.changes.insert(Change::Task { task: run.task });
+    let root = cx.db.get::<TaskRow>(run.task)?.root;
+    cx.changes.extend([run.task].into_iter().chain(root).map(|task| Change::Task { task }));
     Ok(())
 }

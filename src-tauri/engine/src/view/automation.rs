@@ -52,7 +52,7 @@ impl View<'_> {
 
     pub fn firing(&self, row: FiringRow) -> Result<Firing> {
         let FiringRow { id, at, source, slot, task, result, skipped, message, .. } = row;
-        let spend = task.map(|task| self.totals(Among::Task(task))).transpose()?.map(|totals| totals.spend);
+        let spend = task.map(|task| self.totals(Among::Family(task))).transpose()?.map(|totals| totals.spend);
         let task = task.map(|task| self.db.task(task)).transpose()?.flatten().map(|task| task.id);
         let post = task.map(|task| self.db.last_agent_post(task)).transpose()?.flatten();
         let summary = post.map(|post| display::excerpt(&post.text, 300));

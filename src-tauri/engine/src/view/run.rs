@@ -1,9 +1,9 @@
 use std::path::Path;
 
 use drover_protocol::{
-    Event, GetTranscript, Matches, ModelUsage, Run, RunState, SearchTranscript, TaskId, Tokens,
+    Event, GetTranscript, Matches, ModelUsage, Run, RunState, SearchTranscript, Spend, TaskId, Tokens,
 };
-use drover_rules::{beside, failure, price, schedule, search::Finder};
+use drover_rules::{beside, failure, schedule, search::Finder};
 use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, Stage, TaskRow, UsageRow};
 
 use super::View;
@@ -15,8 +15,12 @@ const MATCHES_MAX: usize = 10_000;
 fn of_one_model(rows: &[UsageRow]) -> ModelUsage {
     let mut tokens = Tokens::default();
     rows.iter().for_each(|used| tokens += used.tokens());
-    let cost_usd = rows.iter().filter_map(|used| used.cost_usd).reduce(|a, b| a + b);
-    ModelUsage { model: rows[0].model.clone(), tokens, cost_usd }
+    ModelUsage { model: rows[0].model.clone(), tokens, cost_usd: Some(usd_of(rows)) }
+}
+
+/// An empty `sum` of floats would be minus zero.
+fn usd_of(rows: &[UsageRow]) -> f64 {
+    rows.iter().fold(0.0, |usd, used| usd + used.usd())
 }
 
 impl View<'_> {
@@ -76,7 +80,6 @@ impl View<'_> {
         let usage = self.db.usage_of(row.id)?;
         let mut tokens = Tokens::default();
         usage.iter().for_each(|used| tokens += used.tokens());
-        let priced = usage.iter().filter_map(|used| used.cost_usd).reduce(|a, b| a + b);
         Ok(Run {
             agent: self.db.get::<AgentRow>(row.agent)?.name,
             stopping: row.ending.is_some() && !row.state.is_final(),
@@ -93,7 +96,11 @@ impl View<'_> {
             failure_title: error.map(|failure| failure::title(failure.reason).to_owned()),
             advice: error.map(|failure| failure::advice(failure.reason, runtime.kind)),
             held_by: self.holder(&row)?,
-            spend: price::spend(priced, usage.iter().any(|used| used.cost_usd.is_none()), row.usage_partial),
+            spend: Spend {
+                cost_usd: usd_of(&usage),
+                cost_at_least: row.usage_partial,
+                cost_guessed: usage.iter().any(|used| used.cost_usd.is_none()),
+            },
             models: usage.chunk_by(|a, b| a.model == b.model).map(of_one_model).collect(),
             id: row.uuid,
             task: row.task,

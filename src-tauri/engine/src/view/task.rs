@@ -62,7 +62,7 @@ impl View<'_> {
             iteration: row.tally.iterations,
             heartbeat_at: self.db.task_pulse(row.id)?,
             warning: caps.iter().find(|(_, cap)| cap.near).map(|(_, cap)| caps::warning(cap)),
-            spend: self.totals(Among::Task(row.id))?.spend,
+            spend: self.totals(Among::Family(row.id))?.spend,
             activity: if self.engine_alive { activity } else { activity::without_engine(activity) },
             archived: row.archived,
             created_at: row.created_at,
@@ -82,7 +82,7 @@ impl View<'_> {
                 Some(folder) => Some(folder.path),
                 None => self.project_of(&row)?.map(|project| project.path),
             };
-        let (body, totals) = (self.db.body(row.id)?, self.totals(Among::Task(row.id))?);
+        let (body, totals) = (self.db.body(row.id)?, self.totals(Among::Family(row.id))?);
 
         Ok(TaskDetail {
             attachments: self.db.attachments(AttachedTo::Task(row.id))?,
@@ -139,7 +139,7 @@ impl View<'_> {
             runs_gated: gated as u32,
             providers: self.providers()?,
             runs_queued: runs.iter().filter(|run| run.state.is_pending()).count() as u32,
-            spend_today: self.totals(Among::Started(self.today()?))?.spend,
+            spend_today: self.spend_today()?,
         })
     }
 

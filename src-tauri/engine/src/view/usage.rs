@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use chrono::Local;
 use drover_protocol::{
-    FailureCount, GetUsage, Period, Price, Time, Totals, Usage, UsageGroup, UsageOverTime, UsagePoint,
+    FailureCount, GetUsage, Period, Price, Spend, Time, Totals, Usage, UsageGroup, UsageOverTime, UsagePoint,
     UsageRow,
 };
 use drover_rules::{failure, period, price, text};
@@ -24,8 +24,8 @@ macro_rules! in_zone {
 }
 
 fn totals(sums: Sums) -> Totals {
-    let Sums { tokens, priced_usd, any_unpriced, any_partial, runs, working_ms, .. } = sums;
-    Totals { spend: price::spend(priced_usd, any_unpriced, any_partial), tokens, runs, working_ms }
+    let Sums { tokens, spend, runs, working_ms, .. } = sums;
+    Totals { spend, tokens, runs, working_ms }
 }
 
 impl View<'_> {
@@ -41,10 +41,17 @@ impl View<'_> {
         Ok(totals(self.db.sums(among)?))
     }
 
+    /// What the daily cap counts: all that was reported today, also by a run that began yesterday.
+    pub(super) fn spend_today(&self) -> Result<Spend> {
+        let (used, runs) =
+            (self.db.spent_during(self.today()?)?, self.totals(Among::Started(self.today()?))?);
+        Ok(Spend { cost_usd: used.usd, cost_guessed: used.assumed, ..runs.spend })
+    }
+
     /// Dearest first.
     pub(super) fn usage_rows(&self, among: Among, by: UsageGroup) -> Result<Vec<UsageRow>> {
         let mut sums = self.db.grouped_sums(among, Some(by))?;
-        sums.sort_by(|a, b| b.priced_usd.unwrap_or(0.0).total_cmp(&a.priced_usd.unwrap_or(0.0)));
+        sums.sort_by(|a, b| b.spend.cost_usd.total_cmp(&a.spend.cost_usd));
         Ok(sums.into_iter().map(|sums| UsageRow { key: sums.key.clone(), totals: totals(sums) }).collect())
     }
 

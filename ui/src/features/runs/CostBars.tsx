@@ -7,7 +7,7 @@ const BARS_MAX = 48;
 
 export function CostBars({ runs, onOpen }: { runs: Run[]; onOpen: () => void }): ReactNode {
   const recent = runs.slice(-BARS_MAX);
-  const dearest = Math.max(...recent.map((run) => run.cost_usd ?? 0));
+  const dearest = Math.max(...recent.map((run) => run.cost_usd));
   if (!(dearest > 0)) return null;
   return (
     <button type="button" className="cost-bars" title="Timeline (I)" onClick={onOpen}>
@@ -24,7 +24,7 @@ export function CostBars({ runs, onOpen }: { runs: Run[]; onOpen: () => void }):
               title={`Run ${runs.length - recent.length + index + 1}: ${look.label}, ${spend(run)}`}
               data-tone={run.state === "completed" ? "accent" : look.tone}
             >
-              <span style={{ height: `${((run.cost_usd ?? 0) / dearest) * 100}%` }} />
+              <span style={{ height: `${(run.cost_usd / dearest) * 100}%` }} />
             </span>
           );
         })}

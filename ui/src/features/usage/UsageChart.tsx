@@ -33,7 +33,7 @@ export function UsageChart({ of: { period, points }, measure, order, colourOf }:
         name: row.key || "All runs",
         colour: row.key ? colourOf(row.key) : "var(--series-1)",
         ...(measure === "spend"
-          ? { value: row.cost_usd ?? 0, text: spend(row) }
+          ? { value: row.cost_usd, text: spend(row) }
           : { value: totalTokens(row.tokens), text: compact(totalTokens(row.tokens)) }),
       })),
   }));
