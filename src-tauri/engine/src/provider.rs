@@ -1,7 +1,8 @@
 //! Holds a provider that is at its usage limit or out of reach.
 
 use drover_protocol::{
-    Cause, Change, FailureReason, HistoryKind, LiftHold, Time, UsageWindow, display, session::Failure,
+    Cause, Change, FailureReason, HistoryKind, LiftHold, ModelHold, Time, UsageWindow, display,
+    session::Failure,
 };
 use drover_rules::{provider, runtime};
 use drover_store::{AgentRow, Json, ProviderRow, RunRow, RuntimeRow, TaskRow};
@@ -28,20 +29,33 @@ pub fn note_failure(cx: &mut Context, run: &RunRow, failure: &Failure) -> Result
         let connected = matches!(failure.reason, FailureReason::Network | FailureReason::Overloaded);
         return if connected { note_answer(cx, run).map(|()| false) } else { Ok(false) };
     };
-    match row.hold_at(cx.now) {
-        // Runs that were in flight together are one try.
-        Some(held) if hold.cause == Cause::ProviderUnreachable || held.until >= hold.until => {
-            hold = held.clone()
+    let models = failure.models.clone().filter(|_| hold.cause == Cause::UsageLimit);
+    if let Some(models) = models.clone() {
+        let chosen = cx.view().model_for(&cx.db.get(run.task)?, &cx.db.get(run.agent)?)?;
+        let mut holds = row.model_holds_at(cx.now);
+        holds.retain(|held| (&held.models, &held.chosen) != (&models, &chosen));
+        holds.push(ModelHold { models, chosen, hold: hold.clone() });
+        (row.model_holds, row.tries) = (Json(holds), 0);
+    } else {
+        match row.hold_at(cx.now) {
+            // Runs that were in flight together are one try.
+            Some(held) if hold.cause == Cause::ProviderUnreachable || held.until >= hold.until => {
+                hold = held.clone()
+            }
+            _ => row.tries = if hold.cause == Cause::UsageLimit { 0 } else { row.tries + 1 },
         }
-        _ => row.tries = if hold.cause == Cause::UsageLimit { 0 } else { row.tries + 1 },
+        row.hold = Json(Some(hold.clone()));
     }
     let runtime: RuntimeRow = cx.db.get(run.runtime)?;
     let (title, wait) = (runtime::title(&runtime.name, runtime.kind), display::duration(hold.until - cx.now));
-    let is = if hold.cause == Cause::UsageLimit { "is at its usage limit" } else { "cannot be reached" };
-    let message =
-        format!("{title} {is}, and is held for {wait}: “{}”", display::excerpt(&failure.words, 300));
+    let is = match models {
+        Some(models) => format!("is at its usage limit for {models}, which is"),
+        None if hold.cause == Cause::UsageLimit => "is at its usage limit, and is".to_owned(),
+        None => "cannot be reached, and is".to_owned(),
+    };
+    let message = format!("{title} {is} held for {wait}: “{}”", display::excerpt(&failure.words, 300));
     cx.log(run.task, HistoryKind::Hold, Some((&run.uuid, Some(hold.cause.into()))), message)?;
-    store(cx, ProviderRow { hold: Json(Some(hold)), ..row })?;
+    store(cx, row)?;
     Ok(true)
 }
 
@@ -70,7 +84,9 @@ pub struct Providers(Vec<ProviderRow>);
 impl Providers {
     pub fn load(cx: &Context) -> Result<Self> {
         let mut rows = cx.db.providers()?;
-        rows.retain(|row| row.hold_at(cx.now).is_some() || !row.windows.is_empty());
+        rows.retain(|row| {
+            row.hold_at(cx.now).is_some() || !row.windows.is_empty() || !row.model_holds_at(cx.now).is_empty()
+        });
         Ok(Self(rows))
     }
 
@@ -82,11 +98,11 @@ impl Providers {
     pub fn held(&self, cx: &Context, agent: &AgentRow, task: &TaskRow) -> Result<Option<(Time, Cause)>> {
         let key = provider_of(agent);
         let Some(row) = self.0.iter().find(|row| (row.runtime, row.account) == key) else { return Ok(None) };
-        let spared = provider::spared_until(&row.windows, &cx.settings(task)?, cx.now);
-        Ok(row
-            .hold_at(cx.now)
-            .map(|hold| (hold.until, hold.cause))
-            .max(spared.map(|until| (until, Cause::UsageLimit))))
+        let model = cx.view().model_for(task, agent)?;
+        let spared = provider::spared_until(&row.windows, model.as_deref(), &cx.settings(task)?, cx.now);
+        let limited = provider::model_held_until(&row.model_holds_at(cx.now), model.as_deref());
+        let whole = row.hold_at(cx.now).map(|hold| (hold.until, hold.cause));
+        Ok(whole.max(spared.max(limited).map(|until| (until, Cause::UsageLimit))))
     }
 
     pub fn is_free(&self, cx: &Context, agent: &AgentRow, task: &TaskRow) -> Result<bool> {
@@ -97,7 +113,10 @@ impl Providers {
 fn lift_where(cx: &mut Context, applies: impl Fn(&ProviderRow) -> bool) -> Result<()> {
     for row in cx.db.providers()?.into_iter().filter(applies) {
         // The next run reports the windows afresh.
-        store(cx, ProviderRow { hold: Json(None), windows: Json::default(), ..row })?;
+        store(
+            cx,
+            ProviderRow { hold: Json(None), windows: Json::default(), model_holds: Json::default(), ..row },
+        )?;
     }
     failover::reconsider(cx)
 }

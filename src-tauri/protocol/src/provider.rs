@@ -22,11 +22,21 @@ plain! {
         pub words: String,
     }
 
+    /// A usage limit that leaves the provider's other models free.
+    pub struct ModelHold {
+        /// As the CLI names them: a model, a family such as `opus`, or a vendor such as `anthropic/`.
+        pub models: String,
+        /// The choice of model that met the limit, which may be an alias. Null is the CLI's default.
+        pub chosen: Option<String>,
+        pub hold: ProviderHold,
+    }
+
     pub struct Provider {
         pub runtime: String,
         pub title: String,
         pub agents: Vec<String>,
         pub hold: Option<ProviderHold>,
+        pub model_holds: Vec<ModelHold>,
         /// As last reported, without those that have reset since.
         pub windows: Vec<UsageWindow>,
     }

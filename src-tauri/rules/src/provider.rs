@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use drover_protocol::{
-    Cause, FailureReason, HOUR, MINUTE, Millis, ProviderHold, SettingKey, Time, UsageWindow, session::Failure,
+    Cause, FailureReason, HOUR, MINUTE, Millis, ModelHold, ProviderHold, SettingKey, Time, UsageWindow,
+    session::Failure,
 };
 
-use crate::settings::Settings;
+use crate::{settings::Settings, text};
 
 /// The gaps between tries at a provider that cannot be reached. The last one repeats.
 const UNREACHABLE_GAPS: [Millis; 5] = [MINUTE, 2 * MINUTE, 4 * MINUTE, 8 * MINUTE, 15 * MINUTE];
@@ -55,16 +56,59 @@ pub fn hold_after(failure: &Failure, tries: u32, now: Time) -> Option<ProviderHo
     Some(ProviderHold { cause, since: now, until, words: failure.words.clone() })
 }
 
-/// Until when a loop or an automation leaves the rest of a usage window to the user.
-pub fn spared_until(windows: &[UsageWindow], settings: &Settings, now: Time) -> Option<Time> {
+/// Whether a limit on `models` is one on `model`. A name with a version stands for that model alone, as
+/// `gemini-3-flash-lite` has a limit apart from that of `gemini-3-flash`.
+fn covers(models: &str, model: &str) -> bool {
+    let (models, model) = (text::key(models), text::key(model));
+    let is_one_model = models.contains(|c: char| c.is_ascii_digit()) && !models.ends_with('/');
+    if is_one_model {
+        model == models || model.ends_with(&format!("/{models}"))
+    } else {
+        model.contains(&models)
+    }
+}
+
+/// Until when `model` is held, where `None` is the CLI's default. What an alias or the default stands for is
+/// known only once it has met the limit itself, which costs nothing.
+pub fn model_held_until(holds: &[ModelHold], model: Option<&str>) -> Option<Time> {
+    let applies = |held: &&ModelHold| {
+        held.chosen.as_deref() == model || model.is_some_and(|model| covers(&held.models, model))
+    };
+    holds.iter().filter(applies).map(|held| held.hold.until).max()
+}
+
+/// Until when a loop or an automation on `model` leaves the rest of a usage window to the user.
+pub fn spared_until(
+    windows: &[UsageWindow],
+    model: Option<&str>,
+    settings: &Settings,
+    now: Time,
+) -> Option<Time> {
     let max = settings.number(SettingKey::MaxWindowPercent).filter(|_| settings.is_unattended())?;
-    let spent = windows.iter().filter(|window| window.used_percent >= max);
+    let counts_it = |window: &&UsageWindow| {
+        window.models.as_deref().zip(model).is_none_or(|(models, model)| covers(models, model))
+    };
+    let spent = windows.iter().filter(counts_it).filter(|window| window.used_percent >= max);
     spent.filter_map(|window| window.resets_at).max().filter(|reset| *reset > now)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_limit_covers_a_family_a_vendor_or_one_model() {
+        for (models, model, covered) in [
+            ("opus", "Claude-Opus-5-6[1m]", true),
+            ("opus", "sonnet", false),
+            ("ai21/", "ai21/jamba", true),
+            ("anthropic/", "openai/gpt-5", false),
+            ("gemini-3-flash", "google/gemini-3-flash", true),
+            ("gemini-3-flash", "gemini-3-flash-lite", false),
+        ] {
+            assert_eq!(covers(models, model), covered, "{models} {model}");
+        }
+    }
 
     #[test]
     fn only_a_key_or_a_sign_in_makes_another_account() {

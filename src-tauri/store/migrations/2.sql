@@ -3,3 +3,5 @@ ALTER TABLE runs ADD COLUMN told_brief INTEGER;
 
 -- These sums left out the guess for a model with no price. They are only a cache.
 DELETE FROM day_sums;
+
+ALTER TABLE providers ADD COLUMN model_holds TEXT NOT NULL DEFAULT '[]';

@@ -1,4 +1,4 @@
-use drover_protocol::{ProviderHold, Time, UsageWindow};
+use drover_protocol::{ModelHold, ProviderHold, Time, UsageWindow};
 
 use crate::{Db, Json, Result};
 
@@ -13,12 +13,18 @@ record! {
         /// How many tries in a row have found it unreachable.
         pub tries: u32,
         pub windows: Json<Vec<UsageWindow>>,
+        /// Some may be over.
+        pub model_holds: Json<Vec<ModelHold>>,
     }
 }
 
 impl ProviderRow {
     pub fn hold_at(&self, now: Time) -> Option<&ProviderHold> {
         self.hold.as_ref().filter(|hold| hold.until > now)
+    }
+
+    pub fn model_holds_at(&self, now: Time) -> Vec<ModelHold> {
+        self.model_holds.iter().filter(|held| held.hold.until > now).cloned().collect()
     }
 }
 

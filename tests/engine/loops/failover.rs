@@ -147,3 +147,58 @@ fn a_pass_that_a_fallback_has_completed_leaves_nothing_to_resume() {
     rig.complete(task);
     assert!(rig.refusal(ResumeTask { task }).message.contains("has completed"));
 }
+
+fn add_on_model(rig: &mut Rig, folder: &str, model: &str) -> TaskId {
+    rig.add_with(folder, |task| task.model = Some(model.into()))
+}
+
+fn hit_model_limit(rig: &mut Rig, task: TaskId, models: &str) {
+    let (reset_at, models) = (Some(rig.now + 5 * HOUR), Some(models.to_owned()));
+    rig.end(
+        task,
+        Outcome::Failed(Failure { reset_at, models, ..Failure::new(FailureReason::UsageLimit, "Spent") }),
+    );
+}
+
+#[test]
+fn a_limit_on_one_model_holds_only_that_model() {
+    let mut rig = Rig::new();
+    let by_default = rig.add("/a");
+    hit_model_limit(&mut rig, by_default, "opus");
+    let held = [by_default, rig.add("/b"), add_on_model(&mut rig, "/c", "claude-opus-5-6")];
+    let free = add_on_model(&mut rig, "/d", "sonnet");
+    assert_eq!(held.map(|task| rig.doing(task)), ["rate_limited: usage_limit"; 3]);
+    assert_eq!((rig.working(), rig.hold_on("claude")), (vec![free], None));
+    assert_eq!(rig.ask(GetStatus {}).providers[0].model_holds[0].models, "opus");
+
+    rig.complete(free);
+    rig.edit(held[2], |task| task.model = Some("haiku".into()));
+    rig.complete(held[2]);
+    rig.assert_starts_in(by_default, 5 * HOUR);
+}
+
+#[test]
+fn a_fallback_on_another_model_of_the_same_account_takes_over() {
+    let mut rig = Rig::new();
+    let fields = AgentFields { model: Some("sonnet".into()), ..AgentFields::default() };
+    rig.call(AddAgent { name: "cy".into(), runtime: "claude".into(), fields });
+    rig.fall_back("ada", "cy");
+    let task = rig.add("/a");
+    hit_model_limit(&mut rig, task, "opus");
+    assert_eq!(rig.process(task).agent, "cy");
+}
+
+#[test]
+fn one_model_s_window_is_not_left_to_the_user_by_a_loop_on_another() {
+    let mut rig = Rig::new();
+    rig.set(MaxWindowPercent, "80");
+    let (task, resets_at) = (rig.add_loop(&[]), Some(rig.now + 3 * HOUR));
+    rig.edit(task, |task| task.model = Some("sonnet".into()));
+    for (models, doing) in [("opus", "running: starting"), ("sonnet", "rate_limited: usage_limit")] {
+        let window =
+            UsageWindow { name: models.into(), used_percent: 90.0, resets_at, models: Some(models.into()) };
+        rig.output(task, vec![AgentEvent::Windows(vec![window])], false);
+        rig.end_with(task, work());
+        assert_eq!(rig.doing(task), doing);
+    }
+}

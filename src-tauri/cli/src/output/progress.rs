@@ -1,6 +1,6 @@
 //! How far a task has come, and what its providers have left.
 
-use drover_protocol::{CapUse, Cause, Provider, Task, TaskDetail, UsageWindow};
+use drover_protocol::{CapUse, Cause, ModelHold, Provider, Task, TaskDetail, UsageWindow};
 
 use super::{Line, Out, Table, bold, dim, good, looks, warn};
 
@@ -38,13 +38,19 @@ pub fn providers(out: &Out, providers: &[Provider]) {
             warn(format!("◐ {why}")) + format!(", held until {}", looks::coming(hold.until))
         });
         rows.push([bold(&provider.title), provider.agents.join(", ").into(), state]);
+        rows.extend(provider.model_holds.iter().map(|it| [Line::default(), Line::default(), model_hold(it)]));
         rows.extend(provider.windows.iter().map(|it| [Line::default(), Line::default(), window(it)]));
     }
     out.gap();
     Table::new(["provider", "agents", "state"]).rows(rows).print_or(out, "");
-    for agent in providers.iter().filter(|it| it.hold.is_some()).filter_map(|it| it.agents.first()) {
+    let is_held = |provider: &&Provider| provider.hold.is_some() || !provider.model_holds.is_empty();
+    for agent in providers.iter().filter(is_held).filter_map(|it| it.agents.first()) {
         out.line(dim(format!("To try it now: drover runtime lift {}", looks::word(agent))));
     }
+}
+
+fn model_hold(ModelHold { models, hold, .. }: &ModelHold) -> Line {
+    warn(format!("◐ {models} is at its usage limit")) + format!(", held until {}", looks::coming(hold.until))
 }
 
 fn window(UsageWindow { name, used_percent, resets_at, .. }: &UsageWindow) -> Line {

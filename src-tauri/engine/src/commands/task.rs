@@ -14,7 +14,7 @@ use super::{agent, project, setting};
 use crate::{
     Effect, Result, automation,
     context::Context,
-    find, gate, looping, notice,
+    failover, find, gate, looping, notice,
     run::{create, end},
     wakeup,
 };
@@ -130,6 +130,9 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
     })?;
     cx.changes.insert(Change::Projects);
     follow_edit(cx, &before, &task)?;
+    if task.model != before.model {
+        failover::reconsider(cx)?;
+    }
     Ok(id)
 }
 

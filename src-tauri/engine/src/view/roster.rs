@@ -116,11 +116,13 @@ impl View<'_> {
                 runtime: runtime.name,
                 agents: users.map(|agent| agent.name.clone()).collect(),
                 hold: row.hold_at(self.now).cloned(),
+                model_holds: row.model_holds_at(self.now),
                 windows: current.cloned().collect(),
             });
         }
         providers.retain(|provider| {
-            !provider.agents.is_empty() && (provider.hold.is_some() || !provider.windows.is_empty())
+            let is_held = provider.hold.is_some() || !provider.model_holds.is_empty();
+            !provider.agents.is_empty() && (is_held || !provider.windows.is_empty())
         });
         Ok(providers)
     }

@@ -10,17 +10,20 @@ import "./loops.css";
 
 /** A provider's hold, or else its fullest usage window, for the status bar. */
 export function ProviderStatus({
-  provider: { title, runtime, agents, hold, windows },
+  provider: { title, runtime, agents, hold: whole, model_holds, windows },
 }: {
   provider: Provider;
 }): ReactNode {
   const action = useAction();
+  const hold = whole ?? model_holds[0]?.hold;
   if (hold) {
+    const models = [...new Set(model_holds.map((held) => held.models))].join(", ");
+    const limit = whole ? "is at its limit, resets" : `is at its limit for ${models}, resets`;
     const lift = (): void => action.run(() => command("LiftHold", { provider: agents[0] ?? runtime }));
     const trigger = (
       <button type="button" className="provider marked" title={action.problem?.message ?? hold.words}>
         <Hourglass data-tone="warning" />
-        {title} {hold.cause === "usage_limit" ? "is at its limit, resets" : "is unreachable, next try"}
+        {title} {hold.cause === "usage_limit" ? limit : "is unreachable, next try"}
         <Countdown to={hold.until} />
       </button>
     );
