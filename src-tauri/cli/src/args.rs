@@ -140,6 +140,9 @@ pub enum Command {
         /// First raise the cap that has paused it, such as 50, 2m or off
         #[arg(long, value_name = "VALUE")]
         raise_to: Option<String>,
+        /// Agree to run, in this project, without the protection that its CLI cannot keep
+        #[arg(long, conflicts_with = "raise_to")]
+        without_guard: bool,
     },
     /// Work in a task's session yourself, in its agent's own CLI
     ///

@@ -119,6 +119,10 @@ fn of_unfinished(cx: &Context, run: &RunRow) -> Result<Unfinished> {
 }
 
 fn of_ended(cx: &Context, run: RunRow) -> Result<Ended> {
+    let guard = match run.ending.as_deref() {
+        Some(Ending::Failed(failure)) => failure.guard,
+        _ => None,
+    };
     let (failure, cancelled_by) = match run.ending.map(|ending| ending.0) {
         None => (None, None),
         Some(Ending::Failed(failure)) => (Some((failure.reason, failure.words)), None),
@@ -127,5 +131,5 @@ fn of_ended(cx: &Context, run: RunRow) -> Result<Ended> {
     let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
     let evidence = cx.db.last_evidence(run.task)?.filter(|evidence| evidence.run == run.id);
     let evidence = evidence.map(|evidence| (evidence.kind, evidence.passed));
-    Ok(Ended { evidence, run: run.uuid, agent: agent.name, kind: runtime.kind, failure, cancelled_by })
+    Ok(Ended { evidence, run: run.uuid, agent: agent.name, kind: runtime.kind, failure, guard, cancelled_by })
 }

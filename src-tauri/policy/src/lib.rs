@@ -81,7 +81,7 @@ pub fn judge(action: &Action, place: &Place, rules: &UserRules) -> Verdict {
         return Verdict::Ask(concern);
     }
     for rule in rules::parse_all(&rules.ask, place) {
-        if let Some(subject) = review.subjects.iter().find(|subject| rule.asks_about(subject)) {
+        if let Some(subject) = review.subjects.iter().find(|subject| rule.asks_about(subject, place)) {
             let why = format!("{subject} matches your always-ask rule {}.", text::cite(&rule.text));
             return Verdict::Ask(Concern { risk: Risk::UserRule, why });
         }

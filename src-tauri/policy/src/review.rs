@@ -11,7 +11,7 @@ use drover_protocol::{Risk, session::Action};
 use crate::{
     Concern, Place,
     paths::{Roots, Touch},
-    rules::Subject,
+    rules::{Subject, real_path},
     shell::Shell,
     syntax::{MAX_DEPTH, Node},
     text::{cite, is_marker},
@@ -33,7 +33,7 @@ pub struct Review<'a> {
     pub place: &'a Place<'a>,
     pub roots: Roots,
     pub findings: Vec<Finding>,
-    /// Every command run and path changed, for the always-ask rules.
+    /// Every command run, path read or changed and page fetched, for the always-ask rules.
     pub subjects: Vec<Subject>,
     pub read_only: bool,
     /// What the command has itself written so far, in case it goes on to run it.
@@ -67,7 +67,11 @@ impl<'a> Review<'a> {
             budget: BUDGET,
         };
         match action {
-            Action::Read { .. } | Action::Fetch { .. } => {}
+            Action::Read { paths, .. } => {
+                let real = paths.iter().map(|path| real_path(place, &path.to_string_lossy()));
+                review.subjects.extend(real.map(Subject::Read));
+            }
+            Action::Fetch { url } => review.subjects.push(Subject::Fetch(url.clone())),
             Action::Command { command, .. } if command.contains(|c| c == '\0' || is_marker(c)) => {
                 review.not_understood("The command holds characters that are not text.".to_owned());
             }

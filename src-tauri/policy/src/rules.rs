@@ -38,7 +38,13 @@ pub struct Invocation {
 #[derive(Debug, Clone)]
 pub enum Subject {
     Command(Rc<Invocation>),
-    Path { path: PathBuf, deleted: bool },
+    Path {
+        path: PathBuf,
+        deleted: bool,
+    },
+    Read(PathBuf),
+    /// A page's address.
+    Fetch(String),
     Tool(String),
 }
 
@@ -49,8 +55,8 @@ impl fmt::Display for Subject {
                 let start = invocation.words.iter().take(60).map(|word| word.chars().take(200).collect());
                 cite(&join(&start.collect::<Vec<_>>()))
             }
-            Self::Path { path, .. } => cite(&path.to_string_lossy()),
-            Self::Tool(name) => cite(name),
+            Self::Path { path, .. } | Self::Read(path) => cite(&path.to_string_lossy()),
+            Self::Fetch(name) | Self::Tool(name) => cite(name),
         })
     }
 }
@@ -65,6 +71,9 @@ enum Kind {
         pattern: Pattern,
         deleted: bool,
     },
+    Read(Pattern),
+    /// It matches an address without its scheme.
+    Fetch(Pattern),
     Tool(Pattern),
 }
 
@@ -78,8 +87,8 @@ pub fn check_rule(typed: &str) -> Result<String, Problem> {
     let problem = |message: &str| {
         Problem::invalid(
             message,
-            "Write one command, such as `git push origin *`, or `write:~/notes`, `delete:data/cache` or \
-             `tool:mcp__github__*`.",
+            "Write one command, such as `git push origin *`, or `read:.env`, `write:~/notes`, \
+             `delete:data/cache`, `fetch:example.com` or `tool:mcp__github__*`.",
         )
     };
     let text = typed.trim().trim_matches('`').trim_start_matches("$ ").trim();
@@ -89,16 +98,10 @@ pub fn check_rule(typed: &str) -> Result<String, Problem> {
     if text.contains(|c: char| is_marker(c) || c.is_control() && c != '\t') {
         return Err(problem("A rule is one line of text."));
     }
-    // Claude Code's spelling, which people bring along.
-    let text = match text.strip_prefix("Bash(").and_then(|rest| rest.strip_suffix(')')) {
-        Some(inner) => {
-            inner.strip_suffix(":*").map_or_else(|| inner.to_owned(), |start| format!("{start} *"))
-        }
-        None => text.replace(['“', '”'], "\"").replace('\u{a0}', " "),
-    };
+    let text = from_claude(text).unwrap_or_else(|| text.replace(['“', '”'], "\"").replace('\u{a0}', " "));
     if let Some((kind, rest)) = text.split_once(':') {
         let (kind, rest) = (kind.trim().to_lowercase(), rest.trim().trim_matches(['"', '\'']));
-        if matches!(&*kind, "write" | "delete" | "tool") {
+        if matches!(&*kind, "read" | "write" | "delete" | "fetch" | "tool") {
             return match rest {
                 "" => Err(problem(&format!("Nothing follows `{kind}:`."))),
                 _ => Ok(format!("{kind}:{rest}")),
@@ -120,6 +123,39 @@ pub fn check_rule(typed: &str) -> Result<String, Problem> {
     }
 }
 
+/// A rule in Claude Code's spelling, which people bring along.
+fn from_claude(text: &str) -> Option<String> {
+    let (tool, inner) = text.strip_suffix(')')?.split_once('(')?;
+    match tool {
+        "Bash" => {
+            Some(inner.strip_suffix(":*").map_or_else(|| inner.to_owned(), |start| format!("{start} *")))
+        }
+        "Read" => Some(format!("read:{inner}")),
+        "WebFetch" => Some(format!("fetch:{}", inner.trim_start_matches("domain:"))),
+        _ => None,
+    }
+}
+
+fn at_home(place: &Place, word: &str) -> String {
+    match word.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{}{rest}", place.home.display()),
+        _ => word.to_owned(),
+    }
+}
+
+/// A path as it is typed in the working folder, with its links resolved.
+pub fn real_path(place: &Place, typed: &str) -> PathBuf {
+    normal(&place.disk.resolve(&place.folder.join(at_home(place, typed))))
+}
+
+/// An address from its host on, without a user name, a query or a final slash.
+fn host_and_path(url: &str) -> &str {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+    let host_end = rest.find('/').unwrap_or(rest.len());
+    rest[rest[..host_end].rfind('@').map_or(0, |at| at + 1)..].trim_end_matches('/')
+}
+
 /// Stored rules that no longer read as rules match nothing.
 pub fn parse_all(rules: &[String], place: &Place) -> Vec<Rule> {
     rules.iter().filter_map(|typed| Rule::parse(check_rule(typed).ok()?, place)).collect()
@@ -130,6 +166,8 @@ pub fn exactly(subject: &Subject, place: &Place) -> Option<String> {
     let text = match subject {
         Subject::Command(command) => join(&[&command.variables[..], &command.words].concat()),
         Subject::Tool(name) => format!("tool:{name}"),
+        // Only an ask rule stops these, and that wins over any allow rule.
+        Subject::Read(_) | Subject::Fetch(_) => return None,
         Subject::Path { path, deleted } => {
             let folder = place.disk.resolve(place.folder);
             // A rule covers all beneath its path, which for these would be nearly everything.
@@ -146,17 +184,13 @@ pub fn exactly(subject: &Subject, place: &Place) -> Option<String> {
 
 impl Rule {
     fn parse(text: String, place: &Place) -> Option<Self> {
-        let at_home = |word: &str| match word.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-                format!("{}{rest}", place.home.display())
-            }
-            _ => word.to_owned(),
-        };
+        let of_path = |path: &str| Pattern::new(&real_path(place, path).to_string_lossy());
         let kind = match text.split_once(':') {
             Some(("tool", name)) => Kind::Tool(Pattern::new_case_insensitive(name)),
+            Some(("fetch", url)) => Kind::Fetch(Pattern::new_case_insensitive(host_and_path(url))),
+            Some(("read", path)) => Kind::Read(of_path(path)),
             Some((kind @ ("write" | "delete"), path)) => {
-                let path = normal(&place.disk.resolve(&place.folder.join(at_home(path))));
-                Kind::Path { pattern: Pattern::new(&path.to_string_lossy()), deleted: kind == "delete" }
+                Kind::Path { pattern: of_path(path), deleted: kind == "delete" }
             }
             _ => {
                 let mut words = shlex::split(&text)?;
@@ -164,7 +198,10 @@ impl Rule {
                 if let Some(program) = words.iter_mut().find(|word| !is_assignment(word)) {
                     *program = file_name(program).to_lowercase();
                 }
-                Kind::Command { words: words.iter().map(|word| Pattern::new(&at_home(word))).collect(), open }
+                Kind::Command {
+                    words: words.iter().map(|word| Pattern::new(&at_home(place, word))).collect(),
+                    open,
+                }
             }
         };
         Some(Self { text, kind })
@@ -195,7 +232,7 @@ impl Rule {
     }
 
     /// Reads the rule broadly: its words in order, with any others between and after them.
-    pub fn asks_about(&self, subject: &Subject) -> bool {
+    pub fn asks_about(&self, subject: &Subject, place: &Place) -> bool {
         match (&self.kind, subject) {
             (Kind::Command { words, .. }, Subject::Command(command)) => {
                 let program = words.iter().find(|word| !is_assignment(&word.pattern()));
@@ -207,6 +244,15 @@ impl Rule {
                 let holds_it = *is_deleted && Path::new(&pattern.pattern()).starts_with(path);
                 (*is_deleted || !deleted) && (holds_it || covers(pattern, path))
             }
+            (Kind::Read(pattern), Subject::Read(path)) => covers(pattern, path),
+            (Kind::Fetch(pattern), Subject::Fetch(url)) => covers_address(pattern, url),
+            // Most CLIs can read and fetch through their shell too, so a command that names the thing counts.
+            (Kind::Read(pattern), Subject::Command(command)) => {
+                command.words.iter().skip(1).any(|word| covers(pattern, &real_path(place, word)))
+            }
+            (Kind::Fetch(pattern), Subject::Command(command)) => {
+                command.words.iter().any(|word| word.contains("://") && covers_address(pattern, word))
+            }
             _ => self.allows(subject),
         }
     }
@@ -214,4 +260,11 @@ impl Rule {
 
 fn covers(pattern: &Pattern, path: &Path) -> bool {
     path.ancestors().any(|path| pattern.matches(&path.to_string_lossy()))
+}
+
+/// A rule for a host covers all its pages, on any port.
+fn covers_address(pattern: &Pattern, url: &str) -> bool {
+    let address = host_and_path(url);
+    let starts = address.match_indices(['/', ':']).map(|(end, _)| &address[..end]);
+    starts.chain([address]).any(|start| pattern.matches(start))
 }

@@ -70,6 +70,7 @@ calls! {
         ResumeTask => Task,
         PauseAll => Vec<Task>,
         RaiseCap => Task,
+        WaiveGuard => Task,
         NewThread => Task,
         Rerun => Run,
         AddWakeup => Wakeup,

@@ -202,6 +202,8 @@ plain! {
         Stop,
         /// `RaiseCap` does it, and resumes the task.
         RaiseCap { key: SettingKey, suggested: String },
+        /// `WaiveGuard` does it, and reruns the task.
+        WaiveGuard { guard: crate::Guard },
         /// Approve or deny.
         Decide { gate: String },
         Review,

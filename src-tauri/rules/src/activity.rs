@@ -325,11 +325,15 @@ fn at_rest(facts: &Facts) -> Draft {
             ..
         }) => of_hold(Hold::Stopped, facts),
         Some(Ended { cancelled_by: Some(_), .. }) => not_started(),
-        Some(Ended { failure: Some((reason, words)), run, kind, .. }) => {
+        Some(Ended { failure: Some((reason, words)), run, kind, guard, .. }) => {
             let message = format!("{}: {}", failure::title(*reason), display::excerpt(words, 300));
             Draft::new(Error, Reason::Failure(*reason), message.trim_end_matches([':', ' ']))
                 .advice(failure::advice(*reason, *kind))
-                .action(NextAction::Rerun { run: run.clone() })
+                .action(
+                    guard.map_or(NextAction::Rerun { run: run.clone() }, |guard| NextAction::WaiveGuard {
+                        guard,
+                    }),
+                )
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What each gate mode makes of the policy's verdict, and what the agent and the thread are told.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drover_policy::{Concern, Verdict};
 use drover_protocol::{
@@ -15,33 +15,50 @@ pub enum Ruling {
     Ask { concern: Concern, lasting: bool },
 }
 
-/// What an auditor or an Ask is told when it may not do this. An audit never waits at a gate.
+/// What an auditor or an Ask is told when it may not do this. Of the two, only an Ask waits at a gate, and only
+/// for a rule of its CLI.
 pub fn refusal(audit: bool, read_only: bool, verdict: &Verdict, ask_rule: Option<&str>) -> Option<String> {
-    let only_reads = *verdict == Verdict::ReadOnly;
-    match ask_rule {
-        _ if audit && !only_reads => Some(
+    let unasked = |rule: &str| Some(format!("{rule} Nobody can be asked in this run, so do without it."));
+    match verdict {
+        _ if !audit && !read_only => None,
+        Verdict::ReadOnly => ask_rule.filter(|_| audit).and_then(unasked),
+        Verdict::Ask(Concern { risk: Risk::UserRule, why }) => unasked(why),
+        _ if audit => Some(
             "An auditor may only read. Judge by the files, and by the check if there was one.".to_owned(),
         ),
-        Some(rule) if audit => Some(format!("{rule} Nobody can be asked during an audit, so do without it.")),
-        _ if read_only && !only_reads => Some(
+        _ => Some(
             "This task may only read. Answer from what you can see, and say what you would change."
                 .to_owned(),
         ),
-        _ => None,
     }
 }
 
-/// `None` if the action simply goes ahead.
-pub fn ruling(mode: GateMode, action: &Action, verdict: Verdict) -> Option<Ruling> {
+/// `None` if the action simply goes ahead. `folder` is the run's.
+pub fn ruling(mode: GateMode, action: &Action, folder: &Path, verdict: Verdict) -> Option<Ruling> {
     let strict = mode == GateMode::Strict;
     match verdict {
         Verdict::Allowed(concern) if !strict => Some(Ruling::LetThrough(concern, Approver::Rule)),
         Verdict::Allowed(concern) | Verdict::Ask(concern) => Some(on_concern(mode, concern)),
-        _ if strict && matches!(action, Action::Command { .. } | Action::Edit { .. }) => {
-            let why = "Gates are set to strict, so every command and edit needs your approval.".to_owned();
+        Verdict::ReadOnly | Verdict::Everyday => {
+            let what = strictly_asked(action, folder).filter(|_| strict)?;
+            let why = format!("Gates are set to strict, so {what} needs your approval.");
             Some(on_concern(mode, Concern { risk: Risk::Strict, why }))
         }
-        Verdict::ReadOnly | Verdict::Everyday => None,
+    }
+}
+
+/// The kind of action, in words, if strict gates ask about it however harmless it is.
+fn strictly_asked(action: &Action, folder: &Path) -> Option<&'static str> {
+    let is_outside = |path: &PathBuf| {
+        path.starts_with("~")
+            || path.iter().any(|part| part == "..")
+            || !folder.join(path).starts_with(folder)
+    };
+    match action {
+        Action::Command { .. } | Action::Edit { .. } => Some("every command and edit"),
+        Action::Fetch { .. } => Some("every fetch"),
+        Action::Read { paths, .. } => paths.iter().any(is_outside).then_some("a read outside the folder"),
+        Action::Tool { .. } => None,
     }
 }
 
@@ -159,9 +176,12 @@ mod tests {
     }
 
     #[test]
-    fn strict_mode_asks_about_commands_but_not_about_reading() {
-        let asked = |action| ruling(GateMode::Strict, &action, Verdict::ReadOnly).is_some();
-        assert!(asked(command("ls", None)));
-        assert!(!asked(Action::Read { summary: "README.md".to_owned(), paths: Vec::new() }));
+    fn strict_mode_asks_about_commands_fetches_and_reads_outside_the_folder() {
+        let asked =
+            |action| ruling(GateMode::Strict, &action, Path::new("/repo"), Verdict::ReadOnly).is_some();
+        let read = |path: &str| Action::Read { summary: String::new(), paths: vec![path.into()] };
+        assert!(asked(command("ls", None)) && asked(Action::Fetch { url: "https://example.com".to_owned() }));
+        assert_eq!(["README.md", "/repo/src"].map(read).map(asked), [false; 2]);
+        assert_eq!(["/etc/passwd", "../other", "~/.ssh"].map(read).map(asked), [true; 3]);
     }
 }

@@ -1,6 +1,7 @@
 //! Asking before irreversible actions.
 
 mod answers;
+mod cli_rules;
 mod execution;
 mod modes;
 mod parking;

@@ -30,7 +30,7 @@ pub mod wakeup;
 mod work;
 
 use clap::CommandFactory;
-use drover_protocol::{Problem, RaiseCap, ResumeTask};
+use drover_protocol::{Problem, RaiseCap, ResumeTask, WaiveGuard};
 
 use crate::{
     Result,
@@ -71,8 +71,9 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Rule(command) => rule::run(app, command),
         Command::Stop(args) => control::stop(app, args),
         Command::Pause(args) => control::pause(app, args),
-        Command::Resume { task, raise_to: None } => control::steer(app, ResumeTask { task }),
-        Command::Resume { task, raise_to: value } => control::steer(app, RaiseCap { task, value }),
+        Command::Resume { task, without_guard: true, .. } => control::steer(app, WaiveGuard { task }),
+        Command::Resume { task, raise_to: None, .. } => control::steer(app, ResumeTask { task }),
+        Command::Resume { task, raise_to: value, .. } => control::steer(app, RaiseCap { task, value }),
         Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
         Command::Diff(args) => review::diff::run(app, args),
         Command::Comment(args) => review::keep::comment(app, args),

@@ -119,6 +119,7 @@ pub fn next_step(task: &Task) -> Option<String> {
         }
         NextAction::Resume => format!("drover resume {id}"),
         NextAction::RaiseCap { suggested, .. } => format!("drover resume {id} --raise-to {suggested}"),
+        NextAction::WaiveGuard { .. } => format!("drover resume {id} --without-guard"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
         NextAction::Stop => format!("drover stop {id}"),
         NextAction::Decide { gate } => {

@@ -3,6 +3,7 @@
 pub mod agent;
 mod chat;
 pub mod control;
+mod guard;
 mod price;
 pub mod project;
 pub mod rule;
@@ -89,6 +90,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::RemoveSkill(c) => run(cx, c, skill::remove, |view, row| view.skill(row)),
         Command::LiftHold(c) => run(cx, c, provider::lift, |view, ()| view.providers()),
         Command::RaiseCap(c) => run(cx, c, caps::raise, task),
+        Command::WaiveGuard(c) => run(cx, c, guard::waive, task),
         Command::NewThread(c) => run(cx, c, thread::renew, task),
         Command::AddTask(c) => run(cx, c, task::add, task),
         Command::EditTask(c) => run(cx, c, task::edit, task),

@@ -63,7 +63,7 @@ pub fn judged(
     let ruling = match request.ask_rule.clone() {
         Some(rule) => Some(gate::on_cli_rule(rule, verdict)),
         None if run.audit || run.read_only => None,
-        None => match gate::ruling(mode, &request.action, verdict) {
+        None => match gate::ruling(mode, &request.action, folder(&run), verdict) {
             // What the user has been asked about waits for their answer, however harmless it looks.
             None => find(cx, &run, &request.action, cx.db.waiting_gates_of(run.task)?, |_| true)?
                 .map(|asked| gate::on_concern(mode, Concern { risk: asked.risk, why: asked.why })),
@@ -113,6 +113,10 @@ fn mode(cx: &Context, run: &RunRow) -> Result<GateMode> {
     Ok(cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.gate_mode())
 }
 
+fn folder(run: &RunRow) -> &Path {
+    Path::new(run.folder.as_deref().unwrap_or_default())
+}
+
 fn find(
     cx: &Context,
     run: &RunRow,
@@ -120,9 +124,6 @@ fn find(
     gates: Vec<GateRow>,
     fits: impl Fn(&GateRow) -> bool,
 ) -> Result<Option<GateRow>> {
-    fn folder(run: &RunRow) -> &Path {
-        Path::new(run.folder.as_deref().unwrap_or_default())
-    }
     for gate in gates.into_iter().filter(fits) {
         if gate::same_action((&gate.action, folder(&cx.db.get(gate.run)?)), (action, folder(run))) {
             return Ok(Some(gate));

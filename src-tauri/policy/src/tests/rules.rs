@@ -1,6 +1,6 @@
 //! The user's own rules.
 
-use drover_protocol::Risk;
+use drover_protocol::{Risk, session::Action};
 
 use super::{command, in_project, table::cases};
 use crate::{UserRules, Verdict, check_rule, judge, rules_for};
@@ -85,5 +85,33 @@ fn rules_are_read_as_people_type_them() {
     assert_eq!(check_rule("Write: \"~/my notes\"").unwrap(), "write:~/my notes");
     for bad in ["", "write:", "a && b", "a\nb", "echo 'a", "rm $X", &"a".repeat(2000)] {
         assert!(check_rule(bad).is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn an_ask_rule_matches_a_read_or_a_fetch_by_tool_or_by_command() {
+    let read = |path: &str| Action::Read { summary: String::new(), paths: vec![path.into()] };
+    let fetch = |url: &str| Action::Fetch { url: url.to_owned() };
+    for (rule, action, asks) in [
+        ("read:.env", read("./src/../.env"), true),
+        ("Read(./.env)", command("grep KEY .env | head"), true),
+        ("Read: *.pem", read("keys/live.pem"), true),
+        ("read:~/.ssh", read("/home/dev/.ssh/id_rsa"), true),
+        ("read:/srv/shared", read("shared-link/a"), true),
+        ("read:.env", read(".env.example"), false),
+        ("read:.env", command("cat README.md"), false),
+        ("fetch:example.com", fetch("https://me@EXAMPLE.com:8443/a?b"), true),
+        ("WebFetch(domain:*.example.com)", command("curl -s https://api.example.com/v1"), true),
+        ("fetch:https://example.com/docs/", fetch("http://example.com/docs/a"), true),
+        ("fetch:example.com/docs", fetch("https://example.com/blog"), false),
+        ("fetch:example.com", fetch("https://example.com.test/"), false),
+    ] {
+        let rules = UserRules { ask: vec![rule.to_owned()], allow: Vec::new() };
+        let verdict = in_project(|place| judge(&action, place, &rules));
+        assert_eq!(
+            matches!(&verdict, Verdict::Ask(it) if it.risk == Risk::UserRule),
+            asks,
+            "{rule} {verdict:?}"
+        );
     }
 }

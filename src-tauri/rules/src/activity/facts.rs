@@ -1,8 +1,8 @@
 //! What an activity is worked out from.
 
 use drover_protocol::{
-    Canceller, CapUse, Cause, EvidenceKind, FailureReason, Hold, NoticeKind, Problem, RunId, RuntimeKind,
-    TaskKind, TaskStatus, Time, tally::Tally,
+    Canceller, CapUse, Cause, EvidenceKind, FailureReason, Guard, Hold, NoticeKind, Problem, RunId,
+    RuntimeKind, TaskKind, TaskStatus, Time, tally::Tally,
 };
 
 #[derive(Debug)]
@@ -100,6 +100,8 @@ pub struct Ended {
     pub kind: RuntimeKind,
     /// `None` if it completed.
     pub failure: Option<(FailureReason, String)>,
+    /// The protection that it would have run without.
+    pub guard: Option<Guard>,
     pub cancelled_by: Option<Canceller>,
     /// Its check or its verdict, and whether that passed.
     pub evidence: Option<(EvidenceKind, bool)>,

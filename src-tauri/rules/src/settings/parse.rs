@@ -1,6 +1,8 @@
 //! Reads a setting's value as people type it.
 
-use drover_protocol::{Problem, SettingKey, SettingSource, display};
+use std::collections::BTreeSet;
+
+use drover_protocol::{Guard, Problem, SettingKey, SettingSource, display};
 
 use super::{
     OFF, SYSTEM,
@@ -34,6 +36,7 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
         | Kind::Dollars
         | Kind::Percent
         | Kind::Port
+        | Kind::Guards
             if word == OFF =>
         {
             return Ok(OFF.to_owned());
@@ -68,6 +71,10 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
         ),
         Kind::Zone if [SYSTEM, OFF, "local"].contains(&word) => return Ok(SYSTEM.to_owned()),
         Kind::Zone => return Ok(calendar::zone(typed)?.name().to_owned()),
+        Kind::Guards => {
+            let guards: BTreeSet<Guard> = word.split(',').map(str::parse).collect::<Result<_, _>>()?;
+            return Ok(Vec::from_iter(guards.iter().map(|guard| guard.code())).join(","));
+        }
         Kind::Agent => return text::name(typed),
         Kind::Count => {
             let count = number(word).filter(|number| number.fract() == 0.0);

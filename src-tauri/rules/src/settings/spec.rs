@@ -25,6 +25,8 @@ pub enum Kind {
     Port,
     /// A command or a branch, kept as it is typed. Or `off`.
     Text,
+    /// A list with commas. Or `off`.
+    Guards,
     /// Or `system`.
     Zone,
 }
@@ -160,8 +162,8 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::GateMode => anywhere(
             Kind::Choice(&["gated", "strict", "auto"]),
             "gated",
-            "When Drover asks first. Gated: before what cannot be undone. Strict: before every command and \
-             edit. Auto: never, and it logs what it would have asked.",
+            "When Drover asks first. Gated: before what cannot be undone. Strict: before every command, \
+             edit and fetch. Auto: only where an ask rule in your CLI says so, and it logs what else it would have asked.",
         ),
         SettingKey::GateHoldMin => anywhere(
             Kind::MinutesUpTo(limits::GATE_HOLD_MINUTES),
@@ -175,7 +177,7 @@ pub fn spec(key: SettingKey) -> Spec {
              have answered.",
         ),
         SettingKey::WaivedGuards => anywhere(
-            Kind::Text,
+            Kind::Guards,
             OFF,
             "The protections of your CLIs that Drover cannot keep, and that you have agreed to run without.",
         ),

@@ -40,6 +40,11 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       return (
         <RaiseCap task={whole} cap={next.key} suggested={next.suggested} variant={variant} held={held} />
       );
+    case "waive_guard":
+      return button(
+        "Run without it",
+        sends(() => command("WaiveGuard", { task })),
+      );
     case "rerun":
       return button(
         "Rerun",
