@@ -100,6 +100,7 @@ fn launch(sandbox: &Sandbox, repo: &Path) -> Launch {
         resume: None,
         trust_repo_config: false,
         project: None,
+        terminal_env: Env::new(),
         slash_command: None,
         paid_overage: false,
         waived_guards: Vec::new(),

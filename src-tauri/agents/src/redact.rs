@@ -1,11 +1,8 @@
-//! Keeps the secrets in a run's environment out of all that is stored about the run.
+//! Finds the secrets among environment variables, and hides them in text.
 
 use std::cmp::Reverse;
 
-use drover_protocol::{
-    Entry,
-    session::{Action, AgentEvent, Outcome},
-};
+use drover_protocol::{Entry, session::AgentEvent};
 
 use crate::adapter::Env;
 
@@ -15,11 +12,20 @@ const SECRET_NAMES: [&str; 8] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL",
 const SECRET_BYTES_MIN: usize = 8;
 /// Streamed text that ends in this little of a secret's start is shown at once, as most words would.
 const HARMLESS_BYTES: usize = 3;
+/// A line of a longer secret, such as a private key, is one itself from this length on.
+const SECRET_LINE_BYTES_MIN: usize = 32;
 
+#[derive(Default)]
 pub struct Redactor {
     /// Longest first, so that one that contains another is hidden whole.
     secrets: Vec<String>,
-    /// The end of the streamed text, where that may be the start of a secret.
+}
+
+/// One run's streamed text. A secret can be split over its fragments, so what may be the start of one is held back
+/// for the next.
+#[derive(Default)]
+pub struct Stream {
+    /// The end of the text so far, where that may be the start of a secret.
     tail: String,
     /// How much of `tail` has been passed on.
     shown: usize,
@@ -38,15 +44,25 @@ fn secret_in<'a>(name: &str, value: &'a str, own: bool) -> Option<&'a str> {
 }
 
 impl Redactor {
-    /// `env` is all that the CLI will have, and `own` the part that the user set on the agent.
-    pub fn new(env: &Env, own: &Env) -> Self {
-        let found = env.iter().filter_map(|(name, value)| secret_in(name, value, own.contains_key(name)));
-        // Tool input and unknown messages are stored as JSON, where a secret may be escaped.
-        let escaped = |secret: &str| serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
-        let mut secrets: Vec<_> = found.flat_map(|secret| [secret.to_owned(), escaped(secret)]).collect();
-        secrets.sort_by_key(|secret| Reverse(secret.len()));
-        secrets.dedup();
-        Self { secrets, tail: String::new(), shown: 0, thinking: false }
+    /// `own` says that the user set these variables on an agent.
+    pub fn learn(&mut self, env: &Env, own: bool) {
+        for secret in env.iter().filter_map(|(name, value)| secret_in(name, value, own)) {
+            // Tool input and unknown messages are stored as JSON, where a secret may be escaped.
+            let escaped = serde_json::Value::from(secret).to_string();
+            let lines = secret
+                .lines()
+                .filter(|line| line.len() >= SECRET_LINE_BYTES_MIN && !line.starts_with("-----"));
+            for form in [secret, &escaped[1..escaped.len() - 1]].into_iter().chain(lines) {
+                if !self.secrets.iter().any(|known| known == form) {
+                    self.secrets.push(form.to_owned());
+                }
+            }
+        }
+        self.secrets.sort_by_key(|secret| Reverse(secret.len()));
+    }
+
+    pub fn finds(&self, text: &str) -> bool {
+        self.secrets.iter().any(|secret| text.contains(secret))
     }
 
     pub fn hide(&self, text: &mut String) {
@@ -56,54 +72,36 @@ impl Redactor {
             }
         }
     }
+}
 
-    pub fn pass(&mut self, mut event: AgentEvent, out: &mut impl FnMut(AgentEvent)) {
-        let thinking = matches!(event, AgentEvent::Entry(Entry::Thinking { .. }));
-        match &mut event {
-            AgentEvent::Entry(Entry::Text { text, continues } | Entry::Thinking { text, continues }) => {
-                if !*continues || thinking != self.thinking {
-                    self.flush(out);
-                }
+impl Stream {
+    /// Hides the secrets in an entry. Returns the text that was held back, if the entry shows that to be harmless
+    /// and it has to go first.
+    pub fn pass(&mut self, redactor: &Redactor, entry: &mut Entry) -> Option<AgentEvent> {
+        let thinking = matches!(entry, Entry::Thinking { .. });
+        match entry {
+            Entry::Text { text, continues } | Entry::Thinking { text, continues } => {
+                let held = if *continues && thinking == self.thinking { None } else { self.flush() };
                 self.thinking = thinking;
-                self.stream(text);
+                self.continue_with(redactor, text);
+                held
             }
-            AgentEvent::Entry(entry) => {
-                if !matches!(entry, Entry::Stderr { .. }) {
-                    self.flush(out);
-                }
-                entry.texts_mut().into_iter().for_each(|text| self.hide(text));
+            entry => {
+                entry.texts_mut().into_iter().for_each(|text| redactor.hide(text));
+                if matches!(entry, Entry::Stderr { .. }) { None } else { self.flush() }
             }
-            AgentEvent::Permission(request) => match &mut request.action {
-                Action::Command { command: text, .. }
-                | Action::Edit { diff: text, .. }
-                | Action::Read { summary: text, .. }
-                | Action::Fetch { url: text }
-                | Action::Tool { input: text, .. } => self.hide(text),
-            },
-            AgentEvent::Question { text, .. } => self.hide(text),
-            AgentEvent::Outcome(outcome) => {
-                self.flush(out);
-                match outcome {
-                    Outcome::Success { message: text } | Outcome::ResumeRejected { words: text } => {
-                        self.hide(text)
-                    }
-                    Outcome::Failed(failure) => self.hide(&mut failure.words),
-                    Outcome::Interrupted => {}
-                }
-            }
-            _ => {}
         }
-        out(event);
     }
 
-    /// A secret can be split over fragments, so what may be its start is held back for the next one.
-    fn stream(&mut self, text: &mut String) {
+    fn continue_with(&mut self, redactor: &Redactor, text: &mut String) {
         let mut whole = format!("{}{text}", self.tail);
-        self.hide(&mut whole);
+        redactor.hide(&mut whole);
         let from = if whole.starts_with(&self.tail[..self.shown]) { self.shown } else { 0 };
-        let longest = self.secrets.first().map_or(0, String::len);
+        let longest = redactor.secrets.first().map_or(0, String::len);
         let begins_secret = |at: &usize| {
-            whole.get(*at..).is_some_and(|rest| self.secrets.iter().any(|secret| secret.starts_with(rest)))
+            whole
+                .get(*at..)
+                .is_some_and(|rest| redactor.secrets.iter().any(|secret| secret.starts_with(rest)))
         };
         let start =
             (whole.len().saturating_sub(longest)..whole.len()).find(begins_secret).unwrap_or(whole.len());
@@ -112,14 +110,13 @@ impl Redactor {
         (self.tail, self.shown) = (whole.split_off(start), until - start);
     }
 
-    fn flush(&mut self, out: &mut impl FnMut(AgentEvent)) {
+    /// Gives up the text that was held back, as nothing more will follow it.
+    pub fn flush(&mut self) -> Option<AgentEvent> {
         let text = std::mem::take(&mut self.tail).split_off(std::mem::take(&mut self.shown));
-        if !text.is_empty() {
-            out(AgentEvent::Entry(match self.thinking {
-                true => Entry::Thinking { text, continues: true },
-                false => Entry::Text { text, continues: true },
-            }));
-        }
+        (!text.is_empty()).then_some(AgentEvent::Entry(match self.thinking {
+            true => Entry::Thinking { text, continues: true },
+            false => Entry::Text { text, continues: true },
+        }))
     }
 }
 
@@ -129,18 +126,16 @@ mod tests {
 
     fn streamed(env: &[(&str, &str)], text: &str, fragment_chars: usize) -> String {
         let env: Env = env.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let (mut redactor, mut seen) = (Redactor::new(&env, &env), String::new());
-        let mut keep = |event| {
-            if let AgentEvent::Entry(Entry::Text { text, .. }) = event {
-                seen += &text;
-            }
-        };
+        let (mut redactor, mut stream, mut events) = (Redactor::default(), Stream::default(), Vec::new());
+        redactor.learn(&env, true);
         for (index, chars) in text.chars().collect::<Vec<_>>().chunks(fragment_chars).enumerate() {
-            let entry = Entry::Text { text: chars.iter().collect(), continues: index > 0 };
-            redactor.pass(AgentEvent::Entry(entry), &mut keep);
+            let mut entry = Entry::Text { text: chars.iter().collect(), continues: index > 0 };
+            events.extend(stream.pass(&redactor, &mut entry));
+            events.push(AgentEvent::Entry(entry));
         }
-        redactor.pass(AgentEvent::Outcome(Outcome::Interrupted), &mut keep);
-        seen
+        let text =
+            |event| if let AgentEvent::Entry(Entry::Text { text, .. }) = event { Some(text) } else { None };
+        events.into_iter().chain(stream.flush()).filter_map(text).collect()
     }
 
     #[test]
@@ -153,12 +148,10 @@ mod tests {
     }
 
     #[test]
-    fn a_question_hides_a_secret_too() {
-        let env = Env::from([("API_KEY".to_owned(), "sk-0123456789".to_owned())]);
-        let asks = |text: &str| AgentEvent::Question { text: text.to_owned(), blocking: true };
-        let mut seen = Vec::new();
-        Redactor::new(&env, &env).pass(asks("Use sk-0123456789?"), &mut |event| seen.push(event));
-        assert_eq!(seen, [asks("Use [hidden]?")]);
+    fn a_private_key_is_hidden_when_its_lines_are_numbered() {
+        let line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcw";
+        let key = format!("-----BEGIN KEY-----\n{line}\n-----END KEY-----");
+        assert_eq!(streamed(&[("SIGNING_KEY", &key)], &format!("2: {line}\n3:"), 500), "2: [hidden]\n3:");
     }
 
     #[test]

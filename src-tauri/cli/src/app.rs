@@ -1,4 +1,4 @@
-use drover_protocol::Call;
+use drover_protocol::{Call, Problem, Request};
 use drover_service::{Client, Home, launch};
 use serde::Serialize;
 
@@ -35,7 +35,10 @@ impl App {
     /// Starts the engine if none is alive.
     pub fn change<C: Call + Into<drover_protocol::Command>>(&self, command: C) -> Result<C::Reply> {
         launch::ensure_engine(&self.client)?;
-        self.client.ask(command)
+        let reply = self
+            .client
+            .request(Request::FromTerminal { command: command.into(), terminal: launch::terminal() })?;
+        serde_json::from_value(reply).map_err(Problem::internal)
     }
 
     /// Prints `value` as JSON, or lets `for_people` print it.

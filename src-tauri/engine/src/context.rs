@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use drover_protocol::{Change, HistoryKind, Hold, Millis, Reason, RunId, TaskId, Time};
+use drover_protocol::{Change, HistoryKind, Hold, Millis, Reason, RunId, TaskId, Time, wire::Terminal};
 use drover_rules::settings::Settings;
 use drover_store::{Db, HistoryRow, Json, Owner, Stage, TaskRow};
 
@@ -20,6 +20,8 @@ pub struct Context<'a> {
     pub quitting: bool,
     /// Output has moved a deadline nearer, so the scheduling pass is due after all.
     pub rescheduling: bool,
+    /// Where this step's command was typed, unless it came from the window.
+    pub terminal: Option<Terminal>,
     pub effects: Vec<Effect>,
     pub changes: BTreeSet<Change>,
     /// The tasks whose activity is to be worked out again before the commit.
@@ -31,7 +33,19 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(db: &'a Db, world: &'a dyn World, now: Time, awake: Millis, quitting: bool) -> Self {
         let (effects, changes, touched, faulty) = Default::default();
-        Self { db, world, now, awake, quitting, rescheduling: false, effects, changes, touched, faulty }
+        Self {
+            db,
+            world,
+            now,
+            awake,
+            quitting,
+            rescheduling: false,
+            terminal: None,
+            effects,
+            changes,
+            touched,
+            faulty,
+        }
     }
 
     pub fn view(&self) -> View<'a> {

@@ -8,6 +8,7 @@ use drover_protocol::{
     session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
     tally::Sight,
     tool::ToolCall,
+    wire::{Terminal, Variables},
 };
 
 use crate::{Glob, UserRules, Verdict, Wakefulness};
@@ -38,6 +39,10 @@ pub trait World {
     fn repo_config(&self, folder: &Path) -> Vec<String>;
     /// Finds an executable without starting anything.
     fn locate(&self, program: &str) -> Option<PathBuf>;
+    /// Set if the user's login shell did not say where their programs are.
+    fn login_shell_problem(&self) -> Option<Problem> {
+        None
+    }
     /// Where `drover` is.
     fn own_program(&self) -> PathBuf;
     /// The gate policy's verdict, for the rare command that has to be refused on the spot.
@@ -55,6 +60,10 @@ pub enum Input {
     CrashLoop,
     Tick,
     Command(Command),
+    FromTerminal {
+        command: Command,
+        terminal: Terminal,
+    },
     /// A run's CLI has printed something. With no events, it is only a sign of life.
     Output {
         run: RunId,
@@ -115,6 +124,14 @@ pub enum Input {
 }
 
 impl Input {
+    /// The user's command, wherever it came from.
+    pub fn command(&self) -> Option<&Command> {
+        match self {
+            Self::Command(command) | Self::FromTerminal { command, .. } => Some(command),
+            _ => None,
+        }
+    }
+
     /// It is frequent, and nothing that was acknowledged or cannot be undone depends on it.
     pub(crate) fn is_only_output(&self) -> bool {
         matches!(
@@ -161,6 +178,7 @@ pub enum Effect {
     Job {
         id: i64,
         job: Box<Job>,
+        terminal_env: Variables,
     },
     /// Ends a `Job::Shell` or a `Job::Open`, or a job that is waiting for a remote.
     StopJob {
@@ -183,6 +201,7 @@ pub enum Effect {
     Try {
         wakeup: i64,
         shell: Shell,
+        terminal_env: Variables,
         rules: UserRules,
     },
     /// Removes the attachments at the `dropped` paths and those of old drafts, but none that is `kept`.
@@ -197,6 +216,7 @@ pub enum Effect {
         runtime: i64,
         kind: RuntimeKind,
         program: PathBuf,
+        terminal_env: Variables,
     },
     /// The engine was asked to shut down, and no run has a process, nor any job a host, any more.
     Exit,

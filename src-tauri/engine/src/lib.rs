@@ -24,13 +24,14 @@ mod runtimes;
 mod sub_task;
 mod thread;
 mod tools;
+mod variables;
 mod view;
 mod wakeup;
 
 use std::path::Path;
 
 pub use drover_policy::{Concern, UserRules, Verdict};
-use drover_protocol::{Millis, Problem, SECOND};
+use drover_protocol::{Millis, Problem, SECOND, wire::Variables};
 pub use drover_rules::{
     automation::{Glob, digest},
     beside::EVIDENCE_IS_OLD,
@@ -71,6 +72,11 @@ impl Engine {
         Ok(self.db.close()?)
     }
 
+    /// Every agent's own variables, an archived one's too, for the host to hide their secrets.
+    pub fn agent_variables(&self) -> Result<Vec<Variables>> {
+        Ok(self.db.agents()?.into_iter().map(|agent| agent.env.0).collect())
+    }
+
     /// On an error nothing has changed and there is nothing to carry out.
     pub fn step(&mut self, world: &dyn World, now: Now, input: Input) -> Result<Step> {
         // Even an everyday command can use up a grant, which a power cut must not bring back.
@@ -96,6 +102,10 @@ fn apply(cx: &mut Context, input: Input) -> Result<Step> {
         Input::CrashLoop => lifecycle::give_up(cx)?,
         Input::Tick => runtimes::heartbeat(cx)?,
         Input::Command(command) => reply = Some(commands::apply(cx, command)?),
+        Input::FromTerminal { command, terminal } => {
+            cx.terminal = Some(terminal);
+            reply = Some(commands::apply(cx, command)?);
+        }
         Input::Output { run, events, tool_in_flight } => {
             run::output::record(cx, &run, events, tool_in_flight)?
         }

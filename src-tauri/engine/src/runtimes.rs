@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use drover_protocol::{BUILT_IN, Change, Health, Problem, RuntimeKind};
+use drover_protocol::{BUILT_IN, Change, Health, Problem, ProblemCode, RuntimeKind};
 use drover_rules::{runtime, text};
 use drover_store::{Json, RuntimeRow};
 
@@ -61,7 +61,12 @@ pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: bool) -> Result<R
     runtime.offline_awake = (!online).then(|| runtime.offline_awake.unwrap_or(cx.awake));
     (runtime.path, runtime.probing, runtime.checked_at) = (path, online, Some(cx.now));
     if let Some(program) = found.filter(|_| online) {
-        cx.effects.push(Effect::Probe { runtime: runtime.id, kind: runtime.kind, program });
+        // `drover doctor` tells of a task that is added in its terminal.
+        let terminal_env =
+            cx.terminal.as_ref().map(|terminal| terminal.variables.clone()).unwrap_or_default();
+        cx.effects.push(Effect::Probe { runtime: runtime.id, kind: runtime.kind, program, terminal_env });
+    } else if runtime.path.is_none() {
+        runtime.health.problem = cx.world.login_shell_problem();
     }
     cx.db.save(&runtime)?;
     cx.changes.extend([Change::Runtimes, Change::Agents]);
@@ -88,7 +93,15 @@ pub fn probed(cx: &mut Context, runtime: i64, program: &Path, health: Health) ->
 pub fn offline_problem(runtime: &RuntimeRow) -> Option<Problem> {
     let RuntimeRow { name, kind, enabled, program, removed, .. } = runtime;
     (!runtime.is_online()).then(|| {
-        if *removed { runtime::removed(name) } else { runtime::offline(name, *kind, *enabled, program) }
+        if *removed {
+            return runtime::removed(name);
+        }
+        let shell =
+            runtime.health.problem.as_ref().filter(|it| *enabled && it.code == ProblemCode::LoginShell);
+        match shell {
+            Some(shell) => runtime::not_found_without_shell(name, *kind, shell),
+            None => runtime::offline(name, *kind, *enabled, program),
+        }
     })
 }
 

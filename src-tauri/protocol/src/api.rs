@@ -146,6 +146,9 @@ plain! {
     #[allow(clippy::large_enum_variant, reason = "requests are few and short-lived")]
     pub enum Request {
         Command(Command),
+        /// The terminal's variables go to the work that the command adds, and to nothing else.
+        #[ts(skip)]
+        FromTerminal { command: Command, terminal: wire::Terminal },
         Query(Query),
         /// Only from a process of a run, and for that run.
         #[ts(skip)]

@@ -13,6 +13,8 @@ codes! {
         NotTheUser = "not_the_user",
         FolderUnusable = "folder_unusable",
         RuntimeOffline = "runtime_offline",
+        /// The login shell did not say where the user's programs are.
+        LoginShell = "login_shell",
         /// The executable is there but does not work.
         RuntimeBroken = "runtime_broken",
         SignedOut = "signed_out",

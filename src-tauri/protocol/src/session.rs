@@ -16,7 +16,9 @@ pub struct Launch {
     pub program: PathBuf,
     /// The user's own: a registered command's arguments, then the agent's.
     pub args: Vec<String>,
-    /// The agent's variables, which go on top of Drover's environment.
+    /// Those of the terminal in which the task was added, which go on top of Drover's environment.
+    pub terminal_env: BTreeMap<String, String>,
+    /// The agent's variables, which go on top of both.
     pub env: BTreeMap<String, String>,
     pub folder: PathBuf,
     /// The project's folder in the user's own checkout. It has the files that git ignores, which a worktree lacks.

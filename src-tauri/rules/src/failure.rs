@@ -40,7 +40,7 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
     let advice = match (reason, kind.built_in()) {
         (Auth, Some(cli)) => {
             return format!(
-                "Sign in with `{}` or correct the API key, then rerun. A changed variable needs a restart of Drover.",
+                "Sign in with `{}` or correct the API key, then rerun. To change a variable, rerun from a terminal in the project that has the new value.",
                 cli.sign_in_command
             );
         }

@@ -26,6 +26,15 @@ pub fn offline(name: &str, kind: RuntimeKind, enabled: bool, program: &str) -> P
     Problem::new(ProblemCode::RuntimeOffline, message, advice)
 }
 
+/// It may well be installed, where only the login shell would have found it.
+pub fn not_found_without_shell(name: &str, kind: RuntimeKind, shell: &Problem) -> Problem {
+    Problem::new(
+        ProblemCode::LoginShell,
+        format!("{} was not found. {}", title(name, kind), shell.message),
+        format!("{} Or say where it is with `drover runtime edit {name} --path PATH`.", shell.advice),
+    )
+}
+
 pub fn none_available() -> Problem {
     Problem::new(
         ProblemCode::RuntimeOffline,

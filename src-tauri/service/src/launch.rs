@@ -7,13 +7,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use drover_protocol::{Problem, ProblemCode, Shutdown, display};
+use drover_agents::{adapter::Env, discovery};
+use drover_protocol::{Problem, ProblemCode, Shutdown, display, wire::Terminal};
 
 use crate::{Client, Home, Result, home, host, machine, peer};
 
 /// Opens the app with no window.
 pub const TRAY_FLAG: &str = "--tray";
 
+const DAEMON: &[&str] = &["daemon", "--supervised"];
 const START_TIME: Duration = Duration::from_secs(60);
 const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
@@ -35,22 +37,35 @@ fn has_display() -> bool {
     if cfg!(target_os = "linux") { set("DISPLAY") || set("WAYLAND_DISPLAY") } else { !set("SSH_CONNECTION") }
 }
 
-/// Where there is a display it starts the app, in the tray, so that notifications work.
+/// This process's terminal, for the work that its commands add.
+pub fn terminal() -> Terminal {
+    let folder = dunce::canonicalize(".").unwrap_or_default();
+    Terminal {
+        folder: folder.to_string_lossy().into_owned().into(),
+        variables: discovery::terminal_variables(),
+    }
+}
+
+/// Starts an engine for a command that needs one. It gets none of the terminal's own variables, which may be set up
+/// for one project. Where there is a display it is the app, in the tray, so that notifications work.
 pub fn ensure_engine(client: &Client) -> Result<()> {
-    let home = client.home();
-    if client.engine_pid()?.is_some() || has_display() && start(home, "drover-desktop", &[TRAY_FLAG]).is_ok()
-    {
+    if client.engine_pid()?.is_some() {
         return Ok(());
     }
-    start_daemon(home).map(drop)
+    let (home, env) = (client.home(), discovery::session_variables());
+    if has_display() && start(home, "drover-desktop", &[TRAY_FLAG], &env).is_ok() {
+        return Ok(());
+    }
+    start(home, "drover", DAEMON, &env).map(drop)
 }
 
-/// Returns the engine's process id, also if one was alive already.
+/// Starts an engine on purpose, with all of this process's variables. Returns its process id, also if one was
+/// alive already.
 pub fn start_daemon(home: &Home) -> Result<u32> {
-    start(home, "drover", &["daemon", "--supervised"])
+    start(home, "drover", DAEMON, &discovery::own_variables())
 }
 
-fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
+fn start(home: &Home, program: &str, args: &[&str], env: &Env) -> Result<u32> {
     let client = Client::new(home.clone());
     if let Some(pid) = client.engine_pid()? {
         return Ok(pid);
@@ -63,8 +78,9 @@ fn start(home: &Home, program: &str, args: &[&str]) -> Result<u32> {
         Problem::new(ProblemCode::EngineUnavailable, format!("The engine did not start. {cause}"), advice)
     };
     let stderr = File::create(&errors).map_err(|error| home.unusable(error))?;
-    let mut child =
-        background(home, program, args).stderr(stderr).spawn().map_err(|error| failed(&error.to_string()))?;
+    let mut command = background(home, program, args);
+    command.env_clear().envs(env).env(home::VARIABLE, home.folder());
+    let mut child = command.stderr(stderr).spawn().map_err(|error| failed(&error.to_string()))?;
     let started = Instant::now();
     loop {
         // It also exits if it lost a race with another engine, which will do just as well.

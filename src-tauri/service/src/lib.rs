@@ -19,6 +19,7 @@ mod mailbox;
 mod mcp;
 mod peer;
 mod run;
+mod secrets;
 mod skill;
 mod socket;
 pub mod supervisor;

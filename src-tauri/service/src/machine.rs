@@ -8,7 +8,7 @@ use std::{
 
 use drover_agents::{adapter::Env, discovery};
 use drover_engine::{UserRules, Verdict, World};
-use drover_protocol::session::Action;
+use drover_protocol::{Problem, session::Action};
 
 use crate::Home;
 
@@ -33,8 +33,15 @@ const REPO_CONFIG: [&str; 14] = [
 #[derive(Clone)]
 pub struct Machine {
     pub home: Home,
-    /// What CLIs are found and run with.
+    /// What programs are run with.
     pub env: Arc<Env>,
+}
+
+impl Machine {
+    /// The machine as one task sees it, with the variables of the terminal in which it was added.
+    pub fn with_terminal(&self, terminal_env: &Env) -> Self {
+        Self { home: self.home.clone(), env: Arc::new(discovery::with_terminal(&self.env, terminal_env)) }
+    }
 }
 
 pub fn expand(typed: impl Into<PathBuf>) -> PathBuf {
@@ -86,7 +93,11 @@ impl World for Machine {
     }
 
     fn locate(&self, program: &str) -> Option<PathBuf> {
-        discovery::locate(program, &self.env)
+        discovery::locate(program, &discovery::for_search(&self.env))
+    }
+
+    fn login_shell_problem(&self) -> Option<Problem> {
+        discovery::login_shell_problem()
     }
 
     fn own_program(&self) -> PathBuf {

@@ -45,7 +45,7 @@ impl Mailbox {
     /// Sends at once, and resolves when the step is committed. Each sender waits for that before it sends
     /// again, which bounds the lanes.
     pub fn send(&self, input: Input) -> impl Future<Output = Result<Value>> + use<> {
-        let lane = if matches!(input, Input::Command(_)) { &self.commands } else { &self.signals };
+        let lane = if input.command().is_some() { &self.commands } else { &self.signals };
         let (reply, replied) = oneshot::channel();
         let _ = lane.send(Letter { input, reply });
         async {

@@ -187,6 +187,10 @@ impl Shared {
                 self.read(|reader| peer::require_user(reader, markers))?;
                 self.mailbox.send(Input::Command(command)).await
             }
+            Request::FromTerminal { command, terminal } => {
+                self.read(|reader| peer::require_user(reader, markers))?;
+                self.mailbox.send(Input::FromTerminal { command, terminal }).await
+            }
             Request::Tool(call) => {
                 let run = self.read(|reader| peer::run_among(reader, markers))?.ok_or_else(|| {
                     Problem::refused("Only an agent in a run can call this tool.", "Use `drover send`.")

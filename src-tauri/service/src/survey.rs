@@ -38,7 +38,7 @@ pub fn runtimes(client: &Client) -> Result<Vec<Runtime>> {
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::internal)?;
     let mut probes = JoinSet::new();
     for effect in effects {
-        if let Effect::Probe { runtime, kind, program } = effect {
+        if let Effect::Probe { runtime, kind, program, .. } = effect {
             let env = machine.env.clone();
             let probe = async move {
                 let health = discovery::probe(kind, &program, &env).await;

@@ -20,6 +20,7 @@ use crate::{
     machine::Machine,
     mailbox::{Lanes, Letter, Mailbox},
     run,
+    secrets::Secrets,
     trigger::{self, Triggers},
 };
 
@@ -32,6 +33,7 @@ pub struct Writer {
     runs: HashMap<RunId, mpsc::UnboundedSender<run::Control>>,
     early: HashMap<RunId, run::Early>,
     jobs: Jobs,
+    secrets: Secrets,
     triggers: Triggers,
     /// The commands that wait for their job, and the job that the last step's command waits for.
     askers: HashMap<i64, oneshot::Sender<Result<Value>>>,
@@ -59,7 +61,10 @@ impl Writer {
         mailbox: Mailbox,
         tasks: tokio::runtime::Handle,
     ) -> Self {
+        let mut secrets = Secrets::default();
+        secrets.learn_environment(&machine.env);
         Self {
+            secrets,
             triggers: Triggers::new(mailbox.clone(), tasks.clone()),
             engine,
             machine,
@@ -112,9 +117,9 @@ impl Writer {
     /// A shutdown does not wait for a database that cannot be written to. The keepers end the runs, and the
     /// next start recovers them as after a crash.
     fn step(&mut self, input: Input) -> Result<Value> {
-        let is_shutdown = matches!(input, Input::Command(Command::Shutdown(_)));
+        let is_shutdown = matches!(input.command(), Some(Command::Shutdown(_)));
         self.quitting |= is_shutdown;
-        let from_user = matches!(input, Input::Command(_));
+        let from_user = input.command().is_some();
         let result = self.commit(input);
         if !from_user {
             self.note_stuck(result.as_ref().err().filter(|problem| problem.code == ProblemCode::Storage));
@@ -135,16 +140,26 @@ impl Writer {
         }
     }
 
-    fn commit(&mut self, input: Input) -> Result<Value> {
+    fn commit(&mut self, mut input: Input) -> Result<Value> {
         if let Some(first) = self.first.take() {
             self.commit(first.clone()).inspect_err(|_| self.first = Some(first))?;
         }
-        let from_user = matches!(input, Input::Command(_));
+        if let Some(last_words) = self.secrets.last_words(&input) {
+            self.commit(last_words)?;
+        }
+        self.secrets.hide_in(&mut input)?;
+        let from_user = input.command().is_some();
         let step = self.engine.step(&self.machine, self.clock.now(), input).inspect_err(|problem| {
             if !from_user || matches!(problem.code, ProblemCode::Storage | ProblemCode::Internal) {
                 tracing::error!("a step failed: {problem}");
             }
         })?;
+        if step.changes.iter().any(|change| matches!(change, Change::Agents | Change::Everything)) {
+            match self.engine.agent_variables() {
+                Ok(agents) => self.secrets.learn_agents(&agents),
+                Err(problem) => tracing::error!("the agents' variables could not be read: {problem}"),
+            }
+        }
         step.effects.into_iter().for_each(|effect| self.carry_out(effect));
         if !step.changes.is_empty() {
             let _ = self.mailbox.changes.send(step.changes);
@@ -158,11 +173,13 @@ impl Writer {
         Ok(step.reply)
     }
 
-    fn carry_out(&mut self, effect: Effect) {
+    fn carry_out(&mut self, mut effect: Effect) {
+        self.secrets.screen_effect(&mut effect);
         match effect {
             Effect::StartEarly(launch) => {
                 let _inside = self.tasks.enter();
-                self.early.insert(launch.run.clone(), run::Early::start(*launch, self.machine.clone()));
+                let machine = self.machine.with_terminal(&launch.terminal_env);
+                self.early.insert(launch.run.clone(), run::Early::start(*launch, machine));
             }
             Effect::CallOff { run } => {
                 if let Some(early) = self.early.remove(&run) {
@@ -170,7 +187,8 @@ impl Writer {
                 }
             }
             Effect::Launch(launch) => {
-                let (early, machine) = (self.early.remove(&launch.run), self.machine.clone());
+                let (early, machine) =
+                    (self.early.remove(&launch.run), self.machine.with_terminal(&launch.terminal_env));
                 let (control, orders) = mpsc::unbounded_channel();
                 self.runs.retain(|_, control| !control.is_closed());
                 self.runs.insert(launch.run.clone(), control);
@@ -201,19 +219,24 @@ impl Writer {
                     tasks.spawn(mailbox.insist(Input::Looked { run, sight }));
                 });
             }
-            Effect::Probe { runtime, kind, program } => {
-                let (env, mailbox) = (self.machine.env.clone(), self.mailbox.clone());
+            Effect::Probe { runtime, kind, program, terminal_env } => {
+                let env = discovery::with_terminal(&self.machine.env, &terminal_env);
+                let (env, mailbox) = (discovery::with_folder_of(&program, env), self.mailbox.clone());
                 self.tasks.spawn(async move {
                     let health = discovery::probe(kind, &program, &env).await;
                     mailbox.send(Input::Probed { runtime, program, health }).await
                 });
             }
-            Effect::Job { id, job } => {
-                self.jobs.start(id, *job, self.machine.clone(), self.mailbox.clone(), &self.tasks)
-            }
-            Effect::Try { wakeup, shell, rules } => {
-                let (tried, mailbox) =
-                    (trigger::try_condition(self.machine.clone(), shell, rules), self.mailbox.clone());
+            Effect::Job { id, job, terminal_env } => self.jobs.start(
+                id,
+                *job,
+                self.machine.with_terminal(&terminal_env),
+                self.mailbox.clone(),
+                &self.tasks,
+            ),
+            Effect::Try { wakeup, shell, terminal_env, rules } => {
+                let machine = self.machine.with_terminal(&terminal_env);
+                let (tried, mailbox) = (trigger::try_condition(machine, shell, rules), self.mailbox.clone());
                 self.tasks
                     .spawn(async move { mailbox.insist(Input::Tried { wakeup, result: tried.await }).await });
             }

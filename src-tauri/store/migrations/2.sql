@@ -5,3 +5,11 @@ ALTER TABLE runs ADD COLUMN told_brief INTEGER;
 DELETE FROM day_sums;
 
 ALTER TABLE providers ADD COLUMN model_holds TEXT NOT NULL DEFAULT '[]';
+
+-- The environment of the terminal in which a task or an automation was added.
+CREATE TABLE variables (
+    task INTEGER UNIQUE REFERENCES tasks,
+    automation INTEGER UNIQUE REFERENCES automations,
+    variables TEXT NOT NULL,
+    CHECK ((task IS NULL) != (automation IS NULL))
+) STRICT;

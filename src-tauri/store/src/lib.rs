@@ -25,6 +25,7 @@ mod teams;
 mod thread;
 mod transcript;
 mod usage;
+mod variables;
 mod wakeups;
 
 pub use attachments::AttachedTo;
@@ -47,4 +48,5 @@ pub use tasks::{TaskFilter, TaskRow};
 pub use teams::{Seat, TeamRow};
 pub use thread::{HistoryRow, PostRow};
 pub use usage::UsageRow;
+pub use variables::VariablesOf;
 pub use wakeups::WakeupRow;

@@ -165,6 +165,7 @@ impl Db {
             "DELETE FROM evidence WHERE task = ?",
             "DELETE FROM history WHERE task = ?",
             "DELETE FROM sessions WHERE task = ?",
+            "DELETE FROM variables WHERE task = ?",
             "DELETE FROM settings WHERE source = 'task' AND owner = ?",
             "INSERT OR IGNORE INTO purges SELECT id FROM runs WHERE task = ?",
         ] {

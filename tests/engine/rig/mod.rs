@@ -90,6 +90,8 @@ pub struct Rig {
     pub attachments: BTreeSet<String>,
     pub changes: BTreeSet<Change>,
     pub wakefulness: Wakefulness,
+    /// The terminal's variables that the latest job was given.
+    pub last_job_env: wire::Variables,
     requests: u32,
     steady: Millis,
     /// The steady clock's reading when the engine wants its next tick, and when it had its last.
@@ -135,6 +137,7 @@ impl Rig {
             attachments: BTreeSet::new(),
             changes: BTreeSet::new(),
             wakefulness: Wakefulness::MaySleep,
+            last_job_env: wire::Variables::new(),
             requests: 0,
             steady: 0,
             wake_at: None,
@@ -219,7 +222,10 @@ impl Rig {
                 assert_eq!(self.decision(&request), None, "a request is answered twice");
                 self.decisions.push((request, decision));
             }
-            Effect::Job { id, job } => self.start_job(id, *job),
+            Effect::Job { id, job, terminal_env } => {
+                self.last_job_env = terminal_env;
+                self.start_job(id, *job)
+            }
             Effect::StopJob { id } => self.jobs_told_to_stop.extend([id]),
             Effect::ReplyLater { job } => self.asked = Some(job),
             Effect::Reply { job, reply } => {

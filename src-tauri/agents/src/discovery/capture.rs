@@ -4,7 +4,7 @@ use std::{io, path::Path, process::Stdio, time::Duration};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt},
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{Child, Command},
     time::timeout,
 };
@@ -27,18 +27,33 @@ pub enum Trouble {
 }
 
 pub async fn capture(program: &Path, args: &[&str], env: &Env, limit: Duration) -> Result<Captured, Trouble> {
+    capture_with_input(program, args, env, "", limit).await
+}
+
+/// `input` must be short enough to fit in a pipe unread.
+pub async fn capture_with_input(
+    program: &Path,
+    args: &[&str],
+    env: &Env,
+    input: &str,
+    limit: Duration,
+) -> Result<Captured, Trouble> {
     let mut command = Command::new(program);
     command
         .args(args)
         .env_clear()
         .envs(env)
-        .stdin(Stdio::null())
+        .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     // Away from any repository, whose settings a CLI would load.
     command.current_dir(super::home(env).filter(|home| home.is_dir()).unwrap_or_else(std::env::temp_dir));
     detach(&mut command);
     let mut tree = Tree(command.spawn().map_err(Trouble::CannotStart)?);
+    if let Some(mut stdin) = tree.0.stdin.take() {
+        // The command may have exited already.
+        let _ = stdin.write_all(input.as_bytes()).await;
+    }
     let pipes = (tree.0.stdout.take(), tree.0.stderr.take());
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let status = timeout(limit, async {

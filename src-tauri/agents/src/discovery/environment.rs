@@ -1,88 +1,153 @@
-use std::{collections::HashSet, env, path::Path, time::Duration};
+//! The variables that agents and commands run with: the engine's own, filled out from the login shell's, and on
+//! top those of the terminal in which the task was added.
 
-use super::capture::capture;
-use crate::adapter::Env;
+use std::{
+    collections::HashSet,
+    env,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
-const SHELL_TIME: Duration = Duration::from_secs(5);
-/// Sets the variables apart from whatever the start-up files print.
-const MARK: &str = "__drover_environment__";
-/// These describe the shell that was asked, not the user's set-up.
-const SHELLS_OWN: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
+use drover_protocol::Problem;
 
-/// This process's environment, filled out from the login shell's. Blocks for up to 5 s.
+use super::login_shell;
+use crate::{adapter::Env, processes::MARKER};
+
+/// Marks an engine that a command started on the side. Its PATH is that command's, which is good for finding
+/// CLIs but may be set up for one project.
+const BORROWED_PATH: &str = "DROVER_BORROWED_PATH";
+/// What a login shell starts from.
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
+
+/// These describe one shell, its window or the git command that it runs under, not the user's set-up.
+const PASSING: &str = "_ OLDPWD PWD SHLVL TERM COLORTERM TERM_PROGRAM COLUMNS LINES TMUX TMUX_PANE STY GPG_TTY \
+    GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_PREFIX DROVER_HOME";
+/// These describe the user's login and desktop, and are the same in every project. A final `*` is any ending.
+const SESSION: &str = "HOME USER LOGNAME SHELL PATH LANG LANGUAGE LC_* TZ TMPDIR SSH_AUTH_SOCK DISPLAY \
+    WAYLAND_DISPLAY XAUTHORITY DESKTOP_SESSION DBUS_* XDG_* GDK_* GTK_* GIO_* WEBKIT_* NO_AT_BRIDGE DROVER_* \
+    USERPROFILE USERNAME APPDATA LOCALAPPDATA PROGRAM* SYSTEM* WINDIR COMSPEC PATHEXT TEMP TMP";
+
+static LOGIN: LazyLock<Option<Result<Env, Problem>>> = LazyLock::new(|| {
+    let mut own = own_variables();
+    if own.contains_key(BORROWED_PATH) {
+        own.insert("PATH".to_owned(), SYSTEM_PATH.to_owned());
+    }
+    login_shell::variables(&own)
+});
+
+fn is_among(name: &str, names: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    names
+        .split_whitespace()
+        .any(|known| known.strip_suffix('*').map_or(name == known, |start| name.starts_with(start)))
+}
+
+fn lasting(mut variables: Env) -> Env {
+    variables.retain(|name, _| !is_among(name, PASSING) && ![MARKER, BORROWED_PATH].contains(&name.as_str()));
+    variables
+}
+
+/// This process's, as far as they are text.
+pub fn own_variables() -> Env {
+    env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
+}
+
+/// What a task that is added from this process keeps.
+pub fn terminal_variables() -> Env {
+    lasting(own_variables())
+}
+
+/// What an engine is started with when this process only happens to need one.
+pub fn session_variables() -> Env {
+    let mut variables = own_variables();
+    variables.retain(|name, _| is_among(name, SESSION));
+    variables.insert(BORROWED_PATH.to_owned(), variables.get("PATH").cloned().unwrap_or_default());
+    variables
+}
+
+/// This process's environment, filled out from the login shell's. The first call waits for that shell.
 pub fn environment() -> Env {
-    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-        Some((name.into_string().ok()?, value.into_string().ok()?))
-    };
-    let own: Env = env::vars_os().filter_map(text).collect();
-    match login_environment(&own) {
-        Some(login) => fill(own, login),
-        None => own,
+    match &*LOGIN {
+        Some(Ok(login)) => fill(own_variables(), lasting(login.clone())),
+        Some(Err(_)) | None => own_variables(),
     }
 }
 
-fn login_environment(own: &Env) -> Option<Env> {
-    let shell = own.get("SHELL").filter(|shell| !shell.is_empty() && !cfg!(windows))?;
-    let script = format!("printf {MARK}; /usr/bin/env -0; printf {MARK}");
-    let ask = || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
-        runtime.block_on(capture(Path::new(shell), &["-l", "-i", "-c", &script], own, SHELL_TIME)).ok()
-    };
-    // On a thread of its own, as the caller's may already drive a runtime.
-    let printed = std::thread::scope(|scope| scope.spawn(ask).join().ok().flatten());
-    let login = printed.and_then(|printed| parse(&printed.stdout));
-    if login.is_none() {
-        tracing::warn!(
-            shell,
-            "the login shell gave no environment, so CLIs set up only there will be missed"
-        );
-    }
-    login
-}
-
-/// The list lies between a mark and the next mark that follows a terminator.
-fn parse(printed: &str) -> Option<Env> {
-    let (before_end, _) = printed.split_once(&format!("\0{MARK}"))?;
-    let first_end = before_end.find('\0').unwrap_or(before_end.len());
-    let start = before_end[..first_end].rfind(MARK)? + MARK.len();
-    let pairs = before_end[start..].split('\0').filter_map(|pair| pair.split_once('='));
-    let wanted = pairs.filter(|(name, _)| !SHELLS_OWN.contains(name));
-    Some(wanted.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
+pub fn login_shell_problem() -> Option<Problem> {
+    LOGIN.as_ref()?.as_ref().err().cloned()
 }
 
 /// Our values win. On the PATH, the folders that only we have come first and the shell's order holds for
 /// the rest, so that a version manager's `node` goes before the system's as it does in a terminal.
 fn fill(own: Env, mut login: Env) -> Env {
-    let folders = |env: &Env| {
-        env.get("PATH").map(|path| env::split_paths(path).collect::<Vec<_>>()).unwrap_or_default()
-    };
     let theirs = folders(&login);
-    let mut path: Vec<_> = folders(&own).into_iter().filter(|folder| !theirs.contains(folder)).collect();
-    path.extend(theirs);
-    let mut seen = HashSet::new();
-    path.retain(|folder| seen.insert(folder.clone()));
+    let mut ours = if own.contains_key(BORROWED_PATH) { Vec::new() } else { folders(&own) };
+    ours.retain(|folder| !theirs.contains(folder));
     login.extend(own);
-    if let Ok(path) = env::join_paths(path) {
-        login.insert("PATH".to_owned(), path.to_string_lossy().into_owned());
+    with_path(login, [ours, theirs].concat())
+}
+
+/// The engine's environment with a terminal's on top. The terminal's PATH goes first, as it does in that terminal.
+pub fn with_terminal(engine: &Env, terminal: &Env) -> Env {
+    let is_borrowed = engine.get(BORROWED_PATH) == engine.get("PATH") && terminal.contains_key("PATH");
+    let path = [folders(terminal), if is_borrowed { Vec::new() } else { folders(engine) }].concat();
+    let mut env = engine.clone();
+    env.remove(BORROWED_PATH);
+    env.extend(terminal.clone());
+    with_path(env, path)
+}
+
+/// The environment in which CLIs are looked for.
+pub fn for_search(engine: &Env) -> Env {
+    let borrowed = engine.get(BORROWED_PATH).map(|path| ("PATH".to_owned(), path.clone()));
+    with_terminal(engine, &borrowed.into_iter().collect())
+}
+
+/// Puts a program's folder last on the PATH, as a CLI from npm needs the `node` that lies beside it.
+pub fn with_folder_of(program: &Path, env: Env) -> Env {
+    let path =
+        [folders(&env), Vec::from_iter(program.parent().filter(|it| it.is_absolute()).map(Into::into))];
+    with_path(env, path.concat())
+}
+
+fn folders(env: &Env) -> Vec<PathBuf> {
+    env.get("PATH").map(|path| env::split_paths(path).collect()).unwrap_or_default()
+}
+
+fn with_path(mut env: Env, mut folders: Vec<PathBuf>) -> Env {
+    let mut seen = HashSet::new();
+    folders.retain(|folder| seen.insert(folder.clone()));
+    if let Some(path) = env::join_paths(folders).ok().filter(|path| !path.is_empty()) {
+        env.insert("PATH".to_owned(), path.to_string_lossy().into_owned());
     }
-    login
+    env
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
+    fn of(pairs: &[(&str, &str)]) -> Env {
+        pairs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
     #[test]
-    fn the_shell_fills_gaps_whatever_its_start_up_files_print() {
-        let printed = format!(
-            "Welcome=1\n+ printf {MARK}\n{MARK}PATH=/nvm:/usr/bin:/nvm\0KEY=a=b\nc\0LANG=C\0PWD=/\0{MARK}bye=1"
-        );
-        let pairs =
-            |pairs: &[(&str, &str)]| pairs.iter().map(|&(a, b)| (a.to_owned(), b.to_owned())).collect();
+    fn the_shell_fills_the_gaps() {
+        let login = of(&[("PATH", "/nvm:/usr/bin:/nvm"), ("KEY", "a"), ("LANG", "C"), ("PWD", "/")]);
         assert_eq!(
-            fill(pairs(&[("PATH", "/usr/bin:/venv"), ("LANG", "fr")]), parse(&printed).unwrap()),
-            pairs(&[("PATH", "/venv:/nvm:/usr/bin"), ("LANG", "fr"), ("KEY", "a=b\nc")])
+            fill(of(&[("PATH", "/usr/bin:/venv"), ("LANG", "fr")]), lasting(login)),
+            of(&[("PATH", "/venv:/nvm:/usr/bin"), ("LANG", "fr"), ("KEY", "a")])
         );
-        assert_eq!(parse(&format!("{MARK}PATH=/cut")), None);
+    }
+
+    #[test]
+    fn a_borrowed_path_finds_clis_and_reaches_no_task() {
+        let own = of(&[("PATH", "/a/venv:/usr/bin"), (BORROWED_PATH, "/a/venv:/usr/bin")]);
+        let (engine, terminal) = (fill(own.clone(), of(&[("PATH", "/usr/bin")])), of(&[("PATH", "/b/venv")]));
+        assert_eq!(for_search(&engine), of(&[("PATH", "/a/venv:/usr/bin")]));
+        assert_eq!(with_terminal(&engine, &Env::new()), of(&[("PATH", "/usr/bin")]));
+        assert_eq!(with_terminal(&engine, &terminal), of(&[("PATH", "/b/venv:/usr/bin")]));
+        // With no login shell to ask, it is the only PATH that is known.
+        assert_eq!(with_terminal(&own, &terminal), terminal);
     }
 }

@@ -2,6 +2,7 @@
 
 mod capture;
 mod environment;
+mod login_shell;
 mod sign_in;
 
 use std::{
@@ -11,7 +12,7 @@ use std::{
 
 use capture::{Captured, Trouble, capture};
 use drover_protocol::{BuiltIn, Health, Problem, ProblemCode, RuntimeKind, SignIn, display};
-pub use environment::environment;
+pub use environment::*;
 
 use crate::adapter::{Env, failure};
 

@@ -1,4 +1,4 @@
-use drover_protocol::{Change, ListRuntimes, ProbeRuntimes, Runtime};
+use drover_protocol::{Change, ListRuntimes, ProbeRuntimes, ProblemCode, Runtime};
 use drover_service::survey;
 
 use super::runtime;
@@ -45,6 +45,11 @@ fn advise(out: &Out, runtimes: &[Runtime]) {
                 out.line(format!("  {}", problem.advice));
             }
         }
+    }
+    let mut problems = absent.iter().filter_map(|runtime| runtime.health.problem.as_ref());
+    if let Some(shell) = problems.find(|problem| problem.code == ProblemCode::LoginShell) {
+        out.line(warn("! ") + &shell.message);
+        out.line(format!("  {}", shell.advice));
     }
     out.line(match ready.as_slice() {
         [] => warn("! ") + "No agent CLI is ready, and Drover needs one.",

@@ -11,7 +11,7 @@ use drover_rules::{
     calendar::{self, Calendar},
     settings, text,
 };
-use drover_store::{AttachedTo, AutomationRow, Json, Owner, ProjectRow};
+use drover_store::{AttachedTo, AutomationRow, Json, Owner, ProjectRow, VariablesOf};
 
 use crate::{
     Result,
@@ -19,6 +19,7 @@ use crate::{
     context::Context,
     find,
     folder::choose,
+    variables,
 };
 
 /// Its id, and its webhook's secret if that is new.
@@ -42,7 +43,9 @@ pub fn add(cx: &mut Context, AddAutomation { name, mut fields }: AddAutomation) 
     set_name(cx, &mut row, &name)?;
     fields.prompt.get_or_insert_default();
     fields.assignee.get_or_insert(Assignee::Default);
-    set_fields(cx, cx.db.insert(row)?, fields)
+    let row = cx.db.insert(row)?;
+    variables::keep(cx, VariablesOf::Automation(row.id))?;
+    set_fields(cx, row, fields)
 }
 
 pub fn edit(
@@ -50,6 +53,7 @@ pub fn edit(
     EditAutomation { automation, name, paused, fields }: EditAutomation,
 ) -> Result<Saved> {
     let mut row = find::automation(cx.db, &automation)?;
+    variables::refresh(cx, VariablesOf::Automation(row.id), row.project)?;
     if let Some(name) = name {
         set_name(cx, &mut row, &name)?;
     }
@@ -176,6 +180,7 @@ pub fn remove(cx: &mut Context, RemoveAutomation { automation }: RemoveAutomatio
     cx.db.remove_firings(row.id)?;
     cx.db.set_attachments(AttachedTo::Automation(row.id), Vec::new())?;
     cx.db.set_prompt(row.id, "")?;
+    cx.db.drop_variables(VariablesOf::Automation(row.id))?;
     super::save(
         cx,
         &AutomationRow { id: row.id, name: row.name, removed: true, ..AutomationRow::default() },

@@ -4,10 +4,10 @@ use drover_protocol::{
     AddTask, Change, Chat, HistoryKind, KeepAsTask, Problem, SendMessage, SettingKey, TaskId, TaskKind,
 };
 use drover_rules::text;
-use drover_store::{Owner, TaskRow};
+use drover_store::{Owner, TaskRow, VariablesOf};
 
 use super::{agent, project, task};
-use crate::{Result, context::Context, find, thread};
+use crate::{Result, context::Context, find, thread, variables};
 
 pub fn say(
     cx: &mut Context,
@@ -25,7 +25,7 @@ pub fn say(
     let asks = read_only || cx.settings(Owner { project, ..Owner::default() })?.is_read_only();
     let is_alike = |chat: &TaskRow| cx.settings(chat).is_ok_and(|settings| settings.is_read_only() == asks);
     let task = match cx.db.open_chats(agent, project)?.into_iter().find(is_alike).filter(|_| !new) {
-        Some(chat) => chat.id,
+        Some(chat) => variables::refresh(cx, VariablesOf::Task(chat.id), project).map(|()| chat.id)?,
         None => {
             let settings = read_only.then(|| [(SettingKey::ReadOnly, "on".to_owned())].into());
             let title = Some(text::title_and_body(None, &text).map_or("Chat".to_owned(), |(title, _)| title));

@@ -7,14 +7,14 @@ use drover_protocol::{
     Trigger,
 };
 
-use drover_store::{AgentRow, RunRow, TaskRow};
+use drover_store::{AgentRow, RunRow, TaskRow, VariablesOf};
 
 use crate::{
     Result,
     context::Context,
     failover, find, gate, looping, notice, provider,
     run::{create, end},
-    runtimes, wakeup,
+    runtimes, variables, wakeup,
 };
 
 pub fn assignee(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
@@ -43,6 +43,7 @@ fn run_now(cx: &mut Context, run: RunRow) -> Result<i64> {
             "Send it a message, or stop it first.",
         ));
     }
+    variables::refresh(cx, VariablesOf::Task(task.root.unwrap_or(task.id)), task.project)?;
     create::lift_hold(cx, &task)?;
     notice::settle_blocking(cx, task.id)?;
     match create::pending_for(cx, task.id, run.agent)? {

@@ -8,7 +8,7 @@ use drover_rules::{
     activity::{self, Facts},
     beside, status, text,
 };
-use drover_store::{AgentRow, AttachedTo, Json, Owner, RunRow, TaskRow};
+use drover_store::{AgentRow, AttachedTo, Json, Owner, RunRow, TaskRow, VariablesOf};
 
 use super::{agent, project, setting};
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     context::Context,
     failover, find, gate, looping, notice,
     run::{create, end},
-    wakeup,
+    variables, wakeup,
 };
 
 /// Stores the task, and starts nothing.
@@ -61,6 +61,9 @@ pub fn create(
         updated_at: cx.now,
     })?;
     cx.db.set_body(task.id, &body)?;
+    if automation.is_none() {
+        variables::keep(cx, VariablesOf::Task(task.id))?;
+    }
     cx.db.set_attachments(AttachedTo::Task(task.id), beside::check_attachments(attachments)?)?;
     for (key, value) in settings.unwrap_or_default() {
         setting::store(cx, Owner::from(&task), key, Some(&value))?;

@@ -10,7 +10,7 @@ use drover_rules::schedule::folders_conflict;
 use drover_store::{FolderRow, JobRow, Json, RunRow, Stage};
 
 use super::{after, before, outcome, takeover, upkeep};
-use crate::{Effect, Result, commands::skill, context::Context, looping};
+use crate::{Effect, Result, commands::skill, context::Context, looping, variables};
 
 const REMOVALS_AT_ONCE: usize = 2;
 
@@ -48,11 +48,12 @@ pub fn ask(cx: &mut Context, job: JobRow) -> Result<()> {
 pub(super) fn start(cx: &mut Context, row: JobRow) -> Result<()> {
     let row = JobRow { started: true, due_at: Time(0), ..row };
     cx.db.save(&row)?;
+    let terminal_env = variables::of_job(cx, &row)?;
     let job = match row.job.0 {
         Job::Trim { .. } => upkeep::trim_order(cx)?,
         job => job,
     };
-    cx.effects.push(Effect::Job { id: row.id, job: Box::new(job) });
+    cx.effects.push(Effect::Job { id: row.id, job: Box::new(job), terminal_env });
     Ok(())
 }
 

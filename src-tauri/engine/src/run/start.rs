@@ -107,6 +107,7 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
         kind: runtime.kind,
         program: runtime.path.unwrap_or(runtime.program).into(),
         args: [runtime.args.0, agent.args.0].concat(),
+        terminal_env: crate::variables::of_task(cx, task.id)?,
         env: agent.env.0,
         folder: run.folder.clone().unwrap_or_default().into(),
         skills: cx.db.skills_of(agent.id)?.into_iter().map(|skill| (skill.name, skill.source.0)).collect(),

@@ -101,7 +101,13 @@ fn try_command(cx: &mut Context, row: &WakeupRow, task: &TaskRow, command: Strin
     let run = row.run.or(task.last_run).map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let run = run.map_or_else(|| RunId(cx.world.new_id()), |run| run.uuid);
     let shell = Shell { run, command, folder: folder(cx, task)?, env: Default::default() };
-    cx.effects.push(Effect::Try { wakeup: row.id, shell, rules: gate::request::rules(cx, task.project)? });
+    let terminal_env = crate::variables::of_task(cx, task.id)?;
+    cx.effects.push(Effect::Try {
+        wakeup: row.id,
+        shell,
+        terminal_env,
+        rules: gate::request::rules(cx, task.project)?,
+    });
     Ok(cx.db.save(&WakeupRow { trying: true, ..row.clone() })?)
 }
 

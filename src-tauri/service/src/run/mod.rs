@@ -14,7 +14,6 @@ use batch::Batch;
 use drover_agents::{
     adapter::{Conversation, Image, Output},
     keeper::Order,
-    redact::Redactor,
 };
 use drover_engine::Input;
 use drover_protocol::{
@@ -94,7 +93,6 @@ struct Driver {
     mailbox: Mailbox,
     cli: Kept,
     conversation: Conversation,
-    redactor: Redactor,
     batch: Batch,
     timer: Option<Instant>,
     terminate_at: Option<Instant>,
@@ -111,9 +109,9 @@ async fn at(time: Option<Instant>) {
 
 impl Driver {
     fn new(run: RunId, started: Started, mailbox: Mailbox) -> Self {
-        let (Started { cli, conversation, redactor, notices }, mut batch) = (started, Batch::default());
+        let (Started { cli, conversation, notices }, mut batch) = (started, Batch::default());
         notices.into_iter().for_each(|text| batch.push(AgentEvent::Entry(Entry::Notice { text })));
-        Self { run, mailbox, cli, conversation, redactor, batch, timer: None, terminate_at: None, lost: None }
+        Self { run, mailbox, cli, conversation, batch, timer: None, terminate_at: None, lost: None }
     }
 
     async fn run(mut self, images: Vec<Image>, mut orders: UnboundedReceiver<Control>) -> Outcome {
@@ -193,9 +191,7 @@ impl Driver {
     fn absorb(&mut self, out: Output) {
         let finished = self.batch.outcome.is_some();
         out.messages.iter().for_each(|message| self.cli.order(Order::Relay(message.to_string())));
-        for event in out.events {
-            self.redactor.pass(event, &mut |event| self.batch.push(event));
-        }
+        out.events.into_iter().for_each(|event| self.batch.push(event));
         self.timer = out.timer.map(|wait| Instant::now() + wait).or(self.timer);
         if self.batch.outcome.is_some() && !finished {
             self.cli.order(Order::CloseInput);

@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use drover_agents::{adapter::Env, keeper::Order, redact::Redactor};
+use drover_agents::{adapter::Env, keeper::Order};
 use drover_protocol::{
     Millis, Problem, ProblemCode,
     folder::{Shell, ShellEnd, ShellResult},
@@ -38,12 +38,11 @@ pub async fn run(
         })?;
     kept.order(Order::CloseInput);
 
-    let (redactor, mut output) = (Redactor::new(&env, &Env::new()), String::new());
+    let mut output = String::new();
     let mut hear = |line: Option<super::lines::Line>| {
-        if let Some(mut line) = line {
-            redactor.hide(&mut line.text);
+        if let Some(line) = line {
             output += &(line.text + "\n");
-            output.drain(..output.floor_char_boundary(output.len().saturating_sub(TAIL_BYTES)));
+            keep_tail(&mut output);
         }
     };
     let mut cut_off = std::pin::pin!(async {
@@ -69,4 +68,12 @@ pub async fn run(
         }
     }
     Ok(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output })
+}
+
+/// It cuts between words, as the second half of a secret would not be recognised and hidden.
+fn keep_tail(output: &mut String) {
+    if output.len() > TAIL_BYTES {
+        let start = output.floor_char_boundary(output.len() - TAIL_BYTES);
+        output.drain(..start + output[start..].find(char::is_whitespace).unwrap_or_default());
+    }
 }

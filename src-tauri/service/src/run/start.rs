@@ -6,7 +6,6 @@ use drover_agents::{
     adapter::{Bundle, Conversation, Env, Site},
     discovery,
     processes::MARKER,
-    redact::Redactor,
 };
 use drover_protocol::{
     FailureReason, RunId,
@@ -22,7 +21,6 @@ use crate::{
 pub struct Started {
     pub cli: Kept,
     pub conversation: Conversation,
-    pub redactor: Redactor,
     pub notices: Vec<String>,
 }
 
@@ -42,13 +40,13 @@ pub fn start(
     machine: &Machine,
     waiting: Option<Kept>,
 ) -> Result<Started, Failure> {
-    let mut env = (*machine.env).clone();
+    let mut env = discovery::with_folder_of(&launch.program, (*machine.env).clone());
     env.extend(launch.env.clone());
     if discovery::locate(&launch.program.to_string_lossy(), &env).is_none() {
         let words = format!("There is no executable at {}.", launch.program.display());
         return Err(Failure::new(FailureReason::MissingExecutable, words));
     }
-    let (mut conversation, redactor) = (Conversation::new(launch), Redactor::new(&env, &launch.env));
+    let mut conversation = Conversation::new(launch);
     let bridge_env = Env::from([
         (MARKER.to_owned(), launch.run.0.clone()),
         (home::VARIABLE.to_owned(), machine.home.folder().display().to_string()),
@@ -70,5 +68,5 @@ pub fn start(
         Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
             .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))
     };
-    Ok(Started { cli: waiting.map_or_else(spawn, Ok)?, conversation, redactor, notices: invocation.notices })
+    Ok(Started { cli: waiting.map_or_else(spawn, Ok)?, conversation, notices: invocation.notices })
 }

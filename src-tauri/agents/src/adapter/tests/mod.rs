@@ -46,6 +46,7 @@ fn launch(kind: RuntimeKind) -> Launch {
         resume: None,
         trust_repo_config: false,
         project: None,
+        terminal_env: Env::new(),
         slash_command: None,
         paid_overage: false,
         waived_guards: Vec::new(),
