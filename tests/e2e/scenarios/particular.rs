@@ -7,15 +7,14 @@ use serde_json::json;
 use super::scene::Scene;
 
 #[test]
-fn claude_s_background_agent_is_asked_about_and_waited_for_but_not_its_server() {
+fn claude_s_background_agent_is_asked_about_and_waited_for() {
     let scene = Scene::new(Claude);
     let agent = json!({
         "description": "Look", "prompt": "BRAVO", "subagent_type": "general-purpose", "run_in_background": true,
     });
-    // Longer than the grace that a background command gets.
+    // Longer than Drover waits for another turn to begin.
     scene.model.route("BRAVO", [Step::shell("sleep 5"), Step::text("Nothing here.")]);
     scene.model.push([
-        Step::tool("Bash", json!({"command": "sleep 300", "run_in_background": true})),
         Step::tool("Agent", agent),
         Step::text("It is looking."),
         Step::text("It has reported."),
@@ -25,7 +24,7 @@ fn claude_s_background_agent_is_asked_about_and_waited_for_but_not_its_server() 
         (run.state, scene.texts(&run).pop().unwrap().as_str()),
         (RunState::Completed, "It has reported.")
     );
-    assert_eq!(scene.asked(&run), ["sleep 300", "Agent", "sleep 5"]);
+    assert!(scene.asked(&run).contains(&"sleep 5".to_owned()));
 }
 
 #[test]

@@ -20,7 +20,7 @@ mod skills;
 mod tests;
 mod windows;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 pub use conversation::Conversation;
 use drover_protocol::{
@@ -45,6 +45,8 @@ pub struct Invocation {
     pub env: Env,
     /// Files to write into the run's private folder first: name and content.
     pub files: Vec<(&'static str, String)>,
+    /// More of them, by a path whose folders are made too.
+    pub nested_files: Vec<(PathBuf, String)>,
     /// What the user should know about how it is started.
     pub notices: Vec<String>,
     /// Why it must not be started at all.

@@ -22,9 +22,18 @@ pub fn of_claude(info: &Value, out: &mut Output) {
     let read = |(key, fields): (&str, &Value)| {
         let name = key.replace("five_hour", "5 h").replace("seven_day", "week").replace('_', " ");
         let share = fields["utilization"].as_f64().or((fields["status"] == "rejected").then_some(1.0))?;
-        Some(window(name, share * 100.0, fields))
+        Some(UsageWindow { models: claude_models(key), ..window(name, share * 100.0, fields) })
     };
     report(all.into_iter().filter_map(read).collect(), out);
+}
+
+/// The models that one of Claude Code's windows is for, if not all.
+pub fn claude_models(key: &str) -> Option<String> {
+    match key.strip_prefix("seven_day_")? {
+        "overage_included" => Some("fable".to_owned()),
+        family @ ("opus" | "sonnet" | "haiku" | "fable") => Some(family.to_owned()),
+        _ => None,
+    }
 }
 
 /// From `account/rateLimits/updated`. A limit that is one model's own has a name.

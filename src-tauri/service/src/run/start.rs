@@ -62,6 +62,13 @@ pub fn start(
             .and_then(|()| {
                 invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text))
             })
+            .and_then(|()| {
+                invocation.nested_files.iter().try_for_each(|(path, text)| {
+                    let path = private.join(path);
+                    std::fs::create_dir_all(path.parent().unwrap_or(private))?;
+                    std::fs::write(path, text)
+                })
+            })
             .map_err(|error| unprepared("write the run's files in its data folder", error))?;
         env.extend(invocation.env);
         let args = [&invocation.args[..], &launch.args].concat();

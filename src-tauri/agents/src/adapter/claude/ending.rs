@@ -1,32 +1,30 @@
 //! Decides when a run of Claude Code is over, and how it ended.
 //!
-//! A `result` ends a turn, not the work: a background task that finishes starts another turn. Sub-agents
-//! are waited for. Shell commands get a short grace, as a dev server never finishes.
-
-use std::time::Duration;
+//! A `result` ends a turn, not the work: a background task that finishes starts another turn.
 
 use drover_protocol::{
     FailureReason::{self, *},
-    Time,
-    session::{Failure, Outcome},
+    session::Outcome,
 };
 use serde_json::Value;
 
+use super::{
+    background::{Background, NEXT_TURN_TIME, Next},
+    limits::Limits,
+    wire::from_user,
+};
 use crate::{
-    adapter::{Output, failure, windows},
+    adapter::{Output, failure},
     json::Loose,
 };
 
-const BACKGROUND_GRACE: Duration = Duration::from_secs(3);
-
 #[derive(Default)]
 pub struct Ending {
-    /// The error code of the main agent's latest message.
-    pub last_error: Option<String>,
-    reset_at: Option<Time>,
-    had_background: bool,
-    agents_working: bool,
-    /// The final message of a turn that went well, while another turn may follow.
+    /// The main agent's latest message, if it was an error.
+    pub last_error: Option<Value>,
+    pub limits: Limits,
+    pub background: Background,
+    /// The answer after a turn that went well, while another turn may follow.
     held: Option<String>,
 }
 
@@ -40,21 +38,9 @@ impl Ending {
     }
 
     pub fn background_changed(&mut self, tasks: &[Value], out: &mut Output) {
-        let is_agent =
-            |task: &Value| ["agent", "workflow"].iter().any(|kind| task["task_type"].text().ends_with(kind));
-        self.had_background |= !tasks.is_empty();
-        self.agents_working = tasks.iter().any(is_agent);
+        self.background.changed(tasks);
         if self.held.is_some() {
-            out.timer = Some(BACKGROUND_GRACE);
-        }
-    }
-
-    pub fn limit_changed(&mut self, limit: &Value, out: &mut Output) {
-        windows::of_claude(limit, out);
-        let reset_at = limit["resetsAt"].as_i64().and_then(Time::from_unix_seconds);
-        self.reset_at = reset_at.filter(|_| limit["status"] == "rejected");
-        if limit["status"] == "allowed_warning" {
-            out.notice("The subscription's usage limit is nearly reached.");
+            out.timer = Some(self.background.patience());
         }
     }
 
@@ -70,43 +56,65 @@ impl Ending {
             out.finish(Outcome::ResumeRejected { words: words(result) });
         } else if !went_well {
             let words = words(result);
-            let reason = self.reason(result, &words);
-            let reset_at = self.reset_at.filter(|_| reason == UsageLimit);
-            out.finish(Outcome::Failed(Failure { reset_at, ..Failure::new(reason, words) }));
+            let error = self.last_error.take().unwrap_or_default();
+            let guess = reason(result, error["error"].text(), &words);
+            out.finish(Outcome::Failed(self.limits.failure(result, &error, guess, words)));
         } else if !answered {
             out.fail(BadOutput, format!("Claude Code ended without asking the model. {}", words(result)));
         } else {
-            self.held = Some(result["result"].text().to_owned());
-            match self.had_background || steered {
-                true => out.timer = Some(BACKGROUND_GRACE),
-                false => self.release(out),
+            self.held = Some(self.background.turn_ended(result["result"].text()));
+            match (self.background.was_used, steered) {
+                (true, _) => out.timer = Some(self.background.patience()),
+                (false, true) => out.timer = Some(NEXT_TURN_TIME),
+                (false, false) => self.release(out),
             }
         }
     }
 
-    /// No further turn has begun, so the last one stands.
-    pub fn release(&mut self, out: &mut Output) {
-        if let Some(message) = self.held.take_if(|_| !self.agents_working) {
-            out.finish(Outcome::Success { message });
+    /// No further turn has begun.
+    pub fn waited(&mut self, out: &mut Output) {
+        let Some(answer) = &self.held else { return };
+        let running = self.background.listed();
+        match self.background.next(answer) {
+            Next::Wait => {}
+            Next::Ask(question) => {
+                self.held = None;
+                out.notice(format!(
+                    "Drover asked the agent to wait for these commands or stop them:{running}"
+                ));
+                out.send(from_user(&[&question], Vec::new()));
+            }
+            Next::Finish => {
+                if !running.is_empty() {
+                    out.notice(format!(
+                        "The agent did not wait for these commands, so they are ended:{running}"
+                    ));
+                }
+                self.release(out);
+            }
         }
     }
 
-    fn reason(&self, result: &Value, words: &str) -> FailureReason {
-        let by_words = failure::classify(result["api_error_status"].as_i64(), words);
-        let error = self.last_error.as_deref().unwrap_or_default();
-        match (result["terminal_reason"].text(), result["api_error"].text(), error) {
-            ("prompt_too_long" | "blocking_limit", ..) => ContextOverflow,
-            ("max_turns" | "budget_exhausted", ..) => IterationLimit,
-            (_, "usage_limit_reached", _) => UsageLimit,
-            (_, "connection_failed", _) if by_words == Unreachable => Unreachable,
-            (_, "connection_failed" | "request_timeout", _) => Network,
-            (.., "authentication_failed") => Auth,
-            (.., "billing_error") => Quota,
-            (.., "model_not_found") => Model,
-            (.., "rate_limit") if self.reset_at.is_some() => UsageLimit,
-            _ if result["stop_reason"] == "refusal" => ApiInvalidRequest,
-            _ => by_words,
+    /// The last turn stands, unless some of its work is unfinished.
+    pub fn release(&mut self, out: &mut Output) {
+        if let Some(message) = self.held.take_if(|_| self.background.is_done()) {
+            out.finish(Outcome::Success { message });
         }
+    }
+}
+
+fn reason(result: &Value, error: &str, words: &str) -> FailureReason {
+    let by_words = failure::classify(result["api_error_status"].as_i64(), words);
+    match (result["terminal_reason"].text(), result["api_error"].text(), error) {
+        ("prompt_too_long" | "blocking_limit", ..) => ContextOverflow,
+        ("max_turns" | "budget_exhausted", ..) => IterationLimit,
+        (_, "connection_failed", _) if by_words == Unreachable => Unreachable,
+        (_, "connection_failed" | "request_timeout", _) => Network,
+        (.., "authentication_failed") => Auth,
+        (.., "billing_error") => Quota,
+        (.., "model_not_found") => Model,
+        _ if result["stop_reason"] == "refusal" => ApiInvalidRequest,
+        _ => by_words,
     }
 }
 

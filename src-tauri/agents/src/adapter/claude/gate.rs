@@ -1,17 +1,21 @@
 //! Brings every tool call to the engine.
 //!
 //! The gate is a `PreToolUse` callback, which no allow rule or permission mode gets past and which fails
-//! closed. Claude Code may follow it with a permission prompt for the same call.
+//! closed. Claude Code follows it with a permission prompt for the same call only if something wants a person
+//! to decide: an ask rule, the user's own hook, the sandbox or a protected file.
 
 use std::collections::HashMap;
 
 use drover_protocol::{
-    session::{AgentEvent, Decision, PermissionRequest},
+    session::{AgentEvent, Decision, Launch, PermissionRequest},
     tool::QUESTION_TAKEN,
 };
 use serde_json::{Value, json};
 
-use super::tools;
+use super::{
+    settings::{self, Settings},
+    tools, wire,
+};
 use crate::{
     adapter::{
         Output, question,
@@ -21,12 +25,22 @@ use crate::{
 };
 
 const ASK: &str = "AskUserQuestion";
-const NEEDS_A_PERSON: [&str; 3] = [ASK, "EnterPlanMode", "ExitPlanMode"];
 const NOBODY_THERE: &str = "This needs a person, and the user is away. Go on with your best judgement, or call \
                             `ask_user` if only they can decide.";
 
-pub fn hooks() -> Value {
-    json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": PATIENCE.as_secs()}]})
+/// The callback between a turn's tool calls and its next model request.
+const BEFORE_REQUEST: &str = "before_request";
+const BEFORE_REQUEST_TIMEOUT_S: u64 = 10;
+
+pub fn hooks(launch: &Launch) -> Value {
+    let mut hooks = json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": PATIENCE.as_secs()}]});
+    // Claude Code says that it is paying only after a response. Waiting for this callback lets Drover's stop
+    // arrive before the next request leaves.
+    if !launch.paid_overage {
+        hooks["PostToolBatch"] =
+            json!([{"hookCallbackIds": [BEFORE_REQUEST], "timeout": BEFORE_REQUEST_TIMEOUT_S}]);
+    }
+    hooks
 }
 
 fn is_ours(tool: &str) -> bool {
@@ -37,19 +51,34 @@ struct Request {
     from_hook: bool,
     call: String,
     input: Value,
+    cwd: Option<String>,
+    /// Only a person can allow it.
+    has_ask_rule: bool,
 }
 
 #[derive(Default)]
 pub struct Gate {
     open: HashMap<String, Request>,
-    /// The input that was allowed, for each call that has no result yet.
-    allowed: HashMap<String, Value>,
+    /// The request that was allowed, for each call that has no result yet.
+    allowed: HashMap<String, Request>,
+    /// The deny rule for each call that has one, until the call has been refused with its name.
+    denials: HashMap<String, String>,
 }
 
 impl Gate {
-    pub fn request(&mut self, message: &Value, out: &mut Output) {
+    /// The model has made a call. Claude Code refuses some before any hook, and does not say by which rule.
+    pub fn called(&mut self, block: &Value, settings: &Settings) {
+        if let Some(denial) = settings.denial(block["name"].text(), &block["input"]) {
+            self.denials.insert(block["id"].text().to_owned(), denial);
+        }
+    }
+
+    pub fn request(&mut self, message: &Value, settings: &Settings, out: &mut Output) {
         let (id, request) = (message["request_id"].text(), &message["request"]);
         let (from_hook, about, input) = match request["subtype"].text() {
+            "hook_callback" if request["callback_id"] == BEFORE_REQUEST => {
+                return out.send(wire::answer(id, json!({})));
+            }
             "hook_callback" => (true, &request["input"], &request["input"]["tool_input"]),
             "can_use_tool" => (false, request, &request["input"]),
             _ => {
@@ -59,43 +88,51 @@ impl Gate {
             }
         };
         let (tool, call) = (about["tool_name"].text(), about["tool_use_id"].text());
-        self.open.insert(id.to_owned(), Request { from_hook, call: call.to_owned(), input: input.clone() });
+        let earlier = self.allowed.get(call).filter(|_| !from_hook);
+        // A prompt does not name the folder, and the engine must see that it is about the same action.
+        let cwd = about["cwd"].filled().map(str::to_owned).or_else(|| earlier?.cwd.clone());
+        let ask_rule = settings.ask_rule(tool, input).or_else(|| settings::reason_for_prompt(request));
+        let is_settled = earlier
+            .is_some_and(|earlier| earlier.input == *input && (earlier.has_ask_rule || ask_rule.is_none()));
+        let action = tools::action(tool, input, cwd.as_deref());
+        let has_ask_rule = ask_rule.is_some();
+        self.open.insert(
+            id.to_owned(),
+            Request { from_hook, call: call.to_owned(), input: input.clone(), cwd, has_ask_rule },
+        );
         if let Some(question) = question::event(&input["questions"], true).filter(|_| tool == ASK) {
             out.emit(question);
             self.decide(id, &Decision::Deny { note: QUESTION_TAKEN.to_owned() }, out);
-        } else if NEEDS_A_PERSON.contains(&tool) || request["requires_user_interaction"] == true {
+        } else if tool == ASK || request["requires_user_interaction"] == true {
             self.decide(id, &Decision::Deny { note: NOBODY_THERE.to_owned() }, out);
-        } else if is_ours(tool) || (!from_hook && self.allowed.get(call) == Some(input)) {
+        } else if let Some(denial) = settings.denial(tool, input) {
+            self.denials.remove(call);
+            self.decide(id, &Decision::Deny { note: format!("{denial} Do not try it another way.") }, out);
+        } else if is_ours(tool) || is_settled {
             self.decide(id, &Decision::Allow, out);
         } else {
-            let action = tools::action(tool, input, about["cwd"].filled());
-            out.emit(AgentEvent::Permission(PermissionRequest {
-                id: id.to_owned(),
-                call: call.to_owned(),
-                action,
-                ask_rule: None,
-            }));
+            let request = PermissionRequest { id: id.to_owned(), call: call.to_owned(), action, ask_rule };
+            out.emit(AgentEvent::Permission(request));
         }
     }
 
     pub fn decide(&mut self, id: &str, decision: &Decision, out: &mut Output) {
-        let Some(Request { from_hook, call, input }) = self.open.remove(id) else { return };
+        let Some(request) = self.open.remove(id) else { return };
         let (verdict, note) = match decision {
             Decision::Allow => ("allow", "Allowed by Drover."),
             Decision::Deny { note } if note.is_empty() => ("deny", "The user denied this."),
             Decision::Deny { note } => ("deny", note.as_str()),
         };
-        let answer = match (from_hook, decision) {
+        let answer = match (request.from_hook, decision) {
             (true, _) => json!({"hookSpecificOutput": {
                 "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": note,
             }}),
-            (false, Decision::Allow) => json!({"behavior": verdict, "updatedInput": input}),
+            (false, Decision::Allow) => json!({"behavior": verdict, "updatedInput": request.input}),
             (false, Decision::Deny { .. }) => json!({"behavior": verdict, "message": note}),
         };
-        let response = json!({"subtype": "success", "request_id": id, "response": answer});
-        out.send(json!({"type": "control_response", "response": response}));
+        out.send(wire::answer(id, answer));
         if *decision == Decision::Allow {
-            self.allowed.insert(call, input);
+            self.allowed.insert(request.call.clone(), request);
         }
     }
 
@@ -105,7 +142,11 @@ impl Gate {
         }
     }
 
-    pub fn forget(&mut self, call: &str) {
+    /// The call has its result.
+    pub fn ended(&mut self, call: &str, is_error: bool, out: &mut Output) {
         self.allowed.remove(call);
+        if let Some(denial) = self.denials.remove(call).filter(|_| is_error) {
+            out.notice(denial);
+        }
     }
 }

@@ -1,30 +1,46 @@
 //! Claude Code, over its `stream-json` protocol.
 
+mod background;
+mod checkouts;
 mod ending;
+mod extensions;
+mod front_matter;
 mod gate;
 mod launch;
+mod limits;
+mod opening;
+mod project;
+mod rules;
+mod settings;
 mod tools;
 mod usage;
+mod wire;
 
 use drover_protocol::{
     Entry, FailureReason,
     session::{AgentEvent, Decision, Launch, Outcome, Session, Steer},
 };
 use serde_json::{Value, json};
+use wire::{control, from_user};
 
 use super::{Adapter, Image, Invocation, Output, Site, action, message::Steering};
 use crate::json::Loose;
 
-const INITIALIZE: &str = "initialize";
 /// Left alone, Claude Code tries a rejected key for three minutes. The first tries may renew a token.
 const REJECTIONS_MAX: u32 = 3;
 
 pub struct Claude {
     launch: Launch,
     session: String,
+    /// The model that answered last.
+    model: String,
     answered: bool,
+    /// Claude Code has been told to end, and must be given nothing more to do.
+    stopped: bool,
     rejections: u32,
     steering: Steering,
+    settings: settings::Settings,
+    opening: opening::Opening,
     gate: gate::Gate,
     usage: usage::Usage,
     ending: ending::Ending,
@@ -35,9 +51,13 @@ impl Claude {
         Self {
             launch: launch.clone(),
             session: String::new(),
+            model: String::new(),
             answered: false,
+            stopped: false,
             rejections: 0,
             steering: Steering::default(),
+            settings: settings::Settings::default(),
+            opening: opening::Opening::default(),
             gate: gate::Gate::default(),
             usage: usage::Usage::default(),
             ending: ending::Ending::default(),
@@ -52,15 +72,44 @@ impl Claude {
         }
     }
 
+    /// An interrupt alone ends one turn. A queued message or a background task would then start another.
+    fn stop(&mut self, out: &mut Output) {
+        if !std::mem::replace(&mut self.stopped, true) {
+            out.send(control("interrupt", json!({"cancel_queued": true})));
+            out.send(control("end_session", json!({})));
+        }
+    }
+
+    /// Once the run has its outcome, Claude Code must make no further model request.
+    fn stop_if_over(&mut self, out: &mut Output) {
+        let is_idle = !self.ending.background.was_used && !self.steering.is_waiting();
+        let needs_stop = |event: &AgentEvent| match event {
+            AgentEvent::Outcome(Outcome::Success { .. }) => !is_idle,
+            event => matches!(event, AgentEvent::Outcome(_)),
+        };
+        if out.events.iter().any(needs_stop) {
+            self.stop(out);
+        }
+    }
+
+    fn note_session(&mut self, message: &Value, out: &mut Output) {
+        if let Some(id) = message["session_id"].filled().filter(|id| *id != self.session) {
+            self.session = id.to_owned();
+            out.emit(AgentEvent::Session(Session { id: id.to_owned(), carry: Value::Null }));
+        }
+    }
+
     fn system(&mut self, message: &Value, out: &mut Output) {
+        if message["subtype"] == "task_notification" {
+            self.ending.background.task_ended(message);
+        }
         match message["subtype"].text() {
             "init" => {
                 self.ending.turn_began();
-                if let Some(id) = message["session_id"].filled().filter(|id| *id != self.session) {
-                    self.session = id.to_owned();
-                    out.emit(AgentEvent::Session(Session { id: id.to_owned(), carry: Value::Null }));
-                }
+                self.note_session(message, out);
             }
+            // A command that runs in a sub-agent gives no `init` until it has finished.
+            "task_started" if self.session.is_empty() => self.note_session(message, out),
             "api_retry" => self.retry(message, out),
             "background_tasks_changed" => self.ending.background_changed(message["tasks"].list(), out),
             "compact_boundary" => out.notice("The conversation was summarised to fit the context window."),
@@ -93,8 +142,7 @@ impl Claude {
         };
         self.rejections = if error == "authentication_failed" { self.rejections + 1 } else { 0 };
         if self.rejections == REJECTIONS_MAX {
-            out.fail(FailureReason::Auth, format!("{cause}, {REJECTIONS_MAX} times in a row."));
-            return self.interrupt(out);
+            return out.fail(FailureReason::Auth, format!("{cause}, {REJECTIONS_MAX} times in a row."));
         }
         out.notice(format!(
             "{cause}. Retry {} of {}.",
@@ -119,7 +167,7 @@ impl Claude {
         let message = &event["message"];
         let error = event["error"].filled();
         if event["parent_tool_use_id"].is_null() {
-            self.ending.last_error = error.map(str::to_owned);
+            self.ending.last_error = error.map(|_| event.clone());
         }
         // These are the CLI's words, not the model's.
         if error.is_some() {
@@ -129,12 +177,16 @@ impl Claude {
         }
         self.answering(out);
         self.usage.block(message, out);
+        message["model"].text().clone_into(&mut self.model);
         for block in message["content"].list() {
             match (block["type"].text(), block.first_of(&["text", "thinking"]).map(str::to_owned)) {
                 ("text", Some(text)) => out.entry(Entry::Text { text, continues: false }),
                 ("thinking", Some(text)) => out.entry(Entry::Thinking { text, continues: false }),
                 ("text" | "thinking" | "redacted_thinking", _) => {}
-                ("tool_use", _) => out.entry(tools::call(block)),
+                ("tool_use", _) => {
+                    self.gate.called(block, &self.settings);
+                    out.entry(tools::call(block));
+                }
                 _ => out.unknown(block),
             }
         }
@@ -142,27 +194,54 @@ impl Claude {
 
     fn tool_results(&mut self, content: &Value, out: &mut Output) {
         for block in content.list().iter().filter(|block| block["type"] == "tool_result") {
-            let id = block["tool_use_id"].text().to_owned();
-            self.gate.forget(&id);
+            let (id, is_error) = (block["tool_use_id"].text(), block["is_error"] == true);
             let output = action::content_text(&block["content"]);
-            out.entry(Entry::ToolResult { id, output, is_error: block["is_error"] == true });
+            out.entry(Entry::ToolResult { id: id.to_owned(), output, is_error });
+            self.gate.ended(id, is_error, out);
         }
+    }
+
+    fn result(&mut self, result: &Value, out: &mut Output) {
+        self.usage.settle(result, out);
+        let is_unheard_command = self.opening.command.take().is_some() && !self.answered;
+        if let Some(typed) = self.launch.slash_command.as_ref()
+            && is_unheard_command
+            && result["is_error"] == false
+            && !self.stopped
+        {
+            let is_built_in = result["local_command"].filled().is_some_and(|kind| kind != "custom");
+            // A command such as `/compact` never reaches the model, which must still get the rest of the message.
+            if is_built_in && !typed.context.trim().is_empty() {
+                let (name, output) = (&typed.name, result["result"].text());
+                let done = format!("The user's command /{name} has been run. It printed:\n{output}");
+                return out.send(from_user(&[&typed.context, &done], Vec::new()));
+            }
+            // A command that runs in a sub-agent shows only in the usage.
+            if is_built_in || self.usage.is_any() {
+                self.answering(out);
+            }
+        }
+        self.ending.result(result, self.answered, self.steering.is_waiting(), out);
     }
 }
 
 impl Adapter for Claude {
     fn invocation(&mut self, site: &Site) -> Invocation {
-        launch::invocation(&self.launch, site)
+        let launch::Prepared { invocation, settings, agents } = launch::prepare(&self.launch, site);
+        self.settings = settings;
+        self.opening.agents = agents;
+        invocation
     }
 
     fn open(&mut self, images: Vec<Image>, out: &mut Output) {
-        out.send(control(INITIALIZE, json!({"subtype": "initialize", "hooks": gate::hooks()})));
-        out.send(from_user(&self.launch.prompt, images));
+        self.opening.open(&self.launch, &self.settings, images, out);
     }
 
     fn steer(&mut self, steer: &Steer, images: Vec<Image>, out: &mut Output) {
-        self.steering.sent(steer.post, &steer.text);
-        out.send(from_user(&steer.text, images));
+        if !self.opening.is_waiting() {
+            self.steering.sent(steer.post, &steer.text);
+            out.send(from_user(&[&steer.text], images));
+        }
     }
 
     fn message(&mut self, message: &Value, out: &mut Output) {
@@ -174,23 +253,23 @@ impl Adapter for Claude {
                 self.steering.echoed(&action::content_text(&message["message"]["content"]))
             }
             "user" => self.tool_results(&message["message"]["content"], out),
-            "control_request" => self.gate.request(message, out),
+            "control_request" => self.gate.request(message, &self.settings, out),
             "control_cancel_request" => self.gate.withdraw(message["request_id"].text(), out),
+            "control_response" if self.stopped => {}
             "control_response" => {
-                let response = &message["response"];
-                if response["request_id"] == INITIALIZE && response["subtype"] == "error" {
-                    let words = format!("Claude Code refused Drover's hook: {}", response["error"].text());
-                    out.fail(FailureReason::UnsupportedVersion, words);
-                }
+                self.opening.answered(&self.launch, &mut self.settings, &message["response"], out)
             }
-            "rate_limit_event" => self.ending.limit_changed(&message["rate_limit_info"], out),
-            "result" => {
-                self.usage.settle(message, out);
-                self.ending.result(message, self.answered, self.steering.is_waiting(), out);
-            }
-            "keep_alive" | "tool_progress" | "tool_use_summary" => {}
+            "rate_limit_event" => self.ending.limits.changed(
+                &message["rate_limit_info"],
+                self.launch.paid_overage,
+                &self.model,
+                out,
+            ),
+            "result" => self.result(message, out),
+            "conversation_reset" | "keep_alive" | "tool_progress" | "tool_use_summary" => {}
             _ => out.unknown(message),
         }
+        self.stop_if_over(out);
     }
 
     fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {
@@ -198,14 +277,17 @@ impl Adapter for Claude {
     }
 
     fn interrupt(&mut self, out: &mut Output) {
-        out.send(control("interrupt", json!({"subtype": "interrupt"})));
-        if self.ending.is_between_turns() {
+        self.stop(out);
+        if self.ending.is_between_turns() || self.opening.is_waiting() {
             out.finish(Outcome::Interrupted);
         }
     }
 
     fn timer(&mut self, out: &mut Output) {
-        self.ending.release(out);
+        if !self.stopped {
+            self.ending.waited(out);
+            self.stop_if_over(out);
+        }
     }
 
     fn exited(&mut self, stderr: &str, out: &mut Output) {
@@ -215,17 +297,4 @@ impl Adapter for Claude {
             out.finish(Outcome::ResumeRejected { words: stderr.to_owned() });
         }
     }
-}
-
-fn from_user(text: &str, images: Vec<Image>) -> Value {
-    let block = |Image { media_type, base64, .. }| json!({"type": "image", "source": {"type": "base64", "media_type": media_type, "data": base64}});
-    let content = match images.is_empty() {
-        true => json!(text),
-        false => images.into_iter().map(block).chain([json!({"type": "text", "text": text})]).collect(),
-    };
-    json!({"type": "user", "message": {"role": "user", "content": content}})
-}
-
-fn control(id: &str, request: Value) -> Value {
-    json!({"type": "control_request", "request_id": id, "request": request})
 }

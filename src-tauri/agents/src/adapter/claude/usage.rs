@@ -55,6 +55,11 @@ impl Usage {
         }
     }
 
+    /// Whether a finished turn has used a model.
+    pub fn is_any(&self) -> bool {
+        self.settled.tokens().total() > 0
+    }
+
     /// The other totals of a result span resumes, or leave out sub-agents and compaction.
     pub fn settle(&mut self, result: &Value, out: &mut Output) {
         let mut turn = Meter::default();

@@ -1,3 +1,8 @@
+mod background;
+mod commands;
+mod limits;
+mod rules;
+
 use FailureReason::*;
 use RuntimeKind::Claude;
 use drover_protocol::{Time, session::Failure};
@@ -20,9 +25,51 @@ fn hook(tool: &str, input: &Value) -> Value {
     json!({"type": "control_request", "request_id": "hook", "request": {"subtype": "hook_callback", "input": input}})
 }
 
-fn background(kinds: &[&str]) -> Value {
-    let tasks: Vec<_> = kinds.iter().map(|kind| json!({"task_type": kind})).collect();
-    json!({"type": "system", "subtype": "background_tasks_changed", "tasks": tasks})
+fn answer(request: &str, body: Value) -> Value {
+    json!({"type": "control_response", "response": {"subtype": "success", "request_id": request, "response": body}})
+}
+
+/// The subtype of each control request that was sent.
+fn controls(talk: &Talk) -> Vec<&str> {
+    talk.sent.iter().filter_map(|message| message["request"]["subtype"].as_str()).collect()
+}
+
+/// The content of each message that was sent as the user's.
+fn said(talk: &Talk) -> Vec<&Value> {
+    talk.sent.iter().filter(|message| message["type"] == "user").map(|it| &it["message"]["content"]).collect()
+}
+
+/// A checkout, a worktree of it and a home folder, on the disk.
+struct Project(tempfile::TempDir);
+
+impl Project {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        for (path, text) in [("checkout/.git", ""), ("worktree/.git", "")].iter().chain(files) {
+            let path = project.0.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        project
+    }
+
+    fn path(&self, path: &str) -> String {
+        self.0.path().join(path).display().to_string()
+    }
+
+    /// For a run in `folder`, which is in the checkout or in the worktree.
+    fn launch(&self, folder: &str) -> Launch {
+        Launch {
+            folder: self.path(folder).into(),
+            project: Some(self.path(&folder.replace("worktree", "checkout")).into()),
+            env: Env::from([("HOME".to_owned(), self.0.path().display().to_string())]),
+            ..launch(Claude)
+        }
+    }
+}
+
+fn file<'a>(talk: &'a Talk, name: &str) -> &'a str {
+    talk.invocation.files.iter().find(|(file, _)| *file == name).map_or("", |(_, text)| text)
 }
 
 #[test]
@@ -123,17 +170,36 @@ fn a_call_is_asked_about_once_unless_its_input_changes() {
 }
 
 #[test]
-fn only_known_tools_count_as_reading_and_questions_are_declined() {
-    let mut talk = working();
-    let input = json!({"command": "ls"});
-    for tool in
-        ["Grep", "TodoWrite", "Monitor", "mcp__db__Read", "EnterWorktree", "AskUserQuestion", "ExitPlanMode"]
-    {
-        talk.hear(hook(tool, &input));
+fn reads_carry_their_place_and_housekeeping_is_no_action() {
+    let read = |summary: &str, paths: &[&str]| json!({"kind": "read", "summary": summary, "paths": paths});
+    let tool = |name: &str| json!({"kind": "tool", "name": name});
+    for (name, input, expected) in [
+        ("Read", json!({"file_path": "/etc/hosts"}), read("Read /etc/hosts", &["/etc/hosts"])),
+        ("Grep", json!({"pattern": "x", "path": "src"}), read("Grep x", &["/repo/src"])),
+        ("Glob", json!({"pattern": "*"}), read("Glob *", &["/repo"])),
+        ("WebFetch", json!({"url": "https://a.test/b"}), json!({"kind": "fetch", "url": "https://a.test/b"})),
+        ("Monitor", json!({"command": "ls"}), json!({"kind": "command", "command": "ls", "cwd": "/repo"})),
+        ("Skill", json!({"skill": "tidy"}), read("Skill tidy", &[])),
+        ("Agent", json!({"description": "Look"}), read("Agent Look", &[])),
+        ("SendMessage", json!({"to": "critic"}), read("SendMessage", &[])),
+        ("SendMessage", json!({"to": "uds:/other"}), tool("SendMessage")),
+        ("Agent", json!({"isolation": "worktree"}), tool("Agent")),
+        ("Agent", json!({"isolation": "remote"}), tool("RemoteAgent")),
+        ("mcp__db__Read", json!({}), tool("mcp__db__Read")),
+    ] {
+        let mut talk = working();
+        talk.hear(hook(name, &input));
+        let mut action = json!(talk.actions()[0]);
+        action.as_object_mut().unwrap().remove("input");
+        assert_eq!(action, expected);
     }
-    let kinds: Vec<_> = talk.actions().iter().map(|action| json!(action)["kind"].clone()).collect();
-    assert_eq!(kinds, ["read", "read", "command", "tool", "tool"]);
-    assert_eq!(json!(talk.sent).to_string().matches(r#""permissionDecision":"deny""#).count(), 2);
+}
+
+#[test]
+fn a_question_with_no_words_is_declined() {
+    let mut talk = working();
+    talk.hear(hook("AskUserQuestion", &json!({})));
+    assert_eq!(talk.last_sent()["response"]["response"]["hookSpecificOutput"]["permissionDecision"], "deny");
 }
 
 #[test]
@@ -148,30 +214,4 @@ fn a_withdrawn_request_closes_its_gate_only_if_the_agent_goes_on() {
     assert!(!talk.events.contains(&withdrawn));
     talk.hear(json!({"type": "assistant", "message": {"content": [{"type": "text", "text": "Next."}]}}));
     assert!(talk.events.contains(&withdrawn));
-}
-
-#[test]
-fn a_background_command_gets_only_a_grace() {
-    let mut talk = working();
-    talk.hear(background(&["local_bash"]));
-    talk.hear(result(json!({})));
-    assert_eq!(talk.outcome(), None);
-    talk.run_timer();
-    assert_eq!(talk.outcome(), success("Done."));
-}
-
-#[test]
-fn a_background_agent_is_waited_for_with_the_turn_that_it_starts() {
-    let mut talk = working();
-    let used = json!({"m": {"inputTokens": 7000, "costUSD": 0.25}});
-    talk.hear(background(&["local_bash", "local_agent"]));
-    talk.hear(result(json!({"model_usage_since_last_result": used})));
-    talk.run_timer();
-    talk.hear(background(&[]));
-    talk.hear(json!({"type": "system", "subtype": "init"}));
-    talk.run_timer();
-    assert_eq!(talk.outcome(), None);
-    talk.hear(result(json!({"result": "It reported.", "model_usage_since_last_result": used})));
-    talk.run_timer();
-    assert_eq!((talk.outcome(), talk.used().1), (success("It reported."), Some(0.5)));
 }
