@@ -16,8 +16,6 @@ pub enum Error {
     Migration(#[from] rusqlite_migration::Error),
     #[error("its format is version {0}, which a newer Drover wrote")]
     TooNew(u32),
-    #[error("its format is version {0}, which an older Drover wrote")]
-    TooOld(usize),
     #[error("a check of it failed ({0})")]
     Damaged(String),
     #[error("it needs upgrading, and the backup {} could not be made first: {cause}", backup.display())]
@@ -32,7 +30,6 @@ impl Error {
         match (self, code) {
             (Self::Opening { cause, .. }, _) => cause.advice(),
             (Self::TooNew(_), _) => "Update Drover. The database has not been changed.",
-            (Self::TooOld(_), _) => "Open Drover or run `drover start`, which backs it up and upgrades it.",
             (Self::NoBackup { .. }, _) => {
                 "Make sure that there is room for a copy there. The database has not been changed."
             }

@@ -52,7 +52,8 @@ impl Db {
         Self::migrated(Connection::open_in_memory()?, MIGRATIONS)
     }
 
-    /// Never changes the file. One that does not exist yet reads as empty.
+    /// Never changes the file. One that does not exist yet reads as empty, and one in an older format reads
+    /// as it will once an engine has upgraded it.
     pub fn read_only(path: &Path) -> Result<Self> {
         Self::read_only_with(path, MIGRATIONS)
     }
@@ -65,10 +66,25 @@ impl Db {
             let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             match format::version(&connection, migrations)? {
                 0 => Self::in_memory(),
-                version if version < migrations.len() => Err(Error::TooOld(version)),
+                version if version < migrations.len() => Self::upgraded_in_memory(path, migrations),
                 _ => Ok(Self::new(connection)),
             }
         })
+    }
+
+    /// Migrates a copy in memory. Transcripts can take gigabytes, so they are left out of the copy and read from
+    /// the file. A migration that changes the `events` table must change this too.
+    fn upgraded_in_memory(path: &Path, migrations: &[M]) -> Result<Self> {
+        let mut connection = Connection::open_in_memory()?;
+        connection.execute("ATTACH ? AS file", [read_only_uri(path)])?;
+        // Read again, as an engine may have upgraded the file meanwhile.
+        let version: u32 = connection.pragma_query_value(Some("file"), "user_version", |row| row.get(0))?;
+        format::migrate(&mut connection, migrations.get(..version as usize).ok_or(Error::TooNew(version))?)?;
+        copy_all_but_transcripts(&mut connection)?;
+        let db = Self::migrated(connection, migrations)?;
+        // SQLite looks in the attached file for a table that the copy lacks.
+        db.connection.execute_batch("DROP TABLE main.events")?;
+        Ok(db)
     }
 
     fn migrated(mut connection: Connection, migrations: &[M]) -> Result<Self> {
@@ -145,6 +161,32 @@ impl Db {
 
 fn opening(path: &Path, open: impl FnOnce() -> Result<Db>) -> Result<Db> {
     open().map_err(|cause| Error::Opening { path: path.into(), cause: Box::new(cause) })
+}
+
+/// Only a URI can attach a file for reading alone.
+fn read_only_uri(path: &Path) -> String {
+    let escaped = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02X}"));
+    format!("file:{}?mode=ro", String::from_iter(escaped))
+}
+
+/// Fills the tables in memory from those of the attached file, which has the same format.
+fn copy_all_but_transcripts(connection: &mut Connection) -> Result<()> {
+    // This leaves out generated columns, which cannot be written to.
+    const TABLES: &str = "SELECT tables.name, group_concat(format('\"%w\"', columns.name))
+        FROM main.sqlite_schema AS tables, pragma_table_info(tables.name, 'main') AS columns
+        WHERE tables.type = 'table' AND tables.name NOT IN ('events', 'sqlite_sequence') GROUP BY tables.name";
+    // The tables refer to each other, and are filled in no particular order.
+    connection.pragma_update(None, "foreign_keys", false)?;
+    let copying = connection.transaction()?;
+    let tables: Vec<(String, String)> =
+        copying.prepare(TABLES)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    for (table, columns) in tables {
+        copying.execute_batch(&format!(
+            "DELETE FROM main.{table}; INSERT INTO main.{table} ({columns}) SELECT {columns} FROM file.{table}"
+        ))?;
+    }
+    copying.commit()?;
+    Ok(connection.pragma_update(None, "foreign_keys", true)?)
 }
 
 #[cfg(test)]

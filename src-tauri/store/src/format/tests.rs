@@ -108,10 +108,21 @@ fn a_newer_database_is_refused_and_neither_it_nor_its_log_is_touched() {
 }
 
 #[test]
-fn a_reader_leaves_an_older_database_to_the_engine() {
-    let (_folder, path) = left_by_a_crash();
-    let problem = Problem::from(Db::read_only_with(&path, &[FIRST, SECOND]).err().unwrap());
-    assert!(problem.advice.contains("drover start"), "{problem}");
+fn a_reader_sees_an_older_database_upgraded_and_leaves_it_as_it_is() {
+    let folder = tempfile::Builder::new().prefix("50% café?#").tempdir().unwrap();
+    let path = folder.path().join("drover.db");
+    drop(Db::open_with(&path, &[FIRST]).unwrap());
+    write_and_crash(&path, "INSERT INTO notes VALUES ('kept'); INSERT INTO events VALUES ('said')");
+    let before = with_its_log(&path);
+
+    let db = Db::read_only_with(&path, &[FIRST, SECOND]).unwrap();
+    assert_eq!(text_in(&db, "memos"), "kept");
+    assert_eq!(text_in(&db, "(SELECT entry AS text FROM events)"), "said");
+    assert!(db.connection.execute_batch("DELETE FROM events").is_err());
+    drop(db);
+
+    assert!(with_its_log(&path) == before, "the files have changed");
+    assert_eq!(backups(&folder), [""; 0]);
 }
 
 #[test]
