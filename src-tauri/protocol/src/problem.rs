@@ -17,7 +17,11 @@ codes! {
         LoginShell = "login_shell",
         /// The executable is there but does not work.
         RuntimeBroken = "runtime_broken",
+        /// The CLI's version lacks something that Drover depends on.
+        RuntimeTooOld = "runtime_too_old",
         SignedOut = "signed_out",
+        /// The CLI is signed in, in a way that it or its provider no longer accepts.
+        SignInRetired = "sign_in_retired",
         EngineRunning = "engine_running",
         EngineUnavailable = "engine_unavailable",
         VersionMismatch = "version_mismatch",

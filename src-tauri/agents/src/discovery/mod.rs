@@ -3,7 +3,9 @@
 mod capture;
 mod environment;
 mod login_shell;
+mod retired;
 mod sign_in;
+mod version;
 
 use std::{
     path::{Path, PathBuf},
@@ -42,13 +44,15 @@ pub async fn probe(kind: RuntimeKind, program: &Path, env: &Env) -> Health {
     let mut health = sign_in::read(&cli)
         .await
         .unwrap_or_else(|problem| Health { problem: Some(problem), ..Health::default() });
-    if health.sign_in == SignIn::SignedOut {
+    if health.sign_in == SignIn::SignedOut && health.problem.is_none() {
         health.problem = Some(Problem::new(
             ProblemCode::SignedOut,
             format!("{} is not signed in.", known.title),
             format!("Run `{}` in a terminal and sign in.", known.sign_in_command),
         ));
     }
+    // An update comes first, as an old CLI may not even be able to say whether it is signed in.
+    health.problem = version::too_old(known, &version).or(health.problem);
     Health { version: Some(version), ..health }
 }
 

@@ -9,7 +9,7 @@ use drover_protocol::{
 };
 use serde_json::Value;
 
-use super::{Cli, home};
+use super::{Cli, home, retired};
 use crate::{
     adapter::{CODEX_KEY_VARIABLE, Env},
     json::Loose,
@@ -44,13 +44,14 @@ fn signed_out() -> Health {
 }
 
 /// The first of these variables that has a value.
-fn set<'a>(env: &Env, names: &[&'a str]) -> Option<&'a str> {
+pub(super) fn set<'a>(env: &Env, names: &[&'a str]) -> Option<&'a str> {
     names.iter().copied().find(|name| env.get(*name).is_some_and(|value| !value.is_empty()))
 }
 
-async fn json_file(path: PathBuf) -> Option<Value> {
+/// Null if the file is there but is not JSON. It may have comments.
+pub(super) async fn json_file(path: PathBuf) -> Option<Value> {
     let text = tokio::fs::read_to_string(path).await.ok()?;
-    Some(serde_json::from_str(&text).unwrap_or_default())
+    Some(json5::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default())
 }
 
 /// A key wins over a subscription, even one that is signed in.
@@ -92,7 +93,10 @@ async fn gemini(env: &Env) -> Health {
         settings.unwrap_or_default()["security"]["auth"]["selectedType"].text(),
         set(env, &["GEMINI_API_KEY"]),
     ) {
-        ("oauth-personal", _) => billed(Subscription, "Google account"),
+        ("oauth-personal", _) => match retired::gemini_for_individuals(&home, env).await {
+            Some(problem) => Health { problem: Some(problem), ..signed_out() },
+            None => billed(Subscription, "Google account"),
+        },
         ("vertex-ai", _) => billed(ApiKey, "Vertex AI"),
         ("gemini-api-key" | "", Some(variable)) => billed(ApiKey, variable),
         // The key may be in the system's keychain.
@@ -107,8 +111,10 @@ async fn opencode(env: &Env) -> Health {
     let data = env.get("XDG_DATA_HOME").map(PathBuf::from).or_else(|| Some(home(env)?.join(".local/share")));
     let Some(data) = data else { return Health::default() };
     let saved = json_file(data.join("opencode/auth.json")).await.unwrap_or_default();
+    let retired = retired::claude_subscription_in_opencode(&saved, env).await;
     let saved = saved.as_object().into_iter().flatten();
     let mut sources: Vec<_> = saved
+        .filter(|(provider, _)| retired.is_none() || *provider != "anthropic")
         .map(|(provider, login)| {
             (if login["type"] == "oauth" { Subscription } else { ApiKey }, provider.as_str())
         })
@@ -116,7 +122,7 @@ async fn opencode(env: &Env) -> Health {
     let keys =
         ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "OPENCODE_API_KEY"];
     sources.extend(keys.into_iter().filter_map(|name| Some((ApiKey, set(env, &[name])?))));
-    let Some(&(first, _)) = sources.first() else { return Health::default() };
+    let Some(&(first, _)) = sources.first() else { return Health { problem: retired, ..Health::default() } };
     let (kinds, names): (Vec<_>, Vec<_>) = sources.into_iter().unzip();
     billed(if kinds.iter().all(|kind| *kind == first) { first } else { Billing::Unknown }, &names.join(", "))
 }
@@ -126,8 +132,14 @@ fn copilot(env: &Env) -> Health {
     if let Some(provider) = set(env, &["COPILOT_PROVIDER_BASE_URL"]) {
         return billed(ApiKey, set(env, &["COPILOT_PROVIDER_API_KEY"]).unwrap_or(provider));
     }
-    match set(env, &["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"]) {
+    let mut variables = vec!["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
+    variables.retain(|name| !retired::holds_classic_token(env, name));
+    match set(env, &variables) {
         Some(variable) => billed(Subscription, variable),
-        None => Health { billing: Subscription, ..Health::default() },
+        None => Health {
+            billing: Subscription,
+            problem: retired::classic_token_in_copilot(env),
+            ..Health::default()
+        },
     }
 }

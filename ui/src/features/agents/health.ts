@@ -6,6 +6,9 @@ export function health(runtime: Runtime): Look {
   if (!runtime.enabled) return { label: "Turned off", icon: CircleMinus, tone: "neutral" };
   if (runtime.probing) return { label: "Checking", icon: LoaderCircle, tone: "neutral" };
   if (isAbsent(runtime)) return { label: "Not installed", icon: CircleDashed, tone: "neutral" };
+  const fault = runtime.problem?.code;
+  if (fault === "runtime_too_old") return { label: "Too old", icon: CircleAlert, tone: "warning" };
+  if (fault === "sign_in_retired") return { label: "Sign-in retired", icon: KeyRound, tone: "warning" };
   if (runtime.online && runtime.sign_in === "signed_out") {
     return { label: "Signed out", icon: KeyRound, tone: "warning" };
   }
@@ -21,7 +24,7 @@ export function isAbsent(runtime: Runtime): boolean {
 /** The command that would get it working. */
 export function remedy(runtime: Runtime): string | null {
   if (!runtime.enabled || runtime.probing) return null;
-  if (isAbsent(runtime)) return runtime.install_command;
+  if (isAbsent(runtime) || runtime.problem?.code === "runtime_too_old") return runtime.install_command;
   return runtime.sign_in === "signed_out" ? runtime.sign_in_command : null;
 }
 
