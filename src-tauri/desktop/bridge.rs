@@ -42,7 +42,7 @@ pub fn subscribe(page: State<Page>, changes: Channel<Vec<Change>>, intents: Chan
     page.subscribe(changes, intents);
 }
 
-/// `task` is the one whose page is open, and `actions` are the items of the Run menu that apply.
+/// `task` is the one whose page is open, and `actions` are the items of the menu bar that apply.
 #[tauri::command]
 pub fn describe_view(
     window: WebviewWindow,

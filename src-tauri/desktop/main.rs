@@ -11,6 +11,7 @@ mod export;
 mod lookout;
 mod menu;
 mod notifications;
+mod open;
 mod page;
 mod quit;
 mod replies;
@@ -48,6 +49,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_opener::init())
+        .plugin(tauri_plugin_shell::init())
         .manage(Page::default())
         .on_menu_event(choice::on_menu_event)
         .invoke_handler(tauri::generate_handler![
@@ -57,6 +59,7 @@ fn run() -> Result<(), Box<dyn Error>> {
             export::export_usage,
             export::export_transcript,
             export::transcript_text,
+            open::open_task_folder,
             bridge::take_over,
             bridge::request,
             bridge::subscribe,

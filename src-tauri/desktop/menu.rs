@@ -1,4 +1,4 @@
-//! The menu bar. The page says which of its Run items apply to the selection, and carries them out.
+//! The menu bar. The page says which of the items about a task apply to the selection, and carries them out.
 
 use drover_protocol::PauseAll;
 use tauri::{
@@ -19,6 +19,13 @@ const RUN_ITEMS: [&[(&str, &str, &str)]; 3] = [
     &[("approve", "&Approve…", "CmdOrCtrl+Shift+A"), ("deny", "&Deny…", "CmdOrCtrl+Shift+D")],
 ];
 
+/// The same for `ui/src/features/task/open.ts`. They are in the File menu.
+const OPEN_ITEMS: [(&str, &str, Option<&str>); 3] = [
+    ("editor", "Open in &editor", Some("CmdOrCtrl+E")),
+    ("terminal", "Open in &terminal", None),
+    ("file_manager", "Show in &file manager", None),
+];
+
 pub struct MenuBar(Vec<(&'static str, MenuItem<Wry>)>);
 
 impl MenuBar {
@@ -31,9 +38,21 @@ impl MenuBar {
             icon: app.default_window_icon().cloned(),
             ..Default::default()
         };
-        let file = SubmenuBuilder::new(app, "&File")
+        let mut selective = Vec::new();
+        let mut for_selection = |name, label, keys| -> tauri::Result<MenuItem<Wry>> {
+            let item = opens(name, label, keys)?;
+            item.set_enabled(false)?;
+            selective.push((name, item.clone()));
+            Ok(item)
+        };
+        let mut file = SubmenuBuilder::new(app, "&File")
             .item(&opens("new_task", "&New task", Some("CmdOrCtrl+N"))?)
             .item(&opens("add_project", "&Add a project…", None)?)
+            .separator();
+        for (name, label, keys) in OPEN_ITEMS {
+            file = file.item(&for_selection(name, label, keys)?);
+        }
+        let file = file
             .separator()
             .item(&Choice::CloseWindow.item(app, "&Close window", Some("CmdOrCtrl+W"))?)
             .item(&Choice::Quit.item(app, "&Quit", Some("CmdOrCtrl+Q"))?);
@@ -48,13 +67,10 @@ impl MenuBar {
             .item(&opens("agents", "&Agents", Some("CmdOrCtrl+5"))?)
             .item(&opens("usage", "&Usage", Some("CmdOrCtrl+6"))?)
             .item(&opens("settings", "&Settings", Some("CmdOrCtrl+,"))?);
-        let (mut run, mut selective) = (SubmenuBuilder::new(app, "&Run"), Vec::new());
+        let mut run = SubmenuBuilder::new(app, "&Run");
         for group in RUN_ITEMS {
             for &(name, label, keys) in group {
-                let item = opens(name, label, Some(keys))?;
-                item.set_enabled(false)?;
-                run = run.item(&item);
-                selective.push((name, item));
+                run = run.item(&for_selection(name, label, Some(keys))?);
             }
             run = run.separator();
         }

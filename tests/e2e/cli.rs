@@ -7,6 +7,7 @@ mod inbox;
 mod input;
 mod live;
 mod loops;
+pub mod open;
 mod output;
 pub mod terminal;
 

@@ -10,6 +10,7 @@ mod gallery;
 mod inbox;
 mod journeys;
 mod loops;
+mod open_folder;
 mod outside;
 mod scripted;
 mod skills;

@@ -2,8 +2,8 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, automation, chat, config, control, gate, inbox, price, project, review, rule, run, runtime, skill,
-    takeover, task, team, thread, usage, wait, wakeup,
+    agent, automation, chat, config, control, gate, inbox, open, price, project, review, rule, run, runtime,
+    skill, takeover, task, team, thread, usage, wait, wakeup,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -169,6 +169,11 @@ pub enum Command {
     ///
     /// For a worktree, it is what a merge would bring. While a run works, it is up to this moment.
     Diff(review::diff::Args),
+    /// Open a task's folder or file in your editor, or in a terminal
+    ///
+    /// The editor is the `editor` setting, or else VISUAL, EDITOR or a common one that is installed. One that
+    /// runs in a terminal, such as Vim, runs in this one.
+    Open(open::Args),
     /// Send comments on lines to a task's agent, as one message
     Comment(review::keep::CommentArgs),
     /// Commit the files that a task changed in place

@@ -1,30 +1,32 @@
-//! Opens a takeover in the user's own terminal program.
+//! Finds the user's own terminal program, to show a folder or to run a command in a new window.
 
 use std::{
-    process::{Command, Stdio},
-    thread,
-    time::{Duration, Instant},
+    ffi::OsString,
+    path::{Path, PathBuf},
 };
 
 use drover_agents::{adapter::Env, discovery};
 use drover_protocol::{Problem, TaskId};
 
-use crate::{Home, Result, home, machine};
+use crate::{Home, Result, home, machine, program::Program};
 
-/// Each with what goes before the command. The first two are the system's own choice.
-const TERMINALS: [&str; 11] = [
-    "xdg-terminal-exec",
-    "x-terminal-emulator -e",
-    "ptyxis --",
-    "gnome-terminal --",
-    "konsole -e",
-    "xfce4-terminal -x",
-    "kitty",
-    "alacritty -e",
-    "wezterm start --",
-    "foot",
-    "xterm -e",
+/// Each one's name, what goes before a command, and what goes before a folder if it would not start in the
+/// current one. The first two are the system's own choice.
+const TERMINALS: [(&str, &str, &str); 11] = [
+    ("xdg-terminal-exec", "", ""),
+    ("x-terminal-emulator", "-e", ""),
+    ("ptyxis", "--", "--new-window --working-directory"),
+    ("gnome-terminal", "--", "--working-directory"),
+    ("konsole", "-e", "--workdir"),
+    ("xfce4-terminal", "-x", "--working-directory"),
+    ("kitty", "", ""),
+    ("alacritty", "-e", ""),
+    ("wezterm", "start --", "start --cwd"),
+    ("foot", "", ""),
+    ("xterm", "-e", ""),
 ];
+/// The ways in which a terminal is told that a command follows.
+const COMMAND_FLAGS: [&str; 4] = ["-e", "-x", "--", "--execute"];
 const APPLE_SCRIPT: &str = r#"on run argv
   set typed to "exec"
   repeat with one in argv
@@ -35,72 +37,97 @@ const APPLE_SCRIPT: &str = r#"on run argv
     activate
   end tell
 end run"#;
-/// A terminal that cannot open fails within this time.
-const START_TIME: Duration = Duration::from_secs(1);
+const ADVICE: &str = "Set TERMINAL to your terminal program, in your shell's start-up file.";
 
 /// It blocks.
 pub fn take_over(home: &Home, task: TaskId) -> Result<()> {
-    let refused = |why: String| {
-        Problem::refused(
-            why,
-            format!("Run `drover takeover {task}` in a terminal, or set TERMINAL to yours."),
-        )
-    };
-    let env = discovery::environment();
-    let mut command = launcher(home, &env).ok_or_else(|| refused("No terminal program was found.".into()))?;
-    let name = command.get_program().display().to_string();
-    command.arg(machine::program("drover")).args(["takeover", &task.to_string(), "--own-window"]);
-    command.envs(env).env(home::VARIABLE, home.folder()).stdin(Stdio::null());
-    let mut child = command.spawn().map_err(|error| refused(format!("{name} did not start: {error}.")))?;
-    let started = Instant::now();
-    while started.elapsed() < START_TIME {
-        match child.try_wait() {
-            Ok(Some(status)) if status.success() => return Ok(()),
-            Ok(Some(status)) => return Err(refused(format!("{name} ended with {status}."))),
-            _ => thread::sleep(START_TIME / 20),
-        }
-    }
-    thread::spawn(move || child.wait());
-    Ok(())
-}
-
-/// What runs the command that is added to it in a new window.
-fn launcher(home: &Home, env: &Env) -> Option<Command> {
-    let (program, args) = if cfg!(windows) {
-        ("conhost.exe".into(), Vec::new())
-    } else if cfg!(target_os = "macos") {
-        ("osascript".into(), vec!["-e", APPLE_SCRIPT])
-    } else {
-        let own = env.get("TERMINAL").map(|own| own.trim()).filter(|own| !own.is_empty());
-        own.into_iter().chain(TERMINALS).find_map(|line| {
-            let (program, args) = words(line);
-            Some((discovery::locate(program, env)?, args))
-        })?
-    };
-    let mut command = Command::new::<std::path::PathBuf>(program);
-    command.args(args);
+    let mut env = discovery::environment();
+    let data_folder = home.folder().display().to_string();
+    let mut command: Vec<OsString> = Vec::new();
     // A terminal that is already running gives the command its own environment.
     if cfg!(unix) {
-        command.arg("env").arg(format!("{}={}", home::VARIABLE, home.folder().display()));
+        command.extend(["env".into(), format!("{}={data_folder}", home::VARIABLE).into()]);
     }
-    Some(command)
+    command.push(machine::program("drover").into());
+    command.extend(["takeover", &task.to_string(), "--own-window"].map(OsString::from));
+    env.insert(home::VARIABLE.to_owned(), data_folder);
+    let started = running(command, home.folder(), env).and_then(|terminal| terminal.start());
+    started.map_err(|problem| Problem {
+        advice: format!("Run `drover takeover {task}` in a terminal, or set TERMINAL to yours."),
+        ..problem
+    })
 }
 
-/// A bare name gets the flag that its program is known to take, or else the usual one.
-fn words(line: &str) -> (&str, Vec<&str>) {
-    let (program, args) = line.split_once(' ').unwrap_or((line, ""));
-    let name = program.rsplit('/').next();
-    let known = || TERMINALS.into_iter().find(|known| known.split(' ').next() == name).unwrap_or("other -e");
-    match args {
-        "" => (program, known().split(' ').skip(1).collect()),
-        args => (program, args.split_whitespace().collect()),
+/// A new window that runs `command`, which is a program and its arguments.
+pub(crate) fn running(command: Vec<OsString>, folder: &Path, env: Env) -> Result<Program> {
+    let (path, args) = if cfg!(windows) {
+        ("conhost.exe".into(), Vec::new())
+    } else if cfg!(target_os = "macos") {
+        ("osascript".into(), vec!["-e".into(), APPLE_SCRIPT.into()])
+    } else {
+        let (path, typed) = find(&env)?;
+        let args = before_command(&path, typed);
+        (path, args)
+    };
+    let args = args.into_iter().map(OsString::from).chain(command).collect();
+    Ok(Program { path, args, folder: folder.into(), env, advice: ADVICE.to_owned() })
+}
+
+/// A new window with the user's shell in `folder`.
+pub(crate) fn in_folder(folder: &Path, env: Env) -> Result<Program> {
+    let (path, args) = if cfg!(windows) {
+        ("conhost.exe".into(), Vec::new())
+    } else if cfg!(target_os = "macos") {
+        ("open".into(), vec!["-a".into(), "Terminal".into(), folder.into()])
+    } else {
+        let (path, typed) = find(&env)?;
+        let args = for_folder(&path, typed, folder);
+        (path, args)
+    };
+    Ok(Program { path, args, folder: folder.into(), env, advice: ADVICE.to_owned() })
+}
+
+/// The program, with the arguments that the user gave it in TERMINAL.
+fn find(env: &Env) -> Result<(PathBuf, Vec<String>)> {
+    let own = env.get("TERMINAL").map(String::as_str);
+    let mut candidates = own.into_iter().chain(TERMINALS.map(|(name, ..)| name));
+    candidates
+        .find_map(|typed| discovery::locate_command(typed, env))
+        .ok_or_else(|| Problem::refused("No terminal program was found.", ADVICE))
+}
+
+/// What goes before a command and before a folder. An unknown terminal gets the usual flag.
+fn flags(path: &Path) -> (&'static str, &'static str) {
+    let known = TERMINALS.into_iter().find(|(name, ..)| path.ends_with(name));
+    known.map_or(("-e", ""), |(_, before_command, before_folder)| (before_command, before_folder))
+}
+
+/// The user's own arguments take the place of the known ones.
+fn before_command(path: &Path, typed: Vec<String>) -> Vec<String> {
+    if typed.is_empty() { flags(path).0.split_whitespace().map(str::to_owned).collect() } else { typed }
+}
+
+fn for_folder(path: &Path, mut typed: Vec<String>, folder: &Path) -> Vec<OsString> {
+    typed.pop_if(|last| COMMAND_FLAGS.contains(&last.as_str()));
+    let known = flags(path).1.split_whitespace().filter(|flag| !typed.iter().any(|own| own == flag));
+    let mut args: Vec<OsString> = typed.iter().map(OsString::from).chain(known.map(OsString::from)).collect();
+    if !flags(path).1.is_empty() {
+        args.push(folder.into());
     }
+    args
 }
 
 #[test]
-fn each_terminal_gets_its_own_flag() {
-    assert_eq!(words("/usr/bin/gnome-terminal"), ("/usr/bin/gnome-terminal", vec!["--"]));
-    assert_eq!(words("kitty"), ("kitty", vec![]));
-    assert_eq!(words("st"), ("st", vec!["-e"]));
-    assert_eq!(words("tilix  --maximize -x"), ("tilix", vec!["--maximize", "-x"]));
+fn each_terminal_gets_its_own_flags() {
+    for (path, typed, command, folder) in [
+        ("/usr/bin/gnome-terminal", "", "--", "--working-directory /shop"),
+        ("kitty", "", "", ""),
+        ("st", "", "-e", ""),
+        ("tilix", "--maximize -x", "--maximize -x", "--maximize"),
+        ("wezterm", "start --", "start --", "start --cwd /shop"),
+    ] {
+        let (path, typed) = (Path::new(path), Vec::from_iter(typed.split_whitespace().map(str::to_owned)));
+        assert_eq!(before_command(path, typed.clone()).join(" "), command);
+        assert_eq!(for_folder(path, typed, Path::new("/shop")).join(" ".as_ref()), folder);
+    }
 }

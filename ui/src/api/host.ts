@@ -42,7 +42,7 @@ export function subscribe(
   return invoke("subscribe", { changes: new Channel(onChanges), intents: new Channel(onIntent) });
 }
 
-/** `task` is the one whose page is open, and `actions` are the items of the Run menu that apply. */
+/** `task` is the one whose page is open, and `actions` are the items of the menu bar that apply. */
 export function describeView(view: { title: string; task: TaskId | null; actions: string[] }): Promise<void> {
   return invoke("describe_view", view);
 }
@@ -89,6 +89,17 @@ export function watchDrops(onHover: (held: boolean) => void, onDrop: (paths: str
 /** Opens the task's session in the user's terminal. */
 export function takeOver(task: TaskId): Promise<void> {
   return invoke("take_over", { task });
+}
+
+export type Tool = "editor" | "terminal" | "file_manager";
+
+/** Opens the task's folder, or the file at a path inside it, in one of the user's own programs. */
+export function openTaskFolder(
+  task: TaskId,
+  tool: Tool,
+  file?: { path: string; line?: number },
+): Promise<void> {
+  return invoke("open_task_folder", { task, tool, ...file });
 }
 
 /** Both ask where to save, and give the path, or null if the user cancels. */

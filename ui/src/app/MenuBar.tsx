@@ -3,10 +3,11 @@ import type { TaskId } from "../api/generated";
 import { describeView } from "../api/host";
 import { useRead } from "../api/read";
 import { moves, runActions } from "../features/task/actions";
+import { openActions } from "../features/task/open";
 import { useShortcuts } from "../lib/shortcuts";
 import { useStore } from "../lib/store";
 import { useCommands } from "./commands";
-import { runItems } from "./intents";
+import { taskItems } from "./intents";
 import { palette, type Route } from "./route";
 import { type Selection, selectedRow } from "./selection";
 
@@ -21,12 +22,12 @@ export function MenuBar({ at }: { at: Route }): ReactNode {
 function Selected({ selection, open }: { selection: Selection; open: TaskId | null }): ReactNode {
   const task = useRead("GetTask", { task: selection.task }).data;
   const runs = useRead("ListRuns", { task: selection.task }).data;
-  const actions = task && runs ? runActions(task, runs, selection) : [];
+  const actions = task && runs ? [...runActions(task, runs, selection), ...openActions(task, runs)] : [];
   useCommands(selection.task, [...actions, ...(task ? moves(task) : [])]);
   useShortcuts({ s: () => palette.set("Move to ") });
   useEffect(() => {
-    runItems.set(Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect])));
-    return () => runItems.set({});
+    taskItems.set(Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect])));
+    return () => taskItems.set({});
   });
   return <Described open={open} actions={actions.map(({ name }) => name)} />;
 }

@@ -6,8 +6,8 @@ import { attempt } from "./Toast";
 
 type Items = Record<string, () => void>;
 
-/** The items of the Run menu that apply to the selection. */
-export const runItems = createStore<Items>({});
+/** The items of the menu bar that apply to the selection. */
+export const taskItems = createStore<Items>({});
 
 const PLACES: Items = {
   inbox: () => go({ view: "inbox" }),
@@ -33,6 +33,6 @@ export function follow(intent: Intent): void {
   } else if (intent.kind === "automation") {
     go({ view: "automations", automation: intent.name });
   } else if (!document.querySelector(".modal")) {
-    (PLACES[intent.item] ?? runItems.get()[intent.item])?.();
+    (PLACES[intent.item] ?? taskItems.get()[intent.item])?.();
   }
 }

@@ -1,6 +1,7 @@
 //! Finds agent CLIs as a terminal would, and asks each about itself.
 
 mod capture;
+mod command_line;
 mod environment;
 mod login_shell;
 mod retired;
@@ -13,6 +14,7 @@ use std::{
 };
 
 use capture::{Captured, Trouble, capture};
+pub use command_line::locate_command;
 use drover_protocol::{BuiltIn, Health, Problem, ProblemCode, RuntimeKind, SignIn, display};
 pub use environment::*;
 

@@ -9,6 +9,7 @@ mod doctor;
 mod engine;
 pub mod gate;
 pub mod inbox;
+pub mod open;
 pub mod price;
 pub mod project;
 mod report;
@@ -76,6 +77,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Resume { task, raise_to: value, .. } => control::steer(app, RaiseCap { task, value }),
         Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
         Command::Diff(args) => review::diff::run(app, args),
+        Command::Open(args) => open::run(app, args),
         Command::Comment(args) => review::keep::comment(app, args),
         Command::Commit(args) => review::keep::commit(app, args),
         Command::Merge(args) => review::keep::merge(app, args),

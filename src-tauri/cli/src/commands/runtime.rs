@@ -1,5 +1,6 @@
 use drover_protocol::{
-    AddRuntime, Billing, EditRuntime, GetStatus, LiftHold, ListRuntimes, RemoveRuntime, Runtime, SignIn,
+    AddRuntime, Billing, EditRuntime, GetStatus, LiftHold, ListRuntimes, ProblemCode, RemoveRuntime, Runtime,
+    SignIn,
 };
 use drover_service::survey;
 
@@ -95,11 +96,14 @@ fn lift(app: &App, provider: String) -> Result<Exit> {
 }
 
 fn state(runtime: &Runtime) -> Line {
+    let code = runtime.health.problem.as_ref().map(|problem| problem.code);
     match runtime {
         Runtime { enabled: false, .. } => dim("○ turned off"),
         Runtime { online: false, path_override: None, .. } => dim("○ not installed"),
         Runtime { online: false, .. } => bad("✗ missing"),
         Runtime { probing: true, .. } => accent("● checking"),
+        _ if code == Some(ProblemCode::RuntimeTooOld) => warn("! too old"),
+        _ if code == Some(ProblemCode::SignInRetired) => warn("! sign-in retired"),
         _ if runtime.health.sign_in == SignIn::SignedOut => warn("! signed out"),
         _ if runtime.health.problem.is_some() => bad("✗ not working"),
         _ => good("✓ ready"),

@@ -1,15 +1,17 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChevronDown, ChevronRight, MessageSquarePlus } from "lucide-react";
+import { ChevronDown, ChevronRight, Code, MessageSquarePlus } from "lucide-react";
 import { Fragment, memo, type ReactNode, useEffect, useMemo, useState } from "react";
 import type { ChangedFile, Comparison, FileDiff, TaskId } from "../../api/generated";
 import { query } from "../../api/host";
 import { IconButton } from "../../kit/Button";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { reveal } from "../gates/reveal";
+import { openFile } from "../task/open";
 import { Comment } from "./Comment";
 import { startDraft, useDrafts } from "./drafts";
 import { Block, LINE_PX } from "./Lines";
 import { Counts, StatusIcon, splitPath } from "./looks";
+import { type PlacedLine, placeLines } from "./placeLines";
 
 export const HEADER_PX = 36;
 const BLOCK_LINES = 80;
@@ -57,6 +59,14 @@ export const FileCard = memo(function FileCard({ folded, onFold, ...props }: Car
         )}
         <span className="grow" />
         <Counts {...file} />
+        {file.status !== "deleted" && (
+          <IconButton
+            icon={Code}
+            small
+            label="Open the file in the editor"
+            onClick={() => openFile(task, path)}
+          />
+        )}
         <IconButton
           icon={MessageSquarePlus}
           small
@@ -108,16 +118,17 @@ function Hunks({ task, path, diff }: { task: TaskId; path: string; diff: FileDif
   );
 }
 
-type Stretch = { start: number; header: string | null; lines: FileDiff["hunks"][number]["lines"] };
+type Stretch = { start: number; header: string | null; lines: PlacedLine[] };
 
 function split({ hunks }: FileDiff): Stretch[] {
   const blocks: Stretch[] = [];
   let before = 0;
-  for (const { header, lines } of hunks) {
+  for (const hunk of hunks) {
+    const lines = placeLines(hunk.lines);
     for (let at = 0; at < lines.length; at += BLOCK_LINES) {
       blocks.push({
         start: before + at,
-        header: at ? null : header,
+        header: at ? null : hunk.header,
         lines: lines.slice(at, at + BLOCK_LINES),
       });
     }

@@ -9,17 +9,19 @@ import {
   useRef,
   useState,
 } from "react";
-import type { DiffLine, TaskId } from "../../api/generated";
+import type { TaskId } from "../../api/generated";
 import { count } from "../../lib/format";
+import { openFile } from "../task/open";
 import { Comment } from "./Comment";
 import { anchorKey, lineAnchor, startDraft, useDrafts } from "./drafts";
 import { highlight, type Token } from "./highlight";
+import type { PlacedLine } from "./placeLines";
 
 export const LINE_PX = 20;
 const LINE_CHARS = 2000;
 const SIGNS = { added: "+", removed: "−", context: "" };
 
-type Props = { task: TaskId; path: string; lines: DiffLine[]; eager: boolean };
+type Props = { task: TaskId; path: string; lines: PlacedLine[]; eager: boolean };
 
 /** A stretch of a hunk. Far from the screen it is an empty box of the same height. */
 export function Block({ eager, ...props }: Props): ReactNode {
@@ -59,12 +61,14 @@ function Lines({ task, path, lines }: Omit<Props, "eager">): ReactNode {
   });
 }
 
-type LineProps = { task: TaskId; path: string; line: DiffLine; tokens: Token[]; tabStop: boolean };
+type LineProps = { task: TaskId; path: string; line: PlacedLine; tokens: Token[]; tabStop: boolean };
 
 const Line = memo(function Line({ task, path, line, tokens, tabStop }: LineProps): ReactNode {
   const [whole, setWhole] = useState(false);
   const clipped = !whole && line.text.length > LINE_CHARS;
   const which = line.kind === "removed" ? `removed line ${line.old_number}` : `line ${line.new_number}`;
+  const { opensAt } = line;
+  const open = opensAt === undefined ? undefined : (): void => openFile(task, path, opensAt);
   return (
     <div className="diff-line" data-kind={line.kind}>
       <button
@@ -73,7 +77,7 @@ const Line = memo(function Line({ task, path, line, tokens, tabStop }: LineProps
         aria-label={`Comment on ${which}`}
         tabIndex={tabStop ? 0 : -1}
         onClick={() => startDraft(task, lineAnchor(path, line))}
-        onKeyDown={moveByArrow}
+        onKeyDown={(event) => (isOpenKey(event) ? open?.() : moveByArrow(event))}
       >
         <span aria-hidden data-text={line.old_number} />
         <span aria-hidden data-text={line.new_number} />
@@ -100,9 +104,24 @@ const Line = memo(function Line({ task, path, line, tokens, tabStop }: LineProps
         {line.kind !== "context" && line.text.endsWith("\r") && <span className="diff-aside">CRLF</span>}
         {line.no_newline && <span className="diff-aside">No line end</span>}
       </code>
+      {open && (
+        <button
+          type="button"
+          className="diff-open"
+          aria-label={`Open ${which} in the editor`}
+          data-text="Open in editor"
+          tabIndex={-1}
+          onClick={open}
+        />
+      )}
     </div>
   );
 });
+
+/** The keyboard reaches only a line's number, so E there stands for the line's other button. */
+function isOpenKey({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  return key.toLowerCase() === "e" && !ctrlKey && !metaKey && !altKey;
+}
 
 function moveByArrow(event: KeyboardEvent<HTMLElement>): void {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Section } from "../../kit/Page";
 import { MOD } from "../../lib/shortcuts";
 import { RUN_KEYS } from "../task/actions";
+import { EDITOR_KEYS } from "../task/open";
 
 const SHORTCUTS: Record<string, Record<string, string[]>> = {
   Anywhere: {
@@ -24,12 +25,14 @@ const SHORTCUTS: Record<string, Record<string, string[]>> = {
     "Write a message": ["R"],
     Transcript: ["T"],
     Changes: ["D"],
+    "Open a diff’s line in the editor": ["E"],
     Timeline: ["I"],
     "Run log": ["L"],
     Back: ["Esc"],
   },
   "The open or selected task": {
     "Move to a column": ["S"],
+    "Open in editor": [EDITOR_KEYS],
     "Rerun, rerun fresh": [RUN_KEYS.rerun, RUN_KEYS.rerun_fresh],
     Stop: [RUN_KEYS.stop],
     "Pause, resume": [RUN_KEYS.pause, RUN_KEYS.resume],

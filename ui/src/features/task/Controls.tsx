@@ -19,12 +19,13 @@ import { command, takeOver } from "../../api/host";
 import { useCommands } from "../../app/commands";
 import { go, listOf } from "../../app/route";
 import { ActionMenu, type MenuEntry } from "../../kit/ActionMenu";
-import { Button } from "../../kit/Button";
+import { Button, IconButton } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
 import { isActive } from "../runs/looks";
 import { TaskSettings } from "../settings/TaskSettings";
 import { messageDraft } from "../thread/Composer";
 import { isPausable, isStoppable } from "./actions";
+import { openActions } from "./open";
 
 type Props = { task: Task; runs: Run[]; action: Action };
 
@@ -40,6 +41,8 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
   const startable = !underWay && !archived;
   const canTakeOver =
     runs.some((run) => run.started_at) && !archived && !closed && !whole.taken_over && !whole.practice;
+  const opens = openActions(whole, runs);
+  const editor = opens.find(({ name }) => name === "editor");
   const keep = sends(() => command("KeepAsTask", { task }));
   const entries: (MenuEntry | false)[] = [
     startable && { label: "Start", icon: Play, onSelect: start(false) },
@@ -104,7 +107,15 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
           Make it a task
         </Button>
       )}
-      <ActionMenu label="More actions" entries={entries} />
+      {editor && (
+        <IconButton
+          icon={editor.icon}
+          label={editor.label}
+          title={`${editor.label} (${editor.keys})`}
+          onClick={editor.onSelect}
+        />
+      )}
+      <ActionMenu label="More actions" entries={[...opens, ...entries]} />
       {dialog === "settings" && <TaskSettings task={task} onClose={close} />}
       {dialog === "delete" && (
         <FormModal

@@ -7,6 +7,7 @@ import { go } from "../../app/route";
 import { attempt } from "../../app/Toast";
 import { MenuItems, RowMenu } from "../../kit/ActionMenu";
 import { moves, runActions } from "./actions";
+import { openActions } from "./open";
 
 type Props = { task: Task; gate?: string };
 
@@ -29,6 +30,7 @@ function Items({ task, gate }: Props): ReactNode {
       entries={[
         { label: "Open", icon: ArrowRight, onSelect: () => go({ view: "task", task: id }) },
         ...runActions(task, runs ?? [], { task: id, gate }),
+        ...openActions(task, runs ?? []),
         ...moves(task).filter(({ rare }) => !rare),
         {
           label: archived ? "Restore from the archive" : "Archive",
