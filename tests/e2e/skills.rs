@@ -194,16 +194,14 @@ fn a_skill_s_fetch_never_asks_for_a_password() {
 #[test]
 fn a_source_that_is_no_skill_is_refused_with_the_reason() {
     let (sandbox, remote) = attached();
-    sandbox.write("home/bare/SKILL.md", "# No header");
     sandbox.folder("home/empty");
     skill(&sandbox, "home/twin", "Greeting", "X");
     let linked = skill(&sandbox, "upstream/linked", "linked", "X");
     symlink(sandbox.write("private.txt", "mine"), linked.join("outside")).unwrap();
     remote.publish(&sandbox, "TWO");
-    let cases: [(&[&str], &[&str]); 10] = [
+    let cases: [(&[&str], &[&str]); 9] = [
         (&["empty"], &["home/empty has no SKILL.md"]),
         (&["~/gone"], &["home/gone", "no such folder"]),
-        (&["bare"], &["no front matter", "name: my-skill"]),
         (&["twin"], &["already a skill called greeting"]),
         (&["htps://host/x"], &["neither a git URL", "https://"]),
         (&["gone.git"], &["Git could not fetch", "Check the URL"]),

@@ -1,13 +1,14 @@
-//! Where a skill comes from, and what its `SKILL.md` must say.
+//! Where a skill comes from.
+
+mod front_matter;
 
 use std::path::PathBuf;
 
-use drover_protocol::{AddSkill, Problem, SkillHeader, SkillSource, display::excerpt, limits};
-use yaml_rust2::YamlLoader;
+use drover_protocol::{AddSkill, Problem, SkillSource, display::excerpt};
+pub use front_matter::standardise;
 
 pub const FILE: &str = "SKILL.md";
 const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
-const DESCRIPTION_CHARS: usize = 1024;
 /// What stands between the repository and the ref in a link to a page of GitLab's or GitHub's.
 const PAGES: [&str; 4] = ["/-/tree/", "/-/blob/", "/tree/", "/blob/"];
 
@@ -101,41 +102,6 @@ fn inside(path: &str) -> Result<Option<String>, Problem> {
     Ok(Some(parts.join("/")).filter(|path| !path.is_empty()))
 }
 
-/// A `SKILL.md` without the byte order mark and CRLFs that hide its front matter from some CLIs.
-pub fn tidy(text: &str) -> Result<String, Problem> {
-    Ok(crate::text::prose(FILE, text)? + "\n")
-}
-
-/// Some CLIs pass over a skill that lacks either field, and say nothing.
-pub fn header(text: &str) -> Result<SkillHeader, Problem> {
-    let wrong = |what: &str| {
-        let advice =
-            "Start it with four lines: `---`, `name: my-skill`, `description: \"When to use it\"` and `---`.";
-        Problem::invalid(format!("{FILE} {what}."), advice)
-    };
-    let lines: Vec<_> = text.lines().map(str::trim_end).collect();
-    let mut blocks = lines.split(|line| *line == "---");
-    let (Some([]), Some(front), Some(_)) = (blocks.next(), blocks.next(), blocks.next()) else {
-        return Err(wrong("has no front matter"));
-    };
-    let documents = YamlLoader::load_from_str(&front.join("\n")).map_err(|error| {
-        wrong(&format!("is not valid YAML on line {}: {}", error.marker().line() + 1, error.info()))
-    })?;
-    let field = |key: &str| {
-        filled(documents.first().and_then(|fields| fields[key].as_str()))
-            .ok_or_else(|| wrong(&format!("has no {key}")))
-    };
-    let name = field("name")?;
-    if name.len() > limits::NAME_CHARS || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-    {
-        return Err(Problem::invalid(
-            format!("{FILE} has the name “{}”, which not every CLI takes.", excerpt(name, 100)),
-            format!("Use up to {} of a-z, 0-9 and hyphens.", limits::NAME_CHARS),
-        ));
-    }
-    Ok(SkillHeader { name: name.to_owned(), description: excerpt(field("description")?, DESCRIPTION_CHARS) })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -175,23 +141,6 @@ mod tests {
         }
         for (reference, subfolder) in [("--all", ""), ("a:b", ""), ("", "a/../..")] {
             assert!(read("https://host/r", reference, subfolder).is_err(), "{reference}{subfolder}");
-        }
-    }
-
-    #[test]
-    fn a_skill_needs_a_name_and_a_description() {
-        let found = header("---\nname: 'pdf'\ndescription: >\n  Fills\n  forms: é\n--- \nText\n---").unwrap();
-        assert_eq!((found.name.as_str(), found.description.as_str()), ("pdf", "Fills forms: é"));
-        for (text, said) in [
-            ("# PDF", "no front matter"),
-            ("---\nname: pdf", "no front matter"),
-            ("---\n---", "no name"),
-            ("---\nname: pdf\n---", "no description"),
-            ("---\nname: ../pdf\ndescription: x\n---", "“../pdf”"),
-            ("---\nname: pdf\ndescription: a: b\n---", "line 3"),
-        ] {
-            let message = header(text).unwrap_err().message;
-            assert!(message.contains(said), "{message}");
         }
     }
 }

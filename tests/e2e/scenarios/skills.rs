@@ -33,17 +33,38 @@ fn load(scene: &Scene, hold: &Hold, name: &str) {
     hold.release();
 }
 
+/// Files that Claude Code loads and stricter readers pass over, by folder. Each one's description holds its folder's name.
+const UNTIDY: [(&str, &[u8]); 6] = [
+    (
+        "colon",
+        b"---\nname: colon\ndescription: Is for colon. Use when: due\nargument-hint: [a] [b]\n---\nText",
+    ),
+    ("unnamed", b"---\ndescription: Is for unnamed\nargument-hint: [a]\nallowed-tools:\n---\nText"),
+    ("bare", b"# Is for bare\n\nCaf\xe9"),
+    ("spaced", b"---\nname: My Skill\ndescription:\tIs for spaced\nmetadata:\n\tversion: 2\n---\nText"),
+    (
+        "capitals",
+        b"---\nname: PDF_Forms\ndescription: Is for capitals\nallowed-tools: [Read, Grep]\n---\nText",
+    ),
+    ("number", b"---\nname: 2048\ndescription: Is for number\nversion: 1.10\nmetadata: 3\nuser-invocable: yes\n---\nText"),
+];
+
 pub fn loads_a_skill_and_one_attached_in_mid_session(kind: RuntimeKind) {
     let scene = Scene::new(kind);
     let remote = Remote::new(&scene);
     remote.publish(&scene, "GREET-WARMLY");
     remote.add(&scene).args(["--agent", kind.code()]).ok();
+    for (folder, text) in UNTIDY {
+        let file = scene.write(format!("untidy/{folder}/SKILL.md"), text);
+        scene.drover(["skill", "add", "--agent", kind.code()]).arg(file).ok();
+    }
 
     let hold = Hold::new();
     let task = scene.start([Step::shell("true").held(&hold)]);
     load(&scene, &hold, "greeting");
     scene.finished(task, "");
     scene.assert_model_was_told(&["Say GREET-WARMLY", "Notes on GREET-WARMLY"]);
+    UNTIDY.iter().for_each(|(folder, _)| scene.assert_model_was_told(&[&format!("Is for {folder}")]));
 
     let folder = skill(&scene, "mine", "farewell", "PART-FONDLY");
     scene.drover(["skill", "add", "--agent", kind.code()]).arg(folder).ok();

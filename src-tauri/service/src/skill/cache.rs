@@ -28,14 +28,14 @@ fn lock() -> MutexGuard<'static, ()> {
 #[derive(Clone)]
 pub struct Cache {
     home: Home,
-    source: String,
+    source: SkillSource,
     folder: PathBuf,
 }
 
 impl Cache {
     pub fn of(home: &Home, source: &SkillSource) -> Self {
         let folder = home.skills().join(super::name_for(serde_json::json!(source).to_string().as_bytes()));
-        Self { home: home.clone(), source: source.to_string(), folder }
+        Self { home: home.clone(), source: source.clone(), folder }
     }
 
     /// Among the runs' folders, which are cleared after a crash.
@@ -51,7 +51,7 @@ impl Cache {
 
     pub fn header(&self) -> Result<SkillHeader> {
         let _lock = lock();
-        skill::header(&self.text_in(&self.folder.join(FILES))?)
+        self.read(&self.folder.join(FILES)).map(|(header, _)| header)
     }
 
     pub fn copy_to(&self, to: &Path) -> Result<SkillHeader> {
@@ -90,7 +90,8 @@ impl Cache {
         )
     }
 
-    fn text_in(&self, folder: &Path) -> Result<String> {
+    /// The skill's header, and its `SKILL.md` as the CLIs are given it.
+    fn read(&self, folder: &Path) -> Result<(SkillHeader, String)> {
         if !folder.is_dir() {
             return Err(self.unreadable("there is no such folder"));
         }
@@ -110,13 +111,14 @@ impl Cache {
                 advice,
             ));
         }
-        skill::tidy(&fs::read_to_string(folder.join(FILE)).map_err(|error| self.unreadable(error))?)
+        let bytes = fs::read(folder.join(FILE)).map_err(|error| self.unreadable(error))?;
+        skill::standardise(&String::from_utf8_lossy(&bytes), &self.source)
     }
 
     /// Links become the files that they lead to.
     fn copy(&self, from: &Path, to: &Path, within: Option<&Path>) -> Result<SkillHeader> {
-        let text = self.text_in(from)?;
-        let (header, mut bytes) = (skill::header(&text)?, 0);
+        let (header, text) = self.read(from)?;
+        let mut bytes = 0;
         let entries = WalkDir::new(from).follow_links(true).into_iter();
         for (count, entry) in entries.filter_entry(|entry| entry.file_name() != ".git").enumerate() {
             let entry = entry.map_err(|error| self.unreadable(error))?;
