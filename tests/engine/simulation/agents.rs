@@ -5,7 +5,9 @@ use FailureReason::*;
 use super::*;
 
 const PASSING: [FailureReason; 6] = [Network, Network, Overloaded, Overloaded, UsageLimit, Unreachable];
-const LASTING: [FailureReason; 13] = [
+const LASTING: [FailureReason; 15] = [
+    GuardLost,
+    AgentLooping,
     SkillBundleUnavailable,
     IterationLimit,
     ApiInvalidRequest,
