@@ -69,7 +69,7 @@ fmt: ui/node_modules/.package-lock.json
 	$(BIOME) check --write --config-path=biome.json . ../tests/src
 
 types: build-tools
-	DROVER_UPDATE=1 cargo test $(CARGO_FLAGS) --lib generated
+	DROVER_UPDATE=1 cargo test $(CARGO_FLAGS) --lib --test engine generated
 
 package: release tests/bundler/node_modules/.package-lock.json
 	CARGO_TARGET_DIR=$(TARGET) scripts/package release

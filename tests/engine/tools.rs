@@ -14,14 +14,39 @@ fn answer(rig: &mut Rig, text: &str) {
     rig.call(AnswerNotice { notice: rig.notices()[0].id, text: text.into() });
 }
 
+/// The agent makes these calls and ends with `message`. Returns its posts and the task's result.
+fn end_after(calls: Vec<ToolCall>, message: &str) -> (Vec<String>, String) {
+    let mut rig = Rig::new();
+    let task = rig.add_in_worktree("/a");
+    calls.into_iter().for_each(|call| drop(rig.try_tool(task, call).unwrap()));
+    rig.end(task, Outcome::Success { message: message.into() });
+    let result = rig.ask(GetReport { task }).result.unwrap();
+    assert!(rig.ask(DraftPullRequest { task }).body.starts_with(&result));
+    (rig.posts_by(task, Author::Agent), result)
+}
+
 #[test]
-fn the_final_message_is_posted_only_if_the_agent_posted_nothing() {
-    let (mut rig, task) = at_work();
-    rig.try_tool(task, post("Halfway")).unwrap();
-    rig.complete(task);
-    rig.send(task, "Again");
-    rig.complete(task);
-    assert_eq!(rig.posts_by(task, Author::Agent), ["Halfway", "All green."]);
+fn the_last_message_is_posted_and_is_the_result_whatever_was_called_before() {
+    let answer = "It is in retry.rs.";
+    let question = ToolCall::AskUser { question: "Which one?".into(), blocking: Some(false) };
+    for call in [post("Halfway"), claim(), question, blocked()] {
+        let (posts, result) = end_after(vec![call], answer);
+        assert_eq!((posts.len(), posts[1].as_str(), result.as_str()), (2, answer, answer));
+    }
+}
+
+#[test]
+fn a_last_message_that_repeats_a_post_is_not_posted_twice() {
+    let (posts, result) = end_after(vec![post("It is in retry.rs."), claim()], "It is in retry.rs.\n");
+    assert_eq!(posts, ["It is in retry.rs.", "It is all there."]);
+    assert_eq!(result, posts[0]);
+}
+
+#[test]
+fn a_bare_last_message_does_not_bury_what_came_before() {
+    for call in [post("It is all there."), claim()] {
+        assert_eq!(end_after(vec![call], "Done.").1, "It is all there.\n\nDone.");
+    }
 }
 
 #[test]

@@ -65,6 +65,40 @@ fn a_command_wakes_it_each_time_that_it_starts_to_succeed() {
 }
 
 #[test]
+fn a_time_limit_wakes_the_agent_once_if_its_event_has_not_come() {
+    for (event, news) in [
+        (json!({"command": "test -f ready", "times": 2}), "The last try exited with code 1: its output"),
+        (json!({"task": "T-2"}), "when T-2 is in review"),
+    ] {
+        let mut rig = Rig::new();
+        let (task, _) = (rig.add("/a"), rig.add_for_later("/b", WEEK));
+        let mut arguments = event;
+        arguments["in_minutes"] = json!(30);
+        let session = asleep(&mut rig, task, arguments);
+        rig.advance(30 * MINUTE - 1);
+        assert!(rig.working().is_empty());
+        rig.advance(1);
+        assert_eq!(rig.resumes(task), Some(session));
+        assert!(rig.prompt(task).contains("time limit has passed") && rig.prompt(task).contains(news));
+        rig.complete(task);
+        assert_eq!(rig.doing(task), "completed: finished");
+    }
+}
+
+#[test]
+fn an_event_that_comes_within_its_time_limit_ends_the_limit() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    asleep(&mut rig, task, json!({"command": "test -f ready", "in_minutes": 30}));
+    rig.commands_succeed = true;
+    rig.advance(MINUTE);
+    assert!(rig.prompt(task).contains("The command has succeeded."));
+    rig.complete(task);
+    rig.advance(HOUR);
+    assert_eq!(rig.runs(task).len(), 2);
+}
+
+#[test]
 fn another_tasks_status_wakes_it_even_if_that_passed_while_it_worked() {
     let mut rig = Rig::new();
     let (task, other) = (rig.add("/a"), rig.add("/b"));
@@ -152,7 +186,9 @@ fn a_condition_that_cannot_be_kept_is_refused() {
         (json!({"every_minutes": 5, "times": 21}), "1 to 20"),
         (json!({"at": "noon"}), "not a time"),
         (json!({"task": "1"}), "itself"),
-        (json!({"in_minutes": 5, "command": "true"}), "exactly one"),
+        (json!({"task": "2", "command": "true"}), "exactly one"),
+        (json!({"in_minutes": 5, "every_minutes": 5}), "exactly one"),
+        (json!({"in_minutes": -5, "command": "true"}), "passed"),
     ] {
         let problem = rig.wake_me(task, arguments).unwrap_err();
         assert!(problem.message.contains(cause), "{problem}");

@@ -35,9 +35,9 @@ use drover_protocol::{Millis, Problem, SECOND, wire::Variables};
 pub use drover_rules::{
     automation::{Glob, digest},
     beside::EVIDENCE_IS_OLD,
-    gate::answer as gate_answer,
     settings::Wakefulness,
     skill,
+    tools::approval_answer,
     wakeup::{TRY_TIME, check_command},
 };
 use drover_store::{Db, Durability};

@@ -9,8 +9,15 @@ use crate::{Result, context::Context, find, looping, run::create, thread, view::
 
 /// Returns false if the task has too many notices already. A new blocking question replaces the one before.
 pub fn ask(cx: &mut Context, run: &RunRow, kind: NoticeKind, text: String) -> Result<bool> {
+    if cx.db.task(run.task)?.is_some() {
+        cx.db.insert(PostRow::by_agent(run, cx.now, text.clone()))?;
+    }
+    open(cx, run, kind, text)
+}
+
+/// As `ask`, for what is on the thread already.
+pub fn open(cx: &mut Context, run: &RunRow, kind: NoticeKind, text: String) -> Result<bool> {
     let Some(task) = cx.db.task(run.task)? else { return Ok(true) };
-    cx.db.insert(PostRow::by_agent(run, cx.now, text.clone()))?;
     cx.touch(task.id);
     let known = cx.db.notices_of(task.id)?;
     if kind == NoticeKind::Notice && known.len() >= limits::NOTICES {

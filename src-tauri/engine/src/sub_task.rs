@@ -59,10 +59,7 @@ pub fn report(cx: &mut Context, task: &TaskRow, run: &RunRow) -> Result<()> {
         return Ok(());
     };
     let result = match &run.ending {
-        None => format!(
-            "has completed.\n\n{}",
-            cx.db.last_agent_post(task.id)?.map(|post| post.text).unwrap_or_default()
-        ),
+        None => format!("has completed.\n\n{}", crate::thread::result(cx.db, task.id)?.unwrap_or_default()),
         Some(ending) => {
             format!("has ended without completing ({}).", drover_rules::failure::title(ending.reason()))
         }

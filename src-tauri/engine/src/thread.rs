@@ -4,8 +4,8 @@ use drover_protocol::{
     Attachment, Cause, HistoryKind, NewThread, PostKind, Problem, RunState, SendMessage, TaskId, Timing,
     Trigger, tally::Tally,
 };
-use drover_rules::{beside, text};
-use drover_store::{AgentRow, AttachedTo, Json, PostRow, RunRow, TaskRow};
+use drover_rules::{answer, beside, slash, text};
+use drover_store::{AgentRow, AttachedTo, Db, Json, PostRow, RunRow, TaskRow};
 
 use crate::{
     Result,
@@ -38,7 +38,8 @@ pub fn send(cx: &mut Context, SendMessage { task, text, timing, attachments }: S
     let named = mentioned(&text, &recipients);
     let is_for =
         |run: &RunRow| timing == Timing::Now && recipients.first().is_some_and(|to| to.id == run.agent);
-    let steered = cx.view().steerable_run(&task)?.filter(is_for);
+    // A CLI expands a command only at the start of a turn.
+    let steered = cx.view().steerable_run(&task)?.filter(is_for).filter(|_| slash::parse(&text).is_none());
     for agent in recipients.iter().skip(usize::from(steered.is_some())) {
         let is_named = named.iter().any(|named| named.id == agent.id);
         let trigger = if is_named { Trigger::Mention } else { Trigger::Message };
@@ -100,6 +101,32 @@ pub fn by_agent(cx: &mut Context, run: &RunRow, kind: Option<PostKind>, text: St
         };
     })?;
     Ok(cx.db.insert(PostRow { kind, ..PostRow::by_agent(run, cx.now, text) }).map(drop)?)
+}
+
+/// Posts the agent's last message, unless the run has posted those very words already. The caller saves `run`.
+pub fn last_message(cx: &mut Context, run: &mut RunRow, text: String) -> Result<()> {
+    let text = text::clipped(text);
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let find = |db: &Db| -> Result<_> {
+        Ok(db.posts_of_run(run)?.into_iter().rfind(|post| words(&post.text) == words(&text)))
+    };
+    if find(cx.db)?.is_none() {
+        by_agent(cx, run, None, text.clone())?;
+    }
+    run.said.last_message = find(cx.db)?.map(|post| post.id);
+    Ok(())
+}
+
+/// What the task's agents have to show for it, by the last run in which one spoke.
+pub fn result(db: &Db, task: TaskId) -> Result<Option<String>> {
+    let Some(newest) = db.last_agent_post(task)? else { return Ok(None) };
+    let Some(run) = newest.run.map(|run| db.get::<RunRow>(run)).transpose()? else {
+        return Ok(Some(newest.text));
+    };
+    let posts = db.posts_of_run(&run)?;
+    let last = posts.iter().find(|post| Some(post.id) == run.said.last_message).unwrap_or(&newest);
+    let others = posts.iter().filter(|post| post.id != last.id && post.kind != Some(PostKind::Talk));
+    Ok(Some(answer::result(&Vec::from_iter(others.map(|post| post.text.as_str())), &last.text)))
 }
 
 pub fn renew(cx: &mut Context, NewThread { task }: NewThread) -> Result<TaskId> {

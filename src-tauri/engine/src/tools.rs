@@ -2,12 +2,12 @@
 
 use drover_protocol::{
     NoticeKind, PlanItem, PostKind, Problem, ProblemCode, RunId, limits,
-    tool::{QUESTION_TAKEN, ToolCall, ToolReply},
+    tool::{QUESTION_TAKEN, Tool, ToolCall, ToolReply},
 };
-use drover_rules::text;
-use drover_store::{RunRow, TaskRow};
+use drover_rules::{evidence, text, tools};
+use drover_store::{RunRow, RuntimeRow, TaskRow};
 
-use crate::{Result, context::Context, gate, looping::verify, notice, sub_task, thread, wakeup};
+use crate::{Result, context::Context, gate, looping::verify, notice, run::start, sub_task, thread, wakeup};
 
 fn filled(what: &str, text: &str) -> Result<String> {
     Some(text::prose(what, text)?).filter(|text| !text.is_empty()).ok_or_else(|| {
@@ -21,7 +21,7 @@ pub fn call(cx: &mut Context, run: &RunId, call: ToolCall) -> Result<ToolReply> 
     if run.audit && !matches!(call, ToolCall::Verdict { .. } | ToolCall::Post { .. } | ToolCall::Loaded {}) {
         return Err(Problem::refused(
             "An auditor only reads and gives its verdict.",
-            "Put what you have to say in `verdict`.",
+            "Put what you have to say in your verdict.",
         ));
     }
     let could_write =
@@ -42,11 +42,11 @@ pub fn call(cx: &mut Context, run: &RunId, call: ToolCall) -> Result<ToolReply> 
 
 fn carry_out(cx: &mut Context, run: &mut RunRow, call: ToolCall) -> Result<ToolReply> {
     let said = match call {
-        ToolCall::Loaded {} => "",
+        ToolCall::Loaded {} => return Ok(ToolReply::Tools(start::tools(cx, run)?)),
         ToolCall::Post { text, kind } => {
             let kind = kind.filter(|kind| *kind == PostKind::Talk).or(Some(PostKind::Work));
             thread::by_agent(cx, run, kind, filled("text", &text)?)?;
-            "Posted. Your last message will not be, so post your result too before you end."
+            "Posted."
         }
         ToolCall::AskUser { question, blocking } => ask(cx, run, filled("question", &question)?, blocking)?,
         ToolCall::ReportBlocked { reason } => {
@@ -62,12 +62,17 @@ fn carry_out(cx: &mut Context, run: &mut RunRow, call: ToolCall) -> Result<ToolR
             thread::by_agent(cx, run, Some(PostKind::Claim), filled("summary", &summary)?)?;
             (run.said.claimed, run.said.wait) = (true, None);
             match cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.is_loop() {
-                true => "Noted. End your turn now. If the claim does not hold, your next turn has the gaps.",
-                false => "Posted. End your turn now.",
+                true => {
+                    "Noted. End your turn with your account of the work. If the claim does not hold, your next turn has the gaps."
+                }
+                false => "Posted. End your turn with your result.",
             }
         }
-        ToolCall::Verdict { passed, gaps } => {
-            verify::verdict(cx, run, passed, gaps.unwrap_or_default())?;
+        ToolCall::Verdict { passed, gaps, cannot_tell } => {
+            verify::expect_verdict(run)?;
+            let finding =
+                evidence::finding(passed, &gaps.unwrap_or_default(), &cannot_tell.unwrap_or_default())?;
+            verify::verdict(cx, run, finding)?;
             "Recorded. End your turn now."
         }
         ToolCall::Wait { reason } => {
@@ -75,13 +80,14 @@ fn carry_out(cx: &mut Context, run: &mut RunRow, call: ToolCall) -> Result<ToolR
             "End your turn now. You will get another after a wait, which grows from 1 to 30 minutes."
         }
         ToolCall::WakeMe(call) => {
-            let words = wakeup::by_agent(cx, run, call)?.words;
-            &format!("You will be woken {words}, in this session. End your turn now.")
+            let when = wakeup::by_agent(cx, run, call)?;
+            &format!("You will be woken {when}, in this session. End your turn now.")
         }
         ToolCall::CreateTask { title, body, assignee } => {
             let task = sub_task::create(cx, run, title, body, assignee)?;
+            let wake_me = tools::name(cx.db.get::<RuntimeRow>(run.runtime)?.kind, Tool::WakeMe);
             &format!(
-                "Made {task}. If it shares your folder it starts after your turn, so do not wait for it now. Its result will be posted to this thread, and `wake_me` can wait for it."
+                "Made {task}. If it shares your folder it starts after your turn, so do not wait for it now. Its result will be posted to this thread, and {wake_me} can wait for it."
             )
         }
     };

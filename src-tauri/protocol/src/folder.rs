@@ -59,6 +59,12 @@ pub enum Job {
         moment: Moment,
         since: Option<String>,
     },
+    /// Reads the task's work for an auditor: what a worktree would merge, and else `work`.
+    Diff {
+        site: Site,
+        work: Work,
+        bytes_max: usize,
+    },
     /// The first half of restoring the checkpoint `target`. A folder that is gone is made again, a
     /// worktree from the commit `tip` if its branch is gone too.
     TakeUndo {
@@ -139,6 +145,8 @@ pub enum Done {
         saved: Saved,
         changed: Option<Vec<String>>,
     },
+    /// `None` if nothing records what the work changed.
+    Diff(Option<String>),
     UndoTaken {
         saved: Saved,
         opened: Option<Opened>,

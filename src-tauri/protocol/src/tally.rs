@@ -61,6 +61,10 @@ pub struct Said {
     /// Its reason for declining.
     pub wait: Option<String>,
     pub verdict: Option<bool>,
+    /// The points that an auditor could not settle, if it found no gaps.
+    pub cannot_tell: Option<String>,
+    /// The post that holds its last message.
+    pub last_message: Option<i64>,
 }
 
 /// Whether a pending run may start without a look at who else is at work in its folder.

@@ -8,6 +8,52 @@ use crate::{PlanItem, PostKind};
 pub const QUESTION_TAKEN: &str = "The user is away, and will see your question when they are back. End your \
                                   turn now, without guessing. The answer will come as your next message.";
 
+codes! {
+    /// The tools, by the names that the server lists them under.
+    pub enum Tool {
+        Post = "post",
+        AskUser = "ask_user",
+        ReportBlocked = "report_blocked",
+        RequestApproval = "request_approval",
+        Plan = "plan",
+        ClaimDone = "claim_done",
+        Verdict = "verdict",
+        Wait = "wait",
+        CreateTask = "create_task",
+        WakeMe = "wake_me",
+    }
+}
+
+/// A tool as one run's model reads it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub tool: Tool,
+    pub description: String,
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub shape: Shape,
+    pub about: String,
+    pub required: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shape {
+    Text,
+    OneOf(Vec<String>),
+    /// A list of texts.
+    Texts,
+    Number,
+    Integer,
+    Boolean,
+    /// A list of `PlanItem`s.
+    Checklist,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "name", content = "arguments", rename_all = "snake_case")]
 pub enum ToolCall {
@@ -36,6 +82,8 @@ pub enum ToolCall {
     Verdict {
         passed: bool,
         gaps: Option<Vec<String>>,
+        /// What the auditor could neither confirm nor fault.
+        cannot_tell: Option<Vec<String>>,
     },
     Wait {
         reason: String,
@@ -46,7 +94,7 @@ pub enum ToolCall {
         assignee: Option<String>,
     },
     WakeMe(WakeMe),
-    /// No tool: the server says that the CLI has listed them.
+    /// No tool: the CLI asks for the list of them.
     Loaded {},
 }
 
@@ -56,9 +104,11 @@ pub enum ToolReply {
     Text(String),
     /// The answer is this gate's, once it is no longer open.
     Gate(String),
+    /// Those that the run has a use for.
+    Tools(Vec<ToolSpec>),
 }
 
-/// One condition, in the flat shape that every CLI's model can fill in.
+/// One condition and perhaps a time limit, in the flat shape that every CLI's model can fill in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct WakeMe {

@@ -1,13 +1,56 @@
-//! What the thread and the banner say of checks and audits.
+//! What an auditor's verdict amounts to, and what the thread and the banner say of checks and audits.
 
 use drover_protocol::{
-    EvidenceKind, display,
+    EvidenceKind, Problem, display,
     folder::{SHELL_TIME, ShellEnd, ShellResult},
 };
+
+use crate::text;
 
 const OUTPUT_BYTES: usize = 12_000;
 pub const CHANGED_IN_AUDIT: &str =
     "- Files changed during the audit, so its pass does not count. Look at what changed, then claim again.";
+
+/// Each holds the auditor's points, as a list.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Finding {
+    Pass(String),
+    /// The work goes back to its agent.
+    Gaps(String),
+    /// Another turn would not help, so the user decides.
+    CannotTell(String),
+}
+
+pub fn finding(passed: bool, gaps: &[String], cannot_tell: &[String]) -> Result<Finding, Problem> {
+    let list = |what, points: &[String]| {
+        let points = points.iter().map(|point| point.trim()).filter(|point| !point.is_empty());
+        text::prose(what, &points.map(|point| format!("- {point}")).collect::<Vec<_>>().join("\n"))
+    };
+    let (gaps, doubts) = (list("list of gaps", gaps)?, list("list of open points", cannot_tell)?);
+    match passed {
+        true if doubts.is_empty() => Ok(Finding::Pass(gaps)),
+        true => Err(Problem::invalid(
+            "A pass cannot leave points open.",
+            "Call it again: with `passed` false if they matter, and else without `cannot_tell`.",
+        )),
+        false if !gaps.is_empty() => Ok(Finding::Gaps(gaps)),
+        false if !doubts.is_empty() => Ok(Finding::CannotTell(doubts)),
+        false => Err(Problem::invalid(
+            "A failing verdict needs its gaps.",
+            "Call it again, and say what is missing, or what you cannot tell.",
+        )),
+    }
+}
+
+pub fn cannot_tell_post(auditor: &str, points: &str) -> String {
+    format!("The audit by {auditor} found no gaps, but could not confirm these points.\n\n{points}")
+}
+
+pub fn cannot_tell_question(points: &str) -> String {
+    format!(
+        "My audit could not confirm these points. Mark the task done if they hold, or say what to do.\n\n{points}"
+    )
+}
 
 pub fn post(kind: EvidenceKind, passed: bool, source: &str, text: &str) -> String {
     let outcome = if passed { "passed" } else { "failed" };

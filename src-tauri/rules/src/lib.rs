@@ -1,6 +1,7 @@
 //! Drover's decisions, as pure functions. Nothing here reads a clock, a file or the database.
 
 pub mod activity;
+pub mod answer;
 pub mod automation;
 pub mod beside;
 pub mod brief;
@@ -24,8 +25,10 @@ pub mod schedule;
 pub mod search;
 pub mod settings;
 pub mod skill;
+pub mod slash;
 pub mod status;
 pub mod text;
 pub mod timeline;
+pub mod tools;
 pub mod turn;
 pub mod wakeup;

@@ -15,7 +15,8 @@ pub const LIFE: Millis = 7 * 24 * HOUR;
 /// The longest that one try of a command may take.
 pub const TRY_TIME: Millis = MINUTE;
 
-pub fn from_tool(call: &WakeMe, now: Time) -> Result<Condition, Problem> {
+/// The condition, and its time limit if a time is given beside an event.
+pub fn from_tool(call: &WakeMe, now: Time) -> Result<(Condition, Option<Time>), Problem> {
     // Models fill the arguments that they do not want with blanks and zeros.
     let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
     let span = |minutes: Option<f64>| {
@@ -34,12 +35,15 @@ pub fn from_tool(call: &WakeMe, now: Time) -> Result<Condition, Problem> {
         (call.sub_tasks == Some(true)).then_some(Ok(Condition::SubTasks)),
         given(&call.command).map(|command| Ok(Condition::Command { command })),
     ];
-    let mut conditions = conditions.into_iter().flatten();
-    match (conditions.next(), conditions.next()) {
-        (Some(condition), None) => condition,
+    match &conditions.into_iter().flatten().collect::<Result<Vec<_>, _>>()?[..] {
+        [condition] => Ok((condition.clone(), None)),
+        [limit @ Condition::At { at }, event] if !goes_by_clock(event) => {
+            check(limit.clone(), 1, now).map(|_| (event.clone(), Some(*at)))
+        }
         _ => Err(Problem::invalid(
             "A wake-up needs exactly one condition.",
-            "Give one of in_minutes, at, every_minutes, task, sub_tasks and command.",
+            "Give one of in_minutes, at, every_minutes, task, sub_tasks and command. The last three may also have \
+             in_minutes, as a time limit.",
         )),
     }
 }
@@ -142,6 +146,12 @@ pub fn news(condition: &Condition) -> String {
         Condition::SubTasks => "All sub-tasks have ended.".to_owned(),
         Condition::Command { .. } => "The command has succeeded.".to_owned(),
     }
+}
+
+/// What the agent is told when its time limit comes first.
+pub fn out_of_time(condition: &Condition, last_try: Option<&str>) -> String {
+    let news = format!("Your time limit has passed. You were to be woken {}.", words(condition));
+    last_try.map_or(news.clone(), |last_try| format!("{news} {last_try}"))
 }
 
 fn status_words(status: TaskStatus) -> String {

@@ -7,7 +7,7 @@ use std::{ffi::OsString, process::ExitCode, time::Duration};
 
 use drover_protocol::{
     GateState, GetGate, Problem, Request,
-    tool::{ToolCall, ToolReply},
+    tool::{Tool, ToolCall, ToolReply, ToolSpec},
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -24,7 +24,7 @@ use crate::{Client, Home, Result};
 /// A change wakes the wait sooner.
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
 
-const ASK: &str = "ask_user";
+const ASK: &str = Tool::AskUser.code();
 
 struct Bridge {
     client: Client,
@@ -46,20 +46,33 @@ pub fn main(args: &[OsString]) -> ExitCode {
     serve().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
+fn request(client: &Client, call: ToolCall) -> Result<ToolReply> {
+    serde_json::from_value(client.request(Request::Tool(call))?).map_err(Problem::internal)
+}
+
+fn list(client: &Client) -> Result<Vec<ToolSpec>> {
+    match request(client, ToolCall::Loaded {})? {
+        ToolReply::Tools(tools) => Ok(tools),
+        other => Err(Problem::internal(format!("the list of tools came as {other:?}"))),
+    }
+}
+
 fn call(client: &Client, call: Value) -> Result<String> {
     let call: ToolCall = serde_json::from_value(call).map_err(|error| {
         Problem::invalid(format!("The call does not fit: {error}."), "See the tool's schema.")
     })?;
-    let gate =
-        match serde_json::from_value(client.request(Request::Tool(call))?).map_err(Problem::internal)? {
-            ToolReply::Text(text) => return Ok(text),
-            ToolReply::Gate(gate) => gate,
-        };
+    let gate = match request(client, call)? {
+        ToolReply::Text(text) => return Ok(text),
+        ToolReply::Gate(gate) => gate,
+        ToolReply::Tools(_) => {
+            return Err(Problem::invalid("There is no such tool.", "See the list of tools."));
+        }
+    };
     let watch = client.watch();
     loop {
         let gate = client.ask(GetGate { gate: gate.clone() })?;
         if gate.state != GateState::Open {
-            return Ok(drover_engine::gate_answer(gate.state, gate.note.as_deref()));
+            return Ok(drover_engine::approval_answer(&gate));
         }
         watch.next(LOOK_AGAIN);
     }
@@ -76,10 +89,13 @@ impl ServerHandler for Bridge {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        // It only helps to explain a silent turn, so the list does not wait for it.
         let client = self.client.clone();
-        tokio::task::spawn_blocking(move || client.request(Request::Tool(ToolCall::Loaded {})));
-        Ok(ListToolsResult::with_all_items(tools::list(&self.ask)))
+        let specs = tokio::task::spawn_blocking(move || list(&client)).await;
+        let specs = specs.unwrap_or_else(|panic| Err(Problem::internal(panic)));
+        let specs = specs.map_err(|problem| ErrorData::internal_error(problem.to_string(), None))?;
+        let name = |tool: Tool| if tool == Tool::AskUser { self.ask.as_str() } else { tool.code() };
+        let tools = specs.into_iter().map(|spec| tools::translate(name(spec.tool), spec));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(

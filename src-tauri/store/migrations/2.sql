@@ -13,3 +13,6 @@ CREATE TABLE variables (
     variables TEXT NOT NULL,
     CHECK ((task IS NULL) != (automation IS NULL))
 ) STRICT;
+
+-- The wake-up's expiry is a time limit that its agent gave, at which the agent is woken.
+ALTER TABLE wakeups ADD COLUMN has_time_limit INTEGER NOT NULL DEFAULT 0;

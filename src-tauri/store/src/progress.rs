@@ -106,6 +106,10 @@ impl Db {
         self.first("WHERE task = ? ORDER BY id DESC", [task])
     }
 
+    pub fn last_evidence_of_kind(&self, task: TaskId, kind: EvidenceKind) -> Result<Option<EvidenceRow>> {
+        self.first("WHERE task = ? AND kind = ? ORDER BY id DESC", (task, kind))
+    }
+
     /// Some of the paths that the task's runs have changed.
     pub fn changed_paths(&self, task: TaskId) -> Result<Vec<String>> {
         let sql =

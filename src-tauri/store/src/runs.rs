@@ -77,7 +77,7 @@ record! {
         /// The task's revision and the last post that its prompt covered.
         pub told_revision: i64,
         pub told_post: i64,
-        /// A hash of the brief that its session has.
+        /// A hash of the brief that it was launched with.
         pub told_brief: Option<i64>,
         /// Set while it is being ended, and kept once it has failed or been cancelled.
         pub ending: Option<Json<Ending>>,
@@ -222,6 +222,13 @@ impl Db {
     /// The last run of the session that the agent's next run on the task can resume.
     pub fn session_run(&self, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
         self.first("WHERE id = (SELECT run FROM sessions WHERE task = ? AND agent = ?)", (task, agent))
+    }
+
+    /// Whether a later run of the same agent on the task was launched with a brief other than this one.
+    pub fn sent_other_brief_since(&self, run: &RunRow, hash: i64) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM runs
+                   WHERE task = ? AND agent = ? AND id > ? AND NOT audit AND told_brief != ?)";
+        self.value(sql, (run.task, run.agent, run.id, hash))
     }
 
     pub fn keep_session(&self, run: &RunRow) -> Result<()> {

@@ -90,13 +90,9 @@ impl Db {
         self.first(clause, [task])
     }
 
-    /// Whether the run's agent has posted with a tool, since it was last redirected.
-    pub fn has_posted(&self, run: &RunRow) -> Result<bool> {
-        self.value(
-            "SELECT coalesce((SELECT author = 'agent' FROM posts WHERE task = ? AND run = ?
-                 AND (author = 'agent' AND kind IS NOT NULL OR timing = 'now') ORDER BY id DESC LIMIT 1), 0)",
-            (run.task, run.id),
-        )
+    /// What the run's agent has posted, oldest first.
+    pub fn posts_of_run(&self, run: &RunRow) -> Result<Vec<PostRow>> {
+        self.all("WHERE task = ? AND run = ? AND author = 'agent' ORDER BY id", (run.task, run.id))
     }
 
     /// The newest posts after `after` that agents are told of, oldest first. The user's have a `limit` of their

@@ -12,6 +12,8 @@ record! {
         pub note: String,
         pub times_left: u32,
         pub expires_at: Time,
+        /// `expires_at` is its agent's own time limit, at which it wakes the agent rather than the user.
+        pub has_time_limit: bool,
         /// When it fires, or when its command is next tried.
         pub due_at: Option<Time>,
         /// Its condition held at the last look, so it has to stop holding before it counts again.

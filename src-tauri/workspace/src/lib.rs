@@ -11,6 +11,7 @@ mod files;
 mod git;
 mod patch;
 mod repository;
+mod summary;
 #[cfg(all(test, unix))]
 mod tests;
 mod touched;
@@ -21,6 +22,7 @@ pub use {
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     files::disk_use,
     git::Git,
+    summary::summarise,
     touched::{Touched, Unfinished},
     worktree::{Handover, Pending, Worktree},
 };

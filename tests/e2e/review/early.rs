@@ -10,7 +10,10 @@ fn held_at_the_checkpoint(sandbox: &Sandbox) -> (TaskId, u32) {
     let wait = r#"while [ "$1" = status ] && [ ! -e "$SANDBOX_ROOT/go" ]; do sleep 0.05; done"#;
     sandbox.fake("git", &format!("{wait}\nexec '{}' \"$@\"", git.display()));
     stage::add_recording_agent(sandbox, "actor", serde_json::json!([["run echo $PPID $WORD > made"]]));
-    let task = stage::add_in(sandbox, &repo, &[]);
+    sandbox.drover(["project", "add"]).arg(&repo).ok();
+    // A command, like any prompt, is known only at the launch.
+    let add = sandbox.drover(["task", "add", "/make it", "--assign", "actor"]);
+    let task = add.cwd(&repo).json::<drover_protocol::Task>().id;
     let agent = drover_tests::wait_for("the agent", || {
         sandbox.run_processes().into_iter().find(|process| !process.command.contains(" keeper "))
     });

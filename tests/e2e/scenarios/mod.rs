@@ -41,6 +41,7 @@ on_each_cli!(
     task::names_each_failure,
     beside::takes_attachments_and_a_message_in_mid_run,
     beside::answers_an_ask_beside_a_writer_and_changes_nothing,
+    brief::a_single_pass_that_becomes_a_loop_gets_the_new_brief_and_tools,
     gates::a_push_is_denied_then_approved_and_outlives_its_agent,
     gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
     skills::loads_a_skill_and_one_attached_in_mid_session,

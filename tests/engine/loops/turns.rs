@@ -13,7 +13,18 @@ fn the_turn_goes_to_whoever_is_mentioned_and_else_to_the_leader() {
 }
 
 #[test]
-fn the_brief_stays_the_same_and_each_message_holds_only_what_is_new() {
+fn a_last_message_hands_over_too_and_overrules_an_earlier_post() {
+    let mut rig = Rig::new();
+    let task = rig.add_for_pair(&[]);
+    rig.call(AddAgent { name: "cy".into(), runtime: "codex".into(), fields: AgentFields::default() });
+    rig.call(EditTeam { team: "pair".into(), name: None, members: Some(members(&["ada", "bob", "cy"])) });
+    rig.try_tool(task, post("Thanks, @bob.", PostKind::Work)).unwrap();
+    rig.end(task, Outcome::Success { message: "Yours, @cy.".into() });
+    assert_eq!(rig.process(task).agent, "cy");
+}
+
+#[test]
+fn the_brief_stays_the_same_and_each_message_holds_the_task_and_what_is_new() {
     let mut rig = Rig::new();
     let task = rig.add_for_pair(&[CHECK]);
     let brief = rig.process(task).launch.brief.clone();
@@ -25,7 +36,7 @@ fn the_brief_stays_the_same_and_each_message_holds_only_what_is_new() {
     assert_eq!(rig.process(task).launch.brief, brief);
     let prompt = rig.prompt(task);
     assert!(
-        prompt.contains("[bob] Reviewed.") && !prompt.contains("Yours") && !prompt.contains("Fix the tests")
+        prompt.contains("[bob] Reviewed.") && !prompt.contains("Yours") && prompt.contains("Fix the tests")
     );
     rig.end_with(task, work());
     assert_eq!(rig.process(task).launch.brief, brief);

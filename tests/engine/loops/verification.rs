@@ -169,3 +169,51 @@ fn the_auditor_is_told_what_the_user_asked_for_however_long_ago() {
     rig.end_with(task, claim());
     assert!(rig.process(task).audit && rig.prompt(task).contains("[the user] Keep the old endpoint"));
 }
+
+fn cannot_tell(passed: bool, gaps: &[&str]) -> ToolCall {
+    let gaps = Some(gaps.iter().map(|gap| (*gap).into()).collect());
+    ToolCall::Verdict { passed, gaps, cannot_tell: Some(vec!["Whether it is faster.".into()]) }
+}
+
+#[test]
+fn an_auditor_that_cannot_tell_leaves_it_to_the_user_whose_answer_the_next_audit_gets() {
+    let mut rig = Rig::new();
+    let task = rig.add_loop(&[]);
+    rig.end_with(task, claim());
+    assert!(rig.try_tool(task, cannot_tell(true, &[])).is_err(), "a pass on trust");
+    rig.end_with(task, cannot_tell(false, &[" "]));
+    rig.reboot();
+    rig.advance(HOUR);
+    assert_eq!((rig.doing(task).as_str(), rig.runs(task).len()), ("awaiting_user: question", 2));
+    assert!(rig.activity(task).message.contains("Whether it is faster.") && evidence(&rig, task).is_empty());
+
+    rig.send(task, "I have timed it.");
+    assert!(rig.prompt(task).contains("Whether it is faster.") && !rig.process(task).audit);
+    rig.end_with(task, claim());
+    assert!(rig.prompt(task).contains("[the user] I have timed it."));
+    rig.end_with(task, verdict(true));
+    assert_eq!(rig.doing(task), "completed: verified");
+}
+
+#[test]
+fn gaps_go_back_to_the_agent_without_the_points_that_it_cannot_settle() {
+    let mut rig = Rig::new();
+    let task = rig.add_loop(&[]);
+    rig.end_with(task, claim());
+    rig.end_with(task, cannot_tell(false, &["It has no title."]));
+    assert!(rig.prompt(task).contains("It has no title.") && !rig.prompt(task).contains("faster"));
+}
+
+#[test]
+fn an_auditor_is_told_if_there_was_no_check_and_if_the_diff_cannot_be_read() {
+    let mut rig = Rig::new();
+    let task = rig.add_loop(&[]);
+    rig.slow_jobs = true;
+    rig.end_with(task, claim());
+    while rig.busy_with() != ["diff"] {
+        rig.finish_job();
+    }
+    rig.finish_job_with(Err(Problem::internal("a damaged checkpoint")));
+    let prompt = rig.prompt(task);
+    assert!(["no check", "no diff", "- a.txt"].iter().all(|part| prompt.contains(part)), "{prompt}");
+}

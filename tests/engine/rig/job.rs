@@ -6,11 +6,14 @@ use drover_protocol::folder::{Done, Job, Opened, Saved, ShellEnd, ShellResult, S
 
 use super::*;
 
+const DIFF: &str = "a.txt: modified, +1 -1\n\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+new";
+
 /// The folder that a job reads or changes.
 fn folder_of(job: &Job) -> Option<&Path> {
     match job {
         Job::Open { site }
         | Job::Checkpoint { site, .. }
+        | Job::Diff { site, .. }
         | Job::TakeUndo { site, .. }
         | Job::Restore { site, .. }
         | Job::Commit { site, .. }
@@ -142,6 +145,7 @@ impl Rig {
                 let changed = Vec::from_iter(changes.then(|| "a.txt".into()));
                 Done::Saved { saved, changed: since.map(|_| changed) }
             }
+            Job::Diff { .. } => Done::Diff(Some(DIFF.into())),
             Job::TakeUndo { site, .. } => Done::UndoTaken {
                 saved,
                 opened: Some(self.open_site(&site)).filter(|_| site.worktree.is_some()),

@@ -9,7 +9,11 @@ pub fn claim() -> ToolCall {
 }
 
 pub fn verdict(passed: bool) -> ToolCall {
-    ToolCall::Verdict { passed, gaps: (!passed).then(|| vec!["The docs are missing.".into()]) }
+    ToolCall::Verdict {
+        passed,
+        gaps: (!passed).then(|| vec!["The docs are missing.".into()]),
+        cannot_tell: None,
+    }
 }
 
 pub fn members(names: &[&str]) -> Vec<Member> {

@@ -134,6 +134,11 @@ impl Sim {
                 self.rig.audits_change_files = false;
                 self.reach("a file changed during an audit");
             }
+            4 if self.one_in(2) => {
+                let cannot_tell = Some(vec!["Whether it is faster.".into()]);
+                self.call_tool(who, process, ToolCall::Verdict { passed: false, gaps: None, cannot_tell });
+                self.succeed(run);
+            }
             roll => {
                 self.call_tool(who, process, verdict(roll > 6));
                 if !self.one_in(5) {

@@ -91,8 +91,12 @@ impl Sim {
     }
 
     pub(super) fn agent_goes_to_sleep(&mut self, who: &str, run: &RunId) {
-        let arguments =
-            self.pick(&[json!({"in_minutes": 20}), json!({"command": "test -f x"}), json!({"task": "1"})]);
+        let arguments = self.pick(&[
+            json!({"in_minutes": 20}),
+            json!({"command": "test -f x"}),
+            json!({"task": "1"}),
+            json!({"task": "1", "in_minutes": 20}),
+        ]);
         self.act(format!("{who} calls wake_me with {arguments}"), |sim| {
             sim.rig.commands_succeed = true;
             let refusal = sim.rig.wake_me(run, arguments).err();

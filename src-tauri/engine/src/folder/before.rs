@@ -8,6 +8,7 @@ use drover_protocol::{
     folder::{Done, Job, Opened, SHELL_TIME, Shell, ShellEnd, ShellResult},
     session::Failure,
 };
+use drover_rules::prompt;
 use drover_store::{CheckpointRow, Ending, FolderRow, JobRow, Json, RunRow, Stage, TaskRow};
 
 use super::{choose, job, upkeep};
@@ -73,14 +74,23 @@ fn next(cx: &mut Context, mut run: RunRow, folder: &FolderRow, job: Job) -> Resu
 fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
     if run.read_only {
         // Whatever changes meanwhile is another's work.
-        return start::begin(cx, RunRow { files_changed: Some(0), ..run });
+        return start::begin(cx, RunRow { files_changed: Some(0), ..run }, None);
     }
     if cx.settings(&cx.db.get::<TaskRow>(run.task)?)?.text(SettingKey::Checkpoints).is_none() {
-        return start::begin(cx, run);
+        return launch(cx, run, folder);
     }
     start::early(cx, &run)?;
     let (site, name) = (cx.view().site(folder)?, cx.world.new_id());
     next(cx, run, folder, Job::Checkpoint { site, name, moment: Moment::Before, since: None })
+}
+
+/// An auditor's message holds the work's diff, so that is read first.
+fn launch(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
+    if !run.audit {
+        return start::begin(cx, run, None);
+    }
+    let (site, (work, _)) = (cx.view().site(folder)?, cx.view().work(folder, None)?);
+    next(cx, run, folder, Job::Diff { site, work, bytes_max: prompt::DIFF_BYTES })
 }
 
 fn fail(cx: &mut Context, run: RunRow, words: String) -> Result<()> {
@@ -96,7 +106,14 @@ pub fn give_up(cx: &mut Context, run: RunRow, ending: Ending) -> Result<()> {
 pub(super) fn done(cx: &mut Context, row: &JobRow, run: i64, result: Result<Done>) -> Result<()> {
     let mut run: RunRow = cx.db.get(run)?;
     let mut folder: FolderRow = cx.db.get(row.folder.unwrap_or_default())?;
+    let mut diff = None;
     let failure = match (&*row.job, result) {
+        (_, Ok(Done::Diff(text))) => {
+            diff = text;
+            None
+        }
+        // The auditor is told that there is none, and can still read the files.
+        (Job::Diff { .. }, Err(_)) => None,
         (_, Ok(Done::Opened(opened))) => {
             note_opened(cx, &mut folder, &opened)?;
             if opened.fresh {
@@ -122,7 +139,8 @@ pub(super) fn done(cx: &mut Context, row: &JobRow, run: i64, result: Result<Done
         _ if run.state.is_final() => Ok(()),
         (Some(told), ..) => give_up(cx, run, told.0),
         (_, Some(words), _) => fail(cx, run, words),
-        (_, _, Job::Checkpoint { .. }) => start::begin(cx, run),
+        (_, _, Job::Checkpoint { .. }) => launch(cx, run, &folder),
+        (_, _, Job::Diff { .. }) => start::begin(cx, run, diff),
         _ if folder.state == FolderState::Bare => start_set_up(cx, run, folder),
         _ => checkpoint(cx, run, &folder),
     }

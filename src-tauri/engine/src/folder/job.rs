@@ -157,7 +157,7 @@ pub fn recover(cx: &mut Context) -> Result<()> {
             Job::Takeover { .. } | Job::Checkpoint { .. } if row.takeover => !row.asked,
             Job::Restore { .. } | Job::Remove { .. } | Job::Trim { .. } | Job::Takeover { .. } => true,
             Job::Merge { .. } | Job::HandOver { .. } | Job::Discard { .. } => row.started,
-            Job::Open { .. } | Job::Shell(_) | Job::Checkpoint { .. } => false,
+            Job::Open { .. } | Job::Shell(_) | Job::Checkpoint { .. } | Job::Diff { .. } => false,
             Job::TakeUndo { .. } | Job::Commit { .. } | Job::Skill(_) | Job::Publish { .. } => false,
         };
         if again {

@@ -5,9 +5,9 @@ pub mod check;
 pub mod decline;
 pub mod verify;
 
-use drover_protocol::{Canceller, HistoryKind, Hold, TaskId, Trigger, tally::Look};
+use drover_protocol::{Author, Canceller, HistoryKind, Hold, TaskId, Trigger, tally::Look};
 use drover_rules::turn;
-use drover_store::{AgentRow, Ending, Json, RunRow, RuntimeRow, TaskRow};
+use drover_store::{AgentRow, Ending, Json, PostRow, RunRow, RuntimeRow, TaskRow};
 
 use crate::{
     Result,
@@ -72,8 +72,12 @@ fn count(cx: &mut Context, run: &RunRow) -> Result<()> {
 /// Whoever the last post mentioned, else the leader.
 pub fn turn_holder(cx: &Context, task: &TaskRow) -> Result<Option<AgentRow>> {
     let members = cx.view().members(task)?;
-    let last = cx.db.last_word(task.id, task.thread_after)?;
-    let named = last.and_then(|post| {
+    let mut posts = Vec::from_iter(cx.db.last_word(task.id, task.thread_after)?);
+    // An agent may hand over in a post, and then end with a last message that names nobody.
+    if let Some(PostRow { author: Author::Agent, kind: None, run: Some(run), .. }) = posts.first() {
+        posts.extend(cx.db.posts_of_run(&cx.db.get(*run)?)?.into_iter().rfind(|post| post.kind.is_some()));
+    }
+    let named = posts.iter().find_map(|post| {
         mentioned(&post.text, &members).into_iter().find(|agent| Some(agent.id) != post.agent)
     });
     Ok(named.or(members.into_iter().next()))

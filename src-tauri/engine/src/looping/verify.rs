@@ -1,10 +1,10 @@
 //! From a claim of done to its verdict.
 
-use drover_protocol::{EvidenceKind, PostKind, Problem, RunState, SettingKey, Trigger};
-use drover_rules::{evidence, text};
+use drover_protocol::{EvidenceKind, NoticeKind, PostKind, Problem, RunState, SettingKey, Trigger};
+use drover_rules::evidence::{self, Finding};
 use drover_store::{AgentRow, EvidenceRow, PostRow, RunRow, TaskRow};
 
-use crate::{Result, context::Context, provider::Providers, run::create, view::provider_of};
+use crate::{Result, context::Context, notice, provider::Providers, run::create, view::provider_of};
 
 /// Keeps the evidence with the task, and tells the thread.
 pub fn record(
@@ -18,8 +18,7 @@ pub fn record(
     if cx.db.task(run.task)?.is_none() {
         return Ok(());
     }
-    let post = PostRow::by_drover(run, cx.now, evidence::post(kind, passed, &source, &text));
-    cx.db.insert(PostRow { kind: Some(PostKind::Report), ..post })?;
+    tell_thread(cx, run, evidence::post(kind, passed, &source, &text))?;
     cx.db.insert(EvidenceRow {
         id: 0,
         task: run.task,
@@ -30,6 +29,11 @@ pub fn record(
         source,
         text,
     })?;
+    Ok(())
+}
+
+fn tell_thread(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {
+    cx.db.insert(PostRow { kind: Some(PostKind::Report), ..PostRow::by_drover(run, cx.now, text) })?;
     cx.touch(run.task);
     Ok(())
 }
@@ -73,30 +77,40 @@ fn auditor(cx: &Context, claim: &RunRow, task: &TaskRow) -> Result<AgentRow> {
     Ok(members.into_iter().next().filter(|_| claimant.archived).unwrap_or(claimant))
 }
 
-pub fn verdict(cx: &mut Context, run: &mut RunRow, passed: bool, gaps: Vec<String>) -> Result<()> {
+/// Refuses a verdict from a run that has none to give.
+pub fn expect_verdict(run: &RunRow) -> Result<()> {
     if !run.audit {
-        return Err(Problem::refused(
-            "Only the auditor gives a verdict.",
-            "Call `claim_done` when the task is done.",
-        ));
+        return Err(Problem::refused("Only the auditor gives a verdict.", "Carry on with the task."));
     }
     if run.said.verdict.is_some() {
         return Err(Problem::refused("You have given your verdict.", "End your turn."));
     }
-    let gaps = gaps.iter().map(|gap| gap.trim()).filter(|gap| !gap.is_empty()).map(|gap| format!("- {gap}"));
-    let gaps = text::prose("list of gaps", &gaps.collect::<Vec<_>>().join("\n"))?;
-    if !passed && gaps.is_empty() {
-        return Err(Problem::invalid(
-            "A failing verdict needs its gaps.",
-            "Call it again, and say what is missing.",
-        ));
-    }
+    Ok(())
+}
+
+pub fn verdict(cx: &mut Context, run: &mut RunRow, finding: Finding) -> Result<()> {
+    let (auditor, passed) = (cx.db.get::<AgentRow>(run.agent)?.name, matches!(finding, Finding::Pass(_)));
     run.said.verdict = Some(passed);
-    record(cx, run, EvidenceKind::Audit, passed, cx.db.get::<AgentRow>(run.agent)?.name, gaps)
+    match finding {
+        Finding::Pass(points) | Finding::Gaps(points) => {
+            record(cx, run, EvidenceKind::Audit, passed, auditor, points)
+        }
+        // It is no evidence either way.
+        Finding::CannotTell(points) => {
+            tell_thread(cx, run, evidence::cannot_tell_post(&auditor, &points))?;
+            run.said.cannot_tell = Some(points);
+            Ok(())
+        }
+    }
 }
 
 /// `run` has given its verdict. A pass stands only for the files that were claimed and checked.
 pub fn audited(cx: &mut Context, run: &RunRow, task: &TaskRow) -> Result<()> {
+    if let Some(points) = &run.said.cannot_tell
+        && !cx.db.has_waiting_messages(task.id)?
+    {
+        return notice::open(cx, run, NoticeKind::Question, evidence::cannot_tell_question(points)).map(drop);
+    }
     let runs = cx.db.runs_of(task.id)?;
     let mut audits = runs.iter().rev().filter(|run| run.started_at.is_some()).take_while(|run| run.audit);
     let passed = run.said.verdict == Some(true);

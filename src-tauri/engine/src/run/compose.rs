@@ -1,85 +1,119 @@
 //! Gathers what a run's agent is told.
 
+mod brief;
+
 use drover_protocol::{
-    Attachment, Author, Delivery, Entry, FailureReason, SettingKey, TaskKind, Timing, Trigger,
+    Attachment, Author, Delivery, Entry, EvidenceKind, FailureReason, TaskKind, Timing, Trigger,
+    session::SlashCommand,
 };
 use drover_rules::{
-    brief::{self, Part},
-    prompt::{self, Cue, HandOff, Statement, Turn},
+    brief::RunKind,
+    prompt::{self, Cue, HandOff, Message, Occasion, Proof, Statement, Turn},
+    slash,
 };
 use drover_store::{AgentRow, AttachedTo, PostRow, RunRow, TaskRow};
 
+pub use self::brief::setup;
 use crate::{Result, context::Context};
 
 /// How far back in a transcript to look for its agent's last words.
 const LAST_EVENTS: u32 = 50;
 
-pub fn brief(cx: &Context, task: &TaskRow, run: &RunRow, agent: &AgentRow) -> Result<String> {
-    if run.audit {
-        return Ok(brief::for_auditor(&agent.name));
-    }
-    let seats = task.team.map(|team| cx.view().seats(&cx.db.get(team)?)).transpose()?.unwrap_or_default();
-    let team: Vec<_> = seats.into_iter().map(|(member, role)| (member.name, role)).collect();
-    let settings = cx.settings(task)?;
-    let (check, audited) =
-        (settings.text(SettingKey::CheckCommand), settings.text(SettingKey::AuditByAgent).is_some());
-    let part = match task.kind {
-        _ if settings.is_loop() => Part::Loop { team: &team, check, audited },
-        _ if run.read_only => Part::Ask,
-        TaskKind::Chat => Part::Chat,
-        _ => Part::SinglePass,
-    };
-    Ok(brief::for_worker(&agent.name, &cx.db.instructions(agent.id)?, part))
+/// A turn's message, in the forms that a launch has it in.
+pub struct Composed {
+    pub prompt: String,
+    pub slash_command: Option<SlashCommand>,
+    /// The files that it names for the first time.
+    pub attachments: Vec<Attachment>,
 }
 
-/// With the files that it names. Also gives the run its messages. `earlier` is the last run of the session that it resumes.
+/// Also gives the run its messages. `earlier` is the last run of the session that it resumes, and `diff` is for an audit.
 pub fn message(
     cx: &Context,
     task: &TaskRow,
     run: &RunRow,
     earlier: Option<&RunRow>,
-) -> Result<(String, Vec<Attachment>)> {
+    diff: Option<String>,
+) -> Result<Composed> {
+    let setup = setup(cx, run)?;
+    let is_loop = setup.kind == RunKind::Loop;
+    let (posts, cue) = (take_messages(cx, run, earlier)?, cue(cx, task, run)?);
+    let message = |post: &PostRow| {
+        Ok(Message {
+            text: post.text.clone(),
+            attachments: cx.db.attachments(AttachedTo::Post(task.id, post.id))?,
+        })
+    };
+    let messages = posts.iter().map(message).collect::<Result<Vec<_>>>()?;
+    let before = cx.db.last_worked_run(task.id)?;
+
+    let occasion = match earlier {
+        None => Some(Occasion::NewSession),
+        Some(earlier) if earlier.told_revision != task.revision => Some(Occasion::Edited),
+        Some(_) => is_loop.then_some(Occasion::Repeated),
+    };
+    let (body, files) = (body_to_state(cx, task)?, cx.db.attachments(AttachedTo::Task(task.id))?);
+    // A new session that is there for a follow-up or a mention gets the task only as background.
+    let is_background = before.is_some() && (!messages.is_empty() || cue == Cue::Mentioned);
+    let statement = body.as_deref().zip(occasion).map(|(body, occasion)| Statement {
+        title: &task.title,
+        body,
+        attachments: &files,
+        occasion,
+        // A sub-task's words are an agent's.
+        may_be_command: task.parent.is_none()
+            && (occasion == Occasion::Edited || occasion == Occasion::NewSession && !is_background),
+    });
+
+    let missed = earlier.is_none() || before.as_ref().is_some_and(|before| before.agent != run.agent);
+    let own_last = cx.db.last_answered_run(task.id, run.agent)?.filter(|_| !run.audit);
+    let check = passed_check(cx, task, before.as_ref())?;
+    let hand_off = hand_off(cx, run, before)?;
+    let lists_changes = hand_off.is_some() || run.audit && diff.is_none();
+    let since = earlier.map_or(0, |earlier| earlier.id);
+    let irreversible = cx.db.irreversible_actions(task.id, since, prompt::RECAP_POSTS)?.into_iter();
+    let irreversible: Vec<_> =
+        irreversible.filter_map(|gate| Some((gate.action.summary(), gate.execution?))).collect();
+    let turn = Turn {
+        task: task.id,
+        cli: setup.cli,
+        resumed: earlier.is_some(),
+        briefing: earlier.map(|earlier| brief::briefing(cx, &setup, earlier)).transpose()?.flatten(),
+        statement,
+        recap: &recap(cx, task, run, earlier, &posts)?,
+        // With the items that are done, as the agent has to send the whole list back.
+        plan: &if missed || is_loop { cx.db.plan(task.id)? } else { Vec::new() },
+        changed: &if lists_changes { cx.db.changed_paths(task.id)? } else { Vec::new() },
+        hand_off,
+        cut_short: own_last.as_ref().and_then(fell_short),
+        irreversible: &irreversible,
+        restored: earlier.is_some() && cx.db.restored_since(task.id, since)?,
+        messages: &messages,
+        proof: run.audit.then_some(Proof { check, diff }),
+        cue,
+    };
+    let of_task =
+        statement.filter(|it| it.occasion != Occasion::Repeated).into_iter().flat_map(|it| it.attachments);
+    let attachments =
+        of_task.chain(messages.iter().flat_map(|message| &message.attachments)).cloned().collect();
+    Ok(Composed { prompt: prompt::message(&turn), slash_command: slash::in_turn(&turn), attachments })
+}
+
+fn take_messages(cx: &Context, run: &RunRow, earlier: Option<&RunRow>) -> Result<Vec<PostRow>> {
     // A retry's session already holds what it was asked. A rerun is asked again, as the user expects.
     let asked_again = earlier.is_none() || run.trigger == Trigger::Rerun;
     let mut messages = if asked_again { cx.db.inherited_messages(run)? } else { Vec::new() };
     if !run.audit {
         messages.extend(cx.db.claim_messages(run)?);
     }
-    let told = earlier.is_some_and(|earlier| earlier.told_revision == task.revision);
-    let mut attachments = Vec::new();
-    let mut attach = |text: String, owner: AttachedTo| -> Result<String> {
-        let files = cx.db.attachments(owner)?;
-        let text = prompt::with_attachments(text, &files);
-        attachments.extend(files);
-        Ok(text)
-    };
-    let body = if told { None } else { body_to_state(cx, task)? };
-    let body = body.map(|body| attach(body, AttachedTo::Task(task.id))).transpose()?;
-    let texts = messages.iter().map(|post| attach(post.text.clone(), AttachedTo::Post(task.id, post.id)));
-    let texts = texts.collect::<Result<Vec<_>>>()?;
-    let before = cx.db.last_worked_run(task.id)?;
-    let missed = earlier.is_none() || before.as_ref().is_some_and(|before| before.agent != run.agent);
-    let own_last = cx.db.last_answered_run(task.id, run.agent)?.filter(|_| !run.audit);
-    let hand_off = hand_off(cx, run, before)?;
-    let since = earlier.map_or(0, |earlier| earlier.id);
-    let irreversible = cx.db.irreversible_actions(task.id, since, prompt::RECAP_POSTS)?.into_iter();
-    let irreversible: Vec<_> =
-        irreversible.filter_map(|gate| Some((gate.action.summary(), gate.execution?))).collect();
-    let text = prompt::message(&Turn {
-        task: task.id,
-        resumed: earlier.is_some(),
-        statement: body.as_deref().map(|body| Statement { title: &task.title, body }),
-        recap: &recap(cx, task, run, earlier, &messages)?,
-        plan: &if missed { cx.db.plan(task.id)? } else { Vec::new() },
-        changed: &if hand_off.is_some() || run.audit { cx.db.changed_paths(task.id)? } else { Vec::new() },
-        hand_off,
-        cut_short: own_last.as_ref().and_then(fell_short),
-        irreversible: &irreversible,
-        restored: earlier.is_some() && cx.db.restored_since(task.id, since)?,
-        messages: &texts,
-        cue: cue(cx, task, run)?,
-    });
-    Ok((text, attachments))
+    Ok(messages)
+}
+
+/// The command of the check that passed after `worked`, if one did.
+fn passed_check(cx: &Context, task: &TaskRow, worked: Option<&RunRow>) -> Result<Option<String>> {
+    let last = cx.db.last_evidence_of_kind(task.id, EvidenceKind::Check)?;
+    let counts = last.filter(|check| check.passed && worked.is_some_and(|run| run.id == check.run));
+    Ok(counts.map(|check| check.source))
 }
 
 /// `None` for a chat, and for a task that was one: its title is only the start of its first message.

@@ -4,7 +4,7 @@ use drover_protocol::{
     Canceller, Change, Entry, FailureReason, NoticeKind, RunId, RunState, TaskId,
     session::{Failure, Outcome},
 };
-use drover_rules::{retry, status, text};
+use drover_rules::{retry, status};
 use drover_store::{Ending, Json, RunRow, Stage, TaskRow};
 
 use super::{follow, start, steer};
@@ -59,7 +59,10 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
         (Outcome::Success { message }, _) => {
             run.answered = true;
             cx.db.deliver_messages(&run)?;
-            post_result(cx, &run, message)?;
+            // An auditor's answer is its verdict.
+            if !run.audit && !message.trim().is_empty() {
+                thread::last_message(cx, &mut run, message)?;
+            }
             let blocked = cx.db.blocking_notice(run.task)?;
             let blocked = blocked.filter(|notice| notice.kind == NoticeKind::Blocked && notice.run == run.id);
             match blocked {
@@ -83,13 +86,6 @@ pub fn ended(cx: &mut Context, id: &RunId, outcome: Outcome) -> Result<()> {
         (Outcome::Failed(failure), None) => Some(Ending::Failed(failure)),
     };
     folder::after::save(cx, run, ending)
-}
-
-fn post_result(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {
-    if !text.trim().is_empty() && !run.audit && !cx.db.has_posted(run)? {
-        thread::by_agent(cx, run, None, text::clipped(text))?;
-    }
-    Ok(())
 }
 
 /// Makes a run final. It has no process, and with no `ending` it completed.

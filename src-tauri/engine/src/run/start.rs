@@ -1,10 +1,12 @@
 //! Starts a claimed run: its folder, its session and its prompt.
 
-use drover_protocol::{Change, Entry, HistoryKind, RunState, SettingKey, TaskStatus, session::Launch};
-
+use drover_protocol::{
+    Change, Entry, HistoryKind, RunState, SettingKey, TaskStatus, session::Launch, tool::ToolSpec,
+};
+use drover_rules::{brief, tools};
 use drover_store::{AgentRow, Json, ProjectRow, RunRow, RuntimeRow, Stage, TaskRow};
 
-use super::compose;
+use super::compose::{self, Composed};
 use crate::{Effect, Result, caps, commands::project, context::Context, folder};
 
 /// `run` is `dispatched` and has its folder, but is not saved yet.
@@ -20,7 +22,8 @@ pub fn dispatch(cx: &mut Context, mut run: RunRow) -> Result<()> {
 }
 
 /// Launches the CLI of a run whose folder is ready. Its clocks start again, as that was not its work.
-pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
+/// `diff` is for an audit, which always has a new session.
+pub fn begin(cx: &mut Context, mut run: RunRow, diff: Option<String>) -> Result<()> {
     (run.started_awake, run.heartbeat_awake, run.useful_awake) = (cx.awake, cx.awake, cx.awake);
     run.stage = Json(Stage::Working);
     if let Some(id) = cx.db.get::<TaskRow>(run.task)?.project {
@@ -28,8 +31,8 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
         project::look_again(cx, project.clone(), project.path.as_ref())?;
     }
     match session(cx, &run)? {
-        Session::Resumed(earlier) => launch(cx, run, Some(*earlier)),
-        Session::New => launch(cx, run, None),
+        Session::Resumed(earlier) => launch(cx, run, Some(*earlier), None),
+        Session::New => launch(cx, run, None, diff),
         Session::Replaced { why } => launch_afresh(cx, run, why),
     }
 }
@@ -43,6 +46,11 @@ pub fn early(cx: &mut Context, run: &RunRow) -> Result<()> {
         cx.effects.push(Effect::StartEarly(Box::new(launch)));
     }
     Ok(())
+}
+
+/// What the run's CLI is told when it asks for Drover's tools.
+pub fn tools(cx: &Context, run: &RunRow) -> Result<Vec<ToolSpec>> {
+    Ok(tools::offered(&compose::setup(cx, run)?))
 }
 
 enum Session {
@@ -74,20 +82,22 @@ pub fn launch_afresh(cx: &mut Context, run: RunRow, why: &str) -> Result<()> {
         Some((&run.uuid, None)),
         format!("Starting a new session, {why}."),
     )?;
-    launch(cx, RunRow { state: RunState::Dispatched, session: None, ..run }, None)
+    launch(cx, RunRow { state: RunState::Dispatched, session: None, ..run }, None, None)
 }
 
 /// `earlier` is the last run of the session to resume.
-fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>) -> Result<()> {
+fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>, diff: Option<String>) -> Result<()> {
     let task: TaskRow = cx.db.get(run.task)?;
     let described = describe(cx, &task, &run, earlier.as_ref())?;
-    let (prompt, attachments) = compose::message(cx, &task, &run, earlier.as_ref())?;
+    let Composed { prompt, slash_command, attachments } =
+        compose::message(cx, &task, &run, earlier.as_ref(), diff)?;
+    run.told_brief = Some(brief::hash(&described.brief));
     (run.resumed, run.told_revision, run.told_post) =
         (earlier.is_some(), task.revision, cx.db.last_post_id(task.id)?);
     cx.db.append(&mut run, cx.now, &Entry::Prompt { text: prompt.clone() })?;
     cx.db.save(&run)?;
     cx.changes.insert(Change::Transcript { run: run.uuid });
-    cx.effects.push(Effect::Launch(Box::new(Launch { prompt, attachments, ..described })));
+    cx.effects.push(Effect::Launch(Box::new(Launch { prompt, slash_command, attachments, ..described })));
     Ok(())
 }
 
@@ -103,7 +113,7 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
         waived_guards: settings.waived_guards(),
         run: run.uuid.clone(),
         model: cx.view().model_for(task, &agent)?,
-        brief: compose::brief(cx, task, run, &agent)?,
+        brief: compose::setup(cx, run)?.brief(),
         kind: runtime.kind,
         program: runtime.path.unwrap_or(runtime.program).into(),
         args: [runtime.args.0, agent.args.0].concat(),

@@ -54,8 +54,8 @@ impl View<'_> {
         let FiringRow { id, at, source, slot, task, result, skipped, message, .. } = row;
         let spend = task.map(|task| self.totals(Among::Family(task))).transpose()?.map(|totals| totals.spend);
         let task = task.map(|task| self.db.task(task)).transpose()?.flatten().map(|task| task.id);
-        let post = task.map(|task| self.db.last_agent_post(task)).transpose()?.flatten();
-        let summary = post.map(|post| display::excerpt(&post.text, 300));
+        let answer = task.map(|task| crate::thread::result(self.db, task)).transpose()?.flatten();
+        let summary = answer.map(|answer| display::excerpt(&answer, 300));
         Ok(Firing { id, at, source, slot, task, result, skipped, message, summary, spend })
     }
 

@@ -94,8 +94,7 @@ impl View<'_> {
     }
 
     pub fn pull_request_text(&self, task: &TaskRow) -> Result<PullRequestText> {
-        let summary =
-            self.db.last_agent_post(task.id)?.map_or_else(|| self.db.body(task.id), |post| Ok(post.text))?;
+        let summary = crate::thread::result(self.db, task.id)?.map_or_else(|| self.db.body(task.id), Ok)?;
         // Only what was found since an agent last changed a file is about this work.
         let runs = self.db.runs_of(task.id)?;
         let changed_at = runs

@@ -176,7 +176,7 @@ impl View<'_> {
         Ok(Report {
             runs: self.runs(row.id)?,
             history: self.history(row.id, 0)?,
-            result: self.db.last_agent_post(row.id)?.map(|post| post.text),
+            result: crate::thread::result(self.db, row.id)?,
             task: self.task_detail(row)?,
         })
     }

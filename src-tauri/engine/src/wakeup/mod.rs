@@ -3,8 +3,8 @@
 pub mod watch;
 
 use drover_protocol::{
-    AddWakeup, Condition, HistoryKind, Hold, Problem, ProblemCode, RemoveWakeup, RunState, TaskId, Wakeup,
-    limits, session::Action, tool::WakeMe,
+    AddWakeup, Condition, HistoryKind, Hold, Problem, ProblemCode, RemoveWakeup, RunState, TaskId, Time,
+    Wakeup, display, limits, session::Action, tool::WakeMe,
 };
 use drover_rules::{text, wakeup};
 use drover_store::{Json, RunRow, TaskRow, WakeupRow};
@@ -23,23 +23,29 @@ pub fn by_user(cx: &mut Context, command: AddWakeup) -> Result<Wakeup> {
     if matches!(task.hold, Some(Hold::Stopped | Hold::WakeupExpired)) {
         create::lift_hold(cx, &task)?;
     }
-    add(cx, command, None)
+    add(cx, command, None, None)
 }
 
-pub fn by_agent(cx: &mut Context, run: &RunRow, call: WakeMe) -> Result<Wakeup> {
+/// The text completes "You will be woken …".
+pub fn by_agent(cx: &mut Context, run: &RunRow, call: WakeMe) -> Result<String> {
     if cx.db.get::<TaskRow>(run.task)?.tally.streaks.wakeups >= limits::WAKEUP_TIMES {
         let message =
             format!("This task has been woken {} times without a word from the user.", limits::WAKEUP_TIMES);
         return Err(Problem::refused(message, "Ask the user whether to go on waiting."));
     }
-    let (condition, times) = (wakeup::from_tool(&call, cx.now)?, call.times.filter(|times| *times > 0));
-    add(cx, AddWakeup { task: run.task, condition, note: call.note, times }, Some(run))
+    let (condition, limit) = wakeup::from_tool(&call, cx.now)?;
+    let times = call.times.filter(|times| *times > 0);
+    let words =
+        add(cx, AddWakeup { task: run.task, condition, note: call.note, times }, Some(run), limit)?.words;
+    let at_the_latest = limit.map(|limit| format!(", or else after {}", display::duration(limit - cx.now)));
+    Ok(words + &at_the_latest.unwrap_or_default())
 }
 
 fn add(
     cx: &mut Context,
     AddWakeup { task, condition, note, times }: AddWakeup,
     run: Option<&RunRow>,
+    time_limit: Option<Time>,
 ) -> Result<Wakeup> {
     let (task, times_left) = (find::task(cx.db, task)?, times.unwrap_or(1));
     if task.status.is_closed() || task.archived {
@@ -76,7 +82,8 @@ fn add(
         condition: Json(condition),
         note: text::prose("note", &note.unwrap_or_default())?,
         times_left,
-        expires_at: cx.now + wakeup::LIFE,
+        expires_at: time_limit.unwrap_or(cx.now + wakeup::LIFE),
+        has_time_limit: time_limit.is_some(),
         held: false,
         met: None,
         trying: false,

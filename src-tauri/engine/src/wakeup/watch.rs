@@ -57,6 +57,10 @@ fn look_at(cx: &mut Context, mut row: WakeupRow) -> Result<bool> {
             return try_command(cx, &row, &task, command.clone()).map(|()| false);
         }
         _ if gone => expire(cx, &row, "That task has been deleted.")?,
+        (_, condition) if row.has_time_limit => {
+            let news = wakeup::out_of_time(condition, row.last_try.as_deref());
+            fire(cx, WakeupRow { times_left: 1, ..row.clone() }, &news)?
+        }
         _ => expire(cx, &row, &format!("It lasts {}.", display::duration(wakeup::LIFE)))?,
     }
     Ok(true)

@@ -2,9 +2,9 @@
 
 use drover_protocol::{
     ChangedFile, Problem, ProblemCode, Removal,
-    folder::{Done, Job, Opened, Saved, Site},
+    folder::{Done, Job, Opened, Saved, Site, Work},
 };
-use drover_workspace::{Checkpoint, Removed, Spare};
+use drover_workspace::{Changed, Checkpoint, Removed, Spare, summarise};
 
 use super::Files;
 use crate::Result;
@@ -31,6 +31,7 @@ impl Files {
                 }
                 Done::Saved { saved: saved(taken), changed }
             }
+            Job::Diff { site, work, bytes_max } => Done::Diff(self.diff(&site, &work, bytes_max)?),
             Job::TakeUndo { site, name, tip, .. } => {
                 let opened = self.bring_back(&site, tip)?;
                 Done::UndoTaken { saved: saved(self.store(&site).take(&name)?), opened }
@@ -76,6 +77,18 @@ impl Files {
                 return Err(Problem::internal("the job must not block"));
             }
         })
+    }
+
+    /// Neither comparison depends on what the agent has committed.
+    fn diff(&self, site: &Site, work: &Work, bytes_max: usize) -> Result<Option<String>> {
+        if site.worktree.is_some()
+            && let Some(pending) = self.worktree(site)?.pending()?
+        {
+            return summarise(pending.changes()?, |files| pending.file_diffs(files), bytes_max).map(Some);
+        }
+        let store = self.store(site);
+        let Some(Changed { from, to, files }) = store.changed_by(work)? else { return Ok(None) };
+        summarise(files, |files| store.file_diffs(&from, &to, files), bytes_max).map(Some)
     }
 
     fn bring_back(&self, site: &Site, tip: Option<String>) -> Result<Option<Opened>> {

@@ -20,7 +20,7 @@ impl Early {
 
     /// The CLI, unless something that it was started with has changed since.
     pub async fn take_for(self, launch: &Launch) -> Option<Kept> {
-        if self.launch == (Launch { prompt: String::new(), ..launch.clone() }) {
+        if self.launch == (Launch { prompt: String::new(), slash_command: None, ..launch.clone() }) {
             return self.cli;
         }
         self.call_off().await;
