@@ -4,48 +4,60 @@
 //! every link is allowed, so a hook puts a command that does nothing in front of each. Rules that forbid still
 //! hold.
 
-use std::{io, process::ExitCode};
+use std::{env, io, path::Path, process::ExitCode};
 
 use serde_json::{Value, json};
 
-use super::Site;
+use super::{Site, codex};
 
 pub const SUBCOMMAND: &str = "command-hook";
+pub(super) const UNREADABLE: &str = "Drover could not read this command.";
 const NOTHING: &str = if cfg!(windows) { "Out-Null; " } else { ":; " };
 
-/// The CLI gives the tool call on standard input, and reads the changed one from standard output.
+/// The CLI gives the call on standard input, and reads the answer from standard output. For Codex, the run's
+/// folder follows the subcommand.
 pub fn main() -> ExitCode {
-    let Some(answer) = answer(&serde_json::from_reader(io::stdin().lock()).unwrap_or_default()) else {
-        eprintln!("Drover could not read this command.");
-        // Any other code would let the command run.
-        return ExitCode::from(2);
+    let call = serde_json::from_reader(io::stdin().lock()).unwrap_or_default();
+    let answer = match env::args_os().nth(2) {
+        Some(private) => codex::answer_hook(&call, Path::new(&private)),
+        None => answer_copilot(&call),
     };
-    println!("{answer}");
-    ExitCode::SUCCESS
+    match answer {
+        Ok(answer) => {
+            println!("{answer}");
+            ExitCode::SUCCESS
+        }
+        Err(refusal) => {
+            eprintln!("{refusal}");
+            // Any other code would let the call through.
+            ExitCode::from(2)
+        }
+    }
 }
 
-fn answer(call: &Value) -> Option<Value> {
-    let changed = |input: &Value| Some(format!("{NOTHING}{}", input["command"].as_str()?));
-    if let Some(command) = changed(&call["toolArgs"]) {
-        let mut input = call["toolArgs"].clone();
-        input["command"] = command.into();
-        return Some(json!({"modifiedArgs": input}));
+fn answer_copilot(call: &Value) -> Result<Value, String> {
+    let mut input = call["toolArgs"].clone();
+    input["command"] = chained(input["command"].as_str().ok_or(UNREADABLE)?).into();
+    Ok(json!({"modifiedArgs": input}))
+}
+
+/// The script with the command that does nothing in front.
+pub(super) fn chained(script: &str) -> String {
+    format!("{NOTHING}{script}")
+}
+
+/// The path as one word for the CLI's shell.
+pub(super) fn quote(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    match cfg!(windows) {
+        true => format!("'{}'", path.replace('\'', "''")),
+        false => shlex::try_quote(&path).unwrap_or_default().into_owned(),
     }
-    // To Codex, "allow" only makes the change count. The approval comes after it.
-    Some(json!({"hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": "allow",
-        "updatedInput": {"command": changed(&call["tool_input"])?},
-    }}))
 }
 
 /// The shell text that runs the hook.
 pub(super) fn command(site: &Site) -> String {
-    let drover = site.drover.to_string_lossy();
-    match cfg!(windows) {
-        true => format!("& '{}' {SUBCOMMAND}", drover.replace('\'', "''")),
-        false => format!("{} {SUBCOMMAND}", shlex::try_quote(&drover).unwrap_or_default()),
-    }
+    format!("{}{} {SUBCOMMAND}", if cfg!(windows) { "& " } else { "" }, quote(site.drover))
 }
 
 /// The script as the agent wrote it.

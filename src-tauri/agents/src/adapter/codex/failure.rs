@@ -5,10 +5,14 @@ use drover_protocol::{
 };
 use serde_json::Value;
 
+use super::limits::as_model;
 use crate::{
     adapter::{failure::classify, rpc},
     json::Loose,
 };
+
+/// Codex gives these the code of a usage limit, though no reset will come.
+const NEEDS_PAYMENT: [&str; 3] = ["out of credits", "spend cap", "To use Codex with your ChatGPT plan"];
 
 /// `codexErrorInfo` is a name, or an object whose one key is the name.
 fn info(error: &Value) -> (&str, &Value) {
@@ -29,21 +33,41 @@ pub fn words(error: &Value) -> String {
     }
 }
 
-pub fn of_turn(error: &Value, reset_at: Option<Time>) -> Failure {
+pub fn of_turn(error: &Value, reset_at: Option<Time>, model: &str) -> Failure {
     let words = words(error);
     let by_words = classify(status(error), &words);
+    let needs_payment = by_words == Quota || NEEDS_PAYMENT.iter().any(|mark| words.contains(mark));
     let reason = match info(error).0 {
         "contextWindowExceeded" => ContextOverflow,
-        "usageLimitExceeded" if by_words == Quota && reset_at.is_none() => Quota,
+        // A spent window lifts by itself, whatever has become of the credits.
+        "usageLimitExceeded" if needs_payment && reset_at.is_none() => Quota,
         "usageLimitExceeded" => UsageLimit,
+        "apiKeySpendLimitExceeded" | "projectSpendLimitExceeded" | "organizationSpendLimitExceeded" => Quota,
+        "sessionBudgetExceeded" => IterationLimit,
         "rateLimitExceeded" | "serverOverloaded" | "internalServerError" => Overloaded,
+        "flexUnavailable" | "policyCapacityUnavailable" => Overloaded,
+        "inferenceHookDenied" | "cyberPolicy" | "bioPolicy" | "misalignmentPolicyViolation" => {
+            ApiInvalidRequest
+        }
         "modelNotFound" => Model,
         "unauthorized" => Auth,
         "badRequest" => ApiInvalidRequest,
         "httpConnectionFailed" if status(error).is_none() => Unreachable,
         _ => by_words,
     };
-    Failure { reset_at: reset_at.filter(|_| reason == UsageLimit), ..Failure::new(reason, words) }
+    match reason {
+        UsageLimit => {
+            Failure { reset_at, models: limited_models(&words, model), ..Failure::new(reason, words) }
+        }
+        _ => Failure::new(reason, words),
+    }
+}
+
+/// From "usage limit for NAME. Switch to another model". If NAME is no model's, it is for the run's `model`.
+fn limited_models(words: &str, model: &str) -> Option<String> {
+    let (name, _) = words.split_once("usage limit for ")?.1.split_once(". Switch to another model")?;
+    let (name, model) = (as_model(name), as_model(model));
+    Some(if model.is_empty() || model.contains(&name) { name } else { model })
 }
 
 /// Codex refused a request before the turn began.
@@ -61,11 +85,4 @@ pub fn of_call(error: &Value, resuming: bool) -> Outcome {
         classify(None, &words)
     };
     Outcome::Failed(Failure::new(reason, words))
-}
-
-/// When the last of the spent usage windows resets.
-pub fn reset_time(limits: &Value) -> Option<Time> {
-    let windows = [&limits["primary"], &limits["secondary"]].into_iter();
-    let spent = windows.filter(|window| window["usedPercent"].as_f64().is_some_and(|used| used >= 100.0));
-    spent.filter_map(|window| window["resetsAt"].as_i64().and_then(Time::from_unix_seconds)).max()
 }

@@ -1,41 +1,43 @@
-//! The items of a Codex turn, and its requests for approval of them.
+//! The items of a Codex turn: messages and tool calls.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap},
     path::PathBuf,
 };
 
 use drover_protocol::{
     Entry, ToolKind,
-    session::{Action, AgentEvent, Decision, PermissionRequest},
-    tool::QUESTION_TAKEN,
+    session::{Action, AgentEvent},
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::hooks::fence;
 use crate::{
-    adapter::{Output, action, hook, question, rpc},
+    adapter::{Output, action, question},
     json::Loose,
 };
 
 #[derive(Default)]
 pub struct Items {
-    /// Tool calls under way. A request to approve an edit names only the item.
-    running: HashMap<String, Value>,
-    /// The id of each open request, and the field that its answer goes in.
-    open: HashMap<String, (Value, &'static str)>,
-    /// The running calls that the engine has been asked about.
-    asked: HashSet<String>,
+    /// The run's own folder, which is named in what Drover's hook puts in front of a command.
+    private: PathBuf,
+    /// Tool calls under way, each with its thread. A request to approve an edit names only the item.
+    running: HashMap<String, (String, Value)>,
 }
 
 impl Items {
-    pub fn started(&mut self, item: &Value, out: &mut Output) {
-        if let Some(call) = call(item) {
-            self.running.insert(item["id"].text().to_owned(), item.clone());
+    pub fn new(private: PathBuf) -> Self {
+        Self { private, running: HashMap::new() }
+    }
+
+    pub fn started(&mut self, thread: &str, item: &Value, out: &mut Output) {
+        if let Some(call) = self.call(item) {
+            self.running.insert(item["id"].text().to_owned(), (thread.to_owned(), item.clone()));
             out.entry(call);
         }
     }
 
-    pub fn completed(&mut self, item: &Value, out: &mut Output) {
+    pub fn completed(&mut self, item: &Value, was_asked: bool, out: &mut Output) {
         let id = item["id"].text().to_owned();
         let announced = self.running.remove(&id).is_some();
         match item["type"].text() {
@@ -49,9 +51,12 @@ impl Items {
                 text => out.entry(Entry::Thinking { text, continues: false }),
             },
             "contextCompaction" => out.notice("The conversation was summarised to fit the context window."),
+            "subAgentActivity" => {
+                out.notice(format!("Sub-agent {}: {}.", item["agentPath"].text(), item["kind"].text()));
+            }
             _ => {
-                let Some(call) = call(item) else { return out.unknown(item) };
-                let unasked = !self.asked.remove(&id) && item["status"] != "declined";
+                let Some(call) = self.call(item) else { return out.unknown(item) };
+                let unasked = !was_asked && item["status"] != "declined";
                 if let Entry::ToolCall { tool: ToolKind::Command, summary, .. } = &call
                     && unasked
                 {
@@ -70,120 +75,58 @@ impl Items {
         }
     }
 
-    /// Returns false for a method that it does not know. Every request gets an answer.
-    pub fn request(&mut self, id: &Value, method: &str, params: &Value, out: &mut Output) -> bool {
-        let mut call = params["itemId"].text();
-        let (action, field) = match method {
-            "item/commandExecution/requestApproval" => (command(params), "decision"),
-            "item/fileChange/requestApproval" => (self.running.get(call).and_then(edit), "decision"),
-            "mcpServer/elicitation/request" if params["_meta"]["codex_approval_kind"] == "mcp_tool_call" => {
-                let (server, tool) = (&params["serverName"], &params["_meta"]["tool_name"]);
-                let item =
-                    self.running.iter().find(|(_, item)| item["server"] == *server && item["tool"] == *tool);
-                call = item.map_or("", |(id, _)| id);
-                let name = format!("{}.{}", server.text(), tool.text());
-                (
-                    Some(Action::Tool { name, input: action::pretty(&params["_meta"]["tool_params"]) }),
-                    "action",
-                )
-            }
-            "item/tool/requestUserInput" => {
-                let answer = |question: &Value| {
-                    (question["id"].text().to_owned(), json!({"answers": [QUESTION_TAKEN]}))
-                };
-                let answers: Value = params["questions"].list().iter().map(answer).collect();
-                out.events.extend(question::event(&params["questions"], true));
-                out.send(rpc::reply(id, json!({"answers": answers})));
-                return true;
-            }
-            _ => {
-                let refusal = refusal(method);
-                let known = refusal.is_some();
-                out.send(refusal.map_or_else(|| rpc::no_such_method(id), |result| rpc::reply(id, result)));
-                if known {
-                    out.notice(format!("Codex asked for something that only a person can give: {params}"));
-                }
-                return known;
-            }
+    /// The script as the agent wrote it.
+    pub fn script(&self, command: &str) -> String {
+        fence::original(&action::unwrap_shell(command), &self.private).to_owned()
+    }
+
+    pub fn edit(&self, call: &str) -> Option<Action> {
+        let (paths, diff) = changes(&self.running.get(call)?.1);
+        (!paths.is_empty())
+            .then(|| Action::Edit { paths: paths.into_iter().map(PathBuf::from).collect(), diff })
+    }
+
+    /// The id of the running call of this tool.
+    pub fn mcp_call(&self, server: &str, tool: &str) -> &str {
+        let found =
+            self.running.iter().find(|(_, (_, item))| item["server"] == server && item["tool"] == tool);
+        found.map_or("", |(id, _)| id)
+    }
+
+    /// The threads with a command whose end Codex has not reported.
+    pub fn threads_with_commands(&self) -> BTreeSet<&str> {
+        let commands = self.running.values().filter(|(_, item)| item["type"] == "commandExecution");
+        commands.map(|(thread, _)| thread.as_str()).collect()
+    }
+
+    fn call(&self, item: &Value) -> Option<Entry> {
+        let entry = |kind, name: &str, summary: &str, input| {
+            Some(action::call(item["id"].text(), kind, name, summary, input))
         };
-        let action =
-            action.unwrap_or_else(|| Action::Tool { name: method.to_owned(), input: action::pretty(params) });
-        out.emit(AgentEvent::Permission(PermissionRequest {
-            id: id.to_string(),
-            call: call.to_owned(),
-            action,
-            ask_rule: None,
-        }));
-        self.asked.insert(call.to_owned());
-        self.open.insert(id.to_string(), (id.clone(), field));
-        true
-    }
-
-    /// Codex says this of every request, also of those that were answered.
-    pub fn resolved(&mut self, id: &Value, out: &mut Output) {
-        if let Some((id, _)) = self.open.remove_entry(&id.to_string()) {
-            out.emit(AgentEvent::PermissionWithdrawn { id });
+        match item["type"].text() {
+            "commandExecution" => {
+                let command = self.script(item["command"].text());
+                entry(ToolKind::Command, "shell", &command, command.clone())
+            }
+            "fileChange" => {
+                let (paths, diff) = changes(item);
+                entry(ToolKind::Edit, "apply_patch", &paths.join(", "), diff)
+            }
+            "mcpToolCall" => {
+                let name = format!("{}.{}", item["server"].text(), item["tool"].text());
+                entry(ToolKind::Other, &name, "", action::pretty(&item["arguments"]))
+            }
+            "webSearch" => {
+                entry(ToolKind::Search, "web_search", item["query"].text(), action::pretty(&item["action"]))
+            }
+            "sleep" => entry(ToolKind::Other, "sleep", "", String::new()),
+            "imageView" => entry(ToolKind::Read, "view_image", item["path"].text(), String::new()),
+            "collabAgentToolCall" | "dynamicToolCall" => {
+                entry(ToolKind::Other, item["tool"].text(), item["prompt"].text(), action::pretty(item))
+            }
+            _ => None,
         }
     }
-
-    pub fn answer(&mut self, request: &str, decision: &Decision) -> Option<Value> {
-        let (id, field) = self.open.remove(request)?;
-        let mut result = json!({field: if *decision == Decision::Allow { "accept" } else { "decline" }});
-        if field == "action" {
-            result["content"] = json!({});
-        }
-        Some(rpc::reply(&id, result))
-    }
-}
-
-fn refusal(method: &str) -> Option<Value> {
-    match method {
-        "item/permissions/requestApproval" => Some(json!({"permissions": {}})),
-        "mcpServer/elicitation/request" => Some(json!({"action": "decline"})),
-        _ => None,
-    }
-}
-
-fn call(item: &Value) -> Option<Entry> {
-    let entry = |kind, name: &str, summary: &str, input| {
-        Some(action::call(item["id"].text(), kind, name, summary, input))
-    };
-    match item["type"].text() {
-        "commandExecution" => {
-            let command = script(item["command"].text());
-            entry(ToolKind::Command, "shell", &command, command.clone())
-        }
-        "fileChange" => {
-            let (paths, diff) = changes(item);
-            entry(ToolKind::Edit, "apply_patch", &paths.join(", "), diff)
-        }
-        "mcpToolCall" => {
-            let name = format!("{}.{}", item["server"].text(), item["tool"].text());
-            entry(ToolKind::Other, &name, "", action::pretty(&item["arguments"]))
-        }
-        "webSearch" => {
-            entry(ToolKind::Search, "web_search", item["query"].text(), action::pretty(&item["action"]))
-        }
-        "imageView" => entry(ToolKind::Read, "view_image", item["path"].text(), String::new()),
-        "collabAgentToolCall" | "dynamicToolCall" => {
-            entry(ToolKind::Other, item["tool"].text(), item["prompt"].text(), action::pretty(item))
-        }
-        _ => None,
-    }
-}
-
-fn script(command: &str) -> String {
-    hook::original(&action::unwrap_shell(command)).to_owned()
-}
-
-fn command(params: &Value) -> Option<Action> {
-    let command = script(params["command"].filled()?);
-    Some(Action::Command { command, cwd: params["cwd"].filled().map(PathBuf::from) })
-}
-
-fn edit(item: &Value) -> Option<Action> {
-    let (paths, diff) = changes(item);
-    (!paths.is_empty()).then(|| Action::Edit { paths: paths.into_iter().map(PathBuf::from).collect(), diff })
 }
 
 /// For a file that is added or deleted, `diff` holds its bare content.

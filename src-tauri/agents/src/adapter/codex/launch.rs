@@ -3,12 +3,10 @@
 use drover_protocol::session::Launch;
 use serde_json::{Map, Value, json};
 
-use crate::{
-    adapter::{
-        Invocation, Site, hook, repository,
-        site::{PATIENCE, SERVER},
-    },
-    json::Loose,
+use super::hooks;
+use crate::adapter::{
+    Invocation, Site, repository,
+    site::{PATIENCE, SERVER},
 };
 
 /// A JSON string is also a TOML one.
@@ -18,13 +16,8 @@ pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
     let projects: Vec<_> = projects
         .map(|folder| format!("{}={{trust_level='{level}'}}", json!(folder.to_string_lossy())))
         .collect();
-    let mut settings = vec![
-        format!(
-            "hooks.PreToolUse=[{{matcher='^Bash$',hooks=[{{type='command',command={}}}]}}]",
-            json!(hook::command(site))
-        ),
-        format!("projects={{{}}}", projects.join(",")),
-    ];
+    let mut settings = hooks::settings(launch, site);
+    settings.push(format!("projects={{{}}}", projects.join(",")));
     // Otherwise the key would be saved over the user's own sign-in.
     settings.extend(has_key.then(|| "cli_auth_credentials_store=ephemeral".to_owned()));
     let mut invocation = Invocation::with_flags("app-server");
@@ -32,34 +25,17 @@ pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
     invocation
 }
 
-pub fn thread_config(site: &Site) -> Value {
+pub fn thread_config(site: &Site) -> Map<String, Value> {
     let server = site.server(json!({
         "required": true,
         "startup_timeout_sec": 120,
         "tool_timeout_sec": PATIENCE.as_secs(),
         "default_tools_approval_mode": "approve",
     }));
-    json!({
-        "features.unbounded_connection_retries": false,
+    Map::from_iter([
+        ("features.unbounded_connection_retries".to_owned(), json!(false)),
         // Called from a script, a tool that waits for the user is left running while the model goes on.
-        "features.code_mode.direct_only_tool_namespaces": [format!("mcp__{SERVER}")],
-        format!("mcp_servers.{SERVER}"): server,
-    })
-}
-
-pub fn is_our_hook(hook: &Value) -> bool {
-    hook["source"] == "sessionFlags" && hook["command"].text().ends_with(hook::SUBCOMMAND)
-}
-
-/// Codex skips a hook until its hash is trusted. `hooks` is its list of them.
-pub fn hook_states(hooks: &[Value], trust_repo_config: bool) -> Map<String, Value> {
-    let state = |hook: &Value| {
-        // Such a hook would answer in Drover's place.
-        if hook["eventName"] == "permissionRequest" {
-            return Some(json!({"enabled": false}));
-        }
-        let trusted = is_our_hook(hook) || (trust_repo_config && hook["source"] == "project");
-        trusted.then(|| json!({"trusted_hash": hook["currentHash"]}))
-    };
-    hooks.iter().filter_map(|hook| Some((hook["key"].text().to_owned(), state(hook)?))).collect()
+        ("features.code_mode.direct_only_tool_namespaces".to_owned(), json!([format!("mcp__{SERVER}")])),
+        (format!("mcp_servers.{SERVER}"), server),
+    ])
 }

@@ -1,12 +1,41 @@
+mod ending;
+mod settings;
+
 use FailureReason::*;
 use RuntimeKind::Codex;
 use drover_protocol::{Time, session::Failure, tool::QUESTION_TAKEN};
 
 use super::*;
 
+/// The lines of the fixture up to the one in which the thread opens.
+const UNTIL_THREAD: usize = 7;
+
 /// The turn `id2` of the thread `id1` has started.
 fn working() -> Talk {
-    Talk::after(&launch(Codex), 5)
+    Talk::after(&launch(Codex), UNTIL_THREAD + 3)
+}
+
+impl Talk {
+    /// The parameters of each request with this method.
+    fn calls(&self, method: &str) -> Vec<&Value> {
+        self.sent.iter().filter(|sent| sent["method"] == method).map(|sent| &sent["params"]).collect()
+    }
+
+    /// Answers the last request with this method.
+    fn answer(&mut self, method: &str, result: Value) {
+        let request = self.sent.iter().rfind(|sent| sent["method"] == method).expect(method);
+        self.hear(json!({"id": request["id"], "result": result}));
+    }
+
+    fn notify(&mut self, method: &str, params: Value) {
+        self.hear(json!({"method": method, "params": params}));
+    }
+
+    /// The outcome, once Codex has had its time to tidy up.
+    fn ended(&mut self) -> Option<Outcome> {
+        self.run_timer();
+        self.outcome()
+    }
 }
 
 fn failed(info: Value, message: &str) -> Value {
@@ -25,9 +54,9 @@ fn total(thread: &str, turn: &str, total: i64, last: i64) -> Value {
 
 #[test]
 fn a_turn_becomes_entries_actions_and_disjoint_counts() {
-    let talk = Talk::whole(Codex);
+    let mut talk = Talk::whole(Codex);
     assert_eq!(talk.outline(), "text tool_call tool_result tool_call tool_result text");
-    assert_eq!(talk.outcome(), success("Done."));
+    assert_eq!(talk.ended(), success("Done."));
     assert_eq!(talk.used(), (tokens(1200, 240, 5000, 300), None, false));
     let diff = "--- /repo/hello.txt\n+++ /repo/hello.txt\n@@ -0,0 +1 @@\n+hi\n".to_owned();
     let edit = Action::Edit { paths: vec!["/repo/hello.txt".into()], diff };
@@ -40,11 +69,11 @@ fn a_turn_becomes_entries_actions_and_disjoint_counts() {
 #[test]
 fn a_resumed_thread_counts_only_its_growth_whether_or_not_the_total_is_replayed() {
     for replayed in [true, false] {
-        let mut talk = Talk::after(&resuming(Codex, Value::Null), 3);
+        let mut talk = Talk::after(&resuming(Codex, Value::Null), UNTIL_THREAD + 1);
         if replayed {
             talk.hear(total("id1", "earlier", 1000, 600));
         }
-        talk.hear(json!({"id": 4, "result": {"turn": {"id": "id2"}}}));
+        talk.answer("turn/start", json!({"turn": {"id": "id2"}}));
         [(1500, 500), (1500, 500), (1800, 300)]
             .into_iter()
             .for_each(|(sum, last)| talk.hear(total("id1", "id2", sum, last)));
@@ -53,14 +82,27 @@ fn a_resumed_thread_counts_only_its_growth_whether_or_not_the_total_is_replayed(
 }
 
 #[test]
-fn a_sub_agent_adds_usage_but_does_not_end_the_run() {
-    let mut talk = working();
-    talk.hear(total("id1", "id2", 100, 100));
-    talk.hear(total("child", "other", 50, 50));
-    talk.hear(
-        json!({"method": "turn/completed", "params": {"threadId": "child", "turn": {"status": "completed"}}}),
-    );
-    assert_eq!((talk.outcome(), talk.used().0.input), (None, 150));
+fn a_sub_agent_is_counted_under_its_own_model_and_does_not_end_the_run() {
+    for (tier, suffix) in [(Value::Null, ""), (json!("priority"), ":priority")] {
+        let mut talk = Talk::after(&launch(Codex), UNTIL_THREAD - 1);
+        let thread = json!({"thread": {"id": "id1"}, "model": "big", "serviceTier": tier, "approvalPolicy": "untrusted"});
+        talk.answer("thread/start", thread);
+        talk.notify("turn/started", json!({"threadId": "id1", "turn": {"id": "id2"}}));
+        for item in [
+            json!({"type": "subAgentActivity", "agentThreadId": "child", "model": "small"}),
+            json!({"type": "collabAgentToolCall", "receiverThreadIds": ["sibling"], "model": "small"}),
+        ] {
+            talk.notify("item/completed", json!({"threadId": "id1", "item": item}));
+        }
+        for (thread, count) in [("id1", 100), ("child", 50), ("sibling", 20), ("unnamed", 3)] {
+            talk.hear(total(thread, "id2", count, count));
+        }
+        talk.notify("turn/completed", json!({"threadId": "child", "turn": {"status": "completed"}}));
+        let used: Vec<_> =
+            talk.usage().models.into_iter().map(|used| (used.model, used.tokens.input)).collect();
+        assert_eq!(used, [(format!("big{suffix}"), 103), (format!("small{suffix}"), 70)]);
+        assert_eq!(talk.ended(), None);
+    }
 }
 
 #[test]
@@ -77,6 +119,17 @@ fn failures_have_their_reason() {
         ),
         (json!("usageLimitExceeded"), "Quota exceeded. Check your plan and billing details.", Quota),
         (json!("usageLimitExceeded"), "You’ve hit your usage limit.", UsageLimit),
+        (
+            json!("usageLimitExceeded"),
+            "You’ve hit your usage limit. Upgrade to Plus to continue.",
+            UsageLimit,
+        ),
+        (json!("usageLimitExceeded"), "Your workspace is out of credits. Add credits to continue.", Quota),
+        (json!("usageLimitExceeded"), "You hit your spend cap set in your workspace.", Quota),
+        (json!("usageLimitExceeded"), "To use Codex with your ChatGPT plan, upgrade to Plus.", Quota),
+        (json!("apiKeySpendLimitExceeded"), "This API key has reached its limit.", Quota),
+        (json!("projectSpendLimitExceeded"), "Limit reached.", Quota),
+        (json!("organizationSpendLimitExceeded"), "Limit reached.", Quota),
         (json!("internalServerError"), "High demand", Overloaded),
         (json!("contextWindowExceeded"), "Out of room", ContextOverflow),
         (json!("modelNotFound"), "The model does not exist", Model),
@@ -87,7 +140,7 @@ fn failures_have_their_reason() {
     ] {
         let mut talk = working();
         talk.hear(failed(info, message));
-        assert_eq!(talk.outcome(), Some(Outcome::Failed(Failure::new(reason, message))));
+        assert_eq!(talk.ended(), Some(Outcome::Failed(Failure::new(reason, message))));
     }
 }
 
@@ -98,7 +151,68 @@ fn a_usage_limit_resets_with_the_window_that_is_spent() {
     talk.hear(json!({"method": "account/rateLimits/updated", "params": {"rateLimits": limits}}));
     talk.hear(failed(json!("usageLimitExceeded"), "Spent"));
     let failure = Failure { reset_at: Some(Time(5000)), ..Failure::new(UsageLimit, "Spent") };
-    assert_eq!(talk.outcome(), Some(Outcome::Failed(failure)));
+    assert_eq!(talk.ended(), Some(Outcome::Failed(failure)));
+}
+
+#[test]
+fn a_limit_of_one_model_names_it() {
+    for (name, models) in
+        [("GPT-6.3 Astra", "gpt-6.3-astra"), ("Astra", "astra"), ("codex_other", "gpt-6.3-astra")]
+    {
+        let mut talk = working();
+        let words =
+            format!("You’ve hit your usage limit for {name}. Switch to another model now, or try later.");
+        talk.hear(failed(json!("usageLimitExceeded"), &words));
+        let failure = Failure { models: Some(models.to_owned()), ..Failure::new(UsageLimit, words) };
+        assert_eq!(talk.ended(), Some(Outcome::Failed(failure)));
+    }
+    let mut talk = working();
+    talk.notify("account/rateLimits/updated", json!({"rateLimits": limits(Some("GPT-6-Luna"), 5, false)}));
+    let Some(AgentEvent::Windows(windows)) = talk.events.last() else { panic!("{:?}", talk.events) };
+    assert_eq!(windows[0].models.as_deref(), Some("gpt-6-luna"));
+}
+
+fn limits(name: Option<&str>, percent: i64, has_credits: bool) -> Value {
+    let window = json!({"usedPercent": percent, "resetsAt": 5});
+    json!({"limitName": name, "primary": window, "secondary": null, "credits": {"hasCredits": has_credits}})
+}
+
+#[test]
+fn a_run_ends_when_a_window_of_its_model_is_spent_and_credits_would_pay() {
+    for (limits, paid_overage, ends) in [
+        (limits(None, 100, true), false, true),
+        (limits(Some("GPT-6.3-Astra"), 100, true), false, true),
+        (limits(Some("GPT-6-Luna"), 100, true), false, false),
+        (limits(None, 99, true), false, false),
+        (limits(None, 100, false), false, false),
+        (limits(None, 100, true), true, false),
+    ] {
+        let mut talk = Talk::after(&Launch { paid_overage, ..launch(Codex) }, UNTIL_THREAD);
+        talk.run_timer();
+        talk.notify("account/rateLimits/updated", json!({"rateLimits": limits}));
+        assert_eq!(talk.calls("turn/interrupt").len(), usize::from(ends), "{limits}");
+        match talk.ended() {
+            Some(Outcome::Failed(failure)) if ends => {
+                assert_eq!((failure.reason, failure.reset_at), (UsageLimit, Some(Time(5000))));
+                assert_eq!(failure.models.is_some(), limits["limitName"].is_string());
+            }
+            outcome => assert_eq!((outcome, ends), (None, false)),
+        }
+    }
+}
+
+#[test]
+fn no_turn_starts_on_a_subscription_that_is_already_on_credits() {
+    let own = json!({"limitName": "GPT-6.3-Astra", "primary": {"usedPercent": 100}});
+    for answer in [
+        json!({"rateLimits": limits(None, 100, true)}),
+        json!({"rateLimits": limits(None, 10, true), "rateLimitsByLimitId": {"astra": own}}),
+    ] {
+        let mut talk = Talk::after(&launch(Codex), UNTIL_THREAD);
+        talk.answer("account/rateLimits/read", answer);
+        talk.run_timer();
+        assert_eq!((talk.reason(), talk.calls("turn/start").len()), (UsageLimit, 0));
+    }
 }
 
 #[test]
@@ -112,7 +226,7 @@ fn a_silent_wait_after_a_429_ends_unless_the_model_answers() {
         }
         talk.run_timer();
         assert_eq!(
-            talk.outcome(),
+            talk.ended(),
             (!answers).then(|| Outcome::Failed(Failure::new(Overloaded, "Reconnecting... 1/5")))
         );
     }

@@ -1,0 +1,166 @@
+//! Ends a run once its work has ended, and leaves the session with the user's own settings.
+//!
+//! Codex saves a turn's sandbox and approval policy with the session, and its own interface takes them up again.
+//! So Drover sets them back. The sandbox goes back as soon as a turn has started, which changes only later turns
+//! and holds even after a crash. The approval policy goes back at the end, so that no turn starts without it.
+
+use std::time::Duration;
+
+use drover_protocol::{
+    FailureReason, display,
+    session::{Failure, Outcome},
+};
+use serde_json::{Value, json};
+
+use super::{Call, Codex, failure, input, opening::ALWAYS_ASK};
+use crate::{adapter::Output, json::Loose};
+
+/// How long Codex has to stop its turn and save the settings.
+const TIDY_WAIT: Duration = Duration::from_secs(5);
+const COMMAND_CHARS: usize = 200;
+
+/// A run whose outcome is known.
+pub struct Ending {
+    /// Until it has been reported.
+    outcome: Option<Outcome>,
+    /// The calls that Codex must answer before it may exit.
+    open_calls: usize,
+}
+
+impl Codex {
+    pub(super) fn is_ending(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    pub(super) fn turn_completed(&mut self, turn: &Value, out: &mut Output) {
+        self.usage.settle(out);
+        match turn["status"].text() {
+            _ if self.is_ending() => self.finish_if_tidy(out),
+            _ if !turn["error"].is_null() => {
+                let failure = failure::of_turn(&turn["error"], self.reset_at, self.usage.model());
+                self.end(Outcome::Failed(failure), out);
+            }
+            // Codex may report the end of a command late, so it is asked what still runs.
+            "completed" if self.answered && self.items.threads_with_commands().contains(&*self.thread) => {
+                let params = json!({"threadId": self.thread});
+                out.send(self.calls.start(Call::Background, "thread/backgroundTerminals/list", params));
+            }
+            "completed" if self.answered => self.work_paused(&[], out),
+            "completed" => {
+                self.fail(FailureReason::BadOutput, "Codex ended its turn without an answer.", out)
+            }
+            status => {
+                self.fail(FailureReason::Unknown, &format!("Codex ended its turn as \"{status}\"."), out)
+            }
+        }
+    }
+
+    /// The turn went well, and these commands still run. Only the agent knows a test run from a server, so it is
+    /// asked, once.
+    pub(super) fn work_paused(&mut self, commands: &[Value], out: &mut Output) {
+        let script =
+            |command: &Value| display::excerpt(&self.items.script(command["command"].text()), COMMAND_CHARS);
+        let mut running: Vec<_> = commands.iter().map(|command| format!("`{}`", script(command))).collect();
+        if !self.turns.is_empty() {
+            running.push(display::count(self.turns.len(), "sub-agent"));
+        }
+        if !running.is_empty() {
+            let running = running.join(", ");
+            if !std::mem::replace(&mut self.asked_to_wait, true) {
+                out.notice(format!(
+                    "Still running: {running}. The agent is asked to wait for that or stop it."
+                ));
+                let text = format!(
+                    "You ended your turn, but this is still running: {running}. It is killed when you next end \
+                     your turn, and nothing will wake you. If you need its result, wait for it now. If not, as \
+                     with a server, stop it or leave it. Then give your whole final answer again, as only that \
+                     one is posted."
+                );
+                return self.start_turn(input(&text, Vec::new()), out);
+            }
+            out.notice(format!("Ended with the run: {running}."));
+        }
+        self.end(Outcome::Success { message: self.last_message.clone() }, out);
+    }
+
+    pub(super) fn give_sandbox_back(&mut self, out: &mut Output) {
+        let mut params = self.sandbox.users_own.clone();
+        params["threadId"] = json!(self.thread);
+        out.send(self.calls.start(Call::Restore, "thread/settings/update", params));
+    }
+
+    /// The sandbox and approval settings that Codex would use by itself.
+    fn users_settings(&self) -> Value {
+        let config = &self.answers.config["config"];
+        // Drover's own flags set a trust level too, so the user's is in their layer alone.
+        let layers =
+            self.answers.config["layers"].list().iter().filter(|layer| layer["name"]["type"] == "user");
+        let project = self.launch.project.as_ref().unwrap_or(&self.launch.folder).to_string_lossy();
+        let mut levels = layers.map(|layer| &layer["config"]["projects"][&*project]["trust_level"]);
+        let project_always_asks = self.projects.iter().any(|file| file["approval_policy"] == ALWAYS_ASK);
+        let mut settings = self.sandbox.users_own.clone();
+        settings["threadId"] = json!(self.thread);
+        settings["approvalPolicy"] = match &config["approval_policy"] {
+            _ if project_always_asks => json!(ALWAYS_ASK),
+            Value::Null if levels.any(|level| level == "untrusted") => json!(ALWAYS_ASK),
+            Value::Null => json!("on-request"),
+            chosen => chosen.clone(),
+        };
+        settings["approvalsReviewer"] = config["approvals_reviewer"].clone();
+        settings
+    }
+
+    pub(super) fn fail(&mut self, reason: FailureReason, words: &str, out: &mut Output) {
+        self.end(Outcome::Failed(Failure::new(reason, words)), out);
+    }
+
+    /// Stops whatever still works, and reports the outcome once Codex has tidied up. Only the first call counts.
+    pub(super) fn end(&mut self, outcome: Outcome, out: &mut Output) {
+        if self.is_ending() {
+            return;
+        }
+        // Codex takes an empty id for a turn that is still starting.
+        for (thread, turn) in &self.turns {
+            out.send(self.calls.start(
+                Call::Interrupt,
+                "turn/interrupt",
+                json!({"threadId": thread, "turnId": turn}),
+            ));
+        }
+        let mut tidying = Vec::new();
+        // If Codex exits in the middle of a sandboxed command, it leaves empty folders in the repository.
+        for thread in self.items.threads_with_commands() {
+            tidying.push(("thread/backgroundTerminals/clean", json!({"threadId": thread})));
+        }
+        if !self.thread.is_empty() {
+            tidying.push(("thread/settings/update", self.users_settings()));
+        }
+        self.ending = Some(Ending { outcome: Some(outcome), open_calls: tidying.len() });
+        for (method, params) in tidying {
+            out.send(self.calls.start(Call::Tidy, method, params));
+        }
+        out.timer = Some(TIDY_WAIT);
+        self.finish_if_tidy(out);
+    }
+
+    pub(super) fn tidied(&mut self, out: &mut Output) {
+        if let Some(ending) = &mut self.ending {
+            ending.open_calls = ending.open_calls.saturating_sub(1);
+        }
+        self.finish_if_tidy(out);
+    }
+
+    fn finish_if_tidy(&mut self, out: &mut Output) {
+        if self.ending.as_ref().is_some_and(|ending| ending.open_calls == 0)
+            && !self.turns.contains_key(&self.thread)
+        {
+            self.finish(out);
+        }
+    }
+
+    pub(super) fn finish(&mut self, out: &mut Output) {
+        if let Some(outcome) = self.ending.as_mut().and_then(|ending| ending.outcome.take()) {
+            out.finish(outcome);
+        }
+    }
+}
