@@ -2,6 +2,7 @@
 
 use drover_protocol::{
     Attachment, Evidence, EvidenceKind, PlanItem, Problem, ProblemCode, RuntimeKind, display, limits,
+    session::Session,
 };
 
 /// GitHub takes 65,536 characters. This leaves room for the rest.
@@ -19,11 +20,16 @@ pub fn can_steer(kind: RuntimeKind) -> bool {
 /// `None` for a CLI whose own interface is not known.
 pub fn interactive_args(
     kind: RuntimeKind,
-    session: Option<&str>,
+    session: Option<&Session>,
     model: Option<&str>,
 ) -> Option<Vec<String>> {
-    let resume = |id: &str| match kind {
-        RuntimeKind::Codex => vec!["resume".to_owned(), id.to_owned()],
+    let resume = |Session { id, carry }: &Session| match kind {
+        // Codex saves its sandbox setting with a session, and a run hands back the user's own. A session with no
+        // `carry` is from a Drover that did not, and would open with full access.
+        RuntimeKind::Codex if carry.is_null() => {
+            vec!["resume".to_owned(), id.clone(), "--sandbox=read-only".to_owned()]
+        }
+        RuntimeKind::Codex => vec!["resume".to_owned(), id.clone()],
         RuntimeKind::Opencode => vec![format!("--session={id}")],
         _ => vec![format!("--resume={id}")],
     };
@@ -88,5 +94,22 @@ fn of_evidence(Evidence { kind, passed, by, text, .. }: &Evidence) -> String {
         }
         _ if end.is_empty() => format!("The audit by {by} {result}."),
         _ => format!("The audit by {by} {result}.\n\n{}", display::fenced(end)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_codex_session_that_still_has_full_access_opens_read_only() {
+        let is_read_only = |session: &Session| {
+            let args = interactive_args(RuntimeKind::Codex, Some(session), None).unwrap();
+            args.contains(&"--sandbox=read-only".to_owned())
+        };
+        let mut session = Session { id: "id".to_owned(), carry: Default::default() };
+        assert!(is_read_only(&session));
+        session.carry["restores_settings"] = true.into();
+        assert!(!is_read_only(&session));
     }
 }

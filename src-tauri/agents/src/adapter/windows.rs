@@ -1,13 +1,10 @@
 //! Reads how much of a subscription's usage windows is spent.
 
-use drover_protocol::{MINUTE, Time, UsageWindow, display, session::AgentEvent};
+use drover_protocol::{Time, UsageWindow, session::AgentEvent};
 use serde_json::Value;
 
 use super::Output;
 use crate::json::Loose;
-
-const DAY_MIN: i64 = 24 * 60;
-const WEEK_MIN: i64 = 7 * DAY_MIN;
 
 /// From a `rate_limit_event`, whose own fields tell of the window that is closest to its limit.
 pub fn of_claude(info: &Value, out: &mut Output) {
@@ -34,21 +31,6 @@ pub fn claude_models(key: &str) -> Option<String> {
         family @ ("opus" | "sonnet" | "haiku" | "fable") => Some(family.to_owned()),
         _ => None,
     }
-}
-
-/// From `account/rateLimits/updated`. A limit that is one model's own has a name.
-pub fn of_codex(limits: &Value, out: &mut Output) {
-    let read = |key: &str| {
-        let span = match limits[key]["windowDurationMins"].count() {
-            0 => key.to_owned(),
-            DAY_MIN => "day".to_owned(),
-            WEEK_MIN => "week".to_owned(),
-            minutes => display::duration(minutes.saturating_mul(MINUTE)),
-        };
-        let name = format!("{span} {}", limits["limitName"].text()).trim_end().to_owned();
-        Some(window(name, limits[key]["usedPercent"].as_f64()?, &limits[key]))
-    };
-    report(["primary", "secondary"].into_iter().filter_map(read).collect(), out);
 }
 
 fn window(name: String, percent: f64, fields: &Value) -> UsageWindow {

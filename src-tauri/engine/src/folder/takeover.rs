@@ -49,10 +49,10 @@ fn subject(cx: &Context, task: &TaskRow) -> Result<(FolderRow, RunRow)> {
 fn interactive(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Interactive> {
     let (agent, runtime): (AgentRow, RuntimeRow) = (cx.db.get(run.agent)?, cx.db.get(run.runtime)?);
     let earlier = cx.db.session_run(task.id, run.agent)?.filter(|earlier| earlier.runtime == run.runtime);
-    let session = earlier.and_then(|earlier| earlier.session).map(|session| session.0.id);
+    let session = earlier.and_then(|earlier| earlier.session).map(|session| session.0);
     let (folder, model) = (run.folder.clone().unwrap_or_default(), cx.view().model_for(task, &agent)?);
     let args =
-        beside::interactive_args(runtime.kind, session.as_deref(), model.as_deref()).ok_or_else(|| {
+        beside::interactive_args(runtime.kind, session.as_ref(), model.as_deref()).ok_or_else(|| {
             Problem::refused(
                 format!("Drover does not know how to open a session of {} in a terminal.", runtime.name),
                 format!("Stop {}, and work in {folder} yourself.", task.id),
