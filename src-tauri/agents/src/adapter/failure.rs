@@ -1,6 +1,15 @@
 //! Names a failure where the CLI's own fields do not.
 
-use drover_protocol::FailureReason::{self, *};
+use chrono::{DateTime, Utc};
+use drover_protocol::{
+    FailureReason::{self, *},
+    MINUTE, Millis,
+};
+
+use super::reset;
+
+/// A longer wait than this is for a limit, not for a moment of too many requests.
+const SHORT_WAIT_MAX: Millis = 5 * MINUTE;
 
 /// Causes that an HTTP status cannot tell apart from others with the same status.
 const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
@@ -15,6 +24,20 @@ const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
             "prompt token count",
         ],
     ),
+    // No reset is coming for these, though they speak of a limit.
+    (
+        Quota,
+        &[
+            "additional usage limit",
+            "out of credits",
+            "out of your ai credits",
+            "out of your included",
+            "spend cap",
+            "spend limit",
+            "spending cap",
+            "spending limit",
+        ],
+    ),
     (
         UsageLimit,
         &[
@@ -24,6 +47,11 @@ const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
             "quota will reset",
             "exhausted your capacity",
             "hit your limit",
+            "hit your rate limit",
+            "rate limit for this model",
+            "session rate limit",
+            "your limit to reset",
+            "free usage exceeded",
             "hour limit",
             "session limit",
             "daily limit",
@@ -43,6 +71,8 @@ const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
             "credit balance",
             "insufficient credit",
             "insufficient balance",
+            "credits are depleted",
+            "upgrade to plus",
         ],
     ),
     (Auth, &["api key not valid", "api key expired"]),
@@ -108,9 +138,21 @@ pub fn classify(status: Option<i64>, words: &str) -> FailureReason {
         return Network;
     }
     by_words(FINER_THAN_STATUS)
+        .map(|reason| if reason == Quota { by_wait(&words).unwrap_or(Quota) } else { reason })
+        .or_else(|| by_wait(&words))
         .or_else(|| status.or_else(|| quoted_status(&words)).and_then(by_status))
         .or_else(|| by_words(WITHOUT_STATUS))
         .unwrap_or(Unknown)
+}
+
+/// Google calls its limits for each minute a quota too, and tells them apart by naming a wait. A quota of
+/// nothing comes with one as well.
+fn by_wait(words: &str) -> Option<FailureReason> {
+    if !mentions(words, &["please retry in", "suggested retry after"]) || words.contains("limit: 0") {
+        return None;
+    }
+    let wait = reset::from_words(words, DateTime::UNIX_EPOCH, &Utc).map_or(0, |time| time.0);
+    Some(if wait > SHORT_WAIT_MAX { UsageLimit } else { Overloaded })
 }
 
 fn by_status(status: i64) -> Option<FailureReason> {

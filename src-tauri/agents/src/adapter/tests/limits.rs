@@ -99,3 +99,27 @@ fn an_acp_agent_s_words_tell_a_usage_limit_and_its_end() {
     let Some(Outcome::Failed(failure)) = talk.outcome() else { panic!("{:?}", talk.events) };
     assert_eq!((failure.reason, (failure.reset_at.unwrap() - before) / HOUR), (FailureReason::UsageLimit, 7));
 }
+
+#[test]
+fn a_limit_that_resets_is_told_from_money_that_has_run_out_and_from_a_busy_moment() {
+    use FailureReason::{Overloaded, Quota, UsageLimit};
+    let google = "You exceeded your current quota, please check your plan and billing details.";
+    for (words, reason) in [
+        ("You've hit your session rate limit.", UsageLimit),
+        ("You've hit your rate limit. Please wait for your limit to reset in 2 hours.", UsageLimit),
+        ("You've hit the rate limit for this model.", UsageLimit),
+        ("You've hit your usage limit. Upgrade to Plus, or try again in 3 days.", UsageLimit),
+        ("You've run out of your included AI credits for the month.", Quota),
+        ("You've reached your additional usage limit for your plan.", Quota),
+        ("Your workspace is out of credits.", Quota),
+        ("You hit your spend cap.", Quota),
+        ("To use Codex with your ChatGPT plan, upgrade to Plus.", Quota),
+        ("Your project has exceeded its monthly spending cap.", Quota),
+        (google, Quota),
+        (&format!("{google} limit: 0. Please retry in 20.5s."), Quota),
+        (&format!("{google} limit: 5. Please retry in 20.5s."), Overloaded),
+        (&format!("{google} Suggested retry after 7200s."), UsageLimit),
+    ] {
+        assert_eq!([classify(Some(429), words), classify(None, words)], [reason; 2], "{words}");
+    }
+}
