@@ -10,7 +10,10 @@ use super::{
 };
 
 pub(super) fn gemini_answer(step: &Step, request: &Request) -> Answer {
-    let text = step.text.iter().map(|text| json!({"text": text}));
+    // With its model on `auto`, Gemini CLI first asks how hard the task is, and retries until it is told.
+    let is_routing = request.body["generationConfig"].to_string().contains("complexity_score");
+    let score = json!({"complexity_reasoning": "It is hard.", "complexity_score": 100}).to_string();
+    let text = step.text.iter().map(|text| json!({"text": if is_routing { &score } else { text }}));
     let calls = step.calls.iter().map(|call| {
         let (name, args) = function_call(call, request);
         json!({"functionCall": {"name": name, "args": args}})

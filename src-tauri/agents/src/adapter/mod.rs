@@ -1,5 +1,6 @@
 //! One adapter per protocol. An adapter is a state machine with no I/O: the CLI's messages go in, and
-//! events for the engine and messages for the CLI come out.
+//! events for the engine and messages for the CLI come out. The exception is what ACP leaves out: that adapter
+//! also reads a CLI's own count of its tokens, and looks whether background commands are still running.
 
 mod acp;
 pub(crate) mod action;
@@ -114,7 +115,7 @@ impl Output {
 }
 
 trait Adapter: Send {
-    /// This alone may look at the disk, for the repository's instructions and settings.
+    /// This may read instructions and settings from the disk, but runs no program.
     fn invocation(&mut self, site: &Site) -> Invocation;
 
     /// The process has started. `images` go with the prompt.

@@ -121,7 +121,7 @@ impl Agent {
         Ok(match method {
             "initialize" => Ok(json!({
                 "protocolVersion": 1,
-                "agentCapabilities": {"loadSession": true},
+                "agentCapabilities": {"loadSession": true, "_meta": {"drover": {"usagePerTurn": true}}},
                 "agentInfo": {"name": "drover-scripted", "version": env!("CARGO_PKG_VERSION")},
             })),
             "session/new" => {

@@ -36,6 +36,20 @@ pub fn outcome(profile: &Profile, stop_reason: &str, closing_message: Option<Str
     Outcome::Failed(Failure::new(reason, format!("{words} ({stop_reason}).")))
 }
 
+/// The part of their names that the models under a limit share, unless it is the whole account's.
+pub fn limited_models(profile: &Profile, failure: &Failure, model: &str) -> Option<String> {
+    if !matches!(failure.reason, FailureReason::UsageLimit | FailureReason::Quota) {
+        return None;
+    }
+    let model = model.to_lowercase();
+    // A CLI that picks the model itself has tried the others too.
+    if failure.words.to_lowercase().contains("this model") && !model.is_empty() && !model.starts_with("auto")
+    {
+        return Some(model);
+    }
+    model.split_once('/').filter(|_| profile.has_vendors).map(|(vendor, _)| format!("{vendor}/"))
+}
+
 /// Gemini CLI puts the provider's HTTP status in `code`, and its response in `message`.
 pub fn failure_of(error: &Value) -> Failure {
     let message = error["message"].filled().map_or_else(|| error.to_string(), str::to_owned);

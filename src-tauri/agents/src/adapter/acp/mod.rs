@@ -1,28 +1,45 @@
 //! Any agent that speaks the Agent Client Protocol, version 1.
+//!
+//! A `Profile` holds the fixed ways in which the known CLIs differ. A `Cli` holds what one of them knows about a
+//! run. Drover makes a CLI ask about everything, which overrides its user's rules, so the `Cli` applies those
+//! to each request before the engine sees it.
 
+mod background;
+mod call;
+mod cli;
 mod copilot;
 mod ending;
 mod gemini;
 mod opencode;
 mod opening;
 mod profile;
+mod settings;
+mod shell;
 mod speech;
 mod tools;
+mod turn;
+mod urls;
 mod usage;
 
+use std::time::Duration;
+
+use cli::{Cli, News};
 use drover_protocol::{
-    Entry, FailureReason,
-    session::{Decision, Launch, Outcome},
+    FailureReason,
+    session::{Decision, Failure, Launch, Outcome},
 };
 pub use profile::{COPILOT, GEMINI, GENERIC, OPENCODE, Profile};
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Image, Invocation, Output, Site, failure,
+    Adapter, Image, Invocation, Output, Site,
     rpc::{self, Calls, Message},
     site::{MCP, SERVER},
 };
 use crate::json::Loose;
+
+/// How often to look whether something that takes a moment has arrived.
+const POLL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy)]
 enum Call {
@@ -30,17 +47,50 @@ enum Call {
     Prompt,
 }
 
+enum Stage {
+    /// Until the first prompt, updates replay the history of a loaded session.
+    Opening,
+    /// The session is open. The first prompt waits for the CLI's rules and, for so many polls, its commands.
+    Preparing {
+        polls: u32,
+    },
+    Working,
+    /// The agent has answered, but the CLI holds the turn open for a background command.
+    Held {
+        looks: u32,
+    },
+    /// The turn has ended, for this stop reason or failure. The CLI's count of its tokens is on its way.
+    Counting(Result<String, Failure>),
+    /// The turn has ended, and a background command has not.
+    Background {
+        looks: u32,
+    },
+    Over,
+}
+
 pub struct Acp {
     launch: Launch,
     profile: &'static Profile,
+    cli: Box<dyn Cli>,
     calls: Calls<Call>,
+    stage: Stage,
     servers: Vec<Value>,
     session: String,
+    /// The agent's description of the session: its models and modes.
+    offer: Value,
+    /// The names of the CLI's slash commands, once it has listed them.
+    commands: Option<Vec<String>>,
+    /// The prompt was one of those.
+    sent_command: bool,
+    /// The session's history holds the brief.
+    briefed: bool,
     /// The prompt's, until it is sent.
     images: Vec<Image>,
-    /// Until then, updates replay the history of a loaded session.
-    prompted: bool,
-    cancelled: bool,
+    /// The run is ending, so nothing more may be asked of the model.
+    stopped: bool,
+    cancel_sent: bool,
+    /// The agent has been asked to see to its background commands.
+    reminded: bool,
     output_max: Option<i64>,
     speech: speech::Speech,
     tools: tools::Tools,
@@ -52,12 +102,19 @@ impl Acp {
         Self {
             launch: launch.clone(),
             profile,
+            cli: Box::new(cli::Unknown),
             calls: Calls::new(),
+            stage: Stage::Opening,
             servers: Vec::new(),
             session: String::new(),
+            offer: Value::Null,
+            commands: None,
+            sent_command: false,
+            briefed: launch.resume.as_ref().is_some_and(|session| session.carry["briefed"] != false),
             images: Vec::new(),
-            prompted: false,
-            cancelled: false,
+            stopped: false,
+            cancel_sent: false,
+            reminded: false,
             output_max: None,
             speech: speech::Speech::new(profile),
             tools: tools::Tools::new(profile),
@@ -65,86 +122,75 @@ impl Acp {
         }
     }
 
-    fn prompt(&mut self, text: &str, out: &mut Output) {
-        self.prompted = true;
-        self.speech.turn_began();
-        self.usage.turn_began(out);
-        let images = self
-            .images
-            .drain(..)
-            .map(|image| json!({"type": "image", "mimeType": image.media_type, "data": image.base64}));
-        let prompt: Value = [json!({"type": "text", "text": text})].into_iter().chain(images).collect();
-        let params = json!({"sessionId": self.session, "prompt": prompt});
-        out.send(self.calls.start(Call::Prompt, "session/prompt", params));
-    }
-
-    fn reply(&mut self, call: Call, result: Result<&Value, &Value>, out: &mut Output) {
-        match (call, result) {
-            (Call::Prompt, result) => {
-                self.usage.turn_ended(
-                    result.unwrap_or(&Value::Null),
-                    self.speech.answered,
-                    self.speech.retried,
-                    out,
-                );
-                match result {
-                    Ok(result) => self.turn_ended(ending::stop_reason(result, self.output_max), out),
-                    Err(error) => out.finish(Outcome::Failed(ending::failure_of(error))),
-                }
-            }
-            _ if self.cancelled => {}
-            (Call::Opening(step), result) => self.opening_reply(step, result, out),
-        }
-    }
-
-    fn turn_ended(&mut self, stop_reason: &str, out: &mut Output) {
-        if let Some(words) = self.speech.error.take() {
-            return out.fail(failure::classify(None, &words), words);
-        }
-        // An agent that only reads knows why it was refused, and a further turn would bury its answer.
-        let has_answered = self.launch.read_only && stop_reason == "end_turn" && self.speech.ends_with_text();
-        // A denial has no room for a note, and most agents end their turn on one.
-        if matches!(stop_reason, "end_turn" | "cancelled")
-            && !self.cancelled
-            && !has_answered
-            && let Some(text) = self.tools.take_denials()
-        {
-            self.prompt(&text, out);
-            return out.entry(Entry::Prompt { text });
-        }
-        out.finish(ending::outcome(self.profile, stop_reason, self.speech.closing_message()));
+    fn has_prompted(&self) -> bool {
+        !matches!(self.stage, Stage::Opening | Stage::Preparing { .. })
     }
 
     /// Returns false for an update that it does not know.
     fn update(&mut self, update: &Value, out: &mut Output) -> bool {
-        match update["sessionUpdate"].text() {
+        let kind = update["sessionUpdate"].text();
+        let is_work = matches!(kind, "agent_message_chunk" | "agent_thought_chunk" | "tool_call");
+        if is_work && matches!(self.stage, Stage::Held { .. }) {
+            self.stage = Stage::Working;
+        }
+        match kind {
             "usage_update" => {
-                if self.usage.update(update, self.prompted, out) && self.prompted {
+                if self.profile.updates_count_calls {
+                    self.recount(out);
+                }
+                if self.usage.update(update, self.has_prompted(), out) && self.has_prompted() {
                     self.announce_session(out);
                 }
             }
-            _ if !self.prompted => {}
+            "available_commands_update" => {
+                let name = |command: &Value| command["name"].text().trim_start_matches('/').to_owned();
+                self.commands = Some(update["availableCommands"].list().iter().map(name).collect());
+            }
+            _ if !self.has_prompted() => {}
             "agent_message_chunk" => self.speech.text(update, out),
             "agent_thought_chunk" => self.speech.thought(update, out),
             "tool_call" | "tool_call_update" => {
                 if self.tools.is_new(update) {
                     self.speech.tool_called(out);
+                    self.recount(out);
                 }
-                self.tools.update(update, out);
+                self.tools.update(update, self.cli.as_mut(), out);
             }
             "plan" => self.speech.plan(update["entries"].list(), out),
             "config_option_update" => {
-                if let Some(model) = opening::model_option(update)["currentValue"].filled() {
+                if let Some(model) = opening::option(update, "model")["currentValue"].filled() {
                     self.usage.model = model.to_owned();
                 }
             }
-            "user_message_chunk"
-            | "available_commands_update"
-            | "current_mode_update"
-            | "session_info_update" => {}
+            "user_message_chunk" | "current_mode_update" | "session_info_update" => {}
             _ => return false,
         }
         true
+    }
+
+    fn take_news(&mut self, news: News, out: &mut Output) {
+        self.take_record(out);
+        match news {
+            News::Nothing => {}
+            News::Idle => self.agent_went_idle(out),
+            News::Failed(failure) => {
+                self.fail(failure, out);
+                self.interrupt(out);
+            }
+        }
+    }
+
+    /// Cancels the turn of a run that has been stopped, unless that would make the CLI forget the turn. Such a
+    /// CLI cannot call the model again without first asking about a tool or saying that it retries. It is
+    /// cancelled then, or terminated in a moment. Closing its input instead would let it call the model again.
+    fn cancel_if_safe(&mut self, out: &mut Output) {
+        let would_forget = self.profile.cancel_forgets_turn
+            && self.speech.answered
+            && !self.speech.is_retrying
+            && !self.tools.is_busy();
+        if matches!(self.stage, Stage::Working | Stage::Held { .. }) && !would_forget {
+            self.cancel_turn(out);
+        }
     }
 }
 
@@ -154,7 +200,10 @@ impl Adapter for Acp {
             self.profile.model_variable.and_then(|name| site.env.get(name)).cloned().unwrap_or_default();
         self.output_max = (self.profile.output_max)(site);
         let mut invocation = Invocation::with_flags(self.profile.flags);
-        (self.profile.configure)(&mut invocation, &mut self.launch, site);
+        match (self.profile.configure)(&mut invocation, &mut self.launch, site) {
+            Ok(cli) => self.cli = cli,
+            Err(failure) => invocation.refusal = Some(failure),
+        }
         if self.profile.server_in_session {
             let mut server = site.server(json!({"name": SERVER}));
             server["env"] =
@@ -181,7 +230,11 @@ impl Adapter for Acp {
         match Message::read(message) {
             Message::Request { id, method: "session/request_permission", params } => {
                 self.speech.tool_called(out);
-                self.tools.request(id, params, out);
+                let request = self.tools.receive(id, params);
+                match self.stopped {
+                    true => self.cancel_turn(out),
+                    false => self.tools.review(&request, self.cli.as_mut(), out),
+                }
             }
             // OpenCode offers its writes to a client that declared no file system, then does them itself.
             Message::Request { id, method, .. } => {
@@ -191,16 +244,24 @@ impl Adapter for Acp {
             Message::Notification { method: "session/update", params } => {
                 understood = self.update(&params["update"], out)
             }
-            Message::Reply { id, result } => match self.calls.end(id) {
-                Some(call) => self.reply(call, result, out),
+            Message::Notification { method, params } => match self.cli.notified(method, params) {
+                Some(news) => self.take_news(news, out),
                 None => understood = false,
             },
-            Message::Notification { .. } | Message::Other => understood = false,
+            Message::Reply { id, result } => match self.calls.end(id) {
+                Some(Call::Prompt) => self.prompt_answered(result, out),
+                Some(Call::Opening(_)) if self.stopped => {}
+                Some(Call::Opening(step)) => self.opening_reply(step, result, out),
+                None => understood = false,
+            },
+            Message::Other => understood = false,
         }
         if !understood {
             out.unknown(message);
         }
-        if self.speech.is_looping() && !self.cancelled {
+        if self.stopped {
+            self.cancel_if_safe(out);
+        } else if self.speech.is_looping() {
             let words =
                 "The conversation still overflowed the context window after each of several summaries.";
             out.fail(FailureReason::ContextOverflow, words);
@@ -213,11 +274,27 @@ impl Adapter for Acp {
     }
 
     fn interrupt(&mut self, out: &mut Output) {
-        self.cancelled = true;
-        if !self.prompted || (self.profile.cancel_forgets_turn && !self.tools.is_busy()) {
-            return out.finish(Outcome::Interrupted);
+        self.stopped = true;
+        match self.stage {
+            Stage::Working | Stage::Held { .. } => self.cancel_if_safe(out),
+            Stage::Counting(_) => {}
+            _ => out.finish(Outcome::Interrupted),
         }
-        out.send(rpc::notification("session/cancel", json!({"sessionId": self.session})));
-        self.tools.cancel_requests(out);
+    }
+
+    fn timer(&mut self, out: &mut Output) {
+        match self.stage {
+            Stage::Counting(_) => self.end_turn_once_counted(out),
+            Stage::Working => drop(self.take_record(out)),
+            _ if self.stopped => {}
+            Stage::Preparing { .. } => self.prompt_once_prepared(out),
+            _ => self.look_at_background(out),
+        }
+    }
+
+    fn exited(&mut self, _stderr: &str, out: &mut Output) {
+        if self.has_prompted() && self.profile.updates_count_calls {
+            self.recount(out);
+        }
     }
 }

@@ -1,14 +1,23 @@
 //! How the ACP agents differ.
 
-use drover_protocol::session::Launch;
+use drover_protocol::session::{Failure, Launch};
+use serde_json::{Value, json};
 
-use super::{copilot, gemini, opencode};
+use super::{
+    cli::{Cli, Unknown},
+    copilot, gemini, opencode,
+};
 use crate::adapter::{Invocation, Site, hook, repository};
+
+/// An error is the reason why the CLI must not be started.
+pub type Configured = Result<Box<dyn Cli>, Failure>;
 
 pub struct Profile {
     pub flags: &'static str,
     /// Adds whatever makes the CLI ask before each command and edit, and may add to the brief.
-    pub configure: fn(&mut Invocation, &mut Launch, &Site),
+    pub configure: fn(&mut Invocation, &mut Launch, &Site) -> Configured,
+    /// What Drover declares of itself in the handshake.
+    pub capabilities: fn() -> Value,
     /// Drover's MCP server is given when the session opens, not by `configure`.
     pub server_in_session: bool,
     /// Another name for that server's `ask_user`.
@@ -37,6 +46,17 @@ pub struct Profile {
     pub output_max: fn(&Site) -> Option<i64>,
     /// A cancel that finds the model at work wipes the whole turn from the saved session.
     pub cancel_forgets_turn: bool,
+    /// If a request is answered with an error that is a bare text, the model gets that text as the tool's result.
+    pub denies_by_error: bool,
+    /// All the text of a prompt is taken for a slash command's arguments, so `configure` passes on the rest.
+    pub command_stands_alone: bool,
+    /// What a command's result says if the command goes on in the background. With `None`, nothing is known of
+    /// how the agent runs commands, and none is waited for.
+    pub background: Option<&'static [&'static str]>,
+    /// A model's name starts with its vendor's, and each vendor has limits of its own.
+    pub has_vendors: bool,
+    /// The model that a name such as `auto` stands for, until the CLI says which it has used.
+    pub real_model: fn(&str) -> &str,
     pub counts: Counts,
     pub input_holds_cache: bool,
     pub output_holds_thoughts: bool,
@@ -50,6 +70,8 @@ pub enum Counts {
     Turn,
     LastCall,
     Process,
+    /// As the protocol has it. Some agents count each turn all the same.
+    Session,
 }
 
 pub const GENERIC: Profile = Profile {
@@ -57,7 +79,9 @@ pub const GENERIC: Profile = Profile {
     configure: |_, launch, site| {
         repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true);
         site.skills.inspect(|skills| skills.list_in(launch));
+        Ok(Box::new(Unknown))
     },
+    capabilities: || json!({}),
     server_in_session: true,
     ask_alias: None,
     command_result: |text| (text, false),
@@ -73,7 +97,12 @@ pub const GENERIC: Profile = Profile {
     max_tokens_is_overflow: false,
     output_max: |_| None,
     cancel_forgets_turn: false,
-    counts: Counts::Turn,
+    denies_by_error: false,
+    command_stands_alone: false,
+    background: None,
+    has_vendors: false,
+    real_model: |model| model,
+    counts: Counts::Session,
     input_holds_cache: false,
     output_holds_thoughts: false,
     updates_count_calls: false,
@@ -91,6 +120,11 @@ pub const GEMINI: Profile = Profile {
     closes_with_text: true,
     max_tokens_is_overflow: true,
     cancel_forgets_turn: true,
+    denies_by_error: true,
+    command_stands_alone: true,
+    background: Some(&["Command moved to background", "Command is running in background"]),
+    real_model: gemini::real_model,
+    counts: Counts::Turn,
     input_holds_cache: true,
     updates_count_calls: true,
     ..GENERIC
@@ -103,6 +137,9 @@ pub const OPENCODE: Profile = Profile {
     closes_with_text: true,
     compacts_for_ever: true,
     output_max: opencode::output_max,
+    command_stands_alone: true,
+    background: Some(&[]),
+    has_vendors: true,
     counts: Counts::LastCall,
     ..GENERIC
 };
@@ -111,12 +148,15 @@ pub const COPILOT: Profile = Profile {
     // Its questions never reach an ACP client.
     flags: "--acp --no-ask-user",
     configure: copilot::configure,
+    capabilities: copilot::capabilities,
     original_command: hook::original,
     server_in_session: false,
     model_variable: Some("COPILOT_MODEL"),
     notice_marks: &["Info: ", "Warning: "],
     error_mark: Some("Error: "),
     closes_with_text: true,
+    command_stands_alone: true,
+    background: Some(&["<command started in", "is still running"]),
     counts: Counts::Process,
     input_holds_cache: true,
     output_holds_thoughts: true,

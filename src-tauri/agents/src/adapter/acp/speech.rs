@@ -23,6 +23,8 @@ pub struct Speech {
     pub answered: bool,
     /// The CLI threw a response away and asked again.
     pub retried: bool,
+    /// It has said that it will ask again, and the agent has done nothing since.
+    pub is_retrying: bool,
     /// The CLI reported this error, and the agent has done nothing since.
     pub error: Option<String>,
     /// What a further chunk would continue.
@@ -39,6 +41,7 @@ impl Speech {
             profile,
             answered: false,
             retried: false,
+            is_retrying: false,
             error: None,
             voice: None,
             message_id: String::new(),
@@ -134,7 +137,7 @@ impl Speech {
     fn remark(&mut self, text: String, out: &mut Output) {
         self.voice = None;
         if text.contains("Retrying") {
-            self.retried = true;
+            (self.retried, self.is_retrying) = (true, true);
             self.drop_message();
         }
         out.notice(text);
@@ -142,6 +145,7 @@ impl Speech {
 
     fn agent_acted(&mut self, out: &mut Output) {
         self.error = None;
+        self.is_retrying = false;
         if !std::mem::replace(&mut self.answered, true) {
             out.emit(AgentEvent::Answered);
         }

@@ -1,44 +1,72 @@
 //! An ACP agent's tool calls, whose fields arrive piecemeal, and its requests for permission.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::collections::HashMap;
 
 use drover_protocol::{
-    Entry, ToolKind,
+    Entry,
     session::{Action, AgentEvent, Decision, PermissionRequest},
 };
 use serde_json::{Value, json};
 
-use super::Profile;
+use super::{
+    Profile, call,
+    cli::{Cli, Question, Review},
+    shell::Script,
+};
 use crate::{
-    adapter::{Output, action, rpc, site::SERVER},
+    adapter::{Output, rpc},
     json::Loose,
 };
 
 #[derive(Default)]
 struct Call {
     fields: Value,
+    first_title: String,
     announced: bool,
     asked: bool,
-    denied: bool,
+    judged: bool,
+    /// The note that it was denied with.
+    denial: Option<String>,
 }
 
 struct Request {
     id: Value,
+    params: Value,
+    /// What the engine has yet to allow. It has been asked about the first. Empty until the request is reviewed.
+    actions: Vec<Action>,
+    ask_rule: Option<String>,
+}
+
+impl Request {
+    fn call(&self) -> &str {
+        self.params["toolCall"]["toolCallId"].text()
+    }
+}
+
+/// What the agent has yet to be told of a call that was denied.
+struct Denial {
     call: String,
-    options: Value,
-    summary: String,
+    text: String,
 }
 
 pub struct Tools {
     profile: &'static Profile,
     running: HashMap<String, Call>,
     open: HashMap<String, Request>,
-    denials: Vec<String>,
+    denials: Vec<Denial>,
+    /// The commands that went on in the background after their call had ended.
+    pub background: Vec<String>,
 }
 
 impl Tools {
     pub fn new(profile: &'static Profile) -> Self {
-        Self { profile, running: HashMap::new(), open: HashMap::new(), denials: Vec::new() }
+        Self {
+            profile,
+            running: HashMap::new(),
+            open: HashMap::new(),
+            denials: Vec::new(),
+            background: Vec::new(),
+        }
     }
 
     pub fn is_new(&self, update: &Value) -> bool {
@@ -47,14 +75,17 @@ impl Tools {
 
     /// Whether the agent is waiting for a tool, and not for the model.
     pub fn is_busy(&self) -> bool {
-        self.running.values().any(|call| !call.denied)
+        self.running.values().any(|call| call.denial.is_none())
     }
 
-    pub fn update(&mut self, update: &Value, out: &mut Output) {
+    pub fn update(&mut self, update: &Value, cli: &mut dyn Cli, out: &mut Output) {
         let id = update["toolCallId"].text();
         let call = self.running.entry(id.to_owned()).or_default();
         let before = call.fields["content"].clone();
-        merge(&mut call.fields, update);
+        if call.first_title.is_empty() {
+            call.first_title = update["title"].text().to_owned();
+        }
+        call::merge(&mut call.fields, update);
         let status = call.fields["status"].text().to_owned();
         // OpenCode names a call before the model has given its input.
         let lacks_input =
@@ -63,69 +94,129 @@ impl Tools {
             announce(call, self.profile, out);
         }
         if matches!(status.as_str(), "completed" | "failed") {
-            if !call.asked
-                && status == "completed"
-                && let action @ (Action::Command { .. } | Action::Edit { .. }) =
-                    action_of(&call.fields, self.profile)
-            {
-                out.unasked(&action.summary());
-            }
-            out.entry(result(&call.fields, self.profile));
-            self.running.remove(id);
+            return self.ended(id, out);
         } else if call.fields["content"] != before {
             out.emit(AgentEvent::Progress);
         }
+        let early = self.open.iter().find(|(_, request)| request.call() == id && request.actions.is_empty());
+        if let Some(key) = early.map(|(key, _)| key.clone()) {
+            self.review(&key, cli, out);
+        }
     }
 
-    pub fn request(&mut self, id: &Value, params: &Value, out: &mut Output) {
-        let call_id = params["toolCall"]["toolCallId"].text();
-        let call = self.running.entry(call_id.to_owned()).or_default();
-        call.asked = true;
+    fn ended(&mut self, id: &str, out: &mut Output) {
+        let Some(call) = self.running.remove(id) else { return };
+        let (action, result) =
+            (call::action_of(&call.fields, self.profile), call::result(&call.fields, self.profile));
+        let output = if let Entry::ToolResult { output, .. } = &result { output.as_str() } else { "" };
+        let completed = call.fields["status"] == "completed";
+        if completed && !call.asked && matches!(action, Action::Command { .. } | Action::Edit { .. }) {
+            out.unasked(&action.summary());
+        }
+        if let (true, Some(marks), Action::Command { command, .. }) =
+            (completed, self.profile.background, action)
+            && (marks.iter().any(|mark| output.contains(mark)) || Script::parse(&command).has_background)
+            && !self.background.contains(&command)
+        {
+            self.background.push(command);
+        }
+        // The model gets a failed call's output, so a note that shows there needs no prompt of its own.
+        if call.denial.is_some_and(|note| !note.is_empty() && output.contains(&note)) {
+            self.denials.retain(|denial| denial.call != id);
+        }
+        out.entry(result);
+    }
+
+    /// Records a request, and returns the key that it is known by.
+    pub fn receive(&mut self, id: &Value, params: &Value) -> String {
+        let request = Request { id: id.clone(), params: params.clone(), actions: Vec::new(), ask_rule: None };
+        self.running.entry(request.call().to_owned()).or_default().asked = true;
+        self.open.insert(id.to_string(), request);
+        id.to_string()
+    }
+
+    /// Holds a request against the CLI's own rules, then passes it on to the engine.
+    pub fn review(&mut self, key: &str, cli: &mut dyn Cli, out: &mut Output) {
+        let Some(request) = self.open.get_mut(key) else { return };
+        let call = self.running.entry(request.call().to_owned()).or_default();
         // A request may be about one side of a call, such as a path outside the folder.
         let mut asked = call.fields.clone();
-        merge(&mut asked, &params["toolCall"]);
-        if !call.announced {
-            call.fields = asked.clone();
+        call::merge(&mut asked, &request.params["toolCall"]);
+        let action = call::action_of(&asked, self.profile);
+        let review = match call::is_ours(&asked) {
+            true => Review::Allow,
+            false => cli.review(&Question {
+                first_title: &call.first_title,
+                call: &call.fields,
+                request: &request.params,
+                action: &action,
+                judged: call.judged,
+            }),
+        };
+        if !call.announced && matches!(review, Review::Judge { .. } | Review::Deny(_)) {
+            call.fields = asked;
             announce(call, self.profile, out);
         }
-        let action = action_of(&asked, self.profile);
-        let request = Request {
-            id: id.clone(),
-            call: call_id.to_owned(),
-            options: params["options"].clone(),
-            summary: action.summary(),
-        };
-        self.open.insert(id.to_string(), request);
-        if is_ours(&asked) {
-            return self.decide(&id.to_string(), &Decision::Allow, out);
+        match review {
+            Review::TooEarly => {}
+            Review::Allow => self.decide(key, &Decision::Allow, out),
+            Review::Deny(rule) => {
+                out.notice(format!("Refused: {}\n{rule}", action.summary()));
+                request.actions = vec![action];
+                self.decide(key, &Decision::Deny { note: format!("{rule} Do not try it another way.") }, out);
+            }
+            Review::Judge { actions, ask_rule } => {
+                call.judged = true;
+                (request.actions, request.ask_rule) = (actions, ask_rule);
+                self.ask_engine(key, out);
+            }
         }
-        out.emit(AgentEvent::Permission(PermissionRequest {
-            id: id.to_string(),
-            call: call_id.to_owned(),
-            action,
-            ask_rule: None,
-        }));
+    }
+
+    fn ask_engine(&self, key: &str, out: &mut Output) {
+        if let Some(request) = self.open.get(key)
+            && let Some(action) = request.actions.first()
+        {
+            out.emit(AgentEvent::Permission(PermissionRequest {
+                id: key.to_owned(),
+                call: request.call().to_owned(),
+                action: action.clone(),
+                ask_rule: request.ask_rule.clone(),
+            }));
+        }
     }
 
     /// Never picks an option that lasts: the agent would stop asking, and might save it in its settings.
-    pub fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {
-        let Some(Request { id, call, options, summary }) = self.open.remove(request) else { return };
+    pub fn decide(&mut self, key: &str, decision: &Decision, out: &mut Output) {
+        let Some(mut request) = self.open.remove(key) else { return };
         let kind = match decision {
+            Decision::Allow if request.actions.len() > 1 => {
+                request.actions.remove(0);
+                let next = format!("{key}+");
+                self.open.insert(next.clone(), request);
+                return self.ask_engine(&next, out);
+            }
             Decision::Allow => "allow_once",
             Decision::Deny { note } => {
-                self.running.entry(call).and_modify(|call| call.denied = true);
-                self.denials.push(format!("This was denied: {summary}\n{note}").trim_end().to_owned());
+                let call = request.call().to_owned();
+                self.running.entry(call.clone()).and_modify(|call| call.denial = Some(note.clone()));
+                let summary = request.actions.first().map(Action::summary).unwrap_or_default();
+                let text = format!("This was denied: {summary}\n{note}").trim_end().to_owned();
+                self.denials.push(Denial { call, text });
+                if self.profile.denies_by_error && !note.is_empty() {
+                    return out.send(json!({"jsonrpc": "2.0", "id": request.id, "error": note}));
+                }
                 "reject_once"
             }
         };
-        let outcome = match options.list().iter().find(|option| option["kind"] == kind) {
+        let outcome = match request.params["options"].list().iter().find(|option| option["kind"] == kind) {
             Some(option) => json!({"outcome": "selected", "optionId": option["optionId"]}),
             None => {
                 out.notice(format!("The agent offered no \"{kind}\" answer, so its request was cancelled."));
                 json!({"outcome": "cancelled"})
             }
         };
-        out.send(rpc::reply(&id, json!({"outcome": outcome})));
+        out.send(rpc::reply(&request.id, json!({"outcome": outcome})));
     }
 
     pub fn cancel_requests(&mut self, out: &mut Output) {
@@ -136,117 +227,13 @@ impl Tools {
 
     /// A prompt that tells the agent what was denied in the last turn, and why.
     pub fn take_denials(&mut self) -> Option<String> {
-        let denials = std::mem::take(&mut self.denials);
-        (!denials.is_empty()).then(|| format!("{}\n\nCarry on without it.", denials.join("\n\n")))
-    }
-}
-
-/// ACP has no field for a tool's server, so these are the two ways in which agents name it.
-fn is_ours(call: &Value) -> bool {
-    let in_title =
-        call["title"].text().strip_prefix("mcp__").and_then(|name| Some(name.rsplit_once("__")?.0));
-    let server = call["_meta"]["gemini-cli"]["mcp"]["server_name"].filled().or(in_title);
-    kind(call) == ToolKind::Other && server == Some(SERVER)
-}
-
-/// An update replaces the fields that it has, except that the input grows.
-fn merge(fields: &mut Value, update: &Value) {
-    for (name, value) in update.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-        match (&mut fields[name], value) {
-            (Value::Object(input), Value::Object(more)) if name == "rawInput" => input.extend(more.clone()),
-            (field, _) => *field = value.clone(),
-        }
-    }
-}
-
-fn kind(call: &Value) -> ToolKind {
-    match call["kind"].text() {
-        "execute" => ToolKind::Command,
-        "edit" | "delete" | "move" => ToolKind::Edit,
-        "read" => ToolKind::Read,
-        "search" => ToolKind::Search,
-        "fetch" => ToolKind::Fetch,
-        _ => ToolKind::Other,
+        let texts: Vec<_> = self.denials.drain(..).map(|denial| denial.text).collect();
+        (!texts.is_empty()).then(|| format!("{}\n\nCarry on without it.", texts.join("\n\n")))
     }
 }
 
 fn announce(call: &mut Call, profile: &Profile, out: &mut Output) {
-    if std::mem::replace(&mut call.announced, true) {
-        return;
+    if !std::mem::replace(&mut call.announced, true) {
+        out.entry(call::entry(&call.fields, profile));
     }
-    let fields = &call.fields;
-    let (title, input) = (fields["title"].text(), action::pretty(&fields["rawInput"]));
-    let (name, summary, fallback) = match action_of(fields, profile) {
-        Action::Command { command, .. } => ("shell", command.clone(), command),
-        Action::Edit { diff, .. } => (fields["kind"].text(), paths(fields).join(", "), diff),
-        Action::Read { summary, .. } | Action::Fetch { url: summary } => {
-            (fields["kind"].text(), summary, String::new())
-        }
-        Action::Tool { .. } => (title, String::new(), String::new()),
-    };
-    let input = if input.is_empty() { fallback } else { input };
-    out.entry(action::call(fields["toolCallId"].text(), kind(fields), name, &summary, input));
-}
-
-fn action_of(call: &Value, profile: &Profile) -> Action {
-    let (title, input, paths) = (call["title"].text(), &call["rawInput"], paths(call));
-    let command = input["command"].filled().or(call["title"].filled().filter(|_| profile.command_in_title));
-    match (kind(call), command) {
-        (ToolKind::Command, Some(command)) => {
-            let cwd = input.first_of(&["workdir", "cwd"]).or_else(|| described_folder(call));
-            Action::Command {
-                command: (profile.original_command)(command).to_owned(),
-                cwd: cwd.map(PathBuf::from),
-            }
-        }
-        (ToolKind::Edit, _) if !paths.is_empty() => {
-            let diff = input["diff"].filled().map_or_else(|| diffs(call), str::to_owned);
-            Action::Edit { paths: paths.into_iter().map(PathBuf::from).collect(), diff }
-        }
-        (ToolKind::Read | ToolKind::Search | ToolKind::Fetch, _) => {
-            let subject = input.first_of(&["pattern", "url", "query", "filePath", "path"]);
-            Action::Read { summary: subject.unwrap_or(title).to_owned(), paths: Vec::new() }
-        }
-        _ => Action::Tool { name: title.to_owned(), input: action::pretty(input) },
-    }
-}
-
-/// Gemini CLI gives a command's folder only in its description: "[in src] (Runs the tests)".
-fn described_folder(call: &Value) -> Option<&str> {
-    let text = call["content"][0]["content"]["text"].text();
-    let rest = text.strip_prefix("[in ").or(text.strip_prefix("[current working directory "))?;
-    rest.split_once("] ").map(|(folder, _)| folder).or(rest.strip_suffix(']'))
-}
-
-fn paths(call: &Value) -> Vec<&str> {
-    let places = call["locations"].list().iter().chain(call["content"].list());
-    let mut paths: Vec<_> = places.filter_map(|place| place["path"].filled()).collect();
-    paths.sort_unstable();
-    paths.dedup();
-    paths
-}
-
-fn diffs(call: &Value) -> String {
-    let diffs = call["content"].list().iter().filter(|part| part["type"] == "diff");
-    diffs.map(|it| action::diff(it["path"].text(), it["oldText"].text(), it["newText"].text())).collect()
-}
-
-/// A command that exits with an error still counts as "completed".
-fn result(call: &Value, profile: &Profile) -> Entry {
-    let parts = call["content"].list().iter().filter(|part| part["type"] == "content");
-    let texts: Vec<_> = parts.map(|part| action::content_text(&part["content"])).collect();
-    let raw = &call["rawOutput"];
-    let output = match texts.is_empty() {
-        true => raw.first_of(&["output", "content", "message", "error"]).unwrap_or(raw.text()).to_owned(),
-        false => texts.join("\n"),
-    };
-    let (output, says_failed) = match kind(call) {
-        ToolKind::Command => (profile.command_result)(&output),
-        _ => (output.as_str(), false),
-    };
-    // A command that was killed has null for its code.
-    let codes = raw["contents"].list().iter().map(|it| it.get("exitCode"));
-    let mut codes = codes.chain([raw["metadata"].get("exit")]).flatten();
-    let is_error = call["status"] == "failed" || says_failed || codes.any(|code| *code != 0);
-    Entry::ToolResult { id: call["toolCallId"].text().to_owned(), output: output.to_owned(), is_error }
 }

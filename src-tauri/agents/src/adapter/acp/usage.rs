@@ -1,9 +1,12 @@
 //! Tokens come with the reply to each prompt. Money, if at all, comes as the session's running total.
+//!
+//! That is too late for a cap, and a turn that is stopped may get no reply. So a CLI's own record of its calls
+//! is used wherever it accounts for at least as much.
 
 use drover_protocol::{Tokens, session::Session};
 use serde_json::{Value, json};
 
-use super::{Profile, profile::Counts};
+use super::{Profile, cli::Record, profile::Counts};
 use crate::{
     adapter::{
         Output,
@@ -16,8 +19,16 @@ pub struct Usage {
     profile: &'static Profile,
     pub model: String,
     meter: Meter,
-    /// The calls of a turn that has not been counted, as one figure: input and output together.
-    uncounted: i64,
+    record: Record,
+    has_record: bool,
+    /// One for each call of this run, from the size of its context alone.
+    estimates: Vec<Tokens>,
+    /// How many of those calls `meter` holds.
+    counted_calls: usize,
+    /// The last usage of an agent that reports the session's totals.
+    totals: Option<Tokens>,
+    /// The agent ought to report totals, but is known to count each turn.
+    pub counts_each_turn: bool,
     in_turn: bool,
     incomplete: bool,
     cost_before: f64,
@@ -26,12 +37,18 @@ pub struct Usage {
 
 impl Usage {
     pub fn new(profile: &'static Profile, resume: Option<&Session>) -> Self {
-        let cost = resume.and_then(|session| session.carry["cost_usd"].as_f64()).unwrap_or_default();
+        let carry = resume.map_or(&Value::Null, |session| &session.carry);
+        let cost = carry["cost_usd"].as_f64().unwrap_or_default();
         Self {
             profile,
             model: String::new(),
             meter: Meter::default(),
-            uncounted: 0,
+            record: Record::default(),
+            has_record: false,
+            estimates: Vec::new(),
+            counted_calls: 0,
+            totals: serde_json::from_value(carry["totals"].clone()).ok(),
+            counts_each_turn: carry["counts_each_turn"] == true,
             in_turn: false,
             incomplete: false,
             cost_before: cost,
@@ -40,7 +57,33 @@ impl Usage {
     }
 
     pub fn carry(&self) -> Value {
-        json!({"cost_usd": self.cost_total})
+        let mut carry = json!({"cost_usd": self.cost_total});
+        if let Some(totals) = self.totals {
+            carry["totals"] = json!(totals);
+            carry["counts_each_turn"] = self.counts_each_turn.into();
+        }
+        carry
+    }
+
+    /// How many calls to the model the agent has reported one by one.
+    pub fn calls(&self) -> usize {
+        self.estimates.len()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.best_count().tokens().total() == 0
+    }
+
+    /// Says whether the carry has changed.
+    pub fn take_record(&mut self, record: &Record, out: &mut Output) -> bool {
+        self.has_record = true;
+        let cost = record.session_cost_usd.filter(|usd| *usd > self.cost_total);
+        if cost.is_some() || record.meter.tokens() != self.record.meter.tokens() {
+            self.record = record.clone();
+            self.cost_total = cost.unwrap_or(self.cost_total);
+            self.report(out);
+        }
+        cost.is_some()
     }
 
     pub fn turn_began(&mut self, out: &mut Output) {
@@ -64,7 +107,10 @@ impl Usage {
             self.cost_total = total;
         }
         if self.in_turn && self.profile.updates_count_calls {
-            self.uncounted = self.uncounted.saturating_add(update["used"].count());
+            // A call sends the context of the one before it again, and the provider has that in its cache.
+            let used = update["used"].count();
+            let cache_read = self.estimates.last().map_or(0, |last| last.total()).min(used);
+            self.estimates.push(Tokens { input: used - cache_read, cache_read, ..Tokens::default() });
         }
         if prompted && (changed.is_some() || self.profile.updates_count_calls) {
             self.report(out);
@@ -72,7 +118,9 @@ impl Usage {
         changed.is_some()
     }
 
-    pub fn turn_ended(&mut self, result: &Value, answered: bool, retried: bool, out: &mut Output) {
+    /// Says whether the carry has changed.
+    pub fn turn_ended(&mut self, result: &Value, answered: bool, retried: bool, out: &mut Output) -> bool {
+        let carry = self.carry();
         self.in_turn = false;
         if result["usage"].is_object() {
             self.count(result);
@@ -82,9 +130,10 @@ impl Usage {
                 || result["stopReason"] == "cancelled"
                 || retried;
         } else {
-            self.incomplete |= answered || self.uncounted > 0;
+            self.incomplete |= answered || self.estimates.len() > self.counted_calls;
         }
         self.report(out);
+        self.carry() != carry
     }
 
     fn count(&mut self, result: &Value) {
@@ -96,27 +145,60 @@ impl Usage {
             cache_read: usage["cachedReadTokens"].count(),
             cache_write: usage["cachedWriteTokens"].count(),
         };
-        self.uncounted = 0;
-        if self.profile.counts == Counts::Process {
-            self.meter = Meter::default();
+        self.counted_calls = self.estimates.len();
+        match self.profile.counts {
+            Counts::Process => self.meter = Meter::default(),
+            Counts::Session => rest = self.growth(rest),
+            Counts::Turn | Counts::LastCall => {}
         }
-        // Gemini CLI splits input and output by model. The rest goes to the model that did the most.
+        // Gemini CLI splits input and output by model. The cache is shared out like the input, and the rest goes
+        // to the model that did the most.
+        let cached_part = (rest.cache_read as f64 / rest.input.max(1) as f64).min(1.0);
         let mut shares: Vec<_> = result["_meta"]["quota"]["model_usage"].list().iter().collect();
         shares.sort_by_key(|share| share["token_count"]["input_tokens"].count());
-        let main = shares.pop().and_then(|share| share["model"].filled()).unwrap_or(&self.model);
+        let real_model = self.profile.real_model;
+        let main = real_model(shares.pop().and_then(|share| share["model"].filled()).unwrap_or(&self.model));
         for share in shares {
             let counts = &share["token_count"];
             let (input, output) = (counts["input_tokens"].count(), counts["output_tokens"].count());
-            let tokens = Tokens { input, output, ..Tokens::default() };
-            self.meter.add(share["model"].text(), tokens, None);
+            let cache_read = (input as f64 * cached_part) as i64;
+            let tokens = Tokens { input, output, cache_read, cache_write: 0 };
+            self.meter.add(real_model(share["model"].text()), without_cache(tokens), None);
             rest = rest.since(tokens);
         }
         self.meter.add(main, if self.profile.input_holds_cache { without_cache(rest) } else { rest }, None);
     }
 
+    /// What a turn has added to the session's totals. Totals grow with every turn, so figures that do not are
+    /// the turn's own.
+    fn growth(&mut self, reported: Tokens) -> Tokens {
+        if reported.total() == 0 {
+            return reported;
+        }
+        let before = self.totals.replace(reported).unwrap_or_default();
+        self.counts_each_turn |= before.since(reported).total() > 0 || reported == before;
+        if self.counts_each_turn { reported } else { reported.since(before) }
+    }
+
+    fn best_count(&self) -> Meter {
+        let chosen = (self.profile.real_model)(&self.model);
+        let model = if self.record.model.is_empty() { chosen } else { &self.record.model };
+        // The latest call is about to be recorded. An estimate could be ten times too high, and trip a cap.
+        let estimated = self.estimates.len().saturating_sub((self.in_turn && self.has_record).into());
+        let with_estimates = |meter: &Meter, calls: usize| {
+            let mut meter = meter.clone();
+            self.estimates[..estimated].iter().skip(calls).for_each(|tokens| meter.add(model, *tokens, None));
+            meter
+        };
+        let reported = with_estimates(&self.meter, self.counted_calls);
+        let recorded = with_estimates(&self.record.meter, self.record.calls);
+        let is_whole =
+            !self.record.model.is_empty() && recorded.tokens().total() >= reported.tokens().total();
+        if is_whole { recorded } else { reported }
+    }
+
     fn report(&self, out: &mut Output) {
-        let mut meter = self.meter.clone();
-        meter.add(&self.model, Tokens { input: self.uncounted, ..Tokens::default() }, None);
+        let mut meter = self.best_count();
         // A cost of zero is what an agent reports for a model that it has no price for.
         if self.cost_total > self.cost_before {
             let tokens = std::mem::take(&mut meter).tokens();

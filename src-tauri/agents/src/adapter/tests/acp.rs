@@ -1,3 +1,8 @@
+mod copilot;
+mod gemini;
+mod generic;
+mod opencode;
+
 use FailureReason::*;
 use RuntimeKind::*;
 
@@ -18,6 +23,120 @@ pub fn says(text: &str) -> Value {
 
 pub fn ends(id: u32, reason: &str) -> Value {
     json!({"id": id, "result": {"stopReason": reason}})
+}
+
+fn failure(talk: &Talk) -> drover_protocol::session::Failure {
+    let Some(Outcome::Failed(failure)) = talk.outcome() else { panic!("{:?}", talk.events) };
+    failure
+}
+
+/// A throw-away HOME, an untrusted project in it, and a worktree of that project.
+struct Setup {
+    root: tempfile::TempDir,
+    launch: Launch,
+}
+
+impl Setup {
+    fn new(kind: RuntimeKind) -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let env = [("HOME".to_owned(), root.path().display().to_string())].into();
+        let (folder, project) = (root.path().join("worktree"), Some(root.path().join("project")));
+        Self { launch: Launch { env, folder, project, ..launch(kind) }, root }
+    }
+
+    fn write(&self, path: &str, text: impl ToString) {
+        let path = self.root.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text.to_string()).unwrap();
+    }
+
+    fn invocation(&self) -> Invocation {
+        Talk::new(&self.launch).invocation
+    }
+
+    /// Its first prompt has been sent.
+    fn working(&self) -> Talk {
+        let talk = Talk::after(&self.launch, 2);
+        assert_eq!(talk.invocation.refusal, None);
+        talk
+    }
+}
+
+/// What becomes of a request: `judged`, `allowed`, `asks: RULE` or `refused: RULE`.
+fn ruling(talk: &mut Talk, call: Value) -> String {
+    let (before, sent) = (talk.events.len(), talk.sent.len());
+    let options = ["allow_once", "reject_once"].map(|kind| json!({"kind": kind, "optionId": kind}));
+    talk.hear(json!({"id": before, "method": "session/request_permission", "params": {"toolCall": call, "options": options}}));
+    let found = talk.events[before..].iter().find_map(|event| match event {
+        AgentEvent::Permission(PermissionRequest { ask_rule: Some(rule), .. }) => {
+            Some(format!("asks: {rule}"))
+        }
+        AgentEvent::Permission(_) => Some("judged".to_owned()),
+        AgentEvent::Entry(Entry::Notice { text }) => Some(format!("refused: {text}")),
+        _ => None,
+    });
+    let is_allowed =
+        talk.sent[sent..].iter().any(|sent| sent["result"]["outcome"]["optionId"] == "allow_once");
+    assert_eq!(is_allowed, found.is_none(), "{:?}", talk.sent);
+    found.unwrap_or("allowed".to_owned())
+}
+
+fn command(text: &str) -> Value {
+    json!({"toolCallId": text, "kind": "execute", "title": text, "rawInput": {"command": text}})
+}
+
+/// `expected` is the start of the ruling, and then words that its rule must hold.
+#[track_caller]
+fn assert_ruling(talk: &mut Talk, call: Value, expected: &[&str]) {
+    let found = ruling(talk, call.clone());
+    let holds = found.starts_with(expected[0]) && expected[1..].iter().all(|words| found.contains(words));
+    assert!(holds, "{call}: {found}");
+}
+
+#[test]
+fn a_limit_holds_only_the_model_or_the_vendor_that_it_is_for() {
+    let on_this_model = "You have exhausted your daily quota on this model.";
+    for (kind, model, words, models) in [
+        (Gemini, "Gemini-2.5-Pro", on_this_model, Some("gemini-2.5-pro")),
+        (Gemini, "auto", on_this_model, None),
+        (Copilot, "gpt-5.5", "You've hit the rate limit for this model.", Some("gpt-5.5")),
+        (Copilot, "gpt-5.5", "You've hit your session rate limit.", None),
+        (Opencode, "openai/gpt-5.5", "The usage limit has been reached", Some("openai/")),
+    ] {
+        let mut talk = Talk::after(&Launch { model: Some(model.to_owned()), ..launch(kind) }, 2);
+        talk.hear(json!({"id": 3, "result": {}}));
+        talk.hear(json!({"id": 4, "error": {"code": 429, "message": words}}));
+        assert_eq!((talk.reason(), failure(&talk).models.as_deref()), (UsageLimit, models), "{words}");
+    }
+}
+
+#[test]
+fn a_denial_s_note_is_not_sent_after_a_stop() {
+    for kind in [Gemini, Opencode, Copilot, Acp] {
+        let mut talk = working(kind);
+        ruling(&mut talk, command("git push"));
+        talk.decide(deny("No."));
+        talk.call(Conversation::interrupt);
+        talk.hear(ends(3, "end_turn"));
+        let prompts = talk.sent.iter().filter(|sent| sent["method"] == "session/prompt").count();
+        assert_eq!((prompts, talk.outcome()), (1, Some(Outcome::Interrupted)), "{kind}");
+    }
+}
+
+#[test]
+fn a_settings_file_that_cannot_be_read_stops_the_run_and_is_named() {
+    let nested = "[".repeat(100_000);
+    for (kind, file, text) in [
+        (Gemini, "project/.gemini/settings.json", "{\"tools\": "),
+        (Gemini, ".gemini/policies/mine.toml", "[[rule"),
+        (Opencode, "worktree/opencode.json", &nested),
+        (Copilot, "project/.github/copilot/settings.json", "{]"),
+    ] {
+        let setup = Setup::new(kind);
+        setup.write(file, text);
+        let refusal = setup.invocation().refusal.unwrap();
+        assert!(refusal.reason == Config && refusal.words.contains(file), "{refusal:?}");
+    }
 }
 
 #[test]
@@ -119,6 +238,7 @@ fn failures_passed_off_as_a_normal_end_still_fail() {
         (Acp, says("And"), "max_tokens", BadOutput),
         (Gemini, says("And"), "max_tokens", ContextOverflow),
         (Acp, says("Next"), "max_turn_requests", IterationLimit),
+        (Gemini, says("Again"), "max_turn_requests", AgentLooping),
         (Acp, says("Next"), "cancelled", Unknown),
     ] {
         let mut talk = working(kind);
@@ -144,15 +264,19 @@ fn an_answer_that_was_retried_is_only_the_last_try() {
 fn gemini_s_usage_is_split_by_model_and_survives_a_failure() {
     let mut talk = working(Gemini);
     talk.hear(update(json!({"sessionUpdate": "usage_update", "used": 1010})));
-    assert_eq!(talk.used(), (tokens(1010, 0, 0, 0), None, true));
+    talk.hear(update(json!({"sessionUpdate": "usage_update", "used": 1110})));
+    assert_eq!(talk.used(), (tokens(1110, 0, 1010, 0), None, true));
     let share =
         |model, input| json!({"model": model, "token_count": {"input_tokens": input, "output_tokens": 5}});
     talk.hear(json!({"id": 3, "result": {
         "usage": {"inputTokens": 1000, "outputTokens": 10, "cachedReadTokens": 400},
-        "_meta": {"quota": {"model_usage": [share("pro", 900), share("flash", 100)]}},
+        "_meta": {"quota": {"model_usage": [share("auto", 900), share("lite", 100)]}},
     }}));
     let models: Vec<_> = talk.usage().models.into_iter().map(|used| (used.model, used.tokens)).collect();
-    assert_eq!(models, [("flash".into(), tokens(100, 5, 0, 0)), ("pro".into(), tokens(500, 5, 400, 0))]);
+    assert_eq!(
+        models,
+        [("gemini-3.1-pro-preview".into(), tokens(540, 5, 360, 0)), ("lite".into(), tokens(60, 5, 40, 0))]
+    );
 }
 
 #[test]
@@ -161,47 +285,4 @@ fn an_open_request_is_answered_when_the_turn_is_cancelled() {
     talk.hear(json!({"id": 0, "method": "session/request_permission", "params": {}}));
     talk.call(Conversation::interrupt);
     assert_eq!(talk.last_sent()["result"]["outcome"]["outcome"], "cancelled");
-}
-
-#[test]
-fn opencode_keeps_the_user_s_own_configuration() {
-    let folder = tempfile::tempdir().unwrap();
-    let instructions = folder.path().join("AGENTS.md");
-    std::fs::write(&instructions, "").unwrap();
-    let mut launch = Launch { folder: folder.path().to_owned(), ..launch(Opencode) };
-    let theirs = r#"{"model":"a/b","agent":{"mine":{"z":1,"a":2}},"instructions":["mine.md"]}"#;
-    launch.env.insert("OPENCODE_CONFIG_CONTENT".into(), theirs.into());
-    launch.env.insert("OPENCODE_PERMISSION".into(), r#"{"bash":"allow","edit":"deny"}"#.into());
-    let env = Talk::new(&launch).invocation.env;
-    let config = &env["OPENCODE_CONFIG_CONTENT"];
-    let [config, rules] = [config, &env["OPENCODE_PERMISSION"]].map(|it| it.parse::<Value>().unwrap());
-    assert_eq!(
-        (&config["instructions"], &config["model"]),
-        (&json!(["mine.md", instructions]), &json!("a/b"))
-    );
-    assert!(env["OPENCODE_CONFIG_CONTENT"].contains(r#""mine":{"z":1,"a":2}"#));
-    assert_eq!((&rules["bash"], &rules["edit"]), (&json!("ask"), &json!("deny")));
-    assert_eq!(config["agent"]["build"]["permission"], rules);
-    assert_ne!(
-        env["OPENCODE_SERVER_PASSWORD"],
-        Talk::new(&launch).invocation.env["OPENCODE_SERVER_PASSWORD"]
-    );
-}
-
-#[test]
-fn gemini_loses_the_tools_only_to_untrusted_settings_that_may_run_commands_and_says_so() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::create_dir(folder.path().join(".gemini")).unwrap();
-    for (settings, trust_repo_config, has_tools) in [
-        (r#"{"model": {}, "mcpServers": {}}"#, false, true),
-        (r#"{"hooks": {}}"#, false, false),
-        (r#"{"tools": {}} // Not plain JSON"#, false, false),
-        (r#"{"hooks": {}}"#, true, true),
-    ] {
-        std::fs::write(folder.path().join(".gemini/settings.json"), settings).unwrap();
-        let launch = Launch { folder: folder.path().to_owned(), trust_repo_config, ..launch(Gemini) };
-        let Invocation { args, notices, .. } = Talk::new(&launch).invocation;
-        let seen = (args.contains(&"--skip-trust".to_owned()), notices.is_empty());
-        assert_eq!(seen, (has_tools, has_tools), "{settings}");
-    }
 }

@@ -1,13 +1,21 @@
-//! Copilot CLI's command line.
+//! Copilot CLI: its command line, and what Drover makes of its requests and events.
 
-use std::{
-    env::home_dir,
-    path::{Path, PathBuf},
-};
+mod events;
+mod rules;
+
+use std::path::{Path, PathBuf};
 
 use drover_protocol::session::Launch;
+pub use events::capabilities;
+use rules::Rules;
 use serde_json::{Value, json};
 
+use super::{
+    cli::{Cli, News, Question, Record, Review},
+    opening::beside_command,
+    profile::Configured,
+    settings,
+};
 use crate::{
     adapter::{
         Bundle, Invocation, Site, hook, repository,
@@ -17,6 +25,10 @@ use crate::{
 };
 
 const MCP_FILE: &str = "servers.json";
+const BRIEF_FILE: &str = "brief.instructions.md";
+const INSTRUCTION_FOLDERS: &str = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
+/// Slash commands that would stop it from asking.
+const UNSAFE_COMMANDS: [&str; 4] = ["allow-all", "autopilot", "permissions", "yolo"];
 const SETTINGS: [&str; 4] = [
     ".github/copilot/settings.json",
     ".github/copilot/settings.local.json",
@@ -24,7 +36,18 @@ const SETTINGS: [&str; 4] = [
     ".claude/settings.local.json",
 ];
 
-pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) {
+struct Copilot {
+    rules: Rules,
+    paid_overage: bool,
+    record: Record,
+    /// The CLI's own descriptions of the requests that it is about to make.
+    announced: Vec<Value>,
+}
+
+pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
+    let home =
+        settings::path_in(site, "COPILOT_HOME").or_else(|| Some(settings::home(site)?.join(".copilot")));
+    let rules = Rules::read(invocation, launch, home.as_deref())?;
     invocation.set("COPILOT_ALLOW_ALL", false);
     for folder in repository::folders(&launch.folder) {
         for file in [".mcp.json", ".github/mcp.json"].map(|name| folder.join(name)) {
@@ -38,7 +61,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         }
     }
     if !launch.trust_repo_config
-        && let Some(hooks) = hooks_it_would_run(&launch.folder, site)
+        && let Some(hooks) = hooks_it_would_run(&launch.folder, home.as_deref())
     {
         invocation.refuse(format!(
             "Copilot CLI would run the hooks in {}, and has no way to leave them out. Trust the project \
@@ -55,6 +78,56 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     invocation.files.push((MCP_FILE, json!({"mcpServers": {SERVER: server}}).to_string()));
     invocation.args.push(format!("--additional-mcp-config=@{}", site.path(MCP_FILE)));
     invocation.args.push(format!("--allow-tool={SERVER}"));
+
+    launch.slash_command.take_if(|command| UNSAFE_COMMANDS.contains(&command.name.as_str()));
+    if let Some(text) = beside_command(launch) {
+        invocation.files.push((BRIEF_FILE, text));
+        let theirs =
+            site.env.get(INSTRUCTION_FOLDERS).map(|folders| format!("{folders},")).unwrap_or_default();
+        invocation.set(INSTRUCTION_FOLDERS, format!("{theirs}{}", site.private.display()));
+    }
+    Ok(Box::new(Copilot {
+        rules,
+        paid_overage: launch.paid_overage,
+        record: Record::default(),
+        announced: Vec::new(),
+    }))
+}
+
+impl Cli for Copilot {
+    fn record(&self) -> Option<&Record> {
+        Some(&self.record)
+    }
+
+    fn review(&mut self, question: &Question) -> Review {
+        let id = &question.request["toolCall"]["toolCallId"];
+        let is_this = |request: &Value| request["toolCallId"] == *id || request["toolCallId"].is_null();
+        let request = self.announced.iter().position(is_this).map(|index| self.announced.remove(index));
+        match self.rules.refusal(question.action) {
+            Some(rule) => Review::Deny(rule),
+            None => {
+                let ask_rule = request.and_then(|request| self.rules.ask_rule(&request, question.action));
+                Review::judge(question.action.clone(), ask_rule)
+            }
+        }
+    }
+
+    fn notified(&mut self, method: &str, params: &Value) -> Option<News> {
+        let data = &params["data"];
+        Some(match params["type"].text() {
+            _ if method != events::METHOD => return None,
+            events::USAGE => {
+                events::count(&mut self.record, data);
+                events::overage(data).filter(|_| !self.paid_overage).map_or(News::Nothing, News::Failed)
+            }
+            events::IDLE if data["aborted"] != true && params["agentId"].is_null() => News::Idle,
+            events::PERMISSION if data["resolvedByHook"] != true => {
+                self.announced.push(data["permissionRequest"].clone());
+                News::Nothing
+            }
+            _ => News::Nothing,
+        })
+    }
 }
 
 /// A plugin is the only way to give it a hook for one process.
@@ -67,11 +140,9 @@ fn add_hook(invocation: &mut Invocation, site: &Site) {
     invocation.args.push(format!("--plugin-dir={}", site.private.display()));
 }
 
-/// It writes comment lines into its own files.
+/// For a file that holds no rules.
 fn read_json(file: &Path) -> Value {
-    let text = repository::read(file).unwrap_or_default();
-    let json: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-    serde_json::from_str(&json).unwrap_or_default()
+    settings::read_json(file).unwrap_or_default()
 }
 
 fn server_names(file: &Path) -> Vec<String> {
@@ -82,8 +153,7 @@ fn server_names(file: &Path) -> Vec<String> {
 
 /// Those in `.github/hooks` always run, and those in the settings if the user has trusted the folder in
 /// Copilot CLI itself.
-fn hooks_it_would_run(folder: &Path, site: &Site) -> Option<PathBuf> {
-    let home = site.env.get("COPILOT_HOME").map(PathBuf::from).or_else(|| Some(home_dir()?.join(".copilot")));
+fn hooks_it_would_run(folder: &Path, home: Option<&Path>) -> Option<PathBuf> {
     let config = home.map(|home| read_json(&home.join("config.json"))).unwrap_or_default();
     let mut trusted = config["trustedFolders"].list().iter().filter_map(Loose::filled);
     let reads_settings = trusted.any(|trusted| folder.starts_with(trusted));
