@@ -140,7 +140,7 @@ fn an_engine_upgrades_it_and_every_task_can_be_taken_further() {
     completes(&sandbox, 25);
     // The price that was set, and the rule, apply to new work.
     completes(&sandbox, stage::add(&sandbox, &["usage 500000 0"]));
-    assert_eq!(sandbox.task(26).spend.cost_usd, Some(1.0));
+    assert_eq!(sandbox.task(26).spend.cost_usd, 1.0);
     assert_eq!(
         stage::gated(&sandbox, stage::add(&sandbox, &["pretend make deploy now"])).action,
         "make deploy now"

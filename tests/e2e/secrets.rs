@@ -49,9 +49,7 @@ fn whatever_an_agent_a_check_or_a_set_up_command_prints_is_stored_and_published_
     sandbox.wait_for_task(&task, |task| task.activity.message.contains("the check passed"));
     sandbox.drover(["pr", &task, "--title", &all]).ok();
     shown.push(fs::read_to_string(sandbox.home().join("gh.log")).unwrap());
-    shown.extend(
-        ["logs", "thread", "report"].map(|view| sandbox.drover([view, &task, "--json"]).ok()),
-    );
+    shown.extend(["logs", "thread", "report"].map(|view| sandbox.drover([view, &task, "--json"]).ok()));
 
     assert!(shown[3].contains("The command holds a secret"), "{}", shown[3]);
     for text in shown {

@@ -12,6 +12,7 @@ mod journeys;
 mod loops;
 mod open_folder;
 mod outside;
+mod own_rules;
 mod scripted;
 mod skills;
 mod unattended;

@@ -4,15 +4,14 @@ use crate::TaskId;
 
 codes! {
     pub enum Guard {
-        ClaudeRules = "claude_rules",
+        /// A project's hooks that can refuse a tool call. They are programs, so they are off until it is trusted.
+        ProjectHooks = "project_hooks",
         CodexSandbox = "codex_sandbox",
         CodexAutoReview = "codex_auto_review",
         CodexHooks = "codex_hooks",
         CodexRules = "codex_rules",
         GeminiHooks = "gemini_hooks",
-        GeminiRules = "gemini_rules",
-        OpencodeRules = "opencode_rules",
-        CopilotRules = "copilot_rules",
+        GeminiSandbox = "gemini_sandbox",
     }
 }
 

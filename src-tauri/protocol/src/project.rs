@@ -19,7 +19,8 @@ impl Project {
     pub fn trust_message(&self) -> String {
         let (name, files) = (&self.name, self.repo_config.join(", "));
         format!(
-            "{name} has agent settings that can run programs ({files}). They are off until you trust them."
+            "{name} has agent settings that can run programs ({files}). They are off until you trust them, apart \
+             from the rules that only restrict."
         )
     }
 }

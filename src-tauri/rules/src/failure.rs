@@ -66,7 +66,9 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
         (SkillBundleUnavailable, _) => "Make its source reachable, or detach it from the agent, then rerun.",
         (AgentBlocked, _) => "Clear what is in its way, then send it a message.",
         (IterationLimit, _) => "Split the task or raise the CLI's limit, then rerun.",
-        (GuardLost, _) => "Agree to run without it, or give the task to an agent on another CLI.",
+        (GuardLost, _) => {
+            "Change what the message names and rerun, or agree to run without it in this project."
+        }
         (AgentLooping, _) => "See where the transcript repeats itself, then send a message that steers it.",
         (ApiInvalidRequest, _) => "Rerun it in a new session. If it fails again, update the CLI.",
         (ContextOverflow, _) => "Shorten or split the task, then rerun. It starts in a new session.",

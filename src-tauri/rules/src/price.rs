@@ -8,6 +8,8 @@ use crate::text;
 
 pub type Prices = BTreeMap<String, Rates>;
 
+/// Ends the name of a model on Codex's fast tier, which costs twice as much.
+const PRIORITY: &str = ":priority";
 const RATE_MAX: f64 = 1e6;
 
 pub static BUNDLED: LazyLock<Prices> = LazyLock::new(|| table().filter_map(row).collect());
@@ -27,10 +29,22 @@ fn row(line: &str) -> Option<(String, Rates)> {
 /// make no difference; anything else does, as a near namesake can cost ten times as much.
 pub fn rates(model: &str, edited: &Prices) -> Option<Rates> {
     let exact = text::key(model);
+    if let Some(usual) = exact.strip_suffix(PRIORITY).filter(|_| !edited.contains_key(&exact)) {
+        return rates(usual, edited).map(doubled);
+    }
     let bare = exact.rsplit('/').next().and_then(|name| name.split('[').next()).unwrap_or(&exact);
     let plain = plain_name(bare);
     let names = [exact.as_str(), bare, &plain, undated(&plain)];
     [edited, &BUNDLED].into_iter().find_map(|prices| names.iter().find_map(|name| prices.get(*name))).copied()
+}
+
+fn doubled(Rates { input, output, cache_read, cache_write }: Rates) -> Rates {
+    Rates {
+        input: 2.0 * input,
+        output: 2.0 * output,
+        cache_read: 2.0 * cache_read,
+        cache_write: 2.0 * cache_write,
+    }
 }
 
 /// The vendor's own name for a model, from a reseller's: `us.anthropic.claude-opus-4-8-v1:0` on Bedrock,
@@ -112,6 +126,7 @@ mod tests {
         ] {
             assert_eq!(of(model).map(|rates| rates.output), Some(5.0), "{model}");
         }
+        assert_eq!(of("gpt-6.3-astra:priority").map(|rates| rates.input), Some(16.0));
         assert_eq!(of("gpt-5.5-2026-04-23"), BUNDLED.get("gpt-5.5").copied());
         assert_eq!([of("gpt-5.5-ultra"), of("claude-opus-5-99"), of("ééééé")], [None; 3]);
     }

@@ -106,8 +106,8 @@ impl Secrets {
     }
 
     fn in_job_result(&self, done: &mut Done) {
-        if let Done::Shell(result) = done {
-            self.redactor.hide(&mut result.output);
+        if let Done::Shell(ShellResult { output: text, .. }) | Done::Diff(Some(text)) = done {
+            self.redactor.hide(text);
         }
     }
 

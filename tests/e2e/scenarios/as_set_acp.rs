@@ -195,7 +195,7 @@ fn gemini_s_cached_calls_count_under_their_real_model_at_a_cap_and_its_loop_is_n
     assert_eq!((run.cancelled_by, run.tokens), (Some(Canceller::Cap), scene.model.served()), "{run:#?}");
     let models: Vec<_> = run.models.iter().map(|used| used.model.as_str()).collect();
     assert_eq!(models, [scene.model.requests()[0].model()]);
-    assert!(run.spend.cost_usd.is_some_and(|usd| usd >= 0.2), "{run:#?}");
+    assert!(run.spend.cost_usd >= 0.2 && !run.spend.cost_guessed, "{run:#?}");
 
     let looping = scene.settled(scene.start([Step::shell("true").forever()]));
     assert_eq!(scene.runs(looping.id)[0].failure_reason, Some(FailureReason::AgentLooping));

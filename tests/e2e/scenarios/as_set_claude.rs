@@ -267,3 +267,19 @@ fn a_run_waits_for_its_tests_and_not_for_its_server() {
     assert_eq!(scene.finished(task, "?? tested\n")[0].state, RunState::Completed);
     assert_eq!(last_post(&scene, task), "They pass.\n\nI stopped the server.");
 }
+
+#[test]
+fn a_project_s_guard_hook_is_not_left_out_before_the_user_has_been_asked() {
+    let scene = Scene::prepared(Claude, |sandbox| {
+        let settings = json!({"hooks": {"PreToolUse": hook("echo NOT-HERE >&2; exit 2")}});
+        sandbox.write("repo/.claude/settings.json", settings.to_string());
+    });
+    let task = scene.settled(scene.start([Step::shell("touch made"), Step::text("Done.")]));
+    assert_eq!((task.activity.reason.code(), scene.model.requests().len()), ("guard_lost", 0));
+    scene.drover(["resume", &task.id.to_string(), "--without-guard"]).ok();
+    scene.finished(task.id, "?? made\n");
+
+    scene.drover(["project", "trust"]).cwd(&scene.repo).ok();
+    scene.finished(scene.start([Step::shell("touch more"), Step::text("Done.")]), "?? made\n");
+    scene.assert_model_was_told(&["NOT-HERE"]);
+}

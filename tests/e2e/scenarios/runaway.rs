@@ -1,6 +1,6 @@
 //! A turn that would never end is stopped by its cap, on the CLIs that report usage as they go.
 
-use drover_protocol::{Canceller, Cause, RuntimeKind::*};
+use drover_protocol::{Canceller, Cause, ModelUsage, Price, RuntimeKind::*};
 use drover_tests::Step;
 
 use super::scene::Scene;
@@ -24,7 +24,7 @@ fn stops_at_the_spend_cap(scene: &Scene, priced: &str) {
     let report = is_stopped(scene, priced, "max_spend_usd=0.25", Cause::SpendCap);
     assert_has(&report, &["paused", "--raise-to", "of $0.25"]);
     let report = is_stopped(scene, "newer-than-any-table", "max_spend_usd=1", Cause::SpendCap);
-    assert_has(&report, &["paused", "unpriced", "of $1.00", "no price"]);
+    assert_has(&report, &["paused", "(a guess) of $1.00", "no price"]);
 }
 
 #[test]
@@ -40,4 +40,30 @@ fn codex_stops_within_a_request_of_its_spend_cap() {
 #[test]
 fn gemini_stops_within_a_request_of_its_token_cap() {
     is_stopped(&Scene::new(Gemini), "gemini-2.5-pro", "max_tokens=25000", Cause::TokenCap);
+}
+
+/// Copilot CLI and OpenCode have no default apart from their account's, which the stand-in lacks.
+#[test]
+fn the_model_that_each_cli_chooses_by_itself_has_a_price() {
+    for (kind, subscribed) in [(Claude, false), (Claude, true), (Codex, false), (Gemini, false)] {
+        let scene = Scene::prepared(kind, |sandbox| {
+            if subscribed {
+                sandbox.unset_env("ANTHROPIC_API_KEY");
+                sandbox.set_env("CLAUDE_CODE_OAUTH_TOKEN", "dummy-token");
+            }
+            let gemini = sandbox.home().join(".gemini/settings.json");
+            if let Ok(text) = std::fs::read_to_string(&gemini) {
+                let mut settings: serde_json::Value = serde_json::from_str(&text).unwrap();
+                settings.as_object_mut().unwrap().remove("model");
+                sandbox.write(gemini, settings.to_string());
+            }
+        });
+        let run = scene.finished(scene.start([Step::text("Hello.")]), "").remove(0);
+        // The table counts while a turn runs, also where the CLI gives its own figure at the end.
+        let prices: Vec<Price> = scene.drover(["price", "list"]).json();
+        let is_priced =
+            |used: &ModelUsage| prices.iter().any(|it| it.model == used.model && it.rates.is_some());
+        assert!(!run.models.is_empty() && run.models.iter().all(is_priced), "{run:#?}");
+        assert!(run.spend.cost_usd > 0.0 && !run.spend.cost_guessed, "{run:#?}");
+    }
 }

@@ -40,7 +40,12 @@ impl Sim {
             2..18 => {
                 let reason = if self.one_in(3) { self.pick(&LASTING) } else { self.pick(&PASSING) };
                 let reset_at = self.one_in(2).then_some(self.rig.now + self.rng.i64(-HOUR..5 * HOUR));
-                self.end(&who, run, Outcome::Failed(Failure { reset_at, ..Failure::new(reason, "words") }));
+                let guard = (reason == FailureReason::GuardLost).then_some(Guard::GeminiHooks);
+                self.end(
+                    &who,
+                    run,
+                    Outcome::Failed(Failure { reset_at, guard, ..Failure::new(reason, "words") }),
+                );
             }
             18..28 if process.session.is_none() && process.launch.resume.is_some() => {
                 self.end(&who, run, Outcome::ResumeRejected { words: "No such session".into() });

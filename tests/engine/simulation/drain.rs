@@ -95,6 +95,7 @@ impl Sim {
             Some(NextAction::RaiseCap { .. }) => {
                 self.go_on(task, RaiseCap { task, value: Some("off".into()) })
             }
+            Some(NextAction::WaiveGuard { .. }) => self.go_on(task, WaiveGuard { task }),
             Some(NextAction::Reply) => self.send_message(task),
             other => panic!("{task} advises {other:?}"),
         };

@@ -35,7 +35,15 @@ impl Sim {
         let Some(task) = self.rng.choice(tasks) else { return self.user_acts() };
         let capped = self.screen.pages.values().find(|page| page.needs.contains(&InboxKind::Cap));
         let capped = capped.map_or(task, |page| page.task.id);
+        let waits_for_consent =
+            |task: &&Task| matches!(task.activity.action, Some(NextAction::WaiveGuard { .. }));
+        let unguarded =
+            self.screen.pages.values().map(|page| &page.task).find(waits_for_consent).map(|task| task.id);
         match self.rng.u32(..100) {
+            0..80 if unguarded.is_some() => {
+                let task = unguarded.unwrap();
+                self.go_on(task, WaiveGuard { task })
+            }
             0..25 => self.go_on(capped, RaiseCap { task: capped, value: None }),
             25..50 => {
                 let names = self.pick::<&[&str]>(&[&[], &["bob"], &["ada", "bob"], &["bob", "solo", "ada"]]);

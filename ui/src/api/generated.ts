@@ -301,12 +301,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -680,6 +680,8 @@ export type GetUsageOverTime = { by: UsageGroup,
  */
 days?: number, };
 
+export type Guard = "project_hooks" | "codex_sandbox" | "codex_auto_review" | "codex_hooks" | "codex_rules" | "gemini_hooks" | "gemini_sandbox";
+
 /**
  * Starts merging the base into the worktree, and asks the agent to settle the conflicts. The reply is
  * their paths. With none, the agent is not asked and the task can be merged.
@@ -876,6 +878,19 @@ style?: MergeStyle,
  */
 into?: string, };
 
+/**
+ * A usage limit that leaves the provider's other models free.
+ */
+export type ModelHold = {
+/**
+ * As the CLI names them: a model, a family such as `opus`, or a vendor such as `anthropic/`.
+ */
+models: string,
+/**
+ * The choice of model that met the limit, which may be an alias. Null is the CLI's default.
+ */
+chosen: string | null, hold: ProviderHold, };
+
 export type ModelUsage = { model: string, tokens: Tokens, cost_usd: number | null, };
 
 export type Moment = "before" | "after" | "restore" | "removal";
@@ -888,7 +903,7 @@ export type NewThread = { task: TaskId, };
 /**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
 
 export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
 
@@ -983,7 +998,7 @@ export type ProbeRuntimes = Record<symbol, never>;
  */
 export type Problem = { code: ProblemCode, message: string, advice: string, };
 
-export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "not_the_user" | "folder_unusable" | "runtime_offline" | "runtime_broken" | "signed_out" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "internal";
+export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "internal";
 
 export type Project = { name: string,
 /**
@@ -1003,7 +1018,7 @@ repo_config: Array<string>,
  */
 trust_unanswered: boolean, };
 
-export type Provider = { runtime: string, title: string, agents: Array<string>, hold: ProviderHold | null,
+export type Provider = { runtime: string, title: string, agents: Array<string>, hold: ProviderHold | null, model_holds: Array<ModelHold>,
 /**
  * As last reported, without those that have reset since.
  */
@@ -1170,15 +1185,15 @@ start_at: Time | null, started_at: Time | null, finished_at: Time | null,
 /**
  * Working time, without sleep or time at a gate. While it runs, as of its last output.
  */
-working_ms: number,
+working_ms: number, cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 /**
  * Fires it now, even if it is paused.
@@ -1364,17 +1379,17 @@ to: Time | null, };
 export type SpanKind = "queue" | "wait" | "work" | "gate";
 
 /**
- * An estimate of cost.
+ * An estimate of cost. It is the figure that caps count.
  */
-export type Spend = {
+export type Spend = { cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 /**
  * Runs the current assignee.
@@ -1463,15 +1478,15 @@ iteration: number, heartbeat_at: Time | null, activity: Activity,
 /**
  * Set while it is active and close to a cap.
  */
-warning: string | null, archived: boolean, created_at: Time, updated_at: Time,
+warning: string | null, archived: boolean, created_at: Time, updated_at: Time, cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 export type TaskDetail = { body: string, attachments: Array<Attachment>,
 /**
@@ -1533,15 +1548,15 @@ iteration: number, heartbeat_at: Time | null, activity: Activity,
 /**
  * Set while it is active and close to a cap.
  */
-warning: string | null, archived: boolean, created_at: Time, updated_at: Time,
+warning: string | null, archived: boolean, created_at: Time, updated_at: Time, cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 /**
  * A task's number, written `T-12`.
@@ -1627,15 +1642,15 @@ start_at: Time | null, started_at: Time | null, finished_at: Time | null,
 /**
  * Working time, without sleep or time at a gate. While it runs, as of its last output.
  */
-working_ms: number,
+working_ms: number, cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 /**
  * When a message reaches an agent that is working.
@@ -1649,15 +1664,15 @@ export type Tokens = { input: number, output: number, cache_read: number, cache_
 
 export type ToolKind = "command" | "edit" | "read" | "search" | "fetch" | "other";
 
-export type Totals = { tokens: Tokens, runs: number, working_ms: number,
+export type Totals = { tokens: Tokens, runs: number, working_ms: number, cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 export type Trigger = "assignment" | "mention" | "message" | "automation" | "wakeup" | "retry" | "rerun" | "loop" | "audit";
 
@@ -1681,15 +1696,15 @@ export type UsageRow = {
 /**
  * The agent, model, project or local date.
  */
-key: string, tokens: Tokens, runs: number, working_ms: number,
+key: string, tokens: Tokens, runs: number, working_ms: number, cost_usd: number,
 /**
- * Null if none of the usage has a price.
+ * Some usage was not reported, so the true figure may be higher.
  */
-cost_usd: number | null,
+cost_at_least: boolean,
 /**
- * Some usage has no price or was not reported, so the true figure may be higher.
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
-cost_at_least: boolean, };
+cost_guessed: boolean, };
 
 export type UsageWindow = {
 /**
@@ -1700,6 +1715,12 @@ name: string, used_percent: number, resets_at: Time | null,
  * Set if it counts only some models, whose names all contain this.
  */
 models: string | null, };
+
+/**
+ * Agrees to do without the protection that kept the task from starting, in its project from now on, and
+ * starts it.
+ */
+export type WaiveGuard = { task: TaskId, };
 
 export type Wakeup = { id: number, task: TaskId, condition: Condition,
 /**

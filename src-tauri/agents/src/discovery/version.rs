@@ -4,8 +4,8 @@ use drover_protocol::{BuiltIn, Problem, ProblemCode, RuntimeKind};
 
 /// Each CLI's minimum, and what is wrong with the versions before it.
 const MINIMUMS: [(RuntimeKind, &str, &str); 5] = [
-    (RuntimeKind::Claude, "2.1.200", "refuse the permission mode that Drover starts them in"),
-    (RuntimeKind::Codex, "0.142.0", "refuse a setting that Drover starts them with"),
+    (RuntimeKind::Claude, "2.1.219", "go on with a queued message after Stop"),
+    (RuntimeKind::Codex, "0.164.0", "may lack the hook with which Drover keeps them off paid credits"),
     (RuntimeKind::Gemini, "0.64.0", "give Drover no usage, so caps on spend and tokens do not hold"),
     (RuntimeKind::Opencode, "1.14.34", "fail when Drover puts a password on their local server"),
     (RuntimeKind::Copilot, "1.0.88", "ignore an administrator's settings when Drover runs them"),

@@ -10,7 +10,9 @@ use drover_store::{AgentRow, CheckpointRow, FolderRow, JobRow, Json, PostRow, Ru
 use serde_json::json;
 
 use super::{PATHS_KEPT, job, review, upkeep};
-use crate::{Effect, Result, commands::control, context::Context, find, gate, looping::decline, runtimes};
+use crate::{
+    Effect, Result, commands::control, context::Context, find, gate, looping::decline, runtimes, variables,
+};
 
 pub fn begin(cx: &mut Context, TakeOver { task }: TakeOver) -> Result<()> {
     let task = find::task(cx.db, task)?;
@@ -62,7 +64,7 @@ fn interactive(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Interactive
         agent: agent.name,
         program: runtime.path.unwrap_or(runtime.program),
         args,
-        env: agent.env.0,
+        env: variables::of_task(cx, task.id)?.into_iter().chain(agent.env.0).collect(),
         folder,
     })
 }

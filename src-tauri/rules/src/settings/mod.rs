@@ -116,8 +116,10 @@ impl Settings {
         Some(self.value(SettingKey::TrustRepoConfig)).filter(|value| *value != ASK).map(|value| value != OFF)
     }
 
+    /// To distrust a project is also to do without its hooks.
     pub fn waived_guards(&self) -> Vec<Guard> {
-        self.value(SettingKey::WaivedGuards).split(',').filter_map(|code| code.parse().ok()).collect()
+        let named = self.value(SettingKey::WaivedGuards).split(',').filter_map(|code| code.parse().ok());
+        named.chain((self.trusts_repo() == Some(false)).then_some(Guard::ProjectHooks)).collect()
     }
 
     pub fn describe(&self, key: SettingKey) -> Setting {

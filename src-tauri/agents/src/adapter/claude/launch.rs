@@ -108,12 +108,8 @@ fn add_restrictions(
         invocation.args.push(format!("--settings={}", site.path(SETTINGS_FILE)));
         invocation.files.push((SETTINGS_FILE, added.to_string()));
     }
-    if let Some(path) = with_guard_hooks.first().filter(|_| !launch.trust_repo_config) {
-        invocation.notices.push(format!(
-            "The hooks in {} are programs, so they are off until you trust the project (trust_repo_config). Its \
-             deny and ask rules apply.",
-            path.display()
-        ));
+    if let Some(lost) = with_guard_hooks.first().and_then(|path| repository::lost_hooks(launch, path)) {
+        invocation.refusal.get_or_insert(lost);
     }
     let user_folder = site.env.get("CLAUDE_CONFIG_DIR").map(PathBuf::from);
     let user_folder = user_folder.or_else(|| Some(checkouts.home.as_ref()?.join(".claude")));
