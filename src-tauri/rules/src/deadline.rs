@@ -78,7 +78,7 @@ pub fn of_gated(gated_at: Millis, kind: RuntimeKind, in_tool: bool, settings: &S
 
 /// How long a run under a cap on spend or tokens may work before it is interrupted to be counted.
 pub fn uncounted_max(kind: RuntimeKind, settings: &Settings) -> Option<Millis> {
-    let reports_mid_turn = matches!(kind, RuntimeKind::Claude | RuntimeKind::Codex | RuntimeKind::Gemini);
+    let reports_mid_turn = kind.built_in().is_some();
     let caps = [SettingKey::MaxSpendUsd, SettingKey::DailySpendUsd, SettingKey::MaxTokens];
     (!reports_mid_turn && caps.iter().any(|key| settings.number(*key).is_some())).then_some(UNCOUNTED_MAX)
 }

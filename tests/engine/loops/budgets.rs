@@ -47,8 +47,8 @@ fn a_task_warns_at_four_fifths_of_a_cap() {
 fn a_cli_that_reports_only_at_the_end_is_interrupted_every_half_hour_to_be_counted() {
     let mut rig = Rig::new();
     rig.world.programs.insert("opencode");
-    rig.call(ProbeRuntimes {});
-    rig.call(AddAgent { name: "cy".into(), runtime: "opencode".into(), fields: AgentFields::default() });
+    rig.call(AddRuntime { name: "other".into(), command: vec!["opencode".into(), "acp".into()] });
+    rig.call(AddAgent { name: "cy".into(), runtime: "other".into(), fields: AgentFields::default() });
     let (task, uncapped) =
         (rig.add_for("cy", &[(MaxSpendUsd, "5")]), rig.add_with("/b", |task| task.assignee = agent("cy")));
     rig.answer(uncapped);
