@@ -46,6 +46,8 @@ pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Sig
             children.entry(parent).or_default().push(process);
         }
     }
+    // The oldest goes first, or a CLI could see its command die and report the turn as finished.
+    found.sort_by_key(|process| std::cmp::Reverse((process.start_time(), process.pid())));
     let mut count = 0;
     while let Some(process) = found.pop() {
         found.extend(children.remove(&process.pid()).unwrap_or_default());
