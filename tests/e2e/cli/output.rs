@@ -64,11 +64,11 @@ fn csv_cells_are_never_formulas_and_no_price_is_not_zero() {
 
     let heading =
         "project,runs,working_ms,input_tokens,output_tokens,cache_read_tokens,cache_write_tokens,cost_usd,";
-    assert_has(&csv(), &[heading, "\n\"'=SUM(1,\"\"2\"\")\",1,", ",1000000,2000,0,0,,"]);
-    assert_has(&sandbox.drover(["usage"]).ok(), &["actor", "1,000,000", "2,000", "unpriced"]);
+    assert_has(&csv(), &[heading, "\n\"'=SUM(1,\"\"2\"\")\",1,", ",1000000,2000,0,0,8.080000,false,true\n"]);
+    assert_has(&sandbox.drover(["usage"]).ok(), &["actor", "1,000,000", "2,000", "$8.08 (a guess)"]);
 
     sandbox.drover(["price", "set", "scripted", "--input", "$3", "--output", "15"]).ok();
-    assert_has(&csv(), &[",1000000,2000,0,0,3.030000,false\n"]);
+    assert_has(&csv(), &[",1000000,2000,0,0,3.030000,false,false\n"]);
     sandbox.drover(["price", "reset", "scripted"]).ok();
     assert_has(&sandbox.drover(["price", "list"]).ok(), &["scripted", "unpriced"]);
 }

@@ -34,7 +34,7 @@ fn the_run_log_the_timeline_usage_and_the_command_agree() {
     let expected = [
         (RunState::Completed, "$1.50"),
         (RunState::Cancelled, "at least $0.20"),
-        (RunState::Completed, "unpriced"),
+        (RunState::Completed, "$0.40 (a guess)"),
     ];
     assert_eq!(
         Vec::from_iter(sandbox.runs(1).into_iter().map(each))[..3],
@@ -43,7 +43,7 @@ fn the_run_log_the_timeline_usage_and_the_command_agree() {
     let (usage, timeline): (Usage, Timeline) =
         (sandbox.drover(["usage"]).json(), sandbox.drover(["timeline", "1"]).json());
     assert_eq!((&usage.total, &usage.rows), (&timeline.total, &timeline.by_agent));
-    let (spend, tokens) = ("at least $1.70", "1.4M");
+    let (spend, tokens) = ("$2.10 (a guess)", "1.4M");
     assert_eq!((display::spend(usage.total.spend).as_str(), usage.total.tokens.total()), (spend, 1_350_000));
     stage::assert_has(
         &sandbox.drover(["timeline", "1"]).ok(),
@@ -63,7 +63,7 @@ fn the_run_log_the_timeline_usage_and_the_command_agree() {
     }
     window.press(&["i"]);
     agrees("[aria-label='By agent']");
-    window.wait_for(text("unpriced").within("[aria-label='By model']"));
+    window.wait_for(text("$0.40 (a guess)").within("[aria-label='By model']"));
     window.wait_for(text("1 failed, 1 cancelled"));
     window.click(named("Running total"));
     window.tab_to(css(".chart-plot"));
