@@ -1,7 +1,7 @@
 //! Holds a provider that is at its usage limit or out of reach.
 
 use drover_protocol::{
-    Cause, Change, FailureReason, HistoryKind, LiftHold, ModelHold, Time, UsageWindow, display,
+    Cause, Change, FailureReason, HistoryKind, LiftHold, ModelHold, ProviderHold, Time, UsageWindow, display,
     session::Failure,
 };
 use drover_rules::{provider, runtime};
@@ -25,7 +25,8 @@ fn store(cx: &mut Context, row: ProviderRow) -> Result<()> {
 /// Holds the run's provider if the failure calls for it, and says whether it does.
 pub fn note_failure(cx: &mut Context, run: &RunRow, failure: &Failure) -> Result<bool> {
     let mut row = row_of(cx, run)?;
-    let Some(mut hold) = provider::hold_after(failure, row.tries, cx.now) else {
+    let settings = cx.settings(&cx.db.get::<TaskRow>(run.task)?)?;
+    let Some(mut hold) = provider::hold_after(failure, row.tries, &settings, cx.now) else {
         let connected = matches!(failure.reason, FailureReason::Network | FailureReason::Overloaded);
         return if connected { note_answer(cx, run).map(|()| false) } else { Ok(false) };
     };
@@ -40,7 +41,10 @@ pub fn note_failure(cx: &mut Context, run: &RunRow, failure: &Failure) -> Result
         match row.hold_at(cx.now) {
             // Runs that were in flight together are one try.
             Some(held) if hold.cause == Cause::ProviderUnreachable || held.until >= hold.until => {
-                hold = held.clone()
+                hold = ProviderHold {
+                    avoids_credits: held.avoids_credits && hold.avoids_credits,
+                    ..held.clone()
+                }
             }
             _ => row.tries = if hold.cause == Cause::UsageLimit { 0 } else { row.tries + 1 },
         }
@@ -98,10 +102,13 @@ impl Providers {
     pub fn held(&self, cx: &Context, agent: &AgentRow, task: &TaskRow) -> Result<Option<(Time, Cause)>> {
         let key = provider_of(agent);
         let Some(row) = self.0.iter().find(|row| (row.runtime, row.account) == key) else { return Ok(None) };
-        let model = cx.view().model_for(task, agent)?;
-        let spared = provider::spared_until(&row.windows, model.as_deref(), &cx.settings(task)?, cx.now);
-        let limited = provider::model_held_until(&row.model_holds_at(cx.now), model.as_deref());
-        let whole = row.hold_at(cx.now).map(|hold| (hold.until, hold.cause));
+        let (model, settings) = (cx.view().model_for(task, agent)?, cx.settings(task)?);
+        let spared = provider::spared_until(&row.windows, model.as_deref(), &settings, cx.now);
+        let mut model_holds = row.model_holds_at(cx.now);
+        model_holds.retain(|held| provider::applies(&held.hold, &settings));
+        let limited = provider::model_held_until(&model_holds, model.as_deref());
+        let whole = row.hold_at(cx.now).filter(|hold| provider::applies(hold, &settings));
+        let whole = whole.map(|hold| (hold.until, hold.cause));
         Ok(whole.max(spared.max(limited).map(|until| (until, Cause::UsageLimit))))
     }
 

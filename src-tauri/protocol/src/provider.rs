@@ -20,6 +20,9 @@ plain! {
         pub until: Time,
         /// In the CLI's own words.
         pub words: String,
+        /// The run that met it was kept off paid credits, so it does not hold a task that may use them.
+        #[serde(default)]
+        pub avoids_credits: bool,
     }
 
     /// A usage limit that leaves the provider's other models free.

@@ -98,6 +98,8 @@ pub enum AgentEvent {
     Usage(RunUsage),
     /// How much of the account's usage windows is spent. Each replaces the last of its name.
     Windows(Vec<UsageWindow>),
+    /// The account has reached its usage limit, although this run's turn is over and needs no more of it.
+    Limited(Failure),
     /// The work is over. Only the first one counts.
     Outcome(Outcome),
 }

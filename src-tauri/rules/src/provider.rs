@@ -42,7 +42,7 @@ pub fn account(env: &BTreeMap<String, String>) -> i64 {
 }
 
 /// The hold that a failure puts on its provider. `tries` is how many in a row have found it unreachable.
-pub fn hold_after(failure: &Failure, tries: u32, now: Time) -> Option<ProviderHold> {
+pub fn hold_after(failure: &Failure, tries: u32, settings: &Settings, now: Time) -> Option<ProviderHold> {
     let (cause, until) = match failure.reason {
         FailureReason::UsageLimit => {
             (Cause::UsageLimit, failure.reset_at.map_or(now + HOUR, |reset| reset.max(now + LIMIT_WAIT_MIN)))
@@ -53,7 +53,13 @@ pub fn hold_after(failure: &Failure, tries: u32, now: Time) -> Option<ProviderHo
         ),
         _ => return None,
     };
-    Some(ProviderHold { cause, since: now, until, words: failure.words.clone() })
+    let avoids_credits = cause == Cause::UsageLimit && !settings.allows_credits();
+    Some(ProviderHold { cause, since: now, until, words: failure.words.clone(), avoids_credits })
+}
+
+/// Whether a hold stops a task with these settings.
+pub fn applies(hold: &ProviderHold, settings: &Settings) -> bool {
+    !(hold.avoids_credits && settings.allows_credits())
 }
 
 /// Whether a limit on `models` is one on `model`. A name with a version stands for that model alone, as

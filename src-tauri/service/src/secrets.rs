@@ -119,6 +119,7 @@ impl Secrets {
                 AgentEvent::Entry(entry) => hidden.extend(stream.pass(&self.redactor, entry)),
                 AgentEvent::Permission(request) => self.in_request(request),
                 AgentEvent::Question { text, .. } => self.redactor.hide(text),
+                AgentEvent::Limited(failure) => self.redactor.hide(&mut failure.words),
                 AgentEvent::Outcome(outcome) => self.in_outcome(outcome),
                 AgentEvent::Session(_)
                 | AgentEvent::Answered

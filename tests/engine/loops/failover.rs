@@ -202,3 +202,34 @@ fn one_model_s_window_is_not_left_to_the_user_by_a_loop_on_another() {
         assert_eq!(rig.doing(task), doing);
     }
 }
+
+#[test]
+fn allowing_paid_credits_frees_a_task_until_they_too_are_spent() {
+    let mut rig = Rig::new();
+    let (first, second) = (rig.add("/a"), rig.add("/b"));
+    for task in [first, second] {
+        rig.hit_limit(task, Some(5 * HOUR));
+    }
+    rig.call(SetSetting {
+        key: SettingKey::PaidOverage,
+        value: Some("on".into()),
+        scope: Scope::Task { task: first },
+    });
+    assert_eq!(rig.working(), [first]);
+    assert!(rig.process(first).launch.paid_overage);
+    rig.hit_limit(first, Some(5 * HOUR));
+    rig.assert_starts_in(first, 5 * HOUR);
+}
+
+#[test]
+fn a_turn_that_ends_on_the_limit_completes_and_holds_the_next_task() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.output(task, vec![AgentEvent::Limited(Failure::new(FailureReason::UsageLimit, "On credits"))], false);
+    rig.complete(task);
+    let next = rig.add("/b");
+    assert_eq!(
+        [task, next].map(|task| rig.doing(task)),
+        ["completed: finished", "rate_limited: usage_limit"]
+    );
+}

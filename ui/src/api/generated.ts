@@ -1035,7 +1035,11 @@ cause: Cause, since: Time, until: Time,
 /**
  * In the CLI's own words.
  */
-words: string, };
+words: string,
+/**
+ * The run that met it was kept off paid credits, so it does not hold a task that may use them.
+ */
+avoids_credits: boolean, };
 
 export type PullRequest = { url: string, branch: string, base: string,
 /**

@@ -38,7 +38,7 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
         upkeep::trim_by(cx, Time(0))?;
     }
     cx.db.set_setting(owner, key, value.as_deref())?;
-    if matches!(key, SettingKey::MaxWindowPercent | SettingKey::UntilDone) {
+    if matches!(key, SettingKey::MaxWindowPercent | SettingKey::UntilDone | SettingKey::PaidOverage) {
         crate::failover::reconsider(cx)?;
     }
     cx.changes.insert(Change::Settings);

@@ -46,6 +46,7 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
                 counted = true;
             }
             AgentEvent::Windows(windows) => provider::note_windows(cx, &run, windows)?,
+            AgentEvent::Limited(failure) => cx.rescheduling |= provider::note_failure(cx, &run, &failure)?,
             AgentEvent::Progress | AgentEvent::Outcome(_) => {}
         }
     }
@@ -86,7 +87,7 @@ fn is_useful(event: &AgentEvent) -> bool {
         AgentEvent::Entry(Entry::Text { text, .. } | Entry::Thinking { text, .. }) => !text.trim().is_empty(),
         AgentEvent::Entry(entry) => matches!(entry, Entry::ToolCall { .. } | Entry::ToolResult { .. }),
         AgentEvent::Session(_) | AgentEvent::Usage(_) | AgentEvent::Outcome(_) => false,
-        AgentEvent::Windows(_) | AgentEvent::PermissionWithdrawn { .. } => false,
+        AgentEvent::Windows(_) | AgentEvent::Limited(_) | AgentEvent::PermissionWithdrawn { .. } => false,
         AgentEvent::Answered
         | AgentEvent::Heard { .. }
         | AgentEvent::Progress

@@ -1,8 +1,6 @@
 //! Starts a claimed run: its folder, its session and its prompt.
 
-use drover_protocol::{
-    Change, Entry, HistoryKind, RunState, SettingKey, TaskStatus, session::Launch, tool::ToolSpec,
-};
+use drover_protocol::{Change, Entry, HistoryKind, RunState, TaskStatus, session::Launch, tool::ToolSpec};
 use drover_rules::{brief, tools};
 use drover_store::{AgentRow, Json, ProjectRow, RunRow, RuntimeRow, Stage, TaskRow};
 
@@ -109,7 +107,7 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
     Ok(Launch {
         project: project.map(|project| project.path.into()),
         slash_command: None,
-        paid_overage: settings.text(SettingKey::PaidOverage).is_some(),
+        paid_overage: settings.allows_credits(),
         waived_guards: settings.waived_guards(),
         run: run.uuid.clone(),
         model: cx.view().model_for(task, &agent)?,

@@ -116,6 +116,10 @@ impl Settings {
         Some(self.value(SettingKey::TrustRepoConfig)).filter(|value| *value != ASK).map(|value| value != OFF)
     }
 
+    pub fn allows_credits(&self) -> bool {
+        self.text(SettingKey::PaidOverage).is_some()
+    }
+
     /// To distrust a project is also to do without its hooks.
     pub fn waived_guards(&self) -> Vec<Guard> {
         let named = self.value(SettingKey::WaivedGuards).split(',').filter_map(|code| code.parse().ok());
