@@ -18,9 +18,10 @@ impl Early {
         Self { cli: start::start(&launch, None, &machine, None).ok().map(|it| it.cli), launch, machine }
     }
 
-    /// The CLI, unless something that it was started with has changed since.
+    /// The CLI, unless something that it was started with has changed since. That includes a slash command,
+    /// for which some CLIs need other settings.
     pub async fn take_for(self, launch: &Launch) -> Option<Kept> {
-        if self.launch == (Launch { prompt: String::new(), slash_command: None, ..launch.clone() }) {
+        if self.launch == (Launch { prompt: String::new(), ..launch.clone() }) {
             return self.cli;
         }
         self.call_off().await;
