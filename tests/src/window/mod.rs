@@ -112,9 +112,15 @@ impl<'a> Window<'a> {
         });
     }
 
+    /// Opens the element's context menu. A busy machine can turn the click into a long press, which closes
+    /// the menu again, so it is repeated until the menu stays.
     #[track_caller]
     pub fn right_click(&self, by: By) {
         self.with_element(&by, |element| {
+            let is_open = || self.find(&css("[role=menu]")).map(|found| !found.is_empty());
+            if is_open()? {
+                return Ok(());
+            }
             let origin = json!({ELEMENT_KEY: element.trim_start_matches("/element/")});
             let actions = json!([
                 {"type": "pointerMove", "origin": origin, "x": 0, "y": 0},
@@ -124,7 +130,8 @@ impl<'a> Window<'a> {
             self.session.post(
                 "/actions",
                 json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}),
-            )
+            )?;
+            if is_open()? { Ok(()) } else { Err("no menu opened".to_owned()) }
         });
     }
 
