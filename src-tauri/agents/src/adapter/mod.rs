@@ -15,6 +15,7 @@ mod question;
 mod repository;
 mod reset;
 pub(crate) mod rpc;
+mod shell;
 mod site;
 mod skills;
 #[cfg(test)]

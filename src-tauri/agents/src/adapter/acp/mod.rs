@@ -14,7 +14,6 @@ mod opencode;
 mod opening;
 mod profile;
 mod settings;
-mod shell;
 mod speech;
 mod tools;
 mod turn;

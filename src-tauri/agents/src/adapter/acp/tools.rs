@@ -11,10 +11,9 @@ use serde_json::{Value, json};
 use super::{
     Profile, call,
     cli::{Cli, Question, Review},
-    shell::Script,
 };
 use crate::{
-    adapter::{Output, rpc},
+    adapter::{Output, rpc, shell::Script},
     json::Loose,
 };
 

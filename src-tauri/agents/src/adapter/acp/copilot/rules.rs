@@ -10,8 +10,9 @@ use wildmatch::WildMatch;
 use crate::{
     adapter::{
         Invocation,
-        acp::{settings, shell::Script, urls},
+        acp::{settings, urls},
         repository,
+        shell::Script,
     },
     json::Loose,
 };

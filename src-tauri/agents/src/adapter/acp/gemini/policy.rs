@@ -17,7 +17,8 @@ use super::{
 use crate::{
     adapter::{
         Site,
-        acp::{cli::Effect, settings, shell::Script},
+        acp::{cli::Effect, settings},
+        shell::Script,
         site::SERVER,
     },
     json::Loose,
@@ -81,7 +82,7 @@ impl Policy {
     pub fn decide(&self, tool: &str, args: &Value) -> Option<(Effect, String)> {
         let script = Script::parse(if tool == SHELL { args["command"].text() } else { "" });
         let commands =
-            script.commands.iter().map(|it| (args_text(&json!({"command": it.text})), it.is_guess));
+            script.commands.iter().map(|it| (args_text(&json!({"command": it.text})), it.is_guess()));
         let texts: Vec<_> = [(args_text(args), false)].into_iter().chain(commands).collect();
         let answers = self.0.iter().flat_map(|rules| {
             texts.iter().filter_map(|(text, is_guess)| {

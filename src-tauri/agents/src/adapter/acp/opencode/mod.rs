@@ -21,11 +21,11 @@ use super::{
     opening::beside_command,
     profile::Configured,
     settings::{self, Json},
-    shell::Script,
 };
 use crate::{
     adapter::{
         Invocation, Site, repository,
+        shell::Script,
         site::{MCP, PATIENCE, SERVER},
     },
     json::Loose,

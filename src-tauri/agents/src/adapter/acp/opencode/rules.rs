@@ -16,8 +16,8 @@ use crate::{
         acp::{
             cli::Effect,
             settings::{self, Json},
-            shell::Script,
         },
+        shell::Script,
         site::SERVER,
     },
     json::Loose,
@@ -108,7 +108,7 @@ impl Rules {
         let moves = |text: &str| matches!(text.split(' ').next(), Some("cd" | "pushd" | "popd"));
         let commands = script.commands.into_iter().filter(|command| !moves(&command.text));
         commands
-            .map(|command| Subject { spellings: vec![command.text], is_guess: command.is_guess })
+            .map(|command| Subject { is_guess: command.is_guess(), spellings: vec![command.text] })
             .collect()
     }
 

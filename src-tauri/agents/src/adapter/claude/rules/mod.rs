@@ -5,7 +5,7 @@
 //! that this misses is still stopped by Claude Code.
 
 mod paths;
-mod shell;
+mod patterns;
 
 use std::{
     collections::HashSet,
@@ -84,7 +84,7 @@ impl Rule {
 
     fn matches(&self, tool: &str, input: &Value) -> bool {
         let is_server = self.tool.starts_with("mcp__") && tool.starts_with(&format!("{}__", self.tool));
-        if !is_server && !shell::wildcard(&self.tool, tool) && self.tool != tools::family(tool) {
+        if !is_server && !patterns::wildcard(&self.tool, tool) && self.tool != tools::family(tool) {
             return false;
         }
         let Some(pattern) = &self.pattern else { return true };
@@ -92,12 +92,12 @@ impl Rule {
             "Read" | "Edit" => tools::path(input)
                 .is_some_and(|path| self.places.iter().any(|place| paths::covers(place, Path::new(path)))),
             _ if names_field(pattern, input) => true,
-            "Bash" | "PowerShell" => shell::matches(pattern, input["command"].text()),
+            "Bash" | "PowerShell" => patterns::fits_script(pattern, input["command"].text()),
             "WebFetch" => pattern
                 .strip_prefix("domain:")
-                .is_some_and(|domain| shell::wildcard(&domain.to_lowercase(), &host(input["url"].text()))),
+                .is_some_and(|domain| patterns::wildcard(&domain.to_lowercase(), &host(input["url"].text()))),
             "Agent" => pattern == input["subagent_type"].filled().unwrap_or("general-purpose"),
-            "Skill" => shell::matches(pattern, tools::skill(input)),
+            "Skill" => patterns::fits_script(pattern, tools::skill(input)),
             _ => false,
         }
     }
@@ -109,8 +109,8 @@ fn names_field(pattern: &str, input: &Value) -> bool {
         // `timeout:*` is about the command of that name.
         _ if field == "command" || wanted == "*" => false,
         Value::Null => false,
-        Value::String(value) => shell::wildcard(wanted.trim(), value),
-        value => shell::wildcard(wanted.trim(), &value.to_string()),
+        Value::String(value) => patterns::wildcard(wanted.trim(), value),
+        value => patterns::wildcard(wanted.trim(), &value.to_string()),
     })
 }
 

@@ -5,7 +5,6 @@
 //! too. It leaves out those that allow.
 
 mod file;
-mod script;
 
 use std::{
     fs, io,
@@ -20,7 +19,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::config::{self, Folders};
-use crate::json::Loose;
+use crate::{
+    adapter::shell::{self, Script},
+    json::Loose,
+};
 
 /// The stricter is the greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,7 +56,7 @@ impl Rule {
     fn matches(&self, words: &[String]) -> bool {
         let Some((program, arguments)) = words.split_first() else { return false };
         let Some((programs, wanted)) = self.pattern.split_first() else { return false };
-        programs.iter().any(|name| name == program || name == script::file_name(program))
+        programs.iter().any(|name| name == program || name == shell::file_name(program))
             && wanted.len() <= arguments.len()
             && wanted.iter().zip(arguments).all(|(wanted, word)| wanted.contains(word))
     }
@@ -94,9 +96,10 @@ pub fn strictest<'a>(rules: &'a [Rule], script: &str) -> Option<&'a Rule> {
     if rules.is_empty() {
         return None;
     }
-    let commands = script::commands(script);
-    let applies =
-        |rule: &&Rule| rule.names_script(script) || commands.iter().any(|words| rule.matches(words));
+    let parsed = Script::parse(script);
+    let applies = |rule: &&Rule| {
+        rule.names_script(script) || parsed.likely_commands().any(|command| rule.matches(&command.words))
+    };
     rules.iter().rev().filter(applies).max_by_key(|rule| rule.effect)
 }
 

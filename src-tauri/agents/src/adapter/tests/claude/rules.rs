@@ -1,5 +1,7 @@
 //! Deny rules, ask rules and the sandbox.
 
+use drover_protocol::Guard;
+
 use super::*;
 
 const SHARED: &str = "checkout/.claude/settings.json";
@@ -45,6 +47,8 @@ fn a_command_rule_fits_each_command_of_a_script_and_no_mere_text() {
         ("Bash(touch *)", "echo 'a; touch a' \"b; touch (b)\" # ; touch c", false),
         ("Bash(touch *)", "git commit -m \"$(cat <<'END'\ntouch it's\nEND\n)\"", false),
         ("Bash(touch *)", "cat <<END\ntext\nEND\ntouch a", true),
+        ("Bash(touch *)", "sudo -u me bash -c '/bin/touch a'", true),
+        ("Bash(touch *)", "timeout 5 grep touch notes", false),
         ("Bash(git * main)", "git push origin main", true),
         ("Bash(npm test)", "npm test --watch", false),
         ("Bash(timeout:*)", "ls", false),
@@ -139,7 +143,8 @@ fn only_what_restricts_is_taken_from_a_project() {
             "credentials": {"envVars": [{"name": "A", "mode": "deny"}]},
         },
     });
-    assert_eq!((added(&talk), talk.invocation.notices.len()), (expected.clone(), 1));
+    assert_eq!(added(&talk), expected);
+    assert_eq!(talk.invocation.refusal.unwrap().guard, Some(Guard::ProjectHooks));
 
     let trusted = |folder| added(&Talk::new(&Launch { trust_repo_config: true, ..project.launch(folder) }));
     assert_eq!(trusted("worktree")["sandbox"]["enabled"], true);
