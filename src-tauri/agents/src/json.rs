@@ -4,6 +4,7 @@ use serde_json::Value;
 pub trait Loose {
     fn text(&self) -> &str;
     fn list(&self) -> &[Value];
+    fn fields(&self) -> impl Iterator<Item = (&String, &Value)>;
     /// A whole number that is not negative.
     fn count(&self) -> i64;
     /// A string that is not empty.
@@ -21,6 +22,10 @@ impl Loose for Value {
 
     fn list(&self) -> &[Value] {
         self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.as_object().into_iter().flatten()
     }
 
     fn count(&self) -> i64 {

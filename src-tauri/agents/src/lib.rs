@@ -7,3 +7,4 @@ pub mod keeper;
 pub mod processes;
 pub mod redact;
 pub mod scripted;
+mod settings;

@@ -1,9 +1,17 @@
 //! What the user says to an agent: images beside the text, and messages that join a turn.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use drover_protocol::{Attachment, limits, session::AgentEvent};
+use drover_protocol::{
+    Attachment, limits,
+    session::{AgentEvent, Launch},
+};
 
 use super::Output;
+
+/// The text to add to for something that may have changed since the last run. A resumed session is not briefed again.
+pub(super) fn for_this_run(launch: &mut Launch) -> &mut String {
+    if launch.resume.is_some() { &mut launch.prompt } else { &mut launch.brief }
+}
 
 pub struct Image {
     pub path: String,

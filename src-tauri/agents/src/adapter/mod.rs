@@ -1,16 +1,25 @@
-//! One adapter per protocol. An adapter is a state machine with no I/O: the CLI's messages go in, and
-//! events for the engine and messages for the CLI come out. The exception is what ACP leaves out: that adapter
-//! also reads a CLI's own count of its tokens, and looks whether background commands are still running.
+//! One adapter per protocol: `claude`, `codex` and `acp`. The other modules hold what they share.
+//!
+//! Before its CLI starts, an adapter reads the CLI's settings from the disk, to keep what the user has set there.
+//! From then on it is a state machine: the CLI's messages go in, and events for the engine and messages for the CLI
+//! come out. It never writes a file or starts a process itself. Where ACP leaves something out, that adapter also
+//! reads Gemini CLI's saved session, asks OpenCode's local server and looks at the run's processes.
+//!
+//! `hook` is the other side: the program that Codex and Copilot CLI start before a command.
 
 mod acp;
 pub(crate) mod action;
+mod background;
+mod checkouts;
 mod claude;
 mod codex;
 mod conversation;
 pub(crate) mod failure;
+mod guard;
 pub mod hook;
 mod message;
 mod meter;
+mod paths;
 mod question;
 mod repository;
 mod reset;
@@ -20,7 +29,7 @@ mod site;
 mod skills;
 #[cfg(test)]
 mod tests;
-mod windows;
+mod urls;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
@@ -36,6 +45,9 @@ pub use skills::Bundle;
 
 pub(crate) use codex::KEY_VARIABLE as CODEX_KEY_VARIABLE;
 
+/// Follows the name of a rule that has refused a call.
+const NO_OTHER_WAY: &str = "Do not try it another way.";
+
 pub type Env = BTreeMap<String, String>;
 
 /// What a CLI is started with, besides the user's own arguments and variables.
@@ -45,10 +57,8 @@ pub struct Invocation {
     pub args: Vec<String>,
     /// These go on top of the user's.
     pub env: Env,
-    /// Files to write into the run's private folder first: name and content.
-    pub files: Vec<(&'static str, String)>,
-    /// More of them, by a path whose folders are made too.
-    pub nested_files: Vec<(PathBuf, String)>,
+    /// Files to write into the run's private folder first: the path inside it, and the content.
+    pub files: Vec<(PathBuf, String)>,
     /// What the user should know about how it is started.
     pub notices: Vec<String>,
     /// Why it must not be started at all.
@@ -64,8 +74,8 @@ impl Invocation {
         self.env.insert(variable.to_owned(), value.to_string());
     }
 
-    fn refuse(&mut self, words: impl Into<String>) {
-        self.refusal = Some(Failure::new(FailureReason::Config, words));
+    fn add_file(&mut self, path: impl Into<PathBuf>, content: impl ToString) {
+        self.files.push((path.into(), content.to_string()));
     }
 }
 

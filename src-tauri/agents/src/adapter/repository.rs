@@ -7,10 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_protocol::{
-    Guard, limits,
-    session::{Failure, Launch},
-};
+use drover_protocol::limits;
 
 /// From the repository's root down to `folder`. Outside a repository, `folder` alone.
 pub fn folders(folder: &Path) -> Vec<&Path> {
@@ -43,14 +40,4 @@ pub fn read(path: &Path) -> Option<String> {
     let file = path.is_file().then(|| File::open(path).ok())??;
     file.take(limits::TEXT_BYTES as u64).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
-}
-
-/// Why the run must wait for the user, given that `file` has hooks that can refuse a tool call.
-pub fn lost_hooks(launch: &Launch, file: &Path) -> Option<Failure> {
-    let words = format!(
-        "The hooks in {} can refuse a tool call. They are programs, so they are off until you trust the project.",
-        file.display()
-    );
-    let is_settled = launch.trust_repo_config || launch.waived_guards.contains(&Guard::ProjectHooks);
-    (!is_settled).then(|| Failure::guard_lost(Guard::ProjectHooks, words))
 }

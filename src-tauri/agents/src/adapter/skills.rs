@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use drover_protocol::{SkillHeader, session::Launch};
 
+use super::message;
+
 /// A plugin in the format that Claude Code and Copilot CLI share.
 #[derive(Clone)]
 pub struct Bundle {
@@ -26,10 +28,9 @@ impl Bundle {
         format!("--plugin-dir={}", self.folder.display())
     }
 
-    /// For a CLI that cannot be pointed at them. A resumed session is not briefed again, and the agent's
-    /// skills may have changed since it was.
+    /// For a CLI that cannot be pointed at them.
     pub(super) fn list_in(&self, launch: &mut Launch) {
-        let text = if launch.resume.is_some() { &mut launch.prompt } else { &mut launch.brief };
+        let text = message::for_this_run(launch);
         *text += "\n\nYou have these skills. Before you do work that one describes, read its file and follow it. \
                   The paths in it are relative to its folder.";
         for SkillHeader { name, description } in &self.skills {

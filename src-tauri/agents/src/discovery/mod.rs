@@ -19,6 +19,7 @@ use drover_protocol::{BuiltIn, Health, Problem, ProblemCode, RuntimeKind, SignIn
 pub use environment::*;
 
 use crate::adapter::{Env, failure};
+use crate::settings::home_in as home;
 
 /// Some CLIs unpack themselves on their first start, which takes seconds on a busy machine.
 const PROBE_TIME: Duration = Duration::from_secs(20);
@@ -56,10 +57,6 @@ pub async fn probe(kind: RuntimeKind, program: &Path, env: &Env) -> Health {
     // An update comes first, as an old CLI may not even be able to say whether it is signed in.
     health.problem = version::too_old(known, &version).or(health.problem);
     Health { version: Some(version), ..health }
-}
-
-fn home(env: &Env) -> Option<PathBuf> {
-    env.get("HOME").or_else(|| env.get("USERPROFILE")).map(PathBuf::from)
 }
 
 struct Cli<'a> {

@@ -13,6 +13,7 @@ use super::{Cli, home, retired};
 use crate::{
     adapter::{CODEX_KEY_VARIABLE, Env},
     json::Loose,
+    settings,
 };
 
 pub async fn read(cli: &Cli<'_>) -> Result<Health, Problem> {
@@ -48,10 +49,13 @@ pub(super) fn set<'a>(env: &Env, names: &[&'a str]) -> Option<&'a str> {
     names.iter().copied().find(|name| env.get(*name).is_some_and(|value| !value.is_empty()))
 }
 
-/// Null if the file is there but is not JSON. It may have comments.
+/// Null if the file is there but cannot be read.
 pub(super) async fn json_file(path: PathBuf) -> Option<Value> {
-    let text = tokio::fs::read_to_string(path).await.ok()?;
-    Some(json5::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default())
+    match tokio::task::spawn_blocking(move || settings::read_json(&path)).await {
+        Ok(Ok(Value::Null)) => None,
+        Ok(Ok(json)) => Some(json),
+        _ => Some(Value::Null),
+    }
 }
 
 /// A key wins over a subscription, even one that is signed in.
@@ -112,7 +116,7 @@ async fn opencode(env: &Env) -> Health {
     let Some(data) = data else { return Health::default() };
     let saved = json_file(data.join("opencode/auth.json")).await.unwrap_or_default();
     let retired = retired::claude_subscription_in_opencode(&saved, env).await;
-    let saved = saved.as_object().into_iter().flatten();
+    let saved = saved.fields();
     let mut sources: Vec<_> = saved
         .filter(|(provider, _)| retired.is_none() || *provider != "anthropic")
         .map(|(provider, login)| {

@@ -1,6 +1,9 @@
 //! Starts a run's CLI, which then waits for its first message.
 
-use std::path::PathBuf;
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use drover_agents::{
     adapter::{Bundle, Conversation, Env, Site},
@@ -29,8 +32,18 @@ pub fn private_folder(machine: &Machine, run: &RunId) -> PathBuf {
     machine.home.runs().join(&run.0)
 }
 
-fn unprepared(step: &str, error: std::io::Error) -> Failure {
+fn unprepared(step: &str, error: io::Error) -> Failure {
     Failure::new(FailureReason::EnvironmentPrepareFailed, format!("Drover could not {step}: {error}."))
+}
+
+fn write_files(private: &Path, files: &[(PathBuf, String)]) -> io::Result<()> {
+    home::private_folder(private)?;
+    for (path, content) in files {
+        let path = private.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(private))?;
+        fs::write(path, content)?;
+    }
+    Ok(())
 }
 
 /// `waiting` is a CLI that was started early for the same launch.
@@ -58,17 +71,7 @@ pub fn start(
         return Err(failure);
     }
     let spawn = || {
-        home::private_folder(private)
-            .and_then(|()| {
-                invocation.files.iter().try_for_each(|(name, text)| std::fs::write(private.join(name), text))
-            })
-            .and_then(|()| {
-                invocation.nested_files.iter().try_for_each(|(path, text)| {
-                    let path = private.join(path);
-                    std::fs::create_dir_all(path.parent().unwrap_or(private))?;
-                    std::fs::write(path, text)
-                })
-            })
+        write_files(private, &invocation.files)
             .map_err(|error| unprepared("write the run's files in its data folder", error))?;
         env.extend(invocation.env);
         let args = [&invocation.args[..], &launch.args].concat();

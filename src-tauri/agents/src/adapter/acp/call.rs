@@ -21,7 +21,7 @@ pub fn is_ours(call: &Value) -> bool {
 
 /// An update replaces the fields that it has, except that the input grows.
 pub fn merge(fields: &mut Value, update: &Value) {
-    for (name, value) in update.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+    for (name, value) in update.fields().filter(|(_, value)| !value.is_null()) {
         match (&mut fields[name], value) {
             (Value::Object(input), Value::Object(more)) if name == "rawInput" => input.extend(more.clone()),
             (field, _) => *field = value.clone(),

@@ -4,7 +4,6 @@
 //! run. Drover makes a CLI ask about everything, which overrides its user's rules, so the `Cli` applies those
 //! to each request before the engine sees it.
 
-mod background;
 mod call;
 mod cli;
 mod copilot;
@@ -13,12 +12,11 @@ mod gemini;
 mod opencode;
 mod opening;
 mod profile;
-mod settings;
 mod speech;
 mod tools;
 mod turn;
-mod urls;
 mod usage;
+mod watch;
 
 use std::time::Duration;
 
@@ -56,13 +54,13 @@ enum Stage {
     Working,
     /// The agent has answered, but the CLI holds the turn open for a background command.
     Held {
-        looks: u32,
+        looks: u64,
     },
     /// The turn has ended, for this stop reason or failure. The CLI's count of its tokens is on its way.
     Counting(Result<String, Failure>),
     /// The turn has ended, and a background command has not.
     Background {
-        looks: u32,
+        looks: u64,
     },
     Over,
 }

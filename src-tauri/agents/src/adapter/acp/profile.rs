@@ -78,7 +78,9 @@ pub const GENERIC: Profile = Profile {
     flags: "",
     configure: |_, launch, site| {
         repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true);
-        site.skills.inspect(|skills| skills.list_in(launch));
+        if let Some(skills) = site.skills {
+            skills.list_in(launch);
+        }
         Ok(Box::new(Unknown))
     },
     capabilities: || json!({}),

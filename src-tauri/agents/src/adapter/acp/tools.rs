@@ -13,7 +13,7 @@ use super::{
     cli::{Cli, Question, Review},
 };
 use crate::{
-    adapter::{Output, rpc, shell::Script},
+    adapter::{NO_OTHER_WAY, Output, rpc, shell::Script},
     json::Loose,
 };
 
@@ -162,7 +162,7 @@ impl Tools {
             Review::Deny(rule) => {
                 out.notice(format!("Refused: {}\n{rule}", action.summary()));
                 request.actions = vec![action];
-                self.decide(key, &Decision::Deny { note: format!("{rule} Do not try it another way.") }, out);
+                self.decide(key, &Decision::Deny { note: format!("{rule} {NO_OTHER_WAY}") }, out);
             }
             Review::Judge { actions, ask_rule } => {
                 call.judged = true;

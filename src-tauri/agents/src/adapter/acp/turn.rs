@@ -6,11 +6,11 @@ use drover_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{Acp, Call, POLL, Stage, background, ending};
-use crate::adapter::{Output, failure, rpc};
+use super::{Acp, Call, POLL, Stage, ending, watch};
+use crate::adapter::{Output, background, failure, rpc};
 
 /// How many looks an agent that has been reminded gets, for its CLI to end the turn by itself.
-const LOOKS_AFTER_REMINDER: u32 = 2;
+const LOOKS_AFTER_REMINDER: u64 = 2;
 
 impl Acp {
     pub(super) fn prompt(&mut self, texts: &[String], out: &mut Output) {
@@ -103,13 +103,13 @@ impl Acp {
         {
             return self.follow_up(text, out);
         }
-        if has_answered && !self.tools.background.is_empty() && background::is_running(&self.launch.run) {
+        if has_answered && !self.tools.background.is_empty() && watch::is_running(&self.launch.run) {
             if self.reminded {
                 return self.after_background(true, out);
             }
-            self.stage = Stage::Background { looks: background::LOOKS_MAX };
+            self.stage = Stage::Background { looks: watch::LOOKS_MAX };
             out.notice("Waiting for the commands that are running in the background.");
-            out.timer = Some(background::LOOK_EVERY);
+            out.timer = Some(watch::LOOK_EVERY);
             return;
         }
         self.finish(stop_reason, out);
@@ -136,34 +136,39 @@ impl Acp {
     /// The agent has answered, and the CLI may be holding the turn open for a background command.
     pub(super) fn agent_went_idle(&mut self, out: &mut Output) {
         if matches!(self.stage, Stage::Working) && !self.tools.background.is_empty() && !self.stopped {
-            let looks = if self.reminded { LOOKS_AFTER_REMINDER } else { background::LOOKS_MAX };
+            let looks = if self.reminded { LOOKS_AFTER_REMINDER } else { watch::LOOKS_MAX };
             self.stage = Stage::Held { looks };
-            out.timer = Some(background::LOOK_EVERY);
+            out.timer = Some(watch::LOOK_EVERY);
         }
     }
 
     /// One more look at the background commands.
     pub(super) fn look_at_background(&mut self, out: &mut Output) {
         match &mut self.stage {
-            Stage::Background { .. } if !background::is_running(&self.launch.run) => {
+            Stage::Background { .. } if !watch::is_running(&self.launch.run) => {
                 self.after_background(false, out)
             }
             Stage::Background { looks: 0 } => self.after_background(true, out),
             // Otherwise the CLI is waiting for something else, such as a sub-agent.
-            Stage::Held { looks: 0 } if background::is_running(&self.launch.run) => self.cancel_turn(out),
+            Stage::Held { looks: 0 } if watch::is_running(&self.launch.run) => self.cancel_turn(out),
             Stage::Background { looks } | Stage::Held { looks } if *looks > 0 => {
                 *looks -= 1;
-                out.timer = Some(background::LOOK_EVERY);
+                out.timer = Some(watch::LOOK_EVERY);
             }
             _ => {}
         }
     }
 
     fn after_background(&mut self, still_running: bool, out: &mut Output) {
-        if !std::mem::replace(&mut self.reminded, true) {
-            return self.follow_up(background::reminder(&self.tools.background, still_running), out);
+        let commands = self.tools.background.join("\n");
+        if std::mem::replace(&mut self.reminded, true) {
+            background::abandon(&commands, out);
+            return self.finish("end_turn", out);
         }
-        out.notice("The agent left a command running in the background. It ends with this run.");
-        self.finish("end_turn", out);
+        let text = match still_running {
+            true => background::ask(&commands, background::WAIT_IN_TURN, out),
+            false => watch::ended(&commands),
+        };
+        self.follow_up(text, out);
     }
 }

@@ -1,19 +1,23 @@
 //! What is still at work when a turn ends.
 //!
-//! Sub-agents always finish, so they are waited for. A command may be a test run or a server that never ends,
-//! and only the agent knows which. So it is asked: it can wait for the command, stop it, or leave it to be ended.
+//! Sub-agents always finish, so they are waited for. The agent is asked about a command: it can wait for it, stop
+//! it, or leave it to be ended. Unlike the other CLIs, Claude Code wakes the agent when a command ends.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use serde_json::Value;
 
-use crate::json::Loose;
+use crate::{adapter::background::GRACE, json::Loose};
 
 /// How long Claude Code may take to start the turn that follows a finished task or a late message.
 pub const NEXT_TURN_TIME: Duration = Duration::from_secs(3);
-/// How long a command may go on that the agent has neither stopped nor said that it waits for.
-const LEFT_RUNNING_TIME: Duration = Duration::from_secs(30);
 const WAITING: &str = "WAITING";
+pub const ADVICE: &str = "Stop each one that never ends by itself, such as a server, or whose result you do not \
+    need (TaskStop). Then do one of these:\n\
+    - If you need the result of one, reply with only the word WAITING. You will be told when it has finished. Give \
+    your final answer in full then.\n\
+    - If not, your last message stays your answer, so add only what has changed, in one line. Whatever still runs \
+    is then ended.";
 
 #[derive(Default, Clone, Copy, PartialEq)]
 enum Reply {
@@ -28,7 +32,7 @@ enum Reply {
 pub enum Next {
     Finish,
     Wait,
-    Ask(String),
+    Ask,
 }
 
 #[derive(Default)]
@@ -80,7 +84,7 @@ impl Background {
 
     /// How long to wait for another turn before `next` decides.
     pub fn patience(&self) -> Duration {
-        if !self.commands.is_empty() && self.is_left_running() { LEFT_RUNNING_TIME } else { NEXT_TURN_TIME }
+        if !self.commands.is_empty() && self.is_left_running() { GRACE } else { NEXT_TURN_TIME }
     }
 
     pub fn next(&mut self, answer: &str) -> Next {
@@ -93,7 +97,7 @@ impl Background {
             self.asked_about = self.commands.keys().cloned().collect();
             self.reply = Reply::Pending;
             self.earlier_answer = Some(answer.to_owned());
-            Next::Ask(self.question())
+            Next::Ask
         }
     }
 
@@ -104,24 +108,13 @@ impl Background {
 
     /// The commands that still run, as a list in Markdown. Empty if there are none.
     pub fn listed(&self) -> String {
-        self.commands.iter().map(|(id, description)| format!("\n- {id}: {description}")).collect()
+        let lines: Vec<_> =
+            self.commands.iter().map(|(id, description)| format!("- {id}: {description}")).collect();
+        lines.join("\n")
     }
 
     /// Also true if no command runs.
     fn is_left_running(&self) -> bool {
         self.commands.keys().all(|id| self.reply == Reply::DoesNotWait && self.asked_about.contains(id))
-    }
-
-    fn question(&self) -> String {
-        format!(
-            "Drover: your turn has ended, but these background commands are still running:{}\n\n\
-             Stop each one that never ends by itself, such as a server, or whose result you do not need (TaskStop). \
-             Then do one of these:\n\
-             - If you need the result of one, reply with only the word {WAITING}. You will be told when it has \
-             finished. Give your final answer in full then.\n\
-             - If not, your last message stays your answer, so add only what has changed, in one line. Whatever \
-             still runs is then ended.",
-            self.listed()
-        )
     }
 }

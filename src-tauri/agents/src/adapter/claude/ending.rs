@@ -9,12 +9,12 @@ use drover_protocol::{
 use serde_json::Value;
 
 use super::{
-    background::{Background, NEXT_TURN_TIME, Next},
+    background::{ADVICE, Background, NEXT_TURN_TIME, Next},
     limits::Limits,
     wire::from_user,
 };
 use crate::{
-    adapter::{Output, failure},
+    adapter::{Output, background, failure},
     json::Loose,
 };
 
@@ -77,18 +77,14 @@ impl Ending {
         let running = self.background.listed();
         match self.background.next(answer) {
             Next::Wait => {}
-            Next::Ask(question) => {
+            Next::Ask => {
                 self.held = None;
-                out.notice(format!(
-                    "Drover asked the agent to wait for these commands or stop them:{running}"
-                ));
+                let question = background::ask(&running, ADVICE, out);
                 out.send(from_user(&[&question], Vec::new()));
             }
             Next::Finish => {
                 if !running.is_empty() {
-                    out.notice(format!(
-                        "The agent did not wait for these commands, so they are ended:{running}"
-                    ));
+                    background::abandon(&running, out);
                 }
                 self.release(out);
             }

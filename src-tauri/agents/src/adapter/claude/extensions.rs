@@ -5,14 +5,17 @@
 //! allow a tool, or run a shell line as it loads.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
 use serde_json::{Map, Value, json};
 
-use super::{checkouts::Checkouts, front_matter};
-use crate::{adapter::repository, json::Loose};
+use crate::{
+    adapter::{checkouts::Checkouts, repository},
+    json::Loose,
+    settings::{folder, front_matter},
+};
 
 /// The plugin that carries skills and commands. Claude Code knows each as `project:NAME` and as `NAME`.
 pub const PLUGIN: &str = "project";
@@ -45,7 +48,9 @@ impl Extensions {
         for (number, (name, path)) in not_loaded(checkouts, trusted, skills_in).into_iter().enumerate() {
             // A name may hold characters that a folder's cannot.
             let copy = Path::new("skills").join(number.to_string()).join("SKILL.md");
-            found.plugin.extend(repository::read(&path).map(|text| (copy, skill(&name, &path, &text))));
+            if let Some(text) = repository::read(&path) {
+                found.plugin.push((copy, skill(&name, &path, &text)));
+            }
         }
         if !found.plugin.is_empty() {
             found.plugin.push((".claude-plugin/plugin.json".into(), json!({"name": PLUGIN}).to_string()));
@@ -77,49 +82,47 @@ fn not_loaded<T>(
 fn skills_in(claude: &Path) -> Vec<(String, PathBuf)> {
     let mut found = Vec::new();
     let commands = claude.join("commands");
-    for path in markdown_files(&commands, &mut HashSet::new()) {
+    for path in markdown_files(&commands) {
         let inside = path.strip_prefix(&commands).unwrap_or(&path).with_extension("");
         let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
         found.push((parts.join(":"), path));
     }
-    for folder in entries(&claude.join("skills")) {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        found.extend(Some((name, folder.join("SKILL.md"))).filter(|(_, path)| path.is_file()));
-    }
-    found
-}
-
-fn agents_in(claude: &Path) -> Vec<(String, Value)> {
-    let files = markdown_files(&claude.join("agents"), &mut HashSet::new());
-    files.iter().filter_map(|path| agent(&repository::read(path)?)).collect()
-}
-
-/// `visited` keeps a link to a folder above from being followed for ever.
-fn markdown_files(folder: &Path, visited: &mut HashSet<PathBuf>) -> Vec<PathBuf> {
-    if !folder.canonicalize().is_ok_and(|real| visited.insert(real)) {
-        return Vec::new();
-    }
-    let mut found = Vec::new();
-    for path in entries(folder) {
-        if path.is_dir() {
-            found.extend(markdown_files(&path, visited));
-        } else if path.extension().is_some_and(|extension| extension == "md") {
-            found.push(path);
+    for skill in folder::entries(&claude.join("skills")).unwrap_or_default() {
+        let path = skill.join("SKILL.md");
+        if path.is_file() {
+            found.push((skill.file_name().unwrap_or_default().to_string_lossy().into_owned(), path));
         }
     }
     found
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+fn agents_in(claude: &Path) -> Vec<(String, Value)> {
+    markdown_files(&claude.join("agents")).filter_map(|path| agent(&repository::read(&path)?)).collect()
+}
+
+/// Claude Code passes over what it cannot read.
+fn markdown_files(top: &Path) -> impl Iterator<Item = PathBuf> {
+    folder::search(top, "md").into_iter().flatten()
+}
+
+/// The front matter, as an object of plain values and lists of them, and the text that follows. As in Claude Code,
+/// any other field is taken as text.
+fn fields_and_body(text: &str) -> (Value, String) {
+    let is_plain = |value: &Value| !value.is_object() && !value.is_array();
+    let is_usable = |value: &Value| !value.is_object() && value.list().iter().all(is_plain);
+    let (written, body) = front_matter::split(text);
+    let mut fields = json!({});
+    for field in written {
+        let parsed = field.parse().ok().map(|value| value.to_value()).filter(is_usable);
+        let as_text = || json!(field.written.split_whitespace().collect::<Vec<_>>().join(" "));
+        fields[&field.name] = parsed.unwrap_or_else(as_text);
+    }
+    (fields, body)
 }
 
 /// The text of the copy of a skill or command.
 fn skill(name: &str, path: &Path, text: &str) -> String {
-    let (mut fields, body) = front_matter::split(text);
+    let (mut fields, body) = fields_and_body(text);
     // The model is not told of a plugin's skill that has no description. A project's gets its first line.
     if fields["description"].filled().is_none() {
         let first_line =
@@ -170,7 +173,7 @@ fn without_shell_lines(text: &str) -> String {
 
 /// Claude Code skips a file with no name or no description.
 fn agent(text: &str) -> Option<(String, Value)> {
-    let (fields, body) = front_matter::split(text);
+    let (fields, body) = fields_and_body(text);
     let description = fields["description"].filled()?;
     let prompt = Some(body.trim()).filter(|body| !body.is_empty()).unwrap_or(description);
     let mut agent = json!({"description": description, "prompt": prompt});

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     adapter::{
-        Output, question,
+        NO_OTHER_WAY, Output, question,
         site::{PATIENCE, SERVER},
     },
     json::Loose,
@@ -107,7 +107,7 @@ impl Gate {
             self.decide(id, &Decision::Deny { note: NOBODY_THERE.to_owned() }, out);
         } else if let Some(denial) = settings.denial(tool, input) {
             self.denials.remove(call);
-            self.decide(id, &Decision::Deny { note: format!("{denial} Do not try it another way.") }, out);
+            self.decide(id, &Decision::Deny { note: format!("{denial} {NO_OTHER_WAY}") }, out);
         } else if is_ours(tool) || is_settled {
             self.decide(id, &Decision::Allow, out);
         } else {

@@ -3,21 +3,25 @@
 //! It runs a repository's hooks and MCP servers unasked unless its settings come from the user alone. That
 //! also hides the repository's instructions, skills and restrictions, so they are brought back here.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use drover_protocol::session::Launch;
+use drover_protocol::session::{Failure, Launch};
 use serde_json::{Map, Value, json};
 
 use super::{
-    checkouts::Checkouts,
     extensions::{Extensions, PLUGIN},
     project::Restrictions,
     settings::Settings,
     tools,
 };
-use crate::adapter::{
-    Bundle, Invocation, Site, repository,
-    site::{PATIENCE, SERVER},
+use crate::{
+    adapter::{
+        Bundle, Invocation, Site,
+        checkouts::Checkouts,
+        guard, repository,
+        site::{PATIENCE, SERVER},
+    },
+    settings::path_in,
 };
 
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
@@ -42,8 +46,9 @@ pub fn prepare(launch: &Launch, site: &Site) -> Prepared {
     let checkouts = Checkouts::of(launch, site.env);
     let mut invocation = Invocation::with_flags(FLAGS);
     if !trust_repo_config {
-        let added = checkouts.working.iter().map(|it| format!("--add-dir={}", it.display()));
-        invocation.args.extend(added.chain(["--setting-sources=user".to_owned()]));
+        // The folders above are not added, as its sandbox would then let commands write in them.
+        invocation.args.push(format!("--add-dir={}", folder.display()));
+        invocation.args.push("--setting-sources=user".to_owned());
         invocation.set("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
     }
     let args = &mut invocation.args;
@@ -55,21 +60,41 @@ pub fn prepare(launch: &Launch, site: &Site) -> Prepared {
     args.extend(resume.iter().map(|session| format!("--resume={}", session.id)));
 
     let server = site.server(json!({"timeout": PATIENCE.as_millis(), "alwaysLoad": true}));
-    invocation.files.push((MCP_FILE, json!({"mcpServers": {SERVER: server}}).to_string()));
+    invocation.add_file(MCP_FILE, json!({"mcpServers": {SERVER: server}}));
     let mut brief = format!("{}\n\n{SUBFOLDERS}", launch.brief);
     repository::add_instructions(&mut brief, folder, &["CLAUDE.md"], true);
+    if !trust_repo_config {
+        add_instructions_from_above(&mut brief, &checkouts);
+    }
     add_local_instructions(&mut brief, &checkouts, *trust_repo_config);
-    invocation.files.push((BRIEF_FILE, brief));
+    invocation.add_file(BRIEF_FILE, brief);
 
     let Extensions { plugin, agents } = Extensions::read(&checkouts, *trust_repo_config);
     if !plugin.is_empty() {
         invocation.args.push(format!("--plugin-dir={}", site.path(PLUGIN)));
-        invocation
-            .nested_files
-            .extend(plugin.into_iter().map(|(path, text)| (Path::new(PLUGIN).join(path), text)));
     }
-    let settings = add_restrictions(&mut invocation, launch, site, checkouts);
+    for (path, text) in plugin {
+        invocation.add_file(Path::new(PLUGIN).join(path), text);
+    }
+    let settings = add_restrictions(&mut invocation, launch, site, checkouts).unwrap_or_else(|failure| {
+        invocation.refusal = Some(failure);
+        Settings::default()
+    });
     Prepared { invocation, settings, agents }
+}
+
+/// Adds the instructions of the folders between the repository's root and the run's folder.
+fn add_instructions_from_above(brief: &mut String, checkouts: &Checkouts) {
+    let Some((_, above)) = checkouts.working.split_last() else { return };
+    for folder in above {
+        for name in ["CLAUDE.md", ".claude/CLAUDE.md"] {
+            add_file(brief, "The project's instructions", &folder.join(name));
+        }
+        let rules = folder.join(".claude/rules");
+        if rules.is_dir() {
+            *brief += &format!("\n\nThe files in {} are instructions too. Read them first.", rules.display());
+        }
+    }
 }
 
 /// Adds each `CLAUDE.local.md` that Claude Code will not read. Git ignores them, so a worktree has none.
@@ -77,15 +102,16 @@ fn add_local_instructions(brief: &mut String, checkouts: &Checkouts, trusted: bo
     for folder in &checkouts.working {
         let here = folder.join(LOCAL_INSTRUCTIONS);
         let found = checkouts.in_both(&here).into_iter().find(|path| path.is_file());
-        if let Some(path) = found.filter(|path| !trusted || *path != here)
-            && let Some(text) = repository::read(&path)
-        {
-            *brief += &format!(
-                "\n\nThe user's own instructions for this project, from {}. Also read any file that they name as \
-                 @path.\n\n{text}",
-                path.display()
-            );
+        if let Some(path) = found.filter(|path| !trusted || *path != here) {
+            add_file(brief, "The user's own instructions for this project", &path);
         }
+    }
+}
+
+fn add_file(brief: &mut String, title: &str, path: &Path) {
+    if let Some(text) = repository::read(path) {
+        let path = path.display();
+        *brief += &format!("\n\n{title}, from {path}. Also read any file that they name as @path.\n\n{text}");
     }
 }
 
@@ -94,24 +120,19 @@ fn add_restrictions(
     launch: &Launch,
     site: &Site,
     checkouts: Checkouts,
-) -> Settings {
-    let Restrictions { rules, settings: mut added, with_guard_hooks } =
-        Restrictions::read(&checkouts, launch.trust_repo_config).unwrap_or_else(|words| {
-            invocation.refuse(words);
-            Restrictions::default()
-        });
+) -> Result<Settings, Failure> {
+    let Restrictions { rules, settings: mut added, hooks } =
+        Restrictions::read(&checkouts, launch.trust_repo_config)?;
     // A skill's shell lines run as it loads, with no tool call for Drover to refuse.
     if launch.read_only {
         added["disableSkillShellExecution"] = json!(true);
     }
     if !added.is_null() {
         invocation.args.push(format!("--settings={}", site.path(SETTINGS_FILE)));
-        invocation.files.push((SETTINGS_FILE, added.to_string()));
+        invocation.add_file(SETTINGS_FILE, &added);
     }
-    if let Some(lost) = with_guard_hooks.first().and_then(|path| repository::lost_hooks(launch, path)) {
-        invocation.refusal.get_or_insert(lost);
-    }
-    let user_folder = site.env.get("CLAUDE_CONFIG_DIR").map(PathBuf::from);
-    let user_folder = user_folder.or_else(|| Some(checkouts.home.as_ref()?.join(".claude")));
-    Settings { checkouts, user_folder, rules, is_sandboxed: added["sandbox"]["enabled"] == true, added }
+    guard::check_project_hooks(launch, &hooks)?;
+    let user_folder =
+        path_in(site.env, "CLAUDE_CONFIG_DIR").or_else(|| Some(checkouts.home.as_ref()?.join(".claude")));
+    Ok(Settings { checkouts, user_folder, rules, is_sandboxed: added["sandbox"]["enabled"] == true, added })
 }

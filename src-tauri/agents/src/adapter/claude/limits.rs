@@ -7,10 +7,8 @@ use drover_protocol::{
 };
 use serde_json::Value;
 
-use crate::{
-    adapter::{Output, windows},
-    json::Loose,
-};
+use super::windows;
+use crate::{adapter::Output, json::Loose};
 
 /// Claude Code's words, in lower case, for a stop that only money or an administrator lifts.
 const NEEDS_MONEY: &[&str] = &[
@@ -35,7 +33,7 @@ pub struct Limits {
 impl Limits {
     /// `model` is the one that is answering.
     pub fn changed(&mut self, info: &Value, paid_overage: bool, model: &str, out: &mut Output) {
-        windows::of_claude(info, out);
+        windows::report(info, out);
         let was_paying = is_paying(&std::mem::replace(&mut self.latest, info.clone()));
         if is_paying(info) && !paid_overage {
             out.finish(Outcome::Failed(self.refusal_to_pay(model)));
@@ -78,11 +76,8 @@ impl Limits {
         if !matches!(reason, UsageLimit | Quota) {
             return Failure::new(reason, words);
         }
-        let named = error["api_error_params"]["limit_model"]
-            .text()
-            .split(' ')
-            .next()
-            .and_then(|name| (!name.is_empty()).then(|| name.to_lowercase()));
+        let family = error["api_error_params"]["limit_model"].text().split_whitespace().next();
+        let named = family.map(str::to_lowercase);
         Failure {
             reset_at: reset_at.filter(|_| reason == UsageLimit),
             models: named.or_else(|| self.limited_models().filter(|_| is_refused)),
@@ -95,7 +90,7 @@ impl Limits {
     }
 
     fn limited_models(&self) -> Option<String> {
-        windows::claude_models(self.latest["rateLimitType"].text())
+        windows::models(self.latest["rateLimitType"].text())
     }
 }
 

@@ -1,10 +1,8 @@
 //! Claude Code, over its `stream-json` protocol.
 
 mod background;
-mod checkouts;
 mod ending;
 mod extensions;
-mod front_matter;
 mod gate;
 mod launch;
 mod limits;
@@ -14,6 +12,7 @@ mod rules;
 mod settings;
 mod tools;
 mod usage;
+mod windows;
 mod wire;
 
 use drover_protocol::{

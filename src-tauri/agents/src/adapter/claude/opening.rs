@@ -15,6 +15,7 @@ use super::{
 use crate::{
     adapter::{Image, Output},
     json::Loose,
+    settings::flag_values,
 };
 
 const INITIALIZE: &str = "initialize";
@@ -41,7 +42,7 @@ impl Opening {
         }
         out.send(control(INITIALIZE, initialize));
         // The last `--settings` replaces the others, and the user's arguments come after Drover's.
-        let is_replaced = launch.args.iter().any(|arg| arg.split('=').next() == Some("--settings"));
+        let is_replaced = !flag_values(&launch.args, "--settings").is_empty();
         if is_replaced && !settings.added.is_null() {
             out.send(control(APPLY_SETTINGS, json!({"settings": settings.added})));
         }

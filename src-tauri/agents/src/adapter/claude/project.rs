@@ -1,21 +1,22 @@
 //! What a project's settings files forbid.
 //!
-//! Claude Code loads such a file whole or not at all, and never the uncommitted one in the user's own checkout.
-//! So Drover reads them, and hands Claude Code the parts that only restrict.
+//! Claude Code loads such a file whole or not at all, and only some of those in the user's own checkout. So Drover
+//! reads them, and hands Claude Code the parts that only restrict.
 
 use std::{
     collections::HashSet,
-    io::ErrorKind,
     path::{Path, PathBuf},
 };
 
+use drover_protocol::session::Failure;
 use serde_json::{Value, json};
 
-use super::{
-    checkouts::Checkouts,
-    rules::{Effect, List},
+use super::rules::{Effect, List};
+use crate::{
+    adapter::{checkouts::Checkouts, guard::ProjectHooks},
+    json::Loose,
+    settings,
 };
-use crate::json::Loose;
 
 const SHARED: &str = ".claude/settings.json";
 /// The user's own for one project. Its single values override those of the shared file.
@@ -65,36 +66,23 @@ struct File {
 }
 
 impl File {
-    /// A file that may hold restrictions is never skipped, so the error says why the run must not start.
-    fn read(folder: &Path, name: &'static str) -> Result<Option<Self>, String> {
+    /// A file that is not there has null for its settings.
+    fn read(folder: &Path, name: &'static str) -> Result<Self, Failure> {
         let path = folder.join(name);
-        let refusal = |cause: String| {
-            format!(
-                "Drover could not read {}, which may hold deny rules: {cause}. Correct the file or remove it.",
-                path.display()
-            )
-        };
-        // Opening a pipe would block.
-        let bytes =
-            match path.metadata().and_then(|file| file.is_file().then(|| std::fs::read(&path)).transpose()) {
-                Ok(bytes) => bytes.unwrap_or_default(),
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                    Vec::new()
-                }
-                Err(error) => return Err(refusal(error.to_string())),
-            };
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}').trim();
-        if text.is_empty() {
-            return Ok(None);
-        }
-        let settings: Value = json5::from_str(text).map_err(|error| refusal(error.to_string()))?;
-        for effect in Effect::ALL {
-            if !matches!(settings["permissions"][effect.key()], Value::Null | Value::Array(_)) {
-                return Err(refusal(format!("permissions.{} is not a list", effect.key())));
+        let settings = settings::read_json(&path)?;
+        for key in Effect::ALL.map(Effect::key) {
+            if !matches!(settings["permissions"][key], Value::Null | Value::Array(_)) {
+                return Err(settings::unreadable(path.display(), format!("permissions.{key} is not a list")));
             }
         }
-        Ok(Some(Self { folder: folder.to_owned(), name, settings }))
+        Ok(Self { folder: folder.to_owned(), name, settings })
+    }
+
+    /// Whether Claude Code loads it for the run of a trusted project.
+    fn is_loaded(&self, checkouts: &Checkouts) -> bool {
+        let main_root = checkouts.own.first().or(checkouts.working.first());
+        Some(&self.folder) == checkouts.working.last()
+            || (self.name == LOCAL && Some(&self.folder) == main_root)
     }
 
     fn get(&self, key: &str) -> &Value {
@@ -104,9 +92,11 @@ impl File {
     /// The folders that its paths start from. Claude Code itself takes the one that it starts in.
     fn anchors(&self, checkouts: &Checkouts) -> Vec<PathBuf> {
         let mut anchors = checkouts.in_both(&self.folder);
-        anchors.extend(
-            checkouts.starts().into_iter().filter(|start| !anchors.contains(start)).collect::<Vec<_>>(),
-        );
+        for start in checkouts.starts() {
+            if !anchors.contains(&start) {
+                anchors.push(start);
+            }
+        }
         anchors
     }
 }
@@ -116,17 +106,16 @@ pub struct Restrictions {
     pub rules: Vec<List>,
     /// The rules and all other restrictions, as a settings file. Null if there are none.
     pub settings: Value,
-    /// The files with hooks that could refuse a tool call.
-    pub with_guard_hooks: Vec<PathBuf>,
+    pub hooks: Vec<ProjectHooks>,
 }
 
 impl Restrictions {
-    pub fn read(checkouts: &Checkouts, trusted: bool) -> Result<Self, String> {
+    pub fn read(checkouts: &Checkouts, trusted: bool) -> Result<Self, Failure> {
         let mut files = Vec::new();
         // In a repository at the home folder, `.claude` holds the user's settings and not the project's.
         for (folder, name) in checkouts.all().flat_map(|folder| [(folder, SHARED), (folder, LOCAL)]) {
             if name == LOCAL || Some(folder) != checkouts.home.as_deref() {
-                files.extend(File::read(folder, name)?);
+                files.push(File::read(folder, name)?);
             }
         }
         let mut found = Self::default();
@@ -134,8 +123,11 @@ impl Restrictions {
             let path = file.folder.join(file.name);
             let origin = path.display().to_string();
             found.rules.extend(List::both(&file.settings, &origin, &file.anchors(checkouts), checkouts));
-            if !file.get("hooks.PreToolUse").list().is_empty() {
-                found.with_guard_hooks.push(path);
+            let is_loaded = file.is_loaded(checkouts);
+            let is_left_behind = !is_loaded && Some(&file.folder) == checkouts.own.last();
+            // Claude Code alone would not run the hooks of the other files either.
+            if !trusted || is_loaded || is_left_behind {
+                found.hooks.push(ProjectHooks::new(path, &file.settings, !is_left_behind));
             }
         }
         found.copy_rules();
@@ -197,13 +189,9 @@ impl Restrictions {
 
 /// Whether the files that Claude Code loads by itself say all that any file says of the sandbox.
 fn loads_whole_sandbox(files: &[File], checkouts: &Checkouts) -> bool {
-    let main_root = checkouts.own.first().or(checkouts.working.first());
-    let is_loaded = |file: &File| {
-        Some(&file.folder) == checkouts.working.last()
-            || (file.name == LOCAL && Some(&file.folder) == main_root)
-    };
     let mut sandboxes = files.iter().map(|file| file.get("sandbox")).filter(|sandbox| !sandbox.is_null());
-    sandboxes.all(|sandbox| files.iter().any(|file| is_loaded(file) && file.get("sandbox") == sandbox))
+    sandboxes
+        .all(|sandbox| files.iter().any(|file| file.is_loaded(checkouts) && file.get("sandbox") == sandbox))
 }
 
 /// A sandbox entry is a path or has one. Unlike in a rule, `/x` is absolute there.
@@ -217,7 +205,10 @@ fn with_absolute_paths(entry: &Value, file: &File, checkouts: &Checkouts) -> Vec
     let with_path = |place: PathBuf| {
         let place = json!(place.components().collect::<PathBuf>().to_string_lossy());
         let mut entry = entry.clone();
-        *if entry.is_object() { &mut entry["path"] } else { &mut entry } = place;
+        if !entry.is_object() {
+            return place;
+        }
+        entry["path"] = place;
         entry
     };
     places.iter().flat_map(|place| checkouts.in_both(place)).map(with_path).collect()

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{
-    checkouts::Checkouts,
     project,
     rules::{self, Effect, List},
 };
-use crate::json::Loose;
+use crate::{adapter::checkouts::Checkouts, json::Loose};
 
 const LEAVES_SANDBOX: &str =
     "The command would run outside the sandbox that your Claude Code settings turn on (sandbox.enabled).";

@@ -63,7 +63,7 @@ impl Usage {
     /// The other totals of a result span resumes, or leave out sub-agents and compaction.
     pub fn settle(&mut self, result: &Value, out: &mut Output) {
         let mut turn = Meter::default();
-        for (model, used) in result["model_usage_since_last_result"].as_object().into_iter().flatten() {
+        for (model, used) in result["model_usage_since_last_result"].fields() {
             let tokens = Tokens {
                 input: used["inputTokens"].count(),
                 output: used["outputTokens"].count(),

@@ -13,7 +13,10 @@ use drover_protocol::{
 use serde_json::{Value, json};
 
 use super::{Call, Codex, failure, input, opening::ALWAYS_ASK};
-use crate::{adapter::Output, json::Loose};
+use crate::{
+    adapter::{Output, background},
+    json::Loose,
+};
 
 /// How long Codex has to stop its turn and save the settings.
 const TIDY_WAIT: Duration = Duration::from_secs(5);
@@ -55,8 +58,7 @@ impl Codex {
         }
     }
 
-    /// The turn went well, and these commands still run. Only the agent knows a test run from a server, so it is
-    /// asked, once.
+    /// The turn went well, and these commands still run. The agent is asked about them once.
     pub(super) fn work_paused(&mut self, commands: &[Value], out: &mut Output) {
         let script =
             |command: &Value| display::excerpt(&self.items.script(command["command"].text()), COMMAND_CHARS);
@@ -67,18 +69,10 @@ impl Codex {
         if !running.is_empty() {
             let running = running.join(", ");
             if !std::mem::replace(&mut self.asked_to_wait, true) {
-                out.notice(format!(
-                    "Still running: {running}. The agent is asked to wait for that or stop it."
-                ));
-                let text = format!(
-                    "You ended your turn, but this is still running: {running}. It is killed when you next end \
-                     your turn, and nothing will wake you. If you need its result, wait for it now. If not, as \
-                     with a server, stop it or leave it. Then give your whole final answer again, as only that \
-                     one is posted."
-                );
-                return self.start_turn(input(&text, Vec::new()), out);
+                let question = background::ask(&running, background::WAIT_IN_TURN, out);
+                return self.start_turn(input(&question, Vec::new()), out);
             }
-            out.notice(format!("Ended with the run: {running}."));
+            background::abandon(&running, out);
         }
         self.end(Outcome::Success { message: self.last_message.clone() }, out);
     }

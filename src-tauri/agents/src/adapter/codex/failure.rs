@@ -1,3 +1,5 @@
+//! What an error of Codex's means for the run.
+
 use drover_protocol::{
     FailureReason::*,
     Time,

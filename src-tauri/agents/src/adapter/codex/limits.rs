@@ -7,7 +7,7 @@ use drover_protocol::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::adapter::Output;
+use crate::{adapter::Output, json::Loose};
 
 const DAY_MIN: i64 = 24 * 60;
 const WEEK_MIN: i64 = 7 * DAY_MIN;
@@ -56,8 +56,7 @@ impl Limits {
     /// From `account/rateLimits/read`, where only the account's own limit tells of the credits.
     pub fn read_all(answer: &Value) -> Vec<Self> {
         let account = Self::read(&answer["rateLimits"]);
-        let others =
-            super::config::entries(&answer["rateLimitsByLimitId"]).map(|(_, limits)| Self::read(limits));
+        let others = answer["rateLimitsByLimitId"].fields().map(|(_, limits)| Self::read(limits));
         let mut all: Vec<_> = others.filter(|limits| limits.models().is_some()).collect();
         all.iter_mut().for_each(|limits| limits.credits = limits.credits.or(account.credits));
         all.insert(0, account);

@@ -1,19 +1,20 @@
 //! Codex, through `codex app-server`.
 //!
-//! A run goes through `opening`, then `notifications` and `approvals`, then `ending`. `config`, `rules`, `sandbox`
-//! and `hooks` keep the protections that the user has set up in Codex.
+//! A run goes through `opening`, then `notifications` and `approvals`, then `ending`. `restricted`, `rules`,
+//! `sandbox` and `hooks` keep the protections that the user has set up in Codex.
 
 mod approvals;
 mod commands;
-mod config;
 mod ending;
 mod failure;
+mod folders;
 mod hooks;
 mod items;
 mod launch;
 mod limits;
 mod notifications;
 mod opening;
+mod restricted;
 mod rules;
 mod sandbox;
 mod usage;
@@ -34,11 +35,12 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Adapter, Bundle, Image, Invocation, Output, Site,
+    guard::ProjectHooks,
     message::Steering,
     repository,
     rpc::{self, Calls, Message},
 };
-use crate::json::Loose;
+use crate::{json::Loose, settings};
 
 /// `codex exec` takes a key from this variable, but the app server must be handed it.
 pub const KEY_VARIABLE: &str = "CODEX_API_KEY";
@@ -74,6 +76,7 @@ pub struct Codex {
 
     /// The project's `config.toml` files.
     projects: Vec<Value>,
+    project_hooks: Vec<ProjectHooks>,
     unanswered: Vec<Query>,
     answers: sandbox::Answers,
     /// As Codex lists them.
@@ -117,6 +120,7 @@ impl Codex {
             home: None,
             calls: Calls::new(),
             projects: Vec::new(),
+            project_hooks: Vec::new(),
             unanswered: Vec::new(),
             answers: sandbox::Answers::default(),
             hooks: Vec::new(),
@@ -143,13 +147,14 @@ impl Codex {
     }
 
     fn read_files(&mut self, site: &Site) -> Result<(), Failure> {
-        let folders = config::Folders::new(&self.launch, site.env);
+        let folders = folders::Folders::new(&self.launch, site.env);
         self.projects = folders.project_configs()?;
+        self.project_hooks = folders.project_hooks()?;
         self.plan.rules = rules::load(&folders, &self.launch)?;
         Ok(())
     }
 
-    /// An adapter does no I/O, so Codex writes it.
+    /// An adapter writes no file itself, so Codex is asked to.
     fn write_file(&mut self, path: &Path, text: &str, call: Call, out: &mut Output) {
         let params = json!({"path": path.to_string_lossy(), "dataBase64": BASE64_STANDARD.encode(text)});
         out.send(self.calls.start(call, "fs/writeFile", params));
@@ -248,13 +253,15 @@ impl Adapter for Codex {
         self.thread_config = launch::thread_config(site);
         self.skills = site.skills.cloned();
         self.private = site.private.to_owned();
-        self.home = config::home(site.env);
+        self.home = settings::home(site.env);
         self.items = items::Items::new(self.private.clone());
         commands::explain(&mut self.launch);
         let Launch { brief, folder, trust_repo_config, .. } = &mut self.launch;
         repository::add_instructions(brief, folder, &["AGENTS.override.md", "AGENTS.md"], *trust_repo_config);
         // Its own list can leave out the descriptions, which say when a skill is of use.
-        site.skills.inspect(|skills| skills.list_in(&mut self.launch));
+        if let Some(skills) = site.skills {
+            skills.list_in(&mut self.launch);
+        }
         let refusal = self.read_files(site).err();
         Invocation { refusal, ..launch::invocation(&self.launch, site, self.key.is_some()) }
     }

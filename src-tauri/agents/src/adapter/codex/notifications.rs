@@ -40,9 +40,9 @@ impl Codex {
                 out.notice(format!("Refused: {}", action::content_text(&params["run"]["entries"])));
             }
             "item/commandExecution/terminalInteraction" => {
-                params["stdin"]
-                    .filled()
-                    .inspect(|typed| out.notice(format!("Typed into the command: {typed}")));
+                if let Some(typed) = params["stdin"].filled() {
+                    out.notice(format!("Typed into the command: {typed}"));
+                }
             }
             "serverRequest/resolved" => self.approvals.resolved(&params["requestId"], out),
             "thread/tokenUsage/updated" => {

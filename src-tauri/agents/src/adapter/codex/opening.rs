@@ -11,13 +11,16 @@ use serde_json::{Value, json};
 use super::{
     Call, Codex,
     approvals::NeverAsked,
-    config::Restricted,
     hooks::{self, Listed},
     input,
     limits::Limits,
+    restricted::Restricted,
     sandbox::Sandbox,
 };
-use crate::{adapter::Output, json::Loose};
+use crate::{
+    adapter::{Output, guard},
+    json::Loose,
+};
 
 /// Codex asks before every command and edit that its rules do not allow.
 pub const ALWAYS_ASK: &str = "untrusted";
@@ -84,12 +87,20 @@ impl Codex {
         self.approvals.never_asked = NeverAsked::new([&config].into_iter().chain(&self.projects));
 
         let listed = Listed { hooks: &self.hooks, launch: &self.launch };
+        for file in &mut self.project_hooks {
+            // In a worktree, Codex may take its hooks from the user's own checkout.
+            file.can_load |= listed.has_file(file.path());
+        }
+        // With all hooks turned off, Codex alone would not run the project's either.
+        if listed.has_ours() {
+            guard::check_project_hooks(&self.launch, &self.project_hooks)?;
+        }
         self.plan.permission_hooks = listed.permission_hooks()?;
         self.plan.sandboxed = self.sandbox.is_on() && listed.has_ours() && cfg!(unix);
         if self.sandbox.is_on() && !self.plan.sandboxed {
             let words = "Drover's hook cannot run in this Codex, so a command could leave Codex's sandbox \
                          without your approval.";
-            self.require_waiver(Guard::CodexSandbox, words)?;
+            guard::require_waiver(&self.launch, Guard::CodexSandbox, words)?;
         }
         if !listed.has_ours() {
             out.notice("Codex takes no hooks, so commands that its own rules allow will run without asking.");
@@ -102,14 +113,6 @@ impl Codex {
         Ok(())
     }
 
-    fn require_waiver(&self, guard: Guard, words: &str) -> Result<(), Failure> {
-        if self.launch.waived_guards.contains(&guard) {
-            Ok(())
-        } else {
-            Err(Failure::guard_lost(guard, words))
-        }
-    }
-
     /// Codex consults its automatic reviewer only when the model decides what to ask about.
     fn check_auto_review(&self, config: &Value) -> Result<(), Failure> {
         let allowed = self.answers.requirements["allowedApprovalsReviewers"].as_array();
@@ -120,7 +123,7 @@ impl Codex {
         }
         let words = "Codex's auto-review (`approvals_reviewer`) does not run while Codex asks Drover about \
                      every command. Drover's gates would decide in its place.";
-        self.require_waiver(Guard::CodexAutoReview, words)
+        guard::require_waiver(&self.launch, Guard::CodexAutoReview, words)
     }
 
     pub(super) fn open_thread(&mut self, out: &mut Output) {

@@ -16,11 +16,11 @@ use drover_protocol::{
 };
 use serde_json::{Map, Value, json};
 
-use super::{
-    config::{entries, put},
-    hooks,
+use super::{hooks, restricted::put};
+use crate::{
+    adapter::{guard, paths},
+    json::Loose,
 };
-use crate::json::Loose;
 
 const READ_ONLY: &str = ":read-only";
 const WORKSPACE: &str = ":workspace";
@@ -73,10 +73,10 @@ impl Choice {
                     ("exclude_slash_tmp", true),
                     ("exclude_tmpdir_env_var", true),
                 ];
-                for (option, value) in
-                    strict.into_iter().filter(|(option, value)| other.options[option] == *value)
-                {
-                    put(&mut self.options, &[option], value.into());
+                for (option, value) in strict {
+                    if other.options[option] == value {
+                        put(&mut self.options, &[option], value.into());
+                    }
                 }
                 Some(self)
             }
@@ -162,14 +162,13 @@ impl Sandbox {
             };
             match choice.clone().stricter(wanted.clone()) {
                 Some(stricter) => choice = stricter,
-                None if launch.waived_guards.contains(&Guard::CodexSandbox) => {}
                 None => {
                     let words = format!(
                         "The project sets Codex's permissions to `{}`, and other settings to `{}`. Codex cannot \
                          apply both, so the project's would be lost.",
                         wanted.profile, choice.profile
                     );
-                    return Err(Failure::guard_lost(Guard::CodexSandbox, words));
+                    guard::require_waiver(launch, Guard::CodexSandbox, words)?;
                 }
             }
         }
@@ -183,7 +182,7 @@ impl Sandbox {
         let defined = &answers.config["config"]["permissions"];
         let mut added: Map<_, _> = projects
             .iter()
-            .flat_map(|file| entries(&file["permissions"]))
+            .flat_map(|file| file["permissions"].fields())
             .filter(|(name, _)| defined[name].is_null())
             .map(|(name, profile)| (name.clone(), profile.clone()))
             .collect();
@@ -214,7 +213,10 @@ impl Sandbox {
 
     pub fn add_to_thread(&self, params: &mut Value) {
         // A thread that starts out writable may mark the folder as trusted in the user's config.toml.
-        let Some(profile) = &self.profile else { return params["sandbox"] = json!("read-only") };
+        let Some(profile) = &self.profile else {
+            params["sandbox"] = json!("read-only");
+            return;
+        };
         params["permissions"] = json!(profile);
         params["config"]["default_permissions"] = json!(profile);
         self.added.iter().for_each(|(key, profile)| params["config"][key] = profile.clone());
@@ -242,6 +244,7 @@ impl Sandbox {
 
     /// Codex makes an approved edit wherever it is, so the sandbox does not stop one.
     pub fn may_write(&self, path: &Path) -> bool {
+        let path = paths::normalize(path);
         let holders = self.access.iter().filter(|(folder, _)| path.starts_with(folder));
         let deepest = holders.max_by_key(|(folder, writable)| (folder.components().count(), !writable));
         !self.is_on() || deepest.is_some_and(|(_, writable)| *writable)
@@ -281,7 +284,7 @@ fn as_update(Choice { profile, options }: &Choice) -> Value {
 /// The paths that a profile names and does not let be written.
 fn unwritable(profile: &Value, folder: &Path, home: Option<&Path>) -> Vec<(PathBuf, bool)> {
     let mut paths = Vec::new();
-    for (place, access) in entries(&profile["filesystem"]) {
+    for (place, access) in profile["filesystem"].fields() {
         let base = match (place.as_str(), place.strip_prefix("~/").zip(home)) {
             (":workspace_roots", _) => folder.to_owned(),
             (_, Some((rest, home))) => home.join(rest),
@@ -291,7 +294,7 @@ fn unwritable(profile: &Value, folder: &Path, home: Option<&Path>) -> Vec<(PathB
             paths.push(base.clone());
         }
         paths.extend(
-            entries(access).filter(|(_, access)| *access != "write").map(|(path, _)| base.join(path)),
+            access.fields().filter(|(_, access)| *access != "write").map(|(path, _)| base.join(path)),
         );
     }
     paths.into_iter().map(|path| (path, false)).collect()

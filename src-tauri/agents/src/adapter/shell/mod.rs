@@ -104,7 +104,13 @@ impl Script {
     }
 
     /// Adds a simple command, which may start with keywords, assignments and redirections.
-    fn add_simple(&mut self, mut text: &str, mut words: &[Word], certainty: Certainty, depth: usize) {
+    fn add_simple<'a>(
+        &mut self,
+        mut text: &'a str,
+        mut words: &[Word<'a>],
+        certainty: Certainty,
+        depth: usize,
+    ) {
         let keywords = words.iter().take_while(|word| KEYWORDS.contains(&word.value.as_str())).count();
         if let Some(last) = words[..keywords].last() {
             self.push(text, words, Certainty::Likely);
@@ -115,7 +121,9 @@ impl Script {
         let starts_with_redirection = words.first().is_none_or(|word| word.onward.len() < text.len());
         if assignments > 0 {
             self.push(text, words, Certainty::Likely);
-            self.add_unlikely(&words[1..], depth);
+            for start in (1..words.len()).take(WRAPPER_WORDS_MAX).filter(|start| *start != assignments) {
+                self.add_one_unlikely(&words[start..], depth);
+            }
         } else if starts_with_redirection {
             self.push(text, words, certainty);
         }

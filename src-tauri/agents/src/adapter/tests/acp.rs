@@ -45,9 +45,7 @@ impl Setup {
     }
 
     fn write(&self, path: &str, text: impl ToString) {
-        let path = self.root.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text.to_string()).unwrap();
+        write(self.root.path(), path, text.to_string());
     }
 
     fn invocation(&self) -> Invocation {

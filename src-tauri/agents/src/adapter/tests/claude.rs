@@ -46,9 +46,7 @@ impl Project {
     fn with(files: &[(&str, &str)]) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
         for (path, text) in [("checkout/.git", ""), ("worktree/.git", "")].iter().chain(files) {
-            let path = project.0.path().join(path);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(path, text).unwrap();
+            write(project.0.path(), path, text);
         }
         project
     }
@@ -69,7 +67,7 @@ impl Project {
 }
 
 fn file<'a>(talk: &'a Talk, name: &str) -> &'a str {
-    talk.invocation.files.iter().find(|(file, _)| *file == name).map_or("", |(_, text)| text)
+    talk.invocation.files.iter().find(|(file, _)| file == Path::new(name)).map_or("", |(_, text)| text)
 }
 
 #[test]

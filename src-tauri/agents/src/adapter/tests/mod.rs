@@ -6,8 +6,9 @@ mod codex;
 mod conversation;
 mod limits;
 mod mangled;
+mod outsized;
 
-use std::{path::Path, time::Duration};
+use std::{fs, path::Path, time::Duration};
 
 use drover_protocol::{
     Entry, FailureReason, RunId, RuntimeKind, Tokens,
@@ -67,6 +68,18 @@ fn success(message: &str) -> Option<Outcome> {
 
 fn deny(note: &str) -> Decision {
     Decision::Deny { note: note.to_owned() }
+}
+
+/// Writes a file under `root`, and the folders that it is in.
+fn write(root: &Path, path: &str, content: impl AsRef<[u8]>) {
+    let path = root.join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
+}
+
+/// Settings with a hook for this event.
+fn with_hook(event: &str) -> String {
+    json!({"hooks": {event: [{"hooks": [{"type": "command", "command": "guard"}]}]}}).to_string()
 }
 
 /// A conversation, and all that has come out of it.

@@ -1,9 +1,10 @@
 //! Copilot CLI: its command line, and what Drover makes of its requests and events.
 
 mod events;
+mod hooks;
 mod rules;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use drover_protocol::session::Launch;
 pub use events::capabilities;
@@ -14,14 +15,15 @@ use super::{
     cli::{Cli, News, Question, Record, Review},
     opening::beside_command,
     profile::Configured,
-    settings,
 };
 use crate::{
     adapter::{
-        Bundle, Invocation, Site, hook, repository,
+        Bundle, Invocation, Site,
+        checkouts::Checkouts,
         site::{PATIENCE, SERVER},
     },
     json::Loose,
+    settings,
 };
 
 const MCP_FILE: &str = "servers.json";
@@ -29,12 +31,6 @@ const BRIEF_FILE: &str = "brief.instructions.md";
 const INSTRUCTION_FOLDERS: &str = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
 /// Slash commands that would stop it from asking.
 const UNSAFE_COMMANDS: [&str; 4] = ["allow-all", "autopilot", "permissions", "yolo"];
-const SETTINGS: [&str; 4] = [
-    ".github/copilot/settings.json",
-    ".github/copilot/settings.local.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-];
 
 struct Copilot {
     rules: Rules,
@@ -45,11 +41,13 @@ struct Copilot {
 }
 
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
-    let home =
-        settings::path_in(site, "COPILOT_HOME").or_else(|| Some(settings::home(site)?.join(".copilot")));
-    let rules = Rules::read(invocation, launch, home.as_deref())?;
+    let home = settings::path_in(site.env, "COPILOT_HOME")
+        .or_else(|| Some(settings::home(site.env)?.join(".copilot")));
+    let checkouts = Checkouts::of(launch, site.env);
+    let rules = Rules::read(invocation, launch, &checkouts, home.as_deref())?;
+    hooks::check_project(launch, &checkouts, home.as_deref())?;
     invocation.set("COPILOT_ALLOW_ALL", false);
-    for folder in repository::folders(&launch.folder) {
+    for folder in &checkouts.working {
         for file in [".mcp.json", ".github/mcp.json"].map(|name| folder.join(name)) {
             let names = server_names(&file);
             if !launch.trust_repo_config {
@@ -60,28 +58,19 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
             }
         }
     }
-    if !launch.trust_repo_config
-        && let Some(hooks) = hooks_it_would_run(&launch.folder, home.as_deref())
-    {
-        invocation.refuse(format!(
-            "Copilot CLI would run the hooks in {}, and has no way to leave them out. Trust the project \
-             (trust_repo_config), or give the task to an agent on another CLI.",
-            hooks.display()
-        ));
-    }
-    add_hook(invocation, site);
+    hooks::add_ours(invocation, site);
     // It makes an edit unasked where the user has saved an approval.
     invocation.args.extend(launch.read_only.then(|| "--deny-tool=write".to_owned()));
     invocation.args.extend(site.skills.map(Bundle::plugin_flag));
     // It drops the servers that a session is opened with.
     let server = site.server(json!({"type": "local", "tools": ["*"], "timeout": PATIENCE.as_millis()}));
-    invocation.files.push((MCP_FILE, json!({"mcpServers": {SERVER: server}}).to_string()));
+    invocation.add_file(MCP_FILE, json!({"mcpServers": {SERVER: server}}));
     invocation.args.push(format!("--additional-mcp-config=@{}", site.path(MCP_FILE)));
     invocation.args.push(format!("--allow-tool={SERVER}"));
 
     launch.slash_command.take_if(|command| UNSAFE_COMMANDS.contains(&command.name.as_str()));
     if let Some(text) = beside_command(launch) {
-        invocation.files.push((BRIEF_FILE, text));
+        invocation.add_file(BRIEF_FILE, text);
         let theirs =
             site.env.get(INSTRUCTION_FOLDERS).map(|folders| format!("{folders},")).unwrap_or_default();
         invocation.set(INSTRUCTION_FOLDERS, format!("{theirs}{}", site.private.display()));
@@ -130,45 +119,9 @@ impl Cli for Copilot {
     }
 }
 
-/// A plugin is the only way to give it a hook for one process.
-fn add_hook(invocation: &mut Invocation, site: &Site) {
-    let command = hook::command(site);
-    let hook =
-        json!({"type": "command", "matcher": "bash|powershell", "bash": command, "powershell": command});
-    invocation.files.push(("plugin.json", json!({"name": SERVER, "hooks": "hooks.json"}).to_string()));
-    invocation.files.push(("hooks.json", json!({"version": 1, "hooks": {"preToolUse": [hook]}}).to_string()));
-    invocation.args.push(format!("--plugin-dir={}", site.private.display()));
-}
-
-/// For a file that holds no rules.
-fn read_json(file: &Path) -> Value {
-    settings::read_json(file).unwrap_or_default()
-}
-
+/// Copilot CLI starts no server from a file that it cannot read.
 fn server_names(file: &Path) -> Vec<String> {
-    let config = read_json(file);
-    let servers = config["mcpServers"].as_object().into_iter().flatten();
+    let config = settings::read_json(file).unwrap_or_default();
+    let servers = config["mcpServers"].fields();
     servers.map(|(name, _)| name.clone()).filter(|name| name != SERVER).collect()
-}
-
-/// Those in `.github/hooks` always run, and those in the settings if the user has trusted the folder in
-/// Copilot CLI itself.
-fn hooks_it_would_run(folder: &Path, home: Option<&Path>) -> Option<PathBuf> {
-    let config = home.map(|home| read_json(&home.join("config.json"))).unwrap_or_default();
-    let mut trusted = config["trustedFolders"].list().iter().filter_map(Loose::filled);
-    let reads_settings = trusted.any(|trusted| folder.starts_with(trusted));
-    let has_hooks =
-        |file: &PathBuf| reads_settings && repository::read(file).is_some_and(|it| it.contains("\"hooks\""));
-    repository::folders(folder).into_iter().find_map(|folder| {
-        let hooks = Some(folder.join(".github/hooks")).filter(|hooks| holds_hooks(hooks));
-        hooks.or_else(|| SETTINGS.iter().map(|name| folder.join(name)).find(has_hooks))
-    })
-}
-
-/// The folder is also a common place for git's own hooks, which are not JSON.
-fn holds_hooks(folder: &Path) -> bool {
-    folder.read_dir().into_iter().flatten().flatten().any(|entry| {
-        let is_json = entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        is_json || (entry.file_type().is_ok_and(|it| it.is_dir()) && holds_hooks(&entry.path()))
-    })
 }

@@ -8,13 +8,9 @@ use serde_json::Value;
 use wildmatch::WildMatch;
 
 use crate::{
-    adapter::{
-        Invocation,
-        acp::{settings, urls},
-        repository,
-        shell::Script,
-    },
+    adapter::{Invocation, checkouts::Checkouts, shell::Script, urls},
     json::Loose,
+    settings,
 };
 
 const PROJECT_FILES: [&str; 3] =
@@ -34,15 +30,19 @@ pub struct Rules {
 
 impl Rules {
     /// Also passes on the project's denials, which Copilot CLI reads only in a folder that it trusts.
-    pub fn read(invocation: &mut Invocation, launch: &Launch, home: Option<&Path>) -> Result<Self, Failure> {
+    pub fn read(
+        invocation: &mut Invocation,
+        launch: &Launch,
+        checkouts: &Checkouts,
+        home: Option<&Path>,
+    ) -> Result<Self, Failure> {
         let typed = settings::flag_values(&launch.args, "--deny-url").into_iter();
         let mut denied_urls: Vec<_> =
             typed.map(|url| (url.to_owned(), "the agent's arguments".to_owned())).collect();
         let users =
             home.into_iter().flat_map(|home| ["config.json", "settings.json"].map(|name| home.join(name)));
-        let folders = settings::project_folders(launch).into_iter().flat_map(repository::folders);
         let projects: Vec<PathBuf> =
-            folders.flat_map(|folder| PROJECT_FILES.map(|name| folder.join(name))).collect();
+            checkouts.all().flat_map(|folder| PROJECT_FILES.map(|name| folder.join(name))).collect();
         for path in users.chain(projects.iter().cloned()) {
             let settings = settings::read_json(&path)?;
             let listed = |key: &str| settings[key].list().iter().filter_map(Loose::filled);

@@ -15,11 +15,9 @@ use drover_protocol::Tokens;
 use serde_json::Value;
 
 use crate::{
-    adapter::{
-        acp::{cli::Record, settings},
-        meter::without_cache,
-    },
+    adapter::{acp::cli::Record, meter::without_cache},
     json::Loose,
+    settings::folder,
 };
 
 /// A file's name ends with this many characters of its session's id.
@@ -49,8 +47,7 @@ impl Chat {
     pub fn open(&mut self, session: &str) {
         self.name_ending = format!("-{}.jsonl", session.chars().take(ID_CHARS).collect::<String>());
         self.opened_at = Utc::now();
-        let with_length =
-            |path: PathBuf| Some((path.metadata().ok()?.len(), path)).map(|(end, path)| (path, end));
+        let with_length = |path: PathBuf| path.metadata().ok().map(|file| (path, file.len()));
         self.files = self.find().into_iter().filter_map(with_length).collect();
     }
 
@@ -59,8 +56,9 @@ impl Chat {
     }
 
     fn find(&self) -> Vec<PathBuf> {
-        let projects = self.projects.iter().flat_map(|projects| settings::entries(projects));
-        let chats = projects.flat_map(|project| settings::entries(&project.join("chats")));
+        let projects =
+            self.projects.iter().flat_map(|projects| folder::entries(projects).unwrap_or_default());
+        let chats = projects.flat_map(|project| folder::entries(&project.join("chats")).unwrap_or_default());
         chats.filter(|path| path.to_string_lossy().ends_with(&self.name_ending) && path.is_file()).collect()
     }
 

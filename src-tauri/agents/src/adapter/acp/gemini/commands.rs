@@ -7,24 +7,22 @@ use drover_protocol::{
 use serde_json::Value;
 
 use super::files::Files;
-use crate::{adapter::acp::settings, json::Loose};
+use crate::{json::Loose, settings};
 
 const ARGUMENTS: &str = "{{args}}";
 
 /// If the user's words name a custom command, its text becomes the prompt.
 pub fn expand(launch: &mut Launch, files: &Files) -> Result<(), Failure> {
     let Some(command) = &launch.slash_command else { return Ok(()) };
-    if command
-        .name
-        .split(':')
-        .any(|part| part.is_empty() || part.starts_with('.') || part.contains(['/', '\\']))
-    {
+    let could_leave_folder =
+        |part: &str| part.is_empty() || part.starts_with('.') || part.contains(['/', '\\']);
+    if command.name.split(':').any(could_leave_folder) {
         return Ok(());
     }
     let file = format!("commands/{}.toml", command.name.replace(':', "/"));
-    let projects = settings::project_folders(launch).into_iter().map(|folder| folder.join(".gemini"));
+    let projects = files.project_folders.iter().map(|folder| folder.join(".gemini"));
     let mut paths =
-        projects.chain(files.home.clone()).chain(files.extensions()).map(|folder| folder.join(&file));
+        projects.chain(files.home.clone()).chain(files.extensions.clone()).map(|folder| folder.join(&file));
     let Some(path) = paths.find(|path| path.is_file()) else { return Ok(()) };
     let broken = |cause: &str| {
         Failure::new(

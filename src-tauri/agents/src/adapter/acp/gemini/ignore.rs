@@ -3,34 +3,36 @@
 
 use std::path::PathBuf;
 
-use drover_protocol::session::{Action, Failure, Launch};
-use globset::{GlobBuilder, GlobMatcher};
+use drover_protocol::session::{Action, Failure};
+use globset::GlobSet;
 
-use crate::adapter::acp::settings;
+use super::files::Files;
+use crate::{adapter::paths, settings};
 
 const NAME: &str = ".geminiignore";
 
 pub struct Ignore {
     file: PathBuf,
     folder: PathBuf,
-    lines: Vec<(String, GlobMatcher)>,
+    lines: Vec<(String, GlobSet)>,
 }
 
 impl Ignore {
-    pub fn of_checkout(launch: &Launch) -> Result<Option<Self>, Failure> {
-        let Some(file) = settings::project_folders(launch).get(1).map(|checkout| checkout.join(NAME)) else {
-            return Ok(None);
-        };
+    pub fn of_checkout(files: &Files) -> Result<Option<Self>, Failure> {
+        let [folder, checkout] = &files.project_folders[..] else { return Ok(None) };
+        let file = checkout.join(NAME);
         let Some(text) = settings::read_text(&file)? else { return Ok(None) };
         let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        // As in a `.gitignore`, a line that is not a valid pattern matches nothing.
         let lines = lines.filter_map(|line| Some((line.to_owned(), matcher(line)?))).collect();
-        Ok(Some(Self { file, folder: launch.folder.clone(), lines }))
+        Ok(Some(Self { file, folder: folder.clone(), lines }))
     }
 
     /// A sentence that names the line which hides what `action` reads.
     pub fn refusal(&self, action: &Action) -> Option<String> {
-        let Action::Read { paths, .. } = action else { return None };
-        let inside = paths.iter().filter_map(|path| path.strip_prefix(&self.folder).ok());
+        let Action::Read { paths: written, .. } = action else { return None };
+        let read: Vec<_> = written.iter().map(|path| paths::normalize(&self.folder.join(path))).collect();
+        let inside = read.iter().filter_map(|path| path.strip_prefix(&self.folder).ok());
         let mut parts = inside.flat_map(|path| path.ancestors()).filter(|part| !part.as_os_str().is_empty());
         let line = parts.find_map(|part| {
             let (line, _) = self.lines.iter().rfind(|(_, matcher)| matcher.is_match(part))?;
@@ -41,11 +43,11 @@ impl Ignore {
 }
 
 /// As in a `.gitignore`, a pattern with no slash but at its end matches at any depth.
-fn matcher(line: &str) -> Option<GlobMatcher> {
+fn matcher(line: &str) -> Option<GlobSet> {
     let pattern = line.trim_start_matches('!').trim_end_matches('/');
     let pattern = match pattern.contains('/') {
         true => pattern.trim_start_matches('/').to_owned(),
         false => format!("**/{pattern}"),
     };
-    Some(GlobBuilder::new(&pattern).literal_separator(true).build().ok()?.compile_matcher())
+    paths::matcher(&pattern).ok()
 }

@@ -3,6 +3,7 @@
 mod chat;
 mod commands;
 mod files;
+mod guards;
 mod ignore;
 mod policy;
 
@@ -18,22 +19,46 @@ use serde_json::{Value, json};
 use super::{
     cli::{Cli, Effect, Question, Record, Review},
     profile::Configured,
-    urls,
 };
 use crate::{
-    adapter::{Invocation, Site, repository, site::SERVER},
+    adapter::{Invocation, Site, message, repository, site::SERVER, urls},
     json::Loose,
 };
 
 const POLICY_FILE: &str = "ask.toml";
 const SHELL: &str = "run_shell_command";
+const NO_TOOLS: &str = "Drover's tools, such as `post` and `ask_user`, are not available in this run. Do without \
+    them, and put whatever you would have posted or asked into your final answer.";
 /// The tools whose calls the engine judges.
-const JUDGED: &str = "run_shell_command write_file replace read_file read_many_files list_directory glob \
-    grep_search web_fetch google_web_search read_mcp_resource";
+const JUDGED: &[&str] = &[
+    "run_shell_command",
+    "write_file",
+    "replace",
+    "read_file",
+    "read_many_files",
+    "list_directory",
+    "glob",
+    "grep_search",
+    "web_fetch",
+    "google_web_search",
+    "read_mcp_resource",
+];
 /// The tools whose work stays inside the session.
-const HOUSEKEEPING: &str = "activate_skill get_internal_docs list_background_processes list_mcp_resources \
-    read_background_output tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks \
-    tracker_update_task tracker_visualize update_topic write_todos";
+const HOUSEKEEPING: &[&str] = &[
+    "activate_skill",
+    "get_internal_docs",
+    "list_background_processes",
+    "list_mcp_resources",
+    "read_background_output",
+    "tracker_add_dependency",
+    "tracker_create_task",
+    "tracker_get_task",
+    "tracker_list_tasks",
+    "tracker_update_task",
+    "tracker_visualize",
+    "update_topic",
+    "write_todos",
+];
 
 struct Gemini {
     folder: PathBuf,
@@ -48,9 +73,9 @@ struct Gemini {
 
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
     let files = Files::read(launch, site)?;
-    files.check(launch, site)?;
+    guards::check(&files, launch, site)?;
     let policy = Policy::read(&files, launch, site)?;
-    invocation.files.push((POLICY_FILE, policy.for_the_cli()));
+    invocation.add_file(POLICY_FILE, policy.for_the_cli());
     // It ignores `--admin-policy` if the system has policies. Either flag replaces the user's own list.
     let (flag, theirs) = match files.has_system_policies() {
         true => ("--policy", files.user_policy_paths(launch, site)),
@@ -58,14 +83,14 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     };
     let paths = [site.private.join(POLICY_FILE)].into_iter().chain(theirs);
     invocation.args.extend(paths.map(|path| format!("{flag}={}", path.display())));
-    if files.wants_container(site) {
+    if guards::wants_container(&files, launch, site) {
         invocation.set("GEMINI_SANDBOX", false);
     }
 
     // In a folder that it does not trust, it starts no MCP server at all, not even Drover's. `--skip-trust`
     // leaves the repository's settings out, but only if the session opens within ten seconds.
     let settings = files.of_folder().filter(|_| !launch.trust_repo_config);
-    let trusted = !settings.is_some_and(files::may_run_commands);
+    let trusted = !settings.is_some_and(guards::may_run_commands);
     invocation.set("GEMINI_CLI_TRUST_WORKSPACE", launch.trust_repo_config);
     invocation.args.extend(trusted.then(|| "--skip-trust".to_owned()));
     if !trusted {
@@ -77,6 +102,9 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         invocation.args.push(format!("--allowed-mcp-server-names={SERVER}"));
     }
     commands::expand(launch, &files)?;
+    if !trusted {
+        *message::for_this_run(launch) += &format!("\n\n{NO_TOOLS}");
+    }
     repository::add_instructions(&mut launch.brief, &launch.folder, &["GEMINI.md"], trusted);
     // It finds skills only in the user's home and the repository, and reads only the folders that it is given.
     if let Some(skills) = site.skills {
@@ -88,7 +116,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     Ok(Box::new(Gemini {
         folder: launch.folder.clone(),
         policy,
-        ignore: Ignore::of_checkout(launch)?,
+        ignore: Ignore::of_checkout(&files)?,
         chat: Chat::new(files.home.as_deref()),
         calls_max: files.setting("/model/maxSessionTurns").as_u64(),
         can_tell_sandbox_requests: files.setting("/security/toolSandboxing") == true
@@ -127,7 +155,7 @@ impl Cli for Gemini {
             _ if self.widens_sandbox(question, &args) => {
                 Some("Gemini CLI's sandbox asks before a command gets more access.".to_owned())
             }
-            _ if HOUSEKEEPING.split(' ').any(|name| name == tool) => return Review::Allow,
+            _ if HOUSEKEEPING.contains(&tool.as_str()) => return Review::Allow,
             _ => None,
         };
         Review::Judge { actions, ask_rule }

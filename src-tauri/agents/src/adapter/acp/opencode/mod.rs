@@ -20,15 +20,15 @@ use super::{
     cli::{Cli, Effect, Question, Record, Review},
     opening::beside_command,
     profile::Configured,
-    settings::{self, Json},
 };
 use crate::{
     adapter::{
-        Invocation, Site, repository,
+        Invocation, Site, paths, repository,
         shell::Script,
         site::{MCP, PATIENCE, SERVER},
     },
     json::Loose,
+    settings::{self, OrderedJson, folder},
 };
 
 const OUTPUT_MAX: i64 = 32_000;
@@ -54,7 +54,7 @@ struct Opencode {
 
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
     let loaded = Config::read(site, launch.trust_repo_config.then_some(launch.folder.as_path()), true)?;
-    let mut content = Json::parse(site.env.get(CONTENT).map_or("", String::as_str), CONTENT)?;
+    let mut content = OrderedJson::parse(site.env.get(CONTENT).map_or("", String::as_str), CONTENT)?;
     let default_agent = loaded.default_agent();
     let agent = prepare_command(launch, &loaded, &mut content)?.unwrap_or_else(|| default_agent.clone());
     let rules = Rules::read(&loaded, &agent, launch, site)?;
@@ -67,7 +67,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     }
     content.append(&["instructions"], repository::instruction_files(&launch.folder, &[]));
     if let Some(text) = beside_command(launch) {
-        invocation.files.push((BRIEF_FILE, text));
+        invocation.add_file(BRIEF_FILE, text);
         content.append(&["instructions"], [site.private.join(BRIEF_FILE)]);
     }
     let left_out = skill_folders(launch, &[".opencode/skill", ".opencode/skills"]);
@@ -103,7 +103,7 @@ fn skill_folders(launch: &Launch, names: &[&str]) -> Vec<PathBuf> {
 fn prepare_command(
     launch: &mut Launch,
     config: &Config,
-    content: &mut Json,
+    content: &mut OrderedJson,
 ) -> Result<Option<String>, Failure> {
     let Some(name) = launch.slash_command.as_ref().map(|command| command.name.clone()) else {
         return Ok(None);
@@ -116,7 +116,7 @@ fn prepare_command(
             &[".opencode/skill", ".opencode/skills", ".claude/skills", ".agents/skills"],
         );
         let mut untrusted_shell = false;
-        for skill in skills.iter().flat_map(|folder| settings::entries(folder)) {
+        for skill in skills.iter().flat_map(|skills| folder::entries(skills).unwrap_or_default()) {
             let text = settings::read_text(&skill.join("SKILL.md"))?.unwrap_or_default();
             untrusted_shell |= text.contains(&name) && runs_shell(&text);
         }
@@ -126,15 +126,15 @@ fn prepare_command(
         }
         return Ok(None);
     };
-    let template = command.get(&["template"]).and_then(Json::text).unwrap_or_default();
-    // A sub-agent's requests never reach Drover, so the command runs in the session itself.
+    let template = command.get(&["template"]).and_then(OrderedJson::text).unwrap_or_default();
     let template = match launch.read_only {
         true => template.replace("!`", "the output of `"),
         false => template.to_owned(),
     };
     content.set(&["command", &name, "template"], template);
+    // A sub-agent's requests never reach Drover, so the command runs in the session itself.
     content.set(&["command", &name, "subtask"], false);
-    Ok(command.get(&["agent"]).and_then(Json::text).map(str::to_owned))
+    Ok(command.get(&["agent"]).and_then(OrderedJson::text).map(str::to_owned))
 }
 
 /// A model's own limit can be lower, and is not reported.
@@ -248,7 +248,7 @@ impl Opencode {
 
     /// The ways in which a rule may give a path.
     fn spellings(&self, path: &Path) -> Vec<String> {
-        let whole: PathBuf = self.folder.join(path).components().collect();
+        let whole = paths::normalize(&self.folder.join(path));
         let shared =
             self.root.ancestors().enumerate().find_map(|(up, top)| Some((up, whole.strip_prefix(top).ok()?)));
         let relative = shared.map(|(up, rest)| format!("{}{}", "../".repeat(up), rest.display()));

@@ -11,16 +11,9 @@ use wildmatch::WildMatch;
 
 use super::{OUTSIDE, config::Config};
 use crate::{
-    adapter::{
-        Site,
-        acp::{
-            cli::Effect,
-            settings::{self, Json},
-        },
-        shell::Script,
-        site::SERVER,
-    },
+    adapter::{Site, acp::cli::Effect, checkouts::Checkouts, shell::Script, site::SERVER},
     json::Loose,
+    settings::OrderedJson,
 };
 
 /// Ends each name in the rules that Drover adds. OpenCode reads it as "and perhaps more words", so it matches the
@@ -66,13 +59,15 @@ pub struct Rules {
 
 impl Rules {
     pub fn read(loaded: &Config, agent: &str, launch: &Launch, site: &Site) -> Result<Self, Failure> {
-        let home = settings::home(site).unwrap_or_default();
+        let checkouts = Checkouts::of(launch, site.env);
+        let home = checkouts.home.clone().unwrap_or_default();
         let built_in = BUILT_IN.map(|(permission, pattern, effect)| Rule::new(permission, pattern, effect));
         let mut lists = vec![[built_in.to_vec(), rules_of(loaded, agent, &home)].concat()];
         if launch.trust_repo_config {
             lists.push(rules_of(&Config::read(site, None, true)?, agent, &home));
         }
-        for folder in settings::project_folders(launch).into_iter().skip(launch.trust_repo_config.into()) {
+        // The settings of a trusted project's working folder are among those that OpenCode has loaded.
+        for folder in checkouts.starts().iter().skip(launch.trust_repo_config.into()) {
             let config = Config::read(site, Some(folder), launch.trust_repo_config)?;
             lists.push(rules_of(&config, &config.default_agent(), &home));
         }
@@ -138,8 +133,8 @@ impl Rules {
 
     /// The rules that OpenCode is given. It asks about everything, but itself refuses what is denied without
     /// exception. It can tell the model why in the same turn, and does not offer it a tool that is off.
-    pub fn for_the_cli(&self, read_only: bool) -> Json {
-        let mut given = Json::EMPTY;
+    pub fn for_the_cli(&self, read_only: bool) -> OrderedJson {
+        let mut given = OrderedJson::EMPTY;
         let mut add = |permission: &str, pattern: &str, action: &str| {
             given.set(&[&format!("{permission}{OURS}"), pattern], action);
         };
@@ -212,7 +207,7 @@ fn effect(action: &str) -> Option<Effect> {
 
 /// The rules for an agent, each with the last source that has it.
 fn rules_of(config: &Config, agent: &str, home: &Path) -> Vec<Rule> {
-    let list = |settings: &Json| {
+    let list = |settings: &OrderedJson| {
         let holders = [Some(settings), settings.get(&["agent", agent])].into_iter().flatten();
         holders.flat_map(|holder| listed_in(holder, home)).collect::<Vec<_>>()
     };
@@ -225,13 +220,13 @@ fn rules_of(config: &Config, agent: &str, home: &Path) -> Vec<Rule> {
 }
 
 /// The rules in the `tools` and `permission` of the settings, or of one agent's.
-fn listed_in(holder: &Json, home: &Path) -> Vec<Rule> {
-    let mut permissions = Json::EMPTY;
-    for (tool, is_on) in holder.get(&["tools"]).map_or(&[][..], Json::fields) {
+fn listed_in(holder: &OrderedJson, home: &Path) -> Vec<Rule> {
+    let mut permissions = OrderedJson::EMPTY;
+    for (tool, is_on) in holder.get(&["tools"]).map_or(&[][..], OrderedJson::fields) {
         let name = if ["write", "patch"].contains(&tool.as_str()) { "edit" } else { tool };
         permissions.set(&[name], if is_on.to_value() == false { "deny" } else { "allow" });
     }
-    permissions.merge(holder.get(&["permission"]).cloned().unwrap_or(Json::EMPTY));
+    permissions.merge(holder.get(&["permission"]).cloned().unwrap_or(OrderedJson::EMPTY));
     let mut rules = Vec::new();
     for (permission, value) in permissions.fields() {
         let patterns = value.fields().iter().map(|(pattern, action)| (pattern.as_str(), action));

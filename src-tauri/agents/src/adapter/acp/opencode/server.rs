@@ -16,11 +16,9 @@ use drover_protocol::{Tokens, session::Launch};
 use serde_json::{Value, json};
 
 use crate::{
-    adapter::{
-        Invocation, Site,
-        acp::{cli::Record, settings},
-    },
+    adapter::{Invocation, Site, acp::cli::Record},
     json::Loose,
+    settings,
 };
 
 const ADDRESS_FILE: &str = "server.json";
@@ -68,7 +66,7 @@ impl Server {
             invocation.set(name, hosts);
         }
         let login = BASE64_STANDARD.encode(format!("{user}:{password}"));
-        invocation.files.push((ADDRESS_FILE, json!({"port": port, "login": login}).to_string()));
+        invocation.add_file(ADDRESS_FILE, json!({"port": port, "login": login}));
         Self { address_file: site.private.join(ADDRESS_FILE), ..Self::default() }
     }
 

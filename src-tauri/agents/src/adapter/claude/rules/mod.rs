@@ -14,8 +14,11 @@ use std::{
 
 use serde_json::Value;
 
-use super::{checkouts::Checkouts, tools};
-use crate::json::Loose;
+use super::tools;
+use crate::{
+    adapter::{checkouts::Checkouts, urls},
+    json::Loose,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
@@ -93,9 +96,9 @@ impl Rule {
                 .is_some_and(|path| self.places.iter().any(|place| paths::covers(place, Path::new(path)))),
             _ if names_field(pattern, input) => true,
             "Bash" | "PowerShell" => patterns::fits_script(pattern, input["command"].text()),
-            "WebFetch" => pattern
-                .strip_prefix("domain:")
-                .is_some_and(|domain| patterns::wildcard(&domain.to_lowercase(), &host(input["url"].text()))),
+            "WebFetch" => pattern.strip_prefix("domain:").is_some_and(|domain| {
+                patterns::wildcard(&domain.to_lowercase(), &urls::host(input["url"].text()))
+            }),
             "Agent" => pattern == input["subagent_type"].filled().unwrap_or("general-purpose"),
             "Skill" => patterns::fits_script(pattern, tools::skill(input)),
             _ => false,
@@ -112,13 +115,6 @@ fn names_field(pattern: &str, input: &Value) -> bool {
         Value::String(value) => patterns::wildcard(wanted.trim(), value),
         value => patterns::wildcard(wanted.trim(), &value.to_string()),
     })
-}
-
-fn host(url: &str) -> String {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    let host = authority.rsplit('@').next().unwrap_or_default().split(':').next().unwrap_or_default();
-    host.trim_end_matches('.').to_lowercase()
 }
 
 /// The deny rules or the ask rules of one settings file.

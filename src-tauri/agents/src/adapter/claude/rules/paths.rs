@@ -7,11 +7,12 @@
 //! | `/x` | The folder that the settings are for |
 //! | `x`, `./x` | The folder that Claude Code starts in. A single name matches at any depth |
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
-
-use crate::adapter::claude::checkouts::Checkouts;
+use crate::adapter::{
+    checkouts::Checkouts,
+    paths::{matcher, normalize},
+};
 
 pub fn is_relative(pattern: &str) -> bool {
     !pattern.starts_with('/') && !pattern.starts_with("~/")
@@ -58,19 +59,8 @@ fn in_worktree(absolute: &str, checkouts: &Checkouts) -> Option<String> {
 
 /// Whether an absolute pattern covers `path` or a folder that it is in.
 pub fn covers(pattern: &str, path: &Path) -> bool {
-    let pattern = pattern.trim_end_matches('/').replace('{', "\\{").replace('}', "\\}");
-    let Ok(glob) = GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build() else {
-        return false;
-    };
-    let matcher = glob.compile_matcher();
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(plain.pop()),
-            _ => plain.push(component),
-        }
-    }
-    plain.ancestors().any(|path| matcher.is_match(with_slashes(path)))
+    let Ok(matcher) = matcher(pattern.trim_end_matches('/')) else { return false };
+    normalize(path).ancestors().any(|path| matcher.is_match(with_slashes(path)))
 }
 
 /// A pattern for exactly this folder.

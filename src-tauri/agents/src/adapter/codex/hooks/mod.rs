@@ -9,6 +9,8 @@
 pub mod fence;
 pub mod process;
 
+use std::path::Path;
+
 use drover_protocol::{
     Guard,
     session::{Failure, Launch},
@@ -18,7 +20,7 @@ use serde_json::{Map, Value, json};
 
 use super::rules::Rule;
 use crate::{
-    adapter::{Site, hook},
+    adapter::{Site, guard, hook},
     json::Loose,
 };
 
@@ -65,6 +67,10 @@ impl Listed<'_> {
         self.hooks.iter().any(is_ours)
     }
 
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.hooks.iter().any(|hook| Path::new(hook["sourcePath"].text()) == path)
+    }
+
     fn is_trusted_by_drover(&self, hook: &Value) -> bool {
         is_ours(hook) || (self.launch.trust_repo_config && hook["source"] == "project")
     }
@@ -82,13 +88,13 @@ impl Listed<'_> {
                     command: command.to_owned(),
                     timeout_s: hook["timeoutSec"].count().unsigned_abs(),
                 });
-            } else if !self.launch.waived_guards.contains(&Guard::CodexHooks) {
+            } else {
                 let words = format!(
                     "The PermissionRequest hook in {} would be off. It could allow a call in Drover's place, and \
                      Drover can run such a hook itself only if it is a command.",
                     hook["sourcePath"].text()
                 );
-                return Err(Failure::guard_lost(Guard::CodexHooks, words));
+                guard::require_waiver(self.launch, Guard::CodexHooks, words)?;
             }
         }
         Ok(hooks)

@@ -108,6 +108,11 @@ fn eat(tokens: &mut &[Token], mark: char) -> bool {
     found
 }
 
+/// How many lists deep a value is.
+fn nesting(value: &Value) -> usize {
+    value.as_array().map_or(0, |items| 1 + items.iter().map(nesting).max().unwrap_or(0))
+}
+
 struct Reader {
     variables: HashMap<String, Value>,
     rules: Vec<Value>,
@@ -181,10 +186,9 @@ impl Reader {
             Token::Name(variable) => self.variables.get(variable)?.clone(),
             Token::Mark(_) => return None,
         };
-        let written = value.to_string();
-        self.budget_bytes = self.budget_bytes.checked_sub(written.len())?;
+        self.budget_bytes = self.budget_bytes.checked_sub(value.to_string().len())?;
         // A variable can be wrapped in a list again and again.
-        (written.bytes().take_while(|byte| *byte == b'[').count() < DEPTH_MAX).then_some(value)
+        (nesting(&value) < DEPTH_MAX).then_some(value)
     }
 
     fn arguments(&mut self, tokens: &mut &[Token], depth: usize) -> Option<Map<String, Value>> {
@@ -250,7 +254,7 @@ prefix_rule(pattern=[r"a\b", ["é", "\"#"]], decision="forbidden", match=[["a"],
         ] {
             assert_eq!(prefix_rules(&format!("A = [\n]\n{text}")), Err(3), "{text:.60}");
         }
-        for growth in ["A = A + A\n", "A = [A]\n"] {
+        for growth in ["A = A + A\n", "A = [A]\n", "A = ['', A]\n"] {
             assert!(prefix_rules(&format!("A = 'a'\n{}", growth.repeat(100))).is_err());
         }
     }

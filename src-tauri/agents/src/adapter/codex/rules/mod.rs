@@ -6,22 +6,23 @@
 
 mod file;
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use drover_protocol::{
-    FailureReason, Guard,
+    Guard,
     session::{Failure, Launch},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::config::{self, Folders};
+use super::folders::Folders;
 use crate::{
-    adapter::shell::{self, Script},
+    adapter::{
+        guard,
+        shell::{self, Script},
+    },
     json::Loose,
+    settings::{self, folder},
 };
 
 /// The stricter is the greater.
@@ -105,7 +106,7 @@ pub fn strictest<'a>(rules: &'a [Rule], script: &str) -> Option<&'a Rule> {
 
 pub fn load(folders: &Folders, launch: &Launch) -> Result<Vec<Rule>, Failure> {
     let requirements = folders.system.join("requirements.toml");
-    let required = config::read_toml(&requirements)?;
+    let required = settings::read_toml(&requirements)?;
     let required = required["rules"]["prefix_rules"].list().iter();
     let mut rules: Vec<_> = required.filter_map(|fields| Rule::new(fields, &requirements)).collect();
 
@@ -119,14 +120,14 @@ pub fn load(folders: &Folders, launch: &Launch) -> Result<Vec<Rule>, Failure> {
             }
             match file::prefix_rules(&text) {
                 Ok(found) => rules.extend(found.iter().filter_map(|fields| Rule::new(fields, &path))),
-                Err(_) if codex_loads_it || launch.waived_guards.contains(&Guard::CodexRules) => {}
+                Err(_) if codex_loads_it => {}
                 Err(line) => {
                     let words = format!(
                         "The rules in {} would not hold: Drover cannot read line {line}, and Codex loads the file \
                          only from the working folder of a trusted project.",
                         path.display()
                     );
-                    return Err(Failure::guard_lost(Guard::CodexRules, words));
+                    guard::require_waiver(launch, Guard::CodexRules, words)?;
                 }
             }
             seen.push(text);
@@ -135,20 +136,10 @@ pub fn load(folders: &Folders, launch: &Launch) -> Result<Vec<Rule>, Failure> {
     Ok(rules)
 }
 
-/// Each rules file in `folder`, with its text.
-fn files(folder: &Path) -> Result<Vec<(PathBuf, String)>, Failure> {
-    if !folder.is_dir() {
-        return Ok(Vec::new());
-    }
-    let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
-    let entries = entries.map_err(|error| {
-        let words = format!("Codex's rules in {} cannot be read: {error}.", folder.display());
-        Failure::new(FailureReason::Config, words)
-    })?;
-    let mut paths: Vec<_> = entries.iter().map(fs::DirEntry::path).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));
-    paths.sort();
-    paths.into_iter().map(|path| config::read(&path).map(|text| (path, text))).collect()
+/// Each file in a folder of rules, with its text.
+fn files(rules: &Path) -> Result<Vec<(PathBuf, String)>, Failure> {
+    let paths = folder::entries(rules)?.into_iter().filter(|path| folder::has_extension(path, "rules"));
+    paths.map(|path| settings::read_utf8(&path).map(|text| (path, text))).collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-use drover_protocol::{Time, session::SlashCommand};
+use drover_protocol::{Guard, Time, session::SlashCommand};
 
 use super::*;
 
@@ -66,4 +66,32 @@ fn a_slash_command_that_would_stop_it_from_asking_is_sent_as_plain_words() {
     ));
     talk.hear(json!({"id": 2, "result": {"sessionId": "id1"}}));
     assert!(talk.last_sent()["params"]["prompt"][0]["text"].as_str().unwrap().ends_with("Go."));
+}
+
+#[test]
+fn a_guard_hook_that_only_the_checkout_would_run_needs_the_user_s_consent() {
+    let settings = ["project/.claude/settings.json", "worktree/.claude/settings.json"];
+    for (files, trusted_in_copilot, is_lost) in [
+        (&["project/.github/hooks/a.json"][..], "other", true),
+        (&["project/.github/hooks/a.json", "worktree/.github/hooks/a.json"], "other", false),
+        (&settings, "project", true),
+        (&settings, "", false),
+        (&settings, "other", false),
+    ] {
+        let mut setup = Setup::new(Copilot);
+        setup.launch.trust_repo_config = true;
+        let trusted = setup.root.path().join(trusted_in_copilot);
+        setup.write(".copilot/config.json", json!({"trustedFolders": [trusted]}));
+        files.iter().for_each(|file| setup.write(file, with_hook("preToolUse")));
+        let guard = setup.invocation().refusal.map(|failure| failure.guard.unwrap());
+        assert_eq!(guard, is_lost.then_some(Guard::ProjectHooks), "{files:?} {trusted_in_copilot}");
+    }
+}
+
+#[test]
+fn an_untrusted_project_s_hooks_are_found_however_their_key_is_written() {
+    let setup = Setup::new(Copilot);
+    setup.write(".copilot/config.json", json!({"trustedFolders": [setup.launch.folder]}));
+    setup.write("worktree/.claude/settings.json", r#"{"\u0068ooks": {}}"#);
+    assert!(setup.invocation().refusal.unwrap().words.contains("would run the hooks"));
 }

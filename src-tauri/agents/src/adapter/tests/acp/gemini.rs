@@ -95,6 +95,39 @@ fn a_protection_that_cannot_be_kept_stops_the_run_until_it_is_waived() {
 }
 
 #[test]
+fn a_sandbox_among_the_arguments_is_the_same_protection() {
+    for (args, is_lost) in [
+        ("--sandbox", true),
+        ("-s", true),
+        ("-ds", true),
+        ("--sandbox=false", false),
+        ("--screen-reader", false),
+    ] {
+        let mut setup = Setup::new(Gemini);
+        setup.launch.args.push(args.to_owned());
+        let guard = setup.invocation().refusal.map(|failure| failure.guard.unwrap());
+        assert_eq!(guard, is_lost.then_some(Guard::GeminiSandbox), "{args}");
+        setup.launch.waived_guards.push(Guard::GeminiSandbox);
+        assert_eq!(setup.invocation().env.get("GEMINI_SANDBOX").is_some_and(|it| it == "false"), is_lost);
+    }
+}
+
+#[test]
+fn the_checkout_s_ignore_file_holds_however_a_path_is_written() {
+    let setup = Setup::new(Gemini);
+    setup.write("project/.geminiignore", format!("/keys\n{{a\n{}", "?".repeat(500_000)));
+    let mut talk = setup.working();
+    for (path, expected) in [("src/../keys/a", "refused"), ("{a", "refused"), ("src/keys", "judged")] {
+        let locations = json!([{"path": setup.launch.folder.join(path)}]);
+        assert_ruling(
+            &mut talk,
+            json!({"toolCallId": path, "kind": "read", "locations": locations}),
+            &[expected],
+        );
+    }
+}
+
+#[test]
 fn it_is_not_started_to_spend_credits_unless_that_is_allowed() {
     let mut setup = Setup::new(Gemini);
     let security = json!({"auth": {"selectedType": "oauth-personal"}});
@@ -155,6 +188,8 @@ fn it_loses_the_tools_only_to_untrusted_settings_that_may_run_commands_and_says_
         let Invocation { args, notices, .. } = setup.invocation();
         let seen = (args.contains(&"--skip-trust".to_owned()), notices.is_empty());
         assert_eq!(seen, (has_tools, has_tools), "{settings}");
+        let is_told = setup.working().last_sent().to_string().contains("not available in this run");
+        assert_eq!(is_told, !has_tools, "{settings}");
     }
 }
 

@@ -102,3 +102,13 @@ fn its_own_server_is_added_to_what_the_user_keeps_from_the_proxy() {
         assert_eq!([&env["no_proxy"], &env["NO_PROXY"]], [expected; 2]);
     }
 }
+
+#[test]
+fn a_path_rule_holds_behind_two_dots_and_in_an_agent_that_lies_deep() {
+    let setup = Setup::new(Opencode);
+    let agent = "---\nname: build\n'permission':\n  edit:\n    keys/*: ask\n---\n";
+    setup.write("worktree/.git", "");
+    setup.write("project/.opencode/agents/a/b/c/d/e/f.md", agent);
+    let edit = json!({"toolCallId": "1", "kind": "edit", "locations": [{"path": "src/../keys/a"}]});
+    assert_ruling(&mut setup.working(), edit, &["asks", "keys/*"]);
+}

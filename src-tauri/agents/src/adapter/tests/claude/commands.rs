@@ -5,7 +5,7 @@ use drover_protocol::session::SlashCommand;
 use super::*;
 
 fn skills(talk: &Talk) -> Vec<&str> {
-    let copies = talk.invocation.nested_files.iter().filter(|(path, _)| path.ends_with("SKILL.md"));
+    let copies = talk.invocation.files.iter().filter(|(path, _)| path.ends_with("SKILL.md"));
     copies.map(|(_, text)| text.as_str()).collect()
 }
 

@@ -133,7 +133,9 @@ fn only_what_restricts_is_taken_from_a_project() {
     });
     let local = "\u{feff}// Mine\r\n{\"sandbox\": {\"failIfUnavailable\": false}, \"permissions\": {\"ask\": [\"Edit\",]}}";
     let project = Project::with(&[(SHARED, &shared.to_string()), (LOCAL, local)]);
-    let talk = Talk::new(&project.launch("checkout"));
+    let refusal = Talk::new(&project.launch("checkout")).invocation.refusal;
+    assert_eq!(refusal.unwrap().guard, Some(Guard::ProjectHooks));
+    let talk = Talk::new(&Launch { waived_guards: vec![Guard::ProjectHooks], ..project.launch("checkout") });
     let mut expected = json!({
         "permissions": {"deny": ["Bash(rm:*)"], "ask": ["Edit"]},
         "sandbox": {
@@ -144,7 +146,7 @@ fn only_what_restricts_is_taken_from_a_project() {
         },
     });
     assert_eq!(added(&talk), expected);
-    assert_eq!(talk.invocation.refusal.unwrap().guard, Some(Guard::ProjectHooks));
+    assert_eq!(talk.invocation.refusal, None);
 
     let trusted = |folder| added(&Talk::new(&Launch { trust_repo_config: true, ..project.launch(folder) }));
     assert_eq!(trusted("worktree")["sandbox"]["enabled"], true);
@@ -208,4 +210,31 @@ fn an_agent_s_own_settings_argument_does_not_replace_the_project_s_rules() {
     let talk =
         Talk::new(&Launch { args: vec!["--settings=mine.json".to_owned()], ..project.launch("checkout") });
     assert_eq!(talk.sent[1]["request"]["settings"], json!({"permissions": {"deny": ["Bash"]}}));
+}
+
+#[test]
+fn a_trusted_worktree_waits_for_a_guard_hook_that_stays_behind_in_the_checkout() {
+    let hooks = with_hook("PreToolUse");
+    for (files, folder, is_lost) in [
+        (&[SHARED][..], "worktree", true),
+        (&["checkout/app/.claude/settings.local.json"], "worktree/app", true),
+        (&[SHARED, "worktree/.claude/settings.json"], "worktree", false),
+        (&[SHARED], "checkout", false),
+    ] {
+        let project = Project::with(&Vec::from_iter(files.iter().map(|file| (*file, hooks.as_str()))));
+        let talk = Talk::new(&Launch { trust_repo_config: true, ..project.launch(folder) });
+        let guard = talk.invocation.refusal.map(|failure| failure.guard.unwrap());
+        assert_eq!(guard, is_lost.then_some(Guard::ProjectHooks), "{files:?} {folder}");
+    }
+}
+
+#[test]
+fn the_folders_above_give_their_instructions_and_are_not_opened_to_the_sandbox() {
+    let project = Project::with(&[("checkout/CLAUDE.md", "ALPHA"), ("checkout/.claude/rules/a.md", "")]);
+    let talk = Talk::new(&project.launch("checkout/app"));
+    let added: Vec<_> =
+        talk.invocation.args.iter().filter_map(|arg| arg.strip_prefix("--add-dir=")).collect();
+    assert_eq!(added, [project.path("checkout/app")]);
+    let brief = file(&talk, "brief.md");
+    assert!(brief.matches("ALPHA").count() == 1 && brief.contains(".claude/rules"), "{brief}");
 }

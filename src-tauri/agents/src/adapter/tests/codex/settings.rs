@@ -1,7 +1,5 @@
 //! What the user, the project and an administrator have set in Codex.
 
-use std::fs;
-
 use drover_protocol::{Guard, session::SlashCommand};
 use tempfile::TempDir;
 
@@ -11,9 +9,7 @@ use super::*;
 fn project(files: &[(&str, &str)]) -> (TempDir, Launch) {
     let root = tempfile::tempdir().unwrap();
     for (path, text) in [("work/.git", ""), ("own/.git", "")].iter().chain(files) {
-        let path = root.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        write(root.path(), path, text);
     }
     let env = Env::from([("HOME".to_owned(), root.path().join("home").display().to_string())]);
     let (folder, project) = (root.path().join("work/app"), Some(root.path().join("own/app")));
@@ -198,6 +194,7 @@ fn an_edit_that_the_sandbox_would_stop_opens_a_gate() {
         ("/repo/.git/a", true),
         ("/repo/docs/a", true),
         ("/tmp/a", true),
+        ("/repo/../etc/a", true),
     ] {
         let item = json!({"type": "fileChange", "id": "edit", "changes": [{"path": path}]});
         talk.notify("item/started", json!({"item": item}));
@@ -255,5 +252,30 @@ fn a_built_in_command_is_explained_to_the_model_and_any_other_is_sent_as_it_is()
         let text = talk.calls("turn/start")[0]["input"][0]["text"].as_str().unwrap();
         assert!(text.starts_with("Go."));
         assert_eq!(text.contains(&format!("`/{name}` asks you")), is_explained);
+    }
+}
+
+#[test]
+fn a_project_s_guard_hook_that_would_not_run_needs_the_user_s_consent() {
+    let in_toml = "[[hooks.PermissionRequest]]\nhooks = [{type = 'command', command = 'guard'}]".to_owned();
+    for (files, text, lost_untrusted, lost_trusted) in [
+        (&["work/.codex/hooks.json"][..], with_hook("PreToolUse"), true, false),
+        (&["work/app/.codex/config.toml"], in_toml.clone(), true, false),
+        (&["own/.codex/config.toml"], in_toml, true, true),
+        (&["own/.codex/hooks.json"], with_hook("PermissionRequest"), true, true),
+        (&["own/.codex/hooks.json", "work/.codex/hooks.json"], with_hook("PreToolUse"), true, false),
+        (&["own/.codex/hooks.json"], with_hook("SessionStart"), false, false),
+    ] {
+        let (_root, launch) = project(&Vec::from_iter(files.iter().map(|file| (*file, text.as_str()))));
+        for (trust_repo_config, is_lost) in [(false, lost_untrusted), (true, lost_trusted)] {
+            let mut launch = Launch { trust_repo_config, ..launch.clone() };
+            assert_eq!(
+                lost(&opened(&launch, json!({}))),
+                is_lost.then_some(Guard::ProjectHooks),
+                "{files:?}"
+            );
+            launch.waived_guards.push(Guard::ProjectHooks);
+            assert_eq!(opened(&launch, json!({})).calls("turn/start").len(), 1);
+        }
     }
 }

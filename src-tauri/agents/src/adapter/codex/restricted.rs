@@ -1,23 +1,11 @@
-//! Where Codex's settings are, and what a project's `config.toml` takes away.
+//! What a project's `config.toml` takes away.
 //!
 //! Codex ignores that file in an untrusted project, and a worktree may lack it. So Drover reads it, and passes on
 //! only the settings that restrict.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
-
-use drover_protocol::{
-    FailureReason,
-    session::{Failure, Launch},
-};
 use serde_json::{Map, Value, json};
 
-use crate::{
-    adapter::{Env, repository},
-    json::Loose,
-};
+use crate::json::Loose;
 
 /// From the least to the most that the model may do.
 const WEB_SEARCH_MODES: [&str; 4] = ["disabled", "cached", "indexed", "live"];
@@ -38,79 +26,6 @@ const SWITCHES: [&str; 12] = [
     "shell_environment_policy.ignore_default_excludes",
     "tools.view_image",
 ];
-
-/// The folders that hold Codex's settings.
-pub struct Folders {
-    /// An administrator's.
-    pub system: PathBuf,
-    user: Option<PathBuf>,
-    /// Each `.codex` from the repository's root down to the working folder.
-    working: Vec<PathBuf>,
-    /// The same in the user's own checkout, if that is another place.
-    checkout: Vec<PathBuf>,
-}
-
-impl Folders {
-    pub fn new(launch: &Launch, env: &Env) -> Self {
-        let variable = |name: &str| env.get(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let user = variable("CODEX_HOME").or_else(|| Some(home(env)?.join(".codex")));
-        let system = match variable("ProgramData").filter(|_| cfg!(windows)) {
-            Some(data) => data.join("OpenAI/Codex"),
-            None => "/etc/codex".into(),
-        };
-        let down_to = |folder: &Path| -> Vec<_> {
-            let folders = repository::folders(folder).into_iter().map(|folder| folder.join(".codex"));
-            folders.filter(|folder| Some(folder) != user.as_ref()).collect()
-        };
-        let working = down_to(&launch.folder);
-        let mut checkout = launch.project.as_deref().map(down_to).unwrap_or_default();
-        checkout.retain(|folder| !working.contains(folder));
-        Self { system, user, working, checkout }
-    }
-
-    /// Each folder, and whether Codex loads its rules itself.
-    pub fn with_rules(&self, trusted: bool) -> impl Iterator<Item = (&PathBuf, bool)> {
-        let own = [&self.system].into_iter().chain(&self.user).map(|folder| (folder, true));
-        let working = self.working.iter().map(move |folder| (folder, trusted));
-        own.chain(working).chain(self.checkout.iter().map(|folder| (folder, false)))
-    }
-
-    /// The project's `config.toml` files, the working folder's last.
-    pub fn project_configs(&self) -> Result<Vec<Value>, Failure> {
-        self.checkout
-            .iter()
-            .chain(&self.working)
-            .map(|folder| read_toml(&folder.join("config.toml")))
-            .collect()
-    }
-}
-
-pub fn home(env: &Env) -> Option<PathBuf> {
-    env.get("HOME").or(env.get("USERPROFILE")).map(PathBuf::from)
-}
-
-fn unreadable(path: &Path, cause: impl ToString) -> Failure {
-    let words =
-        format!("Codex's settings in {} cannot be read: {}", path.display(), cause.to_string().trim());
-    Failure::new(FailureReason::Config, words)
-}
-
-/// Empty if there is no such file.
-pub fn read(path: &Path) -> Result<String, Failure> {
-    if !path.is_file() {
-        return Ok(String::new());
-    }
-    let text = fs::read_to_string(path).map_err(|error| unreadable(path, error))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-pub fn read_toml(path: &Path) -> Result<Value, Failure> {
-    toml::from_str(&read(path)?).map_err(|error| unreadable(path, error))
-}
-
-pub fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    table.as_object().into_iter().flatten()
-}
 
 /// The user's settings, and the changes that a project's have made to them.
 pub struct Restricted {
@@ -134,7 +49,7 @@ impl Restricted {
         self.lower(project, &["shell_environment_policy", "inherit"], &INHERIT_MODES, "all");
         self.deny_more(project, &["shell_environment_policy", "exclude"]);
         self.allow_fewer(project, &["shell_environment_policy", "include_only"]);
-        for (server, _) in entries(&project["mcp_servers"]) {
+        for (server, _) in project["mcp_servers"].fields() {
             // A server that only the project defines stays off.
             if self.config["mcp_servers"][server].is_object() {
                 self.restrict_tools(project, "mcp_servers", server);
@@ -142,7 +57,7 @@ impl Restricted {
                 self.allow_fewer(project, &["mcp_servers", server, "enabled_tools"]);
             }
         }
-        for (app, _) in entries(&project["apps"]) {
+        for (app, _) in project["apps"].fields() {
             self.restrict_tools(project, "apps", app);
             self.turn_off(project, &["apps", app, "destructive_enabled"]);
             self.turn_off(project, &["apps", app, "open_world_enabled"]);
@@ -155,7 +70,7 @@ impl Restricted {
         let default = at(&self.config, &default_path).filled().unwrap_or("auto").to_owned();
         self.turn_off(project, &[table, name, "enabled"]);
         self.lower(project, &default_path, &APPROVAL_MODES, "auto");
-        for (tool, _) in entries(&project[table][name]["tools"]) {
+        for (tool, _) in project[table][name]["tools"].fields() {
             self.turn_off(project, &[table, name, "tools", tool, "enabled"]);
             self.lower(project, &[table, name, "tools", tool, "approval_mode"], &APPROVAL_MODES, &default);
         }

@@ -1,4 +1,4 @@
-//! Finds web addresses in text, and matches them as Copilot CLI's URL rules do.
+//! Finds web addresses in text, and compares them with a CLI's rules.
 
 use std::sync::LazyLock;
 
@@ -12,8 +12,13 @@ pub fn find(text: &str) -> Vec<&str> {
     URL.find_iter(text).map(|found| found.as_str()).collect()
 }
 
-/// A rule is an address or a domain, which may start with `*.`. It covers all that is below it, on its own
-/// protocol, which is HTTPS unless it names one.
+/// In lower case.
+pub fn host(url: &str) -> String {
+    Parts::of(url).host
+}
+
+/// As Copilot CLI matches. A rule is an address or a domain, which may start with `*.`. It covers all that is
+/// below it, on its own protocol, which is HTTPS unless it names one.
 pub fn is_covered(url: &str, rule: &str) -> bool {
     let (url, rule) = (Parts::of(url), Parts::of(rule.trim()));
     let below = url.path.strip_prefix(rule.path.trim_end_matches(['*', '/']));
