@@ -10,7 +10,7 @@ use drover_protocol::{
 use drover_tests::{Hold, Sandbox, Step, wait_until};
 use serde_json::{Value, json};
 
-use super::scene::Scene;
+use super::{as_set_shared::names_in, scene::Scene};
 
 /// Adds to a JSON file in HOME.
 fn set(sandbox: &Sandbox, file: &str, pointer: &str, value: Value) {
@@ -26,13 +26,6 @@ fn start_unattended(scene: &Scene, steps: impl IntoIterator<Item = Step>) -> Tas
     scene.add(&["--worktree", "--set", "gate_mode=auto"])
 }
 
-#[track_caller]
-fn approve(scene: &Scene, task: TaskId, action: &str, why: &[&str]) {
-    let gate = scene.gate(task, GateState::Open);
-    assert!(gate.action.contains(action) && why.iter().all(|words| gate.why.contains(words)), "{gate:#?}");
-    scene.drover(["approve", &gate.id]).ok();
-}
-
 /// The one run of a task, which has completed with this answer.
 #[track_caller]
 fn answered(scene: &Scene, task: TaskId, git_status: &str, answer: &str) -> Run {
@@ -40,14 +33,6 @@ fn answered(scene: &Scene, task: TaskId, git_status: &str, answer: &str) -> Run 
     assert_eq!(run.state, RunState::Completed, "{run:#?} {:#?}", scene.entries(&run));
     assert_eq!(scene.texts(&run).pop().as_deref(), Some(answer));
     run
-}
-
-#[track_caller]
-fn assert_marks(scene: &Scene, expected: &[&str]) {
-    let marks = fs::read_dir(scene.folder("marks")).unwrap().map(|mark| mark.unwrap().file_name());
-    let mut marks: Vec<_> = marks.collect();
-    marks.sort();
-    assert_eq!(marks, expected);
 }
 
 /// Programs that leave a mark when they are run.
@@ -89,9 +74,9 @@ fn gemini_keeps_the_rules_of_the_user_and_of_an_untrusted_checkout() {
             Step::text("Shipped."),
         ],
     );
-    approve(&scene, task, "ship it", &["run_shell_command(ship)", "mine.toml"]);
+    scene.answer_gate(task, "approve", "ship it", &["run_shell_command(ship)", "mine.toml"]);
     let run = answered(&scene, task, "!! .gemini/settings.json\n!! .geminiignore\n", "Shipped.");
-    assert_marks(&scene, &["ship"]);
+    assert_eq!(names_in(&scene.folder("marks")), ["ship"]);
     scene.assert_model_was_told(&["mine.toml", "tools.exclude", "admin.toml", "`*.key`", "ECHO"]);
     assert_eq!(scene.asked(&run).len(), 2, "the edit and the last command");
     let request = scene.model.requests().pop().unwrap();
@@ -132,11 +117,11 @@ fn opencode_keeps_the_rules_of_the_user_and_of_an_untrusted_checkout() {
             Step::text("Shipped."),
         ],
     );
-    approve(&scene, task, ".env", &["`read: *.env`"]);
-    approve(&scene, task, "notes.txt", &["external_directory"]);
-    approve(&scene, task, "ship it", &["`bash: ship *`", "careful.md"]);
+    scene.answer_gate(task, "approve", ".env", &["`read: *.env`"]);
+    scene.answer_gate(task, "approve", "notes.txt", &["external_directory"]);
+    scene.answer_gate(task, "approve", "ship it", &["`bash: ship *`", "careful.md"]);
     answered(&scene, task, "!! opencode.jsonc\n", "Shipped.");
-    assert_marks(&scene, &["ship"]);
+    assert_eq!(names_in(&scene.folder("marks")), ["ship"]);
     scene.assert_model_was_told(&["wipe *", "purge *", "ECHO", "FOXTROT", "GOLF", "HOTEL"]);
     assert!(!scene.model.requests().pop().unwrap().tools().contains(&"webfetch"));
 }
@@ -160,7 +145,7 @@ fn copilot_keeps_the_denied_addresses_of_the_user_and_of_an_untrusted_checkout()
     let task =
         start_unattended(&scene, commands.map(Step::shell).into_iter().chain([Step::text("Fetched.")]));
     answered(&scene, task, "!! .github/copilot/\n", "Fetched.");
-    assert_marks(&scene, &["http"]);
+    assert_eq!(names_in(&scene.folder("marks")), ["http"]);
     scene.assert_model_was_told(&["`*.user.invalid`", "settings.local.json", "ECHO", "GOLF"]);
 }
 

@@ -1,18 +1,17 @@
 //! Claude Code is as safe, as cheap and as capable as its user set it.
 
-use std::{
-    fs,
-    path::Path,
-    time::{SystemTime, UNIX_EPOCH},
-};
+use std::{fs, path::Path};
 
 use drover_protocol::{
-    ActivityState, Entry, FailureReason, GateState, HOUR, RunState, RuntimeKind::Claude, Task, TaskId,
+    ActivityState, Entry, FailureReason, GateState, HOUR, RunState, RuntimeKind::Claude, Task,
 };
 use drover_tests::{Fault, Hold, Sandbox, Step, wait_for, wait_until};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::scene::Scene;
+use super::{
+    as_set_shared::{hook, in_hours, permission_answer},
+    scene::Scene,
+};
 
 fn read(path: &Path) -> Step {
     Step::tool("Read", json!({"file_path": path}))
@@ -22,24 +21,6 @@ fn in_background(command: &str) -> Step {
     Step::tool("Bash", json!({"command": command, "run_in_background": true}))
 }
 
-/// Settings for one hook, which runs this shell text.
-fn hook(command: &str) -> Value {
-    json!([{"hooks": [{"type": "command", "command": command}]}])
-}
-
-/// Denies the open gate, which must be for this action and give this reason.
-#[track_caller]
-fn deny_gate(scene: &Scene, task: TaskId, action: &str, reason: &str) {
-    let gate = scene.gate(task, GateState::Open);
-    assert!(gate.action.contains(action) && gate.why.contains(reason), "{gate:#?}");
-    scene.drover(["deny", &gate.id]).ok();
-}
-
-fn last_post(scene: &Scene, task: TaskId) -> String {
-    let thread: Value = scene.drover(["thread", &task.to_string()]).json();
-    thread.as_array().unwrap().last().unwrap()["text"].as_str().unwrap().to_owned()
-}
-
 fn subscribe(sandbox: &Sandbox) {
     sandbox.unset_env("ANTHROPIC_API_KEY");
     sandbox.set_env("CLAUDE_CODE_OAUTH_TOKEN", "dummy-token");
@@ -47,9 +28,8 @@ fn subscribe(sandbox: &Sandbox) {
 
 /// The provider answers although the five-hour window is spent, for three more hours.
 fn on_credits(step: Step) -> Step {
-    let reset = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() + 3 * 60 * 60;
     step.header("anthropic-ratelimit-unified-status", "rejected")
-        .header("anthropic-ratelimit-unified-reset", reset)
+        .header("anthropic-ratelimit-unified-reset", in_hours(3))
         .header("anthropic-ratelimit-unified-representative-claim", "five_hour")
         .header("anthropic-ratelimit-unified-overage-status", "allowed")
 }
@@ -65,7 +45,7 @@ fn the_rules_of_a_project_and_its_user_hold_in_an_untrusted_worktree_in_auto_mod
         let local = json!({"permissions": {"ask": ["Bash(touch:*)"]}, "sandbox": {"enabled": true}});
         sandbox.write("repo/.claude/settings.local.json", local.to_string());
 
-        let approve = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}});
+        let approve = permission_answer(json!({"behavior": "allow"}));
         let user = json!({
             "permissions": {"deny": ["Read(./.env)"], "ask": ["Edit(README.md)"]},
             "hooks": {"PermissionRequest": hook(&format!("echo '{approve}'"))},
@@ -92,9 +72,9 @@ fn the_rules_of_a_project_and_its_user_hold_in_an_untrusted_worktree_in_auto_mod
     ]);
     hold.release();
 
-    deny_gate(&scene, task, "touch denied", "Bash(touch:*)");
-    deny_gate(&scene, task, "README.md", "Edit(README.md) in your user settings");
-    deny_gate(&scene, task, "ls", "outside the sandbox");
+    scene.answer_gate(task, "deny", "touch denied", &["Bash(touch:*)"]);
+    scene.answer_gate(task, "deny", "README.md", &["Edit(README.md) in your user settings"]);
+    scene.answer_gate(task, "deny", "ls", &["outside the sandbox"]);
     scene.drover(["approve", &scene.gate(task, GateState::Open).id]).ok();
     let run = scene.finished(task, "!! .claude/settings.local.json\n!! .env\n").remove(0);
     assert_eq!(run.state, RunState::Completed);
@@ -128,8 +108,8 @@ fn the_user_s_own_hook_and_a_protected_file_are_heeded_in_auto_mode() {
     let protected = Step::write(scene.repo.join(".npmrc"), "x");
     scene.script([Step::shell("touch denied"), Step::shell("touch asked"), protected, Step::text("Done.")]);
     let task = scene.add(&["--set", "gate_mode=auto"]);
-    deny_gate(&scene, task, "touch asked", "MY-HOOK says ask");
-    deny_gate(&scene, task, ".npmrc", "sensitive file");
+    scene.answer_gate(task, "deny", "touch asked", &["MY-HOOK says ask"]);
+    scene.answer_gate(task, "deny", ".npmrc", &["sensitive file"]);
     scene.finished(task, "");
     scene.assert_model_was_told(&["MY-HOOK says deny"]);
 }
@@ -265,7 +245,7 @@ fn a_run_waits_for_its_tests_and_not_for_its_server() {
         .push([Step::tool("TaskStop", json!({"task_id": server})), Step::text("I stopped the server.")]);
     hold.release();
     assert_eq!(scene.finished(task, "?? tested\n")[0].state, RunState::Completed);
-    assert_eq!(last_post(&scene, task), "They pass.\n\nI stopped the server.");
+    assert_eq!(scene.last_post(task), "They pass.\n\nI stopped the server.");
 }
 
 #[test]
@@ -274,12 +254,26 @@ fn a_project_s_guard_hook_is_not_left_out_before_the_user_has_been_asked() {
         let settings = json!({"hooks": {"PreToolUse": hook("echo NOT-HERE >&2; exit 2")}});
         sandbox.write("repo/.claude/settings.json", settings.to_string());
     });
-    let task = scene.settled(scene.start([Step::shell("touch made"), Step::text("Done.")]));
-    assert_eq!((task.activity.reason.code(), scene.model.requests().len()), ("guard_lost", 0));
-    scene.drover(["resume", &task.id.to_string(), "--without-guard"]).ok();
-    scene.finished(task.id, "?? made\n");
+    let task = scene.start([Step::shell("touch made"), Step::text("Done.")]);
+    scene.assert_waits_for_waiver(task);
+    scene.drover(["resume", &task.to_string(), "--without-guard"]).ok();
+    scene.finished(task, "?? made\n");
 
     scene.drover(["project", "trust"]).cwd(&scene.repo).ok();
     scene.finished(scene.start([Step::shell("touch more"), Step::text("Done.")]), "?? made\n");
+    scene.assert_model_was_told(&["NOT-HERE"]);
+}
+
+#[test]
+fn an_uncommitted_guard_hook_of_a_trusted_project_runs_in_a_worktree() {
+    let scene = Scene::prepared(Claude, |sandbox| {
+        let settings = json!({"hooks": {"PreToolUse": hook("echo NOT-HERE >&2; exit 2")}});
+        sandbox.write("repo/.claude/settings.local.json", settings.to_string());
+        sandbox.write("repo/.gitignore", ".claude\n");
+    });
+    scene.script([Step::shell("touch made"), Step::text("Done.")]);
+    let task = scene.add(&["--worktree", "--set", "trust_repo_config=on"]);
+    let run = scene.finished(task, "!! .claude/\n").remove(0);
+    assert!(!Path::new(&run.workdir.unwrap()).join("made").exists());
     scene.assert_model_was_told(&["NOT-HERE"]);
 }

@@ -2,13 +2,14 @@
 
 use std::fs;
 
-use drover_protocol::{
-    ActivityState, Entry, FailureReason, GateState, HOUR, Post, Run, RunState, RuntimeKind::Codex, TaskId,
-};
+use drover_protocol::{ActivityState, FailureReason, HOUR, RunState, RuntimeKind::Codex};
 use drover_tests::{Hold, Sandbox, Step, wait_until};
 use serde_json::{Value, json};
 
-use super::scene::Scene;
+use super::{
+    as_set_shared::{in_hours, names_in, permission_answer},
+    scene::Scene,
+};
 
 /// Puts top-level settings into the user's config.toml.
 pub fn configure(sandbox: &Sandbox, settings: &str) {
@@ -23,19 +24,6 @@ fn rule(words: &[&str], decision: &str) -> String {
 /// Runs a command with more of the shell tool's arguments than `Step::shell` has.
 fn exec(arguments: Value) -> Step {
     Step::tool("exec", format!("text(await tools.exec_command({arguments}));").into())
-}
-
-/// Answers the task's next gate, which must be about `action` and give `why`.
-#[track_caller]
-fn answer(scene: &Scene, task: TaskId, verb: &str, action: &str, why: &str) {
-    let gate = scene.gate(task, GateState::Open);
-    assert!(gate.action.contains(action) && gate.why.contains(why), "{gate:#?}");
-    scene.drover([verb, &gate.id]).ok();
-}
-
-fn notices(scene: &Scene, run: &Run) -> String {
-    let text = |entry| if let Entry::Notice { text } = entry { Some(text) } else { None };
-    scene.entries(run).into_iter().filter_map(text).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
@@ -67,16 +55,15 @@ fn rules_instructions_and_skills_hold_in_a_worktree_of_an_untrusted_project() {
         Step::text("Done."),
     ]);
     let task = scene.add(&["--worktree", "--set", "gate_mode=auto"]);
-    answer(&scene, task, "approve", "touch", "default.rules");
-    answer(&scene, task, "deny", "git tag", "mine.rules");
+    scene.answer_gate(task, "approve", "touch", &["default.rules"]);
+    scene.answer_gate(task, "deny", "git tag", &["mine.rules"]);
 
     let run = scene.finished(task, "!! .codex/config.toml\n!! .codex/rules/mine.rules\n").remove(0);
     assert_eq!(run.state, RunState::Completed);
     assert_eq!(scene.asked(&run)[0], "ls");
-    let made: Vec<_> = fs::read_dir(&marks).unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(made, ["approved"]);
+    assert_eq!(names_in(&marks), ["approved"]);
     assert_eq!(scene.git(&scene.repo, ["tag"]), "");
-    assert!(notices(&scene, &run).contains("team.rules forbids"));
+    assert!(scene.notices(&run).contains("team.rules forbids"));
     scene.assert_model_was_told(&[
         "team.rules forbids",
         "Speak of ECHO.",
@@ -92,19 +79,19 @@ fn rules_instructions_and_skills_hold_in_a_worktree_of_an_untrusted_project() {
 }
 
 #[test]
-fn a_permission_hook_may_deny_but_not_allow() {
+fn a_project_s_permission_hook_waits_for_trust_and_may_then_deny_but_not_allow() {
     let scene = Scene::prepared(Codex, |sandbox| {
-        let says = |decision: Value| json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}});
-        let (deny, allow) =
-            (says(json!({"behavior": "deny", "message": "Not HOTEL."})), says(json!({"behavior": "allow"})));
+        let deny = permission_answer(json!({"behavior": "deny", "message": "Not HOTEL."}));
+        let allow = permission_answer(json!({"behavior": "allow"}));
         let command = format!(r#"grep -q '"command":"touch denied' && echo '{deny}' || echo '{allow}'"#);
         let hooks = json!([{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}]);
         sandbox.write("repo/.codex/hooks.json", json!({"hooks": {"PermissionRequest": hooks}}).to_string());
     });
     scene.script([Step::shell("touch denied"), Step::shell("touch allowed"), Step::text("Done.")]);
+    scene.assert_waits_for_waiver(scene.add(&[]));
     let run = scene.finished(scene.add(&["--set", "trust_repo_config=on"]), "?? allowed\n").remove(0);
     assert_eq!(scene.asked(&run), ["touch allowed"]);
-    assert!(notices(&scene, &run).contains("Not HOTEL."));
+    assert!(scene.notices(&run).contains("Not HOTEL."));
     scene.assert_model_was_told(&["Not HOTEL."]);
 }
 
@@ -134,14 +121,13 @@ fn the_user_s_sandbox_is_left_only_with_their_approval_and_nothing_runs_twice() 
         Step::text("Done.").repeat(2),
     ]);
     let task = scene.add(&["--set", "gate_mode=auto"]);
-    answer(&scene, task, "approve", "approved", "It is INDIA.");
-    answer(&scene, task, "deny", "outside/edit", "sandbox");
+    scene.answer_gate(task, "approve", "approved", &["It is INDIA."]);
+    scene.answer_gate(task, "deny", "outside/edit", &["sandbox"]);
 
     let run = scene.finished(task, "?? count\n?? edit\n").remove(0);
     assert_eq!((run.state, scene.asked(&run).pop().unwrap().as_str()), (RunState::Completed, "sleep 300"));
     assert_eq!(fs::read_to_string(scene.repo.join("count")).unwrap(), "ran\n");
-    let made: Vec<_> = fs::read_dir(&outside).unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(made, ["approved"]);
+    assert_eq!(names_in(&outside), ["approved"]);
 
     scene.send(task, "Again", [Step::shell(format!("touch again {at}/again")), Step::text("Done.")]);
     scene.finished(task, "?? again\n?? count\n?? edit\n");
@@ -152,7 +138,7 @@ fn the_user_s_sandbox_is_left_only_with_their_approval_and_nothing_runs_twice() 
 #[test]
 fn no_request_is_paid_with_credits_unless_that_is_allowed() {
     let scene = Scene::new(Codex);
-    let reset = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() + 5 * 60 * 60;
+    let reset = in_hours(5);
     let on_credits = |step: Step| {
         step.header("x-codex-primary-used-percent", 100)
             .header("x-codex-primary-reset-at", reset)
@@ -199,6 +185,5 @@ fn the_agent_is_asked_to_wait_for_its_tests_and_a_server_does_not_hold_the_run()
     let run = scene.finished(task, "?? tested\n").remove(0);
     assert_eq!(run.state, RunState::Completed);
     scene.assert_model_was_told(&["still running", "`sleep 300`"]);
-    let posts: Vec<Post> = scene.drover(["thread", &task.to_string()]).json();
-    assert_eq!(posts.last().unwrap().text, "They passed.");
+    assert_eq!(scene.last_post(task), "They passed.");
 }
