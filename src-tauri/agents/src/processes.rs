@@ -32,11 +32,9 @@ pub fn marker_among<'a>(mut variables: impl Iterator<Item = &'a str>) -> Option<
     variables.find_map(|entry| entry.strip_prefix(MARKER)?.strip_prefix('=')).filter(|run| !run.is_empty())
 }
 
-/// Sends `signal` to every process that carries one of these markers, and to all that descend from those or
-/// from `keeper`, this process aside. Returns how many there were.
-pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Signal>) -> usize {
-    let mut system = System::new();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details());
+/// Every process that carries one of these markers, and all that descend from those or from `keeper`, this process
+/// aside.
+pub(crate) fn members<'a>(system: &'a System, runs: &[RunId], keeper: Option<u32>) -> Vec<&'a Process> {
     let (mut found, mut children) = (Vec::new(), HashMap::<Pid, Vec<&Process>>::new());
     for process in system.processes().values() {
         let marked = marker(process).is_some_and(|marker| runs.iter().any(|run| run.0 == marker));
@@ -46,18 +44,27 @@ pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Sig
             children.entry(parent).or_default().push(process);
         }
     }
-    // The oldest goes first, or a CLI could see its command die and report the turn as finished.
-    found.sort_by_key(|process| std::cmp::Reverse((process.start_time(), process.pid())));
-    let mut count = 0;
+    let mut members = Vec::new();
     while let Some(process) = found.pop() {
         found.extend(children.remove(&process.pid()).unwrap_or_default());
         if process.pid().as_u32() != std::process::id() {
-            // A zombie is signalled too: its other threads may still be running.
-            if let Some(signal) = signal {
-                process.kill_with(signal).unwrap_or_else(|| process.kill());
-            }
-            count += usize::from(!matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead));
+            members.push(process);
         }
+    }
+    members
+}
+
+/// Sends `signal` to those `members`. Returns how many of them were alive.
+pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Signal>) -> usize {
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details());
+    let mut count = 0;
+    for process in members(&system, runs, keeper) {
+        // A zombie is signalled too: its other threads may still be running.
+        if let Some(signal) = signal {
+            process.kill_with(signal).unwrap_or_else(|| process.kill());
+        }
+        count += usize::from(!matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead));
     }
     count
 }

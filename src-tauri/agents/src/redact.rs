@@ -8,12 +8,19 @@ use crate::adapter::Env;
 
 const HIDDEN: &str = "[hidden]";
 const SECRET_NAMES: [&str; 8] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "COOKIE", "DSN"];
+/// These count only as whole words of a name, unlike in `PATH` or `OLDPWD`.
+const SECRET_WORDS: [&str; 2] = ["PAT", "PWD"];
+/// How the tokens of well-known services start.
+const TOKEN_PREFIXES: [&str; 9] =
+    ["AKIA", "gho_", "ghp_", "github_pat_", "glpat-", "npm_", "sk-", "xoxb-", "xoxp-"];
+/// A shorter value with such a start may be something else, such as the locale `sk-SK.UTF-8`.
+const TOKEN_BYTES_MIN: usize = 16;
 /// A shorter value would match ordinary words.
 const SECRET_BYTES_MIN: usize = 8;
 /// Streamed text that ends in this little of a secret's start is shown at once, as most words would.
 const HARMLESS_BYTES: usize = 3;
 /// A line of a longer secret, such as a private key, is one itself from this length on.
-const SECRET_LINE_BYTES_MIN: usize = 32;
+const SECRET_LINE_BYTES_MIN: usize = 16;
 
 #[derive(Default)]
 pub struct Redactor {
@@ -32,14 +39,25 @@ pub struct Stream {
     thinking: bool,
 }
 
+fn is_secret_name(name: &str) -> bool {
+    let name = name.to_uppercase().replace("AUTHOR_", "");
+    let has_word = name.split(|c: char| !c.is_alphabetic()).any(|word| SECRET_WORDS.contains(&word));
+    (has_word && name != "PWD") || SECRET_NAMES.iter().any(|part| name.contains(part))
+}
+
 /// `own` says that the user gave it to this agent, so that a value that looks random is enough.
 fn secret_in<'a>(name: &str, value: &'a str, own: bool) -> Option<&'a str> {
     let url_password = || Some(value.split_once("://")?.1.rsplit_once('@')?.0.split_once(':')?.1);
-    let named = SECRET_NAMES.iter().any(|part| name.to_uppercase().replace("AUTHOR_", "").contains(part));
+    let is_token =
+        value.len() >= TOKEN_BYTES_MIN && TOKEN_PREFIXES.iter().any(|start| value.trim().starts_with(start));
     let random = |word: &str| word.len() >= 16 && word.contains(|c: char| c.is_ascii_digit());
     let looks_random = own && !value.contains("://") && value.split(['-', '/', '.', ' ']).any(random);
     let is_path = value.starts_with('/') && std::path::Path::new(value).exists();
-    let secret = if (named || looks_random) && !is_path { Some(value.trim()) } else { url_password() };
+    let secret = if (is_secret_name(name) || is_token || looks_random) && !is_path {
+        Some(value.trim())
+    } else {
+        url_password()
+    };
     secret.filter(|secret| secret.len() >= SECRET_BYTES_MIN)
 }
 
@@ -152,6 +170,24 @@ mod tests {
         let line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcw";
         let key = format!("-----BEGIN KEY-----\n{line}\n-----END KEY-----");
         assert_eq!(streamed(&[("SIGNING_KEY", &key)], &format!("2: {line}\n3:"), 500), "2: [hidden]\n3:");
+    }
+
+    #[test]
+    fn a_secret_is_known_by_a_word_of_its_name_or_by_its_start() {
+        for (name, value, shown, is_secret) in [
+            ("GH_PAT", "made up words", "made up words", true),
+            ("mysql_pwd", "made up words", "made up words", true),
+            ("CI_ID", "ghp_madeupmadeup", "ghp_madeupmadeup", true),
+            ("PEM_KEY", "sixteen bytes no\nmore", "sixteen bytes no", true),
+            ("PWD", "/no/such/folder", "/no/such/folder", false),
+            ("OLDPWD", "/no/such/folder", "/no/such/folder", false),
+            ("PYTHONPATH", "src:vendor/lib", "src:vendor/lib", false),
+            ("LANG", "sk-SK.UTF-8", "sk-SK.UTF-8", false),
+        ] {
+            let mut redactor = Redactor::default();
+            redactor.learn(&Env::from([(name.to_owned(), value.to_owned())]), false);
+            assert_eq!(redactor.finds(shown), is_secret, "{name}");
+        }
     }
 
     #[test]

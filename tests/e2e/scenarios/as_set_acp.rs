@@ -3,8 +3,8 @@
 use std::fs;
 
 use drover_protocol::{
-    Canceller, Entry, FailureReason, GateState, Run, RunState,
-    RuntimeKind::{self, Copilot, Gemini, Opencode},
+    Canceller, FailureReason, GateState, Run, RunState,
+    RuntimeKind::{Copilot, Gemini, Opencode},
     Task, TaskId,
 };
 use drover_tests::{Hold, Sandbox, Step, wait_until};
@@ -229,41 +229,4 @@ fn after_a_stop_the_model_is_asked_nothing_more() {
         assert_eq!(scene.finished(task, "")[0].state, RunState::Cancelled, "{kind}");
         assert_eq!(scene.model.requests().len(), 2, "{kind}");
     }
-}
-
-fn in_background(kind: RuntimeKind, command: &str) -> Step {
-    match kind {
-        Gemini => Step::tool("run_shell_command", json!({"command": command, "is_background": true})),
-        Copilot => Step::tool("bash", json!({"command": command, "description": "Test", "mode": "async"})),
-        _ => Step::shell(format!("({command}) >/dev/null 2>&1 &")),
-    }
-}
-
-#[test]
-fn a_background_command_is_waited_for_and_the_answer_after_it_is_posted() {
-    for kind in [Gemini, Opencode] {
-        let scene = Scene::new(kind);
-        let go = scene.root().join("go");
-        let tests = format!("until [ -e {go:?} ]; do sleep 0.1; done; touch tested");
-        let task =
-            scene.start([in_background(kind, &tests), Step::text("They run."), Step::text("They pass.")]);
-        let is_waiting =
-            |entry: &Entry| matches!(entry, Entry::Notice { text } if text.starts_with("Waiting"));
-        wait_until("the run to wait", || {
-            let run = scene.runs(task).remove(0);
-            run.state.is_final() || scene.entries(&run).iter().any(is_waiting)
-        });
-        fs::write(&go, "").unwrap();
-        answered(&scene, task, "?? tested\n", "They pass.");
-    }
-}
-
-/// Copilot CLI itself would hold the turn open for as long as the server lives.
-#[test]
-fn a_server_in_the_background_does_not_hold_a_run_for_ever() {
-    let scene = Scene::new(Copilot);
-    let task =
-        scene.start([in_background(Copilot, "sleep 600"), Step::text("It runs."), Step::text("It is up.")]);
-    answered(&scene, task, "", "It is up.");
-    scene.assert_model_was_told(&["still running"]);
 }

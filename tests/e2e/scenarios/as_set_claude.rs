@@ -201,6 +201,14 @@ fn paid_credits_are_a_usage_limit_unless_they_are_allowed() {
 }
 
 #[test]
+fn an_answer_that_was_paid_with_credits_is_posted() {
+    let scene = Scene::prepared(Claude, subscribe);
+    let task = scene.start([Step::shell("true"), on_credits(Step::text("Done."))]);
+    assert_eq!(scene.finished(task, "")[0].state, RunState::Completed);
+    assert_eq!(scene.last_post(task), "Done.");
+}
+
+#[test]
 fn after_stop_neither_a_follow_up_nor_a_finished_command_makes_a_request() {
     let scene = Scene::new(Claude);
     // The first command ends as soon as Stop has ended the second.
@@ -245,7 +253,7 @@ fn a_run_waits_for_its_tests_and_not_for_its_server() {
         .push([Step::tool("TaskStop", json!({"task_id": server})), Step::text("I stopped the server.")]);
     hold.release();
     assert_eq!(scene.finished(task, "?? tested\n")[0].state, RunState::Completed);
-    assert_eq!(scene.last_post(task), "They pass.\n\nI stopped the server.");
+    assert_eq!(scene.last_post(task), "I will report on the tests.\n\nThey pass.\n\nI stopped the server.");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn rule(words: &[&str], decision: &str) -> String {
 }
 
 /// Runs a command with more of the shell tool's arguments than `Step::shell` has.
-fn exec(arguments: Value) -> Step {
+pub fn exec(arguments: Value) -> Step {
     Step::tool("exec", format!("text(await tools.exec_command({arguments}));").into())
 }
 
@@ -64,6 +64,8 @@ fn rules_instructions_and_skills_hold_in_a_worktree_of_an_untrusted_project() {
     assert_eq!(names_in(&marks), ["approved"]);
     assert_eq!(scene.git(&scene.repo, ["tag"]), "");
     assert!(scene.notices(&run).contains("team.rules forbids"));
+    let transcript = format!("{:?}", scene.entries(&run));
+    assert!(transcript.contains("still holds") && !transcript.contains("exec policies"), "{transcript}");
     scene.assert_model_was_told(&[
         "team.rules forbids",
         "Speak of ECHO.",
@@ -118,7 +120,8 @@ fn the_user_s_sandbox_is_left_only_with_their_approval_and_nothing_runs_twice() 
         Step::write(outside.join("edit"), "no\n"),
         Step::write(scene.repo.join("edit"), "yes\n"),
         exec(json!({"cmd": "sleep 300", "yield_time_ms": 250})),
-        Step::text("Done.").repeat(2),
+        Step::text("Done."),
+        Step::text("NOT NEEDED"),
     ]);
     let task = scene.add(&["--set", "gate_mode=auto"]);
     scene.answer_gate(task, "approve", "approved", &["It is INDIA."]);
@@ -135,16 +138,24 @@ fn the_user_s_sandbox_is_left_only_with_their_approval_and_nothing_runs_twice() 
     assert!(!outside.join("again").exists());
 }
 
+fn on_credits(step: Step) -> Step {
+    step.header("x-codex-primary-used-percent", 100)
+        .header("x-codex-primary-reset-at", in_hours(5))
+        .header("x-codex-credits-has-credits", true)
+        .header("x-codex-credits-unlimited", false)
+}
+
+#[test]
+fn an_answer_that_spends_the_window_is_posted() {
+    let scene = Scene::new(Codex);
+    let task = scene.start([on_credits(Step::text("Done."))]);
+    assert_eq!(scene.finished(task, "")[0].state, RunState::Completed);
+    assert_eq!(scene.last_post(task), "Done.");
+}
+
 #[test]
 fn no_request_is_paid_with_credits_unless_that_is_allowed() {
     let scene = Scene::new(Codex);
-    let reset = in_hours(5);
-    let on_credits = |step: Step| {
-        step.header("x-codex-primary-used-percent", 100)
-            .header("x-codex-primary-reset-at", reset)
-            .header("x-codex-credits-has-credits", true)
-            .header("x-codex-credits-unlimited", false)
-    };
     scene.script([on_credits(Step::shell("true")), on_credits(Step::text("Done."))]);
     let run = scene.finished(scene.add(&["--set", "paid_overage=on"]), "").remove(0);
     assert_eq!(run.state, RunState::Completed);
@@ -180,10 +191,11 @@ fn the_agent_is_asked_to_wait_for_its_tests_and_a_server_does_not_hold_the_run()
         exec(json!({"cmd": "sleep 300", "yield_time_ms": 250})),
         Step::text("The tests are running."),
         Step::shell(format!("touch {}; until [ -e tested ]; do sleep 0.1; done", go.display())),
-        Step::text("They passed."),
+        Step::text("They passed. NOT NEEDED"),
     ]);
     let run = scene.finished(task, "?? tested\n").remove(0);
     assert_eq!(run.state, RunState::Completed);
-    scene.assert_model_was_told(&["still running", "`sleep 300`"]);
-    assert_eq!(scene.last_post(task), "They passed.");
+    scene.assert_model_was_told(&["still running", "sleep 300"]);
+    let ended = "Drover ended what was still running in the background: `sleep 300`.";
+    assert_eq!(scene.last_post(task), format!("The tests are running.\n\nThey passed.\n\n{ended}"));
 }

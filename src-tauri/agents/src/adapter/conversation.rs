@@ -67,7 +67,7 @@ impl Conversation {
         let line = &anstream::adapter::strip_str(line).to_string();
         self.stderr_tail.extend([tail(line), "\n"]);
         self.stderr_tail = tail(&self.stderr_tail).to_owned();
-        if self.adapter.logs_to_stderr() {
+        if self.adapter.hides_stderr(line) {
             return Output::default();
         }
         unparsed(line, cut, |text| Entry::Stderr { text })

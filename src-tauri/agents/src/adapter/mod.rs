@@ -2,8 +2,8 @@
 //!
 //! Before its CLI starts, an adapter reads the CLI's settings from the disk, to keep what the user has set there.
 //! From then on it is a state machine: the CLI's messages go in, and events for the engine and messages for the CLI
-//! come out. It never writes a file or starts a process itself. Where ACP leaves something out, that adapter also
-//! reads Gemini CLI's saved session, asks OpenCode's local server and looks at the run's processes.
+//! come out. It never writes a file or starts a process itself. It may look at what the protocol leaves out: the
+//! run's leftover processes, Gemini CLI's saved session and OpenCode's local server.
 //!
 //! `hook` is the other side: the program that Codex and Copilot CLI start before a command.
 
@@ -135,8 +135,8 @@ trait Adapter: Send {
     /// Adds a message to the turn. One that is never reported as heard goes to the next run.
     fn steer(&mut self, _steer: &Steer, _images: Vec<Image>, _out: &mut Output) {}
 
-    /// Its standard error is a debug log, of use only to explain its death.
-    fn logs_to_stderr(&self) -> bool {
+    /// Whether this line of its standard error is of use only to explain its death, as a debug log is.
+    fn hides_stderr(&self, _line: &str) -> bool {
         false
     }
 

@@ -98,6 +98,9 @@ pub enum News {
     Nothing,
     /// The agent has finished its answer, though the CLI may hold the turn open for a background command.
     Idle,
-    /// The run must end at once.
-    Failed(Failure),
+    /// The next request would be paid for on top of the plan. The run ends as `failure` if it needs one.
+    Unpaid {
+        failure: Failure,
+        calls_tools: bool,
+    },
 }

@@ -16,7 +16,6 @@ mod speech;
 mod tools;
 mod turn;
 mod usage;
-mod watch;
 
 use std::time::Duration;
 
@@ -30,6 +29,7 @@ use serde_json::{Value, json};
 
 use super::{
     Adapter, Image, Invocation, Output, Site,
+    background::Watch,
     rpc::{self, Calls, Message},
     site::{MCP, SERVER},
 };
@@ -54,14 +54,12 @@ enum Stage {
     Working,
     /// The agent has answered, but the CLI holds the turn open for a background command.
     Held {
-        looks: u64,
+        looks: u32,
     },
     /// The turn has ended, for this stop reason or failure. The CLI's count of its tokens is on its way.
     Counting(Result<String, Failure>),
     /// The turn has ended, and a background command has not.
-    Background {
-        looks: u64,
-    },
+    Background,
     Over,
 }
 
@@ -86,8 +84,9 @@ pub struct Acp {
     /// The run is ending, so nothing more may be asked of the model.
     stopped: bool,
     cancel_sent: bool,
-    /// The agent has been asked to see to its background commands.
-    reminded: bool,
+    watch: Watch,
+    /// How the run ends if it needs another request, which would be paid for on top of the plan.
+    unpaid: Option<Failure>,
     output_max: Option<i64>,
     speech: speech::Speech,
     tools: tools::Tools,
@@ -111,7 +110,8 @@ impl Acp {
             images: Vec::new(),
             stopped: false,
             cancel_sent: false,
-            reminded: false,
+            watch: Watch::new(&launch.run),
+            unpaid: None,
             output_max: None,
             speech: speech::Speech::new(profile),
             tools: tools::Tools::new(profile),
@@ -150,8 +150,9 @@ impl Acp {
                 if self.tools.is_new(update) {
                     self.speech.tool_called(out);
                     self.recount(out);
+                    self.hold_back_paid_request(out);
                 }
-                self.tools.update(update, self.cli.as_mut(), out);
+                self.tools.update(update, self.cli.as_mut(), &mut self.watch, out);
             }
             "plan" => self.speech.plan(update["entries"].list(), out),
             "config_option_update" => {
@@ -170,11 +171,22 @@ impl Acp {
         match news {
             News::Nothing => {}
             News::Idle => self.agent_went_idle(out),
-            News::Failed(failure) => {
-                self.fail(failure, out);
-                self.interrupt(out);
+            News::Unpaid { failure, calls_tools } => {
+                let is_further_request = self.unpaid.replace(failure).is_some();
+                if is_further_request || calls_tools || self.tools.is_busy() || !self.speech.ends_with_text()
+                {
+                    self.hold_back_paid_request(out);
+                }
             }
         }
+    }
+
+    /// The agent is about to need the model again. Returns whether that has ended the run.
+    fn hold_back_paid_request(&mut self, out: &mut Output) -> bool {
+        let Some(failure) = self.unpaid.take() else { return false };
+        self.fail(failure, out);
+        self.interrupt(out);
+        true
     }
 
     /// Cancels the turn of a run that has been stopped, unless that would make the CLI forget the turn. Such a
@@ -213,7 +225,7 @@ impl Adapter for Acp {
         invocation
     }
 
-    fn logs_to_stderr(&self) -> bool {
+    fn hides_stderr(&self, _line: &str) -> bool {
         self.profile.logs_to_stderr
     }
 
@@ -227,6 +239,7 @@ impl Adapter for Acp {
         match Message::read(message) {
             Message::Request { id, method: "session/request_permission", params } => {
                 self.speech.tool_called(out);
+                self.hold_back_paid_request(out);
                 let request = self.tools.receive(id, params);
                 match self.stopped {
                     true => self.cancel_turn(out),

@@ -13,7 +13,7 @@ use super::{
     cli::{Cli, Question, Review},
 };
 use crate::{
-    adapter::{NO_OTHER_WAY, Output, rpc, shell::Script},
+    adapter::{NO_OTHER_WAY, Output, background::Watch, rpc},
     json::Loose,
 };
 
@@ -53,19 +53,11 @@ pub struct Tools {
     running: HashMap<String, Call>,
     open: HashMap<String, Request>,
     denials: Vec<Denial>,
-    /// The commands that went on in the background after their call had ended.
-    pub background: Vec<String>,
 }
 
 impl Tools {
     pub fn new(profile: &'static Profile) -> Self {
-        Self {
-            profile,
-            running: HashMap::new(),
-            open: HashMap::new(),
-            denials: Vec::new(),
-            background: Vec::new(),
-        }
+        Self { profile, running: HashMap::new(), open: HashMap::new(), denials: Vec::new() }
     }
 
     pub fn is_new(&self, update: &Value) -> bool {
@@ -77,7 +69,7 @@ impl Tools {
         self.running.values().any(|call| call.denial.is_none())
     }
 
-    pub fn update(&mut self, update: &Value, cli: &mut dyn Cli, out: &mut Output) {
+    pub fn update(&mut self, update: &Value, cli: &mut dyn Cli, watch: &mut Watch, out: &mut Output) {
         let id = update["toolCallId"].text();
         let call = self.running.entry(id.to_owned()).or_default();
         let before = call.fields["content"].clone();
@@ -93,7 +85,7 @@ impl Tools {
             announce(call, self.profile, out);
         }
         if matches!(status.as_str(), "completed" | "failed") {
-            return self.ended(id, out);
+            return self.ended(id, watch, out);
         } else if call.fields["content"] != before {
             out.emit(AgentEvent::Progress);
         }
@@ -103,7 +95,7 @@ impl Tools {
         }
     }
 
-    fn ended(&mut self, id: &str, out: &mut Output) {
+    fn ended(&mut self, id: &str, watch: &mut Watch, out: &mut Output) {
         let Some(call) = self.running.remove(id) else { return };
         let (action, result) =
             (call::action_of(&call.fields, self.profile), call::result(&call.fields, self.profile));
@@ -112,12 +104,14 @@ impl Tools {
         if completed && !call.asked && matches!(action, Action::Command { .. } | Action::Edit { .. }) {
             out.unasked(&action.summary());
         }
-        if let (true, Some(marks), Action::Command { command, .. }) =
-            (completed, self.profile.background, action)
-            && (marks.iter().any(|mark| output.contains(mark)) || Script::parse(&command).has_background)
-            && !self.background.contains(&command)
+        if completed
+            && let Some(marks) = self.profile.background
+            && let Action::Command { command, .. } = action
         {
-            self.background.push(command);
+            match marks.iter().any(|mark| output.contains(mark)) {
+                true => watch.add_unreported(&command),
+                false => watch.saw_command(&command),
+            }
         }
         // The model gets a failed call's output, so a note that shows there needs no prompt of its own.
         if call.denial.is_some_and(|note| !note.is_empty() && output.contains(&note)) {

@@ -2,15 +2,19 @@
 
 use drover_protocol::{
     Entry, FailureReason,
-    session::{Failure, Outcome},
+    session::{AgentEvent, Failure, Outcome},
 };
 use serde_json::{Value, json};
 
-use super::{Acp, Call, POLL, Stage, ending, watch};
-use crate::adapter::{Output, background, failure, rpc};
+use super::{Acp, Call, POLL, Stage, ending};
+use crate::adapter::{
+    Output,
+    background::{LOOK_EVERY, Next},
+    failure, rpc,
+};
 
-/// How many looks an agent that has been reminded gets, for its CLI to end the turn by itself.
-const LOOKS_AFTER_REMINDER: u64 = 2;
+/// How many looks a CLI gets to end a turn by itself, once its agent has answered.
+const HELD_LOOKS: u32 = 2;
 
 impl Acp {
     pub(super) fn prompt(&mut self, texts: &[String], out: &mut Output) {
@@ -28,6 +32,9 @@ impl Acp {
     }
 
     fn follow_up(&mut self, text: String, out: &mut Output) {
+        if self.hold_back_paid_request(out) {
+            return;
+        }
         self.prompt(std::slice::from_ref(&text), out);
         out.entry(Entry::Prompt { text });
     }
@@ -67,8 +74,8 @@ impl Acp {
         let ending = match result {
             // The agent had answered, and Drover has only ended the CLI's wait for a background command.
             Ok(_) if matches!(self.stage, Stage::Held { .. }) && self.cancel_sent && !self.stopped => {
-                self.stage = Stage::Counting(Ok("end_turn".to_owned()));
-                return self.after_background(true, out);
+                self.speech.error = None;
+                Ok("end_turn".to_owned())
             }
             Ok(reply) => Ok(ending::stop_reason(reply, self.output_max).to_owned()),
             Err(error) => Err(ending::failure_of(error)),
@@ -103,16 +110,29 @@ impl Acp {
         {
             return self.follow_up(text, out);
         }
-        if has_answered && !self.tools.background.is_empty() && watch::is_running(&self.launch.run) {
-            if self.reminded {
-                return self.after_background(true, out);
-            }
-            self.stage = Stage::Background { looks: watch::LOOKS_MAX };
-            out.notice("Waiting for the commands that are running in the background.");
-            out.timer = Some(watch::LOOK_EVERY);
-            return;
+        // An agent that has answered before may have nothing to add.
+        if has_answered || (stop_reason == "end_turn" && self.watch.has_asked()) {
+            let message = self.speech.closing_message().unwrap_or_default();
+            let next = self.watch.turn_ended(&message, self.watch.running(Vec::new()), out);
+            return self.go_on(next, out);
         }
         self.finish(stop_reason, out);
+    }
+
+    fn go_on(&mut self, next: Next, out: &mut Output) {
+        match next {
+            Next::Finish(message) => {
+                out.events.extend(self.unpaid.take().map(AgentEvent::Limited));
+                out.finish(Outcome::Success { message });
+            }
+            Next::Prompt(text) => self.follow_up(text, out),
+            // The CLI could wake the agent by itself when the command ends.
+            Next::Wait if self.hold_back_paid_request(out) => {}
+            Next::Wait => {
+                self.stage = Stage::Background;
+                out.timer = Some(LOOK_EVERY);
+            }
+        }
     }
 
     fn finish(&mut self, stop_reason: &str, out: &mut Output) {
@@ -135,40 +155,27 @@ impl Acp {
 
     /// The agent has answered, and the CLI may be holding the turn open for a background command.
     pub(super) fn agent_went_idle(&mut self, out: &mut Output) {
-        if matches!(self.stage, Stage::Working) && !self.tools.background.is_empty() && !self.stopped {
-            let looks = if self.reminded { LOOKS_AFTER_REMINDER } else { watch::LOOKS_MAX };
-            self.stage = Stage::Held { looks };
-            out.timer = Some(watch::LOOK_EVERY);
+        if matches!(self.stage, Stage::Working) && self.watch.has_unreported() && !self.stopped {
+            self.stage = Stage::Held { looks: HELD_LOOKS };
+            out.timer = Some(LOOK_EVERY);
         }
     }
 
     /// One more look at the background commands.
     pub(super) fn look_at_background(&mut self, out: &mut Output) {
         match &mut self.stage {
-            Stage::Background { .. } if !watch::is_running(&self.launch.run) => {
-                self.after_background(false, out)
+            Stage::Background => {
+                let next = self.watch.look(self.watch.running(Vec::new()), out);
+                self.go_on(next, out);
             }
-            Stage::Background { looks: 0 } => self.after_background(true, out),
-            // Otherwise the CLI is waiting for something else, such as a sub-agent.
-            Stage::Held { looks: 0 } if watch::is_running(&self.launch.run) => self.cancel_turn(out),
-            Stage::Background { looks } | Stage::Held { looks } if *looks > 0 => {
+            // With nothing running, the CLI is waiting for something else, such as a sub-agent.
+            Stage::Held { looks: 0 } if self.watch.running(Vec::new()).is_empty() => {}
+            Stage::Held { looks: 0 } => self.cancel_turn(out),
+            Stage::Held { looks } => {
                 *looks -= 1;
-                out.timer = Some(watch::LOOK_EVERY);
+                out.timer = Some(LOOK_EVERY);
             }
             _ => {}
         }
-    }
-
-    fn after_background(&mut self, still_running: bool, out: &mut Output) {
-        let commands = self.tools.background.join("\n");
-        if std::mem::replace(&mut self.reminded, true) {
-            background::abandon(&commands, out);
-            return self.finish("end_turn", out);
-        }
-        let text = match still_running {
-            true => background::ask(&commands, background::WAIT_IN_TURN, out),
-            false => watch::ended(&commands),
-        };
-        self.follow_up(text, out);
     }
 }

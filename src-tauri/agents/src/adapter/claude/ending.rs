@@ -2,51 +2,95 @@
 //!
 //! A `result` ends a turn, not the work: a background task that finishes starts another turn.
 
+use std::time::Duration;
+
 use drover_protocol::{
     FailureReason::{self, *},
-    session::Outcome,
+    RunId,
+    session::{AgentEvent, Outcome},
 };
 use serde_json::Value;
 
-use super::{
-    background::{ADVICE, Background, NEXT_TURN_TIME, Next},
-    limits::Limits,
-    wire::from_user,
-};
+use super::{limits::Limits, wire::from_user};
 use crate::{
-    adapter::{Output, background, failure},
+    adapter::{
+        Output,
+        background::{Job, Next, Watch},
+        failure,
+    },
     json::Loose,
 };
 
-#[derive(Default)]
+/// How long Claude Code may take to start the turn that follows a finished task or a late message.
+const NEXT_TURN_TIME: Duration = Duration::from_secs(3);
+
+enum Stage {
+    InTurn,
+    /// A turn went well and had this last message, but another may follow.
+    Answered(String),
+    /// Only background commands are at work.
+    Waiting,
+}
+
 pub struct Ending {
     /// The main agent's latest message, if it was an error.
     pub last_error: Option<Value>,
     pub limits: Limits,
-    pub background: Background,
-    /// The answer after a turn that went well, while another turn may follow.
-    held: Option<String>,
+    pub watch: Watch,
+    /// Claude Code has had a task in the background, so it may start a turn by itself.
+    pub had_tasks: bool,
+    /// Sub-agents always finish, so they are waited for without asking.
+    pub agents_working: bool,
+    commands: Vec<Job>,
+    /// Some were running when the latest turn ended.
+    had_commands: bool,
+    stage: Stage,
 }
 
 impl Ending {
+    pub fn new(run: &RunId) -> Self {
+        Self {
+            last_error: None,
+            limits: Limits::default(),
+            watch: Watch::new(run),
+            had_tasks: false,
+            agents_working: false,
+            commands: Vec::new(),
+            had_commands: false,
+            stage: Stage::InTurn,
+        }
+    }
+
     pub fn turn_began(&mut self) {
-        self.held = None;
+        if let Stage::Answered(message) = std::mem::replace(&mut self.stage, Stage::InTurn)
+            && self.had_commands
+        {
+            self.watch.overtaken(&message);
+        }
     }
 
     pub fn is_between_turns(&self) -> bool {
-        self.held.is_some()
+        !matches!(self.stage, Stage::InTurn)
     }
 
     pub fn background_changed(&mut self, tasks: &[Value], out: &mut Output) {
-        self.background.changed(tasks);
-        if self.held.is_some() {
-            out.timer = Some(self.background.patience());
+        let is_agent =
+            |task: &&Value| ["agent", "workflow"].iter().any(|kind| task["task_type"].text().ends_with(kind));
+        // An ambient task is Claude Code's own upkeep.
+        let (agents, commands): (Vec<_>, Vec<_>) =
+            tasks.iter().filter(|task| task["ambient"] != true).partition(is_agent);
+        let job = |task: &Value| Job::new(task["task_id"].text(), task["description"].text());
+        self.had_tasks |= !tasks.is_empty();
+        self.agents_working = !agents.is_empty();
+        self.commands = commands.into_iter().map(job).collect();
+        if self.is_between_turns() {
+            out.timer = Some(NEXT_TURN_TIME);
         }
     }
 
     /// With `steered`, a message came too late for this turn, and starts another.
     pub fn result(&mut self, result: &Value, answered: bool, steered: bool, out: &mut Output) {
-        self.held = None;
+        self.stage = Stage::InTurn;
         let went_well = result["subtype"] == "success"
             && result["is_error"] == false
             && (result["terminal_reason"].is_null() || result["terminal_reason"] == "completed")
@@ -62,39 +106,47 @@ impl Ending {
         } else if !answered {
             out.fail(BadOutput, format!("Claude Code ended without asking the model. {}", words(result)));
         } else {
-            self.held = Some(self.background.turn_ended(result["result"].text()));
-            match (self.background.was_used, steered) {
-                (true, _) => out.timer = Some(self.background.patience()),
-                (false, true) => out.timer = Some(NEXT_TURN_TIME),
-                (false, false) => self.release(out),
+            self.stage = Stage::Answered(result["result"].text().to_owned());
+            self.had_commands = !self.commands.is_empty();
+            // On paid credits there is no time to lose, as a task that finishes would start another turn.
+            if steered || (self.had_tasks && self.limits.unpaid.is_none()) {
+                out.timer = Some(NEXT_TURN_TIME);
+            } else {
+                self.waited(out);
             }
         }
     }
 
     /// No further turn has begun.
     pub fn waited(&mut self, out: &mut Output) {
-        let Some(answer) = &self.held else { return };
-        let running = self.background.listed();
-        match self.background.next(answer) {
-            Next::Wait => {}
-            Next::Ask => {
-                self.held = None;
-                let question = background::ask(&running, ADVICE, out);
-                out.send(from_user(&[&question], Vec::new()));
+        if self.agents_working || !self.is_between_turns() {
+            return;
+        }
+        let running = self.watch.running(self.commands.clone());
+        let next = match std::mem::replace(&mut self.stage, Stage::InTurn) {
+            Stage::Answered(message) => self.watch.turn_ended(&message, running, out),
+            _ => self.watch.look(running, out),
+        };
+        match (next, self.limits.unpaid.clone()) {
+            (Next::Finish(message), unpaid) => {
+                out.events.extend(unpaid.map(AgentEvent::Limited));
+                out.finish(Outcome::Success { message });
             }
-            Next::Finish => {
-                if !running.is_empty() {
-                    background::abandon(&running, out);
+            (_, Some(failure)) => out.finish(Outcome::Failed(failure)),
+            (Next::Prompt(text), None) => out.send(from_user(&[&text], Vec::new())),
+            (Next::Wait, None) => {
+                self.stage = Stage::Waiting;
+                if self.watch.has_unreported() {
+                    out.timer = Some(NEXT_TURN_TIME);
                 }
-                self.release(out);
             }
         }
     }
 
-    /// The last turn stands, unless some of its work is unfinished.
-    pub fn release(&mut self, out: &mut Output) {
-        if let Some(message) = self.held.take_if(|_| self.background.is_done()) {
-            out.finish(Outcome::Success { message });
+    /// Claude Code has exited. The last turn stands, unless some of its work is unfinished.
+    pub fn exited(&mut self, out: &mut Output) {
+        if matches!(self.stage, Stage::Answered(_)) && self.commands.is_empty() {
+            self.waited(out);
         }
     }
 }

@@ -34,8 +34,8 @@ const BEFORE_REQUEST_TIMEOUT_S: u64 = 10;
 
 pub fn hooks(launch: &Launch) -> Value {
     let mut hooks = json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": PATIENCE.as_secs()}]});
-    // Claude Code says that it is paying only after a response. Waiting for this callback lets Drover's stop
-    // arrive before the next request leaves.
+    // Claude Code says that it is paying only after a response. This callback holds its next request, so that
+    // Drover's stop arrives first.
     if !launch.paid_overage {
         hooks["PostToolBatch"] =
             json!([{"hookCallbackIds": [BEFORE_REQUEST], "timeout": BEFORE_REQUEST_TIMEOUT_S}]);

@@ -3,7 +3,7 @@
 use drover_protocol::{
     FailureReason::{self, Overloaded, Quota, UsageLimit},
     Time,
-    session::{Failure, Outcome},
+    session::Failure,
 };
 use serde_json::Value;
 
@@ -28,6 +28,8 @@ const PASSING: &str = "not your usage limit";
 pub struct Limits {
     /// The latest `rate_limit_info`.
     latest: Value,
+    /// How the run ends if it needs another request, which would be paid with credits.
+    pub unpaid: Option<Failure>,
 }
 
 impl Limits {
@@ -36,7 +38,7 @@ impl Limits {
         windows::report(info, out);
         let was_paying = is_paying(&std::mem::replace(&mut self.latest, info.clone()));
         if is_paying(info) && !paid_overage {
-            out.finish(Outcome::Failed(self.refusal_to_pay(model)));
+            self.unpaid = Some(self.refusal_to_pay(model));
         } else if is_paying(info) && !was_paying {
             out.notice("The run is now billed to paid usage credits, as paid_overage allows.");
         } else if info["status"] == "allowed_warning" {

@@ -1,6 +1,5 @@
 //! Claude Code, over its `stream-json` protocol.
 
-mod background;
 mod ending;
 mod extensions;
 mod gate;
@@ -37,6 +36,8 @@ pub struct Claude {
     /// Claude Code has been told to end, and must be given nothing more to do.
     stopped: bool,
     rejections: u32,
+    /// How many responses have begun since Claude Code said that it is paying.
+    paid_responses: u32,
     steering: Steering,
     settings: settings::Settings,
     opening: opening::Opening,
@@ -54,12 +55,13 @@ impl Claude {
             answered: false,
             stopped: false,
             rejections: 0,
+            paid_responses: 0,
             steering: Steering::default(),
             settings: settings::Settings::default(),
             opening: opening::Opening::default(),
             gate: gate::Gate::default(),
             usage: usage::Usage::default(),
-            ending: ending::Ending::default(),
+            ending: ending::Ending::new(&launch.run),
         }
     }
 
@@ -81,13 +83,30 @@ impl Claude {
 
     /// Once the run has its outcome, Claude Code must make no further model request.
     fn stop_if_over(&mut self, out: &mut Output) {
-        let is_idle = !self.ending.background.was_used && !self.steering.is_waiting();
+        let is_idle = !self.ending.had_tasks && !self.steering.is_waiting();
         let needs_stop = |event: &AgentEvent| match event {
             AgentEvent::Outcome(Outcome::Success { .. }) => !is_idle,
             event => matches!(event, AgentEvent::Outcome(_)),
         };
         if out.events.iter().any(needs_stop) {
             self.stop(out);
+        }
+    }
+
+    /// A response that is paid for may still end the run well. Anything that leads to another request ends it as a
+    /// usage limit.
+    fn hold_back_paid_request(&mut self, message: &Value, out: &mut Output) {
+        let Some(failure) = self.ending.limits.unpaid.clone() else { return };
+        self.paid_responses += u32::from(message["event"]["type"] == "message_start");
+        let calls_tool = message["message"]["content"].list().iter().any(|block| block["type"] == "tool_use");
+        let goes_on = calls_tool
+            || message["type"] == "control_request"
+            || matches!(message["subtype"].text(), "api_retry" | "compact_boundary" | "init")
+            || self.paid_responses > 1
+            || self.ending.agents_working
+            || self.steering.is_waiting();
+        if goes_on {
+            out.finish(Outcome::Failed(failure));
         }
     }
 
@@ -99,9 +118,6 @@ impl Claude {
     }
 
     fn system(&mut self, message: &Value, out: &mut Output) {
-        if message["subtype"] == "task_notification" {
-            self.ending.background.task_ended(message);
-        }
         match message["subtype"].text() {
             "init" => {
                 self.ending.turn_began();
@@ -184,6 +200,7 @@ impl Claude {
                 ("text" | "thinking" | "redacted_thinking", _) => {}
                 ("tool_use", _) => {
                     self.gate.called(block, &self.settings);
+                    self.ending.watch.saw_command(block["input"]["command"].text());
                     out.entry(tools::call(block));
                 }
                 _ => out.unknown(block),
@@ -237,7 +254,7 @@ impl Adapter for Claude {
     }
 
     fn steer(&mut self, steer: &Steer, images: Vec<Image>, out: &mut Output) {
-        if !self.opening.is_waiting() {
+        if !self.opening.is_waiting() && self.ending.limits.unpaid.is_none() {
             self.steering.sent(steer.post, &steer.text);
             out.send(from_user(&[&steer.text], images));
         }
@@ -252,6 +269,8 @@ impl Adapter for Claude {
                 self.steering.echoed(&action::content_text(&message["message"]["content"]))
             }
             "user" => self.tool_results(&message["message"]["content"], out),
+            // An answer would let it go on to its next request.
+            "control_request" if self.ending.limits.unpaid.is_some() => {}
             "control_request" => self.gate.request(message, &self.settings, out),
             "control_cancel_request" => self.gate.withdraw(message["request_id"].text(), out),
             "control_response" if self.stopped => {}
@@ -268,6 +287,7 @@ impl Adapter for Claude {
             "conversation_reset" | "keep_alive" | "tool_progress" | "tool_use_summary" => {}
             _ => out.unknown(message),
         }
+        self.hold_back_paid_request(message, out);
         self.stop_if_over(out);
     }
 
@@ -290,7 +310,7 @@ impl Adapter for Claude {
     }
 
     fn exited(&mut self, stderr: &str, out: &mut Output) {
-        self.ending.release(out);
+        self.ending.exited(out);
         // An id that is not even a UUID is refused before there is any result.
         if self.launch.resume.is_some() && self.session.is_empty() && stderr.contains("--resume") {
             out.finish(Outcome::ResumeRejected { words: stderr.to_owned() });

@@ -7,20 +7,22 @@
 use std::time::Duration;
 
 use drover_protocol::{
-    FailureReason, display,
-    session::{Failure, Outcome},
+    FailureReason,
+    session::{AgentEvent, Failure, Outcome},
 };
 use serde_json::{Value, json};
 
 use super::{Call, Codex, failure, input, opening::ALWAYS_ASK};
 use crate::{
-    adapter::{Output, background},
+    adapter::{
+        Output,
+        background::{Job, LOOK_EVERY, Next},
+    },
     json::Loose,
 };
 
 /// How long Codex has to stop its turn and save the settings.
 const TIDY_WAIT: Duration = Duration::from_secs(5);
-const COMMAND_CHARS: usize = 200;
 
 /// A run whose outcome is known.
 pub struct Ending {
@@ -43,12 +45,7 @@ impl Codex {
                 let failure = failure::of_turn(&turn["error"], self.reset_at, self.usage.model());
                 self.end(Outcome::Failed(failure), out);
             }
-            // Codex may report the end of a command late, so it is asked what still runs.
-            "completed" if self.answered && self.items.threads_with_commands().contains(&*self.thread) => {
-                let params = json!({"threadId": self.thread});
-                out.send(self.calls.start(Call::Background, "thread/backgroundTerminals/list", params));
-            }
-            "completed" if self.answered => self.work_paused(&[], out),
+            "completed" if self.answered => self.look_at_background(out),
             "completed" => {
                 self.fail(FailureReason::BadOutput, "Codex ended its turn without an answer.", out)
             }
@@ -58,23 +55,42 @@ impl Codex {
         }
     }
 
-    /// The turn went well, and these commands still run. The agent is asked about them once.
-    pub(super) fn work_paused(&mut self, commands: &[Value], out: &mut Output) {
-        let script =
-            |command: &Value| display::excerpt(&self.items.script(command["command"].text()), COMMAND_CHARS);
-        let mut running: Vec<_> = commands.iter().map(|command| format!("`{}`", script(command))).collect();
-        if !self.turns.is_empty() {
-            running.push(display::count(self.turns.len(), "sub-agent"));
+    /// The turn went well. Codex may report the end of a command late, so it is asked what still runs.
+    pub(super) fn look_at_background(&mut self, out: &mut Output) {
+        if !self.items.threads_with_commands().contains(&*self.thread) {
+            return self.background_listed(&[], out);
         }
-        if !running.is_empty() {
-            let running = running.join(", ");
-            if !std::mem::replace(&mut self.asked_to_wait, true) {
-                let question = background::ask(&running, background::WAIT_IN_TURN, out);
-                return self.start_turn(input(&question, Vec::new()), out);
+        let params = json!({"threadId": self.thread});
+        out.send(self.calls.start(Call::Background, "thread/backgroundTerminals/list", params));
+    }
+
+    pub(super) fn background_listed(&mut self, commands: &[Value], out: &mut Output) {
+        // A message from the user has started a turn in the meantime.
+        if self.turns.contains_key(&self.thread) {
+            return;
+        }
+        let job = |command: &Value| {
+            let id = command.first_of(&["processId", "itemId"]).unwrap_or("command");
+            Job::new(id, &self.items.script(command["command"].text()))
+        };
+        let sub_agents = self.turns.keys().map(|thread| Job::new(thread, "a sub-agent"));
+        let running = self.watch.running(commands.iter().map(job).chain(sub_agents).collect());
+        let next = match self.is_between_turns {
+            true => self.watch.look(running, out),
+            false => self.watch.turn_ended(&std::mem::take(&mut self.last_message), running, out),
+        };
+        match (next, self.unpaid.take()) {
+            (Next::Finish(message), unpaid) => {
+                out.events.extend(unpaid.map(AgentEvent::Limited));
+                self.end(Outcome::Success { message }, out);
             }
-            background::abandon(&running, out);
+            (_, Some(failure)) => self.end(Outcome::Failed(failure), out),
+            (Next::Prompt(text), None) => self.start_turn(input(&text, Vec::new()), out),
+            (Next::Wait, None) => {
+                self.is_between_turns = true;
+                out.timer = Some(LOOK_EVERY);
+            }
         }
-        self.end(Outcome::Success { message: self.last_message.clone() }, out);
     }
 
     pub(super) fn give_sandbox_back(&mut self, out: &mut Output) {

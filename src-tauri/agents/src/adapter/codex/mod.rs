@@ -35,6 +35,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Adapter, Bundle, Image, Invocation, Output, Site,
+    background::Watch,
     guard::ProjectHooks,
     message::Steering,
     repository,
@@ -98,6 +99,8 @@ pub struct Codex {
     early: Vec<Value>,
     answered: bool,
     last_message: String,
+    /// The last thing that the model did was to give an answer.
+    has_just_answered: bool,
     reset_at: Option<Time>,
     /// The words of a 429 that Codex is waiting out.
     rate_limited: Option<String>,
@@ -105,8 +108,11 @@ pub struct Codex {
     approvals: approvals::Approvals,
     usage: usage::Usage,
 
-    /// The agent has been asked to wait for what it left running.
-    asked_to_wait: bool,
+    watch: Watch,
+    /// Only background commands or sub-agents are at work.
+    is_between_turns: bool,
+    /// How the run ends if it needs another request, which would be paid with credits.
+    unpaid: Option<Failure>,
     ending: Option<ending::Ending>,
 }
 
@@ -136,12 +142,15 @@ impl Codex {
             early: Vec::new(),
             answered: false,
             last_message: String::new(),
+            has_just_answered: false,
             reset_at: None,
             rate_limited: None,
             items: items::Items::default(),
             approvals: approvals::Approvals::default(),
             usage: usage::Usage::default(),
-            asked_to_wait: false,
+            watch: Watch::new(&launch.run),
+            is_between_turns: false,
+            unpaid: None,
             ending: None,
         }
     }
@@ -163,6 +172,7 @@ impl Codex {
     fn start_turn(&mut self, input: Value, out: &mut Output) {
         let mut params = json!({"threadId": self.thread, "input": input});
         self.sandbox.add_to_turn(&mut params);
+        self.is_between_turns = false;
         self.turns.insert(self.thread.clone(), String::new());
         out.send(self.calls.start(Call::Turn, "turn/start", params));
     }
@@ -179,6 +189,7 @@ impl Codex {
         let is_main = thread == self.thread;
         self.turns.insert(thread, id.clone());
         if is_main {
+            self.is_between_turns = false;
             self.turn = Some(id);
             std::mem::take(&mut self.early).into_iter().for_each(|input| self.join_turn(input, out));
         }
@@ -225,7 +236,7 @@ impl Codex {
                 self.give_sandbox_back(out);
             }
             (Call::Pass { answer }, _) => out.send(answer),
-            (Call::Background, _) => self.work_paused(answer["data"].list(), out),
+            (Call::Background, _) => self.background_listed(answer["data"].list(), out),
             (Call::Steer, Err(error)) => {
                 out.notice(format!("Codex did not take the message: {}", error["message"].text()))
             }
@@ -267,8 +278,18 @@ impl Adapter for Codex {
     }
 
     fn steer(&mut self, steer: &Steer, images: Vec<Image>, out: &mut Output) {
+        if self.unpaid.is_some() {
+            return;
+        }
         self.steering.sent(steer.post, &steer.text);
-        self.join_turn(input(&steer.text, images), out);
+        match self.is_between_turns && !self.is_ending() {
+            true => self.start_turn(input(&steer.text, images), out),
+            false => self.join_turn(input(&steer.text, images), out),
+        }
+    }
+
+    fn hides_stderr(&self, line: &str) -> bool {
+        notifications::is_trust_warning(line)
     }
 
     fn open(&mut self, images: Vec<Image>, out: &mut Output) {
@@ -305,6 +326,10 @@ impl Adapter for Codex {
             self.finish(out);
         } else if self.awaits_limits {
             self.limits_read(&Value::Null, out);
+        } else if let Some(failure) = self.unpaid.take() {
+            self.end(Outcome::Failed(failure), out);
+        } else if self.is_between_turns {
+            self.look_at_background(out);
         } else if let Some(words) = self.rate_limited.take() {
             self.fail(FailureReason::Overloaded, &words, out);
         }

@@ -16,8 +16,18 @@ use crate::{
 
 /// After a 429, Codex waits in silence for as long as the provider says, which can be hours.
 const RATE_LIMIT_WAIT: Duration = Duration::from_secs(120);
+/// How long a turn has to end, once its answer has used up the subscription's window.
+const LAST_ANSWER_WAIT: Duration = Duration::from_secs(10);
+const UNTRUSTED: &str = "The project is not trusted, so the hooks, servers and allow rules in its .codex folder are \
+                         off. Whatever restricts there still holds.";
 const HOUSEKEEPING: [&str; 7] =
     ["account/", "hook/", "item/", "mcpServer/", "remoteControl/", "thread/", "turn/"];
+
+/// A part of Codex's warning about an untrusted project. It says that the project's rules are off, but Drover
+/// keeps those that restrict.
+pub fn is_trust_warning(text: &str) -> bool {
+    text.contains("hooks, and exec policies") || (text.starts_with("    ") && text.ends_with(".codex"))
+}
 
 impl Codex {
     /// Returns false for a method that it does not know.
@@ -57,6 +67,7 @@ impl Codex {
                 let words = format!("Codex cannot read its rules: {}", params["details"].text().trim());
                 self.fail(FailureReason::Config, &words, out);
             }
+            "configWarning" if is_trust_warning(params["summary"].text()) => out.notice(UNTRUSTED),
             "warning" | "configWarning" | "deprecationNotice" => {
                 out.notice(params.first_of(&["message", "summary"]).unwrap_or(method));
             }
@@ -74,7 +85,14 @@ impl Codex {
         self.reset_at = limits.reset_time();
         limits.report(out);
         if !self.launch.paid_overage && self.usage.models().any(|model| limits.spends_credits(model)) {
-            self.end(Outcome::Failed(limits.as_failure()), out);
+            let is_alone = self.turns.len() == 1 && !self.steering.is_waiting();
+            if self.has_just_answered && is_alone {
+                // The turn is likely to end with no further request. If not, Drover's hook holds that back.
+                self.unpaid = Some(limits.as_failure());
+                out.timer = Some(LAST_ANSWER_WAIT);
+            } else {
+                self.end(Outcome::Failed(limits.as_failure()), out);
+            }
         }
     }
 
@@ -93,7 +111,12 @@ impl Codex {
         if item["type"] != "contextCompaction" && !std::mem::replace(&mut self.answered, true) {
             out.emit(AgentEvent::Answered);
         }
+        if is_main {
+            self.has_just_answered =
+                completed && item["type"] == "agentMessage" && item["phase"] != "commentary";
+        }
         if !completed {
+            self.watch.saw_command(&self.items.script(item["command"].text()));
             self.usage.model_spoke(out);
             self.steering.answered(out);
             return self.items.started(thread, item, out);

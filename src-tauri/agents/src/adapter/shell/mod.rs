@@ -56,7 +56,7 @@ impl Command {
 #[derive(Debug, Default)]
 pub struct Script {
     pub commands: Vec<Command>,
-    /// It puts a command in the background with `&`.
+    /// It puts a command in the background, as with `&`.
     pub has_background: bool,
     reread_bytes: usize,
     /// Some part was not followed, because of a bound.
@@ -141,6 +141,8 @@ impl Script {
         }
 
         let name = file_name(&program.value);
+        // These can return at once, and leave their command running.
+        self.has_background |= ["coproc", "setsid"].contains(&name);
         let runs_others = ["eval", "find", "function"].contains(&name) || WRAPPERS.contains(&name);
         if !runs_others {
             return self.add_shell_script(words, depth);
@@ -266,7 +268,7 @@ pub fn file_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
-fn is_shell(word: &str) -> bool {
+pub fn is_shell(word: &str) -> bool {
     SHELLS.contains(&file_name(word))
 }
 

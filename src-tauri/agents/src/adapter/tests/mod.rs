@@ -181,6 +181,11 @@ impl Talk {
         outcomes.pop().cloned()
     }
 
+    /// It has said that later runs must wait for a limit.
+    fn holds_later_runs(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, AgentEvent::Limited(_)))
+    }
+
     fn reason(&self) -> FailureReason {
         match self.outcome() {
             Some(Outcome::Failed(failure)) => failure.reason,

@@ -107,7 +107,12 @@ impl Cli for Copilot {
             _ if method != events::METHOD => return None,
             events::USAGE => {
                 events::count(&mut self.record, data);
-                events::overage(data).filter(|_| !self.paid_overage).map_or(News::Nothing, News::Failed)
+                match events::overage(data).filter(|_| !self.paid_overage) {
+                    Some(failure) => {
+                        News::Unpaid { failure, calls_tools: data["finishReason"] == "tool_calls" }
+                    }
+                    None => News::Nothing,
+                }
             }
             events::IDLE if data["aborted"] != true && params["agentId"].is_null() => News::Idle,
             events::PERMISSION if data["resolvedByHook"] != true => {

@@ -83,6 +83,8 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     };
     let paths = [site.private.join(POLICY_FILE)].into_iter().chain(theirs);
     invocation.args.extend(paths.map(|path| format!("{flag}={}", path.display())));
+    // A command's terminal closes when its shell exits, which would kill what it has put in the background.
+    invocation.set("GEMINI_PTY_INFO", "child_process");
     if guards::wants_container(&files, launch, site) {
         invocation.set("GEMINI_SANDBOX", false);
     }

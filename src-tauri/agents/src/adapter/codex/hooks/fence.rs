@@ -36,5 +36,7 @@ pub fn around(script: &str, private: &Path, call: &str) -> String {
 pub fn original<'a>(script: &'a str, private: &Path) -> &'a str {
     let script = hook::original(script);
     let rest = script.strip_prefix(&start(private));
-    rest.and_then(|rest| rest.trim_start_matches(is_in_id).strip_prefix(REFUSAL)).unwrap_or(script)
+    let script =
+        rest.and_then(|rest| rest.trim_start_matches(is_in_id).strip_prefix(REFUSAL)).unwrap_or(script);
+    script.strip_prefix(super::OUTLIVE_JOBS).unwrap_or(script)
 }

@@ -25,6 +25,9 @@ use crate::{
 };
 
 pub const PLAN_FILE: &str = "codex-hooks.json";
+/// Codex kills what a command has put in the background as soon as its shell exits. With this in front the shell
+/// stays, and Codex takes it for a command that is still running.
+const OUTLIVE_JOBS: &str = "trap wait EXIT; ";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Plan {

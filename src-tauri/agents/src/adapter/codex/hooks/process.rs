@@ -14,7 +14,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command, runtime, time::timeout};
 
-use super::{PLAN_FILE, PermissionHook, Plan, fence};
+use super::{OUTLIVE_JOBS, PLAN_FILE, PermissionHook, Plan, fence};
 use crate::{
     adapter::{
         codex::{
@@ -22,6 +22,7 @@ use crate::{
             rules::{self, Effect},
         },
         hook,
+        shell::Script,
     },
     json::Loose,
 };
@@ -55,6 +56,8 @@ fn before_command(call: &Value, plan: &Plan, private: &Path) -> Result<Value, St
     {
         return Err(rule.sentence());
     }
+    let has_jobs = cfg!(unix) && Script::parse(script).has_background;
+    let script = &if has_jobs { format!("{OUTLIVE_JOBS}{script}") } else { script.to_owned() };
     let fenced = plan.sandboxed.then(|| fence::around(script, private, call["tool_use_id"].text()));
     // "allow" only makes the change count. The approval comes after it.
     Ok(json!({"hookSpecificOutput": {

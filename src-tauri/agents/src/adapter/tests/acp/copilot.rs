@@ -95,3 +95,20 @@ fn an_untrusted_project_s_hooks_are_found_however_their_key_is_written() {
     setup.write("worktree/.claude/settings.json", r#"{"\u0068ooks": {}}"#);
     assert!(setup.invocation().refusal.unwrap().words.contains("would run the hooks"));
 }
+
+#[test]
+fn an_answer_that_spends_the_allowance_stands_unless_a_tool_call_follows() {
+    let quota = json!({"overageAllowedWithExhaustedQuota": true, "remainingPercentage": 0});
+    for calls_tool in [false, true] {
+        let mut talk = working(Copilot);
+        talk.hear(says("Done."));
+        talk.hear(event("assistant.usage", json!({"quotaSnapshots": {"chat": quota}})));
+        if calls_tool {
+            talk.hear(update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "read"})));
+            assert_eq!((talk.reason(), &talk.last_sent()["method"]), (UsageLimit, &json!("session/cancel")));
+        } else {
+            talk.hear(ends(3, "end_turn"));
+            assert_eq!((talk.outcome(), talk.holds_later_runs()), (success("Done."), true));
+        }
+    }
+}

@@ -43,7 +43,27 @@ fn a_command_that_the_agent_waits_for_holds_the_run_until_its_result_is_told() {
     assert_eq!((talk.outcome(), talk.timer, said(&talk).len()), (None, None, 2));
     ends(&mut talk, "tests", "failed", &[]);
     turn(&mut talk, "Two fail.");
-    assert_eq!(talk.outcome(), success("Two fail."));
+    assert_eq!(talk.outcome(), success("I will report.\n\nHalf of them have run.\n\nTwo fail."));
+}
+
+#[test]
+fn a_command_is_waited_for_unless_the_agent_says_that_it_is_not_needed() {
+    for reply in ["Still waiting for the tests; I will be notified.", "They are slow.", ""] {
+        let mut talk = asked(&["tests"], "I will report.");
+        turn(&mut talk, reply);
+        talk.run_timer();
+        assert_eq!((talk.outcome(), said(&talk).len()), (None, 2), "{reply}");
+    }
+}
+
+#[test]
+fn an_answer_is_kept_when_its_command_ends_before_the_agent_can_be_asked() {
+    let mut talk = working();
+    talk.hear(running(&["tests"]));
+    talk.hear(result(json!({"result": "Fixed."})));
+    ends(&mut talk, "tests", "completed", &[]);
+    turn(&mut talk, "They pass.");
+    assert_eq!(talk.outcome(), success("Fixed.\n\nThey pass."));
 }
 
 #[test]
@@ -57,9 +77,10 @@ fn a_cli_that_exits_while_a_command_is_awaited_has_not_succeeded() {
 #[test]
 fn a_server_that_is_left_running_is_ended_and_the_answer_stands() {
     let mut talk = asked(&["server"], "The page works.");
-    turn(&mut talk, "Nothing has changed.");
-    assert_eq!(talk.outcome(), success("The page works.\n\nNothing has changed."));
-    assert!(format!("{:?}", talk.entries().last()).contains("so they are ended"));
+    turn(&mut talk, "Nothing has changed. NOT NEEDED");
+    let ended = "Drover ended what was still running in the background: `Run server`.";
+    assert_eq!(talk.outcome(), success(&format!("The page works.\n\nNothing has changed.\n\n{ended}")));
+    assert!(format!("{:?}", talk.entries().last()).contains(ended));
     assert!(controls(&talk).contains(&"end_session"));
 }
 
@@ -71,7 +92,7 @@ fn a_server_that_outlasts_the_awaited_tests_does_not_hold_the_run() {
     turn(&mut talk, "They pass.");
     ends(&mut talk, "server", "stopped", &[]);
     turn(&mut talk, "They pass. I stopped the server.");
-    assert_eq!(talk.outcome(), success("They pass. I stopped the server."));
+    assert_eq!(talk.outcome(), success("I will report.\n\nThey pass. I stopped the server."));
 }
 
 #[test]

@@ -29,8 +29,25 @@ fn paid_credits_end_the_run_as_a_usage_limit() {
     ] {
         let mut talk = Talk::after(&launch(Claude), 5);
         talk.hear(&event);
+        talk.hear(hook("Bash", &json!({"command": "ls"})));
+        assert!(
+            talk.requests().is_empty() && talk.sent.iter().all(|sent| sent["type"] != "control_response")
+        );
         assert_eq!(failure(&talk), (UsageLimit, RESET, models.map(str::to_owned)), "{event}");
         assert!(controls(&talk).contains(&"interrupt"));
+    }
+}
+
+#[test]
+fn an_answer_that_was_paid_with_credits_stands_unless_another_request_follows() {
+    let response = json!({"type": "stream_event", "event": {"type": "message_start"}});
+    for (responses, stands) in [(0, true), (2, false)] {
+        let mut talk = Talk::after(&launch(Claude), 5);
+        talk.hear(limit("five_hour", json!({"isUsingOverage": true})));
+        (0..responses).for_each(|_| talk.hear(&response));
+        talk.hear(result(json!({})));
+        assert_eq!(talk.outcome() == success("Done."), stands);
+        assert!(!stands || talk.holds_later_runs());
     }
 }
 

@@ -26,15 +26,47 @@ fn the_agent_is_asked_once_about_what_still_runs() {
     ends_turn(&mut talk, "It is running.");
     talk.answer("thread/backgroundTerminals/list", running.clone());
     assert_eq!(talk.ended(), None);
-    assert!(talk.calls("turn/start")[1].to_string().contains("`serve`, 1 sub-agent"));
+    assert!(talk.calls("turn/start")[1].to_string().contains("command: serve\\n- child: a sub-agent"));
 
-    ends_turn(&mut talk, "Done.");
+    ends_turn(&mut talk, "NOT NEEDED");
     talk.answer("thread/backgroundTerminals/list", running);
     assert_eq!(talk.calls("turn/interrupt"), [&json!({"threadId": "child", "turnId": "other"})]);
     talk.answer("thread/settings/update", json!({}));
     assert_eq!(talk.outcome(), None);
     talk.answer("thread/backgroundTerminals/clean", json!({}));
-    assert_eq!((talk.outcome(), talk.calls("turn/start").len()), (success("Done."), 2));
+    let answer =
+        "It is running.\n\nDrover ended what was still running in the background: `serve`, `a sub-agent`.";
+    assert_eq!((talk.outcome(), talk.calls("turn/start").len()), (success(answer), 2));
+}
+
+#[test]
+fn a_message_starts_a_turn_while_a_command_is_waited_for() {
+    let mut talk = with_a_command();
+    for message in ["It is running.", "It is slow."] {
+        ends_turn(&mut talk, message);
+        talk.answer("thread/backgroundTerminals/list", json!({"data": [{"command": "serve"}]}));
+    }
+    assert_eq!((talk.ended(), talk.calls("turn/start").len()), (None, 2));
+    let steer = Steer { post: 1, text: "And more.".to_owned(), attachments: Vec::new() };
+    talk.call(|conversation| conversation.steer(&steer, Vec::new()));
+    assert_eq!(talk.calls("turn/start")[2]["input"][0]["text"], "And more.");
+}
+
+#[test]
+fn an_answer_that_spends_the_window_stands_if_its_turn_ends() {
+    for turn_ends in [true, false] {
+        let mut talk = working();
+        says(&mut talk, json!({"type": "agentMessage", "text": "Done."}));
+        talk.notify("account/rateLimits/updated", json!({"rateLimits": limits(None, 100, true)}));
+        if turn_ends {
+            ends_turn(&mut talk, "Done.");
+            assert_eq!((talk.ended(), talk.holds_later_runs()), (success("Done."), true));
+        } else {
+            talk.run_timer();
+            talk.run_timer();
+            assert_eq!(talk.reason(), UsageLimit);
+        }
+    }
 }
 
 #[test]
