@@ -44,6 +44,8 @@ pub(crate) fn members<'a>(system: &'a System, runs: &[RunId], keeper: Option<u32
             children.entry(parent).or_default().push(process);
         }
     }
+    // The oldest goes first, or a CLI could see its command die and report the turn as finished.
+    found.sort_by_key(|process| std::cmp::Reverse((process.start_time(), process.pid())));
     let mut members = Vec::new();
     while let Some(process) = found.pop() {
         found.extend(children.remove(&process.pid()).unwrap_or_default());

@@ -108,7 +108,7 @@ fn a_background_agent_is_waited_for_with_the_turn_that_it_starts() {
     assert_eq!((talk.outcome(), said(&talk).len()), (None, 1));
     talk.hear(result(json!({"result": "It reported.", "model_usage_since_last_result": used})));
     talk.run_timer();
-    assert_eq!((talk.outcome(), talk.used().1), (success("It reported."), Some(0.5)));
+    assert_eq!((talk.outcome(), talk.used().1), (success("Done.\n\nIt reported."), Some(0.5)));
 }
 
 #[test]
