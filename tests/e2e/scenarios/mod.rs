@@ -1,8 +1,10 @@
 //! The same scenarios on each of the five real CLIs.
 
 mod as_set_acp;
+mod as_set_background;
 mod as_set_claude;
 mod as_set_codex;
+mod as_set_shared;
 mod beside;
 mod brief;
 mod gates;
