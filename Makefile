@@ -4,7 +4,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 EMPTY_APP := --features drover-empty-app/app
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run demo screenshots build release test test-install simulate crashes bench lint style fmt types package sandbox build-tools test-tools
+.PHONY: run demo screenshots build release check test test-install simulate crashes bench lint style fmt types package sandbox build-tools rust-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -16,7 +16,13 @@ build: build-tools
 release: build-tools
 	cargo build $(CARGO_FLAGS) --release --bins
 
-test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
+# Both compile with clippy, so what one has built serves the other.
+check test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
+
+check: build-tools rust-tools
+	npm --prefix ui test
+	cargo test $(CARGO_FLAGS) --no-fail-fast --lib --test engine $(FILTER)
+
 # Some tests mostly wait, so two more than there are cores.
 test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
 test: style
@@ -90,8 +96,10 @@ sandbox: test-tools
 build-tools: ui/node_modules/.package-lock.json
 	@scripts/install-packages build
 
-test-tools: build-tools $(foreach package,clis bundler,tests/$(package)/node_modules/.package-lock.json)
+test-tools: build-tools rust-tools $(foreach package,clis bundler,tests/$(package)/node_modules/.package-lock.json)
 	@scripts/install-packages test
+
+rust-tools:
 	@cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
 	@cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 
