@@ -26,6 +26,10 @@ codes! {
         EngineUnavailable = "engine_unavailable",
         VersionMismatch = "version_mismatch",
         Storage = "storage",
+        /// The user stopped it, or shut Drover down, before it had finished.
+        Stopped = "stopped",
+        /// It passed its time limit, and was ended.
+        TimedOut = "timed_out",
         Internal = "internal",
     }
 }
@@ -50,6 +54,11 @@ impl Problem {
 
     pub fn refused(message: impl Into<String>, advice: impl Into<String>) -> Self {
         Self::new(ProblemCode::Refused, message, advice)
+    }
+
+    /// Whether the work was ended from outside, by a stop or a time limit, rather than failing by itself.
+    pub fn is_interruption(&self) -> bool {
+        matches!(self.code, ProblemCode::Stopped | ProblemCode::TimedOut)
     }
 
     pub fn internal(cause: impl fmt::Display) -> Self {

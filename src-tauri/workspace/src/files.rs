@@ -135,3 +135,21 @@ pub(crate) fn place(from: &Path, to: &Path, path: &[u8]) -> Result<()> {
         });
     copy.at(&target)?.persist(&target).at(&target)
 }
+
+pub(crate) fn same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    use std::io::{BufRead, BufReader};
+    // A link in the checkout could lead back to the very file that is about to go.
+    if real_path(one) == real_path(other) || !other.is_file() {
+        return Ok(false);
+    }
+    let (mut one, mut other) = (BufReader::new(fs::File::open(one)?), BufReader::new(fs::File::open(other)?));
+    loop {
+        let (left, right) = (one.fill_buf()?, other.fill_buf()?);
+        let length = left.len().min(right.len());
+        if length == 0 || left[..length] != right[..length] {
+            return Ok(left == right);
+        }
+        one.consume(length);
+        other.consume(length);
+    }
+}

@@ -1,19 +1,28 @@
-//! Runs git.
+//! Runs git. Every command has a time limit, and can be stopped.
 
 use std::{
     collections::BTreeMap,
     ffi::OsStr,
     io::{BufRead, Read, Seek, Write},
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
-    sync::Arc,
+    process::{Child, Command, Output, Stdio},
+    sync::{Arc, mpsc},
     thread,
+    time::{Duration, Instant},
 };
 
 use bstr::ByteSlice;
-use drover_protocol::{Problem, ProblemCode, display::excerpt};
+use drover_protocol::{
+    Problem, ProblemCode,
+    display::{self, excerpt},
+};
 
-use crate::Result;
+use crate::{Result, StopSignal, process_group, stop::POLL_INTERVAL};
+
+/// For one command with its hooks, which may run a project's tests.
+const TIME_MAX: Duration = Duration::from_secs(15 * 60);
+/// How long a command of [`Git::finishing`] may take once the work has been stopped.
+const FINISH_TIME: Duration = Duration::from_secs(5);
 
 /// Git's variables that say who the user is and how they are set up. The rest could point git at
 /// another repository, index or object store.
@@ -35,6 +44,9 @@ const KEPT_VARIABLES: [&str; 10] = [
 pub struct Git {
     program: PathBuf,
     env: Arc<BTreeMap<String, String>>,
+    stop: StopSignal,
+    time_max: Duration,
+    is_finishing: bool,
 }
 
 impl Git {
@@ -47,7 +59,37 @@ impl Git {
         env.insert("GIT_OPTIONAL_LOCKS".into(), "0".into());
         let path = env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
         let program = which::which_in("git", path, "/").unwrap_or_else(|_| "git".into());
-        Self { program, env: Arc::new(env) }
+        Self {
+            program,
+            env: Arc::new(env),
+            stop: StopSignal::default(),
+            time_max: TIME_MAX,
+            is_finishing: false,
+        }
+    }
+
+    pub fn with_stop_signal(self, stop: StopSignal) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Replaces the time limit of each command.
+    pub fn with_time_limit(self, time_max: Duration) -> Self {
+        Self { time_max, ..self }
+    }
+
+    /// A git whose commands still run after a stop, for a few seconds each. They finish or take back a change
+    /// that must not stay half made.
+    pub(crate) fn finishing(&self) -> Self {
+        Self { is_finishing: true, ..self.clone() }
+    }
+
+    /// Fails if a command or a wait that began at `started` has to end now.
+    pub(crate) fn check_stop(&self, started: Instant) -> Result<()> {
+        if self.is_finishing && started.elapsed() < FINISH_TIME { Ok(()) } else { self.stop.check() }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.check().is_err()
     }
 
     /// The program and environment for a caller that talks to a remote, with nobody there to answer a prompt.
@@ -64,12 +106,17 @@ impl Git {
     pub(crate) fn call(&self, folder: &Path, words: &'static str) -> Call {
         let mut command = Command::new(&self.program);
         command.current_dir(folder).env_clear().envs(&*self.env).args(words.split(' '));
-        #[cfg(windows)]
-        {
-            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
-        }
-        Call { command, words, folder: folder.into(), input: Vec::new(), settings: 0, runs_hooks: false }
+        process_group::make_leader(&mut command);
+        let call = Call {
+            command,
+            words,
+            folder: folder.into(),
+            git: self.clone(),
+            input: Vec::new(),
+            settings: 0,
+            runs_hooks: false,
+        };
+        if self.is_finishing { call.without_fsmonitor() } else { call }
     }
 }
 
@@ -77,6 +124,7 @@ pub(crate) struct Call {
     command: Command,
     words: &'static str,
     folder: PathBuf,
+    git: Git,
     input: Vec<u8>,
     settings: usize,
     runs_hooks: bool,
@@ -110,6 +158,11 @@ impl Call {
         self.config("core.hooksPath", "/dev/null")
     }
 
+    /// Keeps the repository's settings from starting a program that watches its files.
+    pub fn without_fsmonitor(self) -> Self {
+        self.config("core.fsmonitor", "false")
+    }
+
     /// Collects messages in a file, since a server that a hook starts would hold a pipe open.
     pub fn with_hooks(self) -> Self {
         Self { runs_hooks: true, ..self }
@@ -125,7 +178,15 @@ impl Call {
         records.into_iter().fold(self, |call, record| call.input(record).input([0]))
     }
 
+    /// Names these paths, each from the top of the checkout, however many there are.
+    pub fn paths(self, paths: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
+        let literal = paths.into_iter().map(|path| [b":(literal)", path.as_ref()].concat());
+        self.args(["--pathspec-from-file=-", "--pathspec-file-nul"]).input_records(literal)
+    }
+
     fn output(&mut self) -> Result<Output> {
+        let started = Instant::now();
+        self.git.check_stop(started)?;
         let cannot_start = |error| match self.folder.is_dir() {
             true => Problem::refused(
                 format!("Git could not be started: {error}."),
@@ -141,18 +202,55 @@ impl Call {
         };
         let command = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(stderr);
         let mut child = command.spawn().map_err(cannot_start)?;
-        let input = &self.input;
-        let mut output = thread::scope(|scope| {
-            if let Some(mut stdin) = child.stdin.take() {
-                // If git stops reading, its exit status says why.
-                scope.spawn(move || stdin.write_all(input));
-            }
-            child.wait_with_output().map_err(Problem::internal)
-        })?;
+        if let Some(mut stdin) = child.stdin.take() {
+            let input = std::mem::take(&mut self.input);
+            // If git stops reading, its exit status says why.
+            thread::spawn(move || stdin.write_all(&input));
+        }
+        let mut output = self.wait(child, started)?;
+        tracing::debug!(folder = %self.folder.display(), took = ?started.elapsed(), "git {}: {}", self.words, output.status);
         if let Some(mut log) = log {
             log.rewind().and_then(|()| log.read_to_end(&mut output.stderr)).map_err(Problem::internal)?;
         }
         Ok(output)
+    }
+
+    /// Waits for git to exit, or ends it on a stop and at the time limit.
+    fn wait(&self, child: Child, started: Instant) -> Result<Output> {
+        let leader = child.id();
+        let (sender, exited) = mpsc::channel();
+        // It is not joined, as a process that has left the group can hold git's pipes open for ever.
+        thread::spawn(move || sender.send(child.wait_with_output()));
+        loop {
+            if let Ok(output) = exited.recv_timeout(POLL_INTERVAL) {
+                return output.map_err(Problem::internal);
+            }
+            if started.elapsed() > self.git.time_max {
+                self.git.stop.raise(self.timed_out());
+            }
+            if let Err(why) = self.git.check_stop(started) {
+                tracing::info!(folder = %self.folder.display(), "ending git {}: {}", self.name(), why.message);
+                process_group::end(leader, self.runs_hooks);
+                return Err(why);
+            }
+        }
+    }
+
+    fn name(&self) -> &str {
+        self.words.split(' ').next().unwrap_or_default()
+    }
+
+    fn timed_out(&self) -> Problem {
+        let limit = display::duration(self.git.time_max.as_millis() as i64);
+        Problem::new(
+            ProblemCode::TimedOut,
+            format!(
+                "git {} did not finish within {limit} in {}, and was ended.",
+                self.name(),
+                self.folder.display()
+            ),
+            "See whether a hook, a filter or a signing program waits for something, then try again.",
+        )
     }
 
     fn failure(&self, output: &Output) -> Problem {
@@ -161,7 +259,7 @@ impl Call {
             ProblemCode::FolderUnusable,
             format!(
                 "git {} failed in {}: {}",
-                self.words.split(' ').next().unwrap_or_default(),
+                self.name(),
                 self.folder.display(),
                 excerpt(&said.to_str_lossy(), 2000)
             ),

@@ -2,6 +2,7 @@
 //!
 //! Every call blocks, and any may be made from several threads at once. Nothing here knows of tasks
 //! or runs: keeping agents out of a folder while it is restored, merged or removed is up to the caller.
+//! Another thread can end a call early with a [`StopSignal`].
 
 mod check;
 mod checkpoint;
@@ -9,8 +10,11 @@ mod commit;
 mod diff;
 mod files;
 mod git;
+mod ignored;
 mod patch;
+mod process_group;
 mod repository;
+mod stop;
 mod summary;
 #[cfg(all(test, unix))]
 mod tests;
@@ -22,6 +26,7 @@ pub use {
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     files::disk_use,
     git::Git,
+    stop::StopSignal,
     summary::summarise,
     touched::{Touched, Unfinished},
     worktree::{Handover, Pending, Worktree},

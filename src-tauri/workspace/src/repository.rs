@@ -4,14 +4,16 @@ use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Condvar, Mutex, PoisonError},
+    time::Instant,
 };
 
 use bstr::ByteSlice;
 use drover_protocol::Problem;
 
-use crate::{Git, Result, files::real_path};
+use crate::{Git, Result, files::real_path, stop::POLL_INTERVAL};
 
 /// A checkout, as seen from a folder in it.
+#[derive(Clone)]
 pub(crate) struct Repository {
     pub top: PathBuf,
     /// The folder from `top`: empty, or ending in `/`.
@@ -85,11 +87,15 @@ static FREED: Condvar = Condvar::new();
 pub(crate) struct Turn(PathBuf);
 
 impl Repository {
-    pub fn wait_for_turn(&self) -> Turn {
-        let busy = BUSY.lock().unwrap_or_else(PoisonError::into_inner);
-        let busy = FREED.wait_while(busy, |busy| busy.contains(&self.common_dir));
-        busy.unwrap_or_else(PoisonError::into_inner).insert(self.common_dir.clone());
-        Turn(self.common_dir.clone())
+    /// Waits until no other job changes the repository. Fails if `git` is stopped meanwhile.
+    pub fn wait_for_turn(&self, git: &Git) -> Result<Turn> {
+        let started = Instant::now();
+        let mut busy = BUSY.lock().unwrap_or_else(PoisonError::into_inner);
+        while !busy.insert(self.common_dir.clone()) {
+            git.check_stop(started)?;
+            (busy, _) = FREED.wait_timeout(busy, POLL_INTERVAL).unwrap_or_else(PoisonError::into_inner);
+        }
+        Ok(Turn(self.common_dir.clone()))
     }
 }
 

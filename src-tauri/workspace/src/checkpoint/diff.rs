@@ -14,7 +14,7 @@ impl Store {
         if from == to {
             return Ok(Vec::new());
         }
-        let _lock = self.lock_with(File::lock_shared)?;
+        let _lock = self.lock_with(File::try_lock_shared)?;
         let (before, after) = (self.unstored(from)?, self.unstored(to)?);
         let stored = self.trees(from, to).changes()?;
         let mut files: BTreeMap<_, _> = stored.into_iter().map(|file| (file.path.clone(), file)).collect();
@@ -40,7 +40,7 @@ impl Store {
 
     /// `files` are from [`Self::changes`]. A long list of diffs ends early.
     pub fn file_diffs(&self, from: &Snapshot, to: &Snapshot, files: &[FileName]) -> Result<Vec<FileDiff>> {
-        let _lock = self.lock_with(File::lock_shared)?;
+        let _lock = self.lock_with(File::try_lock_shared)?;
         let (before, after) = (self.unstored(from)?, self.unstored(to)?);
         let unstored: Vec<_> = before.skipped().chain(after.skipped()).map(|left| left.path).collect();
         self.trees(from, to).file_diffs(files, &unstored)

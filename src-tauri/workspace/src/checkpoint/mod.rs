@@ -18,8 +18,9 @@ mod tracked;
 mod work;
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     path::{Path, PathBuf},
+    time::Instant,
 };
 
 use drover_protocol::limits::MIB;
@@ -36,6 +37,7 @@ use crate::{
     Git, Result,
     files::{At, real_path},
     git::Call,
+    stop::POLL_INTERVAL,
 };
 
 /// Outranks every `.gitattributes`, so that bytes go in and come out as they are.
@@ -102,18 +104,25 @@ fn digest(bytes: &[u8]) -> String {
 impl Store {
     /// Waits until nobody else uses the store. It is held until the file is dropped.
     fn lock(&self) -> Result<File> {
-        self.lock_with(File::lock)
+        self.lock_with(File::try_lock)
     }
 
-    fn lock_with(&self, lock: fn(&File) -> std::io::Result<()>) -> Result<File> {
+    fn lock_with(&self, lock: fn(&File) -> Result<(), TryLockError>) -> Result<File> {
         let (root, path) = (self.all.root(), self.dir.with_extension("lock"));
         let mut folders = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
         folders.recursive(true).create(&root).at(&root)?;
         let file = File::create(&path).at(&path)?;
-        lock(&file).at(&path)?;
-        Ok(file)
+        let started = Instant::now();
+        loop {
+            match lock(&file) {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(error).at(&path),
+                Err(TryLockError::WouldBlock) => self.all.git.check_stop(started)?,
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
     }
 
     fn create_if_absent(&self) -> Result<()> {

@@ -49,8 +49,8 @@ impl Checkpoints {
             trimmed.bytes = self.size();
         }
         // Snapshots share their files, so only pruning tells what a drop frees. Growing batches keep
-        // the number of prunings small.
-        while trimmed.bytes > bytes_max && trimmed.dropped < spare.len() {
+        // the number of prunings small. After a stop nothing is pruned, so dropping more would free nothing.
+        while trimmed.bytes > bytes_max && trimmed.dropped < spare.len() && !self.git.is_stopped() {
             let end = spare.len().min(trimmed.dropped + 1 + trimmed.dropped / 2);
             let mut batch = BTreeMap::<_, Vec<_>>::new();
             for Spare { folder, name } in &spare[trimmed.dropped..end] {

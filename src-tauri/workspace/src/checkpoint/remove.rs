@@ -1,13 +1,13 @@
 //! Removes a folder that Drover made, unless that would lose something.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path, time::Instant};
 
 use drover_protocol::{LeftReason, Problem, Removal};
 
 use super::{Checkpoint, Checkpoints, Store, snapshot::Unstored, take::Capture};
 use crate::{
     Result,
-    files::{At, join, parents, real_path, relative, remove_tree, walk},
+    files::{At, join, parents, real_path, relative, remove_tree, same_bytes, walk},
     git::text,
 };
 
@@ -61,6 +61,8 @@ impl Checkpoints {
         let capture = store.capture(&store.scope()?)?;
         let checkpoint = Some(store.keep(name, &capture)?);
         let unsaved = store.unsaved(&capture, original)?.list();
+        // A git command that was stopped makes its repository count as unsaved.
+        self.git.check_stop(Instant::now())?;
         if !unsaved.is_empty() {
             return Ok(Removed { outcome: Removal::Kept { unsaved }, checkpoint, tip: None });
         }
@@ -123,23 +125,5 @@ impl Store {
             .env("GIT_DIR", git_dir)
             .run()
             .is_ok_and(|found| found.is_empty())
-    }
-}
-
-fn same_bytes(one: &Path, other: &Path) -> std::io::Result<bool> {
-    use std::io::{BufRead, BufReader};
-    // A link in the checkout could lead back to the very file that is about to go.
-    if real_path(one) == real_path(other) || !other.is_file() {
-        return Ok(false);
-    }
-    let (mut one, mut other) = (BufReader::new(fs::File::open(one)?), BufReader::new(fs::File::open(other)?));
-    loop {
-        let (left, right) = (one.fill_buf()?, other.fill_buf()?);
-        let length = left.len().min(right.len());
-        if length == 0 || left[..length] != right[..length] {
-            return Ok(left == right);
-        }
-        one.consume(length);
-        other.consume(length);
     }
 }

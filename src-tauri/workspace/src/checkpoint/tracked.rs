@@ -28,7 +28,7 @@ impl<'a> Tracked<'a> {
             }
             let list = self.git.call(&join(&self.scope.top, repository), "ls-files -z");
             // A repository that git cannot read tracks nothing, and its files are still covered.
-            list.config("core.fsmonitor", "false").records().unwrap_or_default()
+            list.without_fsmonitor().records().unwrap_or_default()
         })
     }
 

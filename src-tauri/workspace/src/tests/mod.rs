@@ -7,6 +7,7 @@ mod pruning;
 mod restore_property;
 mod restores;
 mod shapes;
+mod stops;
 mod summaries;
 mod touched;
 mod worktrees;

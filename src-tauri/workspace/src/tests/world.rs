@@ -138,7 +138,7 @@ fn in_git(path: &Path) -> bool {
     path.iter().any(|part| part == ".git")
 }
 
-fn everything(folder: &Path) -> Tree {
+pub fn everything(folder: &Path) -> Tree {
     let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
     let read = |entry: walkdir::DirEntry| {
         let (path, found) = (entry.path(), entry.metadata().unwrap());

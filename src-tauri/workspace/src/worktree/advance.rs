@@ -25,7 +25,10 @@ impl Worktree {
                 "fetch --no-tags --no-prune --no-write-fetch-head --no-auto-gc --no-recurse-submodules .";
             let fetch =
                 self.git.call(&self.project.top, words).arg(format!("{commit}:{}", full_name(branch)));
-            return fetch.config("protocol.file.allow", "always").without_hooks().run().map(drop);
+            return match fetch.config("protocol.file.allow", "always").without_hooks().run() {
+                Err(problem) if problem.is_interruption() && self.has_reached(branch, commit)? => Ok(()),
+                fetched => fetched.map(drop),
+            };
         };
         let at_risk = self.edits_in_the_way(&checkout, commit)?;
         if !at_risk.is_empty() {
@@ -41,8 +44,19 @@ impl Worktree {
         self.fast_forward(&checkout, branch, commit)
     }
 
+    /// If it is interrupted, the checkout and the branch are either both moved or both as they were.
     pub(super) fn fast_forward(&self, checkout: &Path, branch: &str, commit: &str) -> Result<()> {
-        self.merge_in(checkout, branch).args(["--ff-only", commit]).run().map(drop)
+        let rollback = self.prepare_rollback(checkout, commit)?;
+        match self.merge_in(checkout, branch).args(["--ff-only", commit]).run() {
+            Err(problem) if problem.is_interruption() && self.has_reached(branch, commit)? => Ok(()),
+            Err(problem) if problem.is_interruption() => Err(rollback.apply(problem)?),
+            merged => merged.map(drop),
+        }
+    }
+
+    /// Whether an interrupted command had already moved the branch to `commit`.
+    fn has_reached(&self, branch: &str, commit: &str) -> Result<bool> {
+        Ok(self.finishing().tip(branch)?.as_deref() == Some(commit))
     }
 
     /// `git merge`, without the settings that would change what it does.

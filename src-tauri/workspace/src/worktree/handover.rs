@@ -1,6 +1,8 @@
 //! Hands a conflict to the agent.
 
-use super::{Worktree, full_name};
+use std::time::SystemTime;
+
+use super::{Worktree, full_name, rollback::remove_merge_driver_files};
 use crate::{Result, files::name_some, git::text};
 
 #[derive(Debug)]
@@ -16,14 +18,22 @@ impl Worktree {
     /// which leaves conflict markers in its files. None if nothing conflicts any more.
     pub fn hand_over(&self, message: &str) -> Result<Option<Handover>> {
         let message = crate::commit::check_message(message)?;
-        let _turn = self.project.wait_for_turn();
+        let _turn = self.project.wait_for_turn(&self.git)?;
         let checkout = self.checkout().ok_or_else(|| self.not_a_worktree())?;
         let mut conflicts = self.unresolved()?;
         if conflicts.is_empty() {
             self.adopt(&self.gather(&checkout, &message)?)?;
             let merge = self.merge_in(&self.root, &self.branch).args(["--no-ff", "--no-commit"]);
+            let rollback = self.prepare_rollback(&self.root, &full_name(&self.base))?;
+            let started = SystemTime::now();
             let merged = merge.arg(full_name(&self.base)).run();
-            conflicts = self.unmerged()?.iter().map(|path| text(path)).collect();
+            if let Some(problem) = merged.as_ref().err().filter(|problem| problem.is_interruption()) {
+                let problem = rollback.apply(problem.clone())?;
+                remove_merge_driver_files(&self.root, started)?;
+                self.git.finishing().call(&self.root, "merge --quit").without_hooks().run()?;
+                return Err(problem);
+            }
+            conflicts = self.finishing().unmerged()?.iter().map(|path| text(path)).collect();
             if conflicts.is_empty() {
                 return merged.map(|_| None);
             }

@@ -1,9 +1,11 @@
 //! Merges a worktree's work into its base branch. The result is worked out in git's object store, so
 //! no file, index or branch changes until it is known to be clean.
 
+use std::time::SystemTime;
+
 use drover_protocol::{MergeOutcome, MergeStyle, Problem};
 
-use super::Worktree;
+use super::{Worktree, rollback::remove_merge_driver_files};
 use crate::{
     Result,
     commit::check_message,
@@ -14,7 +16,7 @@ use crate::{
 impl Worktree {
     pub fn merge(&self, style: MergeStyle, message: &str) -> Result<MergeOutcome> {
         let message = check_message(message)?;
-        let _turn = self.project.wait_for_turn();
+        let _turn = self.project.wait_for_turn(&self.git)?;
         let (base, checkout) = (self.base_tip()?, self.checkout());
         let work = match &checkout {
             Some(checkout) => {
@@ -29,7 +31,12 @@ impl Worktree {
         };
 
         let merge = self.git.call(&self.project.top, "merge-tree --write-tree -z --name-only --no-messages");
-        let (clean, output) = merge.args([&base, &work]).answer()?;
+        let started = SystemTime::now();
+        let merged = merge.args([&base, &work]).answer();
+        if merged.as_ref().is_err_and(Problem::is_interruption) {
+            remove_merge_driver_files(&self.project.top, started)?;
+        }
+        let (clean, output) = merged?;
         let mut output = records(&output).into_iter().map(|record| text(&record));
         let tree = output.next().ok_or_else(|| Problem::internal("git merge-tree gave no result"))?;
         if !clean {
@@ -54,7 +61,12 @@ impl Worktree {
                 None => self.advance(&self.branch, tip),
             }
         };
-        let _ = catch_up();
+        if let Err(problem) = catch_up() {
+            tracing::warn!(
+                branch = self.branch,
+                "the branch did not take in its merge, so more work on it may conflict: {problem}"
+            );
+        }
         Ok(MergeOutcome::Merged { commit })
     }
 }

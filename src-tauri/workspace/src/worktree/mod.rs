@@ -8,6 +8,7 @@ mod open;
 mod pending;
 mod publish;
 mod retire;
+mod rollback;
 mod work;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use drover_protocol::{Problem, ProblemCode, display::excerpt};
 pub use self::{handover::Handover, pending::Pending};
 use crate::{Git, Result, files::real_path, repository::Repository};
 
+#[derive(Clone)]
 pub struct Worktree {
     git: Git,
     project: Repository,
@@ -75,12 +77,22 @@ impl Worktree {
         &self.base
     }
 
+    /// The same worktree, with a git that still runs after a stop.
+    fn finishing(&self) -> Self {
+        Self { git: self.git.finishing(), ..self.clone() }
+    }
+
     /// Makes git forget this worktree, whose folder is gone. `git worktree prune` would also forget
     /// the user's own on a disk that is not mounted.
     fn unregister(&self) {
         if self.root.symlink_metadata().is_err() {
             // It fails when git does not know of the worktree.
-            let _ = self.git.call(&self.project.top, "worktree remove --force --force").arg(&self.root).run();
+            let _ = self
+                .git
+                .finishing()
+                .call(&self.project.top, "worktree remove --force --force")
+                .arg(&self.root)
+                .run();
         }
     }
 

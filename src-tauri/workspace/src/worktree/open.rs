@@ -14,7 +14,7 @@ use crate::{
 impl Worktree {
     /// A worktree that is there is used as it is. Otherwise it is made from its branch, or from the base.
     pub fn open(&self) -> Result<Opened> {
-        let _turn = self.project.wait_for_turn();
+        let _turn = self.project.wait_for_turn(&self.git)?;
         let fresh = self.checkout().is_none();
         if fresh {
             self.make()?;

@@ -18,7 +18,7 @@ impl Worktree {
     /// Commits what is uncommitted to the worktree's own branch.
     pub fn ready_to_push(&self, message: &str) -> Result<Push> {
         let (message, remote) = (check_message(message)?, self.remote()?);
-        let _turn = self.project.wait_for_turn();
+        let _turn = self.project.wait_for_turn(&self.git)?;
         if let Some(checkout) = self.checkout() {
             let paths = if self.tip(&self.base)?.is_some() { self.unresolved()? } else { Vec::new() };
             if !paths.is_empty() {

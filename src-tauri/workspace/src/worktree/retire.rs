@@ -10,7 +10,8 @@ impl Worktree {
     pub fn remove(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
         let removed = checkpoints.remove_copy(&self.root, name, Some(&self.project.top))?;
         if removed.outcome == Removal::Removed {
-            let _turn = self.project.wait_for_turn();
+            // The folder has gone, so a stop must not keep its checkpoint from the caller.
+            let _turn = self.project.wait_for_turn(&self.git.finishing());
             self.unregister();
         }
         Ok(removed)
@@ -20,18 +21,23 @@ impl Worktree {
     /// `refs/drover/discarded`, since no checkpoint holds history.
     pub fn discard(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
         let mut removed = self.remove(checkpoints, name)?;
-        let _turn = self.project.wait_for_turn();
-        if removed.outcome == Removal::Removed
-            && let Some(tip) = self.tip(&self.branch)?
-        {
-            let call = |words| self.git.call(&self.project.top, words).without_hooks();
-            if self.tip(&self.base)?.as_ref() != Some(&tip) {
-                call("update-ref").arg(format!("refs/drover/discarded/{tip}")).arg(&tip).run()?;
-            }
-            call("branch -q -D").arg(&self.branch).run()?;
-            removed.tip = Some(tip);
+        if removed.outcome == Removal::Removed {
+            removed.tip = self.finishing().delete_branch()?;
         }
         Ok(removed)
+    }
+
+    /// Returns the commit that the branch was on, if there was a branch.
+    fn delete_branch(&self) -> Result<Option<String>> {
+        // After a stop it goes ahead without its turn. At worst git refuses, and the branch stays.
+        let _turn = self.project.wait_for_turn(&self.git);
+        let Some(tip) = self.tip(&self.branch)? else { return Ok(None) };
+        let call = |words| self.git.call(&self.project.top, words).without_hooks();
+        if self.tip(&self.base)?.as_ref() != Some(&tip) {
+            call("update-ref").arg(format!("refs/drover/discarded/{tip}")).arg(&tip).run()?;
+        }
+        call("branch -q -D").arg(&self.branch).run()?;
+        Ok(Some(tip))
     }
 
     /// Removes it with nobody watching. Uncommitted work is first committed on the branch, with `message`,
@@ -46,7 +52,7 @@ impl Worktree {
     }
 
     fn shelve(&self, message: &str) -> Result<()> {
-        let _turn = self.project.wait_for_turn();
+        let _turn = self.project.wait_for_turn(&self.git)?;
         let Some(checkout) = self.checkout() else { return Ok(()) };
         let conflicts = if self.tip(&self.base)?.is_some() { self.unresolved()? } else { Vec::new() };
         if !conflicts.is_empty() {
@@ -58,7 +64,7 @@ impl Worktree {
 
     /// Puts a deleted branch back at `tip`, so that [`Self::open`] starts from there.
     pub fn revive(&self, tip: &str) -> Result<()> {
-        let _turn = self.project.wait_for_turn();
+        let _turn = self.project.wait_for_turn(&self.git)?;
         if self.tip(&self.branch)?.is_none()
             && let Some(tip) = self.git.commit_of(&self.project.top, tip)?
         {
