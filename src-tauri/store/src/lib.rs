@@ -19,6 +19,7 @@ mod providers;
 mod runs;
 mod settings;
 mod skills;
+mod space;
 mod sums;
 mod tasks;
 mod teams;

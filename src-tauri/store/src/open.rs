@@ -41,6 +41,10 @@ impl Db {
                 format::back_up(&connection, path, version)?;
             }
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+            if version == 0 {
+                // It lets the file shrink, and can be set only before anything is written.
+                connection.pragma_update(None, "auto_vacuum", "incremental")?;
+            }
             connection.pragma_update(None, "journal_mode", "wal")?;
             // Deleted text must not linger in the file's free pages.
             connection.pragma_update(None, "secure_delete", true)?;

@@ -4,7 +4,9 @@ use crate::{Db, Json, Result, RunRow};
 
 /// A page ends once it holds this much, so that a reader's memory stays flat.
 const PAGE_BYTES: usize = 4 * MIB;
+/// One purge removes at most this many events, and stops once it has removed this many bytes.
 const PURGE_EVENTS: u32 = 1000;
+const PURGE_BYTES: i64 = 4 * MIB as i64;
 
 fn event_id(run: i64, seq: u32) -> i64 {
     run << 32 | i64::from(seq)
@@ -60,11 +62,20 @@ impl Db {
     pub fn purge_transcripts(&self) -> Result<bool> {
         let next = "SELECT min(run) FROM purges JOIN runs ON runs.id = run WHERE finished_at IS NOT NULL";
         let Some(run) = self.value::<Option<i64>>(next, ())? else { return Ok(false) };
-        let removed = self.execute(
-            "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? LIMIT ?)",
-            (event_id(run, 0), event_id(run, u32::MAX), PURGE_EVENTS),
+        let (first, last) = (event_id(run, 0), event_id(run, u32::MAX));
+        self.execute(
+            "DELETE FROM events WHERE id IN (
+                SELECT id FROM (
+                    SELECT id, sum(bytes) OVER (ORDER BY id) - bytes AS bytes_before FROM (
+                        SELECT id, octet_length(entry) AS bytes FROM events WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?
+                    )
+                ) WHERE bytes_before < ?
+            )",
+            (first, last, PURGE_EVENTS, PURGE_BYTES),
         )?;
-        if removed < PURGE_EVENTS as usize {
+        if !self
+            .value::<bool>("SELECT EXISTS (SELECT 1 FROM events WHERE id BETWEEN ? AND ?)", (first, last))?
+        {
             self.execute("DELETE FROM purges WHERE run = ?", [run])?;
         }
         Ok(true)
