@@ -16,6 +16,7 @@ mod page;
 mod quit;
 mod replies;
 mod tray;
+mod when;
 mod window;
 
 use std::{error::Error, process::ExitCode};
@@ -60,6 +61,8 @@ fn run() -> Result<(), Box<dyn Error>> {
             export::export_transcript,
             export::transcript_text,
             open::open_task_folder,
+            when::parse_start_time,
+            when::parse_interval,
             bridge::take_over,
             bridge::request,
             bridge::subscribe,

@@ -123,6 +123,41 @@ fn a_saved_file_fires_it_and_its_own_edit_does_not() {
 }
 
 #[test]
+fn file_triggers_share_one_watcher_and_each_hears_only_its_own_files() {
+    let sandbox = stage::scripted();
+    let repos = ["one", "two"].map(|name| sandbox.repo(name));
+    let names = ["a", "b", "c", "d"];
+    for (name, repo) in names.iter().zip(repos.iter().cycle()) {
+        let add = sandbox.drover(["automation", "add", name, "--assign", "actor", "--prompt", "Go"]);
+        add.args(["--watch", &format!("*.{name}")]).cwd(repo).ok();
+        wait_until("it to listen", || {
+            !sandbox.drover(["automation", "show", name]).json::<Automation>().listening.is_empty()
+        });
+    }
+    let descriptors = format!("/proc/{}/fd", sandbox.engine_pid().unwrap());
+    let watchers = || {
+        let targets =
+            fs::read_dir(&descriptors).unwrap().flatten().flat_map(|entry| fs::read_link(entry.path()));
+        targets.filter(|target| target.to_string_lossy().contains("inotify")).count()
+    };
+    assert_eq!(watchers(), 1);
+
+    sandbox.drover(["automation", "remove", "a"]).ok();
+    for file in ["one/x.a", "one/x.b", "one/x.c", "two/x.d"] {
+        sandbox.write(file, "");
+    }
+    let firings = || {
+        ["b", "c", "d"]
+            .map(|name| sandbox.drover(["automation", "history", name]).json::<Vec<Firing>>().len())
+    };
+    wait_until("two firings", || firings().iter().sum::<usize>() >= 2);
+    assert_eq!(firings(), [0, 1, 1]);
+
+    names[1..].iter().for_each(|name| drop(sandbox.drover(["automation", "remove", name]).ok()));
+    wait_until("the watcher to go", || watchers() == 0);
+}
+
+#[test]
 fn files_that_come_in_a_folder_fire_it() {
     let sandbox = stage::scripted();
     let (repo, outside) = (sandbox.repo("repo"), sandbox.write("outside/deep/moved.md", ""));

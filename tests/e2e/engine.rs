@@ -94,3 +94,31 @@ fn a_client_that_has_just_spoken_to_an_engine_reaches_its_successor() {
     let _second = sandbox.daemon();
     client.ask(drover_protocol::PauseAll {}).unwrap();
 }
+
+#[test]
+fn a_socket_that_cannot_be_reached_is_not_taken_for_a_stopped_engine() {
+    let sandbox = Sandbox::with(&[]);
+    let socket = sandbox.data().join("drover.sock");
+    fs::create_dir_all(sandbox.data()).unwrap();
+    std::os::unix::fs::symlink(&socket, &socket).unwrap();
+    for command in [&["status"][..], &["task", "add", "More"]] {
+        assert_has(&sandbox.drover(command).refused(), &["cannot connect to the engine", "symbolic links"]);
+    }
+    fs::remove_file(socket).unwrap();
+}
+
+#[test]
+fn the_log_names_each_run_and_has_debug_lines_only_when_asked() {
+    let sandbox = stage::scripted();
+    stage::run(&sandbox, &[]).ok();
+    sandbox.drover(["shutdown"]).ok();
+    let span = |task| format!("run{{id={}}}", sandbox.runs(task)[0].id);
+    assert_has(&sandbox.log(), &[&format!("{}: run started", span(1))]);
+    assert!(!sandbox.log().contains("DEBUG"));
+
+    stage::run(&sandbox, &["say Private words."]).env("DROVER_LOG", " Debug ").ok();
+
+    let log = sandbox.log();
+    assert_has(&log, &["DEBUG", "AddTask", "git status", &format!("{}: the CLI exited", span(2))]);
+    assert!(!log.contains("Private words"));
+}

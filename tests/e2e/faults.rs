@@ -1,7 +1,7 @@
 //! Real faults on real processes and files. docs/reliability.md says what is promised.
 
 mod crashes;
-mod database;
+pub mod database;
 mod disk;
 mod load;
 

@@ -167,3 +167,10 @@ fn the_window_opens_on_it() {
     completes(&sandbox, 24);
     assert!(has_backup(&sandbox));
 }
+
+#[test]
+fn deleting_a_task_gives_its_space_back_and_the_backup_is_counted() {
+    let sandbox = snapshot::unpack();
+    crate::faults::database::assert_deleting_frees_space(&sandbox);
+    assert_has(&sandbox.drover(["disk"]).ok(), &["Database backups"]);
+}

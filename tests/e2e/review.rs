@@ -3,6 +3,7 @@
 mod early;
 mod in_place;
 mod pull_requests;
+mod stops;
 mod upkeep;
 mod worktrees;
 

@@ -180,7 +180,7 @@ pub enum Effect {
         job: Box<Job>,
         terminal_env: Variables,
     },
-    /// Ends a `Job::Shell` or a `Job::Open`, or a job that is waiting for a remote.
+    /// Ends a job, unless it is a takeover. The checkpoint after a run first gets a few seconds to finish.
     StopJob {
         id: i64,
     },

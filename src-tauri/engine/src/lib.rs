@@ -24,6 +24,7 @@ mod runtimes;
 mod sub_task;
 mod thread;
 mod tools;
+mod unstored_stop;
 mod variables;
 mod view;
 mod wakeup;
@@ -35,13 +36,16 @@ use drover_protocol::{Millis, Problem, SECOND, wire::Variables};
 pub use drover_rules::{
     automation::{Glob, digest},
     beside::EVIDENCE_IS_OLD,
+    notification,
     settings::Wakefulness,
     skill,
     tools::approval_answer,
     wakeup::{TRY_TIME, check_command},
+    when,
 };
 use drover_store::{Db, Durability};
 pub use io::*;
+pub use unstored_stop::StopTarget;
 pub use view::Reader;
 
 use crate::{automation::trigger, context::Context};
@@ -70,6 +74,16 @@ impl Engine {
     /// On an error nothing is lost: the database's log stays beside it.
     pub fn close(self) -> Result<()> {
         Ok(self.db.close()?)
+    }
+
+    /// Rewrites a database that cannot shrink, as format 1's could not. Does nothing to any other.
+    pub fn make_shrinkable(&self) -> Result<()> {
+        Ok(self.db.make_shrinkable()?)
+    }
+
+    /// Gives a little of the database's unused space back to the disk, and says whether there is more.
+    pub fn shrink(&self) -> Result<bool> {
+        Ok(self.db.shrink()?)
     }
 
     /// Every agent's own variables, an archived one's too, for the host to hide their secrets.

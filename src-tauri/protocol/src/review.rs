@@ -116,6 +116,10 @@ plain! {
         pub checkpoints_bytes_max: Option<u64>,
         pub worktrees_bytes: u64,
         pub scratch_bytes: u64,
+        /// With its log. Most of it is transcripts.
+        pub database_bytes: u64,
+        /// The copies of the database that were made before upgrades.
+        pub backups_bytes: u64,
         /// The folders of closed tasks that Drover would not remove.
         pub kept: Vec<Folder>,
     }

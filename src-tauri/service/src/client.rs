@@ -49,10 +49,28 @@ fn silent() -> Problem {
     )
 }
 
+/// Whether there is no socket, or only one that a dead or exiting engine has left.
+fn means_no_engine(error: &io::Error) -> bool {
+    use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | ConnectionRefused | ConnectionReset)
+}
+
+fn unreachable(home: &Home, error: &io::Error) -> Problem {
+    Problem::new(
+        ProblemCode::EngineUnavailable,
+        format!("Drover cannot connect to the engine of {}: {error}.", home.folder().display()),
+        "Check that this user may use that folder and its socket, and that no sandbox is in the way.",
+    )
+}
+
 impl Connection {
     /// `None` if no engine is alive.
     pub fn open(home: &Home, subscribe: bool) -> Result<Option<Self>> {
-        let Ok(stream) = home.socket().and_then(Stream::connect) else { return Ok(None) };
+        let stream = match home.socket().and_then(Stream::connect) {
+            Ok(stream) => stream,
+            Err(error) if means_no_engine(&error) => return Ok(None),
+            Err(error) => return Err(unreachable(home, &error)),
+        };
         let mut connection = Self { stream: BufReader::new(stream), pid: 0 };
         // Windows' pipes have no timeouts.
         let _ = connection.stream.get_ref().set_recv_timeout(Some(WELCOME_TIME));

@@ -3,11 +3,15 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    time::Duration,
 };
 
+use drover_agents::discovery;
 use drover_policy::Disk;
+use drover_workspace::Git;
 
+/// An agent waits for the answer.
+const GIT_TIME: Duration = Duration::from_secs(10);
 const MAX_SCRIPT: u64 = 256 << 10;
 /// As many links as the kernel follows.
 const MAX_LINKS: usize = 40;
@@ -24,16 +28,24 @@ impl Disk for RealDisk {
             return Vec::new();
         };
         let relative = Path::new(".").join(below);
-        if path != folder && git(folder, &["check-ignore", "--quiet"], &relative).is_some() {
-            return vec![if metadata.is_dir() { below.join("") } else { below.to_owned() }];
+        let whole = if metadata.is_dir() { below.join("") } else { below.to_owned() };
+        let git = Git::new(discovery::own_variables()).with_time_limit(GIT_TIME);
+        let list = || {
+            if path != folder && git.is_ignored(folder, &relative)? {
+                Ok(vec![whole.clone()])
+            } else if metadata.is_dir() {
+                git.ignored_inside(folder, &relative)
+            } else {
+                Ok(Vec::new())
+            }
+        };
+        match list() {
+            Ok(ignored) => ignored,
+            // What may be ignored may be in no checkpoint, so the user is asked.
+            Err(problem) if problem.is_interruption() => vec![whole],
+            // The folder is no repository.
+            Err(_) => Vec::new(),
         }
-        let list = ["--literal-pathspecs", "ls-files", "-z", "-oi", "--exclude-standard", "--directory"];
-        let listed = metadata.is_dir().then(|| git(folder, &list, &relative)).flatten().unwrap_or_default();
-        let names: Vec<_> = listed.split_terminator('\0').collect();
-        // Git lists a directory that merely holds ignored files too, just before them.
-        let holds_next =
-            |at: usize| names.get(at + 1).is_some_and(|next| Path::new(next).starts_with(names[at]));
-        (0..names.len()).filter(|at| !holds_next(*at)).map(|at| names[at].into()).collect()
     }
 
     fn read(&self, path: &Path) -> Option<String> {
@@ -57,14 +69,4 @@ fn resolve(path: &Path, links_left: usize) -> PathBuf {
         }
         real
     })
-}
-
-/// What git printed, if it succeeded.
-fn git(folder: &Path, args: &[&str], path: &Path) -> Option<String> {
-    let mut git = Command::new("git");
-    // The repository's own settings must not start a program.
-    git.args(["-c", "core.fsmonitor=false"]).args(args).arg("--").arg(path).current_dir(folder);
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE").stdin(Stdio::null());
-    let output = git.output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }

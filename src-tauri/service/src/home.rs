@@ -45,6 +45,21 @@ impl Home {
         self.0.join("drover.db")
     }
 
+    /// The bytes of the database's file and its log.
+    pub(crate) fn database_bytes(&self) -> u64 {
+        let files = ["db", "db-wal"].map(|ending| self.database().with_extension(ending));
+        files.iter().flat_map(std::fs::metadata).map(|file| file.len()).sum()
+    }
+
+    pub(crate) fn backups(&self) -> PathBuf {
+        self.0.join("backups")
+    }
+
+    /// Holds an empty file for each Stop that the database has not stored yet.
+    pub(crate) fn unstored_stops(&self) -> PathBuf {
+        self.0.join("stops")
+    }
+
     /// Holds a private folder for each run while it has processes.
     pub(crate) fn runs(&self) -> PathBuf {
         self.0.join("runs")

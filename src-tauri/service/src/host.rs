@@ -2,7 +2,6 @@
 
 use std::{
     fs::{File, TryLockError},
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, LazyLock, Mutex},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
@@ -28,6 +27,8 @@ use crate::{
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// For the last replies to reach their clients.
 const LAST_WORDS: Duration = Duration::from_millis(500);
+/// A shutdown that takes longer ends the process. The writer's own deadlines all come before this.
+const SHUTDOWN_TIME_MAX: Duration = Duration::from_secs(25);
 
 pub struct Host {
     mailbox: Mailbox,
@@ -59,10 +60,33 @@ impl Host {
 
         let (home, inbox) = (home.clone(), mailbox.clone());
         let writer = thread::spawn(move || {
-            // The login shell can take seconds. Queries are answered meanwhile, and commands wait.
-            let machine = Machine { home, env: Arc::new((**env).clone()) };
-            let writer = Writer::new(engine, machine, Clock::behind(lag), inbox, tasks.handle().clone());
-            if catch_unwind(AssertUnwindSafe(|| writer.run(lanes))).is_err() {
+            let (handle, shutdown_asked) = (tasks.handle().clone(), inbox.shutdown_asked.clone());
+            let (at_work, ended) = tokio::sync::oneshot::channel::<()>();
+            let writer = thread::spawn(move || {
+                let _at_work = at_work;
+                // The login shell can take seconds. Queries are answered meanwhile, and commands wait.
+                let machine = Machine { home, env: Arc::new((**env).clone()) };
+                Writer::new(engine, machine, Clock::behind(lag), inbox, handle).run(lanes);
+            });
+            let overdue = async {
+                shutdown_asked.notified().await;
+                tokio::time::sleep(SHUTDOWN_TIME_MAX).await;
+            };
+            let is_stuck = tasks.block_on(async {
+                tokio::select! {
+                    _ = ended => false,
+                    () = overdue => true,
+                }
+            });
+            if is_stuck {
+                tracing::error!("the engine is stuck, and exits without finishing its shutdown");
+                if let Some(watched) = watched {
+                    watched.dismiss();
+                }
+                // The keepers end the runs, and the next start recovers them.
+                std::process::exit(1);
+            }
+            if writer.join().is_err() {
                 // The keepers end the runs, and the supervisor starts an engine in a known state.
                 std::process::abort();
             }

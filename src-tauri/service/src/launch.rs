@@ -10,7 +10,7 @@ use std::{
 use drover_agents::{adapter::Env, discovery};
 use drover_protocol::{Problem, ProblemCode, Shutdown, display, wire::Terminal};
 
-use crate::{Client, Home, Result, home, host, machine, peer};
+use crate::{Client, Home, Result, home, host, logs, machine, peer};
 
 /// Opens the app with no window.
 pub const TRAY_FLAG: &str = "--tray";
@@ -80,6 +80,9 @@ fn start(home: &Home, program: &str, args: &[&str], env: &Env) -> Result<u32> {
     let stderr = File::create(&errors).map_err(|error| home.unusable(error))?;
     let mut command = background(home, program, args);
     command.env_clear().envs(env).env(home::VARIABLE, home.folder());
+    if let Some(level) = std::env::var_os(logs::LEVEL_VARIABLE) {
+        command.env(logs::LEVEL_VARIABLE, level);
+    }
     let mut child = command.stderr(stderr).spawn().map_err(|error| failed(&error.to_string()))?;
     let started = Instant::now();
     loop {

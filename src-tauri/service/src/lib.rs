@@ -29,12 +29,15 @@ pub mod survey;
 pub mod takeover;
 pub mod terminal;
 mod trigger;
+mod unstored_stops;
 mod watch;
+pub mod when;
 mod writer;
 
 pub use client::Client;
 pub use clock::Lag;
 pub use drover_agents::keeper::leave_terminal;
+pub use drover_engine::notification;
 pub use home::Home;
 pub use host::Host;
 pub use watch::Watch;

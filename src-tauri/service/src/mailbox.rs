@@ -7,9 +7,9 @@ use std::{
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use drover_engine::Input;
-use drover_protocol::{Change, Problem, ProblemCode};
+use drover_protocol::{Change, Command, Problem, ProblemCode};
 use serde_json::Value;
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::{Notify, broadcast, oneshot};
 
 use crate::Result;
 
@@ -28,6 +28,8 @@ pub struct Mailbox {
     pub changes: broadcast::Sender<Vec<Change>>,
     /// Why the engine's own steps fail. It cannot be stored, as storing is what fails.
     pub stuck: Arc<Mutex<Option<Problem>>>,
+    /// Hears of a shutdown command, even if the writer is too stuck to.
+    pub shutdown_asked: Arc<Notify>,
 }
 
 pub struct Lanes {
@@ -38,13 +40,22 @@ pub struct Lanes {
 impl Mailbox {
     pub fn new() -> (Self, Lanes) {
         let ((commands, command_lane), (signals, signal_lane)) = (unbounded(), unbounded());
-        let mailbox = Self { commands, signals, changes: broadcast::Sender::new(256), stuck: Arc::default() };
+        let mailbox = Self {
+            commands,
+            signals,
+            changes: broadcast::Sender::new(256),
+            stuck: Arc::default(),
+            shutdown_asked: Arc::default(),
+        };
         (mailbox, Lanes { commands: command_lane, signals: signal_lane })
     }
 
     /// Sends at once, and resolves when the step is committed. Each sender waits for that before it sends
     /// again, which bounds the lanes.
     pub fn send(&self, input: Input) -> impl Future<Output = Result<Value>> + use<> {
+        if let Some(Command::Shutdown(_)) = input.command() {
+            self.shutdown_asked.notify_one();
+        }
         let lane = if input.command().is_some() { &self.commands } else { &self.signals };
         let (reply, replied) = oneshot::channel();
         let _ = lane.send(Letter { input, reply });

@@ -1,27 +1,32 @@
 //! The one thread that writes: it feeds the engine and sets its effects going.
 
+mod effects;
+mod shutdown;
+mod stop;
+
 use std::{
     collections::HashMap,
     time::{Duration, Instant},
 };
 
 use crossbeam_channel::{Sender, select_biased};
-use drover_agents::discovery;
-use drover_engine::{Effect, Engine, HEARTBEAT, Input, Wakefulness};
+use drover_engine::{Engine, HEARTBEAT, Input, Wakefulness};
 use drover_protocol::{Change, Command, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
+use shutdown::Quitting;
+use stop::Ending;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Result, awake,
     clock::Clock,
     folder::Jobs,
-    judge::judge,
     machine::Machine,
     mailbox::{Lanes, Letter, Mailbox},
     run,
     secrets::Secrets,
-    trigger::{self, Triggers},
+    trigger::Triggers,
+    unstored_stops::UnstoredStops,
 };
 
 pub struct Writer {
@@ -42,10 +47,15 @@ pub struct Writer {
     wakefulness: Wakefulness,
     /// Comes before any other input, and again until it has been committed.
     first: Option<Input>,
+    /// These come next.
+    unstored_stops: UnstoredStops,
+    /// The ends of the jobs that the last step stopped.
+    ending_jobs: Vec<Ending>,
+    /// Clean-up commands, which wait until the database has shrunk so that their reply means that all is done.
+    clean_ups: Vec<Letter>,
     heartbeat_at: Instant,
     deadline: Option<Instant>,
-    /// It has been asked to shut down, and it may now.
-    quitting: bool,
+    quitting: Option<Quitting>,
     exiting: bool,
 }
 
@@ -66,6 +76,9 @@ impl Writer {
         Self {
             secrets,
             triggers: Triggers::new(mailbox.clone(), tasks.clone()),
+            unstored_stops: UnstoredStops::load(&machine.home),
+            ending_jobs: Vec::new(),
+            clean_ups: Vec::new(),
             engine,
             machine,
             mailbox,
@@ -81,36 +94,85 @@ impl Writer {
             first: Some(Input::Started),
             heartbeat_at: Instant::now(),
             deadline: None,
-            quitting: false,
+            quitting: None,
             exiting: false,
         }
     }
 
     /// Returns when the engine has shut down.
     pub fn run(mut self, lanes: Lanes) {
+        if let Err(problem) = self.engine.make_shrinkable() {
+            tracing::warn!("the database gives no space back until a later start can rewrite it: {problem}");
+        }
         while !self.exiting {
             let due = self.deadline.map_or(self.heartbeat_at, |deadline| deadline.min(self.heartbeat_at));
+            let wake_at = self.quitting.as_ref().map_or(due, |quitting| quitting.next_deadline().min(due));
             let letter = select_biased! {
                 recv(lanes.commands) -> letter => letter.ok(),
                 recv(lanes.signals) -> letter => letter.ok(),
-                default(due.saturating_duration_since(Instant::now())) => None,
+                default(wake_at.saturating_duration_since(Instant::now())) => None,
             };
-            if let Some(Letter { input, reply }) = letter {
-                match (self.step(input), self.asked.take()) {
-                    (_, Some(job)) => drop(self.askers.insert(job, reply)),
-                    (result, None) => drop(reply.send(result)),
+            match letter {
+                Some(letter) if matches!(letter.input.command(), Some(Command::CleanUp(_))) => {
+                    self.clean_ups.push(letter);
+                    self.heartbeat_at = Instant::now();
                 }
+                Some(letter) => self.answer(letter),
+                None => {}
             }
+            self.meet_shutdown_deadlines();
             if due <= Instant::now() && !self.exiting {
-                (self.heartbeat_at, self.deadline) = (after(HEARTBEAT), None);
-                self.triggers.mend();
-                if self.step(Input::Tick).is_err() {
-                    self.deadline = Some(after(5 * SECOND));
-                }
+                self.tick();
             }
         }
+        // From here on, whoever sends an input hears at once that the engine has gone.
+        drop(lanes);
+        self.end_all_jobs();
         if let Err(problem) = self.engine.close() {
             tracing::warn!("the database's log stays beside it: {problem}");
+        }
+    }
+
+    fn answer(&mut self, Letter { input, reply }: Letter) {
+        let command = input.command().cloned();
+        if let Some(command) = &command {
+            // Only its name, as its fields can hold secrets.
+            tracing::debug!("command {}", serde_json::json!(command)["type"]);
+        }
+        self.ending_jobs.clear();
+        let result = self.step(input);
+        if let Some(job) = self.asked.take() {
+            self.askers.insert(job, reply);
+        } else if let Some(stop @ (Command::StopTask(_) | Command::StopRun(_) | Command::StopAll(_))) =
+            &command
+        {
+            self.answer_stop(stop, result, reply);
+        } else {
+            let _ = reply.send(result);
+        }
+    }
+
+    /// Lets the engine meet its deadlines, and then shrinks the database a little.
+    fn tick(&mut self) {
+        (self.heartbeat_at, self.deadline) = (after(HEARTBEAT), None);
+        self.triggers.mend();
+        if self.step(Input::Tick).is_err() {
+            self.deadline = Some(after(5 * SECOND));
+        }
+        // The engine asks for another tick at once while it has a deleted task's transcripts to remove.
+        if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return;
+        }
+        match self.engine.shrink() {
+            Ok(true) => {
+                self.heartbeat_at = Instant::now();
+                return;
+            }
+            Ok(false) => {}
+            Err(problem) => tracing::warn!("the database could not be shrunk: {problem}"),
+        }
+        for letter in std::mem::take(&mut self.clean_ups) {
+            self.answer(letter);
         }
     }
 
@@ -118,14 +180,16 @@ impl Writer {
     /// next start recovers them as after a crash.
     fn step(&mut self, input: Input) -> Result<Value> {
         let is_shutdown = matches!(input.command(), Some(Command::Shutdown(_)));
-        self.quitting |= is_shutdown;
+        if is_shutdown {
+            self.quitting.get_or_insert_with(Quitting::start);
+        }
         let from_user = input.command().is_some();
-        let result = self.commit(input);
+        let result = self.commit_what_is_owed().and_then(|()| self.commit(input));
         if !from_user {
             self.note_stuck(result.as_ref().err().filter(|problem| problem.code == ProblemCode::Storage));
         }
         match result {
-            Err(problem) if self.quitting && problem.code == ProblemCode::Storage => {
+            Err(problem) if self.quitting.is_some() && problem.code == ProblemCode::Storage => {
                 self.exiting = true;
                 if is_shutdown { Ok(Value::Null) } else { Err(problem) }
             }
@@ -140,10 +204,15 @@ impl Writer {
         }
     }
 
-    fn commit(&mut self, mut input: Input) -> Result<Value> {
+    /// Commits the inputs that must come before any other.
+    fn commit_what_is_owed(&mut self) -> Result<()> {
         if let Some(first) = self.first.take() {
             self.commit(first.clone()).inspect_err(|_| self.first = Some(first))?;
         }
+        self.commit_unstored_stops()
+    }
+
+    fn commit(&mut self, mut input: Input) -> Result<Value> {
         if let Some(last_words) = self.secrets.last_words(&input) {
             self.commit(last_words)?;
         }
@@ -171,85 +240,5 @@ impl Writer {
             }
         }
         Ok(step.reply)
-    }
-
-    fn carry_out(&mut self, mut effect: Effect) {
-        self.secrets.screen_effect(&mut effect);
-        match effect {
-            Effect::StartEarly(launch) => {
-                let _inside = self.tasks.enter();
-                let machine = self.machine.with_terminal(&launch.terminal_env);
-                self.early.insert(launch.run.clone(), run::Early::start(*launch, machine));
-            }
-            Effect::CallOff { run } => {
-                if let Some(early) = self.early.remove(&run) {
-                    self.tasks.spawn(early.call_off());
-                }
-            }
-            Effect::Launch(launch) => {
-                let (early, machine) =
-                    (self.early.remove(&launch.run), self.machine.with_terminal(&launch.terminal_env));
-                let (control, orders) = mpsc::unbounded_channel();
-                self.runs.retain(|_, control| !control.is_closed());
-                self.runs.insert(launch.run.clone(), control);
-                self.tasks.spawn(run::drive(*launch, early, machine, self.mailbox.clone(), orders));
-            }
-            Effect::Stop { run } => self.tell(&run, run::Control::Stop),
-            Effect::Steer { run, steer } => self.tell(&run, run::Control::Steer(steer)),
-            Effect::SweepAttachments { kept, dropped } => {
-                let home = self.machine.home.clone();
-                self.tasks.spawn_blocking(move || crate::attachment::sweep(&home, &kept, &dropped));
-            }
-            Effect::Decide { run, request, decision } => {
-                self.tell(&run, run::Control::Decide(request, decision))
-            }
-            Effect::Judge { run, request, folder, rules } => {
-                let (machine, mailbox, tasks) =
-                    (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
-                self.tasks.spawn_blocking(move || {
-                    let (verdict, always) = judge(&machine, &request.action, &folder, &rules);
-                    tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always }));
-                });
-            }
-            Effect::Look { run, folder } => {
-                let (machine, mailbox, tasks) =
-                    (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
-                self.tasks.spawn_blocking(move || {
-                    let sight = crate::folder::look::look(&machine, &folder);
-                    tasks.spawn(mailbox.insist(Input::Looked { run, sight }));
-                });
-            }
-            Effect::Probe { runtime, kind, program, terminal_env } => {
-                let env = discovery::with_terminal(&self.machine.env, &terminal_env);
-                let (env, mailbox) = (discovery::with_folder_of(&program, env), self.mailbox.clone());
-                self.tasks.spawn(async move {
-                    let health = discovery::probe(kind, &program, &env).await;
-                    mailbox.send(Input::Probed { runtime, program, health }).await
-                });
-            }
-            Effect::Job { id, job, terminal_env } => self.jobs.start(
-                id,
-                *job,
-                self.machine.with_terminal(&terminal_env),
-                self.mailbox.clone(),
-                &self.tasks,
-            ),
-            Effect::Try { wakeup, shell, terminal_env, rules } => {
-                let machine = self.machine.with_terminal(&terminal_env);
-                let (tried, mailbox) = (trigger::try_condition(machine, shell, rules), self.mailbox.clone());
-                self.tasks
-                    .spawn(async move { mailbox.insist(Input::Tried { wakeup, result: tried.await }).await });
-            }
-            Effect::Listen(listening) => self.triggers.listen(listening),
-            Effect::StopJob { id } => self.jobs.stop(id),
-            Effect::ReplyLater { job } => self.asked = Some(job),
-            Effect::Reply { job, reply } => drop(self.askers.remove(&job).map(|asker| asker.send(reply))),
-            Effect::Exit => self.exiting = true,
-        }
-    }
-
-    /// A run that no longer listens has ended, and the engine is about to hear so.
-    fn tell(&self, run: &RunId, order: run::Control) {
-        let _ = self.runs.get(run).map(|control| control.send(order));
     }
 }

@@ -1,8 +1,10 @@
 //! A database that is damaged, or from a newer Drover, is refused in plain words wherever it is met, and kept.
+//! A sound one shrinks when tasks are deleted.
 
 use std::{fs, os::unix::fs::FileExt, path::PathBuf};
 
-use drover_tests::{Sandbox, Window, text};
+use drover_protocol::{DiskUse, Task};
+use drover_tests::{Sandbox, Window, text, wait_until};
 use rusqlite::{Connection, config::DbConfig};
 
 use crate::runs::stage::{self, assert_has};
@@ -99,4 +101,30 @@ fn the_window_names_the_damage_and_starts_afresh_once_the_file_is_moved_away() {
 
     fs::rename(path(&sandbox), sandbox.root().join("damaged.db")).unwrap();
     window.wait_for(text("Engine running").within("footer"));
+}
+
+/// Adds a task with a transcript of many megabytes, deletes it, and sees the space come back.
+#[track_caller]
+pub fn assert_deleting_frees_space(sandbox: &Sandbox) {
+    const MEGABYTE: u64 = 1_000_000;
+    let used = || sandbox.drover(["disk"]).json::<DiskUse>().database_bytes;
+    stage::add_agent(sandbox, "loud", &[]);
+    let body = stage::script(&["huge 1000000"; 20]);
+    let task = sandbox.drover(["task", "add", "Loud", "--assign", "loud", "--body", &body]).json::<Task>().id;
+    stage::completes(sandbox, task);
+    assert!(used() > 15 * MEGABYTE, "{}", used());
+
+    sandbox.drover(["task", "delete", &task.to_string()]).ok();
+
+    wait_until("the space to come back", || used() < 4 * MEGABYTE);
+    assert!(fs::metadata(path(sandbox)).unwrap().len() < 4 * MEGABYTE);
+    assert_has(&sandbox.drover(["disk", "--clean"]).ok(), &["Database", "Checkpoints"]);
+    super::assert_sound(&path(sandbox));
+}
+
+#[test]
+fn deleting_a_task_gives_its_space_back() {
+    let sandbox = used();
+    assert_deleting_frees_space(&sandbox);
+    assert_has(&sandbox.drover(["thread", "1"]).ok(), &["Kept."]);
 }

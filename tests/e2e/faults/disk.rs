@@ -5,7 +5,7 @@ use std::{
     io::{ErrorKind, Write},
 };
 
-use drover_protocol::{FailureReason, TaskId};
+use drover_protocol::{Cause, FailureReason, RunState, TaskId};
 use drover_tests::{Running, Sandbox, wait_until};
 use nix::sched::{CloneFlags, unshare};
 
@@ -55,6 +55,22 @@ impl SmallDisk {
         let task = stage::add_in(&self.0, &self.0.folder("project"), &directives);
         wait_until("the agent to begin", || self.0.root().join("project/began").exists());
         (daemon, task)
+    }
+
+    /// Another task at work, in a folder of its own. Returns it, and the command line of its child process.
+    fn add_sleeper(&self, number: u32) -> (TaskId, String) {
+        let sleep = format!("sleep 60{number}");
+        let task =
+            stage::add_in(&self.0, &self.0.folder(format!("other-{number}")), &[&format!("run {sleep}")]);
+        self.0.wait_for_process(&sleep);
+        // Output that is handed in once the disk is full would end the run too.
+        let run = self.0.runs(task).remove(0).id;
+        wait_until("its output to be stored", || self.0.drover(["logs", &run.0]).ok().contains(&sleep));
+        (task, sleep)
+    }
+
+    fn is_running(&self, command: &str) -> bool {
+        self.0.run_processes().iter().any(|process| process.command == command)
     }
 
     fn assert_intact(&self) {
@@ -119,4 +135,53 @@ fn drover_can_still_be_shut_down_and_says_why_it_cannot_go_on() {
     sandbox.drover(["start"]).ok();
     wait_until("the run to be settled", || failures(sandbox, task)[0].is_some());
     disk.assert_intact();
+}
+
+#[test]
+fn stop_ends_a_task_a_run_or_all_and_nothing_is_retried_once_there_is_room() {
+    let disk = SmallDisk::new();
+    let (sandbox, _daemon) = (&disk.0, disk.0.daemon());
+    stage::add_agent(sandbox, "actor", &[]);
+    let sleepers = [1, 2, 3].map(|number| disk.add_sleeper(number));
+    let running = || sleepers.each_ref().map(|(_, sleep)| disk.is_running(sleep));
+    let run = sandbox.runs(2).remove(0).id;
+    disk.fill();
+
+    let said = sandbox.drover(["stop", "1"]).refused();
+    assert_has(&said, &["T-1 has stopped", "not recorded yet", "disk is full", "retries nothing"]);
+    assert_eq!(running(), [false, true, true]);
+    assert_has(&sandbox.drover(["stop", "--run", run.short()]).refused(), &[run.short(), "has stopped"]);
+    assert_eq!(running(), [false, false, true]);
+    assert_has(&sandbox.drover(["stop", "--run", "nonsense"]).refused(), &["There is no run"]);
+    assert_has(&sandbox.drover(["stop", "--all"]).refused(), &["Every task has stopped"]);
+    assert!(sandbox.run_processes().is_empty());
+
+    disk.make_room();
+
+    wait_until("the engine to go on", || sandbox.drover(["status"]).output().code == Some(0));
+    for (task, _) in sleepers {
+        assert_eq!(sandbox.settled(task).activity.reason, Cause::Stopped.into());
+        assert_eq!(Vec::from_iter(sandbox.runs(task).iter().map(|run| run.state)), [RunState::Cancelled]);
+    }
+    stage::run(sandbox, &[]).ok();
+}
+
+#[test]
+fn a_stop_that_could_not_be_stored_outlasts_the_engine_and_is_applied_once() {
+    let disk = SmallDisk::new();
+    let (sandbox, daemon) = (&disk.0, disk.0.daemon());
+    stage::add_agent(sandbox, "actor", &[]);
+    let (task, sleep) = disk.add_sleeper(1);
+    disk.fill();
+    sandbox.drover(["stop", "1"]).refused();
+    sandbox.drover(["shutdown"]).ok();
+    daemon.finish().exited(0);
+
+    disk.make_room();
+    sandbox.drover(["start"]).ok();
+
+    sandbox.wait_for_task(task, |task| task.activity.reason == Cause::Stopped.into());
+    assert_eq!(Vec::from_iter(sandbox.runs(task).iter().map(|run| run.state)), [RunState::Cancelled]);
+    assert!(!disk.is_running(&sleep));
+    assert_eq!(fs::read_dir(sandbox.data().join("stops")).unwrap().count(), 0);
 }

@@ -395,6 +395,14 @@ export type DiskUse = { checkpoints_bytes: number,
  */
 checkpoints_bytes_max: number | null, worktrees_bytes: number, scratch_bytes: number,
 /**
+ * With its log. Most of it is transcripts.
+ */
+database_bytes: number,
+/**
+ * The copies of the database that were made before upgrades.
+ */
+backups_bytes: number,
+/**
  * The folders of closed tasks that Drover would not remove.
  */
 kept: Array<Folder>, };
@@ -998,7 +1006,7 @@ export type ProbeRuntimes = Record<symbol, never>;
  */
 export type Problem = { code: ProblemCode, message: string, advice: string, };
 
-export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "internal";
+export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "stopped" | "timed_out" | "internal";
 
 export type Project = { name: string,
 /**

@@ -52,6 +52,16 @@ export function setFrameTheme(theme: "light" | "dark" | null): Promise<void> {
   return getCurrentWindow().setTheme(theme);
 }
 
+/** Reads a typed time as the `drover` command does. With no zone, it is on the system's clock. */
+export function parseStartTime(text: string, zone: string | undefined): Promise<string> {
+  return invoke("parse_start_time", { text, zone });
+}
+
+/** Reads a span such as `10 min`, and gives milliseconds. */
+export function parseInterval(text: string): Promise<number> {
+  return invoke("parse_interval", { text });
+}
+
 export function startsAtLogin(): Promise<boolean> {
   return invoke("starts_at_login");
 }

@@ -1,8 +1,8 @@
 //! Starting, stopping, pausing and resuming.
 
 use drover_protocol::{
-    Call, Cause, Change, GetRun, GetTask, ListRuns, PauseAll, PauseTask, Reason, StopAll, StopRun, StopTask,
-    Task, TaskId,
+    Call, Cause, Change, GetHistory, GetRun, GetTask, HistoryKind, ListRuns, PauseAll, PauseTask, Reason,
+    StopAll, StopRun, StopTask, Task, TaskId,
 };
 
 use crate::{
@@ -55,9 +55,15 @@ pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol:
 
 pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
     if let Some(task) = args.task {
+        let after = app.read(GetHistory { task, after: None })?.last().map(|event| event.id);
         let task = once_stopped(app, app.change(StopTask { task })?.id)?;
+        // Only the history tells of a commit or a merge that was stopped.
+        let events = app.read(GetHistory { task: task.id, after })?;
         return app.show(&task, |out| {
-            if task.activity.reason != Reason::Cause(Cause::Stopped) {
+            for event in events.iter().filter(|event| event.kind == HistoryKind::Files) {
+                out.line(event.message.as_str());
+            }
+            if events.is_empty() && task.activity.reason != Reason::Cause(Cause::Stopped) {
                 out.line(format!("{} had nothing to stop.", task.id));
             }
             looks::standing(out, &task);

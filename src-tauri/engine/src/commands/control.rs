@@ -12,7 +12,7 @@ use drover_store::{AgentRow, RunRow, TaskRow, VariablesOf};
 use crate::{
     Result,
     context::Context,
-    failover, find, gate, looping, notice, provider,
+    failover, find, folder, gate, looping, notice, provider,
     run::{create, end},
     runtimes, variables, wakeup,
 };
@@ -90,6 +90,7 @@ pub fn stop(cx: &mut Context, task: TaskId) -> Result<TaskId> {
         halt(cx, task, Hold::Stopped, Canceller::User)?;
     }
     gate::wait::lapse_grants(cx, task)?;
+    folder::job::stop_where(cx, |job| job.task == Some(task))?;
     stop_sub_tasks(cx, task)?;
     Ok(task)
 }
@@ -119,6 +120,7 @@ pub fn stop_run(cx: &mut Context, StopRun { run }: StopRun) -> Result<i64> {
         wakeup::drop_where(cx, run.task, |wakeup| wakeup.run == Some(id))?;
         end::cancel_all(cx, [run], Canceller::User)?;
     }
+    folder::job::stop_where(cx, |job| job.run == Some(id))?;
     Ok(id)
 }
 
@@ -130,6 +132,13 @@ pub fn stop_all(cx: &mut Context) -> Result<Vec<TaskId>> {
     for task in cx.db.unsettled_tasks()? {
         tasks.extend(cx.view().waits_for_user(task.id)?.then_some(task.id));
     }
+    for task in
+        cx.db.jobs_in_hand()?.into_iter().filter(|job| job.asked && !job.takeover).filter_map(|job| job.task)
+    {
+        tasks.extend(cx.db.task(task)?.map(|task| task.id));
+    }
+    // A deleted or closed task's jobs too.
+    folder::job::stop_where(cx, |job| job.task.is_some())?;
     tasks.into_iter().map(|task| stop(cx, task)).collect()
 }
 

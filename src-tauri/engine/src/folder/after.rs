@@ -1,7 +1,7 @@
 //! From the end of a run's processes to its final state.
 
 use drover_protocol::{
-    HistoryKind, Moment,
+    Canceller, HistoryKind, Moment,
     folder::{Done, Job},
 };
 use drover_store::{CheckpointRow, Ending, FolderRow, JobRow, Json, RunRow, Stage};
@@ -17,13 +17,16 @@ pub fn save(cx: &mut Context, run: RunRow, ending: Option<Ending>) -> Result<()>
     };
     let run = gate::wait::leave(cx, run, ending.as_ref())?;
     gate::execution::cut_off(cx, &run)?;
+    let was_stopped = matches!(run.ending.as_deref(), Some(Ending::Cancelled(Canceller::User)));
     let run = RunRow { stage: Json(Stage::Saving(ending)), ..run };
     cx.db.save(&run)?;
     cx.touch(run.task);
     let folder: FolderRow = cx.db.get(before.folder)?;
     let (site, name) = (cx.view().site(&folder)?, cx.world.new_id());
     let job = Job::Checkpoint { site, name, moment: Moment::After, since: Some(before.snapshot) };
-    job::begin(cx, JobRow { run: Some(run.id), ..job::draft(&folder, job) })
+    job::begin(cx, JobRow { run: Some(run.id), ..job::draft(&folder, job) })?;
+    // The user is waiting for the stop, so the checkpoint gets only a few seconds.
+    if was_stopped { job::stop_where(cx, |job| job.run == Some(run.id)) } else { Ok(()) }
 }
 
 /// How a run ends that was `Saving`. The user may have cancelled it meanwhile, and then no retry follows.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use drover_protocol::{
-    HistoryKind, Moment, Problem, SkillJob, Time,
+    HistoryKind, Moment, Problem, ProblemCode, SkillJob, Time,
     folder::{Done, Job},
 };
 use drover_rules::schedule::folders_conflict;
@@ -57,11 +57,29 @@ pub(super) fn start(cx: &mut Context, row: JobRow) -> Result<()> {
     Ok(())
 }
 
-/// Ends the jobs of a run that can start the user's own programs. Their results still come.
+/// Ends the jobs of a run, but for the checkpoint after it. Their results still come.
 pub fn stop_programs(cx: &mut Context, task: drover_protocol::TaskId, run: i64) -> Result<()> {
     let jobs = cx.db.jobs_of(Some(task))?.into_iter().filter(|row| row.run == Some(run) && row.started);
-    let programs = jobs.filter(|row| matches!(*row.job, Job::Shell(_) | Job::Open { .. }));
+    let programs = jobs.filter(|row| !matches!(*row.job, Job::Checkpoint { moment: Moment::After, .. }));
     cx.effects.extend(programs.map(|row| Effect::StopJob { id: row.id }));
+    Ok(())
+}
+
+/// Ends the jobs that the user's Stop covers, and drops those that still wait for their turn. A takeover goes on.
+pub fn stop_where(cx: &mut Context, is_covered: impl Fn(&JobRow) -> bool) -> Result<()> {
+    for row in cx.db.jobs_in_hand()?.into_iter().filter(|row| !row.takeover && is_covered(row)) {
+        if row.started {
+            cx.effects.push(Effect::StopJob { id: row.id });
+            continue;
+        }
+        cx.db.remove_job(row.id)?;
+        let message = "What you asked for was stopped before it began.";
+        if let Some(task) = row.task {
+            cx.log(task, HistoryKind::Files, None, message.to_owned())?;
+        }
+        let problem = Problem::new(ProblemCode::Stopped, message, "Ask again when you want it done.");
+        cx.effects.push(Effect::Reply { job: row.id, reply: Err(problem) });
+    }
     Ok(())
 }
 

@@ -61,7 +61,7 @@ fn failed(cx: &mut Context, row: &JobRow, folder: FolderRow, mut problem: Proble
             problem.advice += &format!(" If it changed any file, restoring {} puts it back.", short(undo));
             log(cx, &folder, format!("The restore failed. {problem}"))?;
         }
-        _ if !row.asked => log(cx, &folder, problem.to_string())?,
+        _ if !row.asked || problem.is_interruption() => log(cx, &folder, problem.to_string())?,
         _ => {}
     }
     Ok(problem)

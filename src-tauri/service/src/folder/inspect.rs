@@ -6,7 +6,7 @@ use drover_protocol::{
     Changes, Comparison, DiskUse, EngineStatus, FileDiff, GetDiffs, Query,
     folder::{Inspection, Site, Work},
 };
-use drover_workspace::{disk_use, suggest_check};
+use drover_workspace::{StopSignal, disk_use, suggest_check};
 use serde_json::{Value, json};
 
 use super::Files;
@@ -22,7 +22,7 @@ pub fn answer(
     let Some(inspection) = reader.inspection(&query, clock::wall())? else {
         return reader.answer(query, clock::wall(), engine);
     };
-    let files = Files::new(home, &env());
+    let files = Files::new(home, &env(), StopSignal::default());
     Ok(match inspection {
         Inspection::Changes { known, folder: None, .. } => json!(known),
         Inspection::Changes { known, folder: Some((folder, site)), work, unmerged } => {
@@ -35,6 +35,8 @@ pub fn answer(
             checkpoints_bytes: files.checkpoints.size(),
             worktrees_bytes: disk_use(&home.worktrees()),
             scratch_bytes: disk_use(&home.scratch()),
+            database_bytes: home.database_bytes(),
+            backups_bytes: disk_use(&home.backups()),
             ..known
         }),
     })

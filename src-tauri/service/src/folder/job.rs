@@ -27,7 +27,12 @@ impl Files {
                 if let Some(since) = since {
                     // The checkpoint stands even if the earlier one is damaged.
                     let files = since.parse().and_then(|since| store.changes(&since, &taken.snapshot));
-                    changed = files.ok().map(|files| files.into_iter().map(|file| file.path).collect());
+                    match files {
+                        Ok(files) => changed = Some(files.into_iter().map(|file| file.path).collect()),
+                        Err(problem) => {
+                            tracing::warn!("what changed since the last checkpoint is not known: {problem}")
+                        }
+                    }
                 }
                 Done::Saved { saved: saved(taken), changed }
             }

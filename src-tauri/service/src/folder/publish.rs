@@ -8,23 +8,23 @@ use drover_protocol::{Problem, PullRequest, PullRequestText, display::excerpt, f
 
 use super::Files;
 use crate::{
-    Result,
-    machine::Machine,
+    Home, Result,
     run::errand::{Errand, Stop, blocking},
 };
 
 /// A pre-push hook may run the tests.
 const PUBLISH_TIME: Duration = Duration::from_secs(15 * 60);
 
-pub async fn publish(
+pub(super) async fn publish(
+    files: Files,
     site: Site,
     mut text: PullRequestText,
     draft: bool,
     judged: Option<String>,
-    machine: Machine,
+    home: &Home,
     stop: Stop,
 ) -> Result<PullRequest> {
-    let (files, mut errand) = (Files::new(&machine.home, &machine.env), Errand::new(PUBLISH_TIME, stop));
+    let mut errand = Errand::new(PUBLISH_TIME, stop);
     let (git, mut env) = files.git.unattended();
     env.extend(
         [("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")].map(|(name, value)| (name.into(), value.into())),
@@ -36,7 +36,7 @@ pub async fn publish(
         )
     })?;
     // It also fails if only one of several accounts has lapsed.
-    if let Err(said) = errand.call(&gh, &["auth", "status"], &env, machine.home.folder()).await
+    if let Err(said) = errand.call(&gh, &["auth", "status"], &env, home.folder()).await
         && !said.contains("Logged in to")
     {
         let message = format!("`gh` is not signed in: {}", excerpt(&said, 400));

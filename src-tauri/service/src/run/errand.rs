@@ -94,5 +94,8 @@ pub async fn stoppable<T>(stop: impl Future, work: impl AsyncFnOnce(Stop) -> T) 
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> crate::Result<T> + Send + 'static,
 ) -> crate::Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(drover_protocol::Problem::internal)?
+    let span = tracing::Span::current();
+    tokio::task::spawn_blocking(move || span.in_scope(work))
+        .await
+        .map_err(drover_protocol::Problem::internal)?
 }

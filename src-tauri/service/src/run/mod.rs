@@ -28,6 +28,7 @@ use tokio::{
     sync::mpsc::UnboundedReceiver,
     time::{Instant, sleep_until},
 };
+use tracing::Instrument;
 
 use crate::{Result, machine::Machine, mailbox::Mailbox, skill};
 
@@ -57,7 +58,7 @@ pub async fn drive(
     mut orders: UnboundedReceiver<Control>,
 ) {
     let (run, private) = (launch.run.clone(), start::private_folder(&machine, &launch.run));
-    tracing::info!(%run, program = %launch.program.display(), "run started");
+    tracing::info!(program = %launch.program.display(), "run started");
     let waiting = match early {
         Some(early) => early.take_for(&launch).await,
         None => None,
@@ -72,16 +73,23 @@ pub async fn drive(
         Ok(driver)
     });
     let outcome = match started {
-        Err(outcome) => outcome,
+        Err(outcome) => {
+            // A stop may be waiting for this channel to close.
+            drop(orders);
+            outcome
+        }
         // On a task of its own, so that even a panic ends the run and frees its folder.
-        Ok(driver) => match tokio::spawn(driver.run(Image::load(&launch.attachments), orders)).await {
-            Ok(outcome) => outcome,
-            Err(panic) => {
-                kept::aftermath(&run, Err(std::io::ErrorKind::Other.into())).await;
-                Outcome::Failed(Failure::new(FailureReason::Unknown, Problem::internal(panic).message))
+        Ok(driver) => {
+            match tokio::spawn(driver.run(Image::load(&launch.attachments), orders).in_current_span()).await {
+                Ok(outcome) => outcome,
+                Err(panic) => {
+                    kept::aftermath(&run, Err(std::io::ErrorKind::Other.into())).await;
+                    Outcome::Failed(Failure::new(FailureReason::Unknown, Problem::internal(panic).message))
+                }
             }
-        },
+        }
     };
+    tracing::debug!("the run's processes are gone");
     for folder in [private, skill_folder] {
         let _ = tokio::fs::remove_dir_all(folder).await;
     }
@@ -139,6 +147,7 @@ impl Driver {
                     // Time spent waiting for the database is not time spent draining.
                     drained_at = drained_at.map(|time: Instant| if reading { time } else { Instant::now() + DRAIN_TIME });
                     if let Err(problem) = result {
+                        tracing::warn!("the run's output could not be stored, so it is ended: {problem}");
                         self.lost.get_or_insert(problem);
                         out = self.stop();
                     }
@@ -156,11 +165,14 @@ impl Driver {
                     out = self.conversation.timer();
                 }
                 () = at(self.terminate_at) => {
+                    tracing::debug!("the CLI has not exited by itself, and is terminated");
                     self.terminate_at = None;
                     self.cli.order(Order::Terminate);
                 }
                 status = self.cli.keeper.wait(), if exit.is_none() => {
-                    exit = Some(kept::aftermath(&self.run, status).await);
+                    let how = kept::aftermath(&self.run, status).await;
+                    tracing::debug!("the CLI {how}");
+                    exit = Some(how);
                     drained_at = Some(Instant::now() + DRAIN_TIME);
                 }
                 () = at(drained_at), if reading => break,
@@ -180,6 +192,7 @@ impl Driver {
     }
 
     fn stop(&mut self) -> Output {
+        tracing::debug!("interrupting the CLI");
         self.terminate_within(INTERRUPT_GRACE);
         self.conversation.interrupt()
     }
@@ -201,6 +214,7 @@ impl Driver {
 
     fn hand_in(&mut self) -> Commit {
         let (events, tool_in_flight) = self.batch.take();
+        tracing::debug!(events = events.len(), tool_in_flight, "handing in output");
         Box::pin(self.mailbox.send(Input::Output { run: self.run.clone(), events, tool_in_flight }))
     }
 }

@@ -77,8 +77,10 @@ impl Cache {
 
     pub fn remove(&self) -> Result<()> {
         let (spare, _lock) = (self.spare_folder()?, lock());
-        let _ = fs::rename(&self.folder, spare.path().join("old"));
-        Ok(())
+        match fs::rename(&self.folder, spare.path().join("old")) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(self.home.unusable(error)),
+            _ => Ok(()),
+        }
     }
 
     fn unreadable(&self, why: impl Display) -> Problem {

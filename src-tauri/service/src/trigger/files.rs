@@ -4,18 +4,16 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use drover_engine::{FileTrigger, Input};
 use drover_protocol::{FiringSource, Time};
-use notify::{
-    Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
-    event::ModifyKind,
-};
+use notify::{Event, EventKind, event::ModifyKind};
 use tokio::{
     runtime::Handle,
-    sync::mpsc,
+    sync::watch,
     task::{JoinHandle, spawn_blocking},
     time::{Instant, timeout_at},
 };
 use walkdir::{DirEntry, WalkDir};
 
+use super::shared_watcher::SharedWatcher;
 use crate::{clock, mailbox::Mailbox};
 
 const QUIET: Duration = Duration::from_secs(2);
@@ -29,8 +27,8 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn start(trigger: FileTrigger, mailbox: Mailbox, tasks: &Handle) -> Self {
-        Self { task: tasks.spawn(run(trigger.clone(), mailbox)), trigger }
+    pub fn start(trigger: FileTrigger, shared: SharedWatcher, mailbox: Mailbox, tasks: &Handle) -> Self {
+        Self { task: tasks.spawn(run(trigger.clone(), shared, mailbox)), trigger }
     }
 
     pub fn is_alive(&self) -> bool {
@@ -44,62 +42,53 @@ impl Drop for Watcher {
     }
 }
 
-enum Heard {
-    Edit(PathBuf, Time),
-    /// A folder was made or moved in. What it came with has no event of its own.
-    Folder(PathBuf, Time),
-    /// The project's folder has gone, and the watch with it.
-    Gone,
-}
-
-fn watch(trigger: FileTrigger, heard: mpsc::Sender<Heard>) -> notify::Result<RecommendedWatcher> {
-    let folder = trigger.folder.clone();
-    let hear = move |event: notify::Result<Event>| {
-        let Ok(Event { kind, paths, .. }) = event else { return };
-        let arrives = matches!(kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
-        for whole in &paths {
-            let Ok(path) = whole.strip_prefix(&trigger.folder) else { continue };
-            let _ = heard.blocking_send(match path.as_os_str().is_empty() {
-                true if kind.is_remove() || !trigger.folder.exists() => Heard::Gone,
-                false if trigger.glob.covers(path) => Heard::Edit(path.into(), clock::wall()),
-                false if arrives && !trigger.glob.skips(path) && whole.is_dir() => {
-                    Heard::Folder(path.into(), clock::wall())
-                }
-                _ => continue,
-            });
-        }
-    };
-    let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-    let mut watcher = RecommendedWatcher::new(hear, config)?;
-    watcher.watch(&folder, RecursiveMode::Recursive).map(|()| watcher)
-}
-
+/// What has changed since the last report. Paths are from the project's folder.
 #[derive(Default)]
 struct Gathered {
     edits: BTreeMap<PathBuf, Time>,
+    /// The folders that were made or moved in. What they came with has no event of its own.
     folders: BTreeMap<PathBuf, Time>,
+    /// The project's folder has gone, and the watch with it.
+    is_gone: bool,
 }
 
 impl Gathered {
+    /// Notes what concerns the trigger in this event, and says whether anything did.
+    fn note(&mut self, trigger: &FileTrigger, Event { kind, paths, .. }: &Event) -> bool {
+        let arrives = matches!(kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+        let mut has_noted = false;
+        for whole in paths {
+            let Ok(path) = whole.strip_prefix(&trigger.folder) else { continue };
+            match path.as_os_str().is_empty() {
+                true if kind.is_remove() || !trigger.folder.exists() => self.is_gone = true,
+                false if trigger.glob.covers(path) => keep(&mut self.edits, path.into(), clock::wall()),
+                false if arrives && !trigger.glob.skips(path) && whole.is_dir() => {
+                    if !path.ancestors().any(|outer| self.folders.contains_key(outer)) {
+                        keep(&mut self.folders, path.into(), clock::wall());
+                    }
+                }
+                _ => continue,
+            }
+            has_noted = true;
+        }
+        has_noted
+    }
+
     /// Waits for a change, and then for quiet. `None` once the watch has ended.
-    async fn next(heard: &mut mpsc::Receiver<Heard>) -> Option<Self> {
-        let (mut all, mut change) = (Self::default(), heard.recv().await?);
+    async fn next(gathered: &watch::Sender<Self>, changes: &mut watch::Receiver<Self>) -> Option<Self> {
+        changes.changed().await.ok()?;
         let last_call = Instant::now() + GATHER_MAX;
-        loop {
-            match change {
-                Heard::Edit(path, at) => keep(&mut all.edits, path, at),
-                Heard::Folder(path, _) if path.ancestors().any(|outer| all.folders.contains_key(outer)) => {}
-                Heard::Folder(path, at) => keep(&mut all.folders, path, at),
-                Heard::Gone => return None,
-            }
-            if Instant::now() >= last_call {
-                return Some(all);
-            }
-            match timeout_at(last_call.min(Instant::now() + QUIET), heard.recv()).await {
-                Ok(next) => change = next?,
-                Err(_) => return Some(all),
+        while !changes.borrow().is_gone && Instant::now() < last_call {
+            if timeout_at(last_call.min(Instant::now() + QUIET), changes.changed()).await.is_err() {
+                break;
             }
         }
+        let mut all = Self::default();
+        gathered.send_if_modified(|gathered| {
+            all = std::mem::take(gathered);
+            false
+        });
+        Some(all).filter(|all| !all.is_gone)
     }
 
     /// A new folder is read only now, when its watch is in place and no file can slip between the two.
@@ -127,13 +116,23 @@ fn keep(paths: &mut BTreeMap<PathBuf, Time>, path: PathBuf, at: Time) {
     paths.insert(path, at);
 }
 
-async fn run(trigger: FileTrigger, mailbox: Mailbox) {
-    let (automation, folder) = (trigger.automation, trigger.folder.display().to_string());
-    let ((sender, mut heard), watched) = (mpsc::channel(EDITS_MAX), trigger.clone());
-    let Ok(watcher) = spawn_blocking(move || watch(watched, sender)).await else { return };
-    let fault = watcher.as_ref().err().map(|error| format!("{folder} cannot be watched: {error}."));
+async fn run(trigger: FileTrigger, shared: SharedWatcher, mailbox: Mailbox) {
+    let (automation, folder) = (trigger.automation, trigger.folder.clone());
+    let (gathered, mut changes) = watch::channel(Gathered::default());
+    let listener = {
+        let (gathered, trigger) = (gathered.clone(), trigger.clone());
+        move |event: &Event| {
+            gathered.send_if_modified(|gathered| gathered.note(&trigger, event));
+        }
+    };
+    let Ok(subscription) = spawn_blocking(move || shared.subscribe(&folder, listener)).await else { return };
+    let fault = subscription
+        .as_ref()
+        .err()
+        .map(|error| format!("{} cannot be watched: {error}.", trigger.folder.display()));
     mailbox.clone().insist(Input::Listening { automation, source: FiringSource::Files, fault }).await;
-    while let Some(gathered) = Gathered::next(&mut heard).await {
+    let Ok(_subscription) = subscription else { return };
+    while let Some(gathered) = Gathered::next(&gathered, &mut changes).await {
         let trigger = trigger.clone();
         let edits = spawn_blocking(move || gathered.into_edits(&trigger)).await.unwrap_or_default();
         if !edits.is_empty() {

@@ -1,6 +1,7 @@
 //! Listens for what starts work from outside: webhook calls, changed files and wake-ups' commands.
 
 mod files;
+mod shared_watcher;
 mod webhook;
 
 use drover_engine::{Input, Listening, TRY_TIME, UserRules, World, check_command};
@@ -9,6 +10,7 @@ use drover_protocol::{
     folder::{Shell, ShellResult},
     session::Action,
 };
+use shared_watcher::SharedWatcher;
 use tokio::runtime::Handle;
 
 use crate::{Result, machine::Machine, mailbox::Mailbox, run::shell};
@@ -19,11 +21,19 @@ pub struct Triggers {
     wanted: Listening,
     server: Option<webhook::Server>,
     watchers: Vec<files::Watcher>,
+    shared_watcher: SharedWatcher,
 }
 
 impl Triggers {
     pub fn new(mailbox: Mailbox, tasks: Handle) -> Self {
-        Self { mailbox, tasks, wanted: Listening::default(), server: None, watchers: Vec::new() }
+        Self {
+            mailbox,
+            tasks,
+            wanted: Listening::default(),
+            server: None,
+            watchers: Vec::new(),
+            shared_watcher: SharedWatcher::default(),
+        }
     }
 
     pub fn listen(&mut self, wanted: Listening) {
@@ -43,7 +53,12 @@ impl Triggers {
         self.watchers.retain(|watcher| watcher.is_alive() && self.wanted.files.contains(&watcher.trigger));
         for trigger in &self.wanted.files {
             if self.watchers.iter().all(|watcher| watcher.trigger != *trigger) {
-                self.watchers.push(files::Watcher::start(trigger.clone(), self.mailbox.clone(), &self.tasks));
+                self.watchers.push(files::Watcher::start(
+                    trigger.clone(),
+                    self.shared_watcher.clone(),
+                    self.mailbox.clone(),
+                    &self.tasks,
+                ));
             }
         }
     }

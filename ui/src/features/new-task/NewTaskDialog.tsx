@@ -71,7 +71,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         },
         attachments: attached.files,
         status: start === "backlog" ? "backlog" : undefined,
-        start_at: start === "later" ? startTime(when, new Date()).toISOString() : undefined,
+        start_at: start === "later" ? await startTime(when) : undefined,
       });
       taskDraft.set("");
       clearOptions();

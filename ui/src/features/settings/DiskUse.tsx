@@ -41,6 +41,8 @@ export function DiskUse(): ReactNode {
       }
     >
       <ul className="card">
+        {row("Database", data?.database_bytes)}
+        {!!data?.backups_bytes && row("Database backups", data.backups_bytes)}
         {row("Checkpoints", data?.checkpoints_bytes, data?.checkpoints_bytes_max)}
         {row("Worktrees", data?.worktrees_bytes)}
         {row("Scratch folders", data?.scratch_bytes)}

@@ -10,7 +10,7 @@ import { FormModal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
 import { weekdayClock } from "../../lib/format";
 import { parseCount } from "../../lib/numbers";
-import { parseWhen, WHEN_EXAMPLES } from "../new-task/when";
+import { useStartTime, WHEN_EXAMPLES } from "../new-task/when";
 import { STATUSES } from "../tasks/looks";
 import { condition, INTERVAL_EXAMPLES, type Typed } from "./condition";
 import "./wakeups.css";
@@ -65,12 +65,12 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
       { statuses: ["backlog", "todo", "in_progress", "in_review", "blocked"] },
       { off: kind !== "status" },
     ).data?.filter(({ id }) => id !== task.id) ?? [];
-  const time = parseWhen(typed.at, new Date());
+  const time = useStartTime(typed.at);
 
   const add = async (): Promise<void> => {
     await command("AddWakeup", {
       task: task.id,
-      condition: condition(typed, new Date()),
+      condition: await condition(typed),
       note,
       times: kind === "at" || !times.trim() ? undefined : parseCount(times, "Times"),
     });
@@ -84,7 +84,7 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
           {(id) => <Picker id={id} label="Wake it" value={kind} options={KINDS} onChange={sets("kind")} />}
         </Field>
         {kind === "at" && (
-          <Field label="Time" hint={time ? weekdayClock(time.toISOString()) : `Like ${WHEN_EXAMPLES}`}>
+          <Field label="Time" hint={time ? weekdayClock(time) : `Like ${WHEN_EXAMPLES}`}>
             {(id) => <Input id={id} value={typed.at} onText={sets("at")} />}
           </Field>
         )}

@@ -14,6 +14,8 @@ pub fn run(app: &App, clean: bool) -> Result<Exit> {
     let bound = disk.checkpoints_bytes_max.map(|max| format!(" of {} (max_checkpoint_gb)", bytes(max)));
     app.show(&disk, |out| {
         out.fields([
+            ("Database", Some(Line::from(bytes(disk.database_bytes)) + dim(" (tasks and transcripts)"))),
+            ("Database backups", (disk.backups_bytes > 0).then(|| bytes(disk.backups_bytes).into())),
             ("Checkpoints", Some(Line::from(bytes(disk.checkpoints_bytes)) + dim(bound.unwrap_or_default()))),
             ("Worktrees", Some(bytes(disk.worktrees_bytes).into())),
             ("Scratch folders", Some(bytes(disk.scratch_bytes).into())),

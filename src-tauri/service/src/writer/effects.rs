@@ -1,0 +1,95 @@
+//! Sets each of the engine's effects going.
+
+use drover_agents::discovery;
+use drover_engine::{Effect, Input};
+use drover_protocol::RunId;
+use tokio::sync::mpsc;
+use tracing::Instrument;
+
+use super::Writer;
+use crate::{judge::judge, run, trigger};
+
+impl Writer {
+    pub(super) fn carry_out(&mut self, mut effect: Effect) {
+        self.secrets.screen_effect(&mut effect);
+        match effect {
+            Effect::StartEarly(launch) => {
+                let _inside = self.tasks.enter();
+                let machine = self.machine.with_terminal(&launch.terminal_env);
+                self.early.insert(launch.run.clone(), run::Early::start(*launch, machine));
+            }
+            Effect::CallOff { run } => {
+                if let Some(early) = self.early.remove(&run) {
+                    self.tasks.spawn(early.call_off());
+                }
+            }
+            Effect::Launch(launch) => {
+                let (early, machine) =
+                    (self.early.remove(&launch.run), self.machine.with_terminal(&launch.terminal_env));
+                let (control, orders) = mpsc::unbounded_channel();
+                self.runs.retain(|_, control| !control.is_closed());
+                self.runs.insert(launch.run.clone(), control);
+                let span = tracing::info_span!("run", id = %launch.run);
+                self.tasks.spawn(
+                    run::drive(*launch, early, machine, self.mailbox.clone(), orders).instrument(span),
+                );
+            }
+            Effect::Stop { run } => self.tell(&run, run::Control::Stop),
+            Effect::Steer { run, steer } => self.tell(&run, run::Control::Steer(steer)),
+            Effect::SweepAttachments { kept, dropped } => {
+                let home = self.machine.home.clone();
+                self.tasks.spawn_blocking(move || crate::attachment::sweep(&home, &kept, &dropped));
+            }
+            Effect::Decide { run, request, decision } => {
+                self.tell(&run, run::Control::Decide(request, decision))
+            }
+            Effect::Judge { run, request, folder, rules } => {
+                let (machine, mailbox, tasks) =
+                    (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
+                self.tasks.spawn_blocking(move || {
+                    let (verdict, always) = judge(&machine, &request.action, &folder, &rules);
+                    tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always }));
+                });
+            }
+            Effect::Look { run, folder } => {
+                let (machine, mailbox, tasks) =
+                    (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
+                self.tasks.spawn_blocking(move || {
+                    let sight = crate::folder::look::look(&machine, &folder);
+                    tasks.spawn(mailbox.insist(Input::Looked { run, sight }));
+                });
+            }
+            Effect::Probe { runtime, kind, program, terminal_env } => {
+                let env = discovery::with_terminal(&self.machine.env, &terminal_env);
+                let (env, mailbox) = (discovery::with_folder_of(&program, env), self.mailbox.clone());
+                self.tasks.spawn(async move {
+                    let health = discovery::probe(kind, &program, &env).await;
+                    mailbox.send(Input::Probed { runtime, program, health }).await
+                });
+            }
+            Effect::Job { id, job, terminal_env } => self.jobs.start(
+                id,
+                *job,
+                self.machine.with_terminal(&terminal_env),
+                self.mailbox.clone(),
+                &self.tasks,
+            ),
+            Effect::Try { wakeup, shell, terminal_env, rules } => {
+                let machine = self.machine.with_terminal(&terminal_env);
+                let (tried, mailbox) = (trigger::try_condition(machine, shell, rules), self.mailbox.clone());
+                self.tasks
+                    .spawn(async move { mailbox.insist(Input::Tried { wakeup, result: tried.await }).await });
+            }
+            Effect::Listen(listening) => self.triggers.listen(listening),
+            Effect::StopJob { id } => self.ending_jobs.push(Box::pin(self.jobs.stop(id))),
+            Effect::ReplyLater { job } => self.asked = Some(job),
+            Effect::Reply { job, reply } => drop(self.askers.remove(&job).map(|asker| asker.send(reply))),
+            Effect::Exit => self.exiting = true,
+        }
+    }
+
+    /// A run that no longer listens has ended, and the engine is about to hear so.
+    fn tell(&self, run: &RunId, order: run::Control) {
+        let _ = self.runs.get(run).map(|control| control.send(order));
+    }
+}
