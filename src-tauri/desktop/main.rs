@@ -8,7 +8,6 @@ mod bridge;
 mod choice;
 mod engine;
 mod export;
-mod lookout;
 mod menu;
 mod notifications;
 mod open;
@@ -16,6 +15,7 @@ mod page;
 mod quit;
 mod replies;
 mod tray;
+mod tray_updater;
 mod when;
 mod window;
 
@@ -77,7 +77,7 @@ fn run() -> Result<(), Box<dyn Error>> {
     app.manage(Engine::start(home, !has_flag(WATCHED_FLAG), move || handle.exit(0)));
     app.manage(MenuBar::install(app.handle())?);
     page::relay_changes(app.handle());
-    lookout::start(app.handle(), notifications);
+    tray_updater::start(app.handle(), notifications);
     app.run(move |app, event| match event {
         RunEvent::Ready if !in_tray => window::show(app),
         #[cfg(target_os = "macos")]

@@ -61,7 +61,7 @@ impl Notifications {
         self.withdraw_settled(inbox);
         // Asking the window and the engine takes time, and matters only if there is news.
         let has_news = self.notifier.has_news(inbox);
-        let in_view = if has_news { page::looked_at(&self.app) } else { None };
+        let in_view = if has_news { page::task_in_view(&self.app) } else { None };
         let setting = if has_news { self.setting() } else { String::new() };
         let now = self.started.elapsed().as_millis() as Millis;
         for notification in self.notifier.update(inbox, in_view, &setting, now) {

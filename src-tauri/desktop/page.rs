@@ -93,7 +93,7 @@ pub fn open(app: &AppHandle, intent: Intent) {
 }
 
 /// The task that the user has in front of them.
-pub fn looked_at(app: &AppHandle) -> Option<TaskId> {
+pub fn task_in_view(app: &AppHandle) -> Option<TaskId> {
     let task = app.state::<Page>().state().task;
     task.filter(|_| window::get(app).is_some_and(|window| window.is_focused().unwrap_or(false)))
 }

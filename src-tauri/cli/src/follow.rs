@@ -13,7 +13,7 @@ use crate::{Result, app::App};
 /// How long a supervisor gets to bring a dead engine back.
 const RESTART_GRACE: Duration = Duration::from_secs(5);
 /// How soon Ctrl-C and deadlines are noticed.
-pub const GLANCE: Duration = Duration::from_millis(100);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// Things are read again this often even if no change was heard of.
 const QUIET_MAX: Duration = Duration::from_secs(2);
 
@@ -76,7 +76,12 @@ impl<'a> Follower<'a> {
     pub fn pause(&mut self, wanted: impl Fn(&Change) -> bool) {
         let started = Instant::now();
         while !self.timed_out() && !is_interrupted() && started.elapsed() < QUIET_MAX {
-            if self.watch.next(GLANCE).iter().any(|change| *change == Change::Everything || wanted(change)) {
+            if self
+                .watch
+                .next(POLL_INTERVAL)
+                .iter()
+                .any(|change| *change == Change::Everything || wanted(change))
+            {
                 return;
             }
         }

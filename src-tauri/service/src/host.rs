@@ -26,7 +26,7 @@ use crate::{
 /// How long another engine may hold the lock without answering, as it does while it starts or exits.
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 /// For the last replies to reach their clients.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const REPLY_FLUSH_TIME: Duration = Duration::from_millis(500);
 /// A shutdown that takes longer ends the process. The writer's own deadlines all come before this.
 const SHUTDOWN_TIME_MAX: Duration = Duration::from_secs(25);
 
@@ -90,8 +90,8 @@ impl Host {
                 // The keepers end the runs, and the supervisor starts an engine in a known state.
                 std::process::abort();
             }
-            tasks.block_on(server.close(LAST_WORDS));
-            tasks.shutdown_timeout(LAST_WORDS);
+            tasks.block_on(server.close(REPLY_FLUSH_TIME));
+            tasks.shutdown_timeout(REPLY_FLUSH_TIME);
             tracing::info!("engine stopped");
             if let Some(watched) = watched {
                 watched.dismiss();

@@ -17,7 +17,7 @@ pub const TRAY_FLAG: &str = "--tray";
 
 const DAEMON: &[&str] = &["daemon", "--supervised"];
 const START_TIME: Duration = Duration::from_secs(60);
-const LOOK_AGAIN: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// One of Drover's programs, cut off from the caller's folder and terminal.
 pub(crate) fn background(home: &Home, program: &str, args: &[&str]) -> Command {
@@ -100,7 +100,7 @@ fn start(home: &Home, program: &str, args: &[&str], env: &Env) -> Result<u32> {
             let problem = printed.lines().find_map(|line| serde_json::from_str(line).ok());
             return Err(problem.unwrap_or_else(|| failed(&display::excerpt(&printed, 600))));
         }
-        thread::sleep(LOOK_AGAIN);
+        thread::sleep(POLL_INTERVAL);
     }
 }
 
@@ -114,7 +114,7 @@ pub fn shutdown(home: &Home) -> Result<bool> {
     }
     let lock = host::lock_file(home)?;
     while lock.try_lock_shared().is_err() && client.engine_pid()?.is_none_or(|alive| alive == pid) {
-        thread::sleep(LOOK_AGAIN);
+        thread::sleep(POLL_INTERVAL);
     }
     Ok(true)
 }

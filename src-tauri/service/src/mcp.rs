@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use crate::{Client, Home, Result};
 
 /// A change wakes the wait sooner.
-const LOOK_AGAIN: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
 const ASK: &str = Tool::AskUser.code();
 
@@ -74,7 +74,7 @@ fn call(client: &Client, call: Value) -> Result<String> {
         if gate.state != GateState::Open {
             return Ok(drover_engine::approval_answer(&gate));
         }
-        watch.next(LOOK_AGAIN);
+        watch.next(POLL_INTERVAL);
     }
 }
 

@@ -57,7 +57,7 @@ impl Secrets {
     }
 
     /// The end of a run's streamed text, if that was held back. It has to be handed in before the run's end.
-    pub fn last_words(&mut self, input: &Input) -> Option<Input> {
+    pub fn held_back_text(&mut self, input: &Input) -> Option<Input> {
         let Input::Ended { run, .. } = input else { return None };
         let events = vec![self.streams.remove(run)?.flush()?];
         Some(Input::Output { run: run.clone(), events, tool_in_flight: false })

@@ -10,7 +10,7 @@ use drover_protocol::{Problem, TaskId};
 
 use crate::{Home, Result, home};
 
-const GLANCE: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Held until it is dropped.
 pub struct Lock(#[allow(dead_code, reason = "it is only kept open")] File);
@@ -35,7 +35,7 @@ pub fn lock(home: &Home, task: TaskId) -> Result<Lock> {
 
 pub(crate) async fn released(home: Home, task: TaskId) -> Result<()> {
     while try_lock(&home, task)?.is_none() {
-        tokio::time::sleep(GLANCE).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
     Ok(())
 }

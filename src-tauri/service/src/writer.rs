@@ -213,8 +213,8 @@ impl Writer {
     }
 
     fn commit(&mut self, mut input: Input) -> Result<Value> {
-        if let Some(last_words) = self.secrets.last_words(&input) {
-            self.commit(last_words)?;
+        if let Some(held_back_text) = self.secrets.held_back_text(&input) {
+            self.commit(held_back_text)?;
         }
         self.secrets.hide_in(&mut input)?;
         let from_user = input.command().is_some();

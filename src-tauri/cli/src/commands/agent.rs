@@ -6,7 +6,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{self, text},
-    output::{Line, Table, bold, dim, looks},
+    output::{Line, Table, bold, dim, format},
 };
 
 #[derive(clap::Subcommand)]
@@ -128,7 +128,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Restore { agent } => ("Restored", set_archived(agent, false)?),
     };
     app.show(&agent, |out| {
-        out.line(looks::done(format!("{did} the agent {}, on {}.", agent.name, agent.runtime)))
+        out.line(format::done(format!("{did} the agent {}, on {}.", agent.name, agent.runtime)))
     })
 }
 
@@ -136,13 +136,13 @@ fn list(app: &App, archived: bool) -> Result<Exit> {
     let mut agents = app.read(ListAgents {})?;
     agents.retain(|agent| agent.archived == archived);
     let row = |agent: &Agent| {
-        let filled = |text: String| looks::or_dash(Some(text).filter(|text| !text.is_empty()));
+        let filled = |text: String| format::or_dash(Some(text).filter(|text| !text.is_empty()));
         [
             bold(&agent.name) + dim(if agent.is_default { " (default)" } else { "" }),
             Line::from(&agent.runtime),
-            looks::or_dash(agent.model.as_ref()),
-            looks::or_dash(agent.fallback.as_ref()),
-            looks::or_dash(agent.max_concurrent_runs.map(|slots| slots.to_string())),
+            format::or_dash(agent.model.as_ref()),
+            format::or_dash(agent.fallback.as_ref()),
+            format::or_dash(agent.max_concurrent_runs.map(|slots| slots.to_string())),
             filled(agent.env.join(", ")),
             filled(display::excerpt(&agent.instructions, 60)),
         ]

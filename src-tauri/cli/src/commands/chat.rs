@@ -7,7 +7,7 @@ use crate::{
     app::{App, Exit},
     follow,
     input::text,
-    output::looks,
+    output::format,
 };
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub fn run(app: &App, Args { agent, message, new, project, ask, attach }: Args) 
     let (text, place) = (text::or_stdin(message)?, work::place(project, false)?);
     launch::ensure_engine(&app.client)?;
     follow::catch_interrupts()?;
-    let asked_at = looks::now();
+    let asked_at = format::now();
     let task = app
         .change(Chat {
             assignee: Assignee::Agent { name: agent },

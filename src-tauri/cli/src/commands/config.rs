@@ -4,7 +4,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, path},
-    output::{accent, bold, dim, looks},
+    output::{accent, bold, dim, format},
 };
 
 const KEY: Choice<SettingKey> = Choice(SettingKey::ALL, SettingKey::code);
@@ -80,7 +80,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Unset { key, scope } => (key, None, scope.read()?),
     };
     let setting = app.change(SetSetting { key, value, scope })?;
-    let line = looks::done(format!("{key} is {}", setting.value)) + dim(format!(" ({})", setting.source));
+    let line = format::done(format!("{key} is {}", setting.value)) + dim(format!(" ({})", setting.source));
     app.show(&setting, |out| out.line(line))
 }
 

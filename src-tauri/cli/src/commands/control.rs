@@ -9,7 +9,7 @@ use crate::{
     Result,
     app::{App, Exit},
     follow::Follower,
-    output::{bold, looks},
+    output::{bold, format},
 };
 
 #[derive(clap::Args)]
@@ -44,13 +44,13 @@ pub fn pause(app: &App, args: PauseArgs) -> Result<Exit> {
         if tasks.is_empty() {
             out.line("No task was active.");
         }
-        tasks.iter().for_each(|task| looks::standing(out, task));
+        tasks.iter().for_each(|task| format::standing(out, task));
     })
 }
 
 pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol::Command>) -> Result<Exit> {
     let task = app.change(command)?;
-    app.show(&task, |out| looks::standing(out, &task))
+    app.show(&task, |out| format::standing(out, &task))
 }
 
 pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
@@ -66,14 +66,14 @@ pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
             if events.is_empty() && task.activity.reason != Reason::Cause(Cause::Stopped) {
                 out.line(format!("{} had nothing to stop.", task.id));
             }
-            looks::standing(out, &task);
+            format::standing(out, &task);
         });
     }
     if let Some(run) = args.run {
         let run = app.change(StopRun { run })?;
         once_stopped(app, run.task)?;
         let run = app.read(GetRun { run: run.id.0 })?;
-        let line = looks::run_state(&run) + "  " + bold(run.id.short()) + format!(" of {}", run.task);
+        let line = format::run_state(&run) + "  " + bold(run.id.short()) + format!(" of {}", run.task);
         return app.show(&run, |out| out.line(line));
     }
     let tasks = app.change(StopAll {})?.into_iter().map(|task| once_stopped(app, task.id));
@@ -82,7 +82,7 @@ pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
         if tasks.is_empty() {
             out.line("No task was active.");
         }
-        tasks.iter().for_each(|task| out.line(looks::done(format!("Stopped {}: {}", task.id, task.title))));
+        tasks.iter().for_each(|task| out.line(format::done(format!("Stopped {}: {}", task.id, task.title))));
     })
 }
 

@@ -6,7 +6,7 @@ use crate::{
     Result,
     app::{App, Exit},
     follow::Follower,
-    output::{Line, Out, bold, dim, looks, warn},
+    output::{Line, Out, bold, dim, format, warn},
 };
 
 fn check(app: &App) -> Result<Vec<Runtime>> {
@@ -26,7 +26,7 @@ pub fn run(app: &App) -> Result<Exit> {
         out.gap();
         advise(out, &runtimes);
         out.gap();
-        let shown = |folder: &std::path::Path| Some(Line::from(looks::path(&folder.to_string_lossy())));
+        let shown = |folder: &std::path::Path| Some(Line::from(format::path(&folder.to_string_lossy())));
         out.fields([("Data folder", shown(app.home.folder())), ("Logs", shown(&app.home.logs()))]);
     })
 }
@@ -53,7 +53,7 @@ fn advise(out: &Out, runtimes: &[Runtime]) {
     }
     out.line(match ready.as_slice() {
         [] => warn("! ") + "No agent CLI is ready, and Drover needs one.",
-        ready => looks::done(format!("Ready: {}.", ready.join(", "))),
+        ready => format::done(format!("Ready: {}.", ready.join(", "))),
     });
     if !absent.is_empty() {
         out.gap();

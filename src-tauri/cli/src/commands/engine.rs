@@ -4,7 +4,7 @@ use drover_service::launch;
 use crate::{
     Result,
     app::{App, Exit},
-    output::looks::{self, done},
+    output::format::{self, done},
 };
 
 fn status(app: &App, pid: Option<u32>) -> EngineStatus {
@@ -30,7 +30,7 @@ pub fn shutdown(app: &App) -> Result<Exit> {
 pub fn daemon(app: &App, supervised: bool) -> Result<Exit> {
     drover_service::daemon::run(app.home.clone(), supervised, || {
         if !app.json {
-            let logs = looks::path(&app.home.logs().to_string_lossy());
+            let logs = format::path(&app.home.logs().to_string_lossy());
             app.out.line(done(format!(
                 "Drover is running (pid {}), and logs to {logs}. Ctrl-C shuts it down.",
                 std::process::id()

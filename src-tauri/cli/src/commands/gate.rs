@@ -5,7 +5,7 @@ use drover_protocol::{ApproveGate, DenyGate, Gate, GateState, GetTask, ListGates
 use crate::{
     Result,
     app::{App, Exit},
-    output::{dim, gate, looks},
+    output::{dim, format, gate},
 };
 
 const PREFIX_DIGITS_MIN: usize = 4;
@@ -42,7 +42,7 @@ pub fn list(app: &App, task: Option<TaskId>) -> Result<Exit> {
             let parked =
                 if gate.state == GateState::Parked { "; parked, so your answer resumes it" } else { "" };
             out.gap();
-            out.line(dim(format!("  Asked {}{parked}.", looks::ago(gate.opened_at))));
+            out.line(dim(format!("  Asked {}{parked}.", format::ago(gate.opened_at))));
             out.line(dim(format!("  Next: {}", gate::answers(&gate.id))));
         }
     })
@@ -80,7 +80,7 @@ pub fn now_allowed(gate: &Gate) -> String {
 fn decided(app: &App, gate: &Gate, verb: &str, more: &str) -> Result<Exit> {
     let task = app.read(GetTask { task: gate.task })?.task;
     app.show(gate, |out| {
-        out.line(looks::done(format!("{verb} “{}”.{more}", display::excerpt(&gate.action, 100))));
-        looks::standing(out, &task);
+        out.line(format::done(format!("{verb} “{}”.{more}", display::excerpt(&gate.action, 100))));
+        format::standing(out, &task);
     })
 }

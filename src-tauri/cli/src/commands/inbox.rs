@@ -9,7 +9,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::text,
-    output::{Line, Out, accent, bad, bold, dim, gate, good, looks, warn},
+    output::{Line, Out, accent, bad, bold, dim, format, gate, good, warn},
 };
 
 /// More would push what is urgent off the screen.
@@ -57,15 +57,15 @@ pub fn answer(app: &App, which: Which, answer: String) -> Result<Exit> {
     let post = app.change(AnswerNotice { notice: notice.id, text: text::or_stdin(answer)? })?;
     let task = app.read(GetTask { task: notice.task })?.task;
     app.show(&post, |out| {
-        out.line(looks::done(format!("Answered “{}”", display::excerpt(&notice.text, 100))));
-        looks::standing(out, &task);
+        out.line(format::done(format!("Answered “{}”", display::excerpt(&notice.text, 100))));
+        format::standing(out, &task);
     })
 }
 
 pub fn dismiss(app: &App, which: Which) -> Result<Exit> {
     let notice = app.change(DismissNotice { notice: find(app, which)?.id })?;
     let message = format!("Dismissed “{}”. The agent is not told.", display::excerpt(&notice.text, 100));
-    app.show(&notice, |out| out.line(looks::done(message)))
+    app.show(&notice, |out| out.line(format::done(message)))
 }
 
 pub fn list(app: &App) -> Result<Exit> {
@@ -109,14 +109,14 @@ fn print(out: &Out, item: &InboxItem) {
         InboxKind::Review => good("✓ review"),
         InboxKind::Error => bad("✗ error"),
         InboxKind::Notice => accent("? notice"),
-        kind => warn(format!("! {}", looks::words(kind))),
+        kind => warn(format!("! {}", format::words(kind))),
     };
     let subject = match (&item.task, &item.project) {
         (Some(task), _) => bold(task.id.to_string()) + "  " + Line::from(&task.title).cut(48),
         (_, Some(project)) => bold(&project.name),
         _ => item.automation.as_ref().map_or_else(Line::default, |automation| bold(&automation.name)),
     };
-    out.line(kind + "  " + subject + dim(format!("  {}", looks::ago(item.since))));
+    out.line(kind + "  " + subject + dim(format!("  {}", format::ago(item.since))));
     match &item.notice {
         Some(notice) => out.block("  ", &format!("{}: {}", notice.agent, notice.text)),
         None => out.line(format!("  {}", item.message)),
@@ -147,13 +147,13 @@ fn next_step(item: &InboxItem) -> Option<String> {
         InboxItem { automation: Some(automation), .. } => automation.paused.map(|_| {
             format!(
                 "drover automation history {0}, then drover automation resume {0}",
-                looks::word(&automation.name)
+                format::word(&automation.name)
             )
         }),
         InboxItem { project: Some(project), .. } => Some(super::project::trust_step(project)),
         InboxItem { task: Some(task), kind: InboxKind::Stalled, .. } => {
             Some(format!("drover logs {0}, or drover stop {0}", task.id))
         }
-        InboxItem { task, .. } => task.as_ref().and_then(looks::next_step),
+        InboxItem { task, .. } => task.as_ref().and_then(format::next_step),
     }
 }

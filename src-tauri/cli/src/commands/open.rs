@@ -10,7 +10,7 @@ use crate::{
     app::{App, Exit},
     follow,
     input::{keyboard, path},
-    output::looks,
+    output::format,
 };
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub fn run(app: &App, Args { task, file, terminal, file_manager }: Args) -> Resu
     }
     let opened = if tool == Tool::Editor { &place.path } else { place.nearest_folder() };
     app.show(&place, |out| {
-        out.line(looks::done(format!("Opened {}.", looks::path(&opened.to_string_lossy()))))
+        out.line(format::done(format!("Opened {}.", format::path(&opened.to_string_lossy()))))
     })
 }
 

@@ -3,7 +3,7 @@ use drover_protocol::{ListPrices, Price, Rates, SetPrice};
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Table, accent, looks, warn},
+    output::{Line, Table, accent, format, warn},
 };
 
 #[derive(clap::Subcommand)]
@@ -59,7 +59,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
 fn table(prices: &[Price]) -> Table<6> {
     let rows = prices.iter().map(|price| {
         let rate =
-            |of: fn(Rates) -> f64| looks::or_dash(price.rates.map(|rates| format!("${:.3}", of(rates))));
+            |of: fn(Rates) -> f64| format::or_dash(price.rates.map(|rates| format!("${:.3}", of(rates))));
         let note = match price {
             Price { rates: None, .. } => warn("unpriced"),
             Price { edited: true, .. } => accent("edited"),

@@ -9,7 +9,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::path,
-    output::{Line, Out, Table, bold, dim, looks, warn},
+    output::{Line, Out, Table, bold, dim, format, warn},
 };
 
 #[derive(clap::Subcommand)]
@@ -47,9 +47,9 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Add { path, name } => {
             let project = app.change(AddProject { path: path::absolute(&path)?, name })?;
-            let message = format!("{} is the project {}.", looks::path(&project.path), project.name);
+            let message = format!("{} is the project {}.", format::path(&project.path), project.name);
             app.show(&project, |out| {
-                out.line(looks::done(message));
+                out.line(format::done(message));
                 mention_trust(out, &project);
             })
         }
@@ -61,7 +61,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
                 [
                     bold(&project.name),
                     project.open_tasks.to_string().into(),
-                    Line::from(looks::path(&project.path)),
+                    Line::from(format::path(&project.path)),
                 ]
             });
             let table = Table::new(["project", ">open tasks", "folder"]).uncut().rows(rows);
@@ -73,7 +73,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
             let project = app.change(RemoveProject { project: path::project(project)? })?;
             let message =
                 format!("Removed {}. Its tasks are archived, and its folder is untouched.", project.name);
-            app.show(&project, |out| out.line(looks::done(message)))
+            app.show(&project, |out| out.line(format::done(message)))
         }
     }
 }
@@ -98,13 +98,15 @@ pub fn set_trust(app: &App, project: String, trusted: bool) -> Result<Setting> {
 fn trust(app: &App, typed: Option<String>, trusted: bool) -> Result<Exit> {
     let project = or_current(app, typed, "Name one, or add this folder with `drover project add .`.")?;
     let does = if trusted { "may run" } else { "are off" };
-    let message =
-        format!("The agent hooks and MCP servers in {} {does}, from the next run on.", looks::path(&project));
-    app.show(&set_trust(app, project, trusted)?, |out| out.line(looks::done(message)))
+    let message = format!(
+        "The agent hooks and MCP servers in {} {does}, from the next run on.",
+        format::path(&project)
+    );
+    app.show(&set_trust(app, project, trusted)?, |out| out.line(format::done(message)))
 }
 
 pub fn trust_step(project: &Project) -> String {
-    format!("drover project trust {0}, or drover project distrust {0}", looks::word(&project.name))
+    format!("drover project trust {0}, or drover project distrust {0}", format::word(&project.name))
 }
 
 pub fn mention_trust(out: &Out, project: &Project) {

@@ -8,7 +8,7 @@ use super::review::diff;
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Out, bold, dim, good, looks, progress, story},
+    output::{Line, Out, bold, dim, format, good, progress, story},
 };
 
 const EVENTS_SHOWN: usize = 25;
@@ -29,13 +29,13 @@ pub fn run(app: &App, task: TaskId) -> Result<Exit> {
     // The rest of the report is worth having without them.
     let changes = app.read(GetChanges { task, run: None });
     app.show(&WithChanges { report: &report, changes: changes.as_ref().ok() }, |out| {
-        looks::standing(out, &detail.task);
+        format::standing(out, &detail.task);
         out.gap();
         print_facts(out, detail, changes.as_ref().ok());
         print_story(out, &report, &thread);
         out.gap();
         let (earlier, runs) = last(&report.runs, RUNS_SHOWN);
-        looks::runs(out, runs, false);
+        format::runs(out, runs, false);
         if earlier > 0 {
             out.line(dim(format!("And {earlier} earlier: drover runs {task}")));
         }
@@ -76,8 +76,8 @@ fn print_facts(out: &Out, detail: &TaskDetail, changes: Option<&Changes>) {
         ("Branch", branch),
         ("Pull request", detail.task.pull_request.as_ref().map(Line::from)),
         progress::assignee(&detail.task),
-        ("Status", Some(looks::words(detail.task.status).into())),
-        ("Cost", Some(looks::totals(&detail.totals).into())),
+        ("Status", Some(format::words(detail.task.status).into())),
+        ("Cost", Some(format::totals(&detail.totals).into())),
     ];
     // A passed audit resets the reopenings, and a zero would deny what the story tells.
     let used: Vec<_> = detail.caps.iter().filter(|cap| cap.used > 0.0).cloned().collect();
@@ -93,9 +93,9 @@ fn print_story(out: &Out, report: &Report, thread: &[Post]) {
     if earlier > 0 {
         out.line(dim(format!("  {earlier} earlier: drover events {}", report.task.task.id)));
     }
-    let width = shown.iter().map(|(at, _)| looks::clock(*at).len()).max().unwrap_or(0);
+    let width = shown.iter().map(|(at, _)| format::clock(*at).len()).max().unwrap_or(0);
     for (at, line) in shown {
-        out.line(dim(format!("  {:>width$}  ", looks::clock(*at))) + line.clone());
+        out.line(dim(format!("  {:>width$}  ", format::clock(*at))) + line.clone());
     }
 }
 
@@ -112,7 +112,7 @@ fn print_parts(out: &Out, detail: &TaskDetail) {
     }
     for task in &detail.sub_tasks {
         let cost = dim(format!("  {}", display::spend(task.spend)));
-        out.line(Line::from("  ") + looks::activity(task) + "  " + looks::heading(task) + cost);
+        out.line(Line::from("  ") + format::activity(task) + "  " + format::heading(task) + cost);
     }
 }
 

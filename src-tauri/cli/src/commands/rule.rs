@@ -4,7 +4,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::Choice,
-    output::{Line, Table, bold, dim, good, looks, warn},
+    output::{Line, Table, bold, dim, format, good, warn},
 };
 
 #[derive(clap::Subcommand)]
@@ -48,7 +48,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     let does = if *effect == RuleEffect::Ask { "ask about" } else { "allow" };
     let place = project.as_deref().unwrap_or("every project");
     let message = format!("{verb} rule {id}: always {does} `{pattern}` in {place}.");
-    app.show(&rule, |out| out.line(looks::done(message)))
+    app.show(&rule, |out| out.line(format::done(message)))
 }
 
 fn list(app: &App) -> Result<Exit> {

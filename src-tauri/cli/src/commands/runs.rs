@@ -8,14 +8,14 @@ use crate::{
     app::{App, Exit},
     follow::Follower,
     output::{
-        JsonList, Out, bold, dim, looks,
+        JsonList, Out, bold, dim, format,
         transcript::{Detail, Printer},
     },
 };
 
 pub fn list(app: &App, task: TaskId, full_id: bool) -> Result<Exit> {
     let runs = app.read(ListRuns { task })?;
-    app.show(&runs, |out| looks::runs(out, &runs, full_id))
+    app.show(&runs, |out| format::runs(out, &runs, full_id))
 }
 
 /// `T-12` stands for that task's latest run that is not still waiting. A bare number is a prefix of a run's id.
@@ -43,7 +43,7 @@ fn find(app: &App, typed: String) -> Result<Run> {
 pub fn rerun(app: &App, run: String, fresh: bool) -> Result<Exit> {
     let run = app.change(Rerun { run: find(app, run)?.id.0, fresh })?;
     app.show(&run, |out| {
-        out.line(looks::done(format!("{} runs again, as run {}.", run.task, run.id.short())));
+        out.line(format::done(format!("{} runs again, as run {}.", run.task, run.id.short())));
         out.line(dim(format!("  Next: drover logs {} --follow", run.id.short())));
     })
 }
@@ -99,7 +99,7 @@ pub fn search(app: &App, run: String, text: String) -> Result<Exit> {
                 list.push(&event);
                 continue;
             }
-            app.out.line(dim(format!("Event {seq}, {}", looks::clock(event.at))));
+            app.out.line(dim(format!("Event {seq}, {}", format::clock(event.at))));
             let mut printer = Printer::new(&app.out, Detail::Whole);
             printer.entry(&event.entry);
             printer.finish();
@@ -110,7 +110,7 @@ pub fn search(app: &App, run: String, text: String) -> Result<Exit> {
     } else if matches.more {
         Out::stderr().line(format!(
             "These are the first {} matches. Give more text.",
-            looks::number(matches.events.len() as i64)
+            format::number(matches.events.len() as i64)
         ));
     }
     Ok(Exit::Done)
@@ -122,10 +122,10 @@ fn print_ending(out: &Out, run: &Run) {
         run.agent,
         run.task,
         display::duration(run.working_ms),
-        looks::number(run.tokens.total()),
+        format::number(run.tokens.total()),
         display::spend(run.spend),
     );
-    out.line(looks::run_state(run) + "  " + bold(run.id.short()) + dim(figures));
+    out.line(format::run_state(run) + "  " + bold(run.id.short()) + dim(figures));
     for text in [&run.failure_title, &run.error, &run.advice].into_iter().flatten() {
         out.block("  ", text);
     }

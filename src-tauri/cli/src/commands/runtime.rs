@@ -8,7 +8,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::path,
-    output::{Line, Table, accent, bad, bold, dim, good, looks, progress, warn},
+    output::{Line, Table, accent, bad, bold, dim, format, good, progress, warn},
 };
 
 #[derive(clap::Subcommand)]
@@ -76,7 +76,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Remove { runtime } => ("Removed", false, app.change(RemoveRuntime { runtime })?),
     };
     app.show(&runtime, |out| {
-        out.line(looks::done(format!("{did} the runtime {}.", runtime.name)));
+        out.line(format::done(format!("{did} the runtime {}.", runtime.name)));
         if let Some(problem) = runtime.health.problem.as_ref().filter(|_| should_work && !runtime.online) {
             out.line(warn("! ") + problem.to_string());
         }
@@ -89,7 +89,7 @@ fn lift(app: &App, provider: String) -> Result<Exit> {
     app.show(&after, |out| {
         out.line(match before == after {
             true => format!("{} was not held.", provider.trim()).into(),
-            false => looks::done(format!("Runs may try {} again.", provider.trim())),
+            false => format::done(format!("Runs may try {} again.", provider.trim())),
         });
         progress::providers(out, &after);
     })
@@ -121,9 +121,9 @@ pub fn table(runtimes: &[Runtime]) -> Table<5> {
         [
             bold(&runtime.name),
             state(runtime),
-            looks::or_dash(runtime.health.version.as_ref()),
-            looks::or_dash(billing) + dim(source.unwrap_or_default()),
-            looks::or_dash(runtime.path.as_deref().map(looks::path)),
+            format::or_dash(runtime.health.version.as_ref()),
+            format::or_dash(billing) + dim(source.unwrap_or_default()),
+            format::or_dash(runtime.path.as_deref().map(format::path)),
         ]
     });
     Table::new(["runtime", "state", "version", "bills", "path"]).rows(rows)

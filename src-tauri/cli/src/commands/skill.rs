@@ -4,7 +4,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::path,
-    output::{Line, Table, bold, looks},
+    output::{Line, Table, bold, format},
 };
 
 #[derive(clap::Subcommand)]
@@ -59,7 +59,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Remove { skill } => {
             let skill = app.change(RemoveSkill { skill })?;
             return app
-                .show(&skill, |out| out.line(looks::done(format!("Removed the skill {}.", skill.name))));
+                .show(&skill, |out| out.line(format::done(format!("Removed the skill {}.", skill.name))));
         }
     };
     let Skill { name, agents, .. } = &skill;
@@ -67,7 +67,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         true => format!("No agent has it: `drover skill attach {name} AGENT`."),
         false => format!("It goes to {}.", agents.join(", ")),
     };
-    app.show(&skill, |out| out.line(looks::done(format!("{did} the skill {name}. {who}"))))
+    app.show(&skill, |out| out.line(format::done(format!("{did} the skill {name}. {who}"))))
 }
 
 fn list(app: &App) -> Result<Exit> {
@@ -75,7 +75,7 @@ fn list(app: &App) -> Result<Exit> {
     let row = |skill: &Skill| {
         [
             bold(&skill.name),
-            looks::or_dash(Some(skill.agents.join(", ")).filter(|agents| !agents.is_empty())),
+            format::or_dash(Some(skill.agents.join(", ")).filter(|agents| !agents.is_empty())),
             Line::from(skill.source.to_string()),
             Line::from(display::excerpt(&skill.description, 60)),
         ]

@@ -7,7 +7,7 @@ use drover_protocol::{
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Out, Table, accent, bold, dim, good, looks, progress, warn},
+    output::{Line, Out, Table, accent, bold, dim, format, good, progress, warn},
 };
 
 pub fn welcome(app: &App) -> Result<Exit> {
@@ -52,12 +52,12 @@ fn print_overall(out: &Out, status: &Status) {
     });
     out.gap();
     let rows = status.tasks.iter().map(|task| {
-        let resumes = task.activity.resume_at.map(|time| format!(" Goes on at {}.", looks::clock(time)));
+        let resumes = task.activity.resume_at.map(|time| format!(" Goes on at {}.", format::clock(time)));
         [
             bold(task.id.to_string()),
             Line::from(&task.title).cut(40),
-            looks::activity(task),
-            Line::from(display::duration(looks::now() - task.activity.since)),
+            format::activity(task),
+            Line::from(display::duration(format::now() - task.activity.since)),
             Line::from(&task.activity.message)
                 + resumes.unwrap_or_default()
                 + warn(task.warning.as_ref().map(|words| format!(" {words}")).unwrap_or_default()),
@@ -68,7 +68,7 @@ fn print_overall(out: &Out, status: &Status) {
     let asking =
         |task: &&Task| matches!(task.activity.state, ActivityState::Gated | ActivityState::AwaitingUser);
     let steps =
-        status.tasks.iter().filter(asking).filter_map(|task| Some((task.id, looks::next_step(task)?)));
+        status.tasks.iter().filter(asking).filter_map(|task| Some((task.id, format::next_step(task)?)));
     for (index, (task, step)) in steps.enumerate() {
         if index == 0 {
             out.gap();
@@ -84,27 +84,27 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
         app.client.engine_pid()?.map_or("not running".to_owned(), |pid| format!("running (pid {pid})"));
     let providers = app.read(GetStatus {})?.providers;
     let waited =
-        format!(" ({}) for {}", activity.reason.code(), display::duration(looks::now() - activity.since));
+        format!(" ({}) for {}", activity.reason.code(), display::duration(format::now() - activity.since));
     app.show(task, |out| {
-        out.line(looks::heading(task));
+        out.line(format::heading(task));
         out.gap();
         out.fields(
             [
-                ("Activity", Some(looks::activity(task) + dim(waited))),
+                ("Activity", Some(format::activity(task) + dim(waited))),
                 ("Why", Some(Line::from(&activity.message))),
                 ("Warning", task.warning.as_ref().map(warn)),
                 ("Advice", activity.advice.as_ref().map(Line::from)),
-                ("Resumes", activity.resume_at.map(|time| looks::coming(time).into())),
-                ("Next", looks::next_step(task).map(accent)),
+                ("Resumes", activity.resume_at.map(|time| format::coming(time).into())),
+                ("Next", format::next_step(task).map(accent)),
                 ("Project", Some(super::task::place(&detail))),
                 progress::assignee(task),
-                ("Status", Some(looks::words(task.status).into())),
-                looks::access(task),
+                ("Status", Some(format::words(task.status).into())),
+                format::access(task),
                 ("Pull request", task.pull_request.as_ref().map(Line::from)),
                 ("Step", progress::step(&detail)),
                 ("Iteration", Some(task.iteration.to_string().into())),
-                ("Heartbeat", Some(looks::or_dash(task.heartbeat_at.map(looks::ago)))),
-                ("Cost", Some(looks::totals(&detail.totals).into())),
+                ("Heartbeat", Some(format::or_dash(task.heartbeat_at.map(format::ago)))),
+                ("Cost", Some(format::totals(&detail.totals).into())),
             ]
             .into_iter()
             .chain(progress::caps(&detail.caps))

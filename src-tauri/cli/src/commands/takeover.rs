@@ -12,7 +12,7 @@ use crate::{
     app::{App, Exit},
     follow::{self, Follower},
     input::keyboard::{self, Typed},
-    output::{Out, bold, dim, looks},
+    output::{Out, bold, dim, format},
 };
 
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ fn take_over(app: &App, task: TaskId) -> Result<Exit> {
     if left.activity.reason.is_own_pause() && wants_to_hand_back(task, &agent)? {
         left = app.change(ResumeTask { task })?;
     }
-    app.show(&left, |out| looks::standing(out, &left))
+    app.show(&left, |out| format::standing(out, &left))
 }
 
 fn wait_for_checkpoint(app: &App, task: TaskId) -> Result<Task> {

@@ -10,7 +10,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, path, text},
-    output::{Line, Table, bold, dim, looks, progress},
+    output::{Line, Table, bold, dim, format, progress},
 };
 
 const STATUS: Choice<TaskStatus> = Choice(TaskStatus::ALL, TaskStatus::code);
@@ -157,7 +157,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Edit { task, edits } => edit(app, task, edits),
         Command::Delete { task } => {
             let task = app.change(DeleteTask { task })?;
-            app.show(&task, |out| out.line(looks::done(format!("Deleted {}: {}", task.id, task.title))))
+            app.show(&task, |out| out.line(format::done(format!("Deleted {}: {}", task.id, task.title))))
         }
         Command::Start { task, fresh } => control::steer(app, StartTask { task, fresh }),
     }
@@ -177,9 +177,9 @@ fn edit(app: &App, task: TaskId, edits: Edits) -> Result<Exit> {
 
 fn changed(app: &App, task: &Task, what: String) -> Result<Exit> {
     app.show(task, |out| {
-        out.line(looks::done(format!("{what}: {}", task.title)));
+        out.line(format::done(format!("{what}: {}", task.title)));
         if !task.archived {
-            looks::standing(out, task);
+            format::standing(out, task);
         }
     })
 }
@@ -195,11 +195,11 @@ fn list(app: &App, query: TaskQuery) -> Result<Exit> {
     let rows = tasks.iter().map(|task| {
         [
             bold(task.id.to_string()),
-            Line::from(looks::words(task.status)),
-            looks::activity(task),
-            looks::or_dash(task.project.as_ref()),
-            looks::or_dash(task.assignee.as_ref()),
-            looks::or_dash((task.iteration > 0).then(|| display::spend(task.spend))),
+            Line::from(format::words(task.status)),
+            format::activity(task),
+            format::or_dash(task.project.as_ref()),
+            format::or_dash(task.assignee.as_ref()),
+            format::or_dash((task.iteration > 0).then(|| display::spend(task.spend))),
             Line::from(&task.title),
         ]
     });
@@ -208,7 +208,7 @@ fn list(app: &App, query: TaskQuery) -> Result<Exit> {
 }
 
 pub fn place(detail: &TaskDetail) -> Line {
-    let folder = detail.folder.as_ref().map(|folder| format!(" ({})", looks::path(folder)));
+    let folder = detail.folder.as_ref().map(|folder| format!(" ({})", format::path(folder)));
     Line::from(detail.task.project.as_deref().unwrap_or("a scratch folder")) + dim(folder.unwrap_or_default())
 }
 
@@ -216,24 +216,24 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
     let detail = app.read(GetTask { task })?;
     let task = &detail.task;
     app.show(&detail, |out| {
-        out.line(looks::heading(task));
+        out.line(format::heading(task));
         out.gap();
         out.fields([
             (
                 "Status",
-                Some(Line::from(looks::words(task.status)) + if task.archived { ", archived" } else { "" }),
+                Some(Line::from(format::words(task.status)) + if task.archived { ", archived" } else { "" }),
             ),
-            ("Activity", Some(looks::activity(task) + "  " + &task.activity.message)),
+            ("Activity", Some(format::activity(task) + "  " + &task.activity.message)),
             ("Priority", Some(task.priority.code().into())),
             ("Project", Some(place(&detail))),
             progress::assignee(task),
             ("Automation", task.automation.as_ref().map(Line::from)),
             ("Model", task.model.as_ref().map(Line::from)),
-            looks::access(task),
-            ("Attached", looks::attached(&detail.attachments)),
+            format::access(task),
+            ("Attached", format::attached(&detail.attachments)),
             ("Pull request", task.pull_request.as_ref().map(Line::from)),
-            ("Cost", Some(looks::totals(&detail.totals).into())),
-            ("Added", Some(looks::clock(task.created_at).into())),
+            ("Cost", Some(format::totals(&detail.totals).into())),
+            ("Added", Some(format::clock(task.created_at).into())),
         ]);
         if !detail.wakeups.is_empty() {
             out.gap();

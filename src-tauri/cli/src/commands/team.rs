@@ -5,7 +5,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input,
-    output::{Line, Table, bold, dim, looks},
+    output::{Line, Table, bold, dim, format},
 };
 
 #[derive(clap::Subcommand)]
@@ -65,7 +65,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     };
     let names: Vec<_> = team.members.iter().map(|member| member.agent.as_str()).collect();
     let names = if names.is_empty() { "no members".to_owned() } else { names.join(", ") };
-    app.show(&team, |out| out.line(looks::done(format!("{did} the team {}: {names}.", team.name))))
+    app.show(&team, |out| out.line(format::done(format!("{did} the team {}: {names}.", team.name))))
 }
 
 fn bare(name: &str) -> &str {

@@ -11,7 +11,7 @@ use crate::{
     app::{App, Exit},
     follow::Follower,
     input::text,
-    output::{JsonList, Line, Out, accent, bad, bold, dim, looks, warn},
+    output::{JsonList, Line, Out, accent, bad, bold, dim, format, warn},
 };
 
 #[derive(clap::Args)]
@@ -43,23 +43,23 @@ pub fn send(app: &App, SendArgs { task, message, after_run, interrupt, attach }:
     };
     let task = app.read(GetTask { task })?.task;
     app.show(&post, |out| {
-        out.line(looks::done(format!("Sent to {}.{how}", task.id)));
-        looks::standing(out, &task);
+        out.line(format::done(format!("Sent to {}.{how}", task.id)));
+        format::standing(out, &task);
     })
 }
 
 pub fn renew(app: &App, task: TaskId) -> Result<Exit> {
     let task = app.change(NewThread { task })?;
     app.show(&task, |out| {
-        out.line(looks::done(format!("{} has a new thread. The old posts are archived.", task.id)));
-        looks::standing(out, &task);
+        out.line(format::done(format!("{} has a new thread. The old posts are archived.", task.id)));
+        format::standing(out, &task);
     })
 }
 
 pub fn posts(app: &App, task: TaskId) -> Result<Exit> {
     let (detail, posts) = (app.read(GetTask { task })?, app.read(GetThread { task })?);
     app.show(&posts, |out| {
-        out.line(looks::heading(&detail.task));
+        out.line(format::heading(&detail.task));
         out.block("  ", &detail.body);
         list_attachments(out, &detail.attachments);
         for post in &posts {
@@ -82,7 +82,7 @@ pub fn posts(app: &App, task: TaskId) -> Result<Exit> {
             };
             let claim = if post.kind == Some(PostKind::Claim) { "  claims done" } else { "" };
             let archived = if post.archived { "  archived" } else { "" };
-            out.line(author + dim(format!("  {}{claim}{archived}", looks::clock(post.at))) + delivery);
+            out.line(author + dim(format!("  {}{claim}{archived}", format::clock(post.at))) + delivery);
             out.block("  ", &post.text);
             list_attachments(out, &post.attachments);
         }
@@ -117,8 +117,8 @@ pub fn events(app: &App, task: TaskId, follow: bool) -> Result<Exit> {
 fn event_line(event: &HistoryEvent) -> Line {
     const LABEL_COLUMNS: usize = 15;
     let label = match (event.state, event.kind) {
-        (Some(state), _) => looks::activity_state(state),
-        (_, HistoryKind::Attempt | HistoryKind::StepError) => bad(format!("✗ {}", looks::words(event.kind))),
+        (Some(state), _) => format::activity_state(state),
+        (_, HistoryKind::Attempt | HistoryKind::StepError) => bad(format!("✗ {}", format::words(event.kind))),
         (_, kind) => dim(format!("· {kind}")),
     };
     let at = event.at.utc().with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S  ");

@@ -4,7 +4,7 @@ use super::usage;
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Table, bold, dim, looks},
+    output::{Line, Table, bold, dim, format},
 };
 
 pub fn run(app: &App, task: TaskId) -> Result<Exit> {
@@ -40,19 +40,19 @@ fn row(TimelineRun { run, spans }: &TimelineRun) -> [Line; 10] {
     let spent = |kind| {
         let spans = spans.iter().filter(|span| span.kind == kind);
         let total: Option<Millis> =
-            spans.map(|span| span.to.unwrap_or_else(looks::now) - span.from).reduce(|a, b| a + b);
-        looks::or_dash(total.map(display::duration))
+            spans.map(|span| span.to.unwrap_or_else(format::now) - span.from).reduce(|a, b| a + b);
+        format::or_dash(total.map(display::duration))
     };
     [
         bold(run.id.short()),
-        looks::run_state(run),
-        looks::who(run),
-        looks::clock(run.created_at).into(),
+        format::run_state(run),
+        format::who(run),
+        format::clock(run.created_at).into(),
         spent(SpanKind::Queue),
         spent(SpanKind::Wait),
         spent(SpanKind::Work),
         spent(SpanKind::Gate),
-        looks::or_dash(run.started_at.map(|_| display::spend(run.spend))),
-        looks::or_dash(run.follows.as_ref().map(|run| run.short())),
+        format::or_dash(run.started_at.map(|_| display::spend(run.spend))),
+        format::or_dash(run.follows.as_ref().map(|run| run.short())),
     ]
 }

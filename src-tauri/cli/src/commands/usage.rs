@@ -5,7 +5,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::Choice,
-    output::{Line, Out, Table, bold, looks},
+    output::{Line, Out, Table, bold, format},
 };
 
 #[derive(clap::Args)]
@@ -37,8 +37,8 @@ pub fn run(app: &App, Args { by, days, csv }: Args) -> Result<Exit> {
 pub fn print_table(out: &Out, by: UsageGroup, groups: &[UsageRow], total: &Totals) {
     let row = |key: &str, totals: &Totals| {
         let Tokens { input, output, cache_read, cache_write } = totals.tokens;
-        let [input, output, read, write] = [input, output, cache_read, cache_write].map(looks::number);
-        let (runs, time) = (looks::number(totals.runs.into()), display::duration(totals.working_ms));
+        let [input, output, read, write] = [input, output, cache_read, cache_write].map(format::number);
+        let (runs, time) = (format::number(totals.runs.into()), display::duration(totals.working_ms));
         [key.to_owned(), runs, time, input, output, read, write, display::spend(totals.spend)]
     };
     let rows = groups.iter().map(|group| row(&group.key, &group.totals).map(Line::from));
@@ -52,7 +52,7 @@ fn print_failures(out: &Out, usage: &Usage) {
     if !usage.failures.is_empty() {
         out.gap();
         let rows =
-            usage.failures.iter().map(|it| [Line::from(&it.title), looks::number(it.runs.into()).into()]);
+            usage.failures.iter().map(|it| [Line::from(&it.title), format::number(it.runs.into()).into()]);
         Table::new(["failure", ">runs"]).rows(rows).print_or(out, "");
     }
 }

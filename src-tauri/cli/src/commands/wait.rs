@@ -7,7 +7,7 @@ use crate::{
     app::{App, Exit},
     follow::Follower,
     input::when,
-    output::{Out, looks},
+    output::{Out, format},
 };
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub fn run(app: &App, Args { task: id, timeout }: Args) -> Result<Exit> {
     loop {
         let task = app.read(GetTask { task: id })?.task;
         if let Some(exit) = outcome(&mut follower, &task) {
-            app.show(&task, |out| looks::standing(out, &task))?;
+            app.show(&task, |out| format::standing(out, &task))?;
             if exit == Exit::TimedOut {
                 Out::stderr().line(format!("Timed out. {id} carries on."));
             }

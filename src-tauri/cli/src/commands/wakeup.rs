@@ -6,7 +6,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, when},
-    output::{Line, Out, Table, bold, dim, looks},
+    output::{Line, Out, Table, bold, dim, format},
 };
 
 #[derive(clap::Subcommand)]
@@ -82,8 +82,8 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     };
     let task = app.read(GetTask { task: wakeup.task })?.task;
     app.show(&wakeup, |out| {
-        out.line(looks::done(format!("{did} wake-up {}: {}.", wakeup.id, wakeup.words)));
-        looks::standing(out, &task);
+        out.line(format::done(format!("{did} wake-up {}: {}.", wakeup.id, wakeup.words)));
+        format::standing(out, &task);
     })
 }
 
@@ -93,7 +93,7 @@ pub fn print(out: &Out, wakeups: &[Wakeup]) {
             bold(wakeup.id.to_string()),
             Line::from(wakeup.task.to_string()),
             Line::from(&wakeup.words),
-            looks::or_dash(wakeup.next_at.map(looks::coming)),
+            format::or_dash(wakeup.next_at.map(format::coming)),
             Line::from(wakeup.times_left.to_string()),
             Line::from(wakeup.agent.as_deref().unwrap_or("you")),
             Line::from(&wakeup.note),

@@ -5,7 +5,7 @@ use drover_protocol::{
     display::{self, short},
 };
 
-use super::{Line, Out, bad, bold, dim, good, looks, warn};
+use super::{Line, Out, bad, bold, dim, format, good, warn};
 
 /// Elsewhere escapes are dropped. Here that would hide part of what is approved, so they are spelled out.
 fn visible(text: &str) -> String {
@@ -59,7 +59,7 @@ pub fn print(out: &Out, gate: &Gate) {
         // The start of a long command may have scrolled away.
         ("Length", (lines.len() > 1).then(|| display::count(lines.len(), "line").into())),
         ("Why", Some(Line::from(&gate.why))),
-        ("In", Some(visible(&looks::path(&gate.folder)).into())),
+        ("In", Some(visible(&format::path(&gate.folder)).into())),
         ("Always", (!gate.always.is_empty()).then(|| dim("would allow ") + rules(&gate.always))),
     ]);
 }

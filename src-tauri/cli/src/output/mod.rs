@@ -1,8 +1,8 @@
 //! Everything that is printed. Text for people can only leave as a `Line`, which holds no escapes.
 
+pub mod format;
 pub mod gate;
 mod line;
-pub mod looks;
 pub mod progress;
 pub mod story;
 mod table;

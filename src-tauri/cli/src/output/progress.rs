@@ -2,13 +2,13 @@
 
 use drover_protocol::{CapUse, Cause, ModelHold, Provider, Task, TaskDetail, UsageWindow};
 
-use super::{Line, Out, Table, bold, dim, good, looks, warn};
+use super::{Line, Out, Table, bold, dim, format, good, warn};
 
 type Field = (&'static str, Option<Line>);
 
 pub fn assignee(task: &Task) -> Field {
     let until_done = dim(if task.until_done { ", until done" } else { "" });
-    (if task.by_team { "Team" } else { "Agent" }, Some(looks::or_dash(task.assignee.as_ref()) + until_done))
+    (if task.by_team { "Team" } else { "Agent" }, Some(format::or_dash(task.assignee.as_ref()) + until_done))
 }
 
 pub fn step(detail: &TaskDetail) -> Option<Line> {
@@ -35,7 +35,7 @@ pub fn providers(out: &Out, providers: &[Provider]) {
     for provider in providers {
         let state = provider.hold.as_ref().map_or(good("✓ free"), |hold| {
             let why = if hold.cause == Cause::UsageLimit { "at its usage limit" } else { "unreachable" };
-            warn(format!("◐ {why}")) + format!(", held until {}", looks::coming(hold.until))
+            warn(format!("◐ {why}")) + format!(", held until {}", format::coming(hold.until))
         });
         rows.push([bold(&provider.title), provider.agents.join(", ").into(), state]);
         rows.extend(provider.model_holds.iter().map(|it| [Line::default(), Line::default(), model_hold(it)]));
@@ -45,15 +45,15 @@ pub fn providers(out: &Out, providers: &[Provider]) {
     Table::new(["provider", "agents", "state"]).rows(rows).print_or(out, "");
     let is_held = |provider: &&Provider| provider.hold.is_some() || !provider.model_holds.is_empty();
     for agent in providers.iter().filter(is_held).filter_map(|it| it.agents.first()) {
-        out.line(dim(format!("To try it now: drover runtime lift {}", looks::word(agent))));
+        out.line(dim(format!("To try it now: drover runtime lift {}", format::word(agent))));
     }
 }
 
 fn model_hold(ModelHold { models, hold, .. }: &ModelHold) -> Line {
-    warn(format!("◐ {models} is at its usage limit")) + format!(", held until {}", looks::coming(hold.until))
+    warn(format!("◐ {models} is at its usage limit")) + format!(", held until {}", format::coming(hold.until))
 }
 
 fn window(UsageWindow { name, used_percent, resets_at, .. }: &UsageWindow) -> Line {
-    let resets = resets_at.map(|time| format!(", resets {}", looks::coming(time)));
+    let resets = resets_at.map(|time| format!(", resets {}", format::coming(time)));
     Line::from(format!("  {name}: {used_percent:.0}% used")) + dim(resets.unwrap_or_default())
 }

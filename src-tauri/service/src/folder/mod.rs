@@ -1,8 +1,8 @@
 //! Carries out the engine's jobs on folders, and answers the queries that need the disk.
 
+pub mod human_edits;
 pub mod inspect;
 mod job;
-pub mod look;
 mod publish;
 mod running;
 

@@ -9,7 +9,7 @@ use drover_protocol::{Problem, PullRequest, PullRequestText, display::excerpt, f
 use super::Files;
 use crate::{
     Home, Result,
-    run::errand::{Errand, Stop, blocking},
+    run::remote_command::{RemoteCommand, Stop, blocking},
 };
 
 /// A pre-push hook may run the tests.
@@ -24,7 +24,7 @@ pub(super) async fn publish(
     home: &Home,
     stop: Stop,
 ) -> Result<PullRequest> {
-    let mut errand = Errand::new(PUBLISH_TIME, stop);
+    let mut remote_command = RemoteCommand::new(PUBLISH_TIME, stop);
     let (git, mut env) = files.git.unattended();
     env.extend(
         [("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")].map(|(name, value)| (name.into(), value.into())),
@@ -36,7 +36,7 @@ pub(super) async fn publish(
         )
     })?;
     // It also fails if only one of several accounts has lapsed.
-    if let Err(said) = errand.call(&gh, &["auth", "status"], &env, home.folder()).await
+    if let Err(said) = remote_command.call(&gh, &["auth", "status"], &env, home.folder()).await
         && !said.contains("Logged in to")
     {
         let message = format!("`gh` is not signed in: {}", excerpt(&said, 400));
@@ -58,7 +58,7 @@ pub(super) async fn publish(
         text.body = format!("{}\n\n{EVIDENCE_IS_OLD}", text.body);
     }
     let args = ["push", "--quiet", "--set-upstream", "--", &push.remote, &push.refspec];
-    errand.call(&git, &args, &env, &push.folder).await.map_err(|said| {
+    remote_command.call(&git, &args, &env, &push.folder).await.map_err(|said| {
         Problem::refused(
             format!("Git could not push {branch} to {}: {}", push.remote, excerpt(&said, 1000)),
             "The work is committed on that branch. Fix what git reports, or push it from a terminal, and try again.",
@@ -71,7 +71,7 @@ pub(super) async fn publish(
         .into_iter()
         .chain(flags.iter().map(String::as_str))
         .chain(draft.then_some("--draft"));
-    let (said, updated) = match errand.call(&gh, &Vec::from_iter(args), &env, &push.folder).await {
+    let (said, updated) = match remote_command.call(&gh, &Vec::from_iter(args), &env, &push.folder).await {
         Ok(said) => (said, Some(false)),
         Err(said) => {
             let exists = said.contains("already exists").then_some(true);

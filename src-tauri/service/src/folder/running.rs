@@ -22,7 +22,7 @@ use crate::{
     machine::Machine,
     mailbox::Mailbox,
     run::{
-        errand::{self, blocking},
+        remote_command::{self, blocking},
         shell,
     },
     skill, takeover,
@@ -126,7 +126,7 @@ async fn carry_out_with_git(job: Job, machine: Machine, stop: oneshot::Receiver<
             return blocking(move || files.carry_out(job)).await;
         };
         let work = async |stop| publish(files, site, text, draft, judged, &machine.home, stop).await;
-        errand::stoppable(stop_publishing, work).await.0.map(Done::Published)
+        remote_command::stoppable(stop_publishing, work).await.0.map(Done::Published)
     });
     let result = tokio::select! {
         result = &mut work => result,

@@ -2,13 +2,13 @@
 
 use drover_protocol::session::Launch;
 
-use super::{kept::Kept, start};
+use super::{start, supervised_process::SupervisedProcess};
 use crate::machine::Machine;
 
 pub struct Early {
     launch: Launch,
     /// If it could not be started, the launch tries again and says why.
-    cli: Option<Kept>,
+    cli: Option<SupervisedProcess>,
     machine: Machine,
 }
 
@@ -20,7 +20,7 @@ impl Early {
 
     /// The CLI, unless something that it was started with has changed since. That includes a slash command,
     /// for which some CLIs need other settings.
-    pub async fn take_for(self, launch: &Launch) -> Option<Kept> {
+    pub async fn take_for(self, launch: &Launch) -> Option<SupervisedProcess> {
         if self.launch == (Launch { prompt: String::new(), ..launch.clone() }) {
             return self.cli;
         }

@@ -2,11 +2,11 @@
 
 mod batch;
 mod early;
-pub mod errand;
-pub mod kept;
 pub mod lines;
+pub mod remote_command;
 pub mod shell;
 mod start;
+pub mod supervised_process;
 
 use std::{pin::Pin, time::Duration};
 
@@ -21,9 +21,9 @@ use drover_protocol::{
     session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
 };
 pub use early::Early;
-use kept::Kept;
 use serde_json::Value;
 use start::Started;
+use supervised_process::SupervisedProcess;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
     time::{Instant, sleep_until},
@@ -83,7 +83,8 @@ pub async fn drive(
             match tokio::spawn(driver.run(Image::load(&launch.attachments), orders).in_current_span()).await {
                 Ok(outcome) => outcome,
                 Err(panic) => {
-                    kept::aftermath(&run, Err(std::io::ErrorKind::Other.into())).await;
+                    supervised_process::clean_up_after_exit(&run, Err(std::io::ErrorKind::Other.into()))
+                        .await;
                     Outcome::Failed(Failure::new(FailureReason::Unknown, Problem::internal(panic).message))
                 }
             }
@@ -99,7 +100,7 @@ pub async fn drive(
 struct Driver {
     run: RunId,
     mailbox: Mailbox,
-    cli: Kept,
+    cli: SupervisedProcess,
     conversation: Conversation,
     batch: Batch,
     timer: Option<Instant>,
@@ -170,7 +171,7 @@ impl Driver {
                     self.cli.order(Order::Terminate);
                 }
                 status = self.cli.keeper.wait(), if exit.is_none() => {
-                    let how = kept::aftermath(&self.run, status).await;
+                    let how = supervised_process::clean_up_after_exit(&self.run, status).await;
                     tracing::debug!("the CLI {how}");
                     exit = Some(how);
                     drained_at = Some(Instant::now() + DRAIN_TIME);

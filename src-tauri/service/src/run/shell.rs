@@ -11,7 +11,7 @@ use tokio::{sync::oneshot, time::Instant};
 
 use super::{
     DRAIN_TIME, at,
-    kept::{self, Kept},
+    supervised_process::{self, SupervisedProcess},
 };
 use crate::Result;
 
@@ -31,12 +31,12 @@ pub async fn run(
         true => ("cmd", ["/C".to_owned(), shell.command]),
         false => ("/bin/sh", ["-c".to_owned(), format!("exec 2>&1; {}", shell.command)]),
     };
-    let mut kept =
-        Kept::start(&shell.run, Path::new(program), &args, &env, &shell.folder).map_err(|error| {
+    let mut process = SupervisedProcess::start(&shell.run, Path::new(program), &args, &env, &shell.folder)
+        .map_err(|error| {
             let message = format!("No command could be started in {}: {error}.", shell.folder.display());
             Problem::new(ProblemCode::FolderUnusable, message, "Check that the folder is there.")
         })?;
-    kept.order(Order::CloseInput);
+    process.order(Order::CloseInput);
 
     let mut output = String::new();
     let mut hear = |line: Option<super::lines::Line>| {
@@ -50,17 +50,17 @@ pub async fn run(
         if stopped.is_ok() { ShellEnd::Stopped } else { ShellEnd::TimedOut }
     });
     let (mut end, mut drained_at) = (None, None);
-    while !(drained_at.is_some() && kept.stdout.ended && kept.stderr.ended) {
+    while !(drained_at.is_some() && process.stdout.ended && process.stderr.ended) {
         tokio::select! {
-            line = kept.stdout.next(), if !kept.stdout.ended => hear(line),
-            line = kept.stderr.next(), if !kept.stderr.ended => hear(line),
+            line = process.stdout.next(), if !process.stdout.ended => hear(line),
+            line = process.stderr.next(), if !process.stderr.ended => hear(line),
             how = &mut cut_off, if end.is_none() => {
                 end = Some(how);
-                kept.order(Order::Terminate);
+                process.order(Order::Terminate);
             }
-            status = kept.keeper.wait(), if drained_at.is_none() => {
+            status = process.keeper.wait(), if drained_at.is_none() => {
                 let code = status.as_ref().ok().and_then(|status| status.code());
-                kept::aftermath(&shell.run, status).await;
+                supervised_process::clean_up_after_exit(&shell.run, status).await;
                 end.get_or_insert(code.map_or(ShellEnd::Stopped, ShellEnd::Exited));
                 drained_at = Some(Instant::now() + DRAIN_TIME);
             }

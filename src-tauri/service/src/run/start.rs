@@ -15,14 +15,14 @@ use drover_protocol::{
     session::{Failure, Launch},
 };
 
-use super::kept::Kept;
+use super::supervised_process::SupervisedProcess;
 use crate::{
     home,
     machine::{self, Machine},
 };
 
 pub struct Started {
-    pub cli: Kept,
+    pub cli: SupervisedProcess,
     pub conversation: Conversation,
     pub notices: Vec<String>,
 }
@@ -51,7 +51,7 @@ pub fn start(
     launch: &Launch,
     skills: Option<&Bundle>,
     machine: &Machine,
-    waiting: Option<Kept>,
+    waiting: Option<SupervisedProcess>,
 ) -> Result<Started, Failure> {
     let mut env = discovery::with_folder_of(&launch.program, (*machine.env).clone());
     env.extend(launch.env.clone());
@@ -75,7 +75,7 @@ pub fn start(
             .map_err(|error| unprepared("write the run's files in its data folder", error))?;
         env.extend(invocation.env);
         let args = [&invocation.args[..], &launch.args].concat();
-        Kept::start(&launch.run, &launch.program, &args, &env, &launch.folder)
+        SupervisedProcess::start(&launch.run, &launch.program, &args, &env, &launch.folder)
             .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))
     };
     Ok(Started { cli: waiting.map_or_else(spawn, Ok)?, conversation, notices: invocation.notices })

@@ -8,7 +8,7 @@ use drover_workspace::Git;
 use crate::{
     Result,
     machine::Machine,
-    run::errand::{Errand, Stop},
+    run::remote_command::{RemoteCommand, Stop},
 };
 
 /// For all the calls together. It is well within the time that a run has to start.
@@ -26,7 +26,7 @@ pub struct Remote<'a> {
     url: &'a str,
     reference: &'a str,
     folder: &'a Path,
-    errand: Errand,
+    remote_command: RemoteCommand,
 }
 
 impl<'a> Remote<'a> {
@@ -38,8 +38,8 @@ impl<'a> Remote<'a> {
         folder: &'a Path,
         stop: Stop,
     ) -> Self {
-        let (git, errand) = (Git::new((*machine.env).clone()), Errand::new(FETCH_TIME, stop));
-        Self { git, url, reference: reference.unwrap_or("HEAD"), folder, errand }
+        let (git, remote_command) = (Git::new((*machine.env).clone()), RemoteCommand::new(FETCH_TIME, stop));
+        Self { git, url, reference: reference.unwrap_or("HEAD"), folder, remote_command }
     }
 
     /// Text that changes whenever the ref moves.
@@ -64,6 +64,6 @@ impl<'a> Remote<'a> {
         let (program, env) = self.git.unattended();
         let args: Vec<_> =
             SETTINGS.iter().flat_map(|setting| ["-c", setting]).chain(args.iter().copied()).collect();
-        self.errand.call(&program, &args, &env, self.folder).await.map_err(|why| failed(&why))
+        self.remote_command.call(&program, &args, &env, self.folder).await.map_err(|why| failed(&why))
     }
 }

@@ -18,7 +18,7 @@ use tokio::{sync::oneshot, task::JoinSet};
 use crate::{
     Home, Result,
     machine::Machine,
-    run::errand::{Stop, blocking, stoppable},
+    run::remote_command::{Stop, blocking, stoppable},
 };
 
 fn name_for(bytes: &[u8]) -> String {

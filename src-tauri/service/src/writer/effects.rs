@@ -55,7 +55,7 @@ impl Writer {
                 let (machine, mailbox, tasks) =
                     (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
                 self.tasks.spawn_blocking(move || {
-                    let sight = crate::folder::look::look(&machine, &folder);
+                    let sight = crate::folder::human_edits::check(&machine, &folder);
                     tasks.spawn(mailbox.insist(Input::Looked { run, sight }));
                 });
             }

@@ -73,7 +73,7 @@ impl<'a> Scan<'a> {
 
     /// Returns whether this walk saw everything.
     fn walk(&mut self) -> Result<bool> {
-        let (status, stored_but_ignored) = self.look()?;
+        let (status, stored_but_ignored) = self.read_status()?;
         let mut complete = true;
         let (mut candidates, mut nested, mut remove) = (BTreeSet::new(), Paths::new(), BTreeSet::new());
         self.unstored.0.clear();
@@ -135,7 +135,7 @@ impl<'a> Scan<'a> {
     }
 
     /// The folder's status, and the files in the index that match an ignore rule.
-    fn look(&mut self) -> Result<(Vec<Dirty>, Paths)> {
+    fn read_status(&mut self) -> Result<(Vec<Dirty>, Paths)> {
         let prefix = text(&self.scope.prefix);
         let inside = (!prefix.is_empty()).then(|| format!(":(literal){prefix}"));
         let outside = self.scope.data.as_ref().map(|data| format!(":(exclude,literal){prefix}{data}"));

@@ -11,7 +11,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, text, when},
-    output::{dim, looks},
+    output::{dim, format},
 };
 
 #[derive(clap::Subcommand)]
@@ -167,7 +167,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Remove(Named { automation }) => {
             let removed = app.change(RemoveAutomation { automation })?;
             return app.show(&removed, |out| {
-                out.line(looks::done(format!("Removed the automation {}.", removed.name)))
+                out.line(format::done(format!("Removed the automation {}.", removed.name)))
             });
         }
         Command::List => return print::list(app, &app.read(ListAutomations {})?),
@@ -187,7 +187,7 @@ fn fire(app: &App, automation: String) -> Result<Exit> {
     let firing = app.change(RunAutomation { automation })?;
     app.show(&firing, |out| match firing.task {
         Some(task) => {
-            out.line(looks::done(format!("Started {task}. {}", firing.message)));
+            out.line(format::done(format!("Started {task}. {}", firing.message)));
             out.line(dim(format!("  Next: drover wait {task}")));
         }
         None => out.line(print::result(&firing) + "  " + &firing.message),

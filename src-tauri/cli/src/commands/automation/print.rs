@@ -3,7 +3,7 @@ use drover_protocol::{Automation, Firing, FiringResult, PausedBy, SavedAutomatio
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Out, Table, accent, bad, bold, dim, good, looks, warn},
+    output::{Line, Out, Table, accent, bad, bold, dim, format, good, warn},
 };
 
 pub fn triggers(automation: &Automation) -> String {
@@ -32,12 +32,12 @@ fn next(automation: &Automation) -> Line {
     match automation.paused {
         Some(PausedBy::User) => warn("paused"),
         Some(PausedBy::Failures) => bad("paused by failures"),
-        None => looks::or_dash(automation.next_at.map(looks::coming)),
+        None => format::or_dash(automation.next_at.map(format::coming)),
     }
 }
 
 fn last(automation: &Automation) -> Option<Line> {
-    automation.last.as_ref().map(|firing| result(firing) + dim(format!("  {}", looks::ago(firing.at))))
+    automation.last.as_ref().map(|firing| result(firing) + dim(format!("  {}", format::ago(firing.at))))
 }
 
 fn facts(out: &Out, automation: &Automation) {
@@ -50,7 +50,7 @@ fn facts(out: &Out, automation: &Automation) {
         ("Project", Some(automation.project.as_deref().unwrap_or("none, a scratch folder").into())),
         ("Agent", Some(Line::from(&automation.assignee))),
         ("Model", automation.model.as_ref().map(Line::from)),
-        ("Attached", looks::attached(&automation.attachments)),
+        ("Attached", format::attached(&automation.attachments)),
         ("Mode", Some(automation.mode.code().into())),
         ("Settings", settings.reduce(|all, next| all + ", " + &next).map(Line::from)),
         ("Last", last(automation)),
@@ -60,7 +60,7 @@ fn facts(out: &Out, automation: &Automation) {
 pub fn saved(app: &App, did: &str, saved: &SavedAutomation) -> Result<Exit> {
     let automation = &saved.automation;
     app.show(saved, |out| {
-        out.line(looks::done(format!("{did} the automation {}.", automation.name)));
+        out.line(format::done(format!("{did} the automation {}.", automation.name)));
         facts(out, automation);
         if let Some((secret, url)) = saved.secret.as_ref().zip(automation.webhook.as_ref()) {
             out.gap();
@@ -85,7 +85,7 @@ pub fn list(app: &App, automations: &[Automation]) -> Result<Exit> {
             bold(&automation.name),
             Line::from(triggers(automation)),
             next(automation),
-            looks::or_dash(automation.project.as_ref()),
+            format::or_dash(automation.project.as_ref()),
             Line::from(&automation.assignee),
             automation.problem.as_ref().map(bad).or(last(automation)).unwrap_or_else(|| dim("-")),
         ]
@@ -107,11 +107,11 @@ pub fn history(app: &App, firings: &[Firing]) -> Result<Exit> {
     let rows = firings.iter().map(|firing| {
         let summary = firing.summary.as_ref().filter(|_| firing.result == FiringResult::Completed);
         [
-            Line::from(looks::clock(firing.at)),
+            Line::from(format::clock(firing.at)),
             Line::from(firing.source.code()),
             result(firing),
-            looks::or_dash(firing.task.map(|task| task.to_string())),
-            looks::or_dash(firing.spend.map(display::spend)),
+            format::or_dash(firing.task.map(|task| task.to_string())),
+            format::or_dash(firing.spend.map(display::spend)),
             Line::from(summary.unwrap_or(&firing.message)),
         ]
     });

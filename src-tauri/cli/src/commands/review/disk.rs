@@ -3,7 +3,7 @@ use drover_protocol::{CleanUp, GetDiskUse, display::bytes};
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, bold, dim, looks, warn},
+    output::{Line, bold, dim, format, warn},
 };
 
 pub fn run(app: &App, clean: bool) -> Result<Exit> {
@@ -22,7 +22,7 @@ pub fn run(app: &App, clean: bool) -> Result<Exit> {
         ]);
         for folder in &disk.kept {
             out.gap();
-            out.line(warn("! kept  ") + bold(folder.task.to_string()) + "  " + looks::path(&folder.path));
+            out.line(warn("! kept  ") + bold(folder.task.to_string()) + "  " + format::path(&folder.path));
             out.block("  ", folder.note.as_deref().unwrap_or_default());
         }
     })

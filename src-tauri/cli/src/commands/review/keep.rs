@@ -10,7 +10,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::text,
-    output::{Line, bad, dim, looks, warn},
+    output::{Line, bad, dim, format, warn},
 };
 
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub fn commit(app: &App, CommitArgs { task, message }: CommitArgs) -> Result<Exi
     let outcome = app.change(CommitTask { task, message: message.map(text::or_stdin).transpose()? })?;
     app.show(&outcome, |out| {
         out.line(match &outcome.commit {
-            Some(commit) => looks::done(format!("Committed {task}'s files as {}.", short(commit))),
+            Some(commit) => format::done(format!("Committed {task}'s files as {}.", short(commit))),
             None => format!("{task}'s files hold nothing to commit.").into(),
         });
         if !outcome.left_out.is_empty() {
@@ -70,10 +70,10 @@ pub fn merge(app: &App, MergeArgs { commit, no_squash, into, hand_over }: MergeA
     let base = folder.and_then(|folder| folder.base).unwrap_or_else(|| "its base".to_owned());
     app.show(&outcome, |out| match &outcome {
         MergeOutcome::Merged { commit } => {
-            out.line(looks::done(format!("Merged {task} into {base} as {}.", short(commit))));
+            out.line(format::done(format!("Merged {task} into {base} as {}.", short(commit))));
         }
         MergeOutcome::NothingToMerge => {
-            out.line(looks::done(format!("{base} already has all of {task}'s work.")))
+            out.line(format::done(format!("{base} already has all of {task}'s work.")))
         }
         MergeOutcome::Conflict { paths } => {
             out.line(bad("✗ ") + format!("{task} conflicts with {base}, so nothing was merged:"));
@@ -93,7 +93,7 @@ pub fn discard(app: &App, task: TaskId) -> Result<Exit> {
     let discarded = app.change(DiscardTask { task })?;
     app.show(&discarded, |out| match &discarded.outcome {
         Removal::Removed => {
-            out.line(looks::done(format!("Discarded {task}'s work, and cancelled it.")));
+            out.line(format::done(format!("Discarded {task}'s work, and cancelled it.")));
             if let Some(undo) = &discarded.undo {
                 out.line(dim(format!("  To undo it: drover restore {}", short(undo))));
             }
@@ -126,5 +126,5 @@ pub fn comment(app: &App, CommentArgs { task, comments }: CommentArgs) -> Result
     let post =
         app.change(SendComments { task, comments: pairs.iter().map(comment).collect(), note: None })?;
     let comments = display::count(pairs.len(), "comment");
-    app.show(&post, |out| out.line(looks::done(format!("Sent {comments} to {task}, as one message."))))
+    app.show(&post, |out| out.line(format::done(format!("Sent {comments} to {task}, as one message."))))
 }

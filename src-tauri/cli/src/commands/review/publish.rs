@@ -4,7 +4,7 @@ use crate::{
     Result,
     app::{App, Exit},
     input::text,
-    output::looks,
+    output::format,
 };
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub fn run(app: &App, Args { task, title, body, base, draft }: Args) -> Result<E
     let opened = app.change(OpenPullRequest { task, title, body, base, draft: Some(draft) })?;
     app.show(&opened, |out| {
         let PullRequest { branch, base, .. } = &opened;
-        out.line(looks::done(match opened.updated {
+        out.line(format::done(match opened.updated {
             true => format!("Pushed {branch} to its open pull request, which keeps its title and text."),
             false => format!("Pushed {branch}, and opened a pull request into {base}."),
         }));

@@ -9,7 +9,7 @@ use super::{left, print_some, short};
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Out, Table, bad, bold, dim, looks, warn},
+    output::{Line, Out, Table, bad, bold, dim, format, warn},
 };
 
 #[derive(clap::Args)]
@@ -29,9 +29,9 @@ pub fn list(app: &App, task: TaskId) -> Result<Exit> {
     let rows = checkpoints.iter().map(|checkpoint| {
         [
             bold(short(&checkpoint.id)),
-            Line::from(looks::clock(checkpoint.at)),
+            Line::from(format::clock(checkpoint.at)),
             Line::from(checkpoint.moment.code()),
-            looks::or_dash(checkpoint.run.as_ref().map(|run| run.short())),
+            format::or_dash(checkpoint.run.as_ref().map(|run| run.short())),
             Line::from(note(checkpoint)),
         ]
     });
@@ -81,7 +81,7 @@ pub fn run(app: &App, Args { checkpoint, yes, dry_run }: Args) -> Result<Exit> {
             print_plan(out, &restored.done);
         }
         let (write, delete) = (display::count(restored.done.write.len(), "file"), restored.done.delete.len());
-        out.line(looks::done(format!("Restored: {write} written, {delete} deleted.")));
+        out.line(format::done(format!("Restored: {write} written, {delete} deleted.")));
         out.line(dim(format!("  To undo it: drover restore {}", short(&restored.undo))));
     })
 }

@@ -12,7 +12,7 @@ use crate::{
     app::App,
     follow,
     output::{
-        Line, accent, bold, dim, looks, story,
+        Line, accent, bold, dim, format, story,
         transcript::{Detail, Printer},
         warn,
     },
@@ -113,7 +113,7 @@ impl<'a> Live<'a> {
         let carries_on = run.trigger == Trigger::Retry;
         self.turns += u32::from(!run.audit && !carries_on);
         let title = if run.audit { "Audit".to_owned() } else { format!("Turn {}", self.turns) };
-        self.heading(bold(title) + if carries_on { ", continued · " } else { " · " } + looks::who(run));
+        self.heading(bold(title) + if carries_on { ", continued · " } else { " · " } + format::who(run));
         Ok(())
     }
 
@@ -157,7 +157,7 @@ impl<'a> Live<'a> {
         let waits = matches!(activity.state, ActivityState::Waiting | ActivityState::RateLimited)
             || activity.reason == Reason::Cause(Cause::Queued);
         if is_new && !activity.stale && (waits || activity.stalled) {
-            let resumes = activity.resume_at.map(|time| format!(" Goes on at {}.", looks::coming(time)));
+            let resumes = activity.resume_at.map(|time| format!(" Goes on at {}.", format::coming(time)));
             self.printer.note(warn("◐ ") + &activity.message + dim(resumes.unwrap_or_default()));
             if let Some(advice) = &activity.advice {
                 self.printer.note(dim(format!("  {advice}")));

@@ -20,7 +20,7 @@ use crate::{
         keyboard::{self, Typed},
         text,
     },
-    output::{Out, bold, dim, looks},
+    output::{Out, bold, dim, format},
 };
 
 #[derive(clap::Args)]
@@ -76,9 +76,9 @@ pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
     let mut live = Live::new(app, id, earlier);
     let mut detail = app.read(GetTask { task: id })?;
     if !app.json {
-        app.out.line(looks::heading(&detail.task));
+        app.out.line(format::heading(&detail.task));
         app.out
-            .line(looks::or_dash(detail.task.assignee.as_ref()) + dim(" in ") + super::task::place(&detail));
+            .line(format::or_dash(detail.task.assignee.as_ref()) + dim(" in ") + super::task::place(&detail));
         app.out.gap();
     }
     let exit = loop {
@@ -110,8 +110,8 @@ pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
     live.finish();
     let notices = inbox::notices_of(app, id)?;
     app.show(&detail.task, |out| {
-        looks::standing(out, &detail.task);
-        out.line(dim(format!("  {}", looks::totals(&detail.totals))));
+        format::standing(out, &detail.task);
+        out.line(dim(format!("  {}", format::totals(&detail.totals))));
         let changes = app.read(GetChanges { task: id, run: None });
         if let Some(changes) = changes.ok().filter(|changes| !changes.files.is_empty()) {
             out.gap();

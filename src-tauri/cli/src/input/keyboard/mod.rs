@@ -45,7 +45,7 @@ pub fn ask(question: Line, mut still_open: impl FnMut() -> Result<bool>) -> Resu
         if follow::is_interrupted() {
             break Typed::Interrupted;
         }
-        match platform::read_line(follow::GLANCE) {
+        match platform::read_line(follow::POLL_INTERVAL) {
             Some(Typed::Line(line)) => return Ok(Typed::Line(line.trim().to_owned())),
             Some(other) => break other,
             None if still_open()? => {}

@@ -8,8 +8,8 @@ use drover_workspace::{Git, Touched, Unfinished};
 
 use crate::machine::Machine;
 
-/// It blocks.
-pub fn look(machine: &Machine, folder: &Path) -> Sight {
+/// Finds the newest edit, and any merge or rebase under way. It blocks.
+pub fn check(machine: &Machine, folder: &Path) -> Sight {
     let Touched { newest_edit, unfinished } = Git::new(Env::clone(&machine.env)).last_touched(folder);
     let time = |at: SystemTime| {
         Time(at.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64))

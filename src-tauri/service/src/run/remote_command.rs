@@ -11,8 +11,8 @@ use tokio::{
 };
 
 use super::{
-    kept::{self, Kept},
     lines::Lines,
+    supervised_process::{self, SupervisedProcess},
 };
 
 const OUTPUT_BYTES: usize = 4096;
@@ -21,13 +21,13 @@ const OUTPUT_BYTES: usize = 4096;
 pub type Stop = watch::Receiver<()>;
 
 /// Some calls that have one time limit together.
-pub struct Errand {
+pub struct RemoteCommand {
     started: Instant,
     time_max: Duration,
     stop: Stop,
 }
 
-impl Errand {
+impl RemoteCommand {
     pub fn new(time_max: Duration, stop: Stop) -> Self {
         Self { started: Instant::now(), time_max, stop }
     }
@@ -42,15 +42,16 @@ impl Errand {
     ) -> Result<String, String> {
         // A keeper ends all that carries its marker, so calls side by side cannot share one.
         let marker = RunId(uuid::Uuid::new_v4().to_string());
-        let mut kept = Kept::start(&marker, program, args, env, folder).map_err(|error| error.to_string())?;
-        kept.order(Order::CloseInput);
+        let mut process = SupervisedProcess::start(&marker, program, args, env, folder)
+            .map_err(|error| error.to_string())?;
+        process.order(Order::CloseInput);
         let ended = async {
-            tokio::join!(start_of(&mut kept.stdout), start_of(&mut kept.stderr), kept.keeper.wait())
+            tokio::join!(start_of(&mut process.stdout), start_of(&mut process.stderr), process.keeper.wait())
         };
         let why = tokio::select! {
             (output, errors, status) = ended => {
                 let succeeded = status.as_ref().is_ok_and(|status| status.success());
-                let how = kept::aftermath(&marker, status).await;
+                let how = supervised_process::clean_up_after_exit(&marker, status).await;
                 let said = if errors.trim().is_empty() { &output } else { &errors };
                 let why = if said.trim().is_empty() { format!("it {how}.") } else { said.clone() };
                 return if succeeded { Ok(output) } else { Err(why) };
@@ -60,8 +61,8 @@ impl Errand {
             }
             _ = self.stop.changed() => "it was stopped.".to_owned(),
         };
-        kept.order(Order::Terminate);
-        kept::aftermath(&marker, kept.keeper.wait().await).await;
+        process.order(Order::Terminate);
+        supervised_process::clean_up_after_exit(&marker, process.keeper.wait().await).await;
         Err(why)
     }
 }

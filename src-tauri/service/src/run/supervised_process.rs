@@ -22,14 +22,14 @@ use tokio::{
 use super::lines::Lines;
 use crate::{hidden, machine};
 
-pub struct Kept {
+pub struct SupervisedProcess {
     pub keeper: Child,
     pub stdout: Lines<ChildStdout>,
     pub stderr: Lines<ChildStderr>,
     orders: mpsc::UnboundedSender<Order>,
 }
 
-impl Kept {
+impl SupervisedProcess {
     /// Dropping it ends the program and all that it started.
     pub fn start(
         run: &RunId,
@@ -68,12 +68,12 @@ impl Kept {
     pub async fn end(self, run: &RunId) {
         let Self { mut keeper, orders, .. } = self;
         drop(orders);
-        aftermath(run, keeper.wait().await).await;
+        clean_up_after_exit(run, keeper.wait().await).await;
     }
 }
 
-/// Call it when the keeper has exited. The words complete "The program …".
-pub async fn aftermath(run: &RunId, status: io::Result<ExitStatus>) -> String {
+/// Kills what a killed keeper has left, and says how the program ended. The words complete "The program …".
+pub async fn clean_up_after_exit(run: &RunId, status: io::Result<ExitStatus>) -> String {
     match status.ok().and_then(|status| status.code()) {
         Some(code @ 129..=159) if cfg!(unix) => format!("was ended by signal {}", code - 128),
         Some(code) => format!("exited with code {code}"),
