@@ -190,3 +190,21 @@ fn a_chat_is_woken_by_a_command_and_becomes_a_task() {
     window.click(named("Tasks").within(HEADER));
     window.wait_for(text("Why is the build slow?").within("[aria-label=Tasks]"));
 }
+
+#[test]
+fn a_start_time_is_read_as_the_command_reads_it() {
+    let sandbox = stage::scripted();
+    let window = open(&sandbox);
+    window.click(named("New task").within("nav"));
+    window.type_into(named("Task").within(DIALOG), "Tidy up");
+    choose(&window, "Start", "Start later");
+    window.fill(named("Start time"), "2020-01-01 09:00");
+    window.click(named("Create task").within(DIALOG));
+    window.wait_for(text("That time has passed."));
+
+    window.fill(named("Start time"), "2099-01-01T09:00:00Z");
+    window.wait_for(text("Starts at").within(DIALOG));
+    submit(&window, "Create task");
+
+    assert_has(&sandbox.drover(["runs", "1", "--json"]).ok(), &["2099-01-01T09:00:00"]);
+}
