@@ -23,24 +23,33 @@ pub fn unpack() -> Sandbox {
     sandbox.command("tar").args(["--no-same-owner", "-xzf"]).arg(archive).cwd(sandbox.root()).ok();
 
     let root = sandbox.root().to_str().unwrap();
-    for file in TEXT_FILES {
-        sandbox.write(file, fs::read_to_string(sandbox.root().join(file)).unwrap().replace(OLD_ROOT, root));
-    }
     let database = Connection::open(sandbox.data().join("drover.db")).unwrap();
     // The log stays beside the file, as the kill left it.
     database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
     rename_checkpoint_stores(&sandbox, &database, root);
-    for table in texts(&database, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
+    replace_everywhere(&sandbox, &database, OLD_ROOT, root);
+    // A run's processes are found by its id, so two copies with the same ids would end each other's.
+    for id in texts(&database, "SELECT uuid FROM runs WHERE finished_at IS NULL") {
+        let ending = &texts(&database, "SELECT lower(hex(randomblob(6)))")[0];
+        replace_everywhere(&sandbox, &database, &id, &format!("{}{ending}", &id[..id.len() - ending.len()]));
+    }
+    sandbox
+}
+
+fn replace_everywhere(sandbox: &Sandbox, database: &Connection, old: &str, new: &str) {
+    for file in TEXT_FILES {
+        sandbox.write(file, fs::read_to_string(sandbox.root().join(file)).unwrap().replace(old, new));
+    }
+    for table in texts(database, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
         for column in
-            texts(&database, &format!("SELECT name FROM pragma_table_info('{table}') WHERE type = 'TEXT'"))
+            texts(database, &format!("SELECT name FROM pragma_table_info('{table}') WHERE type = 'TEXT'"))
         {
             let update = format!(
                 "UPDATE {table} SET `{column}` = replace(`{column}`, ?1, ?2) WHERE instr(`{column}`, ?1)"
             );
-            database.execute(&update, [OLD_ROOT, root]).unwrap();
+            database.execute(&update, [old, new]).unwrap();
         }
     }
-    sandbox
 }
 
 /// A store is named by the SHA-1 of its folder's path.
