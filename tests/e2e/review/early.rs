@@ -11,8 +11,7 @@ fn held_at_the_checkpoint(sandbox: &Sandbox) -> (TaskId, u32) {
     sandbox.fake("git", &format!("{wait}\nexec '{}' \"$@\"", git.display()));
     stage::add_recording_agent(sandbox, "actor", serde_json::json!([["run echo $PPID $WORD > made"]]));
     sandbox.drover(["project", "add"]).arg(&repo).ok();
-    // A command, like any prompt, is known only at the launch.
-    let add = sandbox.drover(["task", "add", "/make it", "--assign", "actor"]);
+    let add = sandbox.drover(["task", "add", "Make it", "--assign", "actor"]);
     let task = add.cwd(&repo).json::<drover_protocol::Task>().id;
     let agent = drover_tests::wait_for("the agent", || {
         sandbox.run_processes().into_iter().find(|process| !process.command.contains(" keeper "))
