@@ -92,7 +92,7 @@ fn check_sandbox(files: &Files, launch: &Launch, site: &Site) -> Result<(), Fail
     Ok(())
 }
 
-/// An untrusted project's hooks are meant to stay off, so they are no loss.
+/// A project's hooks are no loss once the user has chosen to keep them off.
 fn check_hooks(files: &Files, launch: &Launch) -> Result<(), Failure> {
     let disabled: Vec<_> =
         files.all.iter().flat_map(|file| file.settings["hooksConfig"]["disabled"].list()).collect();
@@ -100,8 +100,10 @@ fn check_hooks(files: &Files, launch: &Launch) -> Result<(), Failure> {
         let mut hooks = settings["hooks"]["BeforeTool"].list().iter().flat_map(|group| group["hooks"].list());
         hooks.any(|hook| !disabled.contains(&hook.get("name").unwrap_or(&hook["command"])))
     };
-    let mut trusted = files.all.iter().filter(|file| file.owner == Owner::User || launch.trust_repo_config);
-    let mut place = trusted.find(|file| has_hook(&file.settings)).map(|file| file.path.clone());
+    let wants_project_hooks =
+        launch.trust_repo_config || !launch.waived_guards.contains(&Guard::ProjectHooks);
+    let mut wanted = files.all.iter().filter(|file| file.owner == Owner::User || wants_project_hooks);
+    let mut place = wanted.find(|file| has_hook(&file.settings)).map(|file| file.path.clone());
     for path in files.extensions.iter().map(|extension| extension.join("hooks/hooks.json")) {
         if place.is_none() && has_hook(&settings::read_json(&path)?) {
             place = Some(path);

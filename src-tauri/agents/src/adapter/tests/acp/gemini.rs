@@ -73,7 +73,7 @@ fn a_protection_that_cannot_be_kept_stops_the_run_until_it_is_waived() {
     let hooks = json!({"hooks": {"BeforeTool": [{"hooks": [{"type": "command", "command": "guard"}]}]}});
     for (file, settings, guard) in [
         (".gemini/settings.json", hooks.clone(), Some(Guard::GeminiHooks)),
-        ("worktree/.gemini/settings.json", hooks, None),
+        ("worktree/.gemini/settings.json", hooks, Some(Guard::GeminiHooks)),
         (".gemini/settings.json", json!({"tools": {"sandbox": "docker"}}), Some(Guard::GeminiSandbox)),
         (
             ".gemini/settings.json",
