@@ -204,7 +204,7 @@ pub enum Command {
     },
     /// Rewind the files to a checkpoint, in a way that can be undone
     Restore(review::restore::Args),
-    /// Show the space that the database, checkpoints and tasks' folders take
+    /// Show the space that the database, checkpoints and folders take
     Disk {
         /// First remove closed tasks' folders, and prune
         #[arg(long)]
