@@ -149,7 +149,7 @@ fn work_on_a_removed_runtime_goes_on_once_its_agent_has_another() {
     rig.call(AddRuntime { name: "mine".into(), command: vec!["my-agent".into()] });
     let task = rig.add_with("/a", |task| task.assignee = agent("mine"));
     rig.answer(task);
-    rig.call(RemoveRuntime { runtime: "mine".into() });
+    rig.call(RemoveRuntime { runtime: "mine".into(), replacement: None });
     rig.wind_down();
     assert_eq!(rig.states(task), ["failed: runtime_offline", "queued"]);
     rig.call(EditAgent { agent: "mine".into(), runtime: Some("codex".into()), ..EditAgent::default() });

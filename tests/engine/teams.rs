@@ -8,7 +8,7 @@ fn a_closed_task_does_not_keep_a_team_that_is_removed() {
     let task = rig.add_for_pair(&[]);
     rig.move_to(task, TaskStatus::Done);
     rig.wind_down();
-    rig.call(RemoveTeam { team: "pair".into() });
+    rig.call(RemoveTeam { team: "pair".into(), replacement: None });
     assert_eq!((rig.task(task).assignee, rig.status(task)), (None, TaskStatus::Done));
 }
 

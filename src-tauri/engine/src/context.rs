@@ -1,53 +1,47 @@
 //! The state of one step.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use drover_protocol::{Change, HistoryKind, Hold, Millis, Reason, RunId, TaskId, Time, wire::Terminal};
+use drover_model::{Alert, Stage, TaskRow};
+use drover_protocol::{Activity, Change, HistoryKind, Millis, Reason, RunId, TaskId, Time, wire::Terminal};
 use drover_rules::settings::Settings;
-use drover_store::{Db, HistoryRow, Json, Owner, Stage, TaskRow};
+use drover_store::{Db, HistoryRow, Json, Owner};
 
-use crate::{Effect, Result, World, view::View};
+use crate::{
+    Result,
+    disk::{Disk, Roots},
+    io::{Effect, Host},
+    view::View,
+};
 
 /// After this many errors in a row, the engine stops trying to advance a task.
 const STEP_ERRORS_MAX: u32 = 5;
 
 pub struct Context<'a> {
     pub db: &'a Db,
-    pub world: &'a dyn World,
+    pub host: &'a dyn Host,
+    pub disk: &'a Disk,
+    pub roots: &'a Roots,
     pub now: Time,
     /// The clock that stands still while the machine sleeps or Drover is closed.
     pub awake: Millis,
     pub quitting: bool,
-    /// Output has moved a deadline nearer, so the scheduling pass is due after all.
+    /// Output has moved a deadline nearer or changed the queue, so the scheduler must run after all.
     pub rescheduling: bool,
     /// Where this step's command was typed, unless it came from the window.
     pub terminal: Option<Terminal>,
     pub effects: Vec<Effect>,
     pub changes: BTreeSet<Change>,
-    /// The tasks whose activity is to be worked out again before the commit.
+    /// The tasks that must be reconciled.
     pub touched: BTreeSet<TaskId>,
+    /// The newest activity of each task that has been reconciled. It is stored at the end of the step, so that the
+    /// history has none that lasted for only a part of it.
+    pub activities: BTreeMap<TaskId, Activity>,
     /// The tasks that could not be advanced in this step.
     pub faulty: BTreeSet<TaskId>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(db: &'a Db, world: &'a dyn World, now: Time, awake: Millis, quitting: bool) -> Self {
-        let (effects, changes, touched, faulty) = Default::default();
-        Self {
-            db,
-            world,
-            now,
-            awake,
-            quitting,
-            rescheduling: false,
-            terminal: None,
-            effects,
-            changes,
-            touched,
-            faulty,
-        }
-    }
-
     pub fn view(&self) -> View<'a> {
         View::new(self.db, self.now, true).at(self.awake)
     }
@@ -56,12 +50,23 @@ impl<'a> Context<'a> {
         self.view().settings(owner.into())
     }
 
+    pub fn settings_of(&self, task: TaskId) -> Result<Settings> {
+        self.settings(&self.db.get::<TaskRow>(task)?)
+    }
+
+    /// Notes that something about the task has changed, so that it is reconciled and announced.
     pub fn touch(&mut self, task: TaskId) {
         self.touched.insert(task);
         self.changes.insert(Change::Task { task });
     }
 
-    /// Reads the task afresh, so that no caller overwrites a change with a stale row.
+    pub fn touch_all(&mut self, tasks: impl IntoIterator<Item = TaskId>) {
+        for task in tasks {
+            self.touch(task);
+        }
+    }
+
+    /// Changes a task's facts. It reads the task afresh, so that no caller overwrites a change with a stale row.
     pub fn update_task(&mut self, id: TaskId, change: impl FnOnce(&mut TaskRow)) -> Result<TaskRow> {
         let mut task: TaskRow = self.db.get(id)?;
         change(&mut task);
@@ -69,6 +74,11 @@ impl<'a> Context<'a> {
         self.db.save(&task)?;
         self.touch(id);
         Ok(task)
+    }
+
+    /// Marks the task as just changed, which moves it up in lists.
+    pub fn mark_updated(&mut self, id: TaskId) -> Result<()> {
+        self.update_task(id, |_| {}).map(drop)
     }
 
     /// Adds a line to the task's event history.
@@ -79,8 +89,9 @@ impl<'a> Context<'a> {
         run: Option<(&RunId, Option<Reason>)>,
         message: String,
     ) -> Result<()> {
-        let (run, reason) = run.map_or((None, None), |(run, reason)| (Some(run.clone()), reason.map(Json)));
         if self.db.task(task)?.is_some() {
+            let reason = run.and_then(|(_, reason)| reason).map(Json);
+            let run = run.map(|(run, _)| run.clone());
             self.db.insert(HistoryRow {
                 id: 0,
                 task,
@@ -96,14 +107,15 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Undoes `work` if it fails, and lets the step go on. The outer error is one that has ended the transaction.
+    /// Undoes `work` if it fails, and lets the step go on. The outer error is one that ends the step.
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
-        let (db, effects) = (self.db, self.effects.len());
+        let db = self.db;
+        let effects = self.effects.len();
         let result = db.attempt(|| work(self));
         if result.is_err() {
             self.effects.truncate(effects);
         }
-        if db.in_transaction() { Ok(result) } else { result.map(Ok) }
+        if db.in_transaction() && !self.disk.lacks_answers() { Ok(result) } else { result.map(Ok) }
     }
 
     /// Advances one task so that an error undoes and is charged to that task alone.
@@ -114,12 +126,22 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         if self.update_task(task, |task| task.step_errors += 1)?.step_errors >= STEP_ERRORS_MAX {
-            self.update_task(task, |task| task.hold = Some(Hold::StepErrors))?;
+            self.raise_alert(task, Alert::StepErrors)?;
             // Its deadlines cannot be kept, so it must not work on. Writing to the run may be what fails.
-            let started =
-                self.db.unfinished_runs_of(task)?.into_iter().filter(|run| *run.stage == Stage::Working);
-            self.effects.extend(started.map(|run| Effect::Stop { run: run.uuid }));
+            for run in self.db.unfinished_runs_of(task)? {
+                if run.active().is_some_and(|active| active.stage == Stage::Working) {
+                    self.effects.push(Effect::Stop { run: run.uuid });
+                }
+            }
         }
         self.log(task, HistoryKind::StepError, None, problem.message)
+    }
+
+    /// Holds a task until the user has acknowledged what went wrong.
+    pub fn raise_alert(&mut self, task: TaskId, alert: Alert) -> Result<()> {
+        self.update_task(task, |task| {
+            task.alerts.insert(alert);
+        })?;
+        Ok(())
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use drover_model::{RunRow, TaskRow};
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
 use drover_store::{
-    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RunRow, RuntimeRow,
-    SkillRow, TaskRow, TeamRow,
+    AgentRow, AutomationRow, CheckpointRow, Db, GateRow, NoticeRow, Owner, ProjectRow, RuntimeRow, SkillRow,
+    TeamRow,
 };
 
 use crate::Result;
@@ -69,7 +70,7 @@ pub fn notice(db: &Db, id: i64) -> Result<NoticeRow> {
     db.notice(id)?.ok_or_else(|| not_found("unanswered question", &id.to_string(), Vec::new(), advice))
 }
 
-/// By name, or by its real path.
+/// Finds a project by name, or by its real path.
 pub fn project(db: &Db, typed: &str) -> Result<ProjectRow> {
     let (projects, key) = (db.projects()?, text::key(typed));
     let found = projects
@@ -97,7 +98,7 @@ pub fn runtime(db: &Db, typed: &str) -> Result<RuntimeRow> {
     })
 }
 
-/// An archived one too.
+/// Finds an agent, which may be archived.
 pub fn agent(db: &Db, typed: &str) -> Result<AgentRow> {
     let practice = db.practice_agent()?;
     if let Some(agent) = db.agent_by_key(&text::key(typed))?.filter(|agent| Some(agent.id) != practice) {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use drover_model::{AutomationId, FolderActivity, RuntimeId};
 use drover_protocol::{
     Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, Time,
     folder::{Done, Job, Shell, ShellResult},
     session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
-    tally::Sight,
     tool::ToolCall,
     wire::{Terminal, Variables},
 };
@@ -20,35 +20,39 @@ pub struct Now {
     pub steady: Millis,
 }
 
-/// The few quick things that the engine asks of the machine in mid-step.
-pub trait World {
-    /// A random UUID.
+/// What a step asks of the machine in the middle of its transaction. None of it reads the disk.
+pub trait Host {
+    /// Makes a random UUID.
     fn new_id(&self) -> String;
-    /// A path as typed, made absolute where it starts with `~`.
+    /// Makes a path as typed absolute, where it starts with `~`.
     fn expand(&self, typed: &str) -> PathBuf;
-    /// The folder's path with every link resolved. Fails if it is no folder that can be read.
-    fn real_folder(&self, path: &Path) -> std::io::Result<PathBuf>;
-    /// Where the folders of tasks without a project go. A real path.
-    fn scratch_root(&self) -> PathBuf;
-    /// Where worktrees go. A real path.
-    fn worktree_root(&self) -> PathBuf;
-    /// Whether the folder, or one around it, has a `.git`.
-    fn in_repository(&self, folder: &Path) -> bool;
-    fn make_folder(&self, path: &Path) -> std::io::Result<()>;
-    /// The files in a project that can give agent CLIs hooks or MCP servers.
-    fn repo_config(&self, folder: &Path) -> Vec<String>;
-    /// Finds an executable without starting anything.
-    fn locate(&self, program: &str) -> Option<PathBuf>;
-    /// Set if the user's login shell did not say where their programs are.
+    /// Says why, if the user's login shell did not say where their programs are.
     fn login_shell_problem(&self) -> Option<Problem> {
         None
     }
-    /// Where `drover` is.
+    /// Returns where `drover` is.
     fn own_program(&self) -> PathBuf;
-    /// The gate policy's verdict, for the rare command that has to be refused on the spot.
-    fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict;
-    /// A port on loopback that nothing listens on.
+    /// Finds a port on loopback that nothing listens on.
     fn free_port(&self) -> u16;
+}
+
+/// The machine with its disk. The engine calls these only while no transaction is open.
+pub trait World: Host {
+    /// Returns the folder's path with every link resolved. Fails if it is no folder that can be read.
+    fn real_folder(&self, path: &Path) -> std::io::Result<PathBuf>;
+    /// Returns where the folders of tasks without a project go, as a real path.
+    fn scratch_root(&self) -> PathBuf;
+    /// Returns where worktrees go, as a real path.
+    fn worktree_root(&self) -> PathBuf;
+    /// Says whether the folder, or one around it, has a `.git`.
+    fn in_repository(&self, folder: &Path) -> bool;
+    fn make_folder(&self, path: &Path) -> std::io::Result<()>;
+    /// Lists the files in a project that can give agent CLIs hooks or MCP servers.
+    fn repo_config(&self, folder: &Path) -> Vec<String>;
+    /// Finds an executable without starting anything.
+    fn locate(&self, program: &str) -> Option<PathBuf>;
+    /// Returns the gate policy's verdict, for the rare command that has to be refused on the spot.
+    fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict;
 }
 
 #[derive(Debug, Clone)]
@@ -91,9 +95,9 @@ pub enum Input {
         id: i64,
         result: Result<Done, Problem>,
     },
-    Looked {
+    FolderScanned {
         run: RunId,
-        sight: Sight,
+        found: FolderActivity,
     },
     Tried {
         wakeup: i64,
@@ -101,30 +105,30 @@ pub enum Input {
     },
     /// A call with the right secret, within the limits. The reply is its `Firing`.
     Webhook {
-        automation: i64,
+        automation: AutomationId,
         key: Option<String>,
         payload: String,
     },
     /// Paths within the project, each with when it last changed.
     FilesChanged {
-        automation: i64,
+        automation: AutomationId,
         edits: Vec<(String, Time)>,
     },
     /// A webhook or a file trigger is at work, or has this fault.
     Listening {
-        automation: i64,
+        automation: AutomationId,
         source: FiringSource,
         fault: Option<String>,
     },
     Probed {
-        runtime: i64,
+        runtime: RuntimeId,
         program: PathBuf,
         health: Health,
     },
 }
 
 impl Input {
-    /// The user's command, wherever it came from.
+    /// Returns the user's command, wherever it came from.
     pub fn command(&self) -> Option<&Command> {
         match self {
             Self::Command(command) | Self::FromTerminal { command, .. } => Some(command),
@@ -132,7 +136,28 @@ impl Input {
         }
     }
 
-    /// It is frequent, and nothing that was acknowledged or cannot be undone depends on it.
+    /// Names its kind for the log, which must not hold its contents.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Started => "started",
+            Self::CrashLoop => "crash_loop",
+            Self::Tick => "tick",
+            Self::Command(_) | Self::FromTerminal { .. } => "command",
+            Self::Output { .. } => "output",
+            Self::Judged { .. } => "judged",
+            Self::Tool { .. } => "tool",
+            Self::Ended { .. } => "ended",
+            Self::JobDone { .. } => "job_done",
+            Self::FolderScanned { .. } => "folder_scanned",
+            Self::Tried { .. } => "tried",
+            Self::Webhook { .. } => "webhook",
+            Self::FilesChanged { .. } => "files_changed",
+            Self::Listening { .. } => "listening",
+            Self::Probed { .. } => "probed",
+        }
+    }
+
+    /// Says whether it is frequent, and nothing that was acknowledged or cannot be undone depends on it.
     pub(crate) fn is_only_output(&self) -> bool {
         matches!(
             self,
@@ -192,8 +217,8 @@ pub enum Effect {
         job: i64,
         reply: Result<serde_json::Value, Problem>,
     },
-    /// Finds out whether a person is at work in the folder. Answered by `Input::Looked`.
-    Look {
+    /// Finds out whether a person is at work in the folder. Answered by `Input::FolderScanned`.
+    ScanFolder {
         run: RunId,
         folder: PathBuf,
     },
@@ -213,7 +238,7 @@ pub enum Effect {
     Listen(Listening),
     /// Answered by `Input::Probed`.
     Probe {
-        runtime: i64,
+        runtime: RuntimeId,
         kind: RuntimeKind,
         program: PathBuf,
         terminal_env: Variables,
@@ -232,7 +257,7 @@ pub struct Listening {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Webhook {
-    pub automation: i64,
+    pub automation: AutomationId,
     /// What follows `/hooks/`.
     pub path: String,
     /// Of its secret.
@@ -241,7 +266,7 @@ pub struct Webhook {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct FileTrigger {
-    pub automation: i64,
+    pub automation: AutomationId,
     pub folder: PathBuf,
     pub glob: Glob,
 }

@@ -39,7 +39,7 @@ impl Engine {
     /// The effects that end the target's processes. The host must hand in the stop command before any other input
     /// once the database can be written to, or the runs would count as failed and be retried.
     pub fn end_processes_of(&self, target: &StopTarget) -> Result<Vec<Effect>> {
-        let mut runs = self.db.started_runs()?;
+        let mut runs = self.db.active_runs()?;
         let mut jobs = self.db.jobs_in_hand()?;
         jobs.retain(|job| job.started && job.task.is_some() && !job.takeover);
         match target {

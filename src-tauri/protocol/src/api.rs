@@ -105,6 +105,7 @@ calls! {
         ListRuntimes => Vec<Runtime>,
         ListAgents => Vec<Agent>,
         ListTeams => Vec<Team>,
+        GetDependents => Dependents,
         ListSkills => Vec<Skill>,
         ListTasks => Vec<Task>,
         CountTasks => BTreeMap<TaskStatus, u32>,

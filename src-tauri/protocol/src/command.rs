@@ -33,8 +33,11 @@ plain! {
         pub path: Option<String>,
     }
 
+    #[ts(optional_fields)]
     pub struct RemoveRuntime {
         pub runtime: String,
+        /// The runtime that its agents move to.
+        pub replacement: Option<String>,
     }
 
     /// Looks for every CLI again, and reads its version and sign-in.
@@ -71,8 +74,10 @@ plain! {
         pub agent: String,
         pub name: Option<String>,
         pub runtime: Option<String>,
-        /// Archiving cancels its runs.
+        /// Archiving cancels its runs. Their work waits until it is restored or replaced.
         pub archived: Option<bool>,
+        /// When archiving: the agent that takes its open tasks, its automations, its seats and its place as a fallback.
+        pub replacement: Option<String>,
         #[serde(flatten)]
         pub fields: AgentFields,
     }

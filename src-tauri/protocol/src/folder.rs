@@ -12,7 +12,7 @@ use crate::{
 /// The longest that a `Job::Shell` may take.
 pub const SHELL_TIME: Millis = 30 * MINUTE;
 
-/// A folder that has checkpoints.
+/// A folder that tasks work in, and that has checkpoints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     pub path: PathBuf,

@@ -21,8 +21,10 @@ codes! {
         Notice = "notice",
         /// A project has agent hooks or MCP servers of its own. `trust_repo_config` answers it.
         Trust = "trust",
-        /// A cap has paused the task.
+        /// A cap has paused the task, or it has no agent to go on with.
         Cap = "cap",
+        /// The user has taken the task over, and nothing moves until they hand it back.
+        TakenOver = "taken_over",
         Error = "error",
         /// Failures have paused an automation, or one of its triggers does not work.
         Automation = "automation",
@@ -64,8 +66,17 @@ plain! {
 impl InboxItem {
     /// `id` tells its cause from all others of that kind.
     pub fn new(kind: InboxKind, id: impl std::fmt::Display, since: Time, message: String) -> Self {
-        let (task, gate, notice, project, automation) = Default::default();
-        Self { key: format!("{kind}:{id}"), kind, since, message, task, gate, notice, project, automation }
+        Self {
+            key: format!("{kind}:{id}"),
+            kind,
+            since,
+            message,
+            task: None,
+            gate: None,
+            notice: None,
+            project: None,
+            automation: None,
+        }
     }
 
     /// Its cause is the task's present activity.

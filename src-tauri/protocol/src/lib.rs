@@ -8,6 +8,7 @@ mod api;
 mod automation;
 mod beside;
 mod command;
+mod dependents;
 pub mod display;
 mod files;
 pub mod folder;
@@ -28,7 +29,6 @@ mod runtime;
 pub mod session;
 mod setting;
 mod skill;
-pub mod tally;
 mod task;
 mod team;
 mod thread;
@@ -42,8 +42,8 @@ mod wakeup;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, automation::*, beside::*, command::*, files::*, gate::*, guard::*, id::*, inbox::*,
-    problem::*, progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*, runtime::*,
-    setting::*, skill::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*, usage::*,
-    wakeup::*,
+    agent::*, api::*, automation::*, beside::*, command::*, dependents::*, files::*, gate::*, guard::*,
+    id::*, inbox::*, problem::*, progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*,
+    runtime::*, setting::*, skill::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*,
+    usage::*, wakeup::*,
 };

@@ -54,6 +54,13 @@ codes! {
         Cancelled = "cancelled",
     }
 
+    /// Something that the user may do to a run as it now stands.
+    pub enum RunAction {
+        Stop = "stop",
+        /// `Rerun`, fresh or not.
+        Rerun = "rerun",
+    }
+
     pub enum Canceller {
         User = "user",
         TaskClosed = "task_closed",
@@ -73,6 +80,29 @@ codes! {
         Counting = "counting",
         GateParked = "gate_parked",
         ApprovedActionFailed = "approved_action_failed",
+    }
+}
+
+impl Canceller {
+    /// Says whether the user has called the work off, so that nothing may carry it on without them.
+    pub fn ends_the_work(self) -> bool {
+        match self {
+            Self::User
+            | Self::TaskClosed
+            | Self::TaskArchived
+            | Self::TaskDeleted
+            | Self::TaskMovedToBacklog
+            | Self::TakenOver => true,
+            Self::TaskReassigned
+            | Self::AgentArchived
+            | Self::LeftTeam
+            | Self::Superseded
+            | Self::Redirected
+            | Self::Cap
+            | Self::Counting
+            | Self::GateParked
+            | Self::ApprovedActionFailed => false,
+        }
     }
 }
 
@@ -104,6 +134,10 @@ plain! {
         pub stopping: bool,
         /// It is waiting at a gate.
         pub gated: bool,
+        /// It has not started, and will not while its task is paused, at a cap or in error.
+        pub paused: bool,
+        /// What clients offer for it.
+        pub actions: Vec<RunAction>,
         pub attempt: u32,
         /// The run that it retries or reruns.
         pub follows: Option<RunId>,

@@ -87,58 +87,27 @@ codes! {
         CrashLoop = "crash_loop",
     }
 
-    /// Why no run of a task may start. Only the user lifts a hold, but for the daily cap's.
-    pub enum Hold {
-        Stopped = "stopped",
-        Paused = "paused",
-        TakenOver = "taken_over",
-        WakeupExpired = "wakeup_expired",
-        SpendCap = "spend_cap",
-        TokenCap = "token_cap",
-        DailySpendCap = "daily_spend_cap",
-        RuntimeCap = "runtime_cap",
-        IterationCap = "iteration_cap",
-        NoProgress = "no_progress",
-        TalkCap = "talk_cap",
-        AuditCap = "audit_cap",
-        WaitCap = "wait_cap",
-        NoParticipants = "no_participants",
-        SilentTurns = "silent_turns",
-        GaveUp = "gave_up",
-        MentionChain = "mention_chain",
-        ApprovedActionFailed = "approved_action_failed",
-        ApprovedActionUnknown = "approved_action_unknown",
-        StepErrors = "step_errors",
-        CrashLoop = "crash_loop",
+    /// Something that the user may do to a task as it now stands.
+    pub enum TaskAction {
+        /// `StartTask`, fresh or not.
+        Start = "start",
+        Resume = "resume",
+        Pause = "pause",
+        Stop = "stop",
+        TakeOver = "take_over",
+        NewThread = "new_thread",
+        AddWakeup = "add_wakeup",
+        KeepAsTask = "keep_as_task",
+        Archive = "archive",
+        /// Brings it back from the archive.
+        Restore = "restore",
+        Delete = "delete",
     }
 }
 
-impl Hold {
-    /// Its reason, if it is a pause that Drover has made.
-    pub fn cap(self) -> Option<Cause> {
-        Some(match self {
-            Self::SpendCap => Cause::SpendCap,
-            Self::TokenCap => Cause::TokenCap,
-            Self::DailySpendCap => Cause::DailySpendCap,
-            Self::RuntimeCap => Cause::RuntimeCap,
-            Self::IterationCap => Cause::IterationCap,
-            Self::NoProgress => Cause::NoProgress,
-            Self::TalkCap => Cause::TalkCap,
-            Self::AuditCap => Cause::AuditCap,
-            Self::WaitCap => Cause::WaitCap,
-            Self::NoParticipants => Cause::NoParticipants,
-            Self::SilentTurns => Cause::SilentTurns,
-            Self::GaveUp => Cause::GaveUp,
-            Self::MentionChain => Cause::MentionChain,
-            Self::Stopped
-            | Self::Paused
-            | Self::TakenOver
-            | Self::WakeupExpired
-            | Self::ApprovedActionFailed
-            | Self::ApprovedActionUnknown
-            | Self::StepErrors
-            | Self::CrashLoop => return None,
-        })
+impl Task {
+    pub fn allows(&self, action: TaskAction) -> bool {
+        self.actions.contains(&action)
     }
 }
 
@@ -163,7 +132,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// The user has paused it, and so need not be told.
+    /// Says whether the user has paused the task, rather than Drover.
     pub fn is_own_pause(self) -> bool {
         matches!(self, Self::Cause(Cause::User | Cause::TakenOver))
     }
@@ -217,7 +186,6 @@ plain! {
         pub state: ActivityState,
         pub reason: Reason,
         pub message: String,
-        /// Work that has completed has some only if its check failed.
         pub advice: Option<String>,
         pub action: Option<NextAction>,
         pub since: Time,
@@ -261,6 +229,10 @@ plain! {
         #[serde(flatten)]
         pub spend: Spend,
         pub activity: Activity,
+        /// What clients offer for it.
+        pub actions: Vec<TaskAction>,
+        /// Its work has completed, but the check on it failed.
+        pub check_failed: bool,
         /// Set while it is active and close to a cap.
         pub warning: Option<String>,
         pub archived: bool,

@@ -27,9 +27,11 @@ plain! {
         pub members: Option<Vec<Member>>,
     }
 
-    /// Its open tasks are left with no assignee.
+    #[ts(optional_fields)]
     pub struct RemoveTeam {
         pub team: String,
+        /// The agent or team that takes its open tasks and its automations. With none, the tasks have no assignee.
+        pub replacement: Option<String>,
     }
 
     pub struct ListTeams {}

@@ -11,6 +11,8 @@ const OUTPUT_BYTES: usize = 12_000;
 pub const CHANGED_IN_AUDIT: &str =
     "- Files changed during the audit, so its pass does not count. Look at what changed, then claim again.";
 
+pub const UNKNOWN_AFTER_AUDIT: &str = "- Drover could not tell whether files changed during the audit, so its pass does not count. Claim again.";
+
 /// Each holds the auditor's points, as a list.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Finding {

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use drover_model::{Alert, RunKind};
 use drover_policy::{Concern, Verdict};
-use drover_protocol::{
-    Approver, Execution, GateMode, GateState, Hold, Risk, display::fenced, session::Action,
-};
+use drover_protocol::{Approver, Execution, GateMode, GateState, Risk, display::fenced, session::Action};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Ruling {
@@ -17,10 +16,11 @@ pub enum Ruling {
 
 /// What an auditor or an Ask is told when it may not do this. Of the two, only an Ask waits at a gate, and only
 /// for a rule of its CLI.
-pub fn refusal(audit: bool, read_only: bool, verdict: &Verdict, ask_rule: Option<&str>) -> Option<String> {
+pub fn refusal(kind: RunKind, verdict: &Verdict, ask_rule: Option<&str>) -> Option<String> {
+    let audit = kind == RunKind::Audit;
     let unasked = |rule: &str| Some(format!("{rule} Nobody can be asked in this run, so do without it."));
     match verdict {
-        _ if !audit && !read_only => None,
+        _ if kind == RunKind::Work => None,
         Verdict::ReadOnly => ask_rule.filter(|_| audit).and_then(unasked),
         Verdict::Ask(Concern { risk: Risk::UserRule, why }) => unasked(why),
         _ if audit => Some(
@@ -96,13 +96,14 @@ pub fn same_action((a, a_folder): (&Action, &Path), (b, b_folder): (&Action, &Pa
     }
 }
 
-/// What keeps an agent from improvising, or Drover from retrying, after an approved action has gone wrong.
-pub fn hold_after(risk: Risk, approver: Option<Approver>, execution: Execution) -> Option<Hold> {
+/// Returns the alert for an approved action that has gone wrong. It keeps the agent from improvising, and Drover from
+/// retrying.
+pub fn alert_after(risk: Risk, approver: Option<Approver>, execution: Execution) -> Option<Alert> {
     match execution {
         _ if !is_irreversible(risk) || approver != Some(Approver::User) => None,
-        Execution::Failed => Some(Hold::ApprovedActionFailed),
-        Execution::Unknown => Some(Hold::ApprovedActionUnknown),
-        _ => None,
+        Execution::Failed => Some(Alert::ApprovedActionFailed),
+        Execution::Unknown => Some(Alert::ApprovedActionUnknown),
+        Execution::Granted | Execution::Running | Execution::Succeeded | Execution::Lapsed => None,
     }
 }
 

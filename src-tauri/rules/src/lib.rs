@@ -1,9 +1,7 @@
 //! Drover's decisions, as pure functions. Nothing here reads a clock, a file or the database.
 
-pub mod activity;
 pub mod answer;
 pub mod automation;
-pub mod beside;
 pub mod brief;
 pub mod calendar;
 pub mod caps;
@@ -12,11 +10,13 @@ pub mod evidence;
 pub mod failure;
 pub mod gate;
 pub mod mention;
+pub mod message;
 pub mod notification;
 pub mod period;
 pub mod price;
 pub mod prompt;
 pub mod provider;
+pub mod pull_request;
 #[cfg(test)]
 mod reference;
 pub mod retry;
@@ -27,7 +27,8 @@ pub mod search;
 pub mod settings;
 pub mod skill;
 pub mod slash;
-pub mod status;
+pub mod takeover;
+pub mod task;
 pub mod text;
 pub mod timeline;
 pub mod tools;

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use drover_protocol::{
-    Cause, FailureReason, HOUR, MINUTE, Millis, ModelHold, ProviderHold, SettingKey, Time, UsageWindow,
-    session::Failure,
+    Cause, FailureReason, HOUR, MINUTE, Millis, ModelHold, ProviderHold, Time, UsageWindow, session::Failure,
 };
 
 use crate::{settings::Settings, text};
@@ -90,7 +89,7 @@ pub fn spared_until(
     settings: &Settings,
     now: Time,
 ) -> Option<Time> {
-    let max = settings.number(SettingKey::MaxWindowPercent).filter(|_| settings.is_unattended())?;
+    let max = settings.max_window_percent().filter(|_| settings.is_unattended())?;
     let counts_it = |window: &&UsageWindow| {
         window.models.as_deref().zip(model).is_none_or(|(models, model)| covers(models, model))
     };

@@ -12,7 +12,26 @@ pub fn delay(reason: FailureReason, attempt: u32) -> Option<Millis> {
         RuntimeOffline | RuntimeRecovery | Timeout | AgentInactivity | SkillBundleUnavailable => &[0],
         Network => &[0, 5 * SECOND],
         Overloaded => &[30 * SECOND, 2 * MINUTE],
-        _ => &[],
+        // These put the provider on hold instead, and use no attempt.
+        UsageLimit | Unreachable => &[],
+        QueuedExpired
+        | EnvironmentPrepareFailed
+        | AgentBlocked
+        | IterationLimit
+        | GuardLost
+        | AgentLooping
+        | ApiInvalidRequest
+        | ContextOverflow
+        | Auth
+        | Quota
+        | Config
+        | Model
+        | MissingExecutable
+        | UnsupportedVersion
+        | Process
+        | BadOutput
+        | Unknown
+        | Cancelled => &[],
     };
     delays.get(attempt.saturating_sub(1) as usize).copied()
 }

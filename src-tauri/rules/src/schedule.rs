@@ -6,18 +6,23 @@
 //!
 //! Runs that only read take no folder, and have as many slots again of their own.
 
-use std::{cmp::Reverse, path::Path};
+use std::{
+    cmp::Reverse,
+    path::{Path, PathBuf},
+};
 
+use drover_model::{AgentId, RunKey};
 use drover_protocol::{Priority, TaskId};
 
-/// A run that has started and still has processes.
+/// A run or a job that has a folder.
 #[derive(Debug, Clone, Copy)]
 pub struct Holder<'a> {
     pub task: TaskId,
-    pub agent: i64,
+    /// `None` for a job.
+    pub agent: Option<AgentId>,
     pub folder: &'a Path,
-    /// It is waiting, at a gate or to try an audit again, and so takes no slot.
-    pub gated: bool,
+    /// False for a job, and for a run that waits at a gate or to try an audit again.
+    pub takes_slot: bool,
     pub read_only: bool,
 }
 
@@ -25,9 +30,9 @@ pub struct Holder<'a> {
 #[derive(Debug, Clone, Copy)]
 pub struct Candidate<'a> {
     /// Lower is older.
-    pub run: i64,
+    pub run: RunKey,
     pub task: TaskId,
-    pub agent: i64,
+    pub agent: AgentId,
     pub agent_slots: Option<u32>,
     pub priority: Priority,
     /// A real path.
@@ -43,16 +48,34 @@ pub enum Move {
     WaitForSlot,
 }
 
+/// Says whether `folder` conflicts with any of `held`.
+pub fn clashes(held: &[PathBuf], folder: &Path) -> bool {
+    held.iter().any(|held| folders_conflict(held, folder))
+}
+
 pub fn folders_conflict(a: &Path, b: &Path) -> bool {
     a.starts_with(b) || b.starts_with(a)
 }
 
-/// A move for every candidate, in the order in which new tickets are to be given out.
+/// Says whether there is a slot for another run of `agent`, which has at most `agent_slots` of its own.
+pub fn has_slot(
+    holders: &[Holder],
+    slots: usize,
+    agent: AgentId,
+    agent_slots: Option<u32>,
+    read_only: bool,
+) -> bool {
+    let working = holders.iter().filter(|holder| holder.takes_slot && holder.read_only == read_only);
+    let of_agent = working.clone().filter(|holder| holder.agent == Some(agent)).count();
+    working.count() < slots && agent_slots.is_none_or(|max| of_agent < max as usize)
+}
+
+/// Returns a move for every candidate, in the order in which new tickets are to be given out.
 pub fn plan<'a>(
     holders: &[Holder<'a>],
     mut candidates: Vec<Candidate<'a>>,
     slots: usize,
-) -> Vec<(i64, Move)> {
+) -> Vec<(RunKey, Move)> {
     candidates.sort_by_key(|run| (run.ticket.unwrap_or(i64::MAX), Reverse(run.priority), run.run));
     let mut holders = holders.to_vec();
     let mut taken: Vec<&Path> =
@@ -60,13 +83,11 @@ pub fn plan<'a>(
     let mut decide = |run: Candidate<'a>| {
         let Candidate { task, agent, folder, read_only, .. } = run;
         // Without a folder lock, nothing else keeps the runs of one task apart.
-        let is_in_the_way = |holder: &Holder| holder.agent == agent || holder.read_only || read_only;
+        let is_in_the_way = |holder: &Holder| holder.agent == Some(agent) || holder.read_only || read_only;
         if holders.iter().any(|holder| holder.task == task && is_in_the_way(holder)) {
             return Move::WaitForSlot;
         }
-        let working = holders.iter().filter(|holder| !holder.gated && holder.read_only == read_only);
-        let of_agent = working.clone().filter(|holder| holder.agent == run.agent).count();
-        let has_slot = working.count() < slots && run.agent_slots.is_none_or(|max| of_agent < max as usize);
+        let has_slot = has_slot(&holders, slots, agent, run.agent_slots, read_only);
         if !has_slot && run.ticket.is_none() {
             return Move::WaitForSlot;
         }
@@ -78,7 +99,7 @@ pub fn plan<'a>(
             (true, _) => Move::WaitForFolder,
             (false, false) => Move::WaitForSlot,
             (false, true) => {
-                holders.push(Holder { task, agent, folder, gated: false, read_only });
+                holders.push(Holder { task, agent: Some(agent), folder, takes_slot: true, read_only });
                 Move::Start
             }
         }
@@ -95,9 +116,9 @@ mod tests {
     fn run(run: i64, folder: &str) -> Candidate<'_> {
         let (task, folder) = (TaskId(run), Path::new(folder));
         Candidate {
-            run,
+            run: RunKey(run),
             task,
-            agent: 1,
+            agent: AgentId(1),
             agent_slots: None,
             priority: Priority::Normal,
             folder,
@@ -106,8 +127,18 @@ mod tests {
         }
     }
 
+    fn plan(holders: &[Holder], candidates: Vec<Candidate>, slots: usize) -> Vec<(i64, Move)> {
+        super::plan(holders, candidates, slots).into_iter().map(|(run, next)| (run.0, next)).collect()
+    }
+
     fn holding(folder: &str) -> [Holder<'_>; 1] {
-        [Holder { task: TaskId(99), agent: 1, folder: Path::new(folder), gated: false, read_only: false }]
+        [Holder {
+            task: TaskId(99),
+            agent: Some(AgentId(1)),
+            folder: Path::new(folder),
+            takes_slot: true,
+            read_only: false,
+        }]
     }
 
     #[test]
@@ -138,7 +169,7 @@ mod tests {
     #[test]
     fn an_agent_at_its_limit_does_not_hold_up_the_others() {
         let limited = Candidate { agent_slots: Some(1), ..run(1, "/b") };
-        let other = Candidate { agent: 2, ..run(2, "/b") };
+        let other = Candidate { agent: AgentId(2), ..run(2, "/b") };
         assert_eq!(plan(&holding("/a"), vec![limited, other], 4), [(1, WaitForSlot), (2, Start)]);
     }
 }

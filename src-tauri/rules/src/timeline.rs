@@ -1,23 +1,23 @@
 //! What a run is doing at each moment, as its timeline tells it.
 
-use drover_protocol::{Cause, Hold, Span, SpanKind, Time};
+use drover_model::{Phase, RunRow, Stage, Wait};
+use drover_protocol::{Cause, Span, SpanKind, Time};
 
-use crate::activity::Phase;
-
-/// `None` if it is to be shown as before.
-pub fn cause(phase: &Phase, gated: bool, hold: Option<Hold>) -> Option<Cause> {
-    Some(match (phase, hold) {
-        _ if gated => Cause::ApprovalNeeded,
-        (Phase::Starting | Phase::SettingUp, _) => Cause::Starting,
-        (Phase::Working { .. }, _) => Cause::Working,
-        (Phase::Checking, _) => Cause::Checking,
-        (Phase::Stopping, _) => return None,
-        (_, Some(hold)) => hold.cap().unwrap_or(Cause::User),
-        (Phase::Deferred { cause, .. }, _) => *cause,
-        (Phase::Offline { .. }, _) => Cause::RuntimeOffline,
-        (Phase::WaitingForFolder, _) => Cause::DirectoryBusy,
-        (Phase::Queued, _) => Cause::Queued,
-    })
+/// Returns what an unfinished run is doing, or `None` if it is to be shown as before.
+pub fn cause(run: &RunRow) -> Option<Cause> {
+    match &run.phase {
+        Phase::Pending(pending) => Some(pending.blocker.unwrap_or(match pending.wait {
+            Wait::Time(delay) => delay.cause.into(),
+            Wait::Folder => Cause::DirectoryBusy,
+            Wait::Slot => Cause::Queued,
+        })),
+        Phase::Active(active) if active.clocks.at_gate.is_some() => Some(Cause::ApprovalNeeded),
+        Phase::Active(active) if active.stop_requested.is_some() => None,
+        Phase::Active(active) if active.stage == Stage::Checking => Some(Cause::Checking),
+        Phase::Active(active) if active.is_up => Some(Cause::Working),
+        Phase::Active(_) => Some(Cause::Starting),
+        Phase::Finished(_) => None,
+    }
 }
 
 pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
@@ -35,8 +35,35 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         Cause::UsageLimit => (SpanKind::Wait, "Waiting out a usage limit"),
         Cause::ProviderUnreachable => (SpanKind::Wait, "Waiting for the provider"),
         Cause::Declined => (SpanKind::Wait, "Declined to start"),
-        Cause::User => (SpanKind::Wait, "Paused"),
-        _ => (SpanKind::Wait, "Paused by a cap"),
+        Cause::SpendCap
+        | Cause::TokenCap
+        | Cause::DailySpendCap
+        | Cause::RuntimeCap
+        | Cause::IterationCap
+        | Cause::NoProgress
+        | Cause::TalkCap
+        | Cause::AuditCap
+        | Cause::WaitCap
+        | Cause::SilentTurns
+        | Cause::GaveUp
+        | Cause::MentionChain => (SpanKind::Wait, "Paused by a cap"),
+        Cause::User
+        | Cause::Stopped
+        | Cause::TakenOver
+        | Cause::NoParticipants
+        | Cause::Question
+        | Cause::WakeupExpired
+        | Cause::ApprovedActionFailed
+        | Cause::ApprovedActionUnknown
+        | Cause::StepErrors
+        | Cause::CrashLoop => (SpanKind::Wait, "Paused"),
+        // These describe a task, and no run is marked with them.
+        Cause::NotStarted
+        | Cause::Closed
+        | Cause::Auditing
+        | Cause::Stopping
+        | Cause::Finished
+        | Cause::Verified => (SpanKind::Wait, "Waiting"),
     };
     Span { kind, cause, label: label.to_owned(), from, to }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use drover_agents::{adapter::Env, discovery};
-use drover_engine::{UserRules, Verdict, World};
+use drover_engine::{Host, UserRules, Verdict, World};
 use drover_protocol::{Problem, session::Action};
 
 use crate::Home;
@@ -58,7 +58,7 @@ pub fn program(name: &str) -> PathBuf {
     own.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
 
-impl World for Machine {
+impl Host for Machine {
     fn new_id(&self) -> String {
         uuid::Uuid::new_v4().to_string()
     }
@@ -67,6 +67,24 @@ impl World for Machine {
         expand(typed)
     }
 
+    fn login_shell_problem(&self) -> Option<Problem> {
+        discovery::login_shell_problem()
+    }
+
+    fn own_program(&self) -> PathBuf {
+        program("drover")
+    }
+
+    /// From below the range that systems give to outgoing connections, so that it is free next time too.
+    fn free_port(&self) -> u16 {
+        let random = || 20_000 + (uuid::Uuid::new_v4().as_u128() % 10_000) as u16;
+        let is_free =
+            |port: &u16| std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, *port)).is_ok();
+        std::iter::repeat_with(random).take(100).find(is_free).unwrap_or_else(random)
+    }
+}
+
+impl World for Machine {
     fn real_folder(&self, path: &Path) -> io::Result<PathBuf> {
         std::fs::read_dir(path)?;
         dunce::canonicalize(path)
@@ -96,23 +114,7 @@ impl World for Machine {
         discovery::locate(program, &discovery::for_search(&self.env))
     }
 
-    fn login_shell_problem(&self) -> Option<Problem> {
-        discovery::login_shell_problem()
-    }
-
-    fn own_program(&self) -> PathBuf {
-        program("drover")
-    }
-
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
         crate::judge::judge(self, action, folder, rules).0
-    }
-
-    /// From below the range that systems give to outgoing connections, so that it is free next time too.
-    fn free_port(&self) -> u16 {
-        let random = || 20_000 + (uuid::Uuid::new_v4().as_u128() % 10_000) as u16;
-        let is_free =
-            |port: &u16| std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, *port)).is_ok();
-        std::iter::repeat_with(random).take(100).find(is_free).unwrap_or_else(random)
     }
 }

@@ -16,3 +16,109 @@ CREATE TABLE variables (
 
 -- The wake-up's expiry is a time limit that its agent gave, at which the agent is woken.
 ALTER TABLE wakeups ADD COLUMN has_time_limit INTEGER NOT NULL DEFAULT 0;
+
+-- The run for this waiting message has failed or been stopped, so the message calls for no other.
+ALTER TABLE posts ADD COLUMN set_aside INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX posts_waiting ON posts (task) WHERE delivery = 'waiting';
+
+-- A task's facts. `hold` held the user's intent, an alert or a cap, one at a time. Caps are now worked out.
+ALTER TABLE tasks ADD COLUMN intent TEXT NOT NULL DEFAULT 'go' CHECK (intent IN ('go', 'paused', 'stopped', 'taken_over'));
+ALTER TABLE tasks ADD COLUMN alerts TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE tasks ADD COLUMN owed TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE tasks ADD COLUMN progress TEXT NOT NULL DEFAULT 'incomplete' CHECK (progress IN ('incomplete', 'undecided', 'complete'));
+ALTER TABLE tasks ADD COLUMN chosen_status TEXT;
+ALTER TABLE tasks ADD COLUMN failed_run INTEGER REFERENCES runs;
+-- What the reconciler works out, besides status and activity. actions is null until it first has.
+ALTER TABLE tasks ADD COLUMN actions TEXT;
+ALTER TABLE tasks ADD COLUMN check_failed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN blocker TEXT;
+ALTER TABLE tasks ADD COLUMN capped_until INTEGER;
+ALTER TABLE tasks ADD COLUMN recheck_awake INTEGER;
+
+CREATE TEMP VIEW busy_tasks AS
+    SELECT task FROM runs WHERE finished_at IS NULL UNION SELECT task FROM wakeups
+    UNION SELECT task FROM notices WHERE kind != 'notice' UNION SELECT task FROM gates WHERE state IN ('open', 'parked');
+
+UPDATE tasks SET
+    intent = CASE
+        WHEN hold IN ('paused', 'stopped', 'taken_over') THEN hold
+        -- Its cap has been raised, and it was left waiting for Resume. An upgrade must not set it spending.
+        WHEN activity ->> 'message' LIKE '%which now leaves room to go on.' THEN 'paused'
+        ELSE 'go' END,
+    alerts = iif(
+        hold IN ('approved_action_failed', 'approved_action_unknown', 'step_errors', 'crash_loop', 'wakeup_expired'),
+        json_array(hold), '[]'),
+    owed = iif(hold = 'no_participants',
+        '[{"run":{"trigger":"loop","origin":"drover","agent":null,"audit":false,"follows":null,"fresh":false,'
+            || '"repeats_request":false,"delay":null,"edit_check":"due"}}]', '[]'),
+    progress = CASE
+        WHEN NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = last_run AND runs.state = 'completed') THEN 'incomplete'
+        WHEN status = 'in_progress' AND id IN busy_tasks THEN 'undecided'
+        WHEN status = 'in_progress' OR hold IN ('taken_over', 'wakeup_expired', 'no_participants') THEN 'incomplete'
+        WHEN hold = 'stopped' AND status = 'todo' THEN 'incomplete'
+        ELSE 'complete' END,
+    chosen_status = iif(status = 'in_progress' AND id IN busy_tasks, NULL, status),
+    check_failed = state = 'completed' AND activity ->> 'advice' IS NOT NULL,
+    blocker = CASE
+        WHEN hold IS NOT NULL THEN iif(hold = 'paused', 'user', hold)
+        WHEN state IN ('gated', 'awaiting_user') THEN 'question' END;
+
+-- These messages were not going to start a run before, so they do not now.
+UPDATE posts SET set_aside = 1
+WHERE delivery = 'waiting' AND task NOT IN (SELECT task FROM runs WHERE finished_at IS NULL);
+
+ALTER TABLE runs RENAME COLUMN site TO folder_id;
+ALTER TABLE runs RENAME COLUMN look TO edit_check;
+ALTER TABLE runs RENAME COLUMN said TO signals;
+-- It is given the messages of the run that it follows again, even in the same session.
+ALTER TABLE runs ADD COLUMN repeats_request INTEGER NOT NULL DEFAULT 0;
+-- Of a pending run: what keeps it from starting, and its task's priority from 0 (low) to 3 (urgent).
+ALTER TABLE runs ADD COLUMN blocker TEXT;
+ALTER TABLE runs ADD COLUMN priority INTEGER NOT NULL DEFAULT 0;
+
+UPDATE runs SET
+    stage = iif(stage = '{"saving":null}', '{"saving":"completed"}', stage),
+    edit_check = iif(edit_check = '"looking"', '"due"', edit_check),
+    repeats_request = trigger = 'rerun',
+    ticket = iif(folder IS NOT NULL, ticket, NULL);
+UPDATE runs SET (blocker, priority) = (
+    SELECT iif(hold = 'paused', 'user', hold),
+           CASE tasks.priority WHEN 'low' THEN 0 WHEN 'normal' THEN 1 WHEN 'high' THEN 2 ELSE 3 END
+    FROM tasks WHERE tasks.id = task
+) WHERE state IN ('deferred', 'queued', 'waiting_local_directory');
+
+DROP VIEW busy_tasks;
+ALTER TABLE tasks DROP COLUMN hold;
+
+-- An automation's agent or team, as one value.
+ALTER TABLE automations ADD COLUMN assigned TEXT NOT NULL DEFAULT '"nobody"';
+UPDATE automations SET assigned = iif(team IS NULL, json_object('agent', assignee), json_object('team', team))
+WHERE coalesce(team, assignee) IS NOT NULL;
+ALTER TABLE automations DROP COLUMN assignee;
+ALTER TABLE automations DROP COLUMN team;
+ALTER TABLE automations RENAME COLUMN assigned TO assignee;
+
+-- The scheduler reads only the front of the queue and what is due.
+CREATE INDEX runs_by_state ON runs (state, blocker, start_at) WHERE finished_at IS NULL;
+CREATE INDEX runs_queued ON runs (agent, read_only, priority DESC, id) WHERE state = 'queued' AND blocker IS NULL AND ticket IS NULL;
+CREATE INDEX runs_in_line ON runs (state, folder, ticket) WHERE ticket IS NOT NULL;
+CREATE INDEX runs_by_ticket ON runs (ticket) WHERE ticket IS NOT NULL;
+CREATE INDEX tasks_blocked ON tasks (blocker) WHERE blocker IS NOT NULL;
+CREATE INDEX tasks_capped ON tasks (capped_until) WHERE capped_until IS NOT NULL;
+CREATE INDEX tasks_to_recheck ON tasks (recheck_awake) WHERE recheck_awake IS NOT NULL;
+
+ALTER TABLE tasks ADD CONSTRAINT one_assignee CHECK (assignee IS NULL OR team IS NULL);
+ALTER TABLE tasks ADD CONSTRAINT sub_task_has_root CHECK ((parent IS NULL) = (root IS NULL));
+ALTER TABLE runs ADD CONSTRAINT one_kind CHECK (NOT (audit AND read_only));
+ALTER TABLE runs ADD CONSTRAINT one_phase CHECK (CASE
+    WHEN state IN ('deferred', 'queued', 'waiting_local_directory') THEN started_at IS NULL AND finished_at IS NULL AND ending IS NULL
+    WHEN state IN ('dispatched', 'running') THEN started_at IS NOT NULL AND finished_at IS NULL
+    WHEN state = 'completed' THEN started_at IS NOT NULL AND finished_at IS NOT NULL AND ending IS NULL
+    WHEN state IN ('failed', 'cancelled') THEN finished_at IS NOT NULL AND ending IS NOT NULL
+    ELSE 0 END);
+ALTER TABLE runs ADD CONSTRAINT started_has_folder CHECK (started_at IS NULL OR (folder IS NOT NULL AND folder_id IS NOT NULL));
+ALTER TABLE runs ADD CONSTRAINT deferred_has_time CHECK (state != 'deferred' OR (start_at IS NOT NULL AND start_cause IS NOT NULL));
+ALTER TABLE runs ADD CONSTRAINT ticket_is_for_a_folder CHECK (ticket IS NULL OR (folder IS NOT NULL AND started_at IS NULL));
+ALTER TABLE gates ADD CONSTRAINT approved_has_approver CHECK ((state = 'approved') = (approved_by IS NOT NULL AND execution IS NOT NULL));
+ALTER TABLE gates ADD CONSTRAINT waiting_is_undecided CHECK ((state IN ('open', 'parked')) = (decided_at IS NULL));
+ALTER TABLE jobs ADD CONSTRAINT job_of_run_has_folder CHECK ((run IS NULL AND NOT takeover) OR (task IS NOT NULL AND folder IS NOT NULL));

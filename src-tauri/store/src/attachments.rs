@@ -1,3 +1,4 @@
+use drover_model::AutomationId;
 use drover_protocol::{Attachment, TaskId};
 
 use crate::{Db, Json, Result};
@@ -7,7 +8,7 @@ record! {
         pub id: i64,
         pub task: Option<TaskId>,
         pub post: Option<i64>,
-        pub automation: Option<i64>,
+        pub automation: Option<AutomationId>,
         pub file: Json<Attachment>,
     }
 }
@@ -16,13 +17,13 @@ record! {
 pub enum AttachedTo {
     Task(TaskId),
     Post(TaskId, i64),
-    Automation(i64),
+    Automation(AutomationId),
 }
 
 const OF_OWNER: &str = "WHERE task IS ? AND post IS ? AND automation IS ?";
 
 impl AttachedTo {
-    fn columns(self) -> (Option<TaskId>, Option<i64>, Option<i64>) {
+    fn columns(self) -> (Option<TaskId>, Option<i64>, Option<AutomationId>) {
         match self {
             Self::Task(task) => (Some(task), None, None),
             Self::Post(task, post) => (Some(task), Some(post), None),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use drover_model::{AssignedTo, AutomationId, ProjectId};
 use drover_protocol::{
     AutomationMode, FiringResult, FiringSource, PausedBy, Priority, SettingKey, SkipReason, TaskId, Time,
 };
@@ -11,13 +12,11 @@ use crate::{Db, Json, Result};
 record! {
     #[derive(Default)]
     pub struct AutomationRow in "automations" {
-        pub id: i64,
+        pub id: AutomationId,
         pub name: String,
         pub key: String,
-        pub project: Option<i64>,
-        /// One of these two is set.
-        pub assignee: Option<i64>,
-        pub team: Option<i64>,
+        pub project: Option<ProjectId>,
+        pub assignee: Json<AssignedTo>,
         pub mode: AutomationMode,
         pub model: Option<String>,
         pub priority: Priority,
@@ -43,7 +42,7 @@ record! {
 record! {
     pub struct FiringRow in "firings" {
         pub id: i64,
-        pub automation: i64,
+        pub automation: AutomationId,
         pub at: Time,
         pub source: FiringSource,
         pub slot: Option<Time>,
@@ -61,25 +60,30 @@ impl Db {
         self.all("WHERE NOT removed ORDER BY key", ())
     }
 
-    pub fn prompt(&self, automation: i64) -> Result<String> {
+    pub fn prompt(&self, automation: AutomationId) -> Result<String> {
         self.value("SELECT prompt FROM automations WHERE id = ?", [automation])
     }
 
-    pub fn set_prompt(&self, automation: i64, text: &str) -> Result<()> {
+    pub fn set_prompt(&self, automation: AutomationId, text: &str) -> Result<()> {
         self.execute("UPDATE automations SET prompt = ? WHERE id = ?", (text, automation)).map(drop)
     }
 
     /// Newest first.
-    pub fn firings(&self, automation: i64, limit: u32) -> Result<Vec<FiringRow>> {
+    pub fn firings(&self, automation: AutomationId, limit: u32) -> Result<Vec<FiringRow>> {
         self.all("WHERE automation = ? ORDER BY id DESC LIMIT ?", (automation, limit))
     }
 
     /// Newest first.
-    pub fn firings_with(&self, automation: i64, result: FiringResult, limit: u32) -> Result<Vec<FiringRow>> {
+    pub fn firings_with(
+        &self,
+        automation: AutomationId,
+        result: FiringResult,
+        limit: u32,
+    ) -> Result<Vec<FiringRow>> {
         self.all("WHERE automation = ? AND result = ? ORDER BY id DESC LIMIT ?", (automation, result, limit))
     }
 
-    pub fn last_unskipped_firing(&self, automation: i64) -> Result<Option<FiringRow>> {
+    pub fn last_unskipped_firing(&self, automation: AutomationId) -> Result<Option<FiringRow>> {
         self.first("WHERE automation = ? AND result != 'skipped' ORDER BY id DESC", [automation])
     }
 
@@ -87,11 +91,11 @@ impl Db {
         self.first("WHERE task = ?", [task])
     }
 
-    pub fn firing_for_slot(&self, automation: i64, slot: Time) -> Result<Option<FiringRow>> {
+    pub fn firing_for_slot(&self, automation: AutomationId, slot: Time) -> Result<Option<FiringRow>> {
         self.first("WHERE automation = ? AND slot = ?", (automation, slot))
     }
 
-    pub fn firing_by_key(&self, automation: i64, key: &str) -> Result<Option<FiringRow>> {
+    pub fn firing_by_key(&self, automation: AutomationId, key: &str) -> Result<Option<FiringRow>> {
         self.first("WHERE automation = ? AND idempotency_key = ?", (automation, key))
     }
 
@@ -104,13 +108,13 @@ impl Db {
         )
     }
 
-    pub fn prune_skipped(&self, automation: i64, kept: u32) -> Result<()> {
+    pub fn prune_skipped(&self, automation: AutomationId, kept: u32) -> Result<()> {
         let sql = "DELETE FROM firings WHERE id IN (SELECT id FROM firings
                    WHERE automation = ? AND result = 'skipped' ORDER BY id DESC LIMIT -1 OFFSET ?)";
         self.execute(sql, (automation, kept)).map(drop)
     }
 
-    pub fn remove_firings(&self, automation: i64) -> Result<()> {
+    pub fn remove_firings(&self, automation: AutomationId) -> Result<()> {
         self.execute("DELETE FROM firings WHERE automation = ?", [automation]).map(drop)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use drover_model::{AgentId, ProjectId, RuntimeId};
 use drover_protocol::{Health, Millis, RuntimeKind, Time};
 
 use crate::{Db, Json, Result};
 
 record! {
     pub struct ProjectRow in "projects" {
-        pub id: i64,
+        pub id: ProjectId,
         pub name: String,
         pub key: String,
         pub path: String,
@@ -22,7 +23,7 @@ record! {
 
 record! {
     pub struct RuntimeRow in "runtimes" {
-        pub id: i64,
+        pub id: RuntimeId,
         pub name: String,
         pub key: String,
         pub kind: RuntimeKind,
@@ -44,15 +45,15 @@ record! {
 record! {
     #[derive(Default)]
     pub struct AgentRow in "agents" {
-        pub id: i64,
+        pub id: AgentId,
         pub name: String,
         pub key: String,
-        pub runtime: i64,
+        pub runtime: RuntimeId,
         pub model: Option<String>,
         pub env: Json<BTreeMap<String, String>>,
         pub args: Json<Vec<String>>,
         pub slots: Option<u32>,
-        pub fallback: Option<i64>,
+        pub fallback: Option<AgentId>,
         pub archived: bool,
     }
 }
@@ -87,23 +88,28 @@ impl Db {
         self.all("WHERE runtime NOT IN (SELECT id FROM runtimes WHERE kind = 'practice') ORDER BY id", ())
     }
 
+    /// As `agents`, with the practice agent.
+    pub fn all_agents(&self) -> Result<Vec<AgentRow>> {
+        self.all("ORDER BY id", ())
+    }
+
     /// An agent in use comes before an archived one of the same name.
     pub fn agent_by_key(&self, key: &str) -> Result<Option<AgentRow>> {
         self.first("WHERE key = ? ORDER BY archived, id DESC", [key])
     }
 
-    pub fn practice_agent(&self) -> Result<Option<i64>> {
+    pub fn practice_agent(&self) -> Result<Option<AgentId>> {
         self.value(
             "SELECT min(id) FROM agents WHERE runtime = (SELECT id FROM runtimes WHERE kind = 'practice')",
             (),
         )
     }
 
-    pub fn instructions(&self, agent: i64) -> Result<String> {
+    pub fn instructions(&self, agent: AgentId) -> Result<String> {
         self.value("SELECT instructions FROM agents WHERE id = ?", [agent])
     }
 
-    pub fn set_instructions(&self, agent: i64, text: &str) -> Result<()> {
+    pub fn set_instructions(&self, agent: AgentId, text: &str) -> Result<()> {
         self.execute("UPDATE agents SET instructions = ? WHERE id = ?", (text, agent)).map(drop)
     }
 }

@@ -1,12 +1,13 @@
 //! The folders that tasks work in, and their checkpoints.
 
+use drover_model::{FolderId, RunKey};
 use drover_protocol::{FolderKind, FolderState, LeftPath, Moment, TaskId, Time};
 
 use crate::{Db, Json, Result};
 
 record! {
     pub struct FolderRow in "folders" {
-        pub id: i64,
+        pub id: FolderId,
         pub task: TaskId,
         /// The task's `folder_number` when a run last started here.
         pub number: u32,
@@ -30,8 +31,8 @@ record! {
         pub id: i64,
         pub uuid: String,
         pub task: TaskId,
-        pub folder: i64,
-        pub run: Option<i64>,
+        pub folder: FolderId,
+        pub run: Option<RunKey>,
         pub moment: Moment,
         pub at: Time,
         pub snapshot: String,
@@ -59,7 +60,7 @@ impl Db {
         self.all("WHERE state = 'kept' ORDER BY id", ())
     }
 
-    pub fn folder(&self, id: i64) -> Result<Option<FolderRow>> {
+    pub fn folder(&self, id: FolderId) -> Result<Option<FolderRow>> {
         self.first("WHERE id = ?", [id])
     }
 
@@ -68,7 +69,7 @@ impl Db {
         self.all("WHERE task = ? ORDER BY id", [task])
     }
 
-    pub fn checkpoint_of(&self, run: i64, moment: Moment) -> Result<Option<CheckpointRow>> {
+    pub fn checkpoint_of(&self, run: RunKey, moment: Moment) -> Result<Option<CheckpointRow>> {
         self.first("WHERE run = ? AND moment = ?", (run, moment))
     }
 
@@ -82,7 +83,7 @@ impl Db {
     }
 
     /// Whether one of the task's checkpoints has been restored since this run.
-    pub fn restored_since(&self, task: TaskId, run: i64) -> Result<bool> {
+    pub fn restored_since(&self, task: TaskId, run: RunKey) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM checkpoints WHERE task = ? AND moment = 'restore'
                                   AND id > (SELECT max(id) FROM checkpoints WHERE run = ?))";
         self.value(sql, (task, run))

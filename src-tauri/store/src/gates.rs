@@ -1,3 +1,4 @@
+use drover_model::{GateId, ProjectId, RunKey};
 use drover_protocol::{
     Approver, Execution, GateState, Millis, Risk, RuleEffect, TaskId, Time, session::Action,
 };
@@ -6,11 +7,11 @@ use crate::{Db, Json, Result};
 
 record! {
     pub struct GateRow in "gates" {
-        pub id: i64,
+        pub id: GateId,
         pub uuid: String,
         pub task: TaskId,
         /// The run that last tried the action.
-        pub run: i64,
+        pub run: RunKey,
         /// The ids of the CLI's request and of its tool call. None if the agent used `request_approval`.
         pub request: Option<String>,
         pub call: Option<String>,
@@ -34,7 +35,7 @@ record! {
 record! {
     pub struct GateRuleRow in "gate_rules" {
         pub id: i64,
-        pub project: Option<i64>,
+        pub project: Option<ProjectId>,
         pub effect: RuleEffect,
         pub pattern: String,
     }
@@ -59,7 +60,7 @@ impl Db {
     }
 
     /// For each run that asked the user, when the last of its gates was settled. `None` while one is not.
-    pub fn last_answers(&self, task: TaskId) -> Result<Vec<(i64, Option<Time>)>> {
+    pub fn last_answers(&self, task: TaskId) -> Result<Vec<(RunKey, Option<Time>)>> {
         let sql = "SELECT run, iif(count(*) = count(decided_at), max(decided_at)) FROM gates WHERE task = ? GROUP BY run";
         self.rows(sql, [task], |row| row.try_into())
     }
@@ -80,7 +81,7 @@ impl Db {
     }
 
     /// The newest irreversible actions that may have run in the run `since` or a later one, oldest first.
-    pub fn irreversible_actions(&self, task: TaskId, since: i64, limit: u32) -> Result<Vec<GateRow>> {
+    pub fn irreversible_actions(&self, task: TaskId, since: RunKey, limit: u32) -> Result<Vec<GateRow>> {
         let clause = "WHERE task = ? AND run >= ? AND risk != 'strict'
                         AND execution != 'granted' AND (execution != 'lapsed' OR told)
                       ORDER BY id DESC LIMIT ?";

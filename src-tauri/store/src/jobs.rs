@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use drover_protocol::{TaskId, Time, folder::Job};
+use drover_model::{FolderId, RunKey};
+use drover_protocol::{Problem, TaskId, Time, folder::Job};
 
 use crate::{Db, Json, Result};
 
@@ -9,8 +10,8 @@ record! {
     pub struct JobRow in "jobs" {
         pub id: i64,
         pub task: Option<TaskId>,
-        pub run: Option<i64>,
-        pub folder: Option<i64>,
+        pub run: Option<RunKey>,
+        pub folder: Option<FolderId>,
         /// `Time(0)` for at once, so that no change of the clock hides it.
         pub due_at: Time,
         pub started: bool,
@@ -21,6 +22,13 @@ record! {
         /// The folders that it needs to itself.
         pub holds: Json<Vec<PathBuf>>,
         pub job: Json<Job>,
+    }
+}
+
+impl JobRow {
+    /// Returns the folder of a job that must have one.
+    pub fn require_folder(&self) -> Result<FolderId, Problem> {
+        self.folder.ok_or_else(|| Problem::internal(format!("job {} has no folder", self.id)))
     }
 }
 
@@ -46,10 +54,6 @@ impl Db {
 
     pub fn is_taken_over(&self, task: TaskId) -> Result<bool> {
         self.value("SELECT EXISTS (SELECT 1 FROM jobs WHERE task = ? AND takeover)", [task])
-    }
-
-    pub fn taken_over_tasks(&self) -> Result<Vec<TaskId>> {
-        self.rows("SELECT task FROM jobs WHERE takeover AND task IS NOT NULL", (), |row| row.get(0))
     }
 
     pub fn bring_jobs_forward(&self) -> Result<()> {

@@ -1,3 +1,4 @@
+use drover_model::RunKey;
 use drover_protocol::{NoticeKind, TaskId, Time};
 
 use crate::{Db, Result};
@@ -7,7 +8,7 @@ record! {
     pub struct NoticeRow in "notices" {
         pub id: i64,
         pub task: TaskId,
-        pub run: i64,
+        pub run: RunKey,
         pub kind: NoticeKind,
         pub at: Time,
         pub text: String,
@@ -29,9 +30,9 @@ impl Db {
         self.all("WHERE task = ? ORDER BY id", [task])
     }
 
-    /// The latest question that the task's work depends on.
-    pub fn blocking_notice(&self, task: TaskId) -> Result<Option<NoticeRow>> {
-        self.first("WHERE task = ? AND kind != 'notice' ORDER BY id DESC", [task])
+    /// Returns the questions that the task's work depends on, oldest first.
+    pub fn blocking_notices(&self, task: TaskId) -> Result<Vec<NoticeRow>> {
+        self.all("WHERE task = ? AND kind != 'notice' ORDER BY id", [task])
     }
 
     pub fn remove_notice(&self, id: i64) -> Result<()> {

@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
+use drover_model::{RunKey, TaskRow};
 use drover_protocol::{EvidenceKind, Millis, PlanItem, TaskId, Time};
 use rusqlite::Row;
 
-use crate::{Db, Json, Result, TaskRow, usage::USD};
+use crate::{Db, Json, Result, usage::USD};
 
 record! {
     pub struct EvidenceRow in "evidence" {
         pub id: i64,
         pub task: TaskId,
-        pub run: i64,
+        pub run: RunKey,
         pub kind: EvidenceKind,
         pub passed: bool,
         pub at: Time,
@@ -42,8 +43,8 @@ impl Db {
         Ok(self.rows(&sql, [id], read)?.pop().unwrap_or_default())
     }
 
-    pub fn used_by_run(&self, run: i64) -> Result<Used> {
-        self.used("runs.id = ?1", run)
+    pub fn used_by_run(&self, run: RunKey) -> Result<Used> {
+        self.used("runs.id = ?1", run.0)
     }
 
     /// By a task and all its sub-tasks.

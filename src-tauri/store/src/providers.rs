@@ -1,3 +1,4 @@
+use drover_model::RuntimeId;
 use drover_protocol::{ModelHold, ProviderHold, Time, UsageWindow};
 
 use crate::{Db, Json, Result};
@@ -6,7 +7,7 @@ record! {
     #[derive(Default)]
     pub struct ProviderRow in "providers" {
         pub id: i64,
-        pub runtime: i64,
+        pub runtime: RuntimeId,
         pub account: i64,
         /// The last one, which may be over.
         pub hold: Json<Option<ProviderHold>>,

@@ -1,173 +1,9 @@
-use drover_protocol::{
-    Canceller, Cause, FailureReason, Millis, RunId, RunState, TaskId, Time, Trigger,
-    session::{Failure, Session},
-    tally::{Look, Said},
-};
-use serde::{Deserialize, Serialize};
+//! Finding runs, and the sessions that they resume.
 
-use crate::{Db, Json, Result};
+use drover_model::{AgentId, FolderId, RunKey, RunRow};
+use drover_protocol::{RunId, TaskId, Time};
 
-/// Why a run did not complete.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    Failed(Failure),
-    Cancelled(Canceller),
-}
-
-impl Ending {
-    pub fn reason(&self) -> FailureReason {
-        match self {
-            Self::Failed(failure) => failure.reason,
-            Self::Cancelled(_) => FailureReason::Cancelled,
-        }
-    }
-}
-
-/// How far a started run has come.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    /// Its folder is being made or checkpointed.
-    Preparing,
-    /// The set-up command is running.
-    SettingUp,
-    /// Its CLI has been launched.
-    Working,
-    /// Its processes are gone, and it ends this way once its folder is checkpointed.
-    Saving(Option<Ending>),
-    /// Its agent has completed, and the check command is running.
-    Checking,
-}
-
-record! {
-    pub struct RunRow in "runs" {
-        pub id: i64,
-        pub uuid: RunId,
-        pub task: TaskId,
-        pub agent: i64,
-        pub runtime: i64,
-        pub trigger: Trigger,
-        pub state: RunState,
-        pub attempt: u32,
-        /// The agent that it was taken from.
-        pub stands_in_for: Option<i64>,
-        /// It judges a claim of done, in a session of its own, and may change nothing.
-        pub audit: bool,
-        /// It is a run of an Ask, so it holds no folder. Set when it is claimed.
-        pub read_only: bool,
-        pub look: Json<Look>,
-        pub said: Json<Said>,
-        pub follows: Option<i64>,
-        /// It must not resume a session.
-        pub fresh: bool,
-        /// When a deferred run is due, and why it waits.
-        pub start_at: Option<Time>,
-        pub start_cause: Option<Cause>,
-        /// Its place in the line for a folder.
-        pub ticket: Option<i64>,
-        pub folder: Option<String>,
-        /// The row of the folder that `folder` is, or is in.
-        pub site: Option<i64>,
-        pub stage: Json<Stage>,
-        pub files_changed: Option<u32>,
-        pub session: Option<Json<Session>>,
-        pub resumed: bool,
-        pub answered: bool,
-        /// The task's revision and the last post that its prompt covered.
-        pub told_revision: i64,
-        pub told_post: i64,
-        /// A hash of the brief that it was launched with.
-        pub told_brief: Option<i64>,
-        /// Set while it is being ended, and kept once it has failed or been cancelled.
-        pub ending: Option<Json<Ending>>,
-        pub events: u32,
-        pub event_bytes: i64,
-        pub tool_in_flight: bool,
-        pub usage_partial: bool,
-        pub created_at: Time,
-        pub started_at: Option<Time>,
-        pub heartbeat_at: Option<Time>,
-        pub finished_at: Option<Time>,
-        pub queued_awake: Millis,
-        pub started_awake: Millis,
-        pub heartbeat_awake: Millis,
-        pub useful_awake: Millis,
-        /// Since when it has been at a gate. When it goes on, the readings above move up by the wait.
-        pub gated_awake: Option<Millis>,
-        /// The ids of its permission requests that are with the policy, and that the CLI still waits on.
-        pub judging: Json<Vec<String>>,
-        pub working_ms: Millis,
-    }
-}
-
-impl RunRow {
-    /// How long a started run has worked.
-    pub fn worked(&self, awake: Millis) -> Millis {
-        self.gated_awake.unwrap_or(awake) - self.started_awake
-    }
-
-    /// The folder that it has to itself once it has started.
-    pub fn held_folder(&self) -> Option<&std::path::Path> {
-        self.folder.as_ref().filter(|_| !self.read_only).map(std::path::Path::new)
-    }
-
-    pub fn queued(
-        uuid: RunId,
-        task: TaskId,
-        agent: &crate::AgentRow,
-        trigger: Trigger,
-        at: Time,
-        awake: Millis,
-    ) -> Self {
-        Self {
-            id: 0,
-            uuid,
-            task,
-            agent: agent.id,
-            runtime: agent.runtime,
-            trigger,
-            state: RunState::Queued,
-            attempt: 1,
-            stands_in_for: None,
-            audit: trigger == Trigger::Audit,
-            read_only: false,
-            look: Json::default(),
-            said: Json::default(),
-            follows: None,
-            fresh: false,
-            start_at: None,
-            start_cause: None,
-            ticket: None,
-            folder: None,
-            site: None,
-            stage: Json(Stage::Preparing),
-            files_changed: None,
-            session: None,
-            resumed: false,
-            answered: false,
-            told_revision: 0,
-            told_post: 0,
-            told_brief: None,
-            ending: None,
-            events: 0,
-            event_bytes: 0,
-            tool_in_flight: false,
-            usage_partial: false,
-            created_at: at,
-            started_at: None,
-            heartbeat_at: None,
-            finished_at: None,
-            queued_awake: awake,
-            started_awake: 0,
-            heartbeat_awake: 0,
-            useful_awake: 0,
-            gated_awake: None,
-            judging: Json::default(),
-            working_ms: 0,
-        }
-    }
-}
+use crate::{Db, Result};
 
 impl Db {
     pub fn run(&self, uuid: &RunId) -> Result<Option<RunRow>> {
@@ -196,13 +32,24 @@ impl Db {
         self.all("INDEXED BY runs_unfinished WHERE finished_at IS NULL AND task = ? ORDER BY id", [task])
     }
 
-    /// The runs that hold a folder.
-    pub fn started_runs(&self) -> Result<Vec<RunRow>> {
-        self.all("INDEXED BY runs_unfinished WHERE finished_at IS NULL AND started_at IS NOT NULL", ())
+    /// Returns the last run that the agent, or a stand-in for it, has started on the task.
+    pub fn last_started_run(&self, task: TaskId, agent: AgentId) -> Result<Option<RunRow>> {
+        let clause = "WHERE task = ?1 AND +started_at IS NOT NULL AND (agent = ?2 OR stands_in_for = ?2) ORDER BY id DESC";
+        self.first(clause, (task, agent))
+    }
+
+    /// Returns the task's last run in a folder, audits aside.
+    pub fn last_work_in(&self, task: TaskId, folder: FolderId) -> Result<Option<RunRow>> {
+        self.first("WHERE task = ? AND folder_id = ? AND NOT audit ORDER BY id DESC", (task, folder))
+    }
+
+    /// Returns the task's runs that are newer than `run`, oldest first.
+    pub fn runs_after(&self, task: TaskId, run: RunKey) -> Result<Vec<RunRow>> {
+        self.all("WHERE task = ? AND id > ? ORDER BY id", (task, run))
     }
 
     /// The agent's last finished run on the task in which the model answered.
-    pub fn last_answered_run(&self, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
+    pub fn last_answered_run(&self, task: TaskId, agent: AgentId) -> Result<Option<RunRow>> {
         self.first(
             "WHERE task = ? AND agent = ? AND answered AND NOT audit AND finished_at IS NOT NULL ORDER BY id DESC",
             (task, agent),
@@ -220,7 +67,7 @@ impl Db {
     }
 
     /// The last run of the session that the agent's next run on the task can resume.
-    pub fn session_run(&self, task: TaskId, agent: i64) -> Result<Option<RunRow>> {
+    pub fn session_run(&self, task: TaskId, agent: AgentId) -> Result<Option<RunRow>> {
         self.first("WHERE id = (SELECT run FROM sessions WHERE task = ? AND agent = ?)", (task, agent))
     }
 
@@ -239,7 +86,7 @@ impl Db {
         self.execute("DELETE FROM sessions WHERE task = ?", [task]).map(drop)
     }
 
-    pub fn drop_session(&self, task: TaskId, agent: i64) -> Result<()> {
+    pub fn drop_session(&self, task: TaskId, agent: AgentId) -> Result<()> {
         self.execute("DELETE FROM sessions WHERE task = ? AND agent = ?", (task, agent)).map(drop)
     }
 }

@@ -1,3 +1,4 @@
+use drover_model::{ProjectId, TaskRow};
 use drover_protocol::{SettingKey, SettingSource, TaskId, TaskKind};
 
 use crate::{Db, Result};
@@ -5,7 +6,7 @@ use crate::{Db, Result};
 /// Whose settings: a task's, a project's, or with neither, everyone's.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Owner {
-    pub project: Option<i64>,
+    pub project: Option<ProjectId>,
     pub task: Option<TaskId>,
     /// The task is a team's.
     pub team: bool,
@@ -19,18 +20,18 @@ impl Owner {
     pub fn source(self) -> (SettingSource, i64) {
         match (self.task, self.project) {
             (Some(task), _) => (SettingSource::Task, task.0),
-            (None, Some(project)) => (SettingSource::Project, project),
+            (None, Some(project)) => (SettingSource::Project, project.0),
             (None, None) => (SettingSource::Global, 0),
         }
     }
 }
 
-impl From<&crate::TaskRow> for Owner {
-    fn from(task: &crate::TaskRow) -> Self {
+impl From<&TaskRow> for Owner {
+    fn from(task: &TaskRow) -> Self {
         Self {
             project: task.project,
             task: Some(task.id),
-            team: task.team.is_some(),
+            team: task.assignee.team().is_some(),
             kind: task.kind,
             automated: task.automation.is_some(),
         }

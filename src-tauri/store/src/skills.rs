@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use drover_model::AgentId;
 use drover_protocol::SkillSource;
 
 use crate::{Db, Json, Result};
@@ -11,7 +12,7 @@ record! {
         pub key: String,
         pub description: String,
         pub source: Json<SkillSource>,
-        pub agents: Json<BTreeSet<i64>>,
+        pub agents: Json<BTreeSet<AgentId>>,
     }
 }
 
@@ -20,7 +21,7 @@ impl Db {
         self.all("ORDER BY key", ())
     }
 
-    pub fn skills_of(&self, agent: i64) -> Result<Vec<SkillRow>> {
+    pub fn skills_of(&self, agent: AgentId) -> Result<Vec<SkillRow>> {
         self.all("WHERE ? IN (SELECT value FROM json_each(agents)) ORDER BY key", [agent])
     }
 

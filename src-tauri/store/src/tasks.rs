@@ -1,53 +1,17 @@
-use drover_protocol::{Activity, Hold, Priority, TaskId, TaskKind, TaskStatus, Time, tally::Tally};
+//! Finding, counting and erasing tasks.
+
+use drover_model::{AgentId, AssignedTo, ProjectId, TaskRow, TeamId};
+use drover_protocol::{TaskId, TaskKind, TaskStatus};
 use rusqlite::{ToSql, params_from_iter};
 
 use crate::{Db, Json, Result};
 
-record! {
-    pub struct TaskRow in "tasks" {
-        pub id: TaskId,
-        pub kind: TaskKind,
-        pub automation: Option<i64>,
-        pub title: String,
-        /// The title as searches match it.
-        pub search: String,
-        /// Goes up when the title or the body is edited.
-        pub revision: i64,
-        pub project: Option<i64>,
-        /// Which of the folders that Drover makes for it is in use, from 1.
-        pub folder_number: u32,
-        /// At most one of these two is set.
-        pub assignee: Option<i64>,
-        pub team: Option<i64>,
-        /// Set on a sub-task: the task that made it, and the one at the top.
-        pub parent: Option<TaskId>,
-        pub root: Option<TaskId>,
-        /// Posts up to this id are archived.
-        pub thread_after: i64,
-        pub tally: Json<Tally>,
-        pub status: TaskStatus,
-        pub priority: Priority,
-        pub model: Option<String>,
-        pub hold: Option<Hold>,
-        /// Engine errors in a row while advancing it.
-        pub step_errors: u32,
-        /// The run that ended last.
-        pub last_run: Option<i64>,
-        pub pull_request: Option<String>,
-        pub activity: Json<Activity>,
-        pub archived: bool,
-        pub deleted: bool,
-        pub created_at: Time,
-        pub updated_at: Time,
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct TaskFilter {
     pub kind: Option<TaskKind>,
-    pub project: Option<i64>,
-    pub assignee: Option<i64>,
-    pub team: Option<i64>,
+    pub project: Option<ProjectId>,
+    pub assignee: Option<AgentId>,
+    pub team: Option<TeamId>,
     pub statuses: Option<Vec<TaskStatus>>,
     /// Each must be in `search` or in the id.
     pub words: Vec<String>,
@@ -82,6 +46,10 @@ impl Db {
         self.first("WHERE id = ? AND NOT deleted", [id])
     }
 
+    pub fn task_or_deleted(&self, id: TaskId) -> Result<Option<TaskRow>> {
+        self.first("WHERE id = ?", [id])
+    }
+
     /// Newest first.
     pub fn tasks(&self, filter: &TaskFilter) -> Result<Vec<TaskRow>> {
         let (clause, mut values) = filter.clause();
@@ -109,10 +77,6 @@ impl Db {
         )
     }
 
-    pub fn capped_tasks(&self) -> Result<Vec<TaskRow>> {
-        self.all("INDEXED BY tasks_by_state WHERE state = 'paused' AND hold != 'paused' AND NOT deleted", ())
-    }
-
     /// Newest first.
     pub fn tasks_to_review(&self, limit: u32) -> Result<Vec<TaskRow>> {
         self.all(
@@ -123,12 +87,16 @@ impl Db {
         )
     }
 
-    pub fn tasks_assigned_to(&self, agent: i64) -> Result<Vec<TaskRow>> {
-        self.all("WHERE assignee = ? AND NOT deleted AND status NOT IN ('done', 'cancelled')", [agent])
+    /// Returns the tasks of an agent or a team, closed and archived ones too.
+    pub fn tasks_assigned_to(&self, assignee: AssignedTo) -> Result<Vec<TaskRow>> {
+        self.all(
+            "WHERE (assignee = ? OR team = ?) AND NOT deleted ORDER BY id",
+            (assignee.agent(), assignee.team()),
+        )
     }
 
     /// The one that was spoken in last comes first.
-    pub fn open_chats(&self, agent: i64, project: Option<i64>) -> Result<Vec<TaskRow>> {
+    pub fn open_chats(&self, agent: AgentId, project: Option<ProjectId>) -> Result<Vec<TaskRow>> {
         self.all(
             "WHERE project IS ? AND kind = 'chat' AND assignee = ? AND status NOT IN ('done', 'cancelled')
                AND NOT archived AND NOT deleted ORDER BY updated_at DESC, id DESC",
@@ -136,7 +104,7 @@ impl Db {
         )
     }
 
-    pub fn open_task_count(&self, project: i64) -> Result<u32> {
+    pub fn open_task_count(&self, project: ProjectId) -> Result<u32> {
         self.value(
             "SELECT count(*) FROM tasks INDEXED BY tasks_open
              WHERE project = ? AND kind = 'task' AND status NOT IN ('done', 'cancelled') AND NOT archived AND NOT deleted",

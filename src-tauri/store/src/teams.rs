@@ -1,16 +1,17 @@
+use drover_model::{AgentId, TeamId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Db, Json, Result, TaskRow};
+use crate::{Db, Json, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Seat {
-    pub agent: i64,
+    pub agent: AgentId,
     pub role: String,
 }
 
 record! {
     pub struct TeamRow in "teams" {
-        pub id: i64,
+        pub id: TeamId,
         pub name: String,
         pub key: String,
         pub seats: Json<Vec<Seat>>,
@@ -25,9 +26,5 @@ impl Db {
 
     pub fn team_by_key(&self, key: &str) -> Result<Option<TeamRow>> {
         self.first("WHERE key = ? AND NOT removed", [key])
-    }
-
-    pub fn tasks_of_team(&self, team: i64) -> Result<Vec<TaskRow>> {
-        self.all("WHERE team = ? AND NOT deleted", [team])
     }
 }

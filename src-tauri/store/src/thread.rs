@@ -1,10 +1,11 @@
 //! A task's posts and its event history.
 
+use drover_model::{AgentId, RunKey, RunRow};
 use drover_protocol::{
     ActivityState, Author, Delivery, HistoryKind, PostKind, Reason, RunId, TaskId, Time, Timing,
 };
 
-use crate::{Db, Json, Result, RunRow};
+use crate::{Db, Json, Result};
 
 record! {
     pub struct PostRow in "posts" {
@@ -12,13 +13,15 @@ record! {
         pub task: TaskId,
         pub at: Time,
         pub author: Author,
-        pub agent: Option<i64>,
-        pub run: Option<i64>,
+        pub agent: Option<AgentId>,
+        pub run: Option<RunKey>,
         pub kind: Option<PostKind>,
         pub delivery: Option<Delivery>,
         /// The agent that a message is for.
-        pub recipient: Option<i64>,
+        pub recipient: Option<AgentId>,
         pub timing: Option<Timing>,
+        /// The run for this waiting message has failed or been stopped, so it calls for no other.
+        pub set_aside: bool,
         pub text: String,
     }
 }
@@ -38,6 +41,7 @@ impl PostRow {
             delivery,
             recipient: None,
             timing: None,
+            set_aside: false,
             text,
         }
     }
@@ -107,8 +111,24 @@ impl Db {
         self.all(&format!("WHERE {any} OR {users} ORDER BY id"), (task, after, limit))
     }
 
-    pub fn has_waiting_messages(&self, task: TaskId) -> Result<bool> {
-        self.value("SELECT EXISTS (SELECT 1 FROM posts WHERE task = ? AND delivery = 'waiting')", [task])
+    /// Returns each waiting message's recipient and whether it is set aside, oldest first.
+    pub fn waiting_messages(&self, task: TaskId) -> Result<Vec<(Option<AgentId>, bool)>> {
+        let sql = "SELECT recipient, set_aside FROM posts INDEXED BY posts_waiting
+                   WHERE task = ? AND delivery = 'waiting' ORDER BY id";
+        self.rows(sql, [task], |row| row.try_into())
+    }
+
+    pub fn set_messages_aside(&self, task: TaskId, aside: bool) -> Result<()> {
+        let sql =
+            "UPDATE posts INDEXED BY posts_waiting SET set_aside = ? WHERE task = ? AND delivery = 'waiting'";
+        self.execute(sql, (aside, task)).map(drop)
+    }
+
+    /// Leaves the messages that were waiting for this agent to whoever has the task.
+    pub fn unaddress_messages(&self, task: TaskId, agent: AgentId) -> Result<()> {
+        let sql = "UPDATE posts INDEXED BY posts_waiting SET recipient = NULL
+                   WHERE task = ? AND delivery = 'waiting' AND recipient = ?";
+        self.execute(sql, (task, agent)).map(drop)
     }
 
     /// Gives a run the task's waiting messages, but for those whose agent has a run of its own to come.
@@ -116,7 +136,8 @@ impl Db {
     pub fn claim_messages(&self, run: &RunRow) -> Result<Vec<PostRow>> {
         let ids = (run.task, run.id);
         self.execute(
-            "UPDATE posts SET run = ?2, delivery = 'sending' WHERE task = ?1 AND delivery = 'waiting' AND NOT EXISTS (
+            "UPDATE posts SET run = ?2, delivery = 'sending', set_aside = FALSE
+             WHERE task = ?1 AND delivery = 'waiting' AND NOT EXISTS (
                  SELECT 1 FROM runs WHERE task = ?1 AND id != ?2 AND started_at IS NULL AND finished_at IS NULL
                     AND NOT audit AND agent = recipient AND agent != ?3
              )",
@@ -125,14 +146,14 @@ impl Db {
         self.all("WHERE task = ? AND run = ? AND delivery = 'sending' ORDER BY id", ids)
     }
 
-    /// Those in its prompt.
+    /// Marks the messages in the run's prompt as delivered.
     pub fn deliver_messages(&self, run: &RunRow) -> Result<()> {
         let sql = "UPDATE posts SET delivery = 'delivered'
                    WHERE task = ? AND run = ? AND delivery = 'sending' AND timing IS NOT 'now'";
         self.execute(sql, (run.task, run.id)).map(drop)
     }
 
-    /// Says whether the post was still on its way to that run.
+    /// Marks a message that was sent in mid-run as delivered. Says whether it was still on its way to that run.
     pub fn deliver_steer(&self, run: &RunRow, post: i64) -> Result<bool> {
         let sql = "UPDATE posts SET delivery = 'delivered' WHERE id = ? AND run = ? AND delivery = 'sending'";
         Ok(self.execute(sql, (post, run.id))? > 0)

@@ -1,6 +1,7 @@
+use drover_model::{RunKey, RunRow};
 use drover_protocol::{Entry, Event, Time, limits::MIB};
 
-use crate::{Db, Json, Result, RunRow};
+use crate::{Db, Json, Result};
 
 /// A page ends once it holds this much, so that a reader's memory stays flat.
 const PAGE_BYTES: usize = 4 * MIB;
@@ -8,12 +9,12 @@ const PAGE_BYTES: usize = 4 * MIB;
 const PURGE_EVENTS: u32 = 1000;
 const PURGE_BYTES: i64 = 4 * MIB as i64;
 
-fn event_id(run: i64, seq: u32) -> i64 {
-    run << 32 | i64::from(seq)
+fn event_id(run: RunKey, seq: u32) -> i64 {
+    run.0 << 32 | i64::from(seq)
 }
 
 impl Db {
-    /// Also counts the entry in `run`, which the caller saves.
+    /// Adds an entry to the transcript, and counts it in `run`, which the caller saves.
     pub fn append(&self, run: &mut RunRow, at: Time, entry: &Entry) -> Result<()> {
         let text = serde_json::to_string(entry)
             .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
@@ -27,7 +28,7 @@ impl Db {
     /// last ones of that range. Each text is cut to `clip` bytes.
     pub fn events(
         &self,
-        run: i64,
+        run: RunKey,
         between: (u32, u32),
         from_end: bool,
         limit: u32,
@@ -61,7 +62,7 @@ impl Db {
     /// Removes a little of the transcripts of deleted tasks, and says whether there may be more.
     pub fn purge_transcripts(&self) -> Result<bool> {
         let next = "SELECT min(run) FROM purges JOIN runs ON runs.id = run WHERE finished_at IS NOT NULL";
-        let Some(run) = self.value::<Option<i64>>(next, ())? else { return Ok(false) };
+        let Some(run) = self.value::<Option<RunKey>>(next, ())? else { return Ok(false) };
         let (first, last) = (event_id(run, 0), event_id(run, u32::MAX));
         self.execute(
             "DELETE FROM events WHERE id IN (

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use drover_model::RunKey;
 use drover_protocol::{FailureReason, Rates, Time, Tokens};
 use rusqlite::Row;
 
@@ -12,7 +13,7 @@ pub(crate) const USD: &str = "coalesce(cost_usd, assumed_usd)";
 record! {
     pub struct UsageRow in "usage" {
         pub id: i64,
-        pub run: i64,
+        pub run: RunKey,
         pub model: String,
         pub input: i64,
         pub output: i64,
@@ -58,11 +59,11 @@ impl Db {
         Ok(counts)
     }
 
-    pub fn usage_of(&self, run: i64) -> Result<Vec<UsageRow>> {
+    pub fn usage_of(&self, run: RunKey) -> Result<Vec<UsageRow>> {
         self.all("WHERE run = ? ORDER BY model", [run])
     }
 
-    pub fn clear_usage(&self, run: i64) -> Result<()> {
+    pub fn clear_usage(&self, run: RunKey) -> Result<()> {
         self.execute("DELETE FROM usage WHERE run = ?", [run]).map(drop)
     }
 

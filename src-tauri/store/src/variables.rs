@@ -1,5 +1,6 @@
 //! The environment of the terminal in which a task or an automation was added.
 
+use drover_model::AutomationId;
 use drover_protocol::{TaskId, wire::Variables};
 
 use crate::{Db, Json, Result};
@@ -7,11 +8,11 @@ use crate::{Db, Json, Result};
 #[derive(Debug, Clone, Copy)]
 pub enum VariablesOf {
     Task(TaskId),
-    Automation(i64),
+    Automation(AutomationId),
 }
 
 impl VariablesOf {
-    fn columns(self) -> (Option<TaskId>, Option<i64>) {
+    fn columns(self) -> (Option<TaskId>, Option<AutomationId>) {
         match self {
             Self::Task(task) => (Some(task), None),
             Self::Automation(automation) => (None, Some(automation)),

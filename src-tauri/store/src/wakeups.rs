@@ -1,3 +1,4 @@
+use drover_model::RunKey;
 use drover_protocol::{Condition, TaskId, Time};
 
 use crate::{Db, Json, Result};
@@ -7,7 +8,7 @@ record! {
         pub id: i64,
         pub task: TaskId,
         /// The run whose agent set it.
-        pub run: Option<i64>,
+        pub run: Option<RunKey>,
         pub condition: Json<Condition>,
         pub note: String,
         pub times_left: u32,
@@ -16,7 +17,7 @@ record! {
         pub has_time_limit: bool,
         /// When it fires, or when its command is next tried.
         pub due_at: Option<Time>,
-        /// Its condition held at the last look, so it has to stop holding before it counts again.
+        /// Its condition held at the last poll, so it has to stop holding before it counts again.
         pub held: bool,
         /// What has happened, while the task is not yet free to hear of it.
         pub met: Option<String>,
@@ -35,6 +36,11 @@ impl Db {
     /// Oldest first.
     pub fn wakeups(&self) -> Result<Vec<WakeupRow>> {
         self.all("ORDER BY id", ())
+    }
+
+    /// Returns those whose task goes on without the user.
+    pub fn live_wakeups(&self) -> Result<Vec<WakeupRow>> {
+        self.all("WHERE (SELECT blocker FROM tasks WHERE tasks.id = task) IS NULL", ())
     }
 
     /// Oldest first.

@@ -113,6 +113,7 @@ fn copy_tasks(db: &Connection) {
         ("project", "place"),
         ("assignee", "worker"),
         ("status", "lane"),
+        ("chosen_status", "lane"),
         ("activity", activity),
         ("automation", "iif(n % 10 = 0, 1, NULL)"),
         ("last_run", "runs_before + last_run"),
@@ -125,7 +126,7 @@ fn copy_tasks(db: &Connection) {
         uuid,
         task,
         ("agent", "worker"),
-        ("site", "n"),
+        ("folder_id", "n"),
         ("state", "iif(id = 3, 'failed', state)"),
         ("ending", "iif(id = 3, (SELECT ending FROM runs WHERE task = 2), ending)"),
     ];

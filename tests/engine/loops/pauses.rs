@@ -185,7 +185,6 @@ fn no_participants() {
     rig.assert_paused(task, "no_participants");
     assert!(rig.refusal(ResumeTask { task }).message.contains("no members"));
     rig.call(seat(&["bob"]));
-    rig.assert_resumes(task);
     assert_eq!(rig.process(task).agent, "bob");
 }
 

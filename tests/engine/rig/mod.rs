@@ -71,7 +71,7 @@ pub struct Rig {
     pub runs_change_files: bool,
     pub audits_change_files: bool,
     /// What a look at any folder finds, and the runs whose look has not been answered.
-    pub sight: tally::Sight,
+    pub sight: drover_engine::FolderActivity,
     looks: Vec<RunId>,
     /// Whether wake-ups' commands succeed, how often one has been tried, and the tries under way.
     pub commands_succeed: bool,
@@ -123,7 +123,7 @@ impl Rig {
             slow_shells: false,
             runs_change_files: true,
             audits_change_files: false,
-            sight: tally::Sight::default(),
+            sight: drover_engine::FolderActivity::default(),
             looks: Vec::new(),
             commands_succeed: false,
             tried: 0,
@@ -178,7 +178,7 @@ impl Rig {
         }
         self.do_jobs();
         while let Some(run) = self.looks.pop() {
-            self.step(Input::Looked { run, sight: self.sight.clone() })?;
+            self.step(Input::FolderScanned { run, found: self.sight.clone() })?;
         }
         while let Some(wakeup) = self.tries.pop() {
             self.tried += 1;
@@ -233,7 +233,7 @@ impl Rig {
                 self.terminal_folders.extend(opened.map(|Interactive { folder, .. }| (job, folder.into())));
                 self.replies.insert(job, reply);
             }
-            Effect::Look { run, .. } => self.looks.push(run),
+            Effect::ScanFolder { run, .. } => self.looks.push(run),
             Effect::Try { wakeup, .. } => self.tries.push(wakeup),
             Effect::Listen(listening) => self.listening = listening,
             Effect::Steer { run, steer } => self.process_mut(&run).steers.push(steer),

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_engine::{UserRules, Verdict, World};
+use drover_engine::{Host, UserRules, Verdict, World};
 use drover_protocol::session::Action;
 
 pub struct FakeWorld {
@@ -48,7 +48,7 @@ impl FakeWorld {
     }
 }
 
-impl World for FakeWorld {
+impl Host for FakeWorld {
     fn new_id(&self) -> String {
         format!("{:032x}", self.ids.borrow_mut().u128(..))
     }
@@ -57,6 +57,16 @@ impl World for FakeWorld {
         typed.replacen('~', "/home", 1).into()
     }
 
+    fn own_program(&self) -> PathBuf {
+        "/bin/drover".into()
+    }
+
+    fn free_port(&self) -> u16 {
+        20_000
+    }
+}
+
+impl World for FakeWorld {
     fn real_folder(&self, path: &Path) -> Result<PathBuf> {
         let real = self.links.get(path).map_or(path, PathBuf::as_path);
         self.folders.borrow().get(real).cloned().ok_or(ErrorKind::NotFound.into())
@@ -90,18 +100,10 @@ impl World for FakeWorld {
         self.programs.contains(program).then(|| Path::new("/bin").join(program))
     }
 
-    fn own_program(&self) -> PathBuf {
-        "/bin/drover".into()
-    }
-
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
         let place =
             drover_policy::Place { folder, home: Path::new("/home"), temp: &[], protected: &[], disk: self };
         drover_policy::judge(action, &place, rules)
-    }
-
-    fn free_port(&self) -> u16 {
-        20_000
     }
 }
 

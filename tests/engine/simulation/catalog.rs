@@ -33,7 +33,7 @@ impl Sim {
                     |_, _| {},
                 )
             }
-            60..65 => self.command(RemoveRuntime { runtime: CUSTOM.into() }, |_, _| {}),
+            60..65 => self.command(RemoveRuntime { runtime: CUSTOM.into(), replacement: None }, |_, _| {}),
             65..69 => self.command(ProbeRuntimes {}, |_, _| {}),
             69..73 => self.command(AddDefaultAgents {}, |_, _| {}),
             73..79 => self.remove_project(),
@@ -65,7 +65,7 @@ impl Sim {
     }
 
     fn replace_team(&mut self) -> Option<Problem> {
-        self.command(RemoveTeam { team: loops::TEAM.into() }, |_, _| {});
+        self.command(RemoveTeam { team: loops::TEAM.into(), replacement: None }, |_, _| {});
         assert_eq!(self.command(AddTeam { name: loops::TEAM.into(), members: Vec::new() }, |_, _| {}), None);
         self.seat(&["ada", "bob"])
     }

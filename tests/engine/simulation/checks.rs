@@ -128,12 +128,7 @@ impl Sim {
         for run in page.runs.iter().filter(|run| run.state == RunState::Failed) {
             assert!(run.failure_reason.is_some() && run.error.is_some() && run.advice.is_some(), "{run:?}");
         }
-        // An answer that has no agent to go to keeps the task where it was.
-        let unanswered = page.waits_for_an_answer()
-            || page
-                .thread
-                .iter()
-                .any(|post| post.delivery == Some(Delivery::Waiting) && page.task.assignee.is_none());
+        let unanswered = page.waits_for_an_answer();
         let in_progress = page.task.status == TaskStatus::InProgress;
         assert!(
             !in_progress || !places.is_empty() || unanswered || !page.wakeups.is_empty(),

@@ -41,6 +41,16 @@ const MOVES_VARIABLE: &str = "DROVER_MOVES";
 const MOVES: usize = 400;
 const STEPS_SHOWN: usize = 40;
 
+/// Why a task must start no run until the user continues it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Hold {
+    Stopped,
+    Paused,
+    TakenOver,
+    ApprovedActionFailed,
+    ApprovedActionUnknown,
+}
+
 struct Sim {
     rig: Rig,
     rng: Rng,

@@ -54,11 +54,8 @@ pub fn check_needs(page: &Page) {
         ActivityState::Completed if *status == TaskStatus::InReview && page.task.kind == TaskKind::Task => {
             InboxKind::Review
         }
-        ActivityState::Paused
-            if ![Cause::User.into(), Cause::TakenOver.into()].contains(&activity.reason) =>
-        {
-            InboxKind::Cap
-        }
+        ActivityState::Paused if activity.reason == Cause::TakenOver.into() => InboxKind::TakenOver,
+        ActivityState::Paused if activity.reason != Cause::User.into() => InboxKind::Cap,
         _ if activity.stalled => InboxKind::Stalled,
         _ if activity.reason == Cause::RuntimeOffline.into() => InboxKind::RuntimeOffline,
         _ => return,

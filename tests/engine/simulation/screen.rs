@@ -54,7 +54,12 @@ impl Page {
         assert!(self.runs.len() >= earlier.runs.len(), "a run of {} is gone", self.task.id);
         for (now, before) in self.runs.iter().zip(&earlier.runs).filter(|(_, before)| before.state.is_final())
         {
-            assert_eq!(now, before, "a finished run has changed");
+            // What may be done to it depends on its task and its agent.
+            assert_eq!(
+                Run { actions: before.actions.clone(), ..now.clone() },
+                *before,
+                "a finished run has changed"
+            );
         }
     }
 }

@@ -1,41 +1,76 @@
+use drover_model::AssignedTo;
 use drover_protocol::{
-    Automation, Firing, ListFirings, PreviewSchedule, Problem, ProblemCode, SchedulePreview, SettingKey,
-    TaskId, Wakeup, display,
+    Automation, Firing, ListFirings, PreviewSchedule, Problem, ProblemCode, SchedulePreview, TaskId, Wakeup,
+    display,
 };
 use drover_rules::{calendar::Calendar, wakeup};
 use drover_store::{
-    AgentRow, Among, AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow, TaskRow, WakeupRow,
+    AgentRow, Among, AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow, RuntimeRow, TeamRow, WakeupRow,
 };
 
 use super::View;
-use crate::{Result, automation, find};
+use crate::{Result, find};
 
 const COMING_MAX: u32 = 10_000;
 
+pub fn calendar(row: &AutomationRow) -> Result<Option<Calendar>> {
+    row.cron.as_ref().zip(row.zone.as_ref()).map(|(cron, zone)| Calendar::new(cron, zone)).transpose()
+}
+
 impl View<'_> {
-    /// What keeps it from firing, or would make every firing fail.
+    /// Says what keeps an automation from firing, or would make every firing fail.
     pub fn automation_fault(&self, row: &AutomationRow) -> Result<Option<String>> {
-        let archived =
-            row.assignee.map(|id| self.db.get::<AgentRow>(id)).transpose()?.filter(|it| it.archived);
-        let archived = archived
-            .map(|agent| format!("Its agent, {}, is archived. Assign another, or restore it.", agent.name));
-        Ok(archived.or_else(|| row.listening.values().flatten().next().cloned()))
+        Ok(self.assignee_fault(*row.assignee)?.or_else(|| row.listening.values().flatten().next().cloned()))
+    }
+
+    /// Says why an automation's assignee can take no work, if it cannot.
+    pub fn assignee_fault(&self, assignee: AssignedTo) -> Result<Option<String>> {
+        let lead: AgentRow = match assignee {
+            AssignedTo::Nobody => return Ok(None),
+            AssignedTo::Agent(agent) => self.db.get(agent)?,
+            AssignedTo::Team(team) => {
+                let team: TeamRow = self.db.get(team)?;
+                if team.removed {
+                    return Ok(Some(format!("Its team, {}, has been removed. Assign another.", team.name)));
+                }
+                match self.seats(&team)?.into_iter().next() {
+                    Some((lead, _)) => lead,
+                    None => {
+                        return Ok(Some(format!(
+                            "Its team, {}, has no members. Add one, or assign another.",
+                            team.name
+                        )));
+                    }
+                }
+            }
+        };
+        if lead.archived {
+            return Ok(Some(format!(
+                "Its agent, {}, is archived. Assign another, or restore it.",
+                lead.name
+            )));
+        }
+        let runtime: RuntimeRow = self.db.get(lead.runtime)?;
+        let fault = || {
+            format!("{}'s runtime, {}, has been removed. Give that agent another.", lead.name, runtime.name)
+        };
+        Ok(runtime.removed.then(fault))
     }
 
     pub fn automation(&self, row: AutomationRow) -> Result<Automation> {
-        let port = self.settings(Owner::default())?.number(SettingKey::WebhookPort).unwrap_or_default();
+        let port = self.settings(Owner::default())?.webhook_port().unwrap_or_default();
         let listening = row.listening.iter().filter(|(_, fault)| self.engine_alive && fault.is_none());
         Ok(Automation {
             problem: self.automation_fault(&row)?,
             attachments: self.db.attachments(AttachedTo::Automation(row.id))?,
             prompt: self.db.prompt(row.id)?,
-            assignee: self.name_of(row.assignee, row.team)?.unwrap_or_default(),
+            assignee: self.name_of(*row.assignee)?.unwrap_or_default(),
             project: row
                 .project
                 .map(|id| self.db.get::<ProjectRow>(id))
                 .transpose()?
                 .map(|project| project.name),
-            schedule: automation::calendar(&row)?.map(|calendar| calendar.schedule()),
+            schedule: calendar(&row)?.map(|calendar| calendar.schedule()),
             webhook: row.hook.map(|hook| format!("http://127.0.0.1:{port}/hooks/{hook}")),
             listening: listening.map(|(source, _)| *source).collect(),
             last: self.db.last_unskipped_firing(row.id)?.map(|firing| self.firing(firing)).transpose()?,
@@ -54,7 +89,7 @@ impl View<'_> {
         let FiringRow { id, at, source, slot, task, result, skipped, message, .. } = row;
         let spend = task.map(|task| self.totals(Among::Family(task))).transpose()?.map(|totals| totals.spend);
         let task = task.map(|task| self.db.task(task)).transpose()?.flatten().map(|task| task.id);
-        let answer = task.map(|task| crate::thread::result(self.db, task)).transpose()?.flatten();
+        let answer = task.map(|task| self.result(task)).transpose()?.flatten();
         let summary = answer.map(|answer| display::excerpt(&answer, 300));
         Ok(Firing { id, at, source, slot, task, result, skipped, message, summary, spend })
     }
@@ -90,17 +125,6 @@ impl View<'_> {
             times_left: row.times_left,
             expires_at: row.expires_at,
         })
-    }
-
-    /// Those whose task goes on without the user.
-    pub fn live_wakeups(&self) -> Result<Vec<WakeupRow>> {
-        let mut live = Vec::new();
-        for row in self.db.wakeups()? {
-            if self.db.get::<TaskRow>(row.task)?.hold.is_none() && !self.waits_for_user(row.task)? {
-                live.push(row);
-            }
-        }
-        Ok(live)
     }
 
     pub fn wakeups(&self, task: Option<TaskId>) -> Result<Vec<Wakeup>> {

@@ -1,9 +1,25 @@
-use drover_protocol::{Agent, Health, Project, Runtime, SettingKey, Skill};
+use drover_protocol::{Agent, Health, Problem, ProblemCode, Project, Runtime, Skill};
 use drover_rules::{runtime, text};
 use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow, SkillRow};
 
 use super::View;
-use crate::{Result, runtimes};
+use crate::Result;
+
+/// Says why a runtime is offline, if it is.
+pub fn offline_problem(runtime: &RuntimeRow) -> Option<Problem> {
+    let RuntimeRow { name, kind, enabled, program, removed, .. } = runtime;
+    (!runtime.is_online()).then(|| {
+        if *removed {
+            return runtime::removed(name);
+        }
+        let shell =
+            runtime.health.problem.as_ref().filter(|it| *enabled && it.code == ProblemCode::LoginShell);
+        match shell {
+            Some(shell) => runtime::not_found_without_shell(name, *kind, shell),
+            None => runtime::offline(name, *kind, *enabled, program),
+        }
+    })
+}
 
 impl View<'_> {
     pub fn project(&self, row: ProjectRow) -> Result<Project> {
@@ -23,7 +39,8 @@ impl View<'_> {
     }
 
     pub fn runtime(row: RuntimeRow) -> Runtime {
-        let (cli, offline) = (row.kind.built_in(), runtimes::offline_problem(&row));
+        let cli = row.kind.built_in();
+        let offline = offline_problem(&row);
         Runtime {
             title: runtime::title(&row.name, row.kind).to_owned(),
             online: row.is_online(),
@@ -67,9 +84,9 @@ impl View<'_> {
         Ok(Skill { name: row.name, description: row.description, source: row.source.0, agents })
     }
 
-    /// The one that the settings name, else the oldest whose runtime is online, else the oldest.
+    /// Returns the agent that the settings name, else the oldest whose runtime is online, else the oldest.
     pub fn default_agent(&self, owner: Owner) -> Result<Option<AgentRow>> {
-        let named = self.settings(owner)?.text(SettingKey::DefaultAgent).map(text::key);
+        let named = self.settings(owner)?.default_agent().map(text::key);
         let runtimes = self.db.runtimes()?;
         let online = |agent: &AgentRow| {
             runtimes.iter().any(|runtime| runtime.id == agent.runtime && runtime.is_online())

@@ -1,6 +1,7 @@
+use drover_model::{RunRow, TaskRow};
 use drover_protocol::{ActionKind, Gate, GateRule, Risk, TaskId, session::Action};
 use drover_rules::text;
-use drover_store::{GateRow, GateRuleRow, ProjectRow, RunRow, TaskRow};
+use drover_store::{GateRow, GateRuleRow, ProjectRow};
 
 use super::View;
 use crate::{Result, find};
@@ -15,7 +16,8 @@ impl View<'_> {
     }
 
     pub fn gate(&self, row: GateRow) -> Result<Gate> {
-        let (task, run): (TaskRow, RunRow) = (self.db.get(row.task)?, self.db.get(row.run)?);
+        let task: TaskRow = self.db.get(row.task)?;
+        let run: RunRow = self.db.get(row.run)?;
         let action = row.action.summary();
         let (kind, detail, cwd) = match row.action.0 {
             Action::Command { .. } if row.risk == Risk::Requested => (ActionKind::Request, None, None),
@@ -31,8 +33,8 @@ impl View<'_> {
             project: self.project_of(&task)?.map(|project| project.name),
             task_title: task.title,
             agent: self.agent_of(run.id)?,
+            folder: cwd.as_ref().unwrap_or(&run.require_start()?.folder).to_string_lossy().into_owned(),
             run: run.uuid,
-            folder: cwd.map(|cwd| cwd.to_string_lossy().into_owned()).or(run.folder).unwrap_or_default(),
             kind,
             action,
             detail: detail.filter(|detail| !detail.is_empty()).map(text::clipped),

@@ -1,5 +1,5 @@
 use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, PausedBy, TaskId};
-use drover_rules::{activity, automation::FAILURES_MAX};
+use drover_rules::{automation::FAILURES_MAX, task::activity};
 use drover_store::NoticeRow;
 
 use super::View;
@@ -8,9 +8,12 @@ use crate::Result;
 const REVIEWS_MAX: u32 = 200;
 
 impl View<'_> {
-    /// Whether a gate or a question that the work depends on has no answer yet.
-    pub fn waits_for_user(&self, task: TaskId) -> Result<bool> {
-        Ok(!self.db.waiting_gates_of(task)?.is_empty() || self.db.blocking_notice(task)?.is_some())
+    /// Says whether the task has a run, a wake-up, or a gate or a question that its work depends on.
+    pub fn is_busy(&self, task: TaskId) -> Result<bool> {
+        Ok(!self.db.unfinished_runs_of(task)?.is_empty()
+            || !self.db.wakeups_of(task)?.is_empty()
+            || !self.db.waiting_gates_of(task)?.is_empty()
+            || !self.db.blocking_notices(task)?.is_empty())
     }
 
     pub fn notice(&self, row: NoticeRow) -> Result<Notice> {
@@ -35,7 +38,7 @@ impl View<'_> {
             items.push(InboxItem { task: task(notice.task)?, notice: Some(notice), ..base });
         }
         for row in self.db.projects()?.into_iter().filter(|row| !row.repo_config.is_empty()) {
-            let (id, since, project) = (row.id, row.repo_config_at, self.project(row)?);
+            let (id, since, project) = (row.id.0, row.repo_config_at, self.project(row)?);
             if project.trust_unanswered {
                 let message = project.trust_message();
                 items.push(InboxItem {
@@ -52,14 +55,14 @@ impl View<'_> {
             };
             let base = InboxItem::new(
                 InboxKind::Automation,
-                format!("{}:{}", row.id, row.troubled_at.0),
+                format!("{}:{}", row.id.0, row.troubled_at.0),
                 row.troubled_at,
                 message,
             );
             items.push(InboxItem { automation: Some(self.automation(row)?), ..base });
         }
         for row in self.db.unsettled_tasks()? {
-            if activity::needs_user(&row.activity).is_some() {
+            if activity::needs_user(&row.standing.activity).is_some() {
                 // With no engine alive, nothing is stalled.
                 let task = self.task(row)?;
                 items.extend(

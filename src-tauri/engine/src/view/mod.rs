@@ -2,28 +2,35 @@
 
 mod automation;
 mod catalog;
+mod dependents;
 mod gate;
 mod inbox;
 mod progress;
 mod review;
 mod roster;
 mod run;
+mod snapshot;
 mod task;
 mod timeline;
 mod usage;
 
 use std::{cell::OnceCell, path::Path};
 
+use drover_model::RunRow;
 use drover_protocol::{
-    Call, EngineStatus, Problem, Query, RunId, SettingKey, Time,
+    Call, Cause, EngineStatus, Problem, Query, RunId, SettingKey, Time,
     folder::{Inspection, Job},
 };
 use drover_rules::settings::Settings;
-use drover_store::{Db, Owner, RunRow};
+use drover_store::{Db, Owner};
 use serde::Serialize;
 use serde_json::Value;
 
-pub use self::roster::{mentioned, provider_of};
+pub use self::{
+    automation::calendar,
+    catalog::offline_problem,
+    roster::{mentioned, provider_of},
+};
 use crate::{Result, find};
 
 pub struct Reader(Db);
@@ -37,19 +44,19 @@ impl Reader {
         self.0.snapshot(|| View::new(&self.0, now, engine.alive).answer(query, engine))
     }
 
-    /// For a query about files, what the host needs to answer it from the disk.
+    /// Returns what the host needs to answer a query about files from the disk.
     pub fn inspection(&self, query: &Query, now: Time) -> Result<Option<Inspection>> {
         self.0.snapshot(|| View::new(&self.0, now, true).inspection(query))
     }
 
-    /// The runs that are recorded as having processes, a shell command's among them.
+    /// Lists the runs that are recorded as having processes, a shell command's among them.
     pub fn started_runs(&self) -> Result<Vec<RunId>> {
         let shell = |job| if let Job::Shell(shell) = job { Some(shell.run) } else { None };
         let shells = self.0.jobs_in_hand()?.into_iter().filter_map(|row| shell(row.job.0));
-        Ok(self.0.started_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
+        Ok(self.0.active_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
     }
 
-    /// Whether some job on a folder is recorded as under way.
+    /// Says whether some job on a folder is recorded as under way.
     pub fn has_started_jobs(&self) -> Result<bool> {
         Ok(self.0.jobs_in_hand()?.iter().any(|row| row.started))
     }
@@ -58,24 +65,19 @@ impl Reader {
         Ok(self.0.run(run)?.is_some())
     }
 
-    /// Whether some task or automation would go on by itself if an engine were alive.
+    /// Says whether some task or automation would go on by itself if an engine were alive.
     pub fn has_active_work(&self) -> Result<bool> {
         // Not by activity, as a gate or a question hides the runs behind it.
-        for run in self.0.unfinished_runs()? {
-            if run.state.is_started()
-                || self
-                    .0
-                    .get::<drover_store::TaskRow>(run.task)?
-                    .hold
-                    .is_none_or(|hold| hold == drover_protocol::Hold::DailySpendCap)
-            {
+        for blocker in [None, Some(Cause::RuntimeOffline), Some(Cause::DailySpendCap)] {
+            if self.0.has_pending_run_with(blocker)? {
                 return Ok(true);
             }
         }
         let listens = |row: &drover_store::AutomationRow| {
             row.cron.is_some() || row.hook.is_some() || row.watch.is_some()
         };
-        Ok(!View::new(&self.0, Time(0), false).live_wakeups()?.is_empty()
+        Ok(!self.0.active_runs()?.is_empty()
+            || !self.0.live_wakeups()?.is_empty()
             || self.0.automations()?.iter().any(|row| row.paused.is_none() && listens(row)))
     }
 }
@@ -120,6 +122,7 @@ impl<'a> View<'a> {
             Query::ListTeams(q) => {
                 reply(q, |_| self.db.teams()?.into_iter().map(|row| self.team(row)).collect())
             }
+            Query::GetDependents(q) => reply(q, |q| self.dependents(q.of)),
             Query::ListSkills(q) => {
                 reply(q, |_| self.db.skills()?.into_iter().map(|row| self.skill(row)).collect())
             }

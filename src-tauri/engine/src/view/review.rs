@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
+use drover_model::{FolderId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
     Changes, Checkpoint, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem, ProblemCode,
     PullRequestText, Query, ReviewAction, TaskId,
     folder::{Branch, Inspection, Site, Work},
 };
 use drover_rules::{
-    beside,
+    pull_request,
     review::{self, Mark},
 };
-use drover_store::{CheckpointRow, FolderRow, Owner, RunRow, Stage, TaskRow};
+use drover_store::{CheckpointRow, FolderRow, Owner};
 
 use super::View;
 use crate::{Result, find};
@@ -61,12 +62,11 @@ impl View<'_> {
         self.db.checkpoints_of(task)?.into_iter().map(checkpoint).collect()
     }
 
-    /// The work of the task's runs in `folder`, or of `only` one, and whether some of it has no checkpoint.
-    pub fn work(&self, folder: &FolderRow, only: Option<i64>) -> Result<(Work, bool)> {
+    /// Returns the work of the task's runs in `folder`, or of `only` one, and whether some of it has no checkpoint.
+    pub fn work(&self, folder: &FolderRow, only: Option<RunKey>) -> Result<(Work, bool)> {
         let counts = |run: &RunRow| {
-            let launched = !matches!(*run.stage, Stage::Preparing | Stage::SettingUp);
-            launched
-                && run.site == Some(folder.id)
+            run.is_launched()
+                && run.start().is_some_and(|start| start.folder_id == folder.id)
                 && run.files_changed != Some(0)
                 && only.is_none_or(|only| only == run.id)
         };
@@ -94,25 +94,25 @@ impl View<'_> {
     }
 
     pub fn pull_request_text(&self, task: &TaskRow) -> Result<PullRequestText> {
-        let summary = crate::thread::result(self.db, task.id)?.map_or_else(|| self.db.body(task.id), Ok)?;
+        let summary = self.result(task.id)?.map_or_else(|| self.db.body(task.id), Ok)?;
         // Only what was found since an agent last changed a file is about this work.
         let runs = self.db.runs_of(task.id)?;
         let changed_at = runs
             .iter()
-            .rfind(|run| !run.audit && run.files_changed != Some(0))
-            .and_then(|run| run.started_at);
+            .rfind(|run| !run.is_audit() && run.files_changed != Some(0))
+            .and_then(|run| Some(run.start()?.at));
         let mut evidence = self.evidence(task.id)?;
         evidence.retain(|found| Some(found.at) >= changed_at);
-        let body = beside::pull_request_body(&summary, &self.db.plan(task.id)?, &evidence);
+        let body = pull_request::body(&summary, &self.db.plan(task.id)?, &evidence);
         Ok(PullRequestText { title: task.title.clone(), body })
     }
 
-    /// None for a query that the database answers alone.
+    /// Returns the database's half of an answer, or `None` for a query that the database answers alone.
     pub fn inspection(&self, query: &Query) -> Result<Option<Inspection>> {
         Ok(Some(match query {
             Query::GetChanges(query) => self.changes(query)?,
             Query::GetDiffs(query) => {
-                let folder = self.db.folder(query.comparison.folder)?.ok_or_else(|| {
+                let folder = self.db.folder(FolderId(query.comparison.folder))?.ok_or_else(|| {
                     Problem::new(
                         ProblemCode::NotFound,
                         "There is no such comparison.",
@@ -153,7 +153,7 @@ impl View<'_> {
         let actions = current.as_ref().map(Self::actions).unwrap_or_default();
         let mut known = Changes { actions, message: task.title, ..Changes::default() };
         let folder = match &run {
-            Some(run) => run.site.map(|site| self.db.get(site)).transpose()?,
+            Some(run) => run.start().map(|start| self.db.get(start.folder_id)).transpose()?,
             None => current,
         };
         let Some(folder) = folder else {
@@ -164,10 +164,12 @@ impl View<'_> {
                 unmerged: false,
             });
         };
-        let (work, site) = (self.work(&folder, run.as_ref().map(|run| run.id))?, self.site(&folder)?);
+        let (work, partial) = self.work(&folder, run.as_ref().map(|run| run.id))?;
+        let site = self.site(&folder)?;
         let unmerged = run.is_none() && folder.kind == FolderKind::Worktree && !known.actions.is_empty();
-        let id = folder.id;
-        (known.partial, known.folder) = (work.1, Some(Self::folder(folder)));
-        Ok(Inspection::Changes { known: Box::new(known), folder: Some((id, site)), work: work.0, unmerged })
+        let id = folder.id.0;
+        known.partial = partial;
+        known.folder = Some(Self::folder(folder));
+        Ok(Inspection::Changes { known: Box::new(known), folder: Some((id, site)), work, unmerged })
     }
 }

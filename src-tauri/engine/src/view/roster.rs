@@ -1,17 +1,24 @@
-//! Who works on a task, and who can take their place.
+//! Who works on a task, and what holds their providers.
 
-use drover_protocol::{Member, Provider, TaskKind, Team};
-use drover_rules::{mention, provider, runtime};
-use drover_store::{AgentRow, Owner, RuntimeRow, TaskRow, TeamRow};
+use drover_model::{AssignedTo, Delay, DelayCause, RunRow, RuntimeId, TaskRow};
+use drover_protocol::{Cause, Member, Provider, TaskKind, Team};
+use drover_rules::{mention, provider, runtime, settings::Settings};
+use drover_store::{AgentRow, Owner, ProviderRow, RuntimeRow, TeamRow};
 
 use super::View;
 use crate::Result;
 
-pub fn provider_of(agent: &AgentRow) -> (i64, i64) {
+/// Returns the model that an agent works on the task with. The task's own is a name that only its lead's CLI need know.
+pub fn model_for(task: &TaskRow, lead: Option<&AgentRow>, agent: &AgentRow) -> Option<String> {
+    let as_assigned = lead.is_none_or(|lead| lead.runtime == agent.runtime);
+    task.model.clone().filter(|_| as_assigned).or(agent.model.clone())
+}
+
+pub fn provider_of(agent: &AgentRow) -> (RuntimeId, i64) {
     (agent.runtime, provider::account(&agent.env))
 }
 
-/// Those of `agents` that a post names.
+/// Returns those of `agents` that a post names.
 pub fn mentioned(post: &str, agents: &[AgentRow]) -> Vec<AgentRow> {
     let keys: Vec<_> = agents.iter().map(|agent| agent.key.as_str()).collect();
     mention::find(post, &keys).into_iter().map(|index| agents[index].clone()).collect()
@@ -22,12 +29,14 @@ impl View<'_> {
         Ok(self.db.agents()?.into_iter().filter(|agent| !agent.archived).collect())
     }
 
-    /// Each with its role. An archived agent keeps its seat for when it is restored.
+    /// Lists a team's members, each with its role. An archived agent keeps its seat for when it is restored.
     pub fn seats(&self, team: &TeamRow) -> Result<Vec<(AgentRow, String)>> {
         let mut seats = Vec::new();
         for seat in team.seats.iter() {
             let agent: AgentRow = self.db.get(seat.agent)?;
-            seats.extend((!agent.archived).then(|| (agent, seat.role.clone())));
+            if !agent.archived {
+                seats.push((agent, seat.role.clone()));
+            }
         }
         Ok(seats)
     }
@@ -37,30 +46,36 @@ impl View<'_> {
         Ok(Team { members: members.collect(), name: row.name })
     }
 
-    /// The task's team, leader first, or its one agent.
+    /// Lists the task's team, leader first, or its one agent. Archived agents are left out.
     pub fn members(&self, task: &TaskRow) -> Result<Vec<AgentRow>> {
-        match task.team {
-            Some(team) => Ok(self.seats(&self.db.get(team)?)?.into_iter().map(|(agent, _)| agent).collect()),
-            None => Ok(task.assignee.map(|agent| self.db.get(agent)).transpose()?.into_iter().collect()),
-        }
+        Ok(match task.assignee {
+            AssignedTo::Nobody => Vec::new(),
+            AssignedTo::Agent(agent) => {
+                Vec::from_iter(Some(self.db.get::<AgentRow>(agent)?).filter(|agent| !agent.archived))
+            }
+            AssignedTo::Team(team) => {
+                self.seats(&self.db.get(team)?)?.into_iter().map(|(agent, _)| agent).collect()
+            }
+        })
     }
 
     pub fn lead(&self, task: &TaskRow) -> Result<Option<AgentRow>> {
         Ok(self.members(task)?.into_iter().next())
     }
 
-    pub fn assignee_name(&self, task: &TaskRow) -> Result<Option<String>> {
-        self.name_of(task.assignee, task.team)
+    pub fn name_of(&self, assignee: AssignedTo) -> Result<Option<String>> {
+        Ok(match assignee {
+            AssignedTo::Nobody => None,
+            AssignedTo::Agent(agent) => Some(self.db.get::<AgentRow>(agent)?.name),
+            AssignedTo::Team(team) => Some(self.db.get::<TeamRow>(team)?.name),
+        })
     }
 
-    pub fn name_of(&self, agent: Option<i64>, team: Option<i64>) -> Result<Option<String>> {
-        match team {
-            Some(team) => Ok(Some(self.db.get::<TeamRow>(team)?.name)),
-            None => self.agent_name(agent),
-        }
+    pub fn model_for(&self, task: &TaskRow, agent: &AgentRow) -> Result<Option<String>> {
+        Ok(model_for(task, self.lead(task)?.as_ref(), agent))
     }
 
-    /// Who gets a message from the user: those it mentions, else the agent that is waiting for an answer or
+    /// Lists who gets a message from the user: those it mentions, else the agent that is waiting for an answer or
     /// has a loop's next turn, else the assignee. A chat's own agent always does.
     pub fn recipients(&self, task: &TaskRow, text: &str) -> Result<Vec<AgentRow>> {
         let agents = self.agents_in_use()?;
@@ -70,14 +85,13 @@ impl View<'_> {
             let own = own.filter(|own| named.iter().all(|agent| agent.id != own.id));
             return Ok(own.into_iter().chain(named).collect());
         }
-        let asked =
-            self.db.blocking_notice(task.id)?.map(|notice| self.db.get::<drover_store::RunRow>(notice.run));
+        let asked = self.db.blocking_notices(task.id)?.pop().map(|notice| self.db.get::<RunRow>(notice.run));
         let is_loop = self.settings(Owner::from(task))?.is_loop();
         let next = self
             .db
             .unfinished_runs_of(task.id)?
             .into_iter()
-            .find(|run| is_loop && run.state.is_pending() && !run.audit);
+            .find(|run| is_loop && run.is_pending() && !run.is_audit());
         let known = asked
             .transpose()?
             .or(next)
@@ -85,27 +99,26 @@ impl View<'_> {
         Ok(known.or(self.lead(task)?).into_iter().collect())
     }
 
-    /// `wanted`, and then all who could take their turn, best first: fallbacks, then the team. None of them is on
-    /// a provider that the user must fix.
-    pub fn stand_ins(&self, task: &TaskRow, wanted: impl IntoIterator<Item = i64>) -> Result<Vec<AgentRow>> {
-        let team = if task.team.is_some() { self.members(task)? } else { Vec::new() };
-        let mut found: Vec<AgentRow> = Vec::new();
-        for first in wanted.into_iter().chain(team.iter().map(|member| member.id)) {
-            let mut next = Some(first);
-            while let Some(id) = next.filter(|id| found.iter().all(|agent| agent.id != *id)) {
-                let agent: AgentRow = self.db.get(id)?;
-                next = agent.fallback;
-                found.push(agent);
-            }
-        }
-        let broken = task.tally.streaks.broken.iter().map(|agent| Ok(provider_of(&self.db.get(*agent)?)));
-        let broken = broken.collect::<Result<Vec<_>>>()?;
-        found.retain(|agent| !agent.archived && !broken.contains(&provider_of(agent)));
-        Ok(found)
+    /// Returns until when, and why, a provider takes no work on this model from a task with these settings.
+    pub fn hold_on(&self, row: &ProviderRow, model: Option<&str>, settings: &Settings) -> Option<Delay> {
+        let spared = provider::spared_until(&row.windows, model, settings, self.now);
+        let mut model_holds = row.model_holds_at(self.now);
+        model_holds.retain(|held| provider::applies(&held.hold, settings));
+        let limited = provider::model_held_until(&model_holds, model);
+        let whole = row.hold_at(self.now).filter(|hold| provider::applies(hold, settings)).map(|hold| {
+            let cause = if hold.cause == Cause::UsageLimit {
+                DelayCause::UsageLimit
+            } else {
+                DelayCause::ProviderUnreachable
+            };
+            Delay { until: hold.until, cause }
+        });
+        whole.max(spared.max(limited).map(|until| Delay { until, cause: DelayCause::UsageLimit }))
     }
 
     pub fn providers(&self) -> Result<Vec<Provider>> {
-        let (agents, mut providers) = (self.agents_in_use()?, Vec::new());
+        let agents = self.agents_in_use()?;
+        let mut providers = Vec::new();
         for row in self.db.providers()? {
             let users = agents.iter().filter(|agent| provider_of(agent) == (row.runtime, row.account));
             let current =

@@ -1,13 +1,17 @@
-use std::path::Path;
-
+use drover_model::{Ending, RunRow, TaskRow, Wait};
 use drover_protocol::{
-    Event, GetTranscript, Matches, ModelUsage, Run, RunState, SearchTranscript, Spend, TaskId, Tokens,
+    Cause, Event, GetTranscript, Matches, ModelUsage, Run, SearchTranscript, Spend, TaskId, Tokens,
 };
-use drover_rules::{beside, failure, schedule, search::Finder};
-use drover_store::{AgentRow, Ending, RunRow, RuntimeRow, Stage, TaskRow, UsageRow};
+use drover_rules::{failure, message, schedule, search::Finder, task::actions};
+use drover_store::{AgentRow, RuntimeRow, UsageRow};
 
 use super::View;
-use crate::{Result, find, folder::job};
+use crate::{Result, find};
+
+/// Says whether a pending run is held up by its task, rather than waiting for its turn, its time or its CLI.
+pub fn is_paused(run: &RunRow) -> bool {
+    run.pending().is_some_and(|pending| pending.blocker.is_some_and(|cause| cause != Cause::RuntimeOffline))
+}
 
 const PAGE_EVENTS: u32 = 1000;
 const MATCHES_MAX: usize = 10_000;
@@ -18,52 +22,57 @@ fn of_one_model(rows: &[UsageRow]) -> ModelUsage {
     ModelUsage { model: rows[0].model.clone(), tokens, cost_usd: Some(usd_of(rows)) }
 }
 
-/// An empty `sum` of floats would be minus zero.
+/// Adds up the cost. It folds, as an empty `sum` of floats would be minus zero.
 fn usd_of(rows: &[UsageRow]) -> f64 {
     rows.iter().fold(0.0, |usd, used| usd + used.usd())
 }
 
 impl View<'_> {
-    /// The task that holds the folder which `run` waits for.
+    /// Returns the task that holds the folder which `run` waits for.
     fn holder(&self, run: &RunRow) -> Result<Option<TaskId>> {
-        let Some(wanted) = run.folder.as_ref().filter(|_| run.state == RunState::WaitingLocalDirectory)
+        let Some(wanted) = run
+            .pending()
+            .filter(|pending| pending.wait == Wait::Folder)
+            .and_then(|pending| pending.place.as_ref())
         else {
             return Ok(None);
         };
         let started = match self.started.get() {
             Some(started) => started,
-            None => self.db.started_runs().map(|started| self.started.get_or_init(|| started))?,
+            None => self.db.active_runs().map(|started| self.started.get_or_init(|| started))?,
         };
         let in_the_way = |other: &&RunRow| {
-            other.held_folder().is_some_and(|held| schedule::folders_conflict(held, Path::new(wanted)))
+            other.held_folder().is_some_and(|held| schedule::folders_conflict(held, &wanted.folder))
         };
         if let Some(other) = started.iter().find(in_the_way) {
             return Ok(Some(other.task));
         }
         let jobs = self.db.jobs_in_hand()?;
-        Ok(jobs.iter().find(|row| job::clashes(&row.holds, Path::new(wanted))).and_then(|row| row.task))
+        Ok(jobs.iter().find(|row| schedule::clashes(&row.holds, &wanted.folder)).and_then(|row| row.task))
     }
 
     pub fn holder_for(&self, task: TaskId) -> Result<Option<TaskId>> {
         self.db.unfinished_runs_of(task)?.iter().find_map(|run| self.holder(run).transpose()).transpose()
     }
 
-    /// The run that a message could join.
+    /// Returns the run that a message could join.
     pub fn steerable_run(&self, task: &TaskRow) -> Result<Option<RunRow>> {
-        let is_working = |run: &RunRow| {
-            run.state == RunState::Running && *run.stage == Stage::Working && run.ending.is_none()
-        };
+        let is_working =
+            |run: &RunRow| run.active().is_some_and(|active| active.is_up && active.is_working());
         let mut runs = self.db.unfinished_runs_of(task.id)?.into_iter();
-        let Some(run) = runs.find(|run| is_working(run) && !run.audit && !task.status.is_closed()) else {
+        let Some(run) = runs.find(|run| is_working(run) && !run.is_audit() && !task.status().is_closed())
+        else {
             return Ok(None);
         };
-        Ok(beside::can_steer(self.db.get::<RuntimeRow>(run.runtime)?.kind).then_some(run))
+        Ok(message::can_steer(self.db.get::<RuntimeRow>(run.runtime)?.kind).then_some(run))
     }
 
-    /// The task's model is a name that only its own agent's CLI need know.
-    pub fn model_for(&self, task: &TaskRow, agent: &AgentRow) -> Result<Option<String>> {
-        let as_assigned = self.lead(task)?.is_none_or(|lead| lead.runtime == agent.runtime);
-        Ok(task.model.clone().filter(|_| as_assigned).or(agent.model.clone()))
+    /// Says whether nothing rules out another go at a run that has not completed.
+    fn can_run_again(&self, run: &RunRow) -> Result<bool> {
+        Ok(run.ending().is_some_and(|ending| *ending != Ending::Completed)
+            && !self.db.get::<TaskRow>(run.task)?.archived
+            && !self.db.get::<AgentRow>(run.agent)?.archived
+            && (!run.is_audit() || self.is_current(run)?))
     }
 
     pub fn runs(&self, task: TaskId) -> Result<Vec<Run>> {
@@ -72,26 +81,26 @@ impl View<'_> {
 
     pub fn run(&self, row: RunRow) -> Result<Run> {
         let runtime: RuntimeRow = self.db.get(row.runtime)?;
-        let (error, cancelled_by) = match row.ending.as_deref().filter(|_| row.state.is_final()) {
+        let (error, cancelled_by) = match row.ending() {
             Some(Ending::Failed(failure)) => (Some(failure), None),
             Some(Ending::Cancelled(by)) => (None, Some(*by)),
-            None => (None, None),
+            Some(Ending::Completed) | None => (None, None),
         };
+        let in_line_for = row.pending().and_then(|pending| pending.place.as_ref()).map(|place| &place.folder);
+        let folder = row.start().map(|start| &start.folder).or(in_line_for);
         let usage = self.db.usage_of(row.id)?;
         let mut tokens = Tokens::default();
         usage.iter().for_each(|used| tokens += used.tokens());
         Ok(Run {
             agent: self.db.get::<AgentRow>(row.agent)?.name,
-            stopping: row.ending.is_some() && !row.state.is_final(),
-            gated: row.gated_awake.is_some(),
+            stopping: row.stop_requested().is_some(),
+            gated: row.active().is_some_and(|active| active.clocks.at_gate.is_some()),
+            paused: is_paused(&row),
+            actions: actions::of_run(&row, self.can_run_again(&row)?),
             stands_in_for: self.agent_name(row.stands_in_for)?,
-            audit: row.audit,
+            audit: row.is_audit(),
             follows: row.follows.map(|run| self.db.get::<RunRow>(run)).transpose()?.map(|run| run.uuid),
-            failure_reason: row
-                .ending
-                .as_ref()
-                .filter(|_| row.state.is_final())
-                .map(|ending| ending.reason()),
+            failure_reason: row.ending().and_then(Ending::reason),
             error: error.map(|failure| failure.words.clone()),
             failure_title: error.map(|failure| failure::title(failure.reason).to_owned()),
             advice: error.map(|failure| failure::advice(failure.reason, runtime.kind)),
@@ -102,28 +111,30 @@ impl View<'_> {
                 cost_guessed: usage.iter().any(|used| used.cost_usd.is_none()),
             },
             models: usage.chunk_by(|a, b| a.model == b.model).map(of_one_model).collect(),
-            id: row.uuid,
+            id: row.uuid.clone(),
             task: row.task,
             runtime: runtime.name,
             trigger: row.trigger,
-            state: row.state,
+            state: row.phase.state(),
             attempt: row.attempt,
             cancelled_by,
-            workdir: row.folder,
+            workdir: folder.map(|folder| folder.to_string_lossy().into_owned()),
             files_changed: row.files_changed,
-            session: row.session.map(|session| session.0.id),
+            session: row.session.as_ref().map(|session| session.id.clone()),
             tokens,
             events: row.events,
             created_at: row.created_at,
-            start_at: row.start_at,
-            started_at: row.started_at,
-            finished_at: row.finished_at,
+            start_at: row.set_for,
+            started_at: row.start().map(|start| start.at),
+            finished_at: row.finished().map(|finished| finished.at),
             working_ms: row.working_ms,
         })
     }
 
     pub fn search(&self, SearchTranscript { run, text }: SearchTranscript) -> Result<Matches> {
-        let (run, mut events, mut after) = (find::run(self.db, &run)?, Vec::new(), 0);
+        let run = find::run(self.db, &run)?;
+        let mut events = Vec::new();
+        let mut after = 0;
         let mut finder = Finder::new(&text);
         while let Some(finder) = finder.as_mut().filter(|_| after < run.events && events.len() <= MATCHES_MAX)
         {

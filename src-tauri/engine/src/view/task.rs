@@ -1,21 +1,25 @@
+use drover_model::{AgentId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, Report, Status, Task, TaskDetail,
-    TaskId, TaskQuery,
+    Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, PostKind, Report, Status, Task,
+    TaskAction, TaskDetail, TaskId, TaskQuery,
 };
-use drover_rules::{activity, caps, text};
-use drover_store::{
-    AgentRow, Among, AttachedTo, AutomationRow, PostRow, ProjectRow, RunRow, TaskFilter, TaskRow,
+use drover_rules::{
+    answer,
+    caps::Gauge,
+    task::{actions, activity},
+    text,
 };
+use drover_store::{AgentRow, Among, AttachedTo, AutomationRow, PostRow, ProjectRow, TaskFilter};
 
-use super::View;
+use super::{View, run::is_paused};
 use crate::{Result, find};
 
 impl View<'_> {
-    pub(super) fn agent_name(&self, agent: Option<i64>) -> Result<Option<String>> {
+    pub(super) fn agent_name(&self, agent: Option<AgentId>) -> Result<Option<String>> {
         Ok(agent.map(|agent| self.db.get::<AgentRow>(agent)).transpose()?.map(|agent| agent.name))
     }
 
-    pub fn agent_of(&self, run: i64) -> Result<String> {
+    pub fn agent_of(&self, run: RunKey) -> Result<String> {
         Ok(self.db.get::<AgentRow>(self.db.get::<RunRow>(run)?.agent)?.name)
     }
 
@@ -25,13 +29,15 @@ impl View<'_> {
 
     pub fn task(&self, row: TaskRow) -> Result<Task> {
         let project = self.project_of(&row)?.map(|project| project.name);
-        let (assignee, settings) = (self.assignee_name(&row)?, self.settings((&row).into())?);
-        let caps = if row.activity.state.is_active() && row.tally.iterations > 0 {
+        let assignee = self.name_of(row.assignee)?;
+        let settings = self.settings((&row).into())?;
+        let actions = self.actions_of(&row)?;
+        let caps = if row.standing.activity.state.is_active() && row.tally.iterations > 0 {
             self.caps(&row)?
         } else {
             Vec::new()
         };
-        let mut activity = row.activity.0;
+        let mut activity = row.standing.activity;
         // The holder changes with every run that ends, and there may be thousands of tasks in line.
         if activity.reason == Cause::DirectoryBusy.into() {
             activity.message = activity::folder_wait(self.holder_for(row.id)?);
@@ -52,16 +58,18 @@ impl View<'_> {
             read_only: settings.is_read_only(),
             taken_over: self.db.is_taken_over(row.id)?,
             pull_request: row.pull_request,
-            practice: row.assignee.is_some() && row.assignee == self.db.practice_agent()?,
-            by_team: row.team.is_some(),
+            practice: row.assignee.agent().is_some() && row.assignee.agent() == self.db.practice_agent()?,
+            by_team: row.assignee.team().is_some(),
             parent: row.parent,
-            status: row.status,
+            status: row.standing.status,
+            actions,
+            check_failed: row.standing.check_failed,
             priority: row.priority,
             model: row.model,
             step: self.db.plan(row.id)?.into_iter().find(|item| !item.done).map(|item| item.text),
             iteration: row.tally.iterations,
             heartbeat_at: self.db.task_pulse(row.id)?,
-            warning: caps.iter().find(|(_, cap)| cap.near).map(|(_, cap)| caps::warning(cap)),
+            warning: caps.iter().find_map(Gauge::warning),
             spend: self.totals(Among::Family(row.id))?.spend,
             activity: if self.engine_alive { activity } else { activity::without_engine(activity) },
             archived: row.archived,
@@ -70,8 +78,28 @@ impl View<'_> {
         })
     }
 
+    /// Returns the actions that the reconciler has stored. For a task that it has never seen, they are worked out.
+    pub fn actions_of(&self, task: &TaskRow) -> Result<Vec<TaskAction>> {
+        match &task.standing.actions {
+            Some(actions) => Ok(actions.clone()),
+            None => Ok(actions::of_task(&self.snapshot(task.clone())?)),
+        }
+    }
+
+    /// Returns what the task's agents have to show for it, by the last run in which one spoke.
+    pub fn result(&self, task: TaskId) -> Result<Option<String>> {
+        let Some(newest) = self.db.last_agent_post(task)? else { return Ok(None) };
+        let Some(run) = newest.run.map(|run| self.db.get::<RunRow>(run)).transpose()? else {
+            return Ok(Some(newest.text));
+        };
+        let posts = self.db.posts_of_run(&run)?;
+        let last = posts.iter().find(|post| Some(post.id) == run.signals.last_message).unwrap_or(&newest);
+        let others = posts.iter().filter(|post| post.id != last.id && post.kind != Some(PostKind::Talk));
+        Ok(Some(answer::result(&Vec::from_iter(others.map(|post| post.text.as_str())), &last.text)))
+    }
+
     pub fn children(&self, task: &TaskRow) -> Result<Vec<TaskRow>> {
-        let mut family = self.db.sub_tasks(task.root.unwrap_or(task.id))?;
+        let mut family = self.db.sub_tasks(task.root_id())?;
         family.retain(|child| child.parent == Some(task.id) && !child.deleted);
         Ok(family)
     }
@@ -82,13 +110,14 @@ impl View<'_> {
                 Some(folder) => Some(folder.path),
                 None => self.project_of(&row)?.map(|project| project.path),
             };
-        let (body, totals) = (self.db.body(row.id)?, self.totals(Among::Family(row.id))?);
+        let body = self.db.body(row.id)?;
+        let totals = self.totals(Among::Family(row.id))?;
 
         Ok(TaskDetail {
             attachments: self.db.attachments(AttachedTo::Task(row.id))?,
             steerable: self.steerable_run(&row)?.is_some(),
             plan: self.db.plan(row.id)?,
-            caps: self.caps(&row)?.into_iter().map(|(_, cap)| cap).collect(),
+            caps: self.caps(&row)?.iter().map(Gauge::shown).collect(),
             evidence: self.evidence(row.id)?,
             wakeups: self.wakeups(Some(row.id))?,
             sub_tasks: self
@@ -130,15 +159,15 @@ impl View<'_> {
 
     pub fn status(&self, engine: EngineStatus) -> Result<Status> {
         let runs = if engine.alive { self.db.unfinished_runs()? } else { Vec::new() };
-        let started = || runs.iter().filter(|run| run.state.is_started());
-        let gated = started().filter(|run| run.gated_awake.is_some()).count();
+        let started = || runs.iter().filter_map(RunRow::active);
+        let gated = started().filter(|run| run.clocks.at_gate.is_some()).count();
         Ok(Status {
             engine,
             tasks: self.db.unsettled_tasks()?.into_iter().map(|row| self.task(row)).collect::<Result<_>>()?,
             runs_working: (started().count() - gated) as u32,
             runs_gated: gated as u32,
             providers: self.providers()?,
-            runs_queued: runs.iter().filter(|run| run.state.is_pending()).count() as u32,
+            runs_queued: runs.iter().filter(|run| run.is_pending() && !is_paused(run)).count() as u32,
             spend_today: self.spend_today()?,
         })
     }
@@ -176,7 +205,7 @@ impl View<'_> {
         Ok(Report {
             runs: self.runs(row.id)?,
             history: self.history(row.id, 0)?,
-            result: crate::thread::result(self.db, row.id)?,
+            result: self.result(row.id)?,
             task: self.task_detail(row)?,
         })
     }

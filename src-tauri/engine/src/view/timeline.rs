@@ -1,8 +1,9 @@
 use std::collections::HashMap;
 
+use drover_model::{RunKey, RunRow};
 use drover_protocol::{Cause, FailureReason, RunState, TaskId, Time, Timeline, TimelineRun, UsageGroup};
 use drover_rules::timeline;
-use drover_store::{Among, RunRow};
+use drover_store::Among;
 
 use super::View;
 use crate::Result;
@@ -11,7 +12,7 @@ impl View<'_> {
     pub fn timeline(&self, task: TaskId) -> Result<Timeline> {
         let answers: HashMap<_, _> = self.db.last_answers(task)?.into_iter().collect();
         let rows = self.db.runs_of(task)?;
-        let count = |state| rows.iter().filter(|run| run.state == state).count() as u32;
+        let count = |state| rows.iter().filter(|run| run.phase.state() == state).count() as u32;
         Ok(Timeline {
             total: self.totals(Among::Task(task))?,
             by_agent: self.usage_rows(Among::Task(task), UsageGroup::Agent)?,
@@ -22,11 +23,12 @@ impl View<'_> {
         })
     }
 
-    fn on_timeline(&self, row: RunRow, answers: &HashMap<i64, Option<Time>>) -> Result<TimelineRun> {
+    fn on_timeline(&self, row: RunRow, answers: &HashMap<RunKey, Option<Time>>) -> Result<TimelineRun> {
         // A run that a crash cut off is only found when Drover is back.
-        let end = match row.ending.as_ref().map(|ending| ending.reason()) {
-            Some(FailureReason::RuntimeRecovery) => row.heartbeat_at,
-            _ => row.finished_at,
+        let end = if row.ending().and_then(|ending| ending.reason()) == Some(FailureReason::RuntimeRecovery) {
+            row.heartbeat_at
+        } else {
+            row.finished().map(|finished| finished.at)
         };
         let mut spans = timeline::spans(&self.db.marks(row.id)?, end);
         if let Some((end, &answered)) = spans.last().and_then(|last| last.to).zip(answers.get(&row.id))

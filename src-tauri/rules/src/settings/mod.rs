@@ -1,11 +1,12 @@
 //! Which scope's value of a setting applies.
 
 mod parse;
+mod read;
 mod spec;
 
 use std::collections::BTreeMap;
 
-use drover_protocol::{GateMode, Guard, MINUTE, Millis, Setting, SettingKey, SettingSource, TaskKind};
+use drover_protocol::{Setting, SettingKey, SettingSource, TaskKind};
 pub use parse::parse;
 use spec::{Kind, spec};
 
@@ -64,68 +65,6 @@ impl Settings {
         self.values.get(&key).map_or_else(|| self.default_of(key), |(_, value)| value)
     }
 
-    pub fn is_read_only(&self) -> bool {
-        self.values.get(&SettingKey::ReadOnly).is_some_and(|(_, value)| value != OFF)
-    }
-
-    pub fn is_loop(&self) -> bool {
-        self.text(SettingKey::UntilDone).is_some()
-    }
-
-    /// `None` when it is off.
-    pub fn number(&self, key: SettingKey) -> Option<f64> {
-        self.value(key).parse().ok()
-    }
-
-    /// `None` when it is off.
-    pub fn text(&self, key: SettingKey) -> Option<&str> {
-        Some(self.value(key)).filter(|value| *value != OFF)
-    }
-
-    /// `None` when it is off.
-    pub fn span(&self, key: SettingKey) -> Option<Millis> {
-        self.value(key).parse::<f64>().ok().map(|minutes| (minutes * MINUTE as f64).round() as Millis)
-    }
-
-    pub fn slots(&self) -> usize {
-        self.value(SettingKey::MaxConcurrentRuns).parse().unwrap_or(1)
-    }
-
-    /// `None` when it is off.
-    pub fn checkpoint_bytes_max(&self) -> Option<u64> {
-        self.value(SettingKey::MaxCheckpointGb).parse::<f64>().ok().map(|amount| (amount * 1e9) as u64)
-    }
-
-    /// A choice made for all projects passes over those that cannot have a worktree.
-    pub fn wants_worktree(&self, in_repository: bool) -> bool {
-        let chosen = self.values.get(&SettingKey::Workspace).filter(|(_, value)| value == "worktree");
-        chosen.is_some_and(|(source, _)| in_repository || *source != SettingSource::Global)
-    }
-
-    pub fn gate_mode(&self) -> GateMode {
-        self.value(SettingKey::GateMode).parse().unwrap_or(GateMode::Gated)
-    }
-
-    /// `None` for the system's.
-    pub fn zone(&self) -> Option<chrono_tz::Tz> {
-        self.value(SettingKey::TimeZone).parse().ok()
-    }
-
-    /// `None` until the user has said.
-    pub fn trusts_repo(&self) -> Option<bool> {
-        Some(self.value(SettingKey::TrustRepoConfig)).filter(|value| *value != ASK).map(|value| value != OFF)
-    }
-
-    pub fn allows_credits(&self) -> bool {
-        self.text(SettingKey::PaidOverage).is_some()
-    }
-
-    /// To distrust a project is also to do without its hooks.
-    pub fn waived_guards(&self) -> Vec<Guard> {
-        let named = self.value(SettingKey::WaivedGuards).split(',').filter_map(|code| code.parse().ok());
-        named.chain((self.trusts_repo() == Some(false)).then_some(Guard::ProjectHooks)).collect()
-    }
-
     pub fn describe(&self, key: SettingKey) -> Setting {
         let spec = spec(key);
         Setting {
@@ -143,11 +82,11 @@ impl Settings {
         }
     }
 
-    /// `working` is whether a run has started; `waiting`, whether a wait will end by itself.
+    /// Decides whether the machine is kept awake. `working` is whether a run has started; `waiting`, whether a wait will end by itself.
     pub fn wakefulness(&self, working: bool, waiting: bool) -> Wakefulness {
-        match self.text(SettingKey::KeepAwake) {
-            Some(_) if working => Wakefulness::Always,
-            Some("on") if waiting => Wakefulness::OnMains,
+        match self.value(SettingKey::KeepAwake) {
+            "on" | "working" if working => Wakefulness::Always,
+            "on" if waiting => Wakefulness::OnMains,
             _ => Wakefulness::MaySleep,
         }
     }
@@ -165,6 +104,7 @@ pub enum Wakefulness {
 mod tests {
     use SettingKey::*;
     use SettingSource::*;
+    use drover_protocol::MINUTE;
 
     use super::*;
 
@@ -220,6 +160,6 @@ mod tests {
                 stored[from..].iter().map(|(source, value)| (AgentTimeoutMin, *source, value.to_string())),
             )
         };
-        assert_eq!([0, 1, 3].map(|from| at(from).span(AgentTimeoutMin)), [None, Some(7 * MINUTE), None]);
+        assert_eq!([0, 1, 3].map(|from| at(from).agent_timeout()), [None, Some(7 * MINUTE), None]);
     }
 }

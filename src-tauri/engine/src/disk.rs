@@ -1,0 +1,126 @@
+//! Keeps the disk out of the transaction.
+//!
+//! A step asks `Disk`, which only knows what has been read beforehand. If it lacks an answer, the step is rolled
+//! back, the answer is read with no transaction open, and the step runs again. What the last step asked about is
+//! read ahead of the next, so most steps run once.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    io,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use drover_protocol::{Problem, session::Action};
+
+use crate::{Result, UserRules, Verdict, io::World};
+
+/// What one read of a folder finds.
+pub struct FolderFacts {
+    /// Its path with every link resolved, if it is a folder that can be read.
+    pub real: io::Result<PathBuf>,
+    pub in_repository: bool,
+    /// Its files that can give agent CLIs hooks or MCP servers.
+    pub repo_config: Vec<String>,
+}
+
+/// Where Drover makes folders for tasks. Both are real paths.
+pub struct Roots {
+    pub scratch: PathBuf,
+    pub worktrees: PathBuf,
+}
+
+enum Question {
+    Folder(PathBuf),
+    Program(String),
+    MakeFolder(PathBuf),
+    Judge { action: Action, folder: PathBuf, rules: UserRules },
+}
+
+/// The answers that one step has been given.
+#[derive(Default)]
+pub struct Disk {
+    folders: BTreeMap<PathBuf, Rc<FolderFacts>>,
+    programs: BTreeMap<String, Option<PathBuf>>,
+    made: BTreeMap<PathBuf, io::Result<()>>,
+    /// A step judges at most one command.
+    verdict: Option<Verdict>,
+    folders_used: RefCell<BTreeSet<PathBuf>>,
+    unanswered: RefCell<Vec<Question>>,
+}
+
+impl Disk {
+    /// Starts with these folders read.
+    pub fn with_folders(world: &dyn World, folders: &BTreeSet<PathBuf>) -> Self {
+        let mut disk = Self::default();
+        disk.unanswered.get_mut().extend(folders.iter().cloned().map(Question::Folder));
+        disk.answer(world);
+        disk
+    }
+
+    /// Says whether the step has asked for something that must be read before it can go on.
+    pub fn lacks_answers(&self) -> bool {
+        !self.unanswered.borrow().is_empty()
+    }
+
+    /// Reads what the step has asked for. No transaction may be open.
+    pub fn answer(&mut self, world: &dyn World) {
+        for question in self.unanswered.take() {
+            match question {
+                Question::Folder(path) => {
+                    let real = world.real_folder(&path);
+                    let found = real.as_ref().unwrap_or(&path);
+                    let in_repository = world.in_repository(found);
+                    let repo_config = world.repo_config(found);
+                    self.folders.insert(path, Rc::new(FolderFacts { real, in_repository, repo_config }));
+                }
+                Question::Program(name) => {
+                    let found = world.locate(&name);
+                    self.programs.insert(name, found);
+                }
+                Question::MakeFolder(path) => {
+                    let made = world.make_folder(&path);
+                    self.made.insert(path, made);
+                }
+                Question::Judge { action, folder, rules } => {
+                    self.verdict = Some(world.judge(&action, &folder, &rules))
+                }
+            }
+        }
+    }
+
+    pub fn into_folders_used(self) -> BTreeSet<PathBuf> {
+        self.folders_used.into_inner()
+    }
+
+    fn ask(&self, question: Question) -> Problem {
+        self.unanswered.borrow_mut().push(question);
+        Problem::internal("the disk has not been read yet")
+    }
+
+    pub fn folder(&self, path: &Path) -> Result<Rc<FolderFacts>> {
+        self.folders_used.borrow_mut().insert(path.to_owned());
+        self.folders.get(path).cloned().ok_or_else(|| self.ask(Question::Folder(path.to_owned())))
+    }
+
+    /// Finds an executable without starting anything.
+    pub fn program(&self, name: &str) -> Result<Option<PathBuf>> {
+        self.programs.get(name).cloned().ok_or_else(|| self.ask(Question::Program(name.to_owned())))
+    }
+
+    /// Asks for several executables at once, so that the step runs again only once for them all.
+    pub fn need_programs<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<()> {
+        let found = Vec::from_iter(names.map(|name| self.program(name)));
+        found.into_iter().try_for_each(|found| found.map(drop))
+    }
+
+    pub fn make_folder(&self, path: &Path) -> Result<&io::Result<()>> {
+        self.made.get(path).ok_or_else(|| self.ask(Question::MakeFolder(path.to_owned())))
+    }
+
+    /// Returns the gate policy's verdict, for the rare command that has to be refused on the spot.
+    pub fn judge(&self, action: Action, folder: PathBuf, rules: UserRules) -> Result<Verdict> {
+        self.verdict.clone().ok_or_else(|| self.ask(Question::Judge { action, folder, rules }))
+    }
+}

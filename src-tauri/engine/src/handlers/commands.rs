@@ -1,0 +1,139 @@
+//! The user's commands. Each either changes the database or is refused whole.
+
+use drover_model::RunRow;
+use drover_protocol::{Call, Command, Problem, SavedAutomation};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{
+    agent, automation, cap, chat, control, gate_answer, guard, lifecycle, message, notice, price, project,
+    project_removal, replace::minding_automations, review, rule, runtime, setting, skill, takeover, task,
+    team, tour, wakeup,
+};
+use crate::{
+    Result,
+    context::Context,
+    records::{runtimes, upkeep},
+    view::View,
+};
+
+/// A command's reply, read only after the scheduling pass so that it shows what the command set going.
+pub struct Reply(Box<Render>);
+
+type Render = dyn FnOnce(&View) -> Result<Value>;
+
+impl Reply {
+    pub fn of(reply: impl Serialize + 'static) -> Self {
+        Self(Box::new(|_| serde_json::to_value(reply).map_err(Problem::internal)))
+    }
+
+    pub fn render(self, cx: &Context) -> Result<Value> {
+        self.0(&cx.view())
+    }
+}
+
+/// Ties each command to the type of reply that the API gives it.
+fn run<C: Call<Reply: Serialize>, T: 'static>(
+    cx: &mut Context,
+    command: C,
+    apply: impl FnOnce(&mut Context, C) -> Result<T>,
+    reply: impl FnOnce(&View, T) -> Result<C::Reply> + 'static,
+) -> Result<Reply> {
+    let subject = apply(cx, command)?;
+    Ok(Reply(Box::new(|view| serde_json::to_value(reply(view, subject)?).map_err(Problem::internal))))
+}
+
+/// Makes the reply of a command that is answered with the result of the job that it has asked for.
+fn later(asked: Result<()>) -> Result<Reply> {
+    asked.map(Reply::of)
+}
+
+pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
+    let task = |view: &View, id| view.task(view.db.get(id)?);
+    let a_run = |view: &View, id| view.run(view.db.get(id)?);
+    let its_rerun = |view: &View, old: RunRow| {
+        let new = view.db.runs_after(old.task, old.id)?.into_iter().rfind(|run| run.follows == Some(old.id));
+        view.run(new.ok_or_else(|| Problem::internal("a rerun has made no run"))?)
+    };
+    let project = |view: &View, row| view.project(row);
+    let runtime = |_: &View, row| Ok(View::runtime(row));
+    let agent = |view: &View, row| view.agent(row);
+    let tasks = move |view: &View, ids: Vec<_>| ids.into_iter().map(|id| task(view, id)).collect();
+    let post = |view: &View, id| view.post(view.db.get(id)?);
+    let a_gate = |view: &View, id| view.gate(view.db.get(id)?);
+    let a_team = |view: &View, row| view.team(row);
+    let a_rule = |view: &View, row| view.gate_rule(row);
+    let saved = |view: &View, (id, secret)| {
+        Ok(SavedAutomation { automation: view.automation(view.db.get(id)?)?, secret })
+    };
+    match command {
+        Command::AddProject(c) => run(cx, c, project::add, project),
+        Command::RemoveProject(c) => run(cx, c, project_removal::remove, project),
+        Command::AddRuntime(c) => {
+            run(cx, c, |cx, c| minding_automations(cx, |cx| runtime::add(cx, c)), runtime)
+        }
+        Command::EditRuntime(c) => run(cx, c, runtime::edit, runtime),
+        Command::RemoveRuntime(c) => {
+            run(cx, c, |cx, c| minding_automations(cx, |cx| runtime::remove(cx, c)), runtime)
+        }
+        Command::ProbeRuntimes(c) => run(cx, c, |cx, _| runtimes::probe_all(cx), |view, ()| view.runtimes()),
+        Command::AddAgent(c) => run(cx, c, agent::add, agent),
+        Command::EditAgent(c) => run(cx, c, |cx, c| minding_automations(cx, |cx| agent::edit(cx, c)), agent),
+        Command::AddDefaultAgents(c) => run(cx, c, |cx, _| agent::add_defaults(cx), |view, ()| view.agents()),
+        Command::AddTeam(c) => run(cx, c, team::add, a_team),
+        Command::EditTeam(c) => run(cx, c, |cx, c| minding_automations(cx, |cx| team::edit(cx, c)), a_team),
+        Command::RemoveTeam(c) => {
+            run(cx, c, |cx, c| minding_automations(cx, |cx| team::remove(cx, c)), a_team)
+        }
+        Command::AddSkill(c) => later(skill::add(cx, c)),
+        Command::AttachSkill(c) => run(cx, c, skill::attach, |view, row| view.skill(row)),
+        Command::RemoveSkill(c) => run(cx, c, skill::remove, |view, row| view.skill(row)),
+        Command::LiftHold(c) => run(cx, c, runtime::lift_hold, |view, ()| view.providers()),
+        Command::RaiseCap(c) => run(cx, c, cap::raise, task),
+        Command::WaiveGuard(c) => run(cx, c, guard::waive, task),
+        Command::NewThread(c) => run(cx, c, message::new_thread, task),
+        Command::AddTask(c) => run(cx, c, task::add, task),
+        Command::EditTask(c) => run(cx, c, task::edit, task),
+        Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
+        Command::StartTask(c) => run(cx, c, control::start, task),
+        Command::SendMessage(c) => run(cx, c, message::send, post),
+        Command::Chat(c) => run(cx, c, chat::say, task),
+        Command::KeepAsTask(c) => run(cx, c, chat::keep, task),
+        Command::StartTour(c) => run(cx, c, |cx, _| tour::start(cx), task),
+        Command::AddWakeup(c) => run(cx, c, wakeup::by_user, |_, wakeup| Ok(wakeup)),
+        Command::RemoveWakeup(c) => run(cx, c, wakeup::remove, |_, wakeup| Ok(wakeup)),
+        Command::AddAutomation(c) => run(cx, c, automation::edit::add, saved),
+        Command::EditAutomation(c) => run(cx, c, automation::edit::edit, saved),
+        Command::RemoveAutomation(c) => run(cx, c, automation::edit::remove, |_, automation| Ok(automation)),
+        Command::RunAutomation(c) => {
+            run(cx, c, automation::firing::run_now, |view, id| view.firing(view.db.get(id)?))
+        }
+        Command::StopTask(c) => run(cx, c, |cx, c| control::stop(cx, c.task), task),
+        Command::StopRun(c) => run(cx, c, control::stop_run, a_run),
+        Command::StopAll(c) => run(cx, c, |cx, _| control::stop_all(cx), tasks),
+        Command::PauseAll(c) => run(cx, c, |cx, _| control::pause_all(cx), tasks),
+        Command::PauseTask(c) => run(cx, c, control::pause, task),
+        Command::ResumeTask(c) => run(cx, c, control::resume, task),
+        Command::Rerun(c) => run(cx, c, control::rerun, its_rerun),
+        Command::ApproveGate(c) => run(cx, c, gate_answer::approve, a_gate),
+        Command::DenyGate(c) => run(cx, c, gate_answer::deny, a_gate),
+        Command::AddGateRule(c) => run(cx, c, rule::add, a_rule),
+        Command::RemoveGateRule(c) => run(cx, c, rule::remove, a_rule),
+        Command::AnswerNotice(c) => run(cx, c, notice::answer, post),
+        Command::DismissNotice(c) => run(cx, c, notice::dismiss, |_, notice| Ok(notice)),
+        Command::RestoreCheckpoint(c) => later(review::restore(cx, c)),
+        Command::CommitTask(c) => later(review::commit(cx, c)),
+        Command::MergeTask(c) => later(review::merge(cx, c)),
+        Command::HandOverConflict(c) => later(review::hand_over_conflict(cx, c)),
+        Command::DiscardTask(c) => later(review::discard(cx, c)),
+        Command::TakeOver(c) => later(takeover::begin(cx, c)),
+        Command::OpenPullRequest(c) => later(review::publish(cx, c)),
+        Command::CleanUp(_) => later(upkeep::clean_up(cx)),
+        Command::SendComments(c) => run(cx, c, review::send_comments, post),
+        Command::SetSetting(c) => {
+            run(cx, c, setting::set, |view, (owner, key)| Ok(view.settings(owner)?.describe(key)))
+        }
+        Command::SetPrice(c) => run(cx, c, price::set, |_, price| Ok(price)),
+        Command::Shutdown(c) => run(cx, c, |cx, _| lifecycle::quit(cx), |_, ()| Ok(())),
+    }
+}

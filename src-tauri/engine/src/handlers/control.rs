@@ -1,0 +1,180 @@
+//! Starting, stopping, pausing and rerunning.
+
+use std::collections::BTreeSet;
+
+use drover_model::{HumanEditCheck, Intent, Order, Origin, RunKey, RunRow, TaskRow};
+use drover_protocol::{
+    Canceller, PauseTask, Problem, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Trigger,
+};
+use drover_rules::task::{
+    actions,
+    resume::{self, Resumption},
+};
+use drover_store::{AgentRow, VariablesOf};
+
+use crate::{
+    Result,
+    context::Context,
+    find,
+    records::{approvals, jobs, phase, providers, questions, runtimes, tasks, variables, wakeups},
+    runs,
+};
+
+/// Orders a run to start as soon as it can. If its agent has the same run waiting, that is brought forward instead.
+fn run_now(cx: &mut Context, id: TaskId, order: Order) -> Result<()> {
+    let task: TaskRow = cx.db.get(id)?;
+    let mut own = cx.db.unfinished_runs_of(id)?;
+    own.retain(|run| Some(run.agent) == order.agent && run.is_going());
+    if let Some(working) = own.iter().find(|run| run.is_active()) {
+        return Err(Problem::refused(
+            format!("{} is already working on {id}.", cx.db.get::<AgentRow>(working.agent)?.name),
+            "Send it a message, or stop it first.",
+        ));
+    }
+    variables::refresh(cx, VariablesOf::Task(task.root_id()), task.project)?;
+    tasks::go_on(cx, id)?;
+    questions::drop_blocking(cx, id)?;
+    if let Some(pending) = own.first() {
+        let is_same =
+            pending.is_audit() == order.audit && order.follows.is_none_or(|run| pending.follows == Some(run));
+        if is_same && !order.fresh {
+            return bring_forward(cx, pending.id);
+        }
+        // Its messages pass to the new run.
+        runs::cancel(cx, pending.id, Canceller::User)?;
+    }
+    tasks::request_run(cx, id, order)
+}
+
+/// Queues a run that is set for later. If it was waiting for its provider, that hold is lifted.
+fn bring_forward(cx: &mut Context, run: RunKey) -> Result<()> {
+    let mut run: RunRow = cx.db.get(run)?;
+    let Some(delay) = run.pending().and_then(|pending| pending.delay()) else { return Ok(()) };
+    runtimes::require_online(cx, run.runtime)?;
+    if delay.cause.is_provider_hold() {
+        providers::lift_for(cx, &cx.db.get(run.agent)?)?;
+    }
+    phase::queue(cx, &mut run)?;
+    phase::update_pending(cx, &mut run, |pending| pending.edit_check = HumanEditCheck::Waived)
+}
+
+pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<TaskId> {
+    let agent = tasks::require_lead(cx, &find::task(cx.db, task)?)?;
+    run_now(cx, task, Order { fresh, ..Order::new(Origin::User, Trigger::Assignment, Some(agent.id)) })?;
+    Ok(task)
+}
+
+/// Stops a task and its sub-tasks. For one that is at rest, it only takes back the approvals that were not used.
+pub fn stop(cx: &mut Context, id: TaskId) -> Result<TaskId> {
+    let snapshot = cx.view().snapshot(find::task(cx.db, id)?)?;
+    if actions::allows(&snapshot, TaskAction::Stop) || resume::is_held(&snapshot) {
+        tasks::halt(cx, id, Intent::Stopped)?;
+    }
+    approvals::lapse_grants(cx, id)?;
+    jobs::stop_where(cx, |job| job.task == Some(id))?;
+    stop_sub_tasks(cx, &snapshot.task)?;
+    Ok(id)
+}
+
+pub fn stop_sub_tasks(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    for child in cx.view().children(task)? {
+        stop(cx, child.id)?;
+    }
+    Ok(())
+}
+
+pub fn stop_run(cx: &mut Context, StopRun { run }: StopRun) -> Result<RunKey> {
+    let run = find::run(cx.db, &run)?;
+    if run.finished().is_none() {
+        approvals::lapse_grants(cx, run.task)?;
+        wakeups::drop_where(cx, run.task, |wakeup| wakeup.run == Some(run.id))?;
+        runs::cancel(cx, run.id, Canceller::User)?;
+    }
+    jobs::stop_where(cx, |job| job.run == Some(run.id))?;
+    Ok(run.id)
+}
+
+/// Lists the tasks that allow an action, among those that are not at rest.
+fn tasks_that_allow(cx: &Context, action: TaskAction) -> Result<BTreeSet<TaskId>> {
+    let mut ids = BTreeSet::from_iter(cx.db.unsettled_tasks()?.into_iter().map(|task| task.id));
+    ids.extend(cx.db.unfinished_runs()?.into_iter().map(|run| run.task));
+    ids.extend(cx.db.wakeups()?.into_iter().map(|wakeup| wakeup.task));
+    let mut allowed = BTreeSet::new();
+    for id in ids {
+        if let Some(task) = cx.db.task(id)?
+            && cx.view().actions_of(&task)?.contains(&action)
+        {
+            allowed.insert(id);
+        }
+    }
+    Ok(allowed)
+}
+
+pub fn stop_all(cx: &mut Context) -> Result<Vec<TaskId>> {
+    let mut tasks = tasks_that_allow(cx, TaskAction::Stop)?;
+    let asked_for = cx.db.jobs_in_hand()?.into_iter().filter(|job| job.asked && !job.takeover);
+    for task in asked_for.filter_map(|job| job.task) {
+        tasks.extend(cx.db.task(task)?.map(|task| task.id));
+    }
+    // A deleted or closed task's jobs too.
+    jobs::stop_where(cx, |job| job.task.is_some())?;
+    tasks.into_iter().map(|task| stop(cx, task)).collect()
+}
+
+pub fn pause(cx: &mut Context, PauseTask { task }: PauseTask) -> Result<TaskId> {
+    find::task(cx.db, task)?;
+    Ok(cx.update_task(task, |task| task.intent = Intent::Paused)?.id)
+}
+
+pub fn pause_all(cx: &mut Context) -> Result<Vec<TaskId>> {
+    tasks_that_allow(cx, TaskAction::Pause)?.into_iter().map(|task| pause(cx, PauseTask { task })).collect()
+}
+
+/// Continues a task from wherever it stands.
+pub fn resume(cx: &mut Context, ResumeTask { task: id }: ResumeTask) -> Result<TaskId> {
+    let task = find::task(cx.db, id)?;
+    let resumption = resume::decide(&cx.view().snapshot(task.clone())?)?;
+    tasks::go_on(cx, id)?;
+    match resumption {
+        Resumption::Nothing => {}
+        Resumption::BringForward(runs) => runs.into_iter().try_for_each(|run| bring_forward(cx, run))?,
+        Resumption::Wake => {
+            runtimes::require_online(cx, tasks::require_lead(cx, &task)?.runtime)?;
+            if let Some(first) = cx.db.wakeups_of(id)?.into_iter().next() {
+                wakeups::fire(cx, first, "The user has woken you early.")?;
+            }
+        }
+        Resumption::Run(order) => run_now(cx, id, order)?,
+    }
+    Ok(id)
+}
+
+/// Runs a failed or cancelled run again. Returns the old run.
+pub fn rerun(cx: &mut Context, Rerun { run, fresh }: Rerun) -> Result<RunRow> {
+    let old = find::run(cx.db, &run)?;
+    if old.finished().is_none() || old.is_completed() {
+        let (is, advice) = if old.is_completed() {
+            ("has completed", "Send the task a message to ask for more.")
+        } else {
+            ("has not finished", "Stop it first.")
+        };
+        let message =
+            format!("Run {} {is}, and only a failed or cancelled run can be rerun.", old.uuid.short());
+        return Err(Problem::refused(message, advice));
+    }
+    if old.is_audit() && !cx.view().is_current(&old)? {
+        return Err(Problem::refused(
+            format!("Run {} audited a claim of done that is now out of date.", old.uuid.short()),
+            "Resume the task, or send it a message. Its next claim is audited.",
+        ));
+    }
+    let order = Order {
+        follows: Some(old.id),
+        fresh: fresh && !old.is_audit(),
+        audit: old.is_audit(),
+        repeats_request: true,
+        ..Order::new(Origin::User, Trigger::Rerun, Some(old.agent))
+    };
+    run_now(cx, old.task, order)?;
+    Ok(old)
+}

@@ -1,0 +1,226 @@
+//! Records what came of a job that belongs to no run.
+
+use drover_protocol::{
+    CommitOutcome, Discarded, FolderKind, FolderState, HistoryKind, LeftPath, MergeOutcome, Moment, Problem,
+    Removal, RestorePreview, Restored, SendMessage, TaskId, TaskStatus,
+    display::{self, short},
+    folder::{Done, Job, Opened, Saved, Site},
+};
+use drover_store::{CheckpointRow, FolderRow, JobRow};
+use serde_json::{Value, json};
+
+use super::{message, task};
+use crate::{
+    Result,
+    context::Context,
+    records::{folders, upkeep},
+};
+
+fn log(cx: &mut Context, folder: &FolderRow, message: String) -> Result<()> {
+    cx.log(folder.task, HistoryKind::Files, None, message)
+}
+
+/// Records a job's result, and returns the reply for whoever asked. The outer error is the engine's own.
+pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Result<Value>> {
+    let Some(folder) = row.folder else {
+        if let Ok(Done::Trimmed { dropped, over }) = &result {
+            upkeep::trimmed(cx, dropped, *over)?;
+        }
+        return Ok(result.map(|_| Value::Null));
+    };
+    let folder: FolderRow = cx.db.get(folder)?;
+    Ok(Ok(match (&*row.job, result) {
+        (Job::Restore { names, .. }, Ok(Done::Restored(done))) => json!(restored(cx, &folder, names, done)?),
+        (_, Ok(Done::Committed(outcome))) => json!(committed(cx, &folder, outcome)?),
+        (Job::Merge { site, .. }, Ok(Done::Merged(outcome))) => json!(merged(cx, folder, site, outcome)?),
+        (_, Ok(Done::Published(opened))) => {
+            let did = if opened.updated { "pushed to" } else { "opened" };
+            log(cx, &folder, format!("You {did} the pull request {}.", opened.url))?;
+            cx.update_task(folder.task, |task| task.pull_request = Some(opened.url.clone()))?;
+            json!(opened)
+        }
+        (_, Ok(Done::HandedOver { opened, conflicts, prompt })) => {
+            let sent = conflict_handed_over(cx, folder, &opened, prompt)?;
+            return Ok(sent.map(|()| json!(conflicts)));
+        }
+        (Job::Discard { name, .. } | Job::Remove { name, .. }, Ok(Done::Removed { outcome, saved, tip })) => {
+            if let (Removal::Removed, Some(_), None, Some(branch)) = (&outcome, &saved, &tip, &folder.branch)
+            {
+                log(cx, &folder, format!("Its work has not been merged, and stays on the branch {branch}."))?;
+            }
+            let folder = FolderRow { tip: tip.or(folder.tip), ..folder };
+            json!(removed(cx, folder, matches!(*row.job, Job::Discard { .. }), name, outcome, saved)?)
+        }
+        (_, Ok(_)) => {
+            return Ok(Err(Problem::internal("the checkpoint was pruned while it was being restored")));
+        }
+        (_, Err(problem)) => return failed(cx, row, folder, problem).map(Err),
+    }))
+}
+
+fn failed(cx: &mut Context, row: &JobRow, folder: FolderRow, mut problem: Problem) -> Result<Problem> {
+    match &*row.job {
+        Job::Remove { .. } => keep(cx, folder, problem.to_string())?,
+        Job::Restore { names: (_, undo), .. } => {
+            problem.advice += &format!(" If it changed any file, restoring {} puts it back.", short(undo));
+            log(cx, &folder, format!("The restore failed. {problem}"))?;
+        }
+        _ if !row.asked || problem.is_interruption() => log(cx, &folder, problem.to_string())?,
+        _ => {}
+    }
+    Ok(problem)
+}
+
+/// Records the undo point, and returns the second half of the restore, unless its checkpoint has gone meanwhile.
+pub fn undo_taken(
+    cx: &mut Context,
+    row: &JobRow,
+    saved: Saved,
+    opened: Option<&Opened>,
+) -> Result<Option<Job>> {
+    let Job::TakeUndo { site, name, target, .. } = row.job.0.clone() else { return Ok(None) };
+    let mut folder: FolderRow = cx.db.get(row.require_folder()?)?;
+    folder.merged = None;
+    folder.discarded = false;
+    match opened {
+        Some(opened) => folders::note_opened(cx, &mut folder, opened)?,
+        None => cx.db.save(&FolderRow { state: FolderState::Ready, ..folder.clone() })?,
+    }
+    // Or the folder would be removed again at once.
+    if folder.kind != FolderKind::InPlace
+        && cx.db.task(folder.task)?.is_some_and(|task| task.status().is_closed())
+    {
+        move_task(cx, folder.task, TaskStatus::InReview)?;
+    }
+    let undo = folders::checkpoint(cx, &folder, &name, Moment::Restore, saved);
+    let undo = cx.db.insert(CheckpointRow { pinned: true, ..undo })?.snapshot;
+    let snapshot = cx.db.checkpoint(&target)?.map(|target| target.snapshot);
+    Ok(snapshot.map(|snapshot| Job::Restore { site, target: snapshot, undo, names: (target, name) }))
+}
+
+fn restored(
+    cx: &mut Context,
+    folder: &FolderRow,
+    names: &(String, String),
+    done: RestorePreview,
+) -> Result<Restored> {
+    let (target, undo) = names.clone();
+    let files = display::count(done.write.len() + done.delete.len(), "file");
+    let message = format!(
+        "You restored {}, which changed {files}. Restoring {} undoes it.",
+        short(&target),
+        short(&undo)
+    );
+    log(cx, folder, message)?;
+    if let Some(row) = cx.db.checkpoint(&undo)? {
+        cx.db.save(&CheckpointRow { restored: Some(target), ..row })?;
+    }
+    Ok(Restored { undo, done })
+}
+
+fn committed(cx: &mut Context, folder: &FolderRow, outcome: CommitOutcome) -> Result<CommitOutcome> {
+    if let Some(commit) = &outcome.commit {
+        log(cx, folder, format!("You committed its work as {}.", short(commit)))?;
+    }
+    Ok(outcome)
+}
+
+fn merged(
+    cx: &mut Context,
+    mut folder: FolderRow,
+    site: &Site,
+    outcome: MergeOutcome,
+) -> Result<MergeOutcome> {
+    folder.base = site.worktree.as_ref().and_then(|branch| branch.base.clone());
+    let base = folder.base.clone().unwrap_or_default();
+    let message = match &outcome {
+        MergeOutcome::Merged { commit } => {
+            folder.merged = Some(commit.clone());
+            format!("You merged its work into {base} as {}.", short(commit))
+        }
+        MergeOutcome::NothingToMerge => format!("{base} already has all of its work."),
+        MergeOutcome::Conflict { paths } => {
+            format!(
+                "Nothing was merged, as it conflicts with {base} in {}.",
+                display::excerpt(&paths.join(", "), 300)
+            )
+        }
+    };
+    cx.db.save(&folder)?;
+    log(cx, &folder, message)?;
+    if !matches!(outcome, MergeOutcome::Conflict { .. }) {
+        move_task(cx, folder.task, TaskStatus::Done)?;
+    }
+    Ok(outcome)
+}
+
+fn conflict_handed_over(
+    cx: &mut Context,
+    mut folder: FolderRow,
+    opened: &Opened,
+    prompt: Option<String>,
+) -> Result<Result<()>> {
+    folders::note_opened(cx, &mut folder, opened)?;
+    let Some(text) = prompt else { return Ok(Ok(())) };
+    // The agent may have gone meanwhile. Asking again finds the same conflicts.
+    cx.attempt(|cx| message::send(cx, SendMessage::new(folder.task, text)).map(drop))
+}
+
+fn removed(
+    cx: &mut Context,
+    folder: FolderRow,
+    discarded: bool,
+    name: &str,
+    outcome: Removal,
+    saved: Option<Saved>,
+) -> Result<Discarded> {
+    let task = folder.task;
+    let undo = saved.as_ref().map(|_| name.to_owned());
+    if let Some(saved) = saved {
+        // Nothing else holds the work of a scratch folder or of a discarded worktree.
+        let pinned = outcome == Removal::Removed && (discarded || folder.kind == FolderKind::Scratch);
+        cx.db.insert(CheckpointRow {
+            pinned,
+            ..folders::checkpoint(cx, &folder, name, Moment::Removal, saved)
+        })?;
+        upkeep::trim_soon(cx)?;
+    }
+    match &outcome {
+        Removal::Kept { unsaved } => keep(cx, folder, unsaved_note(unsaved))?,
+        Removal::Removed => {
+            if let Some(undo) = undo.as_deref().map(short) {
+                let who = if discarded { "You discarded" } else { "Drover removed" };
+                log(cx, &folder, format!("{who} {}. Restoring {undo} brings it back.", folder.path))?;
+            }
+            let discarded = discarded || folder.discarded;
+            cx.db.save(&FolderRow { state: FolderState::Removed, discarded, note: None, ..folder })?;
+        }
+    }
+    if discarded {
+        move_task(cx, task, TaskStatus::Cancelled)?;
+    }
+    Ok(Discarded { outcome, undo })
+}
+
+fn unsaved_note(unsaved: &[LeftPath]) -> String {
+    let paths = Vec::from_iter(unsaved.iter().take(20).map(|left| left.path.as_str())).join(", ");
+    format!(
+        "No checkpoint holds {}. Move or delete what is there, then clean up.",
+        display::excerpt(&paths, 300)
+    )
+}
+
+fn keep(cx: &mut Context, folder: FolderRow, note: String) -> Result<()> {
+    if folder.note.as_ref() != Some(&note) {
+        log(cx, &folder, format!("Drover has kept {}. {note}", folder.path))?;
+    }
+    Ok(cx.db.save(&FolderRow { state: FolderState::Kept, note: Some(note), ..folder })?)
+}
+
+/// Moves the task on the board, unless the user has meanwhile deleted the task or asked it for more.
+fn move_task(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
+    if cx.db.task(id)?.is_some() && cx.db.unfinished_runs_of(id)?.is_empty() {
+        task::move_to(cx, id, status)?;
+    }
+    Ok(())
+}

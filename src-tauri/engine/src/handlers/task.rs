@@ -1,0 +1,265 @@
+//! Making, editing and removing tasks.
+
+use std::collections::BTreeSet;
+
+use drover_model::{
+    AssignedTo, AutomationId, Delay, DelayCause, Intent, Order, Origin, Progress, Standing, Tally, TaskRow,
+};
+use drover_protocol::{
+    AddTask, Assignee, Canceller, Change, DeleteTask, EditTask, HistoryKind, Place, Problem, Task,
+    TaskFields, TaskId, TaskKind, TaskStatus, Trigger, folder::Job,
+};
+use drover_rules::{
+    message,
+    task::{activity, status},
+    text,
+};
+use drover_store::{AttachedTo, Owner, VariablesOf};
+
+use super::{assignee, control, project, setting};
+use crate::{
+    Result,
+    context::Context,
+    find,
+    io::Effect,
+    reconcile,
+    records::{automations, providers, questions, tasks, variables, wakeups},
+    runs,
+};
+
+/// Stores the task, and starts nothing.
+pub fn create(
+    cx: &mut Context,
+    command: AddTask,
+    kind: TaskKind,
+    automation: Option<AutomationId>,
+) -> Result<TaskRow> {
+    let AddTask { title, body, place, assignee, status, priority, model, start_at: _, settings, attachments } =
+        command;
+    let (title, body) = text::title_and_body(title.as_deref(), &body.unwrap_or_default())?;
+    let status = status.unwrap_or(TaskStatus::Todo);
+    let project = project::for_place(cx, place.unwrap_or(Place::Scratch))?;
+    let task = cx.db.insert(TaskRow {
+        id: TaskId(0),
+        kind,
+        automation,
+        search: text::search_key(&title),
+        title,
+        revision: 1,
+        project,
+        folder_number: 1,
+        assignee: AssignedTo::Nobody,
+        parent: None,
+        root: None,
+        thread_after: 0,
+        tally: Tally::default(),
+        priority: priority.unwrap_or_default(),
+        model: text::model(&model.unwrap_or_default())?,
+        intent: Intent::Go,
+        alerts: BTreeSet::new(),
+        owed: Vec::new(),
+        progress: Progress::Incomplete,
+        chosen_status: Some(status),
+        step_errors: 0,
+        last_run: None,
+        failed_run: None,
+        pull_request: None,
+        archived: false,
+        deleted: false,
+        created_at: cx.now,
+        updated_at: cx.now,
+        standing: Standing {
+            status,
+            activity: activity::of_new_task(cx.now),
+            actions: None,
+            check_failed: false,
+            blocker: None,
+            capped_until: None,
+            recheck_awake: None,
+        },
+    })?;
+    cx.db.set_body(task.id, &body)?;
+    if automation.is_none() {
+        variables::keep(cx, VariablesOf::Task(task.id))?;
+    }
+    cx.db.set_attachments(AttachedTo::Task(task.id), message::check_attachments(attachments)?)?;
+    for (key, value) in settings.unwrap_or_default() {
+        setting::store_for_new_task(cx, Owner::from(&task), key, &value)?;
+    }
+    let assignee = assignee::resolve(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
+    cx.changes.insert(Change::Projects);
+    cx.update_task(task.id, |task| task.assignee = assignee)
+}
+
+pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
+    let delay = command.start_at.map(|until| Delay { until, cause: DelayCause::Scheduled });
+    let task = create(cx, command, TaskKind::Task, None)?;
+    if task.assignee != AssignedTo::Nobody && status::starts_on_assignment(task.status()) {
+        tasks::request_run(cx, task.id, assignment(delay))?;
+    } else if delay.is_some() {
+        return Err(Problem::invalid(
+            "A start time needs an agent, and a task that is neither in the backlog nor closed.",
+            "Assign an agent, or leave the time out.",
+        ));
+    }
+    Ok(task.id)
+}
+
+/// Makes the order that gives a task to whoever has it.
+pub fn assignment(delay: Option<Delay>) -> Order {
+    Order { delay, ..Order::new(Origin::User, Trigger::Assignment, None) }
+}
+
+pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result<TaskId> {
+    let TaskFields { title, body, assignee, status, priority, model, archived } = fields;
+    let before = find::task(cx.db, id)?;
+    let title = title.map(|title| text::title(&title)).transpose()?.unwrap_or_else(|| before.title.clone());
+    let mut reworded = title != before.title;
+    if let Some(body) = body {
+        let body = text::prose("description", &body)?;
+        reworded |= body != cx.db.body(id)?;
+        cx.db.set_body(id, &body)?;
+    }
+    let model = model.map(|model| text::model(&model)).transpose()?;
+    let assignee =
+        assignee.map(|assignee| assignee::resolve(cx, assignee, Owner::from(&before))).transpose()?;
+    match archived {
+        Some(true) => archive(cx, id)?,
+        Some(false) => restore(cx, &before)?,
+        None => {}
+    }
+    let task = cx.update_task(id, |task| {
+        task.search = text::search_key(&title);
+        task.title = title;
+        if reworded {
+            task.revision += 1;
+        }
+        task.priority = priority.unwrap_or(task.priority);
+        task.model = model.unwrap_or(task.model.take());
+    })?;
+    cx.changes.insert(Change::Projects);
+    if task.model != before.model {
+        providers::requeue_held_runs(cx)?;
+    }
+    let status = status.unwrap_or(before.status());
+    if status.is_closed() {
+        require_no_other_ending(cx, id, Some(status))?;
+    }
+    move_to(cx, id, status)?;
+    let mut starts = status::starts_on_move(before.status(), status);
+    let mut delay = None;
+    if let Some(assignee) = assignee.filter(|assignee| *assignee != before.assignee) {
+        delay = reassign(cx, id, assignee)?;
+        starts |= status::starts_on_assignment(status);
+    }
+    if starts && !task.archived && assignee.unwrap_or(before.assignee) != AssignedTo::Nobody {
+        tasks::request_run(cx, id, assignment(delay))?;
+        questions::drop_blocking(cx, id)?;
+        // Giving it to an agent ends a stop, but a pause is there to keep runs from starting.
+        if task.intent != Intent::Paused {
+            tasks::go_on(cx, id)?;
+        }
+    }
+    Ok(id)
+}
+
+/// Refuses a command while a merge or a discard is about to close the task, unless that ends it in the same `status`.
+pub fn require_no_other_ending(cx: &Context, id: TaskId, status: Option<TaskStatus>) -> Result<()> {
+    for row in cx.db.jobs_of(Some(id))? {
+        let (ends_in, being) = match *row.job {
+            Job::Merge { .. } => (TaskStatus::Done, "merged"),
+            Job::Discard { .. } => (TaskStatus::Cancelled, "discarded"),
+            _ => continue,
+        };
+        if status != Some(ends_in) && status != Some(cx.db.get::<TaskRow>(id)?.status()) {
+            return Err(Problem::refused(format!("{id} is being {being}."), "Wait until that has finished."));
+        }
+    }
+    Ok(())
+}
+
+/// Records the column that the user has put a task in.
+pub fn move_to(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
+    if cx.db.get::<TaskRow>(id)?.status() == status {
+        return Ok(());
+    }
+    cx.update_task(id, |task| task.chosen_status = Some(status))?;
+    cx.changes.insert(Change::Projects);
+    cx.log(id, HistoryKind::Status, None, format!("You moved it to {}.", status.code().replace('_', " ")))?;
+    if status.is_closed() { tasks::put_away(cx, id) } else { Ok(()) }
+}
+
+/// Gives a task to someone else, and drops what was still to come for those who lose it. Returns the start time of a
+/// run that it has dropped, so that the next can keep it.
+pub fn reassign(cx: &mut Context, id: TaskId, assignee: AssignedTo) -> Result<Option<Delay>> {
+    let before: TaskRow = cx.db.get(id)?;
+    let was_asleep = !cx.db.wakeups_of(id)?.is_empty();
+    let task = cx.update_task(id, |task| task.assignee = assignee)?;
+    let name = cx.view().name_of(assignee)?;
+    cx.log(
+        id,
+        HistoryKind::Status,
+        None,
+        format!("You assigned it to {}.", name.as_deref().unwrap_or("nobody")),
+    )?;
+    wakeups::drop_agents(cx, id)?;
+    if was_asleep && cx.db.wakeups_of(id)?.is_empty() {
+        cx.update_task(id, tasks::leave_undecided_work)?;
+    }
+    let members = cx.view().members(&task)?;
+    let mut left = cx.view().members(&before)?;
+    left.retain(|agent| !members.contains(agent));
+    let mut delays =
+        Vec::from_iter(before.orders().filter(|order| order.agent.is_none()).filter_map(|order| order.delay));
+    cx.update_task(id, |task| task.drop_orders(|order| order.agent.is_none()))?;
+    for run in cx.db.unfinished_runs_of(id)? {
+        if let Some(pending) = run.pending()
+            && left.iter().any(|agent| agent.id == run.stands_in_for.unwrap_or(run.agent))
+        {
+            delays.extend(pending.delay());
+            runs::cancel(cx, run.id, Canceller::TaskReassigned)?;
+        }
+    }
+    Ok(delays.into_iter().find(|delay| delay.cause == DelayCause::Scheduled))
+}
+
+pub fn archive(cx: &mut Context, task: TaskId) -> Result<()> {
+    tasks::put_away(cx, task)?;
+    cx.update_task(task, |task| task.archived = true).map(drop)
+}
+
+fn restore(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    project::check_present(cx, task.project, task.id)?;
+    cx.update_task(task.id, |task| task.archived = false).map(drop)
+}
+
+/// Deletes a task, and returns it as it was.
+pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<Task> {
+    let task = find::task(cx.db, id)?;
+    let last_seen = cx.view().task(task.clone())?;
+    if last_seen.taken_over {
+        return Err(Problem::refused(
+            format!("You have {id} open in a terminal."),
+            "Leave that session first.",
+        ));
+    }
+    // Its sub-tasks must not work on, as their caps are among the settings that go with it.
+    control::stop_sub_tasks(cx, &task)?;
+    cx.update_task(id, |task| {
+        task.deleted = true;
+        task.title.clear();
+        task.search.clear();
+    })?;
+    // Its runs are ended while their gates are still there to be answered.
+    reconcile::one_task(cx, id)?;
+    reconcile::erase_activity(cx, &cx.db.get(id)?)?;
+    let dropped = cx.db.attachment_paths(Some(id))?;
+    cx.db.erase_task(id)?;
+    cx.touch(id);
+    if !dropped.is_empty() {
+        cx.effects.push(Effect::SweepAttachments { kept: cx.db.attachment_paths(None)?, dropped });
+    }
+    automations::follow_task(cx, &cx.db.get(id)?)?;
+    cx.changes.insert(Change::Projects);
+    Ok(last_seen)
+}

@@ -1,0 +1,77 @@
+//! The checks and verdicts on a claim of done.
+
+use drover_model::RunRow;
+use drover_protocol::{EvidenceKind, Moment};
+use drover_rules::evidence::{self, Finding};
+use drover_store::{AgentRow, EvidenceRow, PostRow};
+
+use super::posts;
+use crate::{Result, context::Context};
+
+/// Keeps the evidence with the task, and tells the thread.
+pub fn record(
+    cx: &mut Context,
+    run: &RunRow,
+    kind: EvidenceKind,
+    passed: bool,
+    source: String,
+    text: String,
+) -> Result<()> {
+    if cx.db.task(run.task)?.is_none() {
+        return Ok(());
+    }
+    posts::report(cx, PostRow::by_drover(run, cx.now, evidence::post(kind, passed, &source, &text)))?;
+    cx.db.insert(EvidenceRow {
+        id: 0,
+        task: run.task,
+        run: run.id,
+        kind,
+        passed,
+        at: cx.now,
+        source,
+        text,
+    })?;
+    Ok(())
+}
+
+/// Records an auditor's verdict. The caller saves `run`.
+pub fn verdict(cx: &mut Context, run: &mut RunRow, finding: Finding) -> Result<()> {
+    let auditor = cx.db.get::<AgentRow>(run.agent)?.name;
+    let passed = matches!(finding, Finding::Pass(_));
+    run.signals.verdict = Some(passed);
+    match finding {
+        Finding::Pass(points) | Finding::Gaps(points) => {
+            record(cx, run, EvidenceKind::Audit, passed, auditor, points)
+        }
+        // It is no evidence either way.
+        Finding::CannotTell(points) => {
+            posts::report(
+                cx,
+                PostRow::by_drover(run, cx.now, evidence::cannot_tell_post(&auditor, &points)),
+            )?;
+            run.signals.cannot_tell = Some(points);
+            Ok(())
+        }
+    }
+}
+
+/// Turns an audit's pass into a failure if files changed during any attempt at it, or if its checkpoints could not
+/// show that none did. A pass stands only for the files that were claimed. The caller saves `run`.
+pub fn void_doubtful_pass(cx: &mut Context, run: &mut RunRow) -> Result<()> {
+    if run.signals.verdict != Some(true) {
+        return Ok(());
+    }
+    let mut earlier = cx.db.runs_of(run.task)?;
+    earlier.retain(|other| other.id < run.id && other.start().is_some());
+    let mut doubt = None;
+    for attempt in [&*run].into_iter().chain(earlier.iter().rev().take_while(|other| other.is_audit())) {
+        match attempt.files_changed {
+            Some(0) => {}
+            Some(_) => doubt = Some(evidence::CHANGED_IN_AUDIT),
+            // With checkpoints turned off there is none before it either, and the user has chosen not to know.
+            None if cx.db.checkpoint_of(attempt.id, Moment::Before)?.is_none() => {}
+            None => doubt = doubt.or(Some(evidence::UNKNOWN_AFTER_AUDIT)),
+        }
+    }
+    doubt.map_or(Ok(()), |why| verdict(cx, run, Finding::Gaps(why.to_owned())))
+}

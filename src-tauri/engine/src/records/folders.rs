@@ -1,0 +1,198 @@
+//! Where a task's agents work, and the checkpoints taken there.
+
+use std::{
+    io::{Error, ErrorKind},
+    path::{Path, PathBuf},
+};
+
+use drover_model::{FolderId, ProjectId, TaskRow};
+use drover_protocol::{
+    Change, FolderKind, FolderState, Moment, Problem, TaskId, Time,
+    folder::{Opened, Saved},
+};
+use drover_rules::{review, schedule::folders_conflict};
+use drover_store::{CheckpointRow, FolderRow, Json, ProjectRow};
+
+use crate::{Result, context::Context};
+
+/// How many skipped or changed paths a checkpoint names.
+const PATHS_KEPT: usize = 50;
+
+/// Returns the kind and the real path of the folder for the task's next run. A folder that is missing keeps its stored
+/// path, and fails the run that starts in it.
+pub fn choose(cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
+    let name = match task.folder_number {
+        1 => task.id.to_string(),
+        number => format!("{}.{number}", task.id),
+    };
+    let Some(project) = task.project else {
+        return Ok((FolderKind::Scratch, cx.roots.scratch.join(name)));
+    };
+    let (real, in_repository) = of_project(cx, project)?;
+    let in_use =
+        |folder: &FolderRow| folder.number == task.folder_number && folder.state != FolderState::Planned;
+    let in_worktree = match cx.db.current_folder(task.id)?.filter(in_use) {
+        Some(folder) => folder.kind == FolderKind::Worktree,
+        None => cx.settings(task)?.wants_worktree(in_repository),
+    };
+    Ok(if in_worktree {
+        (FolderKind::Worktree, cx.roots.worktrees.join(name))
+    } else {
+        (FolderKind::InPlace, real)
+    })
+}
+
+/// Returns a project's real path, and whether that is in a git repository.
+pub fn of_project(cx: &Context, project: ProjectId) -> Result<(PathBuf, bool)> {
+    let stored = PathBuf::from(cx.db.get::<ProjectRow>(project)?.path);
+    let found = cx.disk.folder(&stored)?;
+    Ok((found.real.as_ref().unwrap_or(&stored).clone(), found.in_repository))
+}
+
+/// Reads a project's folder again. Since it was added, a pull can have brought it hooks, or `git init` a repository.
+pub fn refresh_project(cx: &mut Context, project: ProjectRow) -> Result<ProjectRow> {
+    let found = cx.disk.folder(project.path.as_ref())?;
+    let same_config = found.repo_config == *project.repo_config;
+    if same_config && found.in_repository == project.in_repository {
+        return Ok(project);
+    }
+    cx.changes.insert(Change::Projects);
+    let project = ProjectRow {
+        in_repository: found.in_repository,
+        repo_config: Json(found.repo_config.clone()),
+        repo_config_at: if same_config { project.repo_config_at } else { cx.now },
+        ..project
+    };
+    cx.db.save(&project)?;
+    Ok(project)
+}
+
+/// Returns where a wake-up's command runs: where the task's agents last worked, else where they will.
+pub fn for_commands(cx: &Context, task: &TaskRow) -> Result<PathBuf> {
+    let is_there = cx.db.current_folder(task.id)?.is_some_and(|folder| folder.state == FolderState::Ready);
+    let last = cx.db.runs_of(task.id)?.iter().rev().find_map(|run| Some(run.start()?.folder.clone()));
+    match (last.filter(|_| is_there), task.project) {
+        (Some(folder), _) => Ok(folder),
+        (None, Some(project)) => Ok(of_project(cx, project)?.0),
+        (None, None) => {
+            let (_, scratch) = choose(cx, task)?;
+            // The command then fails too, and names the cause.
+            if let Err(error) = cx.disk.make_folder(&scratch)? {
+                tracing::warn!("{}", describe_error(&scratch, error));
+            }
+            Ok(scratch)
+        }
+    }
+}
+
+/// Records the folder that the task's next run starts in. Says too whether the last run had another.
+pub fn enter(cx: &Context, task: &TaskRow) -> Result<(FolderRow, bool)> {
+    let (kind, path) = choose(cx, task)?;
+    let last = cx.db.current_folder(task.id)?;
+    let moved = last.as_ref().is_some_and(|last| Path::new(&last.path) != path);
+    let in_worktree = kind == FolderKind::Worktree;
+    let mut folder = match last.filter(|_| !moved) {
+        Some(last) => last,
+        None => cx.db.insert(FolderRow {
+            id: FolderId::default(),
+            task: task.id,
+            number: task.folder_number,
+            kind,
+            state: FolderState::Planned,
+            path: path.to_string_lossy().into_owned(),
+            in_repository: false,
+            branch: in_worktree.then(|| review::branch_name(task.id, &task.title, &cx.host.new_id())),
+            base: None,
+            merged: None,
+            discarded: false,
+            tip: None,
+            note: None,
+        })?,
+    };
+    if in_worktree && folder.state == FolderState::Planned {
+        folder.base = cx.settings(task)?.base_branch().map(Into::into);
+    }
+    folder.number = task.folder_number;
+    folder.in_repository = in_worktree || cx.disk.folder(&path)?.in_repository;
+    folder.merged = None;
+    folder.discarded = false;
+    cx.db.save(&folder)?;
+    Ok((folder, moved))
+}
+
+/// Refuses a worktree for a task or a project that cannot have one.
+pub fn check_worktree(cx: &Context, project: Option<ProjectId>) -> Result<()> {
+    let message = match project.map(|project| of_project(cx, project)).transpose()? {
+        Some((path, false)) => {
+            format!("A worktree needs a git repository, and {} is not in one.", path.display())
+        }
+        None => "A worktree needs a git repository, and this task has no project.".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Problem::refused(message, "Choose a project that is a repository, or work in place."))
+}
+
+pub fn describe_error(folder: &Path, error: &Error) -> String {
+    let folder = folder.display();
+    match error.kind() {
+        ErrorKind::NotFound => format!("The folder {folder} does not exist."),
+        ErrorKind::NotADirectory => format!("{folder} is a file, not a folder."),
+        ErrorKind::PermissionDenied => format!("Drover has no permission to use the folder {folder}."),
+        ErrorKind::StorageFull => format!("The disk is too full to make the folder {folder}."),
+        _ => format!("The folder {folder} cannot be used: {error}."),
+    }
+}
+
+/// Records that a worktree has been made or found. A new one is bare until its set-up command has succeeded.
+pub fn note_opened(cx: &Context, folder: &mut FolderRow, opened: &Opened) -> Result<()> {
+    let whole = !opened.fresh && matches!(folder.state, FolderState::Ready | FolderState::Kept);
+    folder.state = if whole { FolderState::Ready } else { FolderState::Bare };
+    folder.base = Some(opened.base.clone());
+    Ok(cx.db.save(folder)?)
+}
+
+/// Records that whatever has changed in these folders of the task's project until now was Drover's own doing.
+pub fn note_release(cx: &Context, task: TaskId, folders: &[PathBuf]) -> Result<()> {
+    let Some(project) = cx.db.get::<TaskRow>(task)?.project else { return Ok(()) };
+    let (checkout, _) = of_project(cx, project)?;
+    for folder in folders.iter().filter(|folder| folders_conflict(folder, &checkout)) {
+        cx.db.note_release(&folder.to_string_lossy(), cx.now)?;
+    }
+    Ok(())
+}
+
+/// Returns when Drover's own work in the folder last ended.
+pub fn released(cx: &Context, folder: &Path) -> Result<Option<Time>> {
+    let releases = cx.db.releases()?.into_iter();
+    Ok(releases.filter(|(other, _)| folders_conflict(other.as_ref(), folder)).map(|(_, at)| at).max())
+}
+
+/// Makes a checkpoint's row, which is not stored yet.
+pub fn checkpoint(
+    cx: &Context,
+    folder: &FolderRow,
+    name: &str,
+    moment: Moment,
+    mut saved: Saved,
+) -> CheckpointRow {
+    saved.skipped.truncate(PATHS_KEPT);
+    CheckpointRow {
+        id: 0,
+        uuid: name.to_owned(),
+        task: folder.task,
+        folder: folder.id,
+        run: None,
+        moment,
+        at: cx.now,
+        snapshot: saved.snapshot,
+        restored: None,
+        pinned: false,
+        skipped: Json(saved.skipped),
+        changed: Json::default(),
+    }
+}
+
+/// Returns as many of the changed paths as a checkpoint keeps.
+pub fn first_paths(changed: Option<&[String]>) -> Json<Vec<String>> {
+    Json(changed.into_iter().flatten().take(PATHS_KEPT).cloned().collect())
+}

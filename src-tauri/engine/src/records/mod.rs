@@ -1,0 +1,17 @@
+//! Small writes that several handlers share. Each records a fact, and none decides what follows from it.
+
+pub mod approvals;
+pub mod automations;
+pub mod evidence;
+pub mod folders;
+pub mod gates;
+pub mod jobs;
+pub mod phase;
+pub mod posts;
+pub mod providers;
+pub mod questions;
+pub mod runtimes;
+pub mod tasks;
+pub mod upkeep;
+pub mod variables;
+pub mod wakeups;

@@ -1,0 +1,8 @@
+//! The engine's own state, as plain data. The rules decide from it and the store keeps it. Clients never see it.
+
+mod ids;
+mod run;
+mod tally;
+mod task;
+
+pub use {ids::*, run::*, tally::*, task::*};

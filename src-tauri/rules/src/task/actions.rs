@@ -1,0 +1,66 @@
+//! What the user may do to a task or a run. Clients offer these, and have no rules of their own.
+
+use drover_model::{Ending, Intent, Phase, RunRow};
+use drover_protocol::{RunAction, TaskAction, TaskKind};
+
+use super::{
+    Snapshot,
+    resume::{self, Resumption},
+};
+
+pub fn of_task(snapshot: &Snapshot) -> Vec<TaskAction> {
+    TaskAction::ALL.iter().copied().filter(|action| allows(snapshot, *action)).collect()
+}
+
+pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
+    let task = &snapshot.task;
+    let has_agent = snapshot.roster.lead().is_some();
+    let has_run = snapshot.unfinished.iter().any(RunRow::is_going);
+    match action {
+        TaskAction::Start => !task.archived && has_agent && snapshot.unfinished.is_empty(),
+        TaskAction::Resume => !task.archived && !snapshot.in_terminal && would_resume(snapshot),
+        TaskAction::Pause => {
+            task.intent == Intent::Go && task.alerts.is_empty() && (has_run || !snapshot.wakeups.is_empty())
+        }
+        TaskAction::Stop => has_work_to_stop(snapshot),
+        TaskAction::TakeOver => task.is_open() && !snapshot.in_terminal && snapshot.has_session_to_open,
+        TaskAction::NewThread => !task.archived && task.last_run.is_some() && !snapshot.has_active_run(),
+        TaskAction::AddWakeup => task.is_open() && has_agent,
+        TaskAction::KeepAsTask => task.kind != TaskKind::Task,
+        TaskAction::Archive => !task.archived,
+        TaskAction::Restore => task.archived,
+        TaskAction::Delete => !snapshot.in_terminal,
+    }
+}
+
+/// Says whether the task has a run, or waits for something that would lead to one.
+fn has_work_to_stop(snapshot: &Snapshot) -> bool {
+    let may_go_on = matches!(snapshot.task.intent, Intent::Go | Intent::Paused);
+    !snapshot.unfinished.is_empty()
+        || !snapshot.wakeups.is_empty()
+        || snapshot.waits_for_answer()
+        || snapshot.task.alerts.contains(&drover_model::Alert::WakeupExpired)
+        || (may_go_on && snapshot.owes_run())
+}
+
+/// Says whether Resume would change anything. A task that has never run is started instead.
+fn would_resume(snapshot: &Snapshot) -> bool {
+    match resume::decide(snapshot) {
+        Ok(Resumption::Nothing) => resume::is_held(snapshot),
+        Ok(Resumption::BringForward(_) | Resumption::Wake) => true,
+        Ok(Resumption::Run(_)) => snapshot.task.last_run.is_some() || resume::is_held(snapshot),
+        Err(_) => false,
+    }
+}
+
+/// Lists what may be done to a run. `can_run_again` is whether its task and its agent are both in use and, for an
+/// audit, whether its claim still stands.
+pub fn of_run(run: &RunRow, can_run_again: bool) -> Vec<RunAction> {
+    match &run.phase {
+        Phase::Pending(_) | Phase::Active(_) => vec![RunAction::Stop],
+        Phase::Finished(finished) if finished.ending != Ending::Completed && can_run_again => {
+            vec![RunAction::Rerun]
+        }
+        Phase::Finished(_) => Vec::new(),
+    }
+}

@@ -1,0 +1,270 @@
+//! The one answer to "may this start?".
+//!
+//! A blocker is worked out afresh from the snapshot each time, so nobody has to clear one, and none hides another.
+//! To add a reason to wait, add a variant and raise it in `blockers`. The compiler asks for the rest.
+
+use drover_model::{Alert, Delay, Intent, RunRow};
+use drover_protocol::{Activity, ActivityState, Cause, NextAction, Time, display};
+
+use super::{Snapshot, draft::Draft};
+use crate::caps::{self, Cap, Gauge, Streak};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Blocker {
+    /// The user has the task's session open in a terminal.
+    InTerminal,
+    Alert(Alert),
+    Stopped,
+    TakenOver,
+    /// A run is owed, and there is nobody to give it to.
+    NoAgent,
+    Cap(Gauge),
+    Streak(Streak),
+    Paused,
+    /// A gate or a question has no answer.
+    Unanswered,
+    /// The run's provider is at a limit or out of reach.
+    ProviderHeld(Delay),
+    /// The run's CLI is missing or turned off.
+    Offline,
+}
+
+/// What a blocker holds up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// No run starts, and Drover makes none by itself.
+    Everything,
+    /// Runs are made, and wait.
+    Starts,
+    /// Drover makes no run by itself, but one that the user asks for starts.
+    NewRuns,
+    /// One run waits, for something that passes without the user.
+    OneRun,
+}
+
+/// Lists what keeps the task from going on, and with `run`, also what keeps that pending run from starting. What the
+/// user must know first comes first.
+pub fn blockers(snapshot: &Snapshot, run: Option<&RunRow>) -> Vec<Blocker> {
+    let Snapshot { task, settings, roster, .. } = snapshot;
+    let mut found = Vec::from_iter(task.alerts.iter().copied().map(Blocker::Alert));
+    match task.intent {
+        Intent::Go => {}
+        Intent::Paused => found.push(Blocker::Paused),
+        Intent::Stopped => found.push(Blocker::Stopped),
+        Intent::TakenOver => found.push(Blocker::TakenOver),
+    }
+    if snapshot.in_terminal {
+        found.push(Blocker::InTerminal);
+    }
+    if snapshot.waits_for_answer() {
+        found.push(Blocker::Unanswered);
+    }
+    let is_idle = snapshot.unfinished.is_empty() && !found.iter().any(Blocker::forbids_new_runs);
+    if is_idle && roster.lead().is_none() && snapshot.owes_run() {
+        found.push(Blocker::NoAgent);
+    }
+    // A run that is set for later meets these when its time has come.
+    if let Some(run) = run.filter(|run| run.pending().is_some_and(|pending| pending.delay().is_none())) {
+        let new_turn = run.is_iteration() && settings.is_loop();
+        let mut gauges = snapshot.budgets.clone();
+        if new_turn {
+            gauges.extend(caps::of_loop(&task.tally, settings));
+        }
+        found.extend(gauges.into_iter().filter(Gauge::is_reached).map(Blocker::Cap));
+        found.extend(
+            caps::streaks(new_turn, &task.tally, settings, snapshot.awake).into_iter().map(Blocker::Streak),
+        );
+        if let Some(hold) = roster.agent(run.agent).held {
+            found.push(Blocker::ProviderHeld(hold));
+        }
+        if roster.runtime(run.runtime).offline.is_some() {
+            found.push(Blocker::Offline);
+        }
+    }
+    found.sort_by_key(Blocker::rank);
+    found
+}
+
+/// Returns the first thing that keeps a pending run from starting.
+pub fn of_run(snapshot: &Snapshot, run: &RunRow) -> Option<Blocker> {
+    blockers(snapshot, Some(run)).into_iter().find(|blocker| blocker.reach() != Reach::NewRuns)
+}
+
+/// Returns the first thing that keeps the task as a whole from going on by itself.
+pub fn foremost(snapshot: &Snapshot) -> Option<Blocker> {
+    let mut all = blockers(snapshot, None);
+    for run in snapshot.pending_runs() {
+        all.extend(blockers(snapshot, Some(run)));
+    }
+    all.into_iter().filter(|blocker| blocker.reach() != Reach::OneRun).min_by_key(Blocker::rank)
+}
+
+/// Says whether Drover may give the task another run by itself.
+pub fn may_add_runs(snapshot: &Snapshot) -> bool {
+    snapshot.task.is_open() && !blockers(snapshot, None).iter().any(Blocker::forbids_new_runs)
+}
+
+impl Blocker {
+    pub fn reach(&self) -> Reach {
+        match self {
+            Self::Stopped
+            | Self::TakenOver
+            | Self::Alert(Alert::ApprovedActionFailed | Alert::ApprovedActionUnknown) => Reach::Everything,
+            Self::Alert(Alert::StepErrors | Alert::CrashLoop | Alert::WakeupExpired)
+            | Self::InTerminal
+            | Self::NoAgent
+            | Self::Cap(_)
+            | Self::Streak(_)
+            | Self::Paused => Reach::Starts,
+            Self::Unanswered => Reach::NewRuns,
+            Self::ProviderHeld(_) | Self::Offline => Reach::OneRun,
+        }
+    }
+
+    fn forbids_new_runs(&self) -> bool {
+        match self.reach() {
+            Reach::Everything | Reach::NewRuns => true,
+            Reach::Starts | Reach::OneRun => false,
+        }
+    }
+
+    /// Says whether Resume ends it.
+    pub fn ends_with_resume(&self) -> bool {
+        match self {
+            Self::Alert(_) | Self::Stopped | Self::TakenOver | Self::Streak(_) | Self::Paused => true,
+            Self::InTerminal
+            | Self::NoAgent
+            | Self::Cap(_)
+            | Self::Unanswered
+            | Self::ProviderHeld(_)
+            | Self::Offline => false,
+        }
+    }
+
+    /// Orders blockers for display. What needs the user comes before their own pause, so a pause hides nothing.
+    fn rank(&self) -> u8 {
+        match self {
+            Self::InTerminal => 0,
+            Self::Alert(_) => 1,
+            Self::Stopped | Self::TakenOver => 2,
+            Self::NoAgent => 3,
+            // It promises to go on at midnight, which is true only if nothing above is in the way.
+            Self::Cap(Gauge { cap: Cap::DailySpend, .. }) => 7,
+            Self::Cap(_) => 4,
+            Self::Streak(_) => 5,
+            Self::Paused => 6,
+            Self::Unanswered => 8,
+            Self::ProviderHeld(_) => 9,
+            Self::Offline => 10,
+        }
+    }
+
+    /// Returns when it ends by itself, if it is the daily cap.
+    pub fn ends_at(&self, snapshot: &Snapshot) -> Option<Time> {
+        snapshot.midnight.filter(|_| matches!(self, Self::Cap(Gauge { cap: Cap::DailySpend, .. })))
+    }
+
+    pub fn cause(&self, snapshot: &Snapshot) -> Cause {
+        self.describe(snapshot).0
+    }
+
+    /// Returns its reason, and what the task says of it. Those with no words are told of by their gate, question or run.
+    pub(super) fn describe(&self, snapshot: &Snapshot) -> (Cause, Option<Activity>) {
+        use ActivityState::{Idle, Paused};
+        let draft = match *self {
+            Self::Unanswered => return (Cause::Question, None),
+            Self::ProviderHeld(hold) => return (hold.cause.into(), None),
+            Self::Offline => return (Cause::RuntimeOffline, None),
+            Self::Alert(alert) => of_alert(snapshot, alert),
+            Self::InTerminal => {
+                Draft::new(Paused, Cause::TakenOver, "You have its session open in a terminal.")
+                    .advice("Other runs wait for the folder until you leave it.")
+            }
+            Self::Stopped => {
+                Draft::new(Idle, Cause::Stopped, "You stopped this task.").action(NextAction::Resume)
+            }
+            Self::Paused => {
+                Draft::new(Paused, Cause::User, "You paused this task.").action(NextAction::Resume)
+            }
+            Self::TakenOver => {
+                Draft::new(Paused, Cause::TakenOver, "You took this task over, and have left its session.")
+                    .advice("When you hand it back, its agent is told what you changed.")
+                    .action(NextAction::Resume)
+            }
+            Self::NoAgent => without_agent(snapshot),
+            Self::Cap(gauge) => at_cap(gauge, self.ends_at(snapshot)),
+            Self::Streak(streak) => {
+                let (cause, message, advice) = streak.words(&snapshot.task.tally);
+                Draft::new(Paused, cause, format!("Paused. {message}"))
+                    .advice(advice)
+                    .action(NextAction::Resume)
+            }
+        };
+        (draft.cause, Some(draft.activity))
+    }
+}
+
+fn of_alert(snapshot: &Snapshot, alert: Alert) -> Draft {
+    use ActivityState::{AwaitingUser, Error};
+    let about = snapshot.approved_actions.iter().find(|(known, _)| *known == alert);
+    let action = display::excerpt(about.map_or("", |(_, action)| action), 200);
+    let see_log = "The log in the data folder has the details. Resume to try again.";
+    let draft = match alert {
+        Alert::WakeupExpired => Draft::new(
+            AwaitingUser,
+            Cause::WakeupExpired,
+            "Its wake-up has expired, so nothing will start it.",
+        )
+        .advice("The thread says what it waited for. Send a message, set another wake-up, or resume."),
+        Alert::ApprovedActionFailed => {
+            Draft::new(Error, Cause::ApprovedActionFailed, format!("“{action}”, which you approved, failed."))
+                .advice("The transcript has its output. Send a message that says what to do, or resume.")
+        }
+        Alert::ApprovedActionUnknown => {
+            let message = format!("The run was cut off during “{action}”, which you approved.");
+            Draft::new(Error, Cause::ApprovedActionUnknown, message)
+                .advice("Check whether it took effect. Then send a message that says so, or resume.")
+        }
+        Alert::StepErrors => {
+            Draft::new(Error, Cause::StepErrors, "Drover kept hitting errors of its own on this task.")
+                .advice(see_log)
+        }
+        Alert::CrashLoop => {
+            Draft::new(Error, Cause::CrashLoop, "Drover kept crashing while this task was active.")
+                .advice(see_log)
+        }
+    };
+    draft.action(NextAction::Resume)
+}
+
+fn without_agent(snapshot: &Snapshot) -> Draft {
+    use drover_model::AssignedTo::{Agent, Nobody, Team};
+    let (message, advice) = match snapshot.task.assignee {
+        Nobody => ("Paused. It has work waiting, and no agent.".to_owned(), "Assign one, and it goes on."),
+        Agent(agent) => (
+            format!("Paused. Its agent, {}, is archived.", snapshot.roster.agent(agent).name),
+            "Restore that agent or assign another, and it goes on.",
+        ),
+        Team(_) => (
+            "Paused. Its team has no members.".to_owned(),
+            "Give the team a member or assign another, and it goes on.",
+        ),
+    };
+    Draft::new(ActivityState::Paused, Cause::NoParticipants, message)
+        .advice(advice)
+        .action(NextAction::Assign)
+}
+
+fn at_cap(gauge: Gauge, midnight: Option<Time>) -> Draft {
+    let spec = gauge.cap.spec();
+    let shown = gauge.shown();
+    let advice = if midnight.is_some() {
+        "It goes on at midnight, or when you raise the cap."
+    } else {
+        "Raise the cap to go on."
+    };
+    Draft::new(ActivityState::Paused, spec.cause, format!("Paused at the {}: {}.", spec.name, shown.words))
+        .advice(format!("{advice} {}", shown.note.unwrap_or_default()).trim_end())
+        .action(NextAction::RaiseCap { key: spec.key, suggested: gauge.suggestion() })
+        .until(midnight)
+}

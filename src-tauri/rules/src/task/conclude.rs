@@ -1,0 +1,133 @@
+//! What comes of a task's last run, once no other is left: another turn, an audit, a wait, or the end of the work.
+
+use drover_model::{Delay, DelayCause, Order, Origin, Progress, RunRow};
+use drover_protocol::{TaskStatus, Trigger, display};
+
+use super::{Snapshot, Step, blockers, orders};
+use crate::{evidence, turn};
+
+/// What a completed run leads to.
+enum Sequel {
+    Run(Order),
+    /// The auditor could not tell, so the user is asked.
+    Question(String),
+    /// The claim of done has held.
+    Verified,
+    Nothing,
+}
+
+pub fn last_run(snapshot: &mut Snapshot) -> Vec<Step> {
+    if snapshot.task.progress != Progress::Undecided
+        || !snapshot.unfinished.is_empty()
+        || snapshot.waits_for_answer()
+    {
+        return Vec::new();
+    }
+    let Some(last) = snapshot.last().cloned() else { return Vec::new() };
+    if last.is_completed() && blockers::may_add_runs(snapshot) {
+        match sequel(snapshot, &last) {
+            Sequel::Run(order) => {
+                snapshot.task.progress = Progress::Incomplete;
+                snapshot.task.order(order);
+                return orders::from_drover(snapshot);
+            }
+            Sequel::Question(question) => {
+                snapshot.task.progress = Progress::Incomplete;
+                return vec![Step::Ask { run: last.id, question }];
+            }
+            Sequel::Verified => {
+                snapshot.task.tally.passed = true;
+                snapshot.task.tally.reopened = 0;
+                if snapshot.wakeups.iter().any(|wakeup| wakeup.by_agent) {
+                    return vec![Step::DropAgentWakeups];
+                }
+            }
+            Sequel::Nothing => {}
+        }
+    }
+    if snapshot.is_asleep() { Vec::new() } else { come_to_rest(snapshot) }
+}
+
+fn sequel(snapshot: &mut Snapshot, last: &RunRow) -> Sequel {
+    let is_loop = snapshot.settings.is_loop();
+    if last.is_audit() {
+        return match &last.signals.cannot_tell {
+            Some(points) => Sequel::Question(evidence::cannot_tell_question(points)),
+            None if last.signals.verdict == Some(true) => Sequel::Verified,
+            None if is_loop => reopen(snapshot),
+            None => Sequel::Nothing,
+        };
+    }
+    if is_loop && last.signals.claimed {
+        return after_claim(snapshot, last);
+    }
+    if !snapshot.wakeups.is_empty() {
+        return Sequel::Nothing;
+    }
+    match &last.signals.wait {
+        Some(reason) => wait_as_asked(snapshot, last, reason),
+        None if is_loop => next_turn(snapshot),
+        None => Sequel::Nothing,
+    }
+}
+
+/// Takes a claim of done from its check to its audit.
+fn after_claim(snapshot: &mut Snapshot, claim: &RunRow) -> Sequel {
+    match snapshot.evidence {
+        // Something came between the claim and its check, so the claim has to be made again.
+        None if snapshot.settings.check_command().is_some() => next_turn(snapshot),
+        Some((_, false)) => reopen(snapshot),
+        None | Some((_, true)) if snapshot.settings.is_audited() => {
+            let auditor = snapshot.roster.auditor(claim.agent, &snapshot.task.tally.streaks.broken);
+            Sequel::Run(Order::new(Origin::Drover, Trigger::Audit, Some(auditor)))
+        }
+        None | Some((_, true)) => Sequel::Verified,
+    }
+}
+
+fn reopen(snapshot: &mut Snapshot) -> Sequel {
+    snapshot.task.tally.reopened += 1;
+    next_turn(snapshot)
+}
+
+fn next_turn(snapshot: &Snapshot) -> Sequel {
+    Sequel::Run(orders::straight_after(snapshot, Trigger::Loop, None))
+}
+
+/// Gives an agent that has called `wait` another turn, after a wait that grows each time.
+fn wait_as_asked(snapshot: &mut Snapshot, run: &RunRow, reason: &str) -> Sequel {
+    let why =
+        format!("{} is waiting: {}", snapshot.roster.agent(run.agent).name, display::excerpt(reason, 300));
+    let wait = turn::decline(&mut snapshot.task.tally.streaks, why, &snapshot.settings, snapshot.awake);
+    let delay = Some(Delay { until: snapshot.now + wait, cause: DelayCause::Declined });
+    Sequel::Run(Order { delay, ..Order::new(Origin::Drover, Trigger::Loop, Some(run.agent)) })
+}
+
+/// Decides whether the work is complete, now that nothing follows it.
+fn come_to_rest(snapshot: &mut Snapshot) -> Vec<Step> {
+    let Some(run) = snapshot.outcome().cloned() else { return Vec::new() };
+    let is_proven = snapshot.task.tally.passed || !snapshot.settings.is_loop();
+    let is_complete = run.is_completed() && is_proven && !snapshot.owes_run();
+    let task = &mut snapshot.task;
+    let mut steps = Vec::new();
+    if task.parent.is_some() && (is_complete || !run.is_completed()) {
+        steps.push(Step::ReportToParent { run: run.id });
+    }
+    task.progress = if is_complete { Progress::Complete } else { Progress::Incomplete };
+    if task.status().is_closed() {
+        return steps;
+    }
+    if is_complete && snapshot.is_quiet {
+        task.chosen_status = Some(TaskStatus::Done);
+        steps.push(Step::NoteQuietClose);
+    } else if is_complete {
+        task.chosen_status = None;
+        task.standing.status = TaskStatus::InReview;
+    } else if task.status() == TaskStatus::InProgress
+        || (task.chosen_status.is_none() && run.start().is_some())
+    {
+        task.chosen_status = None;
+        task.standing.status = TaskStatus::Todo;
+    }
+    steps
+}
