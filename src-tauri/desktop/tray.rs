@@ -2,7 +2,7 @@
 
 use drover_protocol::{
     ActivityState, InboxItem, InboxKind, NextAction, PauseAll, Rerun, ResumeTask, Status, StopTask, Task,
-    display,
+    TaskAction, display,
 };
 use tauri::{
     AppHandle, Wry,
@@ -113,14 +113,19 @@ fn entries(inbox: &[InboxItem], status: &Status) -> Vec<Entry> {
     let (failed, waiting): (Vec<_>, Vec<_>) = inbox.iter().partition(|item| item.kind == InboxKind::Error);
     let waiting =
         waiting.into_iter().map(|item| Entry::Item(headline(item), Choice::Open(Intent::settle(item))));
-    let stoppable = |state: ActivityState| state.is_active() || state == ActivityState::Gated;
-    let active = status.tasks.iter().filter(|task| stoppable(task.activity.state));
-    let active =
-        active.map(|task| about(task, Some(Entry::item("Stop", Choice::send(StopTask { task: task.id })))));
-    let active: Vec<_> = active.collect();
+    let is_listed = |state: ActivityState| state.is_active() || state == ActivityState::Gated;
+    let stop = |task: &Task| {
+        task.allows(TaskAction::Stop).then(|| Entry::item("Stop", Choice::send(StopTask { task: task.id })))
+    };
+    let active = status.tasks.iter().filter(|task| is_listed(task.activity.state));
+    let active: Vec<_> = active.map(|task| about(task, stop(task))).collect();
     let failed =
         failed.iter().rev().filter_map(|item| item.task.as_ref()).map(|task| about(task, try_again(task)));
-    let pause_all = (!active.is_empty()).then(|| Entry::item("Pause all", Choice::send(PauseAll {})));
+    let pause_all = status
+        .tasks
+        .iter()
+        .any(|task| task.allows(TaskAction::Pause))
+        .then(|| Entry::item("Pause all", Choice::send(PauseAll {})));
 
     let mut entries = section("Needs you", waiting.collect(), Intent::inbox());
     entries.extend(section("Active", active, Intent::menu("tasks")));

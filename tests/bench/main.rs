@@ -8,6 +8,7 @@ mod intake;
 mod large;
 mod launch;
 mod package;
+mod queue;
 mod screen;
 mod scroll;
 mod start;
@@ -20,7 +21,7 @@ use support::report::{self, Row};
 
 type Measure = fn() -> Vec<Row>;
 
-const MEASURES: [(&str, Measure); 10] = [
+const MEASURES: [(&str, Measure); 11] = [
     ("start", start::measure),
     ("turn", turn::measure),
     ("screen", screen::measure),
@@ -28,6 +29,7 @@ const MEASURES: [(&str, Measure); 10] = [
     ("launch", launch::measure),
     ("idle", idle::measure),
     ("large", large::measure),
+    ("queue", queue::measure),
     ("scroll", scroll::measure),
     ("checkpoint", checkpoint::measure),
     ("package", package::measure),

@@ -1,6 +1,6 @@
 //! Dependencies point one way.
 
-use std::{collections::BTreeSet, process::Command};
+use std::{collections::BTreeSet, fs, process::Command};
 
 use drover_tests::{Cmd, binary, workspace_root};
 use serde_json::Value;
@@ -10,11 +10,12 @@ const EDGES: &[(&str, &[&str])] = &[
     ("desktop", &["cli", "service"]),
     ("cli", &["service"]),
     ("service", &["engine", "agents", "workspace", "policy"]),
-    ("engine", &["store", "rules", "policy"]),
+    ("engine", &["store", "rules", "model", "policy"]),
     ("agents", &[]),
     ("workspace", &[]),
-    ("store", &[]),
-    ("rules", &["policy"]),
+    ("store", &["model"]),
+    ("rules", &["model", "policy"]),
+    ("model", &[]),
     ("policy", &[]),
     ("protocol", &[]),
 ];
@@ -57,6 +58,71 @@ fn the_engine_knows_no_async_runtime_process_or_socket() {
         assert!(!engine.contains(outside), "the engine must not use {outside}");
     }
     assert!(!built_from("drover-rules").contains("rusqlite"));
+}
+
+/// The text of each source file of the engine, by its path under `src`.
+fn engine_sources() -> Vec<(String, String)> {
+    let root = workspace_root().join("src-tauri/engine/src");
+    let (mut folders, mut sources) = (vec![root.clone()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else {
+                let name = path.strip_prefix(&root).unwrap().to_string_lossy().into_owned();
+                sources.push((name, fs::read_to_string(path).unwrap()));
+            }
+        }
+    }
+    sources
+}
+
+/// Lists the first segment of every path that follows `crate::`, also inside braces.
+fn modules_used(source: &str) -> Vec<String> {
+    let word =
+        |text: &str| text.trim_start().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
+    let mut used = Vec::new();
+    for rest in source.split("crate::").skip(1) {
+        if !rest.starts_with('{') {
+            used.push(word(rest));
+            continue;
+        }
+        let mut depth = 0;
+        for (at, c) in rest.char_indices() {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            if depth == 0 {
+                break;
+            }
+            if depth == 1 && matches!(c, '{' | ',') {
+                used.push(word(&rest[at + 1..]));
+            }
+        }
+    }
+    used
+}
+
+#[test]
+fn each_layer_of_the_engine_uses_only_the_layers_below_it() {
+    let sources = engine_sources();
+    let (_, lib) = sources.iter().find(|(name, _)| name == "lib.rs").unwrap();
+    let layers = Vec::from_iter(lib.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')));
+    assert_eq!(layers[0], "io");
+    let height = |module: &str| layers.iter().position(|layer| *layer == module);
+    for (name, source) in sources.iter().filter(|(name, _)| name != "lib.rs") {
+        let own = height(name.split(['/', '.']).next().unwrap());
+        for used in modules_used(source) {
+            assert!(height(&used) <= own, "{name} must not use {used}");
+        }
+    }
+}
+
+#[test]
+fn a_runs_phase_and_a_tasks_standing_each_have_one_writer() {
+    let sources = engine_sources();
+    for (call, writer) in [(".set_phase(", "records/phase.rs"), (".set_standing(", "reconcile.rs")] {
+        let callers = sources.iter().filter(|(_, source)| source.contains(call));
+        assert_eq!(Vec::from_iter(callers.map(|(name, _)| name.as_str())), [writer]);
+    }
 }
 
 #[test]

@@ -128,3 +128,12 @@ fn a_folder_that_cannot_be_used_fails_the_run_and_says_which_step() {
     }
     assert_eq!(rig.working(), [last]);
 }
+
+#[test]
+fn the_disk_is_not_read_inside_a_transaction() {
+    let mut rig = Rig::new();
+    rig.watch_disk_reads();
+    let (first, second) = (rig.add("/a"), rig.add("/a"));
+    rig.complete(first);
+    assert_eq!(rig.working(), [second]);
+}

@@ -10,6 +10,7 @@ mod deadlines;
 mod folders;
 mod gates;
 mod inbox;
+mod intent;
 mod limits;
 mod loops;
 mod messages;

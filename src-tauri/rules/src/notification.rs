@@ -85,7 +85,7 @@ impl Notifier {
 /// Whether the item is worth a notification. What follows from the user's own last action is not.
 fn calls_the_user(item: &InboxItem) -> bool {
     match item.kind {
-        InboxKind::Trust | InboxKind::RuntimeOffline => false,
+        InboxKind::Trust | InboxKind::RuntimeOffline | InboxKind::TakenOver => false,
         InboxKind::Review => {
             item.task.as_ref().is_some_and(|task| task.activity.state == ActivityState::Completed)
         }
@@ -137,7 +137,9 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Stalled => "has stalled",
         InboxKind::Review if task.kind == TaskKind::Chat => "has a reply",
         InboxKind::Review => "is ready for review",
-        InboxKind::Trust | InboxKind::Automation | InboxKind::RuntimeOffline => "needs you",
+        InboxKind::Trust | InboxKind::Automation | InboxKind::RuntimeOffline | InboxKind::TakenOver => {
+            "needs you"
+        }
     };
     format!("{} {does}: {}", task.id, display::excerpt(&task.title, 40))
 }

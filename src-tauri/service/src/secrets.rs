@@ -90,7 +90,7 @@ impl Secrets {
             Input::Started
             | Input::CrashLoop
             | Input::Tick
-            | Input::Looked { .. }
+            | Input::FolderScanned { .. }
             | Input::FilesChanged { .. }
             | Input::Listening { .. } => {}
         }

@@ -58,11 +58,20 @@ impl Db {
         self.value(&format!("SELECT EXISTS (SELECT 1 FROM runs {UNFINISHED})"), ())
     }
 
+    /// Says whether a pending run has this blocker, or with `None`, no blocker.
+    pub fn has_pending_run_with(&self, blocker: Option<Cause>) -> Result<bool> {
+        let filter = "state IN ('deferred', 'queued', 'waiting_local_directory') AND blocker IS ?";
+        self.value(&format!("SELECT EXISTS (SELECT 1 FROM runs {UNFINISHED} AND {filter})"), [blocker])
+    }
+
     /// Says whether a pending run on one of `runtimes` has this blocker, or with `None`, no blocker.
-    pub fn has_pending_run_with(&self, blocker: Option<Cause>, runtimes: &[RuntimeId]) -> Result<bool> {
+    pub fn has_pending_run_on(&self, blocker: Option<Cause>, runtimes: &[RuntimeId]) -> Result<bool> {
         let filter = "state IN ('deferred', 'queued', 'waiting_local_directory') AND blocker IS ?
             AND +runtime IN (SELECT value FROM json_each(?))";
-        self.value(&format!("SELECT EXISTS (SELECT 1 FROM runs {UNFINISHED} AND {filter})"), (blocker, Json(runtimes)))
+        self.value(
+            &format!("SELECT EXISTS (SELECT 1 FROM runs {UNFINISHED} AND {filter})"),
+            (blocker, Json(runtimes)),
+        )
     }
 
     /// Returns the first of an agent's queued runs that have no ticket, by priority and then age.

@@ -217,3 +217,15 @@ fn an_auditor_is_told_if_there_was_no_check_and_if_the_diff_cannot_be_read() {
     let prompt = rig.prompt(task);
     assert!(["no check", "no diff", "- a.txt"].iter().all(|part| prompt.contains(part)), "{prompt}");
 }
+
+#[test]
+fn an_audit_does_not_pass_if_its_checkpoint_cannot_show_that_it_changed_nothing() {
+    let mut rig = Rig::new();
+    let task = rig.add_loop(&[]);
+    rig.end_with(task, claim());
+    rig.slow_jobs = true;
+    rig.end_with(task, verdict(true));
+    rig.finish_job_with(Err(Problem::internal("a damaged checkpoint")));
+    rig.hurry();
+    assert_eq!(rig.status(task), TaskStatus::InProgress);
+}

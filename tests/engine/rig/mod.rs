@@ -361,6 +361,11 @@ impl Rig {
         rusqlite::Connection::open(&self.database).unwrap().execute_batch(sql).unwrap();
     }
 
+    /// From now on, the test fails if the engine looks at a folder inside a transaction.
+    pub fn watch_disk_reads(&mut self) {
+        self.world.unlocked = Some(self.database.clone());
+    }
+
     pub fn summed_days(&self) -> u32 {
         let (db, sql) = (
             rusqlite::Connection::open(&self.database).unwrap(),

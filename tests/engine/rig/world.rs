@@ -18,6 +18,8 @@ pub struct FakeWorld {
     /// The files with agent hooks that every project has.
     pub repo_config: Vec<String>,
     pub disk_full: bool,
+    /// If set, each look at a folder first checks that no transaction holds this database.
+    pub unlocked: Option<PathBuf>,
 }
 
 impl FakeWorld {
@@ -29,6 +31,7 @@ impl FakeWorld {
             programs: ["claude", "codex"].into(),
             repo_config: Vec::new(),
             disk_full: false,
+            unlocked: None,
         }
     }
 
@@ -68,6 +71,11 @@ impl Host for FakeWorld {
 
 impl World for FakeWorld {
     fn real_folder(&self, path: &Path) -> Result<PathBuf> {
+        if let Some(database) = &self.unlocked {
+            let db = rusqlite::Connection::open(database).unwrap();
+            db.busy_timeout(std::time::Duration::ZERO).unwrap();
+            db.execute_batch("BEGIN IMMEDIATE; ROLLBACK").expect("the disk is read outside a transaction");
+        }
         let real = self.links.get(path).map_or(path, PathBuf::as_path);
         self.folders.borrow().get(real).cloned().ok_or(ErrorKind::NotFound.into())
     }

@@ -5,11 +5,7 @@ export type ActionKind = "command" | "edit" | "read" | "fetch" | "tool" | "reque
 /**
  * Why a task is or is not moving.
  */
-export type Activity = { state: ActivityState, reason: Reason, message: string,
-/**
- * Work that has completed has some only if its check failed.
- */
-advice: string | null, action: NextAction | null, since: Time, resume_at: Time | null,
+export type Activity = { state: ActivityState, reason: Reason, message: string, advice: string | null, action: NextAction | null, since: Time, resume_at: Time | null,
 /**
  * It is recorded as active, but no engine is alive.
  */
@@ -368,6 +364,28 @@ export type DenyGate = { gate: string,
  */
 note?: string, };
 
+export type Dependency = { "kind": "agent", name: string, } | { "kind": "team", name: string, } | { "kind": "runtime", name: string, };
+
+export type DependentTask = { id: TaskId, title: string, };
+
+export type Dependents = {
+/**
+ * The open tasks that are assigned to it, or to an agent that runs on it.
+ */
+tasks: Array<DependentTask>, automations: Array<string>,
+/**
+ * The teams in which it, or an agent that runs on it, has a seat.
+ */
+teams: Array<string>,
+/**
+ * The agents that fall back on it, or that run on it.
+ */
+agents: Array<string>,
+/**
+ * The names that could take its place.
+ */
+replacements: Array<string>, };
+
 export type DiffLine = { kind: LineKind, old_number: number | null, new_number: number | null,
 /**
  * Without its line feed. A carriage return is kept.
@@ -416,9 +434,13 @@ export type DraftPullRequest = { task: TaskId, };
 
 export type EditAgent = { agent: string, name?: string, runtime?: string,
 /**
- * Archiving cancels its runs.
+ * Archiving cancels its runs. Their work waits until it is restored or replaced.
  */
 archived?: boolean,
+/**
+ * When archiving: the agent that takes its open tasks, its automations, its seats and its place as a fallback.
+ */
+replacement?: string,
 /**
  * Empty is the CLI's default.
  */
@@ -610,6 +632,11 @@ export type GetAutomation = { automation: string, };
 export type GetChanges = { task: TaskId, run?: string, };
 
 /**
+ * Lists what uses something that is about to be archived or removed.
+ */
+export type GetDependents = { of: Dependency, };
+
+/**
  * The files' diffs, in order. The reply ends early at a few MiB, but always holds the first.
  */
 export type GetDiffs = { comparison: Comparison, files: Array<FileName>, };
@@ -742,7 +769,7 @@ automation: Automation | null, };
 /**
  * In the order in which they are listed.
  */
-export type InboxKind = "gate" | "question" | "wakeup_expired" | "notice" | "trust" | "cap" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
+export type InboxKind = "gate" | "question" | "wakeup_expired" | "notice" | "trust" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
 
 /**
  * How to open an agent's session in its CLI's own interface.
@@ -1057,12 +1084,12 @@ updated: boolean, };
 
 export type PullRequestText = { title: string, body: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1094,14 +1121,19 @@ export type RemoveGateRule = { rule: number, };
  */
 export type RemoveProject = { project: string, };
 
-export type RemoveRuntime = { runtime: string, };
+export type RemoveRuntime = { runtime: string,
+/**
+ * The runtime that its agents move to.
+ */
+replacement?: string, };
 
 export type RemoveSkill = { skill: string, };
 
+export type RemoveTeam = { team: string,
 /**
- * Its open tasks are left with no assignee.
+ * The agent or team that takes its open tasks and its automations. With none, the tasks have no assignee.
  */
-export type RemoveTeam = { team: string, };
+replacement?: string, };
 
 export type RemoveWakeup = { wakeup: number, };
 
@@ -1157,7 +1189,15 @@ stopping: boolean,
 /**
  * It is waiting at a gate.
  */
-gated: boolean, attempt: number,
+gated: boolean,
+/**
+ * It has not started, and will not while its task is paused, at a cap or in error.
+ */
+paused: boolean,
+/**
+ * What clients offer for it.
+ */
+actions: Array<RunAction>, attempt: number,
 /**
  * The run that it retries or reruns.
  */
@@ -1206,6 +1246,11 @@ cost_at_least: boolean,
  * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
 cost_guessed: boolean, };
+
+/**
+ * Something that the user may do to a run as it now stands.
+ */
+export type RunAction = "stop" | "rerun";
 
 /**
  * Fires it now, even if it is paused.
@@ -1488,6 +1533,14 @@ step: string | null,
  */
 iteration: number, heartbeat_at: Time | null, activity: Activity,
 /**
+ * What clients offer for it.
+ */
+actions: Array<TaskAction>,
+/**
+ * Its work has completed, but the check on it failed.
+ */
+check_failed: boolean,
+/**
  * Set while it is active and close to a cap.
  */
 warning: string | null, archived: boolean, created_at: Time, updated_at: Time, cost_usd: number,
@@ -1499,6 +1552,11 @@ cost_at_least: boolean,
  * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
  */
 cost_guessed: boolean, };
+
+/**
+ * Something that the user may do to a task as it now stands.
+ */
+export type TaskAction = "start" | "resume" | "pause" | "stop" | "take_over" | "new_thread" | "add_wakeup" | "keep_as_task" | "archive" | "restore" | "delete";
 
 export type TaskDetail = { body: string, attachments: Array<Attachment>,
 /**
@@ -1558,6 +1616,14 @@ step: string | null,
  */
 iteration: number, heartbeat_at: Time | null, activity: Activity,
 /**
+ * What clients offer for it.
+ */
+actions: Array<TaskAction>,
+/**
+ * Its work has completed, but the check on it failed.
+ */
+check_failed: boolean,
+/**
  * Set while it is active and close to a cap.
  */
 warning: string | null, archived: boolean, created_at: Time, updated_at: Time, cost_usd: number,
@@ -1614,7 +1680,15 @@ stopping: boolean,
 /**
  * It is waiting at a gate.
  */
-gated: boolean, attempt: number,
+gated: boolean,
+/**
+ * It has not started, and will not while its task is paused, at a cap or in error.
+ */
+paused: boolean,
+/**
+ * What clients offer for it.
+ */
+actions: Array<RunAction>, attempt: number,
 /**
  * The run that it retries or reruns.
  */

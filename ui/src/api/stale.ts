@@ -4,6 +4,7 @@ import type { QueryType } from "./host";
 /** The changes that can alter each reply. A new query does not compile until it is listed. */
 const SOURCES: Record<QueryType, Change["kind"][]> = {
   GetStatus: ["task", "settings", "runtimes", "agents"],
+  GetDependents: ["task", "agents", "runtimes", "automations"],
   ListTeams: ["agents"],
   ListSkills: ["agents"],
   GetRecipients: ["task", "agents"],

@@ -8,6 +8,7 @@ import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
 import { Palette } from "../features/palette/Palette";
 import { AddProjectDialog } from "../features/projects/AddProjectDialog";
 import { SettingsPage } from "../features/settings/SettingsPage";
+import { ArchiveDialog } from "../features/task/ArchiveDialog";
 import { TaskPage } from "../features/task/TaskPage";
 import { TasksPage } from "../features/tasks/TasksPage";
 import { UsagePage } from "../features/usage/UsagePage";
@@ -16,7 +17,7 @@ import { Boundary } from "../kit/Boundary";
 import { ProblemNote } from "../kit/ProblemNote";
 import { useStore } from "../lib/store";
 import { MenuBar } from "./MenuBar";
-import { dialog, gateDialog, palette, type Route, route } from "./route";
+import { archiveDialog, dialog, gateDialog, palette, type Route, route } from "./route";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { Toast } from "./Toast";
@@ -26,6 +27,7 @@ export function App(): ReactNode {
   const at = useStore(route);
   const open = useStore(dialog);
   const gate = useStore(gateDialog);
+  const archiving = useStore(archiveDialog);
   const sought = useStore(palette);
   const close = (): void => dialog.set(null);
   return (
@@ -48,6 +50,7 @@ export function App(): ReactNode {
       {open === "add-project" && <AddProjectDialog onClose={close} />}
       {sought !== null && <Palette initial={sought} onClose={() => palette.set(null)} />}
       {gate && <GateDialog key={gate.gate} {...gate} />}
+      {archiving && <ArchiveDialog task={archiving} />}
     </div>
   );
 }

@@ -27,6 +27,9 @@ export type GateRequest = { gate: string; focus?: "approve" | "note" };
 
 export const gateDialog = createStore<GateRequest | null>(null);
 
+/** The task whose work the user is about to stop by archiving it. */
+export const archiveDialog = createStore<TaskId | null>(null);
+
 type List = Extract<Route, { view: "inbox" | "tasks" | "chats" | "automations" }>;
 
 /** Where the open task was reached from. */

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use drover_protocol::{AddAgent, Agent, AgentFields, EditAgent, ListAgents, display};
+use drover_protocol::{AddAgent, Agent, AgentFields, Dependency, EditAgent, ListAgents, display};
 
 use crate::{
     Result,
@@ -54,6 +54,9 @@ pub enum Command {
     Archive {
         /// Its name
         agent: String,
+        /// Give its open tasks, and whatever else uses it, to this one instead
+        #[arg(long, value_name = "NAME")]
+        replace_with: Option<String>,
     },
     /// Bring an agent back from the archive
     Restore {
@@ -109,8 +112,10 @@ impl Fields {
 }
 
 pub fn run(app: &App, command: Command) -> Result<Exit> {
-    let set_archived =
-        |agent, archived| app.change(EditAgent { agent, archived: Some(archived), ..EditAgent::default() });
+    let set_archived = |agent, archived, replacement| {
+        app.change(EditAgent { agent, archived: Some(archived), replacement, ..EditAgent::default() })
+    };
+    let mut note = None;
     let (did, agent) = match command {
         Command::List { archived } => return list(app, archived),
         Command::Add { name, runtime, fields } => {
@@ -122,13 +127,26 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
             if name.is_none() && runtime.is_none() && fields == AgentFields::default() {
                 return Ok(super::nothing_to_change("agent edit"));
             }
-            ("Changed", app.change(EditAgent { agent, name, runtime, archived: None, fields })?)
+            (
+                "Changed",
+                app.change(EditAgent { agent, name, runtime, archived: None, replacement: None, fields })?,
+            )
         }
-        Command::Archive { agent } => ("Archived", set_archived(agent, true)?),
-        Command::Restore { agent } => ("Restored", set_archived(agent, false)?),
+        Command::Archive { agent, replace_with } => {
+            note = super::dependents::note(
+                app,
+                Dependency::Agent { name: agent.clone() },
+                replace_with.as_deref(),
+            )?;
+            ("Archived", set_archived(agent, true, replace_with)?)
+        }
+        Command::Restore { agent } => ("Restored", set_archived(agent, false, None)?),
     };
     app.show(&agent, |out| {
-        out.line(format::done(format!("{did} the agent {}, on {}.", agent.name, agent.runtime)))
+        out.line(format::done(format!("{did} the agent {}, on {}.", agent.name, agent.runtime)));
+        if let Some(note) = &note {
+            out.line(note.clone());
+        }
     })
 }
 

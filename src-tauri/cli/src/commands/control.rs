@@ -1,8 +1,8 @@
 //! Starting, stopping, pausing and resuming.
 
 use drover_protocol::{
-    Call, Cause, Change, GetHistory, GetRun, GetTask, HistoryKind, ListRuns, PauseAll, PauseTask, Reason,
-    StopAll, StopRun, StopTask, Task, TaskId,
+    Call, Change, GetHistory, GetRun, GetTask, HistoryKind, ListRuns, PauseAll, PauseTask, StopAll, StopRun,
+    StopTask, Task, TaskAction, TaskId,
 };
 
 use crate::{
@@ -55,6 +55,7 @@ pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol:
 
 pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
     if let Some(task) = args.task {
+        let had_work = app.read(GetTask { task })?.task.allows(TaskAction::Stop);
         let after = app.read(GetHistory { task, after: None })?.last().map(|event| event.id);
         let task = once_stopped(app, app.change(StopTask { task })?.id)?;
         // Only the history tells of a commit or a merge that was stopped.
@@ -63,7 +64,7 @@ pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
             for event in events.iter().filter(|event| event.kind == HistoryKind::Files) {
                 out.line(event.message.as_str());
             }
-            if events.is_empty() && task.activity.reason != Reason::Cause(Cause::Stopped) {
+            if events.is_empty() && !had_work {
                 out.line(format!("{} had nothing to stop.", task.id));
             }
             format::standing(out, &task);

@@ -5,6 +5,7 @@ pub mod automation;
 pub mod chat;
 pub mod config;
 pub mod control;
+mod dependents;
 mod doctor;
 mod engine;
 pub mod gate;

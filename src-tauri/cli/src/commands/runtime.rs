@@ -1,6 +1,6 @@
 use drover_protocol::{
-    AddRuntime, Billing, EditRuntime, GetStatus, LiftHold, ListRuntimes, ProblemCode, RemoveRuntime, Runtime,
-    SignIn,
+    AddRuntime, Billing, Dependency, EditRuntime, GetStatus, LiftHold, ListRuntimes, ProblemCode,
+    RemoveRuntime, Runtime, SignIn,
 };
 use drover_service::survey;
 
@@ -54,11 +54,15 @@ pub enum Command {
     Remove {
         /// Its name
         runtime: String,
+        /// Move its agents to this runtime
+        #[arg(long, value_name = "NAME")]
+        replace_with: Option<String>,
     },
 }
 
 pub fn run(app: &App, command: Command) -> Result<Exit> {
     let edit = |runtime, enabled, path| app.change(EditRuntime { runtime, enabled, path });
+    let mut note = None;
     let (did, should_work, runtime) = match command {
         Command::List => return list(app),
         Command::Lift { name } => return lift(app, name),
@@ -73,10 +77,20 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Edit { runtime, path } => {
             ("Changed", true, edit(runtime, None, Some(path::program(&path)?))?)
         }
-        Command::Remove { runtime } => ("Removed", false, app.change(RemoveRuntime { runtime })?),
+        Command::Remove { runtime, replace_with } => {
+            note = super::dependents::note(
+                app,
+                Dependency::Runtime { name: runtime.clone() },
+                replace_with.as_deref(),
+            )?;
+            ("Removed", false, app.change(RemoveRuntime { runtime, replacement: replace_with })?)
+        }
     };
     app.show(&runtime, |out| {
         out.line(format::done(format!("{did} the runtime {}.", runtime.name)));
+        if let Some(note) = &note {
+            out.line(note.clone());
+        }
         if let Some(problem) = runtime.health.problem.as_ref().filter(|_| should_work && !runtime.online) {
             out.line(warn("! ") + problem.to_string());
         }

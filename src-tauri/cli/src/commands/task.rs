@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use drover_protocol::{
     AddTask, Assignee, DeleteTask, EditTask, GetTask, KeepAsTask, ListTasks, Priority, StartTask, Task,
-    TaskDetail, TaskFields, TaskId, TaskKind, TaskQuery, TaskStatus, display,
+    TaskAction, TaskDetail, TaskFields, TaskId, TaskKind, TaskQuery, TaskStatus, display,
 };
 
 use super::{control, work};
@@ -171,8 +171,15 @@ fn edit(app: &App, task: TaskId, edits: Edits) -> Result<Exit> {
     if fields == TaskFields::default() {
         return Ok(super::nothing_to_change("task edit"));
     }
+    let did = if !archive {
+        "Changed"
+    } else if app.read(GetTask { task })?.task.allows(TaskAction::Stop) {
+        "Stopped and archived"
+    } else {
+        "Archived"
+    };
     let task = app.change(EditTask { task, fields })?;
-    changed(app, &task, format!("{} {}", if archive { "Archived" } else { "Changed" }, task.id))
+    changed(app, &task, format!("{did} {}", task.id))
 }
 
 fn changed(app: &App, task: &Task, what: String) -> Result<Exit> {

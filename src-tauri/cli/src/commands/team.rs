@@ -1,5 +1,7 @@
 use drover_protocol::display::bare_name;
-use drover_protocol::{AddTeam, EditTeam, ListTeams, Member, Problem, ProblemCode, RemoveTeam, Team};
+use drover_protocol::{
+    AddTeam, Dependency, EditTeam, ListTeams, Member, Problem, ProblemCode, RemoveTeam, Team,
+};
 
 use crate::{
     Result,
@@ -42,10 +44,14 @@ pub enum Command {
     Remove {
         /// Its name
         team: String,
+        /// Give its open tasks, and whatever else uses it, to this one instead
+        #[arg(long, value_name = "NAME")]
+        replace_with: Option<String>,
     },
 }
 
 pub fn run(app: &App, command: Command) -> Result<Exit> {
+    let mut note = None;
     let (did, team) = match command {
         Command::List => return list(app),
         Command::Add { name, members, role } => {
@@ -61,11 +67,23 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
             let members = Some(seats(members, find(app, &team)?.members, role)?);
             ("Changed", app.change(EditTeam { team, name, members })?)
         }
-        Command::Remove { team } => ("Removed", app.change(RemoveTeam { team })?),
+        Command::Remove { team, replace_with } => {
+            note = super::dependents::note(
+                app,
+                Dependency::Team { name: team.clone() },
+                replace_with.as_deref(),
+            )?;
+            ("Removed", app.change(RemoveTeam { team, replacement: replace_with })?)
+        }
     };
     let names: Vec<_> = team.members.iter().map(|member| member.agent.as_str()).collect();
     let names = if names.is_empty() { "no members".to_owned() } else { names.join(", ") };
-    app.show(&team, |out| out.line(format::done(format!("{did} the team {}: {names}.", team.name))))
+    app.show(&team, |out| {
+        out.line(format::done(format!("{did} the team {}: {names}.", team.name)));
+        if let Some(note) = &note {
+            out.line(note.clone());
+        }
+    })
 }
 
 fn bare(name: &str) -> &str {

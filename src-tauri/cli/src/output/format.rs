@@ -94,6 +94,7 @@ pub fn activity(task: &Task) -> Line {
 pub fn run_state(run: &Run) -> Line {
     match run.state {
         _ if run.stopping => warn("◐ stopping"),
+        _ if run.paused => warn("◐ paused"),
         RunState::Deferred | RunState::Queued => warn(format!("◐ {}", run.state)),
         RunState::WaitingLocalDirectory => warn("◐ waiting"),
         RunState::Dispatched => accent("● starting"),

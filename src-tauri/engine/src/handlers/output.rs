@@ -61,7 +61,7 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
                 counted = true;
             }
             AgentEvent::Windows(windows) => providers::note_windows(cx, &run, windows)?,
-AgentEvent::Limited(failure) => cx.rescheduling |= providers::note_failure(cx, &run, &failure)?,
+            AgentEvent::Limited(failure) => cx.rescheduling |= providers::note_failure(cx, &run, &failure)?,
             AgentEvent::Progress | AgentEvent::Outcome(_) => {}
         }
     }

@@ -2,7 +2,7 @@
 //! and a result that comes back as an input.
 
 use drover_model::RunRow;
-use drover_protocol::{HistoryKind, Moment, Problem, ProblemCode, Problem, SkillJob, Time, folder::Job};
+use drover_protocol::{HistoryKind, Moment, Problem, ProblemCode, SkillJob, Time, folder::Job};
 use drover_store::{FolderRow, JobRow, Json, Owner};
 
 use super::variables;

@@ -2,7 +2,8 @@
 
 use drover_model::RunRow;
 use drover_protocol::{
-    Cause, Change, FailureReason, HistoryKind, ModelHold, ProviderHold, UsageWindow, display, session::Failure,
+    Cause, Change, FailureReason, HistoryKind, ModelHold, ProviderHold, UsageWindow, display,
+    session::Failure,
 };
 use drover_rules::{provider, runtime};
 use drover_store::{AgentRow, Json, ProviderRow, RuntimeRow};

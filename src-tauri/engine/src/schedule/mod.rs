@@ -63,8 +63,8 @@ fn outlook(cx: &mut Context, next_firing: Option<Millis>) -> Result<Outlook> {
     let online = Vec::from_iter(cx.db.runtimes()?.iter().filter(|row| row.is_online()).map(|row| row.id));
     let will_go_on = !waits.is_empty()
         || !active.is_empty()
-        || cx.db.has_pending_run_with(None, &online)?
-        || cx.db.has_pending_run_with(Some(Cause::DailySpendCap), &online)?;
+        || cx.db.has_pending_run_on(None, &online)?
+        || cx.db.has_pending_run_on(Some(Cause::DailySpendCap), &online)?;
     waits.extend(next_firing);
     waits.extend(deadlines::waits(cx, &active)?);
     // Whatever is still overdue belongs to a task that hit an error.

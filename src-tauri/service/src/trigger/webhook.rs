@@ -68,7 +68,7 @@ type Refusal = (StatusCode, Problem);
 
 impl Shared {
     /// Calls with a wrong secret do not count, or they could lock the real caller out.
-    fn admit(&self, path: &str, secret: &str) -> Result<i64, Refusal> {
+    fn admit(&self, path: &str, secret: &str) -> Result<drover_engine::AutomationId, Refusal> {
         let mut webhooks = self.webhooks.lock().unwrap_or_else(PoisonError::into_inner);
         let Some((webhook, calls)) = webhooks.get_mut(path) else {
             let problem = Problem::new(

@@ -51,12 +51,12 @@ impl Writer {
                     tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always }));
                 });
             }
-            Effect::Look { run, folder } => {
+            Effect::ScanFolder { run, folder } => {
                 let (machine, mailbox, tasks) =
                     (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
                 self.tasks.spawn_blocking(move || {
-                    let sight = crate::folder::human_edits::check(&machine, &folder);
-                    tasks.spawn(mailbox.insist(Input::Looked { run, sight }));
+                    let found = crate::folder::human_edits::check(&machine, &folder);
+                    tasks.spawn(mailbox.insist(Input::FolderScanned { run, found }));
                 });
             }
             Effect::Probe { runtime, kind, program, terminal_env } => {

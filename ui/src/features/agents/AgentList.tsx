@@ -9,12 +9,12 @@ import { ActionMenu } from "../../kit/ActionMenu";
 import { Avatar } from "../../kit/Avatar";
 import { Button } from "../../kit/Button";
 import { MarkedLabel } from "../../kit/Mark";
-import { FormModal } from "../../kit/Modal";
 import { Empty, Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
 import { AgentDialog } from "./AgentDialog";
 import { health } from "./health";
+import { RemoveDialog } from "./RemoveDialog";
 
 export function AgentList(): ReactNode {
   const { data: agents, error } = useRead("ListAgents", {});
@@ -84,7 +84,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
   ];
   const makeDefault = (): void =>
     action.run(() => command("SetSetting", { key: "default_agent", value: name, scope: { kind: "global" } }));
-  const setArchived = (archived: boolean): Promise<Agent> => command("EditAgent", { agent: name, archived });
+  const restore = (): Promise<Agent> => command("EditAgent", { agent: name, archived: false });
   return (
     <li aria-label={name}>
       <div className="card-row">
@@ -99,7 +99,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
         </div>
         {look && !runtime.probing && look.tone !== "success" && <MarkedLabel look={look} />}
         {agent.archived ? (
-          <Button icon={ArchiveRestore} onClick={() => action.run(() => setArchived(false))}>
+          <Button icon={ArchiveRestore} onClick={() => action.run(restore)}>
             Restore
           </Button>
         ) : (
@@ -118,15 +118,15 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
       {open === "edit" && <AgentDialog agent={agent} runtimes={runtimes} onClose={() => setOpen(null)} />}
       {open === "archive" && (
-        <FormModal
+        <RemoveDialog
+          of={{ kind: "agent", name }}
           title={`Archive ${name}?`}
           submit="Archive agent"
-          danger
-          onSubmit={() => setArchived(true)}
+          onSubmit={(replacement) => command("EditAgent", { agent: name, archived: true, replacement })}
           onClose={() => setOpen(null)}
         >
           <p>Its active runs are cancelled. Its spend stays in the usage totals, and you can restore it.</p>
-        </FormModal>
+        </RemoveDialog>
       )}
     </li>
   );

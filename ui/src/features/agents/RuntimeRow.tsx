@@ -12,6 +12,7 @@ import { FormModal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { account, health, isAbsent, remedy } from "./health";
+import { RemoveDialog } from "./RemoveDialog";
 
 const reveal = (row: HTMLElement | null): void => {
   row?.scrollIntoView({ block: "center" });
@@ -83,15 +84,15 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
         </FormModal>
       )}
       {removing && (
-        <FormModal
+        <RemoveDialog
+          of={{ kind: "runtime", name }}
           title={`Remove ${title}?`}
           submit="Remove runtime"
-          danger
-          onSubmit={() => command("RemoveRuntime", { runtime: name })}
+          onSubmit={(replacement) => command("RemoveRuntime", { runtime: name, replacement })}
           onClose={() => setRemoving(false)}
         >
           <p>Drover forgets the command. The program itself is not touched.</p>
-        </FormModal>
+        </RemoveDialog>
       )}
     </li>
   );

@@ -6,9 +6,9 @@ import { useRead } from "../../api/read";
 import { dialog } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
-import { FormModal } from "../../kit/Modal";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { RemoveDialog } from "./RemoveDialog";
 import { TeamDialog } from "./TeamDialog";
 
 export function TeamList(): ReactNode {
@@ -53,15 +53,15 @@ function TeamRow({ team }: { team: Team }): ReactNode {
       />
       {open === "edit" && <TeamDialog team={team} onClose={() => setOpen(null)} />}
       {open === "remove" && (
-        <FormModal
+        <RemoveDialog
+          of={{ kind: "team", name: team.name }}
           title={`Remove ${team.name}?`}
           submit="Remove team"
-          danger
-          onSubmit={() => command("RemoveTeam", { team: team.name })}
+          onSubmit={(replacement) => command("RemoveTeam", { team: team.name, replacement })}
           onClose={() => setOpen(null)}
         >
-          <p>Its open tasks are left with no assignee. Its agents stay.</p>
-        </FormModal>
+          <p>Unless you replace it, its open tasks are left with no assignee. Its agents stay.</p>
+        </RemoveDialog>
       )}
     </li>
   );

@@ -36,7 +36,7 @@ export const Card = memo(function Card({ task }: { task: Task }): ReactNode {
 
 export function CardFace({ task }: { task: Task }): ReactNode {
   const { activity, priority } = task;
-  const look = activityLook(activity);
+  const look = activityLook(task);
   // At rest the column says it all, and there is room for who and where.
   const atRest = activity.state === "idle" || look.tone === "success";
   return (

@@ -71,7 +71,7 @@ export function ChatsPage(): ReactNode {
 
 function ChatRow({ chat, onFocus }: { chat: Task; onFocus: () => void }): ReactNode {
   const { activity } = chat;
-  const look = activityLook(activity);
+  const look = activityLook(chat);
   const atRest = activity.state === "completed" || activity.state === "idle";
   const row = (
     <button type="button" className="task-row" onClick={() => go({ view: "task", task: chat.id })}>

@@ -16,6 +16,7 @@ const SECTIONS: Record<InboxKind, string> = {
   wakeup_expired: "Expired wake-ups",
   notice: "Questions",
   trust: "Questions",
+  taken_over: "In your terminal",
   cap: "Paused by a cap",
   error: "Problems",
   automation: "Problems",

@@ -20,7 +20,7 @@ export function inboxLook({ kind, task }: InboxItem): Look {
   if (kind === "notice") return { label: "Question", icon: MessageCircleMore, tone: "accent" };
   if (kind === "wakeup_expired") return { label: "Wake-up expired", icon: AlarmClockOff, tone: "warning" };
   if (kind === "automation") return { label: "Not firing", icon: ZapOff, tone: "danger" };
-  return task ? activityLook(task.activity) : { label: "Not trusted", icon: FolderLock, tone: "warning" };
+  return task ? activityLook(task) : { label: "Not trusted", icon: FolderLock, tone: "warning" };
 }
 
 function placeOf({ task, automation, project }: InboxItem): Route {

@@ -51,7 +51,7 @@ export function Progress({ task: { id, sub_tasks, evidence } }: { task: TaskDeta
       <Group title="Sub-tasks">
         {sub_tasks.map((task) => (
           <li key={task.id} title={task.activity.message}>
-            <Mark look={activityLook(task.activity)} />
+            <Mark look={activityLook(task)} />
             <button type="button" onClick={() => go({ view: "task", task: task.id })}>
               {task.id} {task.title}
             </button>

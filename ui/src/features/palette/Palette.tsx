@@ -100,7 +100,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
           )}
           {tasks.length > 0 && (
             <Menu.Group heading="Tasks and chats">
-              {tasks.map(({ id, title, kind, status, activity }) => (
+              {tasks.map(({ id, title, kind, status, activity, check_failed }) => (
                 <Menu.Item
                   key={id}
                   className="popup-item"
@@ -110,7 +110,9 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
                 >
                   <Mark
                     look={
-                      status === "done" || status === "cancelled" ? STATUSES[status] : activityLook(activity)
+                      status === "done" || status === "cancelled"
+                        ? STATUSES[status]
+                        : activityLook({ activity, check_failed })
                     }
                   />
                   <span className="figure faint">{id}</span>

@@ -11,7 +11,7 @@ import { MarkedLabel } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { duration } from "../../lib/format";
-import { CANCELLERS, isActive, isRerunnable, runLook, TRIGGERS } from "./looks";
+import { CANCELLERS, isActive, runLook, TRIGGERS } from "./looks";
 
 export function RunRow({ run, number, open }: { run: Run; number: number; open: boolean }): ReactNode {
   const action = useAction();
@@ -21,8 +21,9 @@ export function RunRow({ run, number, open }: { run: Run; number: number; open: 
   const entries: (MenuEntry & { title?: string })[] = [
     { label: "Transcript", icon: ScrollText, onSelect: read },
   ];
-  if (isActive(run) && !run.stopping) entries.push({ label: "Stop", icon: CircleStop, onSelect: stop });
-  if (isRerunnable(run)) {
+  if (run.actions.includes("stop") && !run.stopping)
+    entries.push({ label: "Stop", icon: CircleStop, onSelect: stop });
+  if (run.actions.includes("rerun")) {
     entries.push(
       { label: "Rerun", icon: RotateCw, title: "Continue the same session", onSelect: rerun(false) },
       {

@@ -2,6 +2,7 @@ import {
   CalendarClock,
   CircleAlert,
   CircleCheck,
+  CirclePause,
   CircleStop,
   Clock,
   FolderLock,
@@ -61,12 +62,9 @@ export function isWorking(run: Run): boolean {
   return run.state === "dispatched" || run.state === "running";
 }
 
-export function isRerunnable(run: Run): boolean {
-  return run.state === "failed" || run.state === "cancelled";
-}
-
 export function runLook(run: Run): Look {
   if (run.gated && !run.stopping) return { label: "Waiting for you", icon: ShieldQuestion, tone: "warning" };
+  if (run.paused) return { label: "Paused", icon: CirclePause, tone: "neutral" };
   return run.stopping && isActive(run)
     ? { label: "Stopping", icon: LoaderCircle, tone: "neutral" }
     : STATES[run.state];

@@ -10,7 +10,7 @@ import { NextButton } from "./NextButton";
 /** Why the task is or is not moving, and the one thing that continues it. */
 export function Banner({ task, action }: { task: Task; action: Action }): ReactNode {
   const { activity } = task;
-  const look = activityLook(activity);
+  const look = activityLook(task);
   return (
     <section className="banner" aria-label="Activity" data-tone={look.tone} data-state={activity.state}>
       <Mark look={look} />

@@ -14,62 +14,55 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Action } from "../../api/action";
-import type { Run, Task } from "../../api/generated";
+import type { Run, Task, TaskAction } from "../../api/generated";
 import { command, takeOver } from "../../api/host";
 import { useCommands } from "../../app/commands";
 import { go, listOf } from "../../app/route";
 import { ActionMenu, type MenuEntry } from "../../kit/ActionMenu";
 import { Button, IconButton } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
-import { isActive } from "../runs/looks";
 import { TaskSettings } from "../settings/TaskSettings";
 import { messageDraft } from "../thread/Composer";
-import { isPausable, isStoppable } from "./actions";
+import { toggleArchived } from "./actions";
 import { openActions } from "./open";
 
 type Props = { task: Task; runs: Run[]; action: Action };
 
 export function Controls({ task: whole, runs, action }: Props): ReactNode {
-  const { id: task, archived, activity, kind } = whole;
+  const { id: task, archived, kind } = whole;
   const [dialog, setDialog] = useState<"delete" | "settings">();
   const close = (): void => setDialog(undefined);
   const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
   const start = (fresh: boolean): (() => void) => sends(() => command("StartTask", { task, fresh }));
-  const underWay = runs.some(isActive);
-
-  const closed = whole.status === "done" || whole.status === "cancelled";
-  const startable = !underWay && !archived;
-  const canTakeOver =
-    runs.some((run) => run.started_at) && !archived && !closed && !whole.taken_over && !whole.practice;
+  const allows = (name: TaskAction): boolean => whole.actions.includes(name);
+  const canTakeOver = allows("take_over");
   const opens = openActions(whole, runs);
   const editor = opens.find(({ name }) => name === "editor");
   const keep = sends(() => command("KeepAsTask", { task }));
   const entries: (MenuEntry | false)[] = [
-    startable && { label: "Start", icon: Play, onSelect: start(false) },
-    startable && { label: "Start fresh", icon: RefreshCcwDot, onSelect: start(true) },
-    !archived &&
-      runs.length > 0 && {
-        label: "Resume",
-        icon: StepForward,
-        onSelect: sends(() => command("ResumeTask", { task })),
-      },
-    startable &&
-      runs.length > 0 && {
-        label: "New thread",
-        icon: MessageSquarePlus,
-        onSelect: sends(() => command("NewThread", { task })),
-      },
+    allows("start") && { label: "Start", icon: Play, onSelect: start(false) },
+    allows("start") && { label: "Start fresh", icon: RefreshCcwDot, onSelect: start(true) },
+    allows("resume") && {
+      label: "Resume",
+      icon: StepForward,
+      onSelect: sends(() => command("ResumeTask", { task })),
+    },
+    allows("new_thread") && {
+      label: "New thread",
+      icon: MessageSquarePlus,
+      onSelect: sends(() => command("NewThread", { task })),
+    },
     { label: "Settings for this task…", icon: SlidersHorizontal, onSelect: () => setDialog("settings") },
     {
       label: archived ? "Restore from the archive" : "Archive",
       icon: archived ? ArchiveRestore : Archive,
-      onSelect: sends(() => command("EditTask", { task, archived: !archived })),
+      onSelect: sends(() => toggleArchived(whole)),
     },
-    { label: "Delete…", icon: Trash2, danger: true, onSelect: () => setDialog("delete") },
+    allows("delete") && { label: "Delete…", icon: Trash2, danger: true, onSelect: () => setDialog("delete") },
   ];
   useCommands(task, [
     canTakeOver && { label: "Take over", icon: SquareTerminal, onSelect: sends(() => takeOver(task)) },
-    kind !== "task" && { label: "Make it a task", icon: ListPlus, onSelect: keep },
+    allows("keep_as_task") && { label: "Make it a task", icon: ListPlus, onSelect: keep },
     ...entries.map((entry) => entry && { ...entry, rare: true }),
   ]);
   return (
@@ -84,7 +77,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
           Take over
         </Button>
       )}
-      {isPausable(activity, runs) && (
+      {allows("pause") && (
         <Button
           icon={CirclePause}
           title="Let the current run finish, and start no other"
@@ -93,7 +86,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
           Pause
         </Button>
       )}
-      {isStoppable(activity, runs) && (
+      {allows("stop") && (
         <Button
           icon={CircleStop}
           title="End the work now"
@@ -102,7 +95,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
           Stop
         </Button>
       )}
-      {kind !== "task" && (
+      {allows("keep_as_task") && (
         <Button icon={ListPlus} title="Put it in Tasks, with its thread and session" onClick={keep}>
           Make it a task
         </Button>

@@ -1,12 +1,11 @@
 import { Archive, ArchiveRestore, ArrowRight } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import type { Task } from "../../api/generated";
-import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { attempt } from "../../app/Toast";
 import { MenuItems, RowMenu } from "../../kit/ActionMenu";
-import { moves, runActions } from "./actions";
+import { moves, runActions, toggleArchived } from "./actions";
 import { openActions } from "./open";
 
 type Props = { task: Task; gate?: string };
@@ -35,7 +34,7 @@ function Items({ task, gate }: Props): ReactNode {
         {
           label: archived ? "Restore from the archive" : "Archive",
           icon: archived ? ArchiveRestore : Archive,
-          onSelect: () => attempt(() => command("EditTask", { task: id, archived: !archived })),
+          onSelect: () => attempt(() => toggleArchived(task)),
         },
       ]}
     />

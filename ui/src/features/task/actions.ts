@@ -1,12 +1,11 @@
 import { Check, CirclePause, CircleStop, RefreshCcwDot, RotateCw, StepForward, X } from "lucide-react";
-import type { Activity, Run, Task, TaskId, TaskStatus } from "../../api/generated";
+import type { Run, Task, TaskId, TaskStatus } from "../../api/generated";
 import { command } from "../../api/host";
 import type { Command } from "../../app/commands";
-import { gateDialog } from "../../app/route";
+import { archiveDialog, gateDialog } from "../../app/route";
 import type { Selection } from "../../app/selection";
 import { announce, attempt } from "../../app/Toast";
 import { MOD } from "../../lib/shortcuts";
-import { isActive, isRerunnable } from "../runs/looks";
 import { STATUSES } from "../tasks/looks";
 
 /** `name` is the item's name in the native menu bar. */
@@ -45,18 +44,15 @@ export function moves({ id, kind, status: present }: Task): Command[] {
   }));
 }
 
-/** With no run left, Stop still withdraws a gate, a question or a wake-up. */
-export function isStoppable({ state }: Activity, runs: Run[]): boolean {
-  return runs.some(isActive) || state === "gated" || state === "awaiting_user" || state === "waiting";
-}
-
-export function isPausable({ state }: Activity, runs: Run[]): boolean {
-  return state !== "paused" && (runs.some(isActive) || state === "waiting");
+/** Archiving stops whatever the task is doing, so the user is asked first if it is doing anything. */
+export async function toggleArchived(task: Task): Promise<void> {
+  if (!task.archived && task.actions.includes("stop")) archiveDialog.set(task.id);
+  else await command("EditTask", { task: task.id, archived: !task.archived });
 }
 
 /** What the Run menu and a row's context menu offer for a selection. */
 export function runActions(
-  { id: task, activity, archived }: Task,
+  { id: task, activity, actions: allowed }: Task,
   runs: Run[],
   selection: Selection,
 ): RunAction[] {
@@ -81,15 +77,16 @@ export function runActions(
     );
   }
   const run = runs.find(({ id }) => id === selection.run) ?? runs.at(-1);
-  if (run && isRerunnable(run) && !archived) {
+  if (run?.actions.includes("rerun")) {
     sends("rerun", "Rerun", RotateCw, () => command("Rerun", { run: run.id, fresh: false }));
     sends("rerun_fresh", "Rerun fresh", RefreshCcwDot, () => command("Rerun", { run: run.id, fresh: true }));
   }
-  if (isPausable(activity, runs)) {
+  if (allowed.includes("pause")) {
     sends("pause", "Pause", CirclePause, () => command("PauseTask", { task }));
   }
-  if (next?.kind === "resume") sends("resume", "Resume", StepForward, () => command("ResumeTask", { task }));
-  if (isStoppable(activity, runs)) {
+  if (allowed.includes("resume"))
+    sends("resume", "Resume", StepForward, () => command("ResumeTask", { task }));
+  if (allowed.includes("stop")) {
     sends("stop", "Stop", CircleStop, () => command("StopTask", { task }));
   }
   return actions.map((action) => ({ ...action, keys: RUN_KEYS[action.name] }));

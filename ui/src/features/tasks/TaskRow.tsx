@@ -13,7 +13,7 @@ export const ROW_PX = 54;
 
 export const TaskRow = memo(function TaskRow({ task, showProject }: Props): ReactNode {
   const { activity } = task;
-  const look = activityLook(activity);
+  const look = activityLook(task);
   const row = (
     <button type="button" className="task-row" onClick={() => go({ view: "task", task: task.id })}>
       <Mark look={look} />

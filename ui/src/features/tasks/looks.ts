@@ -20,7 +20,7 @@ import {
   ShieldQuestion,
   TriangleAlert,
 } from "lucide-react";
-import type { Activity, ActivityState, Priority, TaskStatus } from "../../api/generated";
+import type { ActivityState, Priority, Task, TaskStatus } from "../../api/generated";
 import type { Look } from "../../kit/Mark";
 
 export const STATUSES: Record<TaskStatus, Look> = {
@@ -52,12 +52,13 @@ export const ACTIVITIES: Record<ActivityState, Look> = {
   error: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
-export function activityLook({ state, reason, action, advice, stale, stalled }: Activity): Look {
+export function activityLook({ activity, check_failed }: Pick<Task, "activity" | "check_failed">): Look {
+  const { state, reason, action, stale, stalled } = activity;
   if (stale) return { label: "No engine", icon: TriangleAlert, tone: "warning" };
   if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };
   if (reason === "queued") return { ...ACTIVITIES.waiting, label: "Queued" };
   if (action?.kind === "raise_cap") return { ...ACTIVITIES.paused, label: "At its cap", tone: "warning" };
-  if (state === "completed" && advice) return { label: "Check failed", icon: TriangleAlert, tone: "warning" };
+  if (check_failed) return { label: "Check failed", icon: TriangleAlert, tone: "warning" };
   // Every other wait ends by itself.
   if (state === "waiting" && reason === "runtime_offline") return { ...ACTIVITIES.waiting, tone: "warning" };
   return ACTIVITIES[state];

@@ -30,10 +30,9 @@ const STATUS_OPTIONS = Object.entries(STATUSES).map(([value, { label }]) => ({
 
 export function WakeLater({ task }: { task: TaskDetail }): ReactNode {
   const [open, setOpen] = useState(false);
-  const closed = task.archived || task.status === "done" || task.status === "cancelled";
   return (
     <>
-      {!closed && (
+      {task.actions.includes("add_wakeup") && (
         <Button variant="quiet" small icon={AlarmClock} onClick={() => setOpen(true)}>
           Wake later…
         </Button>
