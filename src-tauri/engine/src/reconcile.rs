@@ -31,8 +31,11 @@ pub fn touched_tasks(cx: &mut Context) -> Result<()> {
 pub fn one_task(cx: &mut Context, id: TaskId) -> Result<bool> {
     let _span = tracing::debug_span!("reconcile", task = %id).entered();
     cx.touched.remove(&id);
-    // A task whose making was undone has been touched all the same.
-    let Some(mut before) = cx.db.task_or_deleted(id)? else { return Ok(false) };
+    let Some(mut before) = cx.db.task_or_deleted(id)? else {
+        // Its making was undone, so there is nothing to announce.
+        cx.changes.remove(&Change::Task { task: id });
+        return Ok(false);
+    };
     for round in 0..ROUNDS_MAX {
         let mut snapshot = cx.view().snapshot(before.clone())?;
         let Plan { task, steps } = task::reconcile(&mut snapshot);

@@ -8,6 +8,11 @@ use crate::{Db, Json, Result};
 const UNFINISHED: &str = "INDEXED BY runs_by_state WHERE finished_at IS NULL";
 const NOT_OF_TASKS: &str = "task NOT IN (SELECT value FROM json_each(?1))";
 
+/// Makes the parameter of `NOT_OF_TASKS`. In JSON a task's id would be a text, such as "T-12".
+fn numbers(tasks: &[TaskId]) -> Json<Vec<i64>> {
+    Json(tasks.iter().map(|task| task.0).collect())
+}
+
 impl Db {
     fn tasks_with_runs(&self, filter: &str, params: impl rusqlite::Params) -> Result<Vec<TaskId>> {
         self.rows(&format!("SELECT task FROM runs {UNFINISHED} AND {filter}"), params, |row| row.get(0))
@@ -86,7 +91,7 @@ impl Db {
             "INDEXED BY runs_queued WHERE state = 'queued' AND blocker IS NULL AND ticket IS NULL
                AND {NOT_OF_TASKS} AND agent = ?2 AND read_only = ?3 ORDER BY priority DESC, id LIMIT ?4"
         );
-        self.all(&clause, (Json(skipped), agent, read_only, limit))
+        self.all(&clause, (numbers(skipped), agent, read_only, limit))
     }
 
     /// Returns the runs with a ticket that may be next: the first in each folder's line, and all that are not just
@@ -106,7 +111,7 @@ impl Db {
                  UNION ALL SELECT id FROM {IN_LINE} AND state IN ('deferred', 'queued') AND {NOT_OF_TASKS}
              )"
         );
-        self.all(&clause, [Json(skipped)])
+        self.all(&clause, [numbers(skipped)])
     }
 
     pub fn next_ticket(&self) -> Result<i64> {

@@ -2,7 +2,7 @@
 
 use drover_model::{Ending, RunKey, RunRow, Stage, StopReason};
 use drover_protocol::{
-    Entry, FailureReason, HistoryKind, Moment, NoticeKind, RunId,
+    Canceller, Entry, FailureReason, HistoryKind, Moment, NoticeKind, RunId,
     folder::{Done, Job},
     session::Outcome,
 };
@@ -72,7 +72,7 @@ pub fn save_folder(cx: &mut Context, mut run: RunRow, ending: Ending) -> Result<
         Job::Checkpoint { site, name: cx.host.new_id(), moment: Moment::After, since: Some(before.snapshot) };
     jobs::begin(cx, JobRow { run: Some(run.id), ..jobs::draft(&folder, job) })?;
     // The user is waiting for the stop, so the checkpoint gets only a few seconds.
-    if run.stop_requested() == Some(&StopReason::Cancelled(drover_protocol::Canceller::User)) {
+    if run.stop_requested() == Some(&StopReason::Cancelled(Canceller::User)) {
         jobs::stop_where(cx, |job| job.run == Some(run.id))?;
     }
     Ok(())
