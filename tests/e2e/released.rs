@@ -148,6 +148,24 @@ fn an_engine_upgrades_it_and_every_task_can_be_taken_further() {
 }
 
 #[test]
+fn a_loop_that_lost_its_agent_and_has_one_again_still_waits_for_resume() {
+    let sandbox = snapshot::unpack();
+    let database = rusqlite::Connection::open(sandbox.data().join("drover.db")).unwrap();
+    let hold = "UPDATE tasks SET hold = 'no_participants',
+        activity = json_set(activity, '$.state', 'paused', '$.reason', 'no_participants') WHERE id = 6";
+    database.execute(hold, []).unwrap();
+    drop(database);
+    let _daemon = sandbox.daemon();
+
+    completes(&sandbox, 24);
+    assert_eq!(sandbox.task(6).activity.message, "You paused this task.");
+    let started = || sandbox.runs(6).iter().filter(|run| run.started_at.is_some()).count();
+    let before = started();
+    sandbox.drover(["resume", "6"]).ok();
+    drover_tests::wait_until("its next turn", || started() > before);
+}
+
+#[test]
 fn an_engine_starts_on_it_on_request_and_as_a_side_effect() {
     for command in ["start", "task add New"] {
         let sandbox = snapshot::unpack();

@@ -44,6 +44,12 @@ UPDATE tasks SET
         WHEN hold IN ('paused', 'stopped', 'taken_over') THEN hold
         -- Its cap has been raised, and it was left waiting for Resume. An upgrade must not set it spending.
         WHEN activity ->> 'message' LIKE '%which now leaves room to go on.' THEN 'paused'
+        -- Nor must one that had no agent, has been given one since, and was left waiting likewise.
+        WHEN hold = 'no_participants' AND EXISTS (
+            SELECT 1 FROM agents WHERE NOT agents.archived AND (agents.id = tasks.assignee OR agents.id IN (
+                SELECT seat.value ->> 'agent' FROM teams, json_each(teams.seats) AS seat WHERE teams.id = tasks.team))
+        ) THEN 'paused'
+        WHEN hold = 'no_participants' AND id IN (SELECT task FROM runs WHERE finished_at IS NULL) THEN 'paused'
         ELSE 'go' END,
     alerts = iif(
         hold IN ('approved_action_failed', 'approved_action_unknown', 'step_errors', 'crash_loop', 'wakeup_expired'),
