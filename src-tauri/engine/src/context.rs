@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drover_model::{Alert, Stage, TaskRow};
+use drover_model::{Alert, RunRow, Stage, TaskRow};
 use drover_protocol::{Activity, Change, HistoryKind, Millis, Reason, RunId, TaskId, Time, wire::Terminal};
 use drover_rules::settings::Settings;
 use drover_store::{Db, HistoryRow, Json, Owner};
@@ -32,6 +32,8 @@ pub struct Context<'a> {
     pub terminal: Option<Terminal>,
     pub effects: Vec<Effect>,
     pub changes: BTreeSet<Change>,
+    /// The runs that have ended. They are logged after the commit, as a step may be undone and tried again.
+    pub ended: Vec<RunRow>,
     /// The tasks that must be reconciled.
     pub touched: BTreeSet<TaskId>,
     /// The newest activity of each task that has been reconciled. It is stored at the end of the step, so that the
@@ -111,9 +113,11 @@ impl<'a> Context<'a> {
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
         let db = self.db;
         let effects = self.effects.len();
+        let ended = self.ended.len();
         let result = db.attempt(|| work(self));
         if result.is_err() {
             self.effects.truncate(effects);
+            self.ended.truncate(ended);
         }
         if db.in_transaction() && !self.disk.lacks_answers() { Ok(result) } else { result.map(Ok) }
     }

@@ -122,7 +122,7 @@ impl Engine {
             .get_or_insert_with(|| Roots { scratch: world.scratch_root(), worktrees: world.worktree_root() });
         let mut disk =
             if only_output { Disk::default() } else { Disk::with_folders(world, &self.folders_in_use) };
-        let (step, quitting) = loop {
+        let (step, quitting, ended) = loop {
             let mut cx = Context {
                 db: &self.db,
                 host: world,
@@ -135,6 +135,7 @@ impl Engine {
                 terminal: None,
                 effects: Vec::new(),
                 changes: BTreeSet::new(),
+                ended: Vec::new(),
                 touched: BTreeSet::new(),
                 activities: BTreeMap::new(),
                 faulty: BTreeSet::new(),
@@ -149,10 +150,15 @@ impl Engine {
                 }
             });
             if !disk.lacks_answers() {
-                break (result?, cx.quitting);
+                break (result?, cx.quitting, cx.ended);
             }
             disk.answer(world);
         };
+        for run in ended {
+            let _span = tracing::info_span!("run", id = %run.uuid, task = %run.task).entered();
+            let reason = run.ending().and_then(|ending| ending.reason()).map(|reason| reason.code());
+            tracing::info!(state = %run.phase.state(), reason, "run ended");
+        }
         tracing::debug!(effects = step.effects.len(), changes = step.changes.len(), "committed");
         if !only_output {
             self.folders_in_use = disk.into_folders_used();

@@ -69,7 +69,7 @@ pub fn finish(cx: &mut Context, mut run: RunRow, mut ending: Ending) -> Result<(
     cx.db.save(&run)?;
     phase::finish(cx, &mut run, ending.clone())?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
-    tracing::info!(state = %run.phase.state(), reason = ending.reason().map(|reason| reason.code()), "run ended");
+    cx.ended.push(run.clone());
 
     release_messages(cx, &run, &ending)?;
     keep_or_drop_session(cx, &run, &ending)?;
