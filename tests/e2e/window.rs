@@ -13,6 +13,7 @@ mod loops;
 mod open_folder;
 mod outside;
 mod own_rules;
+mod removal;
 mod scripted;
 mod skills;
 mod unattended;
