@@ -81,10 +81,17 @@ impl Db {
     fn upgraded_in_memory(path: &Path, migrations: &[M]) -> Result<Self> {
         let mut connection = Connection::open_in_memory()?;
         connection.execute("ATTACH ? AS file", [read_only_uri(path)])?;
-        // Read again, as an engine may have upgraded the file meanwhile.
-        let version: u32 = connection.pragma_query_value(Some("file"), "user_version", |row| row.get(0))?;
+        let file_version = |connection: &Connection| {
+            connection.pragma_query_value(Some("file"), "user_version", |row| row.get::<_, u32>(0))
+        };
+        let version = file_version(&connection)?;
         format::migrate(&mut connection, migrations.get(..version as usize).ok_or(Error::TooNew(version))?)?;
-        copy_all_but_transcripts(&mut connection)?;
+        let copied = copy_all_but_transcripts(&mut connection);
+        // An engine may upgrade the file at any moment, and the copy is then of the wrong format.
+        if file_version(&connection)? != version {
+            return Self::upgraded_in_memory(path, migrations);
+        }
+        copied?;
         let db = Self::migrated(connection, migrations)?;
         // SQLite looks in the attached file for a table that the copy lacks.
         db.connection.execute_batch("DROP TABLE main.events")?;

@@ -7,7 +7,8 @@ use tempfile::TempDir;
 use super::*;
 use crate::Db;
 
-const FIRST: M = M::up("CREATE TABLE notes (text TEXT); CREATE TABLE events (entry TEXT)");
+const FIRST_SQL: &str = "CREATE TABLE notes (text TEXT); CREATE TABLE events (entry TEXT)";
+const FIRST: M = M::up(FIRST_SQL);
 const SECOND: M = M::up("ALTER TABLE notes RENAME TO memos");
 const THIRD: M = M::up("DELETE FROM memos");
 
@@ -123,6 +124,17 @@ fn a_reader_sees_an_older_database_upgraded_and_leaves_it_as_it_is() {
 
     assert!(with_its_log(&path) == before, "the files have changed");
     assert_eq!(backups(&folder), [""; 0]);
+}
+
+#[test]
+fn a_reader_copes_with_an_engine_that_upgrades_the_file_at_the_same_moment() {
+    let (_folder, path) = left_by_a_crash();
+    let file = path.clone();
+    let overtaken = M::up_with_hook(FIRST_SQL, move |_| {
+        drop(Db::open_with(&file, &[FIRST, SECOND]).unwrap());
+        Ok(())
+    });
+    assert_eq!(text_in(&Db::read_only_with(&path, &[overtaken, SECOND]).unwrap(), "memos"), "kept");
 }
 
 #[test]
