@@ -66,6 +66,7 @@ macro_rules! codes {
 }
 
 /// Stores a one-field wrapper as its field.
+#[macro_export]
 macro_rules! sql_wrapper {
     ($name:ident) => {
         #[cfg(feature = "sql")]
