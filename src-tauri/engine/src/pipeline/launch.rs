@@ -70,15 +70,16 @@ fn session(cx: &Context, run: &RunRow) -> Result<Session> {
     })
 }
 
-/// Gives up the stored session, and launches in a new one. `why` completes "Starting a new session, …".
+/// Tells the task's history why the run has a new session. `why` completes "Starting a new session, …".
+pub fn log_new_session(cx: &mut Context, run: &RunRow, why: &str) -> Result<()> {
+    let message = format!("Starting a new session, {why}.");
+    cx.log(run.task, HistoryKind::Session, Some((&run.uuid, None)), message)
+}
+
+/// Gives up the stored session, logs `why`, and launches in a new one.
 pub fn afresh(cx: &mut Context, mut run: RunRow, why: &str) -> Result<()> {
     cx.db.drop_session(run.task, run.agent)?;
-    cx.log(
-        run.task,
-        HistoryKind::Session,
-        Some((&run.uuid, None)),
-        format!("Starting a new session, {why}."),
-    )?;
+    log_new_session(cx, &run, why)?;
     phase::update_active(cx, &mut run, |active| active.is_up = false)?;
     launch(cx, RunRow { session: None, ..run }, None, None)
 }

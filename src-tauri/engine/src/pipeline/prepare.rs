@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use drover_model::{Ending, RunKey, RunKind, RunRow, Stage, Start, TaskRow};
 use drover_protocol::{
-    Change, Entry, FailureReason, FolderKind, FolderState, HistoryKind, Moment, SettingKey, ToolKind,
-    display,
+    Change, Entry, FailureReason, FolderKind, FolderState, Moment, SettingKey, ToolKind, display,
     folder::{Done, Job, SHELL_TIME, Shell, ShellEnd, ShellResult},
 };
 use drover_rules::prompt;
@@ -74,12 +73,7 @@ fn open_plain_folder(cx: &mut Context, run: RunRow, mut folder: FolderRow) -> Re
 fn leave_sessions(cx: &mut Context, run: &RunRow) -> Result<()> {
     if cx.db.session_run(run.task, run.agent)?.is_some() {
         let why = if run.fresh { "as you asked" } else { "as its folder is gone" };
-        cx.log(
-            run.task,
-            HistoryKind::Session,
-            Some((&run.uuid, None)),
-            format!("Starting a new session, {why}."),
-        )?;
+        launch::log_new_session(cx, run, why)?;
     }
     Ok(cx.db.drop_sessions(run.task)?)
 }
