@@ -8,7 +8,7 @@ use std::{
     time::Instant,
 };
 
-use drover_agents::adapter::{Conversation, Env, Site};
+use drover_agents::adapter::{Conversation, Env, LaunchContext};
 use drover_protocol::{
     RunId, RuntimeKind,
     session::{AgentEvent, Decision, Launch, Outcome},
@@ -53,9 +53,14 @@ pub fn measure() -> Vec<Row> {
 fn bare(sandbox: &Sandbox, repo: &Path) -> f64 {
     let launch = launch(sandbox, repo);
     let (mut conversation, private, none) = (Conversation::new(&launch), sandbox.folder("bare"), Env::new());
-    let site =
-        Site { env: &none, private: &private, drover: &binary("drover"), bridge_env: &none, skills: None };
-    let invocation = conversation.invocation(&site);
+    let context = LaunchContext {
+        env: &none,
+        private: &private,
+        drover: &binary("drover"),
+        bridge_env: &none,
+        skills: None,
+    };
+    let invocation = conversation.invocation(&context);
     invocation.files.iter().for_each(|(name, text)| fs::write(private.join(name), text).unwrap());
     let command = sandbox.command(&launch.program).args(invocation.args).envs(invocation.env);
     let mut command = command.cwd(repo).into_std();

@@ -17,7 +17,7 @@ pub const GIT_MARKER: &str = "DROVER_GIT";
 
 /// A process that outlives this many seconds of killing is another user's, or stuck in the kernel.
 pub(crate) const KILL_TIME: Duration = Duration::from_secs(20);
-pub(crate) const LOOK_AGAIN: Duration = Duration::from_millis(20);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub fn details() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always)
@@ -83,13 +83,13 @@ pub fn sweep(runs: &[RunId]) {
         if started.elapsed() > KILL_TIME {
             return tracing::error!(?runs, "some processes could not be killed");
         }
-        std::thread::sleep(LOOK_AGAIN);
+        std::thread::sleep(POLL_INTERVAL);
     }
 }
 
 /// Blocks until the git commands of a dead engine have ended, as the next one is about to run them again. They
 /// get time to finish, since git that is cut short can leave a checkout half changed.
-pub fn outwait_git(home: &str) {
+pub fn wait_for_orphaned_git(home: &str) {
     let (started, mark) = (Instant::now(), format!("{GIT_MARKER}={home}"));
     // A server that a hook started has the marker too, and a daemon of git's has a session of its own.
     let is_left = |process: &&Process| {
@@ -97,7 +97,7 @@ pub fn outwait_git(home: &str) {
             && process.session_id() != Some(process.pid())
             && process.environ().iter().any(|entry| *entry == *mark)
     };
-    for look in 0.. {
+    for round in 0.. {
         let mut system = System::new();
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, details());
         let left: Vec<_> = system.processes().values().filter(is_left).collect();
@@ -110,9 +110,9 @@ pub fn outwait_git(home: &str) {
                 git.kill_with(Signal::Term).unwrap_or_else(|| git.kill());
             }
             return;
-        } else if look == 0 {
+        } else if round == 0 {
             tracing::info!("waiting for git, which the last engine left at work");
         }
-        std::thread::sleep(LOOK_AGAIN);
+        std::thread::sleep(POLL_INTERVAL);
     }
 }

@@ -14,7 +14,7 @@ pub const SHELL_TIME: Millis = 30 * MINUTE;
 
 /// A folder that tasks work in, and that has checkpoints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Site {
+pub struct WorkFolder {
     pub path: PathBuf,
     pub worktree: Option<Branch>,
 }
@@ -48,45 +48,45 @@ pub struct Work {
 pub enum Job {
     /// Makes a worktree, or finds it as it was left.
     Open {
-        site: Site,
+        work_folder: WorkFolder,
     },
     Shell(Shell),
     Skill(SkillJob),
     /// Also finds what has changed `since` that snapshot.
     Checkpoint {
-        site: Site,
+        work_folder: WorkFolder,
         name: String,
         moment: Moment,
         since: Option<String>,
     },
     /// Reads the task's work for an auditor: what a worktree would merge, and else `work`.
     Diff {
-        site: Site,
+        work_folder: WorkFolder,
         work: Work,
         bytes_max: usize,
     },
     /// The first half of restoring the checkpoint `target`. A folder that is gone is made again, a
     /// worktree from the commit `tip` if its branch is gone too.
     TakeUndo {
-        site: Site,
+        work_folder: WorkFolder,
         name: String,
         tip: Option<String>,
         target: String,
     },
     /// `target` and `undo` are snapshots, and `names` the ids of their checkpoints.
     Restore {
-        site: Site,
+        work_folder: WorkFolder,
         target: String,
         undo: String,
         names: (String, String),
     },
     Commit {
-        site: Site,
+        work_folder: WorkFolder,
         work: Work,
         message: String,
     },
     Merge {
-        site: Site,
+        work_folder: WorkFolder,
         style: MergeStyle,
         message: String,
     },
@@ -96,23 +96,23 @@ pub enum Job {
         since: Option<String>,
     },
     Publish {
-        site: Site,
+        work_folder: WorkFolder,
         text: PullRequestText,
         draft: bool,
         /// The snapshot that the evidence in the text is about.
         judged: Option<String>,
     },
     HandOver {
-        site: Site,
+        work_folder: WorkFolder,
         message: String,
     },
     Discard {
-        site: Site,
+        work_folder: WorkFolder,
         name: String,
     },
     /// A worktree's uncommitted work goes on its branch, with `message`.
     Remove {
-        site: Site,
+        work_folder: WorkFolder,
         name: String,
         message: String,
     },
@@ -210,16 +210,16 @@ pub enum Inspection {
     /// With `unmerged`, what a merge would bring, and `work` only if the branch is gone.
     Changes {
         known: Box<Changes>,
-        folder: Option<(i64, Site)>,
+        folder: Option<(i64, WorkFolder)>,
         work: Work,
         unmerged: bool,
     },
     Diffs {
-        site: Site,
+        work_folder: WorkFolder,
         query: GetDiffs,
     },
     Preview {
-        site: Site,
+        work_folder: WorkFolder,
         target: String,
     },
     Disk {

@@ -6,7 +6,6 @@ mod codes;
 mod agent;
 mod api;
 mod automation;
-mod beside;
 mod command;
 mod dependents;
 pub mod display;
@@ -17,10 +16,12 @@ mod guard;
 mod id;
 mod inbox;
 pub mod limits;
+mod message;
 mod problem;
 mod progress;
 mod project;
 mod provider;
+mod pull_request;
 mod query;
 mod review;
 mod risk;
@@ -29,6 +30,7 @@ mod runtime;
 pub mod session;
 mod setting;
 mod skill;
+mod takeover;
 mod task;
 mod team;
 mod thread;
@@ -42,8 +44,8 @@ mod wakeup;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, automation::*, beside::*, command::*, dependents::*, files::*, gate::*, guard::*,
-    id::*, inbox::*, problem::*, progress::*, project::*, provider::*, query::*, review::*, risk::*, run::*,
-    runtime::*, setting::*, skill::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*,
-    usage::*, wakeup::*,
+    agent::*, api::*, automation::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*, inbox::*,
+    message::*, problem::*, progress::*, project::*, provider::*, pull_request::*, query::*, review::*,
+    risk::*, run::*, runtime::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*, time::*,
+    timeline::*, transcript::*, usage::*, wakeup::*,
 };

@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use crate::FolderKind;
+
 plain! {
     pub struct Project {
         pub name: String,
@@ -8,6 +10,10 @@ plain! {
         pub open_tasks: u32,
         /// It was in a git repository when it was added or last worked in.
         pub in_repository: bool,
+        /// Where a new task works, unless it chooses for itself.
+        pub workspace: FolderKind,
+        /// What to propose for a loop or an automation.
+        pub unattended_workspace: FolderKind,
         /// The files in it that can give agent CLIs hooks or MCP servers.
         pub repo_config: Vec<String>,
         /// It has such files, and the user has not yet said whether to trust them.

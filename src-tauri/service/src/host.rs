@@ -131,7 +131,7 @@ pub(crate) fn take_over(home: &Home) -> Result<(File, Engine)> {
     let reader = Reader::open(&home.database())?;
     processes::sweep(&reader.started_runs()?);
     if reader.has_started_jobs()? {
-        processes::outwait_git(&home.id());
+        processes::wait_for_orphaned_git(&home.id());
     }
     let _ = std::fs::remove_dir_all(home.runs());
     Ok((lock, engine))

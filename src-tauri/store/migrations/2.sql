@@ -96,6 +96,9 @@ UPDATE runs SET (blocker, priority) = (
 DROP VIEW busy_tasks;
 ALTER TABLE tasks DROP COLUMN hold;
 
+UPDATE jobs SET job = json_remove(json_set(job, '$.work_folder', job -> '$.site'), '$.site')
+WHERE job -> '$.site' IS NOT NULL;
+
 -- An automation's agent or team, as one value.
 ALTER TABLE automations ADD COLUMN assigned TEXT NOT NULL DEFAULT '"nobody"';
 UPDATE automations SET assigned = iif(team IS NULL, json_object('agent', assignee), json_object('team', team))

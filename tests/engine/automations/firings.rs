@@ -124,7 +124,7 @@ fn a_webhooks_payload_is_fenced_as_data_and_a_key_counts_once_it_has_made_a_task
 fn only_a_persons_edits_fire_a_file_trigger() {
     let mut rig = Rig::new();
     rig.automate(|fields| fields.watch = Some("*.md".into()));
-    rig.sight.edit = Some((rig.now, "a.md".into()));
+    rig.folder_activity.edit = Some((rig.now, "a.md".into()));
     rig.save_file("a.md", rig.now);
     let task = rig.working()[0];
     assert!(rig.prompt(task).contains("```\na.md\n```"));
@@ -153,7 +153,7 @@ fn a_runs_edit_is_still_its_own_after_the_clock_is_set_back() {
 fn a_scheduled_run_waits_while_a_person_edits_but_run_now_does_not() {
     let mut rig = Rig::new();
     rig.automate(|fields| fields.cron = Some("1 * * * *".into()));
-    rig.sight.edit = Some((rig.now + SECOND, "a.md".into()));
+    rig.folder_activity.edit = Some((rig.now + SECOND, "a.md".into()));
     let asked = rig.fire();
     rig.complete(asked);
     rig.advance(MINUTE);

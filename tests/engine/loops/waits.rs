@@ -15,7 +15,7 @@ fn between_turns() -> (Rig, TaskId) {
 #[test]
 fn a_persons_edit_puts_an_iteration_off_until_it_is_two_minutes_old() {
     let (mut rig, task) = between_turns();
-    rig.sight.edit = Some((rig.now + 30 * SECOND, "notes.md".into()));
+    rig.folder_activity.edit = Some((rig.now + 30 * SECOND, "notes.md".into()));
     rig.advance(2 * MINUTE);
     assert_eq!(rig.doing(task), "waiting: declined");
     assert_eq!(rig.activity(task).message, "Someone has just edited notes.md.");
@@ -25,7 +25,7 @@ fn a_persons_edit_puts_an_iteration_off_until_it_is_two_minutes_old() {
 #[test]
 fn resume_starts_in_the_middle_of_a_merge() {
     let (mut rig, task) = between_turns();
-    rig.sight.unfinished = Some((rig.now + SECOND, "merge".into()));
+    rig.folder_activity.unfinished = Some((rig.now + SECOND, "merge".into()));
     rig.advance(HOUR);
     assert_eq!(rig.doing(task), "waiting: declined");
     rig.assert_resumes(task);
@@ -34,12 +34,12 @@ fn resume_starts_in_the_middle_of_a_merge() {
 #[test]
 fn drovers_own_edits_and_a_run_that_the_user_asks_for_are_not_declined() {
     let (mut rig, task) = between_turns();
-    rig.sight.edit = Some((rig.now, "a.txt".into()));
+    rig.folder_activity.edit = Some((rig.now, "a.txt".into()));
     rig.assert_starts_in(task, MINUTE);
     rig.call(StopTask { task });
     rig.wind_down();
     rig.advance(MINUTE);
-    rig.sight.edit = Some((rig.now, "notes.md".into()));
+    rig.folder_activity.edit = Some((rig.now, "notes.md".into()));
     let asked_for = rig.add_loop(&[]);
     assert_eq!(rig.working(), [asked_for]);
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use drover_protocol::folder::{Done, Job, Opened, Saved, ShellEnd, ShellResult, Site};
+use drover_protocol::folder::{Done, Job, Opened, Saved, ShellEnd, ShellResult, WorkFolder};
 
 use super::*;
 
@@ -11,17 +11,17 @@ const DIFF: &str = "a.txt: modified, +1 -1\n\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\
 /// The folder that a job reads or changes.
 fn folder_of(job: &Job) -> Option<&Path> {
     match job {
-        Job::Open { site }
-        | Job::Checkpoint { site, .. }
-        | Job::Diff { site, .. }
-        | Job::TakeUndo { site, .. }
-        | Job::Restore { site, .. }
-        | Job::Commit { site, .. }
-        | Job::Merge { site, .. }
-        | Job::HandOver { site, .. }
-        | Job::Publish { site, .. }
-        | Job::Discard { site, .. }
-        | Job::Remove { site, .. } => Some(&site.path),
+        Job::Open { work_folder }
+        | Job::Checkpoint { work_folder, .. }
+        | Job::Diff { work_folder, .. }
+        | Job::TakeUndo { work_folder, .. }
+        | Job::Restore { work_folder, .. }
+        | Job::Commit { work_folder, .. }
+        | Job::Merge { work_folder, .. }
+        | Job::HandOver { work_folder, .. }
+        | Job::Publish { work_folder, .. }
+        | Job::Discard { work_folder, .. }
+        | Job::Remove { work_folder, .. } => Some(&work_folder.path),
         Job::Shell(shell) => Some(&shell.folder),
         Job::Trim { .. } | Job::Skill(_) | Job::Takeover { .. } => None,
     }
@@ -34,7 +34,11 @@ pub(super) fn is_terminal(job: &Job) -> bool {
 
 /// The project's own folder, if the job changes that too.
 fn project_of(job: &Job) -> Option<&Path> {
-    if let Job::Merge { site, .. } = job { Some(&site.worktree.as_ref()?.project) } else { None }
+    if let Job::Merge { work_folder, .. } = job {
+        Some(&work_folder.worktree.as_ref()?.project)
+    } else {
+        None
+    }
 }
 
 /// Such as `open` or `checkpoint`.
@@ -132,11 +136,11 @@ impl Rig {
     pub fn success(&mut self, id: i64) -> Done {
         let saved = Saved { snapshot: format!("snapshot {id}"), skipped: Vec::new() };
         match self.jobs[&id].clone() {
-            Job::Open { site } => Done::Opened(self.open_site(&site)),
+            Job::Open { work_folder } => Done::Opened(self.open_site(&work_folder)),
             Job::Shell(_) if self.jobs_told_to_stop.contains(&id) => shell_end(ShellEnd::Stopped),
             Job::Shell(_) => shell_end(ShellEnd::Exited(0)),
-            Job::Checkpoint { site, since, .. } => {
-                let last = self.launched.iter().rfind(|process| process.launch.folder == site.path);
+            Job::Checkpoint { work_folder, since, .. } => {
+                let last = self.launched.iter().rfind(|process| process.launch.folder == work_folder.path);
                 let changes = if last.is_some_and(|last| last.audit) {
                     self.audits_change_files
                 } else {
@@ -146,22 +150,22 @@ impl Rig {
                 Done::Saved { saved, changed: since.map(|_| changed) }
             }
             Job::Diff { .. } => Done::Diff(Some(DIFF.into())),
-            Job::TakeUndo { site, .. } => Done::UndoTaken {
+            Job::TakeUndo { work_folder, .. } => Done::UndoTaken {
                 saved,
-                opened: Some(self.open_site(&site)).filter(|_| site.worktree.is_some()),
+                opened: Some(self.open_site(&work_folder)).filter(|_| work_folder.worktree.is_some()),
             },
             Job::Restore { .. } => Done::Restored(RestorePreview::default()),
             Job::Commit { .. } => {
                 Done::Committed(CommitOutcome { commit: Some("c0ffee".into()), left_out: Vec::new() })
             }
             Job::Merge { .. } => Done::Merged(MergeOutcome::Merged { commit: "c0ffee".into() }),
-            Job::HandOver { site, .. } => Done::HandedOver {
-                opened: self.open_site(&site),
+            Job::HandOver { work_folder, .. } => Done::HandedOver {
+                opened: self.open_site(&work_folder),
                 conflicts: vec!["a.txt".into()],
                 prompt: Some("Settle a.txt.".into()),
             },
-            Job::Discard { site, .. } | Job::Remove { site, .. } => {
-                self.world.remove(&site.path);
+            Job::Discard { work_folder, .. } | Job::Remove { work_folder, .. } => {
+                self.world.remove(&work_folder.path);
                 Done::Removed { outcome: Removal::Removed, saved: Some(saved), tip: None }
             }
             Job::Skill(SkillJob::Read { source, .. }) => {
@@ -170,9 +174,11 @@ impl Rig {
             }
             Job::Skill(SkillJob::Forget { .. }) => Done::Skill(None),
             Job::Takeover { .. } => Done::Released,
-            Job::Publish { site, .. } => {
-                let (branch, base) =
-                    site.worktree.map(|branch| (branch.name, branch.base.unwrap_or_default())).unwrap();
+            Job::Publish { work_folder, .. } => {
+                let (branch, base) = work_folder
+                    .worktree
+                    .map(|branch| (branch.name, branch.base.unwrap_or_default()))
+                    .unwrap();
                 Done::Published(PullRequest {
                     url: "https://example.test/pull/1".into(),
                     branch,
@@ -184,11 +190,11 @@ impl Rig {
         }
     }
 
-    fn open_site(&mut self, site: &Site) -> Opened {
-        let fresh = !self.has_folder(&site.path);
-        self.world.put_folder(&site.path);
-        let base = site.worktree.as_ref().and_then(|branch| branch.base.clone());
-        Opened { folder: site.path.clone(), fresh, base: base.unwrap_or("main".into()) }
+    fn open_site(&mut self, work_folder: &WorkFolder) -> Opened {
+        let fresh = !self.has_folder(&work_folder.path);
+        self.world.put_folder(&work_folder.path);
+        let base = work_folder.worktree.as_ref().and_then(|branch| branch.base.clone());
+        Opened { folder: work_folder.path.clone(), fresh, base: base.unwrap_or("main".into()) }
     }
 
     pub fn has_folder(&self, path: impl AsRef<Path>) -> bool {

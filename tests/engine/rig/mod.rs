@@ -71,8 +71,8 @@ pub struct Rig {
     pub runs_change_files: bool,
     pub audits_change_files: bool,
     /// What a look at any folder finds, and the runs whose look has not been answered.
-    pub sight: drover_engine::FolderActivity,
-    looks: Vec<RunId>,
+    pub folder_activity: drover_engine::FolderActivity,
+    scans: Vec<RunId>,
     /// Whether wake-ups' commands succeed, how often one has been tried, and the tries under way.
     pub commands_succeed: bool,
     pub tried: u32,
@@ -123,8 +123,8 @@ impl Rig {
             slow_shells: false,
             runs_change_files: true,
             audits_change_files: false,
-            sight: drover_engine::FolderActivity::default(),
-            looks: Vec::new(),
+            folder_activity: drover_engine::FolderActivity::default(),
+            scans: Vec::new(),
             commands_succeed: false,
             tried: 0,
             tries: Vec::new(),
@@ -177,8 +177,8 @@ impl Rig {
             );
         }
         self.do_jobs();
-        while let Some(run) = self.looks.pop() {
-            self.step(Input::FolderScanned { run, found: self.sight.clone() })?;
+        while let Some(run) = self.scans.pop() {
+            self.step(Input::FolderScanned { run, found: self.folder_activity.clone() })?;
         }
         while let Some(wakeup) = self.tries.pop() {
             self.tried += 1;
@@ -233,7 +233,7 @@ impl Rig {
                 self.terminal_folders.extend(opened.map(|Interactive { folder, .. }| (job, folder.into())));
                 self.replies.insert(job, reply);
             }
-            Effect::ScanFolder { run, .. } => self.looks.push(run),
+            Effect::ScanFolder { run, .. } => self.scans.push(run),
             Effect::Try { wakeup, .. } => self.tries.push(wakeup),
             Effect::Listen(listening) => self.listening = listening,
             Effect::Steer { run, steer } => self.process_mut(&run).steers.push(steer),

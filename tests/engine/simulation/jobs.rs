@@ -124,8 +124,9 @@ impl Day {
                     assert!(undo_points.contains(undo), "a restore has no undo")
                 }
                 Job::Trim { spare, .. } => assert!(spare.iter().all(|(_, id)| owner(id).is_closed())),
-                Job::Remove { site, .. } => {
-                    let name = site.path.strip_prefix("/data").expect("a folder of Drover's").file_stem();
+                Job::Remove { work_folder, .. } => {
+                    let name =
+                        work_folder.path.strip_prefix("/data").expect("a folder of Drover's").file_stem();
                     let task = name.unwrap().to_str().unwrap().parse().unwrap();
                     assert!(self.rig.status(task).is_closed(), "open {task} loses its folder");
                 }

@@ -72,7 +72,7 @@ impl Sim {
             }
             _ => {
                 self.act("a person saves a file".into(), |sim| {
-                    sim.rig.sight.edit = Some((sim.rig.now + SECOND, "notes.md".into()))
+                    sim.rig.folder_activity.edit = Some((sim.rig.now + SECOND, "notes.md".into()))
                 });
                 None
             }

@@ -5,12 +5,12 @@ import { asProblem } from "../api/problem";
 import { useRead } from "../api/read";
 import { ProviderStatus } from "../features/loops/ProviderStatus";
 import { Cost } from "../kit/figures";
-import { type Look, MarkedLabel } from "../kit/Mark";
+import { type Badge, MarkedLabel } from "../kit/Mark";
 import { MINUTE } from "../lib/format";
 import { go } from "./route";
 
-const ALIVE: Look = { label: "Engine running", icon: CircleCheck, tone: "success" };
-const GONE: Look = { label: "Engine not running", icon: CircleAlert, tone: "danger" };
+const ALIVE: Badge = { label: "Engine running", icon: CircleCheck, tone: "success" };
+const GONE: Badge = { label: "Engine not running", icon: CircleAlert, tone: "danger" };
 
 export function StatusBar(): ReactNode {
   const { data: status, error, refetch } = useRead("GetStatus", {});
@@ -22,14 +22,14 @@ export function StatusBar(): ReactNode {
   return (
     <footer className="status-bar">
       {error ? (
-        <MarkedLabel look={{ ...GONE, label: `${asProblem(error).message} ${asProblem(error).advice}` }} />
+        <MarkedLabel badge={{ ...GONE, label: `${asProblem(error).message} ${asProblem(error).advice}` }} />
       ) : (
         status && (
           <>
-            <MarkedLabel look={status.engine.alive ? ALIVE : GONE} />
+            <MarkedLabel badge={status.engine.alive ? ALIVE : GONE} />
             {status.engine.alive && status.runs_working > 0 ? (
               <MarkedLabel
-                look={{ label: `${status.runs_working} working`, icon: LoaderCircle, tone: "accent" }}
+                badge={{ label: `${status.runs_working} working`, icon: LoaderCircle, tone: "accent" }}
               />
             ) : (
               <span>Nothing working</span>

@@ -4,17 +4,17 @@ import type { ReactNode } from "react";
 export type Tone = "neutral" | "accent" | "success" | "warning" | "danger";
 
 /** How a state is shown. Colour never stands alone: it comes with an icon and a word. */
-export type Look = { label: string; icon: LucideIcon; tone: Tone };
+export type Badge = { label: string; icon: LucideIcon; tone: Tone };
 
-export function Mark({ look: { icon: Icon, tone } }: { look: Look }): ReactNode {
+export function Mark({ badge: { icon: Icon, tone } }: { badge: Badge }): ReactNode {
   return <Icon data-tone={tone} className={Icon === LoaderCircle ? "spinning" : undefined} />;
 }
 
-export function MarkedLabel({ look }: { look: Look }): ReactNode {
+export function MarkedLabel({ badge }: { badge: Badge }): ReactNode {
   return (
     <span className="marked">
-      <Mark look={look} />
-      <span className="truncate">{look.label}</span>
+      <Mark badge={badge} />
+      <span className="truncate">{badge.label}</span>
     </span>
   );
 }

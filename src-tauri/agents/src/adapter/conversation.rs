@@ -5,7 +5,7 @@ use drover_protocol::{
 };
 use serde_json::Value;
 
-use super::{Adapter, Image, Invocation, Output, Site, failure, reset};
+use super::{Adapter, Image, Invocation, LaunchContext, Output, failure, reset};
 
 /// How much of the end of stderr is kept to explain a CLI that dies.
 const STDERR_TAIL_BYTES: usize = 4000;
@@ -37,8 +37,8 @@ impl Conversation {
         }
     }
 
-    pub fn invocation(&mut self, site: &Site) -> Invocation {
-        self.adapter.invocation(site)
+    pub fn invocation(&mut self, context: &LaunchContext) -> Invocation {
+        self.adapter.invocation(context)
     }
 
     pub fn open(&mut self, images: Vec<Image>) -> Output {

@@ -8,7 +8,7 @@ use std::{env, io, path::Path, process::ExitCode};
 
 use serde_json::{Value, json};
 
-use super::{Site, codex};
+use super::{LaunchContext, codex};
 
 pub const SUBCOMMAND: &str = "command-hook";
 pub(super) const UNREADABLE: &str = "Drover could not read this command.";
@@ -56,8 +56,8 @@ pub(super) fn quote(path: &Path) -> String {
 }
 
 /// The shell text that runs the hook.
-pub(super) fn command(site: &Site) -> String {
-    format!("{}{} {SUBCOMMAND}", if cfg!(windows) { "& " } else { "" }, quote(site.drover))
+pub(super) fn command(context: &LaunchContext) -> String {
+    format!("{}{} {SUBCOMMAND}", if cfg!(windows) { "& " } else { "" }, quote(context.drover))
 }
 
 /// The script as the agent wrote it.

@@ -17,6 +17,7 @@ mod conversation;
 pub(crate) mod failure;
 mod guard;
 pub mod hook;
+mod launch_context;
 mod message;
 mod meter;
 mod paths;
@@ -25,7 +26,6 @@ mod repository;
 mod reset;
 pub(crate) mod rpc;
 mod shell;
-mod site;
 mod skills;
 #[cfg(test)]
 mod tests;
@@ -38,9 +38,9 @@ use drover_protocol::{
     Entry, FailureReason, RuntimeKind,
     session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
 };
+pub use launch_context::{LaunchContext, MCP};
 pub use message::Image;
 use serde_json::Value;
-pub use site::{MCP, Site};
 pub use skills::Bundle;
 
 pub(crate) use codex::KEY_VARIABLE as CODEX_KEY_VARIABLE;
@@ -127,7 +127,7 @@ impl Output {
 
 trait Adapter: Send {
     /// This may read instructions and settings from the disk, but runs no program.
-    fn invocation(&mut self, site: &Site) -> Invocation;
+    fn invocation(&mut self, context: &LaunchContext) -> Invocation;
 
     /// The process has started. `images` go with the prompt.
     fn open(&mut self, images: Vec<Image>, out: &mut Output);

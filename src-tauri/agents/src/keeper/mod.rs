@@ -19,7 +19,7 @@ use drover_protocol::RunId;
 pub use platform::leave_terminal;
 use sysinfo::Signal;
 
-use crate::processes::{self, KILL_TIME, LOOK_AGAIN, MARKER};
+use crate::processes::{self, KILL_TIME, MARKER, POLL_INTERVAL};
 
 /// Between asking the processes to end and killing them, when a run is stopped.
 const STOP_GRACE: Duration = Duration::from_secs(5);
@@ -95,7 +95,8 @@ fn keep(inbox: &Receiver<Event>) -> u8 {
     let (run, keeper) = (std::env::var(MARKER).ok().map(RunId), Some(std::process::id()));
     let (mut code, mut childless, mut kill_at) = (1, false, None::<Instant>);
     loop {
-        let event = if kill_at.is_some() { inbox.recv_timeout(LOOK_AGAIN).ok() } else { inbox.recv().ok() };
+        let event =
+            if kill_at.is_some() { inbox.recv_timeout(POLL_INTERVAL).ok() } else { inbox.recv().ok() };
         let grace = match event {
             Some(Event::Exited(exit)) => {
                 code = exit;

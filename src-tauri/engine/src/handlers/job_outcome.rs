@@ -4,7 +4,7 @@ use drover_protocol::{
     CommitOutcome, Discarded, FolderKind, FolderState, HistoryKind, LeftPath, MergeOutcome, Moment, Problem,
     Removal, RestorePreview, Restored, SendMessage, TaskId, TaskStatus,
     display::{self, short},
-    folder::{Done, Job, Opened, Saved, Site},
+    folder::{Done, Job, Opened, Saved, WorkFolder},
 };
 use drover_store::{CheckpointRow, FolderRow, JobRow};
 use serde_json::{Value, json};
@@ -32,7 +32,9 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
     Ok(Ok(match (&*row.job, result) {
         (Job::Restore { names, .. }, Ok(Done::Restored(done))) => json!(restored(cx, &folder, names, done)?),
         (_, Ok(Done::Committed(outcome))) => json!(committed(cx, &folder, outcome)?),
-        (Job::Merge { site, .. }, Ok(Done::Merged(outcome))) => json!(merged(cx, folder, site, outcome)?),
+        (Job::Merge { work_folder, .. }, Ok(Done::Merged(outcome))) => {
+            json!(merged(cx, folder, work_folder, outcome)?)
+        }
         (_, Ok(Done::Published(opened))) => {
             let did = if opened.updated { "pushed to" } else { "opened" };
             log(cx, &folder, format!("You {did} the pull request {}.", opened.url))?;
@@ -78,7 +80,7 @@ pub fn undo_taken(
     saved: Saved,
     opened: Option<&Opened>,
 ) -> Result<Option<Job>> {
-    let Job::TakeUndo { site, name, target, .. } = row.job.0.clone() else { return Ok(None) };
+    let Job::TakeUndo { work_folder, name, target, .. } = row.job.0.clone() else { return Ok(None) };
     let mut folder: FolderRow = cx.db.get(row.require_folder()?)?;
     folder.merged = None;
     folder.discarded = false;
@@ -95,7 +97,7 @@ pub fn undo_taken(
     let undo = folders::checkpoint(cx, &folder, &name, Moment::Restore, saved);
     let undo = cx.db.insert(CheckpointRow { pinned: true, ..undo })?.snapshot;
     let snapshot = cx.db.checkpoint(&target)?.map(|target| target.snapshot);
-    Ok(snapshot.map(|snapshot| Job::Restore { site, target: snapshot, undo, names: (target, name) }))
+    Ok(snapshot.map(|snapshot| Job::Restore { work_folder, target: snapshot, undo, names: (target, name) }))
 }
 
 fn restored(
@@ -128,10 +130,10 @@ fn committed(cx: &mut Context, folder: &FolderRow, outcome: CommitOutcome) -> Re
 fn merged(
     cx: &mut Context,
     mut folder: FolderRow,
-    site: &Site,
+    work_folder: &WorkFolder,
     outcome: MergeOutcome,
 ) -> Result<MergeOutcome> {
-    folder.base = site.worktree.as_ref().and_then(|branch| branch.base.clone());
+    folder.base = work_folder.worktree.as_ref().and_then(|branch| branch.base.clone());
     let base = folder.base.clone().unwrap_or_default();
     let message = match &outcome {
         MergeOutcome::Merged { commit } => {

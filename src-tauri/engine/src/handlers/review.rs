@@ -90,8 +90,8 @@ fn commit_message(task: &TaskRow, typed: Option<String>) -> Result<String> {
 pub fn restore(cx: &mut Context, RestoreCheckpoint { checkpoint }: RestoreCheckpoint) -> Result<()> {
     let target = find::checkpoint(cx.db, &checkpoint)?;
     let folder: FolderRow = cx.db.get(target.folder)?;
-    let (site, name, tip) = (cx.view().site(&folder)?, cx.host.new_id(), folder.tip.clone());
-    ask(cx, jobs::draft(&folder, Job::TakeUndo { site, name, tip, target: target.uuid }))
+    let (work_folder, name, tip) = (cx.view().work_folder(&folder)?, cx.host.new_id(), folder.tip.clone());
+    ask(cx, jobs::draft(&folder, Job::TakeUndo { work_folder, name, tip, target: target.uuid }))
 }
 
 pub fn commit(cx: &mut Context, CommitTask { task, message }: CommitTask) -> Result<()> {
@@ -101,9 +101,9 @@ pub fn commit(cx: &mut Context, CommitTask { task, message }: CommitTask) -> Res
         let message = format!("Some of {}'s runs have no checkpoints, so its files are not known.", task.id);
         return Err(Problem::refused(message, "Commit them with git."));
     }
-    let site = cx.view().site(&folder)?;
+    let work_folder = cx.view().work_folder(&folder)?;
     let message = commit_message(&task, message)?;
-    ask(cx, jobs::draft(&folder, Job::Commit { site, work, message }))
+    ask(cx, jobs::draft(&folder, Job::Commit { work_folder, work, message }))
 }
 
 pub fn merge(cx: &mut Context, MergeTask { task, message, style, into }: MergeTask) -> Result<()> {
@@ -112,10 +112,10 @@ pub fn merge(cx: &mut Context, MergeTask { task, message, style, into }: MergeTa
         text::argument(&into)?;
         folder.base = Some(into.trim().to_owned());
     }
-    let site = cx.view().site(&folder)?;
+    let work_folder = cx.view().work_folder(&folder)?;
     let message = commit_message(&task, message)?;
     let mut row =
-        jobs::draft(&folder, Job::Merge { site, style: style.unwrap_or(MergeStyle::Squash), message });
+        jobs::draft(&folder, Job::Merge { work_folder, style: style.unwrap_or(MergeStyle::Squash), message });
     if let Some(project) = task.project {
         row.holds.push(folders::of_project(cx, project)?.0);
     }
@@ -142,23 +142,23 @@ pub fn publish(
     checkpoints.retain(|row| row.moment == Moment::After && row.run.is_some());
     let judged =
         checkpoints.pop().filter(|_| body.contains(pull_request::EVIDENCE_HEADING)).map(|row| row.snapshot);
-    let site = cx.view().site(&folder)?;
+    let work_folder = cx.view().work_folder(&folder)?;
     let text = PullRequestText { title, body };
-    ask(cx, jobs::draft(&folder, Job::Publish { site, text, draft: draft == Some(true), judged }))
+    ask(cx, jobs::draft(&folder, Job::Publish { work_folder, text, draft: draft == Some(true), judged }))
 }
 
 pub fn hand_over_conflict(cx: &mut Context, HandOverConflict { task }: HandOverConflict) -> Result<()> {
     let (task, folder) = subject(cx, task, ReviewAction::Merge)?;
     runtimes::require_online(cx, tasks::require_lead(cx, &task)?.runtime)?;
-    let site = cx.view().site(&folder)?;
-    ask(cx, jobs::draft(&folder, Job::HandOver { site, message: task.title }))
+    let work_folder = cx.view().work_folder(&folder)?;
+    ask(cx, jobs::draft(&folder, Job::HandOver { work_folder, message: task.title }))
 }
 
 pub fn discard(cx: &mut Context, DiscardTask { task }: DiscardTask) -> Result<()> {
     let (_, folder) = subject(cx, task, ReviewAction::Discard)?;
-    let site = cx.view().site(&folder)?;
+    let work_folder = cx.view().work_folder(&folder)?;
     let name = cx.host.new_id();
-    ask(cx, jobs::draft(&folder, Job::Discard { site, name }))
+    ask(cx, jobs::draft(&folder, Job::Discard { work_folder, name }))
 }
 
 /// Sends comments on the diff as one message, and returns the post's id.

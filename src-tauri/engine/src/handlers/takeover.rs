@@ -73,7 +73,7 @@ fn interactive(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Interactive
 }
 
 fn checkpoint(cx: &Context, folder: &FolderRow, moment: Moment, since: Option<String>) -> Result<Job> {
-    Ok(Job::Checkpoint { site: cx.view().site(folder)?, name: cx.host.new_id(), moment, since })
+    Ok(Job::Checkpoint { work_folder: cx.view().work_folder(folder)?, name: cx.host.new_id(), moment, since })
 }
 
 pub(super) fn go_on(cx: &mut Context, row: JobRow, result: Result<Done>) -> Result<()> {

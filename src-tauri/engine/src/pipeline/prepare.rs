@@ -44,8 +44,8 @@ pub fn start(cx: &mut Context, mut run: RunRow, path: PathBuf) -> Result<()> {
         leave_sessions(cx, &run)?;
     }
     if folder.kind == FolderKind::Worktree {
-        let site = cx.view().site(&folder)?;
-        return next(cx, run, &folder, Job::Open { site });
+        let work_folder = cx.view().work_folder(&folder)?;
+        return next(cx, run, &folder, Job::Open { work_folder });
     }
     open_plain_folder(cx, run, folder)
 }
@@ -98,12 +98,12 @@ fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
         return diff_or_launch(cx, run, folder);
     }
     launch::early(cx, &run)?;
-    let site = cx.view().site(folder)?;
+    let work_folder = cx.view().work_folder(folder)?;
     next(
         cx,
         run,
         folder,
-        Job::Checkpoint { site, name: cx.host.new_id(), moment: Moment::Before, since: None },
+        Job::Checkpoint { work_folder, name: cx.host.new_id(), moment: Moment::Before, since: None },
     )
 }
 
@@ -112,9 +112,9 @@ fn diff_or_launch(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<(
     if !run.is_audit() {
         return launch::begin(cx, run, None);
     }
-    let site = cx.view().site(folder)?;
+    let work_folder = cx.view().work_folder(folder)?;
     let (work, _) = cx.view().work(folder, None)?;
-    next(cx, run, folder, Job::Diff { site, work, bytes_max: prompt::DIFF_BYTES })
+    next(cx, run, folder, Job::Diff { work_folder, work, bytes_max: prompt::DIFF_BYTES })
 }
 
 fn fail(cx: &mut Context, run: RunRow, words: String) -> Result<()> {
@@ -189,7 +189,7 @@ fn set_up(cx: &mut Context, mut run: RunRow, mut folder: FolderRow) -> Result<()
     cx.db.append(&mut run, cx.now, &call)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
     let project =
-        cx.view().site(&folder)?.worktree.map(|branch| branch.project.to_string_lossy().into_owned());
+        cx.view().work_folder(&folder)?.worktree.map(|branch| branch.project.to_string_lossy().into_owned());
     let env = project.into_iter().map(|path| (PROJECT_VARIABLE.to_owned(), path)).collect();
     let shell = Shell { run: run.uuid.clone(), command, folder: run.require_start()?.folder.clone(), env };
     next(cx, run, &folder, Job::Shell(shell))

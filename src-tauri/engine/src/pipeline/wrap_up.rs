@@ -67,9 +67,13 @@ pub fn save_folder(cx: &mut Context, mut run: RunRow, ending: Ending) -> Result<
     approvals::cut_off(cx, &run)?;
     phase::enter_stage(cx, &mut run, Stage::Saving(ending))?;
     let folder: FolderRow = cx.db.get(before.folder)?;
-    let site = cx.view().site(&folder)?;
-    let job =
-        Job::Checkpoint { site, name: cx.host.new_id(), moment: Moment::After, since: Some(before.snapshot) };
+    let work_folder = cx.view().work_folder(&folder)?;
+    let job = Job::Checkpoint {
+        work_folder,
+        name: cx.host.new_id(),
+        moment: Moment::After,
+        since: Some(before.snapshot),
+    };
     jobs::begin(cx, JobRow { run: Some(run.id), ..jobs::draft(&folder, job) })?;
     // The user is waiting for the stop, so the checkpoint gets only a few seconds.
     if run.stop_requested() == Some(&StopReason::Cancelled(Canceller::User)) {

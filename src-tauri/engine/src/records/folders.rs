@@ -33,7 +33,7 @@ pub fn choose(cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
         |folder: &FolderRow| folder.number == task.folder_number && folder.state != FolderState::Planned;
     let in_worktree = match cx.db.current_folder(task.id)?.filter(in_use) {
         Some(folder) => folder.kind == FolderKind::Worktree,
-        None => cx.settings(task)?.wants_worktree(in_repository),
+        None => cx.settings(task)?.workspace(in_repository) == FolderKind::Worktree,
     };
     Ok(if in_worktree {
         (FolderKind::Worktree, cx.roots.worktrees.join(name))

@@ -34,10 +34,10 @@ pub fn plan_removals(cx: &Context, task: &TaskRow, at_rest: bool) -> Result<()> 
 }
 
 fn remove(cx: &Context, folder: &FolderRow, due_at: Time) -> Result<()> {
-    let site = cx.view().site(folder)?;
+    let work_folder = cx.view().work_folder(folder)?;
     let name = cx.host.new_id();
     let message = format!("Keep the uncommitted work of {}", folder.task);
-    cx.db.insert(JobRow { due_at, ..jobs::draft(folder, Job::Remove { site, name, message }) })?;
+    cx.db.insert(JobRow { due_at, ..jobs::draft(folder, Job::Remove { work_folder, name, message }) })?;
     Ok(())
 }
 

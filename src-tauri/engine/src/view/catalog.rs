@@ -23,8 +23,11 @@ pub fn offline_problem(runtime: &RuntimeRow) -> Option<Problem> {
 
 impl View<'_> {
     pub fn project(&self, row: ProjectRow) -> Result<Project> {
-        let trust = self.settings(Owner { project: Some(row.id), ..Owner::default() })?.trusts_repo();
+        let settings = self.settings(Owner { project: Some(row.id), ..Owner::default() })?;
+        let trust = settings.trusts_repo();
         Ok(Project {
+            workspace: settings.workspace(row.in_repository),
+            unattended_workspace: settings.unattended_workspace(row.in_repository),
             open_tasks: self.db.open_task_count(row.id)?,
             name: row.name,
             path: row.path,

@@ -6,7 +6,7 @@ use drover_model::{FolderId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
     Changes, Checkpoint, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem, ProblemCode,
     PullRequestText, Query, ReviewAction, TaskId,
-    folder::{Branch, Inspection, Site, Work},
+    folder::{Branch, Inspection, Work, WorkFolder},
 };
 use drover_rules::{
     pull_request,
@@ -18,7 +18,7 @@ use super::View;
 use crate::{Result, find};
 
 impl View<'_> {
-    pub fn site(&self, folder: &FolderRow) -> Result<Site> {
+    pub fn work_folder(&self, folder: &FolderRow) -> Result<WorkFolder> {
         let mut worktree = None;
         if let Some(name) = folder.branch.clone() {
             let project = self.project_of(&self.db.get::<TaskRow>(folder.task)?)?;
@@ -28,7 +28,7 @@ impl View<'_> {
                 base: folder.base.clone(),
             });
         }
-        Ok(Site { path: folder.path.clone().into(), worktree })
+        Ok(WorkFolder { path: folder.path.clone().into(), worktree })
     }
 
     fn folder(row: FolderRow) -> Folder {
@@ -119,12 +119,12 @@ impl View<'_> {
                         "List the changes again.",
                     )
                 })?;
-                Inspection::Diffs { site: self.site(&folder)?, query: query.clone() }
+                Inspection::Diffs { work_folder: self.work_folder(&folder)?, query: query.clone() }
             }
             Query::PreviewRestore(query) => {
                 let target = find::checkpoint(self.db, &query.checkpoint)?;
                 Inspection::Preview {
-                    site: self.site(&self.db.get(target.folder)?)?,
+                    work_folder: self.work_folder(&self.db.get(target.folder)?)?,
                     target: target.snapshot,
                 }
             }
@@ -165,11 +165,11 @@ impl View<'_> {
             });
         };
         let (work, partial) = self.work(&folder, run.as_ref().map(|run| run.id))?;
-        let site = self.site(&folder)?;
+        let work_folder = self.work_folder(&folder)?;
         let unmerged = run.is_none() && folder.kind == FolderKind::Worktree && !known.actions.is_empty();
         let id = folder.id.0;
         known.partial = partial;
         known.folder = Some(Self::folder(folder));
-        Ok(Inspection::Changes { known: Box::new(known), folder: Some((id, site)), work, unmerged })
+        Ok(Inspection::Changes { known: Box::new(known), folder: Some((id, work_folder)), work, unmerged })
     }
 }

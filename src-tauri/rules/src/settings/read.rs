@@ -1,6 +1,6 @@
 //! Each setting as the type that it has. There is no way to read one by its key, so a wrong type does not compile.
 
-use drover_protocol::{GateMode, Guard, MINUTE, Millis, SettingKey, SettingSource};
+use drover_protocol::{FolderKind, GateMode, Guard, MINUTE, Millis, SettingKey, SettingSource};
 
 use super::{ASK, OFF, Settings};
 
@@ -92,10 +92,22 @@ impl Settings {
         self.value(SettingKey::MaxConcurrentRuns).parse().unwrap_or(1)
     }
 
-    /// Says whether a task works in a worktree. A choice made for all projects passes over those that cannot have a worktree.
-    pub fn wants_worktree(&self, in_repository: bool) -> bool {
+    /// Returns where a task in a project works. A choice made for all projects passes over those that cannot have a
+    /// worktree.
+    pub fn workspace(&self, in_repository: bool) -> FolderKind {
         let chosen = self.values.get(&SettingKey::Workspace).filter(|(_, value)| value == "worktree");
-        chosen.is_some_and(|(source, _)| in_repository || *source != SettingSource::Global)
+        let applies = chosen.is_some_and(|(source, _)| in_repository || *source != SettingSource::Global);
+        if applies { FolderKind::Worktree } else { FolderKind::InPlace }
+    }
+
+    /// Returns the place to propose for a loop or an automation. Such work would hold the project's folder unseen, so
+    /// it gets a worktree unless the project has made its own choice.
+    pub fn unattended_workspace(&self, in_repository: bool) -> FolderKind {
+        let source = self.values.get(&SettingKey::Workspace).map(|(source, _)| *source);
+        if in_repository && source != Some(SettingSource::Project) {
+            return FolderKind::Worktree;
+        }
+        self.workspace(in_repository)
     }
 
     pub fn gate_mode(&self) -> GateMode {

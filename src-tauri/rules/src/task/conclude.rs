@@ -7,7 +7,7 @@ use super::{Snapshot, Step, blockers, orders};
 use crate::{evidence, turn};
 
 /// What a completed run leads to.
-enum Sequel {
+enum Continuation {
     Run(Order),
     /// The auditor could not tell, so the user is asked.
     Question(String),
@@ -25,82 +25,82 @@ pub fn last_run(snapshot: &mut Snapshot) -> Vec<Step> {
     }
     let Some(last) = snapshot.last().cloned() else { return Vec::new() };
     if last.is_completed() && blockers::may_add_runs(snapshot) {
-        match sequel(snapshot, &last) {
-            Sequel::Run(order) => {
+        match continuation(snapshot, &last) {
+            Continuation::Run(order) => {
                 snapshot.task.progress = Progress::Incomplete;
                 snapshot.task.order(order);
                 return orders::from_drover(snapshot);
             }
-            Sequel::Question(question) => {
+            Continuation::Question(question) => {
                 snapshot.task.progress = Progress::Incomplete;
                 return vec![Step::Ask { run: last.id, question }];
             }
-            Sequel::Verified => {
+            Continuation::Verified => {
                 snapshot.task.tally.passed = true;
                 snapshot.task.tally.reopened = 0;
                 if snapshot.wakeups.iter().any(|wakeup| wakeup.by_agent) {
                     return vec![Step::DropAgentWakeups];
                 }
             }
-            Sequel::Nothing => {}
+            Continuation::Nothing => {}
         }
     }
     if snapshot.is_asleep() { Vec::new() } else { come_to_rest(snapshot) }
 }
 
-fn sequel(snapshot: &mut Snapshot, last: &RunRow) -> Sequel {
+fn continuation(snapshot: &mut Snapshot, last: &RunRow) -> Continuation {
     let is_loop = snapshot.settings.is_loop();
     if last.is_audit() {
         return match &last.signals.cannot_tell {
-            Some(points) => Sequel::Question(evidence::cannot_tell_question(points)),
-            None if last.signals.verdict == Some(true) => Sequel::Verified,
+            Some(points) => Continuation::Question(evidence::cannot_tell_question(points)),
+            None if last.signals.verdict == Some(true) => Continuation::Verified,
             None if is_loop => reopen(snapshot),
-            None => Sequel::Nothing,
+            None => Continuation::Nothing,
         };
     }
     if is_loop && last.signals.claimed {
         return after_claim(snapshot, last);
     }
     if !snapshot.wakeups.is_empty() {
-        return Sequel::Nothing;
+        return Continuation::Nothing;
     }
     match &last.signals.wait {
         Some(reason) => wait_as_asked(snapshot, last, reason),
         None if is_loop => next_turn(snapshot),
-        None => Sequel::Nothing,
+        None => Continuation::Nothing,
     }
 }
 
 /// Takes a claim of done from its check to its audit.
-fn after_claim(snapshot: &mut Snapshot, claim: &RunRow) -> Sequel {
+fn after_claim(snapshot: &mut Snapshot, claim: &RunRow) -> Continuation {
     match snapshot.evidence {
         // Something came between the claim and its check, so the claim has to be made again.
         None if snapshot.settings.check_command().is_some() => next_turn(snapshot),
         Some((_, false)) => reopen(snapshot),
         None | Some((_, true)) if snapshot.settings.is_audited() => {
             let auditor = snapshot.roster.auditor(claim.agent, &snapshot.task.tally.streaks.broken);
-            Sequel::Run(Order::new(Origin::Drover, Trigger::Audit, Some(auditor)))
+            Continuation::Run(Order::new(Origin::Drover, Trigger::Audit, Some(auditor)))
         }
-        None | Some((_, true)) => Sequel::Verified,
+        None | Some((_, true)) => Continuation::Verified,
     }
 }
 
-fn reopen(snapshot: &mut Snapshot) -> Sequel {
+fn reopen(snapshot: &mut Snapshot) -> Continuation {
     snapshot.task.tally.reopened += 1;
     next_turn(snapshot)
 }
 
-fn next_turn(snapshot: &Snapshot) -> Sequel {
-    Sequel::Run(orders::straight_after(snapshot, Trigger::Loop, None))
+fn next_turn(snapshot: &Snapshot) -> Continuation {
+    Continuation::Run(orders::straight_after(snapshot, Trigger::Loop, None))
 }
 
 /// Gives an agent that has called `wait` another turn, after a wait that grows each time.
-fn wait_as_asked(snapshot: &mut Snapshot, run: &RunRow, reason: &str) -> Sequel {
+fn wait_as_asked(snapshot: &mut Snapshot, run: &RunRow, reason: &str) -> Continuation {
     let why =
         format!("{} is waiting: {}", snapshot.roster.agent(run.agent).name, display::excerpt(reason, 300));
     let wait = turn::decline(&mut snapshot.task.tally.streaks, why, &snapshot.settings, snapshot.awake);
     let delay = Some(Delay { until: snapshot.now + wait, cause: DelayCause::Declined });
-    Sequel::Run(Order { delay, ..Order::new(Origin::Drover, Trigger::Loop, Some(run.agent)) })
+    Continuation::Run(Order { delay, ..Order::new(Origin::Drover, Trigger::Loop, Some(run.agent)) })
 }
 
 /// Decides whether the work is complete, now that nothing follows it.

@@ -2,7 +2,7 @@
 
 use drover_protocol::{
     ChangedFile, Problem, ProblemCode, Removal,
-    folder::{Done, Job, Opened, Saved, Site, Work},
+    folder::{Done, Job, Opened, Saved, Work, WorkFolder},
 };
 use drover_workspace::{Changed, Checkpoint, Removed, Spare, summarise};
 
@@ -20,9 +20,9 @@ fn removed(Removed { outcome, checkpoint, tip }: Removed) -> Done {
 impl Files {
     pub(super) fn carry_out(&self, job: Job) -> Result<Done> {
         Ok(match job {
-            Job::Open { site } => Done::Opened(self.worktree(&site)?.open()?),
-            Job::Checkpoint { site, name, since, .. } => {
-                let (store, mut changed) = (self.store(&site), None);
+            Job::Open { work_folder } => Done::Opened(self.worktree(&work_folder)?.open()?),
+            Job::Checkpoint { work_folder, name, since, .. } => {
+                let (store, mut changed) = (self.store(&work_folder), None);
                 let taken = store.take(&name)?;
                 if let Some(since) = since {
                     // The checkpoint stands even if the earlier one is damaged.
@@ -36,36 +36,45 @@ impl Files {
                 }
                 Done::Saved { saved: saved(taken), changed }
             }
-            Job::Diff { site, work, bytes_max } => Done::Diff(self.diff(&site, &work, bytes_max)?),
-            Job::TakeUndo { site, name, tip, .. } => {
-                let opened = self.bring_back(&site, tip)?;
-                Done::UndoTaken { saved: saved(self.store(&site).take(&name)?), opened }
+            Job::Diff { work_folder, work, bytes_max } => {
+                Done::Diff(self.diff(&work_folder, &work, bytes_max)?)
             }
-            Job::Restore { site, target, undo, .. } => {
-                Done::Restored(self.store(&site).restore(&target.parse()?, &undo.parse()?)?)
+            Job::TakeUndo { work_folder, name, tip, .. } => {
+                let opened = self.bring_back(&work_folder, tip)?;
+                Done::UndoTaken { saved: saved(self.store(&work_folder).take(&name)?), opened }
             }
-            Job::Commit { site, work, message } => {
-                let files =
-                    self.store(&site).changed_by(&work)?.map(|changed| changed.files).unwrap_or_default();
+            Job::Restore { work_folder, target, undo, .. } => {
+                Done::Restored(self.store(&work_folder).restore(&target.parse()?, &undo.parse()?)?)
+            }
+            Job::Commit { work_folder, work, message } => {
+                let files = self
+                    .store(&work_folder)
+                    .changed_by(&work)?
+                    .map(|changed| changed.files)
+                    .unwrap_or_default();
                 let paths: Vec<_> = files.iter().flat_map(ChangedFile::paths).cloned().collect();
-                Done::Committed(self.git.commit(&site.path, &paths, &message)?)
+                Done::Committed(self.git.commit(&work_folder.path, &paths, &message)?)
             }
-            Job::Merge { site, style, message } => {
-                Done::Merged(self.worktree(&site)?.merge(style, &message)?)
+            Job::Merge { work_folder, style, message } => {
+                Done::Merged(self.worktree(&work_folder)?.merge(style, &message)?)
             }
-            Job::HandOver { site, message } => {
-                let worktree = self.worktree(&site)?;
+            Job::HandOver { work_folder, message } => {
+                let worktree = self.worktree(&work_folder)?;
                 let (opened, handover) = (worktree.open()?, worktree.hand_over(&message)?);
                 let (conflicts, prompt) = handover.map(|found| (found.conflicts, found.prompt)).unzip();
                 Done::HandedOver { opened, conflicts: conflicts.unwrap_or_default(), prompt }
             }
-            Job::Discard { site, name } | Job::Remove { site, name, .. } if site.worktree.is_none() => {
-                removed(self.checkpoints.remove(&site.path, &name)?)
+            Job::Discard { work_folder, name } | Job::Remove { work_folder, name, .. }
+                if work_folder.worktree.is_none() =>
+            {
+                removed(self.checkpoints.remove(&work_folder.path, &name)?)
             }
-            Job::Discard { site, name } => removed(self.worktree(&site)?.discard(&self.checkpoints, &name)?),
-            Job::Remove { site, name, message } => match self.worktree(&site) {
+            Job::Discard { work_folder, name } => {
+                removed(self.worktree(&work_folder)?.discard(&self.checkpoints, &name)?)
+            }
+            Job::Remove { work_folder, name, message } => match self.worktree(&work_folder) {
                 // It could never be made, or went with its project.
-                Err(_) if !site.path.exists() => {
+                Err(_) if !work_folder.path.exists() => {
                     Done::Removed { outcome: Removal::Removed, saved: None, tip: None }
                 }
                 worktree => removed(worktree?.retire(&self.checkpoints, &name, &message)?),
@@ -85,27 +94,28 @@ impl Files {
     }
 
     /// Neither comparison depends on what the agent has committed.
-    fn diff(&self, site: &Site, work: &Work, bytes_max: usize) -> Result<Option<String>> {
-        if site.worktree.is_some()
-            && let Some(pending) = self.worktree(site)?.pending()?
+    fn diff(&self, work_folder: &WorkFolder, work: &Work, bytes_max: usize) -> Result<Option<String>> {
+        if work_folder.worktree.is_some()
+            && let Some(pending) = self.worktree(work_folder)?.pending()?
         {
             return summarise(pending.changes()?, |files| pending.file_diffs(files), bytes_max).map(Some);
         }
-        let store = self.store(site);
+        let store = self.store(work_folder);
         let Some(Changed { from, to, files }) = store.changed_by(work)? else { return Ok(None) };
         summarise(files, |files| store.file_diffs(&from, &to, files), bytes_max).map(Some)
     }
 
-    fn bring_back(&self, site: &Site, tip: Option<String>) -> Result<Option<Opened>> {
-        if site.worktree.is_some() {
-            let worktree = self.worktree(site)?;
+    fn bring_back(&self, work_folder: &WorkFolder, tip: Option<String>) -> Result<Option<Opened>> {
+        if work_folder.worktree.is_some() {
+            let worktree = self.worktree(work_folder)?;
             tip.map_or(Ok(()), |tip| worktree.revive(&tip))?;
             return worktree.open().map(Some);
         }
-        if !site.path.exists() {
+        if !work_folder.path.exists() {
             // Not its parents too, which may be on a disk that is not mounted.
-            std::fs::create_dir(&site.path).map_err(|error| {
-                let message = format!("{} is gone, and cannot be made again: {error}.", site.path.display());
+            std::fs::create_dir(&work_folder.path).map_err(|error| {
+                let message =
+                    format!("{} is gone, and cannot be made again: {error}.", work_folder.path.display());
                 Problem::new(ProblemCode::FolderUnusable, message, "Put back the folder around it.")
             })?;
         }

@@ -7,7 +7,7 @@ mod publish;
 mod running;
 
 use drover_agents::adapter::Env;
-use drover_protocol::{Problem, folder::Site};
+use drover_protocol::{Problem, folder::WorkFolder};
 use drover_workspace::{Checkpoints, Git, Limits, StopSignal, Store, Worktree};
 pub use running::Jobs;
 
@@ -25,12 +25,13 @@ impl Files {
         Self { checkpoints: Checkpoints::new(git.clone(), home.folder(), Limits::default()), git }
     }
 
-    fn store(&self, site: &Site) -> Store {
-        self.checkpoints.of(&site.path)
+    fn store(&self, work_folder: &WorkFolder) -> Store {
+        self.checkpoints.of(&work_folder.path)
     }
 
-    fn worktree(&self, site: &Site) -> Result<Worktree> {
-        let branch = site.worktree.as_ref().ok_or_else(|| Problem::internal("the folder is no worktree"))?;
-        Worktree::new(&self.git, &branch.project, &site.path, &branch.name, branch.base.as_deref())
+    fn worktree(&self, work_folder: &WorkFolder) -> Result<Worktree> {
+        let branch =
+            work_folder.worktree.as_ref().ok_or_else(|| Problem::internal("the folder is no worktree"))?;
+        Worktree::new(&self.git, &branch.project, &work_folder.path, &branch.name, branch.base.as_deref())
     }
 }

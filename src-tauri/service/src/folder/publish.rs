@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use drover_agents::discovery;
 use drover_engine::EVIDENCE_IS_OLD;
-use drover_protocol::{Problem, PullRequest, PullRequestText, display::excerpt, folder::Site};
+use drover_protocol::{Problem, PullRequest, PullRequestText, display::excerpt, folder::WorkFolder};
 
 use super::Files;
 use crate::{
@@ -17,7 +17,7 @@ const PUBLISH_TIME: Duration = Duration::from_secs(15 * 60);
 
 pub(super) async fn publish(
     files: Files,
-    site: Site,
+    work_folder: WorkFolder,
     mut text: PullRequestText,
     draft: bool,
     judged: Option<String>,
@@ -44,11 +44,11 @@ pub(super) async fn publish(
     }
 
     let (branch, title) =
-        (site.worktree.as_ref().map(|it| it.name.clone()).unwrap_or_default(), text.title.clone());
+        (work_folder.worktree.as_ref().map(|it| it.name.clone()).unwrap_or_default(), text.title.clone());
     let (base, push, is_old) = blocking(move || {
-        let worktree = files.worktree(&site)?;
+        let worktree = files.worktree(&work_folder)?;
         let is_old = judged.is_some_and(|snapshot| {
-            let back = snapshot.parse().and_then(|snapshot| files.store(&site).preview(&snapshot));
+            let back = snapshot.parse().and_then(|snapshot| files.store(&work_folder).preview(&snapshot));
             !back.is_ok_and(|back| back.write.is_empty() && back.delete.is_empty())
         });
         Ok((worktree.base().to_owned(), worktree.ready_to_push(&title)?, is_old))

@@ -122,10 +122,10 @@ async fn carry_out_with_git(job: Job, machine: Machine, stop: oneshot::Receiver<
     let mut work = pin!(async {
         let (home, signal) = (machine.home.clone(), signal.clone());
         let files = blocking(move || Ok(Files::new(&home, &env, signal))).await?;
-        let Job::Publish { site, text, draft, judged } = job else {
+        let Job::Publish { work_folder, text, draft, judged } = job else {
             return blocking(move || files.carry_out(job)).await;
         };
-        let work = async |stop| publish(files, site, text, draft, judged, &machine.home, stop).await;
+        let work = async |stop| publish(files, work_folder, text, draft, judged, &machine.home, stop).await;
         remote_command::stoppable(stop_publishing, work).await.0.map(Done::Published)
     });
     let result = tokio::select! {

@@ -93,12 +93,14 @@ fn folder_of(client: &Client, task: TaskId) -> Result<PathBuf> {
     // The database's half of the answer has the folder. The other half would run git on it.
     let changes = GetChanges { task, run: None }.into();
     let inspection = Reader::open(&client.home().database())?.inspection(&changes, clock::wall())?;
-    let (folder, site) = match inspection {
-        Some(Inspection::Changes { known, folder: Some((_, site)), .. }) => (known.folder, site),
+    let (folder, work_folder) = match inspection {
+        Some(Inspection::Changes { known, folder: Some((_, work_folder)), .. }) => {
+            (known.folder, work_folder)
+        }
         // Until a run has started, it is the project's.
         _ => return client.ask(GetTask { task })?.folder.map(PathBuf::from).ok_or_else(not_yet),
     };
-    match (folder, site.worktree) {
+    match (folder, work_folder.worktree) {
         // The work is now in the project's repository, whose top matches the worktree's.
         (Some(Folder { merged: Some(_), .. }), Some(branch)) => {
             let top = branch.project.ancestors().find(|folder| folder.join(".git").exists());
@@ -109,6 +111,6 @@ fn folder_of(client: &Client, task: TaskId) -> Result<PathBuf> {
             format!("Restoring its last checkpoint brings it back. `drover checkpoints {task}` lists them."),
         )),
         (Some(Folder { state: FolderState::Planned, kind: FolderKind::Worktree, .. }), _) => Err(not_yet()),
-        _ => Ok(site.path),
+        _ => Ok(work_folder.path),
     }
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use drover_agents::{
-    adapter::{Bundle, Conversation, Env, Site},
+    adapter::{Bundle, Conversation, Env, LaunchContext},
     discovery,
     processes::MARKER,
 };
@@ -65,8 +65,13 @@ pub fn start(
         (home::VARIABLE.to_owned(), machine.home.folder().display().to_string()),
     ]);
     let (drover, private) = (&machine::program("drover"), &private_folder(machine, &launch.run));
-    let invocation =
-        conversation.invocation(&Site { env: &env, private, drover, bridge_env: &bridge_env, skills });
+    let invocation = conversation.invocation(&LaunchContext {
+        env: &env,
+        private,
+        drover,
+        bridge_env: &bridge_env,
+        skills,
+    });
     if let Some(failure) = invocation.refusal {
         return Err(failure);
     }

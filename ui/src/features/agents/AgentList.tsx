@@ -74,7 +74,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
   const action = useAction();
   const { name } = agent;
   const runtime = runtimes.find((candidate) => candidate.name === agent.runtime);
-  const look = runtime && health(runtime);
+  const badge = runtime && health(runtime);
   const facts = [
     runtime?.title ?? agent.runtime,
     agent.model ?? "default model",
@@ -97,7 +97,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
           </div>
           <p className="agents-facts truncate">{facts.filter(Boolean).join(" · ")}</p>
         </div>
-        {look && !runtime.probing && look.tone !== "success" && <MarkedLabel look={look} />}
+        {badge && !runtime.probing && badge.tone !== "success" && <MarkedLabel badge={badge} />}
         {agent.archived ? (
           <Button icon={ArchiveRestore} onClick={() => action.run(restore)}>
             Restore

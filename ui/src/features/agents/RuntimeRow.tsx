@@ -30,7 +30,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
       <div className="card-row">
         <span className="strong truncate">{title}</span>
         <span className="grow truncate faint figure">{runtime.version}</span>
-        <MarkedLabel look={health(runtime)} />
+        <MarkedLabel badge={health(runtime)} />
         <Toggle
           label={`Use ${title}`}
           on={runtime.enabled}

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, CircleDashed, CircleMinus, KeyRound, LoaderCircle } from "lucide-react";
 import type { Billing, Runtime } from "../../api/generated";
-import type { Look } from "../../kit/Mark";
+import type { Badge } from "../../kit/Mark";
 
-export function health(runtime: Runtime): Look {
+export function health(runtime: Runtime): Badge {
   if (!runtime.enabled) return { label: "Turned off", icon: CircleMinus, tone: "neutral" };
   if (runtime.probing) return { label: "Checking", icon: LoaderCircle, tone: "neutral" };
   if (isAbsent(runtime)) return { label: "Not installed", icon: CircleDashed, tone: "neutral" };

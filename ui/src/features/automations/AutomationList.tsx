@@ -10,9 +10,9 @@ import { Mark, MarkedLabel } from "../../kit/Mark";
 import { Empty, PageBody, PageHeader, Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
+import { automationBadge, RESULTS, triggerWords, trouble } from "./badges";
 import { Controls } from "./Controls";
 import type { Editing } from "./Editor";
-import { automationLook, RESULTS, triggerWords, trouble } from "./looks";
 import { PRESETS } from "./presets";
 
 export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void }): ReactNode {
@@ -76,12 +76,12 @@ function Row({ automation, onEdit }: { automation: Automation; onEdit: () => voi
           className="automation-open grow"
           onClick={() => go({ view: "automations", automation: name })}
         >
-          <Mark look={automationLook(automation)} />
+          <Mark badge={automationBadge(automation)} />
           <span className="strong truncate">{name}</span>{" "}
           <span className="automation-last">
             {last ? (
               <>
-                <MarkedLabel look={RESULTS[last.result]} /> <Ago time={last.at} />
+                <MarkedLabel badge={RESULTS[last.result]} /> <Ago time={last.at} />
               </>
             ) : (
               "Not run yet"

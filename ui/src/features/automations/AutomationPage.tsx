@@ -14,10 +14,10 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { weekdayClock } from "../../lib/format";
 import { useShortcuts } from "../../lib/shortcuts";
 import { SETTINGS } from "../settings/names";
+import { MODES, scheduleWords, triggerWords, trouble } from "./badges";
 import { Controls } from "./Controls";
 import type { Editing } from "./Editor";
 import { History } from "./History";
-import { MODES, scheduleWords, triggerWords, trouble } from "./looks";
 
 type Saved = { onSaved: (saved: SavedAutomation) => void };
 

@@ -16,8 +16,8 @@ import { MoreButton, MoreSettings } from "../new-task/MoreSettings";
 import { useWorkspace, WorkspacePicker } from "../new-task/WorkspacePicker";
 import { SETTINGS } from "../settings/names";
 import { AssigneePicker, PriorityPicker, ProjectPicker } from "../tasks/pickers";
+import { MODES } from "./badges";
 import { changes, type Draft, draftOf, whole } from "./draft";
-import { MODES } from "./looks";
 import { ScheduleFields } from "./ScheduleFields";
 
 /** With `saved` it edits that one. Otherwise it makes a new one, from `preset` if there is one. */

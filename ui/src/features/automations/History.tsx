@@ -8,7 +8,7 @@ import { Mark } from "../../kit/Mark";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
-import { RESULTS, SOURCES } from "./looks";
+import { RESULTS, SOURCES } from "./badges";
 
 const STEP = 50;
 
@@ -44,12 +44,12 @@ function Row({
 }: {
   firing: Firing;
 }): ReactNode {
-  const look = RESULTS[result];
+  const badge = RESULTS[result];
   return (
     <li className="inbox-row firing" data-result={result}>
-      <Mark look={look} />
+      <Mark badge={badge} />
       <header>
-        <span className="firing-result">{look.label}</span>
+        <span className="firing-result">{badge.label}</span>
         <span className="inbox-facts">
           <span>{SOURCES[source]}</span>
           {task && (

@@ -14,8 +14,8 @@ import { IconButton } from "../../kit/Button";
 import { Mark } from "../../kit/Mark";
 import { savedText, useStore } from "../../lib/store";
 import { moveTo } from "../task/actions";
+import { STATUSES } from "../tasks/badges";
 import { Lane } from "../tasks/Lane";
-import { STATUSES } from "../tasks/looks";
 import { CARD_PX, Card, CardFace } from "./Card";
 import "./board.css";
 
@@ -94,11 +94,11 @@ type ColumnProps = {
 
 function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNode {
   const { setNodeRef, isOver } = useDroppable({ id: status });
-  const look = STATUSES[status];
+  const badge = STATUSES[status];
   const heading = (
     <>
-      <Mark look={look} />
-      <span className="strong">{look.label}</span>
+      <Mark badge={badge} />
+      <span className="strong">{badge.label}</span>
       <span className="figure faint">{count.toLocaleString()}</span>
     </>
   );
@@ -108,14 +108,14 @@ function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNod
         <>
           <header>
             <h2>{heading}</h2>
-            <IconButton icon={ChevronsRightLeft} small label={`Fold ${look.label}`} onClick={onToggle} />
+            <IconButton icon={ChevronsRightLeft} small label={`Fold ${badge.label}`} onClick={onToggle} />
           </header>
           {count === 0 ? (
             <p>{HINTS[status]}</p>
           ) : (
             <Lane
               lane={status}
-              label={look.label}
+              label={badge.label}
               className="board-cards"
               query={{ ...query, statuses: [status] }}
               count={count}
@@ -126,7 +126,7 @@ function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNod
           )}
         </>
       ) : (
-        <button type="button" title={`Unfold ${look.label}`} aria-expanded={false} onClick={onToggle}>
+        <button type="button" title={`Unfold ${badge.label}`} aria-expanded={false} onClick={onToggle}>
           <span>{heading}</span>
         </button>
       )}

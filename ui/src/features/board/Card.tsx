@@ -5,7 +5,7 @@ import { go } from "../../app/route";
 import { Cost, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { TaskMenu } from "../task/TaskMenu";
-import { activityLook, PRIORITIES } from "../tasks/looks";
+import { activityBadge, PRIORITIES } from "../tasks/badges";
 
 export const CARD_PX = 102;
 
@@ -36,9 +36,9 @@ export const Card = memo(function Card({ task }: { task: Task }): ReactNode {
 
 export function CardFace({ task }: { task: Task }): ReactNode {
   const { activity, priority } = task;
-  const look = activityLook(task);
+  const badge = activityBadge(task);
   // At rest the column says it all, and there is room for who and where.
-  const atRest = activity.state === "idle" || look.tone === "success";
+  const atRest = activity.state === "idle" || badge.tone === "success";
   return (
     <>
       <span className="board-card-facts">
@@ -51,7 +51,7 @@ export function CardFace({ task }: { task: Task }): ReactNode {
             aria-label={`${PRIORITIES[priority].label} priority`}
             title={PRIORITIES[priority].label}
           >
-            <Mark look={PRIORITIES[priority]} />
+            <Mark badge={PRIORITIES[priority]} />
           </span>
         )}
         <Cost of={task} hideZero />
@@ -61,9 +61,9 @@ export function CardFace({ task }: { task: Task }): ReactNode {
       </span>
       <span className="board-card-facts" title={activity.message}>
         {!atRest && (
-          <span className="marked" data-tone={look.tone}>
-            <Mark look={look} />
-            <span className="truncate">{look.label}</span>
+          <span className="marked" data-tone={badge.tone}>
+            <Mark badge={badge} />
+            <span className="truncate">{badge.label}</span>
           </span>
         )}
         <span className="board-card-end truncate">

@@ -11,7 +11,7 @@ import { Modal } from "../../kit/Modal";
 import { Empty } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
-import { Paths } from "./looks";
+import { Paths } from "./fileLabels";
 import { type Outcome, restore } from "./outcome";
 
 type Props = { task: TaskId; runs: Run[]; onDone: (outcome: Outcome) => void; onClose: () => void };

@@ -9,8 +9,8 @@ import { reveal } from "../gates/reveal";
 import { openFile } from "../task/open";
 import { Comment } from "./Comment";
 import { startDraft, useDrafts } from "./drafts";
+import { Counts, StatusIcon, splitPath } from "./fileLabels";
 import { Block, LINE_PX } from "./Lines";
-import { Counts, StatusIcon, splitPath } from "./looks";
 import { type PlacedLine, placeLines } from "./placeLines";
 
 export const HEADER_PX = 36;

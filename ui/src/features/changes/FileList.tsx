@@ -3,7 +3,7 @@ import { MessageSquare } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { ChangedFile, TaskId } from "../../api/generated";
 import { isWritten, useDrafts } from "./drafts";
-import { Counts, StatusIcon, splitPath } from "./looks";
+import { Counts, StatusIcon, splitPath } from "./fileLabels";
 
 const ROW_PX = 28;
 

@@ -7,7 +7,7 @@ import { Field, Input, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Picker } from "../../kit/Picker";
 import { count } from "../../lib/format";
-import { Paths } from "./looks";
+import { Paths } from "./fileLabels";
 import { type Outcome, shortCommit } from "./outcome";
 
 export type SettleProps = {

@@ -12,7 +12,7 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
 import { createStore, useStore } from "../../lib/store";
 import { TaskMenu } from "../task/TaskMenu";
-import { activityLook } from "../tasks/looks";
+import { activityBadge } from "../tasks/badges";
 import { NewChat } from "./NewChat";
 import "./chats.css";
 
@@ -71,11 +71,11 @@ export function ChatsPage(): ReactNode {
 
 function ChatRow({ chat, onFocus }: { chat: Task; onFocus: () => void }): ReactNode {
   const { activity } = chat;
-  const look = activityLook(chat);
+  const badge = activityBadge(chat);
   const atRest = activity.state === "completed" || activity.state === "idle";
   const row = (
     <button type="button" className="task-row" onClick={() => go({ view: "task", task: chat.id })}>
-      {atRest ? <MessageSquare /> : <Mark look={look} />}
+      {atRest ? <MessageSquare /> : <Mark badge={badge} />}
       <span className="task-row-main">
         <span className="row">
           <span className="task-row-title truncate">{chat.title}</span>
@@ -83,7 +83,7 @@ function ChatRow({ chat, onFocus }: { chat: Task; onFocus: () => void }): ReactN
         <span className="task-row-note">
           <span>{[chat.assignee, chat.project].filter(Boolean).join(" · ")}</span>
           {!atRest && (
-            <span className="truncate" data-tone={look.tone}>
+            <span className="truncate" data-tone={badge.tone}>
               {activity.message}
             </span>
           )}

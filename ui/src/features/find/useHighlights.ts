@@ -33,12 +33,12 @@ export function useHighlights(root: Element | null, blocks: string, text: string
   useEffect(() => {
     if (!root || !text) return;
     let over = false;
-    const look = coalesce(async () => {
+    const badge = coalesce(async () => {
       if (!over) setRanges([...root.querySelectorAll(blocks)].flatMap((block) => rangesIn(block, text)));
     }, GAP_MS);
-    const observer = new MutationObserver(look);
+    const observer = new MutationObserver(badge);
     observer.observe(root, { subtree: true, childList: true, characterData: true });
-    look();
+    badge();
     return () => {
       over = true;
       observer.disconnect();

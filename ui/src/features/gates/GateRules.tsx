@@ -6,14 +6,14 @@ import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { Button, IconButton } from "../../kit/Button";
 import { Input } from "../../kit/fields";
-import { type Look, MarkedLabel } from "../../kit/Mark";
+import { type Badge, MarkedLabel } from "../../kit/Mark";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
 import { reveal } from "./reveal";
 import "./gates.css";
 
-const EFFECTS: Record<RuleEffect, Look> = {
+const EFFECTS: Record<RuleEffect, Badge> = {
   ask: { label: "Always ask", icon: ShieldQuestion, tone: "warning" },
   allow: { label: "Always allow", icon: ShieldCheck, tone: "success" },
 };
@@ -34,7 +34,7 @@ export function GateRules({ project }: { project: string | undefined }): ReactNo
         {rules.map((rule) => (
           <li key={rule.id} className="card-row">
             <span className="gate-rule-effect row">
-              <MarkedLabel look={EFFECTS[rule.effect]} />
+              <MarkedLabel badge={EFFECTS[rule.effect]} />
             </span>
             <code className="grow long-text selectable">{reveal(rule.pattern)}</code>
             <span className="faint">{rule.project ?? "All projects"}</span>

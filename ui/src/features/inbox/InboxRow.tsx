@@ -4,23 +4,23 @@ import { useAction } from "../../api/action";
 import type { InboxItem } from "../../api/generated";
 import { go, type Route } from "../../app/route";
 import { Ago, Cost } from "../../kit/figures";
-import { type Look, Mark } from "../../kit/Mark";
+import { type Badge, Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { useSteady } from "../../lib/useSteady";
 import { NextButton } from "../task/NextButton";
 import { TaskMenu } from "../task/TaskMenu";
-import { ACTIVITIES, activityLook } from "../tasks/looks";
+import { ACTIVITIES, activityBadge } from "../tasks/badges";
 import { AutomationAsk, GateAsk, NoticeAsk, TrustAsk } from "./asks";
 import "./inbox.css";
 
-export function inboxLook({ kind, task }: InboxItem): Look {
+export function inboxBadge({ kind, task }: InboxItem): Badge {
   if (kind === "gate") return ACTIVITIES.gated;
   if (kind === "question") return ACTIVITIES.awaiting_user;
   if (kind === "notice") return { label: "Question", icon: MessageCircleMore, tone: "accent" };
   if (kind === "wakeup_expired") return { label: "Wake-up expired", icon: AlarmClockOff, tone: "warning" };
   if (kind === "automation") return { label: "Not firing", icon: ZapOff, tone: "danger" };
-  return task ? activityLook(task) : { label: "Not trusted", icon: FolderLock, tone: "warning" };
+  return task ? activityBadge(task) : { label: "Not trusted", icon: FolderLock, tone: "warning" };
 }
 
 function placeOf({ task, automation, project }: InboxItem): Route {
@@ -37,7 +37,7 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
   const action = useAction();
   // When a row leaves, the next slides under the pointer, and must not take the rest of a double click.
   const held = !useSteady(String(position));
-  const look = inboxLook(item);
+  const badge = inboxBadge(item);
   const title = task?.title ?? automation?.name ?? project?.name;
   // There can be many, and those that went well all say the same, so each takes one line.
   const review = item.kind === "review" && !task?.activity.advice;
@@ -50,13 +50,13 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
       data-selected={selected}
       onFocus={onFocus}
     >
-      <Mark look={look} />
+      <Mark badge={badge} />
       <header>
         <button type="button" className="inbox-title truncate" onClick={() => go(placeOf(item))}>
           {title}
         </button>
         <span className="inbox-facts">
-          <span className="unseen">{look.label}</span>
+          <span className="unseen">{badge.label}</span>
           {task && <span className="figure">{task.id}</span>}
           {automation && <span>Automation</span>}
           {task?.project && <span className="truncate">{task.project}</span>}

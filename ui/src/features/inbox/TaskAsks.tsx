@@ -5,7 +5,7 @@ import { useRead } from "../../api/read";
 import { Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { NoticeAsk, TrustAsk } from "./asks";
-import { inboxLook } from "./InboxRow";
+import { inboxBadge } from "./InboxRow";
 
 /** The questions about a task that do not stop it, and so are not in its banner. */
 export function TaskAsks({ task }: { task: Task }): ReactNode {
@@ -26,7 +26,7 @@ function Ask({ item }: { item: InboxItem }): ReactNode {
   const action = useAction();
   return (
     <li className="inbox-row" data-kind={item.kind}>
-      <Mark look={inboxLook(item)} />
+      <Mark badge={inboxBadge(item)} />
       {item.notice && <NoticeAsk notice={item.notice} action={action} />}
       {item.project && <TrustAsk project={item.project} message={item.message} action={action} />}
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />

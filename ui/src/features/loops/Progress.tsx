@@ -5,7 +5,7 @@ import { go } from "../../app/route";
 import { Ago } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { SETTINGS } from "../settings/names";
-import { activityLook } from "../tasks/looks";
+import { activityBadge } from "../tasks/badges";
 import "./loops.css";
 
 const EVIDENCE_SHOWN = 4;
@@ -51,7 +51,7 @@ export function Progress({ task: { id, sub_tasks, evidence } }: { task: TaskDeta
       <Group title="Sub-tasks">
         {sub_tasks.map((task) => (
           <li key={task.id} title={task.activity.message}>
-            <Mark look={activityLook(task)} />
+            <Mark badge={activityBadge(task)} />
             <button type="button" onClick={() => go({ view: "task", task: task.id })}>
               {task.id} {task.title}
             </button>

@@ -2,7 +2,6 @@ import { FolderPen, GitBranch } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRead } from "../../api/read";
 import { Picker } from "../../kit/Picker";
-import { useInherited } from "./defaults";
 
 const PLACES = [
   { value: "in_place", label: "In place", icon: <FolderPen />, hint: "In the project’s folder" },
@@ -16,14 +15,13 @@ type Workspace = {
   choose: (value: string) => void;
 };
 
-/** Unattended work would hold the project's folder unseen, so it gets a worktree unless the project says otherwise. */
+/** Holds where new work will be done. Until the user chooses, it is the place that the engine proposes. */
 export function useWorkspace(project: string, unattended: boolean, initial?: string): Workspace {
   const [chosen, choose] = useState(initial);
-  const inRepository = useRead("ListProjects", {}).data?.find(({ name }) => name === project)?.in_repository;
-  const setting = useInherited(project).find(({ key }) => key === "workspace");
-  const own = setting?.source === "project";
-  const usual = setting && (own || inRepository) ? setting.value : "in_place";
-  const workspace = chosen ?? (unattended && inRepository && !own ? "worktree" : undefined);
+  const found = useRead("ListProjects", {}).data?.find(({ name }) => name === project);
+  const usual = found?.workspace ?? "in_place";
+  const proposed = unattended ? (found?.unattended_workspace ?? usual) : usual;
+  const workspace = chosen ?? (proposed === usual ? undefined : proposed);
   return { value: workspace ?? usual, settings: project && workspace ? { workspace } : {}, choose };
 }
 

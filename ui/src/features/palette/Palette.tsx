@@ -7,7 +7,7 @@ import { dialog, go } from "../../app/route";
 import { Mark } from "../../kit/Mark";
 import { Modal } from "../../kit/Modal";
 import { taskDraft } from "../new-task/draft";
-import { activityLook, STATUSES } from "../tasks/looks";
+import { activityBadge, STATUSES } from "../tasks/badges";
 import { useEverywhere } from "./everywhere";
 import { matching } from "./matching";
 import "./palette.css";
@@ -109,10 +109,10 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
                   onSelect={choose(() => go({ view: "task", task: id }))}
                 >
                   <Mark
-                    look={
+                    badge={
                       status === "done" || status === "cancelled"
                         ? STATUSES[status]
-                        : activityLook({ activity, check_failed })
+                        : activityBadge({ activity, check_failed })
                     }
                   />
                   <span className="figure faint">{id}</span>

@@ -66,7 +66,7 @@ const ACTIONS: Command[] = [
   { label: "Stop all", icon: CircleStop, rare: true, onSelect: all("StopAll", "Stopped") },
   { label: "Take the tour", icon: GraduationCap, also: "practice help", onSelect: tries(startTour) },
   {
-    label: "Look for agent CLIs again",
+    label: "Badge for agent CLIs again",
     icon: RefreshCw,
     also: "doctor runtimes",
     rare: true,

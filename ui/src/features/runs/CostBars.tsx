@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Run } from "../../api/generated";
 import { dollars, spend } from "../../lib/format";
-import { runLook } from "./looks";
+import { runBadge } from "./badges";
 
 const BARS_MAX = 48;
 
@@ -17,12 +17,12 @@ export function CostBars({ runs, onOpen }: { runs: Run[]; onOpen: () => void }):
       </span>
       <span className="cost-bars-plot">
         {recent.map((run, index) => {
-          const look = runLook(run);
+          const badge = runBadge(run);
           return (
             <span
               key={run.id}
-              title={`Run ${runs.length - recent.length + index + 1}: ${look.label}, ${spend(run)}`}
-              data-tone={run.state === "completed" ? "accent" : look.tone}
+              title={`Run ${runs.length - recent.length + index + 1}: ${badge.label}, ${spend(run)}`}
+              data-tone={run.state === "completed" ? "accent" : badge.tone}
             >
               <span style={{ height: `${(run.cost_usd / dearest) * 100}%` }} />
             </span>

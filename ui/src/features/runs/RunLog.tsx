@@ -5,8 +5,8 @@ import { Button } from "../../kit/Button";
 import { Cost, Elapsed } from "../../kit/figures";
 import { compact, count, duration, tokenBreakdown, totalTokens } from "../../lib/format";
 import { Caps, Progress } from "../loops/Progress";
+import { isActive, isWorking } from "./badges";
 import { CostBars } from "./CostBars";
-import { isActive, isWorking } from "./looks";
 import { RunRow } from "./RunRow";
 import "./runs.css";
 

@@ -11,7 +11,7 @@ import { MarkedLabel } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { duration } from "../../lib/format";
-import { CANCELLERS, isActive, runLook, TRIGGERS } from "./looks";
+import { CANCELLERS, isActive, runBadge, TRIGGERS } from "./badges";
 
 export function RunRow({ run, number, open }: { run: Run; number: number; open: boolean }): ReactNode {
   const action = useAction();
@@ -37,7 +37,7 @@ export function RunRow({ run, number, open }: { run: Run; number: number; open: 
   const row = (
     <li className="run-row" aria-label={`Run ${number}`} aria-current={open}>
       <div className="row">
-        <MarkedLabel look={runLook(run)} />
+        <MarkedLabel badge={runBadge(run)} />
         <span className="run-row-time faint">
           <RunTime run={run} />
         </span>

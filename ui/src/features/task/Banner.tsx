@@ -4,16 +4,16 @@ import type { Task } from "../../api/generated";
 import { Ago, Clock, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { Sentence } from "../../kit/Sentence";
-import { activityLook } from "../tasks/looks";
+import { activityBadge } from "../tasks/badges";
 import { NextButton } from "./NextButton";
 
 /** Why the task is or is not moving, and the one thing that continues it. */
 export function Banner({ task, action }: { task: Task; action: Action }): ReactNode {
   const { activity } = task;
-  const look = activityLook(task);
+  const badge = activityBadge(task);
   return (
-    <section className="banner" aria-label="Activity" data-tone={look.tone} data-state={activity.state}>
-      <Mark look={look} />
+    <section className="banner" aria-label="Activity" data-tone={badge.tone} data-state={activity.state}>
+      <Mark badge={badge} />
       <div className="banner-text selectable">
         <p role="status">
           <Sentence text={activity.message} />
@@ -31,7 +31,7 @@ export function Banner({ task, action }: { task: Task; action: Action }): ReactN
         )}
       </div>
       <span className="banner-since">
-        <span className="banner-state">{look.label}</span> <Ago time={activity.since} />
+        <span className="banner-state">{badge.label}</span> <Ago time={activity.since} />
       </span>
       <NextButton task={task} action={action} />
     </section>

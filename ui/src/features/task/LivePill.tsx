@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { Run } from "../../api/generated";
 import { go } from "../../app/route";
 import { Mark, MarkedLabel } from "../../kit/Mark";
-import { isActive, isWorking, runLook, TRIGGERS } from "../runs/looks";
+import { isActive, isWorking, runBadge, TRIGGERS } from "../runs/badges";
 import { RunTime } from "../runs/RunRow";
 
 /** Names who is working, and lists the active runs when it is pointed at or reached with Tab. */
@@ -12,19 +12,19 @@ export function LivePill({ runs }: { runs: Run[] }): ReactNode {
   const active = runs.filter(isActive);
   const first = active.find(isWorking) ?? active[0];
   if (!first) return null;
-  const look = runLook(first);
+  const badge = runBadge(first);
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger
         className="live-pill"
-        data-tone={look.tone}
+        data-tone={badge.tone}
         openOnHover
         delay={150}
         onKeyUp={({ key }) => key === "Tab" && setOpen(true)}
       >
-        <Mark look={look} />
+        <Mark badge={badge} />
         <span className="truncate">
-          {first.agent} is {look.label.toLowerCase()}
+          {first.agent} is {badge.label.toLowerCase()}
         </span>
         <RunTime run={first} />
         {active.length > 1 && <span>+{active.length - 1}</span>}
@@ -38,7 +38,7 @@ export function LivePill({ runs }: { runs: Run[] }): ReactNode {
                 className="popup-item"
                 onClick={() => go({ view: "task", task: run.task, run: run.id })}
               >
-                <MarkedLabel look={runLook(run)} />
+                <MarkedLabel badge={runBadge(run)} />
                 <span className="muted truncate">
                   {run.agent} · {TRIGGERS[run.trigger]}
                 </span>

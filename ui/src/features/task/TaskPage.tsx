@@ -13,7 +13,7 @@ import { MOD, useShortcuts } from "../../lib/shortcuts";
 import { useWide } from "../../lib/useWide";
 import { ChangesTab } from "../changes/ChangesTab";
 import { CommentsBar } from "../changes/CommentsBar";
-import { isWorking } from "../runs/looks";
+import { isWorking } from "../runs/badges";
 import { RunLog } from "../runs/RunLog";
 import { Composer } from "../thread/Composer";
 import { Thread } from "../thread/Thread";

@@ -6,7 +6,7 @@ import { archiveDialog, gateDialog } from "../../app/route";
 import type { Selection } from "../../app/selection";
 import { announce, attempt } from "../../app/Toast";
 import { MOD } from "../../lib/shortcuts";
-import { STATUSES } from "../tasks/looks";
+import { STATUSES } from "../tasks/badges";
 
 /** `name` is the item's name in the native menu bar. */
 export type RunAction = Command & { name: keyof typeof RUN_KEYS };

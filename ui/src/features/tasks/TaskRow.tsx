@@ -4,7 +4,7 @@ import { go } from "../../app/route";
 import { Ago, Cost, Countdown } from "../../kit/figures";
 import { Mark, MarkedLabel } from "../../kit/Mark";
 import { TaskMenu } from "../task/TaskMenu";
-import { activityLook, PRIORITIES, STATUSES } from "./looks";
+import { activityBadge, PRIORITIES, STATUSES } from "./badges";
 import "./tasks.css";
 
 type Props = { task: Task; showProject: boolean };
@@ -13,24 +13,24 @@ export const ROW_PX = 54;
 
 export const TaskRow = memo(function TaskRow({ task, showProject }: Props): ReactNode {
   const { activity } = task;
-  const look = activityLook(task);
+  const badge = activityBadge(task);
   const row = (
     <button type="button" className="task-row" onClick={() => go({ view: "task", task: task.id })}>
-      <Mark look={look} />
+      <Mark badge={badge} />
       <span className="task-row-main">
         <span className="row">
           <span className="task-row-title truncate">{task.title}</span>
           {task.practice && <span className="tag">Practice</span>}
           {task.priority !== "normal" && (
             <span className="task-row-priority">
-              <MarkedLabel look={PRIORITIES[task.priority]} />
+              <MarkedLabel badge={PRIORITIES[task.priority]} />
             </span>
           )}
         </span>
         <span className="task-row-note">
           <span className="figure">{task.id}</span>
-          <span className="unseen">{look.label}</span>
-          <span className="truncate" data-tone={look.tone === "success" ? "neutral" : look.tone}>
+          <span className="unseen">{badge.label}</span>
+          <span className="truncate" data-tone={badge.tone === "success" ? "neutral" : badge.tone}>
             {activity.message}
           </span>
           {activity.resume_at && <Countdown to={activity.resume_at} />}
@@ -39,7 +39,7 @@ export const TaskRow = memo(function TaskRow({ task, showProject }: Props): Reac
       {showProject && <span className="task-row-project truncate">{task.project}</span>}
       <span className="task-row-agent truncate">{task.assignee}</span>
       <span className="task-row-status">
-        <MarkedLabel look={{ ...STATUSES[task.status], tone: "neutral" }} />
+        <MarkedLabel badge={{ ...STATUSES[task.status], tone: "neutral" }} />
       </span>
       <span className="task-row-end">
         <span className="muted">

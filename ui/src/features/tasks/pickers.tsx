@@ -2,17 +2,17 @@ import { Bot, Folder, FolderX, UserRoundX, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Agent, Assignee, Place, Priority, TaskStatus } from "../../api/generated";
 import { useRead } from "../../api/read";
-import { type Look, Mark } from "../../kit/Mark";
+import { type Badge, Mark } from "../../kit/Mark";
 import { type Option, Picker } from "../../kit/Picker";
-import { PRIORITIES, STATUSES } from "./looks";
+import { PRIORITIES, STATUSES } from "./badges";
 
 type Props<T> = { value: T; onChange: (value: T) => void };
 
-function options<T extends string>(looks: Record<T, Look>): Option<T>[] {
+function options<T extends string>(looks: Record<T, Badge>): Option<T>[] {
   return (Object.keys(looks) as T[]).map((value) => ({
     value,
     label: looks[value].label,
-    icon: <Mark look={looks[value]} />,
+    icon: <Mark badge={looks[value]} />,
   }));
 }
 

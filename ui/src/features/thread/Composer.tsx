@@ -12,7 +12,7 @@ import { useShortcuts } from "../../lib/shortcuts";
 import { type Store, savedText, useStore } from "../../lib/store";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
-import { isWorking } from "../runs/looks";
+import { isWorking } from "../runs/badges";
 import { useAgents } from "../tasks/pickers";
 import { type Completion, completions } from "./mention";
 import { Recipients } from "./Recipients";

@@ -10,8 +10,8 @@ import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { TaskAsks } from "../inbox/TaskAsks";
 import { Checklist } from "../loops/Progress";
-import { isWorking } from "../runs/looks";
-import { ACTIVITIES } from "../tasks/looks";
+import { isWorking } from "../runs/badges";
+import { ACTIVITIES } from "../tasks/badges";
 import { Wakeups } from "../wakeups/Wakeups";
 import { Brief } from "./Brief";
 import { interleave, isRoutine } from "./items";
@@ -76,7 +76,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
           <div className="thread-line thread-last">
             {ending && (
               <>
-                <Mark look={ACTIVITIES[task.activity.state]} />
+                <Mark badge={ACTIVITIES[task.activity.state]} />
                 <span className="muted">
                   {ending} at <Clock time={task.activity.since} />
                 </span>
@@ -104,7 +104,7 @@ function EventLine({ event }: { event: HistoryEvent }): ReactNode {
   return (
     <div className="thread-line selectable">
       {event.state && !isRoutine(event) && event.state !== "running" ? (
-        <Mark look={ACTIVITIES[event.state]} />
+        <Mark badge={ACTIVITIES[event.state]} />
       ) : (
         <span className="thread-dot" />
       )}

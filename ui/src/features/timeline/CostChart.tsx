@@ -4,7 +4,7 @@ import { type Bar, BarChart } from "../../kit/BarChart";
 import { Section } from "../../kit/Page";
 import { Segmented } from "../../kit/Segmented";
 import { roundDollars, spend } from "../../lib/format";
-import { runLook } from "../runs/looks";
+import { runBadge } from "../runs/badges";
 
 const MODES = { each: { label: "Per run" }, running: { label: "Running total" } };
 
@@ -28,7 +28,7 @@ export function CostChart({ runs, colourOf, onOpen }: Props): ReactNode {
     const own = [{ name: run.agent, value: run.cost_usd, text: spend(run) }];
     return {
       tick: String(index + 1),
-      title: `${mode === "each" ? "Run" : "Up to run"} ${index + 1}, ${runLook(run).label.toLowerCase()}`,
+      title: `${mode === "each" ? "Run" : "Up to run"} ${index + 1}, ${runBadge(run).label.toLowerCase()}`,
       parts: (mode === "each" ? own : total).map((part) => ({ ...part, colour: colourOf(part.name) })),
       onOpen: () => onOpen(run),
     };

@@ -5,7 +5,7 @@ import { Mark } from "../../kit/Mark";
 import { count, DAY, duration, fullTime, MINUTE, SECOND } from "../../lib/format";
 import { useNow } from "../../lib/useNow";
 import { inZone } from "../../lib/zone";
-import { runLook, TRIGGERS } from "../runs/looks";
+import { runBadge, TRIGGERS } from "../runs/badges";
 import { RunTime } from "../runs/RunRow";
 import { type Interval, layOut, place, ticks } from "./axis";
 
@@ -85,15 +85,15 @@ export function Lanes({ runs, colourOf, onOpen }: Props): ReactNode {
           {runs.map((run, index) => {
             const earlier = numbers.get(run.follows ?? "");
             const why = TRIGGERS[run.trigger] + (earlier === undefined ? "" : ` of ${earlier + 1}`);
-            const look = runLook(run);
+            const badge = runBadge(run);
             return (
               <li key={run.id}>
                 <button type="button" className="lane" onClick={() => onOpen(run)}>
                   <span
                     className="lane-name"
-                    title={[look.label, run.failure_title].filter(Boolean).join(": ")}
+                    title={[badge.label, run.failure_title].filter(Boolean).join(": ")}
                   >
-                    <Mark look={look} />
+                    <Mark badge={badge} />
                     <span className="figure faint">{index + 1}</span>
                     <span className="truncate">
                       {run.agent} <span className="faint">{why}</span>
@@ -115,7 +115,7 @@ export function Lanes({ runs, colourOf, onOpen }: Props): ReactNode {
                       />
                     ))}
                   </span>
-                  <span className="unseen">{[look.label, ...run.spans.map(told)].join(", ")}</span>
+                  <span className="unseen">{[badge.label, ...run.spans.map(told)].join(", ")}</span>
                   {run.state === "deferred" ? <RunTime run={run} /> : <Cost of={run} hideZero />}
                 </button>
               </li>

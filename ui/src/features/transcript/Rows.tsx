@@ -3,7 +3,7 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Run } from "../../api/generated";
 import { Button } from "../../kit/Button";
-import { isActive } from "../runs/looks";
+import { isActive } from "../runs/badges";
 import { Entry } from "./Entry";
 import { SoughtEvent } from "./Unclipped";
 import type { LiveFeed } from "./useFeed";

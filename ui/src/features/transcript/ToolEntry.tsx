@@ -13,7 +13,7 @@ import type { RunId, ToolKind } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { LongText } from "../../kit/LongText";
 import { MarkedLabel } from "../../kit/Mark";
-import { runLook } from "../runs/looks";
+import { runBadge } from "../runs/badges";
 import { Disclosure, type Folding } from "./Disclosure";
 import type { ToolUse } from "./fold";
 import { readableInput } from "./input";
@@ -79,6 +79,8 @@ function InFlight({ run: id }: { run: RunId }): ReactNode {
   const run = useRead("GetRun", { run: id }).data;
   if (!run) return null;
   return (
-    <MarkedLabel look={run.gated ? runLook(run) : { label: "Running", icon: LoaderCircle, tone: "accent" }} />
+    <MarkedLabel
+      badge={run.gated ? runBadge(run) : { label: "Running", icon: LoaderCircle, tone: "accent" }}
+    />
   );
 }

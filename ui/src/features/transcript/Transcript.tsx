@@ -13,7 +13,7 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { MOD } from "../../lib/shortcuts";
 import { savedText, useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
-import { isActive, runLook } from "../runs/looks";
+import { isActive, runBadge } from "../runs/badges";
 import { Rows } from "./Rows";
 import { useFeed } from "./useFeed";
 import { useMatches } from "./useMatches";
@@ -37,7 +37,7 @@ export function Transcript({ run, number, find, onFind }: Props): ReactNode {
     <section className="transcript" aria-label="Transcript">
       <header className="task-column">
         <span className="strong figure">Run {number}</span>
-        <MarkedLabel look={runLook(run)} />
+        <MarkedLabel badge={runBadge(run)} />
         <span className="grow truncate faint">
           {[run.agent, ...run.models.map(({ model }) => model)].join(" · ")} ·{" "}
           <Clock time={run.started_at ?? run.created_at} />

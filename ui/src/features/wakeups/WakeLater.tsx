@@ -11,7 +11,7 @@ import { type Option, Picker } from "../../kit/Picker";
 import { weekdayClock } from "../../lib/format";
 import { parseCount } from "../../lib/numbers";
 import { useStartTime, WHEN_EXAMPLES } from "../new-task/when";
-import { STATUSES } from "../tasks/looks";
+import { STATUSES } from "../tasks/badges";
 import { condition, INTERVAL_EXAMPLES, type Typed } from "./condition";
 import "./wakeups.css";
 

@@ -139,7 +139,7 @@ function FoundRuntime({ runtime }: { runtime: Runtime }): ReactNode {
   return (
     <li className="welcome-runtime" aria-label={runtime.title}>
       <span className="strong truncate">{runtime.title}</span>
-      <MarkedLabel look={health(runtime)} />
+      <MarkedLabel badge={health(runtime)} />
       {fix ? (
         <CommandLine command={fix} />
       ) : (

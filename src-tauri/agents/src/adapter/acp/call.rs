@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Profile;
 use crate::{
-    adapter::{action, site::SERVER},
+    adapter::{action, launch_context::SERVER},
     json::Loose,
 };
 

@@ -28,10 +28,10 @@ pub use profile::{COPILOT, GEMINI, GENERIC, OPENCODE, Profile};
 use serde_json::{Value, json};
 
 use super::{
-    Adapter, Image, Invocation, Output, Site,
+    Adapter, Image, Invocation, LaunchContext, Output,
     background::Watch,
+    launch_context::{MCP, SERVER},
     rpc::{self, Calls, Message},
-    site::{MCP, SERVER},
 };
 use crate::json::Loose;
 
@@ -54,7 +54,7 @@ enum Stage {
     Working,
     /// The agent has answered, but the CLI holds the turn open for a background command.
     Held {
-        looks: u32,
+        polls_left: u32,
     },
     /// The turn has ended, for this stop reason or failure. The CLI's count of its tokens is on its way.
     Counting(Result<String, Failure>),
@@ -204,19 +204,22 @@ impl Acp {
 }
 
 impl Adapter for Acp {
-    fn invocation(&mut self, site: &Site) -> Invocation {
+    fn invocation(&mut self, context: &LaunchContext) -> Invocation {
         self.usage.model =
-            self.profile.model_variable.and_then(|name| site.env.get(name)).cloned().unwrap_or_default();
-        self.output_max = (self.profile.output_max)(site);
+            self.profile.model_variable.and_then(|name| context.env.get(name)).cloned().unwrap_or_default();
+        self.output_max = (self.profile.output_max)(context);
         let mut invocation = Invocation::with_flags(self.profile.flags);
-        match (self.profile.configure)(&mut invocation, &mut self.launch, site) {
+        match (self.profile.configure)(&mut invocation, &mut self.launch, context) {
             Ok(cli) => self.cli = cli,
             Err(failure) => invocation.refusal = Some(failure),
         }
         if self.profile.server_in_session {
-            let mut server = site.server(json!({"name": SERVER}));
-            server["env"] =
-                site.bridge_env.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+            let mut server = context.server(json!({"name": SERVER}));
+            server["env"] = context
+                .bridge_env
+                .iter()
+                .map(|(name, value)| json!({"name": name, "value": value}))
+                .collect();
             if let Some(alias) = self.profile.ask_alias {
                 server["args"] = json!([MCP, alias]);
             }

@@ -7,7 +7,7 @@ use super::{
     cli::{Cli, Unknown},
     copilot, gemini, opencode,
 };
-use crate::adapter::{Invocation, Site, hook, repository};
+use crate::adapter::{Invocation, LaunchContext, hook, repository};
 
 /// An error is the reason why the CLI must not be started.
 pub type Configured = Result<Box<dyn Cli>, Failure>;
@@ -15,7 +15,7 @@ pub type Configured = Result<Box<dyn Cli>, Failure>;
 pub struct Profile {
     pub flags: &'static str,
     /// Adds whatever makes the CLI ask before each command and edit, and may add to the brief.
-    pub configure: fn(&mut Invocation, &mut Launch, &Site) -> Configured,
+    pub configure: fn(&mut Invocation, &mut Launch, &LaunchContext) -> Configured,
     /// What Drover declares of itself in the handshake.
     pub capabilities: fn() -> Value,
     /// Drover's MCP server is given when the session opens, not by `configure`.
@@ -43,7 +43,7 @@ pub struct Profile {
     /// Its stop reason `max_tokens` is about the context window, not the answer.
     pub max_tokens_is_overflow: bool,
     /// The most tokens that it lets one call put out, if it ends an answer that is cut there like any other.
-    pub output_max: fn(&Site) -> Option<i64>,
+    pub output_max: fn(&LaunchContext) -> Option<i64>,
     /// A cancel that finds the model at work wipes the whole turn from the saved session.
     pub cancel_forgets_turn: bool,
     /// If a request is answered with an error that is a bare text, the model gets that text as the tool's result.
@@ -76,9 +76,9 @@ pub enum Counts {
 
 pub const GENERIC: Profile = Profile {
     flags: "",
-    configure: |_, launch, site| {
+    configure: |_, launch, context| {
         repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true);
-        if let Some(skills) = site.skills {
+        if let Some(skills) = context.skills {
             skills.list_in(launch);
         }
         Ok(Box::new(Unknown))

@@ -14,7 +14,7 @@ use crate::adapter::{
 };
 
 /// How many looks a CLI gets to end a turn by itself, once its agent has answered.
-const HELD_LOOKS: u32 = 2;
+const HELD_POLLS: u32 = 2;
 
 impl Acp {
     pub(super) fn prompt(&mut self, texts: &[String], out: &mut Output) {
@@ -156,7 +156,7 @@ impl Acp {
     /// The agent has answered, and the CLI may be holding the turn open for a background command.
     pub(super) fn agent_went_idle(&mut self, out: &mut Output) {
         if matches!(self.stage, Stage::Working) && self.watch.has_unreported() && !self.stopped {
-            self.stage = Stage::Held { looks: HELD_LOOKS };
+            self.stage = Stage::Held { polls_left: HELD_POLLS };
             out.timer = Some(LOOK_EVERY);
         }
     }
@@ -169,10 +169,10 @@ impl Acp {
                 self.go_on(next, out);
             }
             // With nothing running, the CLI is waiting for something else, such as a sub-agent.
-            Stage::Held { looks: 0 } if self.watch.running(Vec::new()).is_empty() => {}
-            Stage::Held { looks: 0 } => self.cancel_turn(out),
-            Stage::Held { looks } => {
-                *looks -= 1;
+            Stage::Held { polls_left: 0 } if self.watch.running(Vec::new()).is_empty() => {}
+            Stage::Held { polls_left: 0 } => self.cancel_turn(out),
+            Stage::Held { polls_left } => {
+                *polls_left -= 1;
                 out.timer = Some(LOOK_EVERY);
             }
             _ => {}

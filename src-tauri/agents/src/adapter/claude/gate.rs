@@ -18,8 +18,9 @@ use super::{
 };
 use crate::{
     adapter::{
-        NO_OTHER_WAY, Output, question,
-        site::{PATIENCE, SERVER},
+        NO_OTHER_WAY, Output,
+        launch_context::{PATIENCE, SERVER},
+        question,
     },
     json::Loose,
 };

@@ -16,10 +16,11 @@ use super::{
 };
 use crate::{
     adapter::{
-        Bundle, Invocation, Site,
+        Bundle, Invocation, LaunchContext,
         checkouts::Checkouts,
-        guard, repository,
-        site::{PATIENCE, SERVER},
+        guard,
+        launch_context::{PATIENCE, SERVER},
+        repository,
     },
     settings::path_in,
 };
@@ -41,9 +42,9 @@ pub struct Prepared {
     pub agents: Map<String, Value>,
 }
 
-pub fn prepare(launch: &Launch, site: &Site) -> Prepared {
+pub fn prepare(launch: &Launch, context: &LaunchContext) -> Prepared {
     let Launch { folder, model, resume, trust_repo_config, .. } = launch;
-    let checkouts = Checkouts::of(launch, site.env);
+    let checkouts = Checkouts::of(launch, context.env);
     let mut invocation = Invocation::with_flags(FLAGS);
     if !trust_repo_config {
         // The folders above are not added, as its sandbox would then let commands write in them.
@@ -52,14 +53,14 @@ pub fn prepare(launch: &Launch, site: &Site) -> Prepared {
         invocation.set("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
     }
     let args = &mut invocation.args;
-    args.push(format!("--mcp-config={}", site.path(MCP_FILE)));
-    args.push(format!("--append-system-prompt-file={}", site.path(BRIEF_FILE)));
+    args.push(format!("--mcp-config={}", context.path(MCP_FILE)));
+    args.push(format!("--append-system-prompt-file={}", context.path(BRIEF_FILE)));
     args.push(format!("--disallowedTools={}", tools::OFF.join(",")));
-    args.extend(site.skills.map(Bundle::plugin_flag));
+    args.extend(context.skills.map(Bundle::plugin_flag));
     args.extend(model.iter().map(|model| format!("--model={model}")));
     args.extend(resume.iter().map(|session| format!("--resume={}", session.id)));
 
-    let server = site.server(json!({"timeout": PATIENCE.as_millis(), "alwaysLoad": true}));
+    let server = context.server(json!({"timeout": PATIENCE.as_millis(), "alwaysLoad": true}));
     invocation.add_file(MCP_FILE, json!({"mcpServers": {SERVER: server}}));
     let mut brief = format!("{}\n\n{SUBFOLDERS}", launch.brief);
     repository::add_instructions(&mut brief, folder, &["CLAUDE.md"], true);
@@ -71,12 +72,12 @@ pub fn prepare(launch: &Launch, site: &Site) -> Prepared {
 
     let Extensions { plugin, agents } = Extensions::read(&checkouts, *trust_repo_config);
     if !plugin.is_empty() {
-        invocation.args.push(format!("--plugin-dir={}", site.path(PLUGIN)));
+        invocation.args.push(format!("--plugin-dir={}", context.path(PLUGIN)));
     }
     for (path, text) in plugin {
         invocation.add_file(Path::new(PLUGIN).join(path), text);
     }
-    let settings = add_restrictions(&mut invocation, launch, site, checkouts).unwrap_or_else(|failure| {
+    let settings = add_restrictions(&mut invocation, launch, context, checkouts).unwrap_or_else(|failure| {
         invocation.refusal = Some(failure);
         Settings::default()
     });
@@ -118,7 +119,7 @@ fn add_file(brief: &mut String, title: &str, path: &Path) {
 fn add_restrictions(
     invocation: &mut Invocation,
     launch: &Launch,
-    site: &Site,
+    context: &LaunchContext,
     checkouts: Checkouts,
 ) -> Result<Settings, Failure> {
     let Restrictions { rules, settings: mut added, hooks } =
@@ -128,11 +129,11 @@ fn add_restrictions(
         added["disableSkillShellExecution"] = json!(true);
     }
     if !added.is_null() {
-        invocation.args.push(format!("--settings={}", site.path(SETTINGS_FILE)));
+        invocation.args.push(format!("--settings={}", context.path(SETTINGS_FILE)));
         invocation.add_file(SETTINGS_FILE, &added);
     }
     guard::check_project_hooks(launch, &hooks)?;
     let user_folder =
-        path_in(site.env, "CLAUDE_CONFIG_DIR").or_else(|| Some(checkouts.home.as_ref()?.join(".claude")));
+        path_in(context.env, "CLAUDE_CONFIG_DIR").or_else(|| Some(checkouts.home.as_ref()?.join(".claude")));
     Ok(Settings { checkouts, user_folder, rules, is_sandboxed: added["sandbox"]["enabled"] == true, added })
 }

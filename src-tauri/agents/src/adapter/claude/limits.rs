@@ -7,7 +7,7 @@ use drover_protocol::{
 };
 use serde_json::Value;
 
-use super::windows;
+use super::usage_windows;
 use crate::{adapter::Output, json::Loose};
 
 /// Claude Code's words, in lower case, for a stop that only money or an administrator lifts.
@@ -35,7 +35,7 @@ pub struct Limits {
 impl Limits {
     /// `model` is the one that is answering.
     pub fn changed(&mut self, info: &Value, paid_overage: bool, model: &str, out: &mut Output) {
-        windows::report(info, out);
+        usage_windows::report(info, out);
         let was_paying = is_paying(&std::mem::replace(&mut self.latest, info.clone()));
         if is_paying(info) && !paid_overage {
             self.unpaid = Some(self.refusal_to_pay(model));
@@ -92,7 +92,7 @@ impl Limits {
     }
 
     fn limited_models(&self) -> Option<String> {
-        windows::models(self.latest["rateLimitType"].text())
+        usage_windows::models(self.latest["rateLimitType"].text())
     }
 }
 

@@ -11,7 +11,7 @@ mod rules;
 mod settings;
 mod tools;
 mod usage;
-mod windows;
+mod usage_windows;
 mod wire;
 
 use drover_protocol::{
@@ -21,7 +21,7 @@ use drover_protocol::{
 use serde_json::{Value, json};
 use wire::{control, from_user};
 
-use super::{Adapter, Image, Invocation, Output, Site, action, message::Steering};
+use super::{Adapter, Image, Invocation, LaunchContext, Output, action, message::Steering};
 use crate::json::Loose;
 
 /// Left alone, Claude Code tries a rejected key for three minutes. The first tries may renew a token.
@@ -242,8 +242,8 @@ impl Claude {
 }
 
 impl Adapter for Claude {
-    fn invocation(&mut self, site: &Site) -> Invocation {
-        let launch::Prepared { invocation, settings, agents } = launch::prepare(&self.launch, site);
+    fn invocation(&mut self, context: &LaunchContext) -> Invocation {
+        let launch::Prepared { invocation, settings, agents } = launch::prepare(&self.launch, context);
         self.settings = settings;
         self.opening.agents = agents;
         invocation

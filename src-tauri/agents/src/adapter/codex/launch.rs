@@ -5,18 +5,19 @@ use serde_json::{Map, Value, json};
 
 use super::hooks;
 use crate::adapter::{
-    Invocation, Site, repository,
-    site::{PATIENCE, SERVER},
+    Invocation, LaunchContext,
+    launch_context::{PATIENCE, SERVER},
+    repository,
 };
 
 /// A JSON string is also a TOML one.
-pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
+pub fn invocation(launch: &Launch, context: &LaunchContext, has_key: bool) -> Invocation {
     let level = if launch.trust_repo_config { "trusted" } else { "untrusted" };
     let projects = repository::folders(&launch.folder).into_iter();
     let projects: Vec<_> = projects
         .map(|folder| format!("{}={{trust_level='{level}'}}", json!(folder.to_string_lossy())))
         .collect();
-    let mut settings = hooks::settings(launch, site);
+    let mut settings = hooks::settings(launch, context);
     settings.push(format!("projects={{{}}}", projects.join(",")));
     // Otherwise the key would be saved over the user's own sign-in.
     settings.extend(has_key.then(|| "cli_auth_credentials_store=ephemeral".to_owned()));
@@ -25,8 +26,8 @@ pub fn invocation(launch: &Launch, site: &Site, has_key: bool) -> Invocation {
     invocation
 }
 
-pub fn thread_config(site: &Site) -> Map<String, Value> {
-    let server = site.server(json!({
+pub fn thread_config(context: &LaunchContext) -> Map<String, Value> {
+    let server = context.server(json!({
         "required": true,
         "startup_timeout_sec": 120,
         "tool_timeout_sec": PATIENCE.as_secs(),

@@ -34,7 +34,7 @@ use opening::Query;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Adapter, Bundle, Image, Invocation, Output, Site,
+    Adapter, Bundle, Image, Invocation, LaunchContext, Output,
     background::Watch,
     guard::ProjectHooks,
     message::Steering,
@@ -155,8 +155,8 @@ impl Codex {
         }
     }
 
-    fn read_files(&mut self, site: &Site) -> Result<(), Failure> {
-        let folders = folders::Folders::new(&self.launch, site.env);
+    fn read_files(&mut self, context: &LaunchContext) -> Result<(), Failure> {
+        let folders = folders::Folders::new(&self.launch, context.env);
         self.projects = folders.project_configs()?;
         self.project_hooks = folders.project_hooks()?;
         self.plan.rules = rules::load(&folders, &self.launch)?;
@@ -259,22 +259,22 @@ fn input(text: &str, images: Vec<Image>) -> Value {
 }
 
 impl Adapter for Codex {
-    fn invocation(&mut self, site: &Site) -> Invocation {
-        self.key = site.env.get(KEY_VARIABLE).filter(|key| !key.is_empty()).cloned();
-        self.thread_config = launch::thread_config(site);
-        self.skills = site.skills.cloned();
-        self.private = site.private.to_owned();
-        self.home = settings::home(site.env);
+    fn invocation(&mut self, context: &LaunchContext) -> Invocation {
+        self.key = context.env.get(KEY_VARIABLE).filter(|key| !key.is_empty()).cloned();
+        self.thread_config = launch::thread_config(context);
+        self.skills = context.skills.cloned();
+        self.private = context.private.to_owned();
+        self.home = settings::home(context.env);
         self.items = items::Items::new(self.private.clone());
         commands::explain(&mut self.launch);
         let Launch { brief, folder, trust_repo_config, .. } = &mut self.launch;
         repository::add_instructions(brief, folder, &["AGENTS.override.md", "AGENTS.md"], *trust_repo_config);
         // Its own list can leave out the descriptions, which say when a skill is of use.
-        if let Some(skills) = site.skills {
+        if let Some(skills) = context.skills {
             skills.list_in(&mut self.launch);
         }
-        let refusal = self.read_files(site).err();
-        Invocation { refusal, ..launch::invocation(&self.launch, site, self.key.is_some()) }
+        let refusal = self.read_files(context).err();
+        Invocation { refusal, ..launch::invocation(&self.launch, context, self.key.is_some()) }
     }
 
     fn steer(&mut self, steer: &Steer, images: Vec<Image>, out: &mut Output) {

@@ -16,7 +16,7 @@ use drover_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{Conversation, Env, Invocation, Output, Site};
+use super::{Conversation, Env, Invocation, LaunchContext, Output};
 
 fn fixture(kind: RuntimeKind) -> &'static str {
     match kind {
@@ -95,8 +95,9 @@ impl Talk {
     fn new(launch: &Launch) -> Self {
         let mut conversation = Conversation::new(launch);
         let (private, drover) = (Path::new("/private"), Path::new("/bin/drover"));
-        let site = Site { env: &launch.env, private, drover, bridge_env: &Env::new(), skills: None };
-        let invocation = conversation.invocation(&site);
+        let context =
+            LaunchContext { env: &launch.env, private, drover, bridge_env: &Env::new(), skills: None };
+        let invocation = conversation.invocation(&context);
         let mut talk = Self { conversation, invocation, events: Vec::new(), sent: Vec::new(), timer: None };
         talk.call(|conversation| conversation.open(Vec::new()));
         talk

@@ -13,11 +13,11 @@ use serde_json::json;
 
 use crate::{
     adapter::{
-        Invocation, Site,
+        Invocation, LaunchContext,
         checkouts::Checkouts,
         guard::{self, ProjectHooks},
         hook,
-        site::SERVER,
+        launch_context::SERVER,
     },
     json::Loose,
     settings::{self, folder},
@@ -31,13 +31,13 @@ const SETTINGS: [&str; 4] = [
 ];
 
 /// A plugin is the only way to give it a hook for one process.
-pub fn add_ours(invocation: &mut Invocation, site: &Site) {
-    let command = hook::command(site);
+pub fn add_ours(invocation: &mut Invocation, context: &LaunchContext) {
+    let command = hook::command(context);
     let hook =
         json!({"type": "command", "matcher": "bash|powershell", "bash": command, "powershell": command});
     invocation.add_file("plugin.json", json!({"name": SERVER, "hooks": "hooks.json"}));
     invocation.add_file("hooks.json", json!({"version": 1, "hooks": {"preToolUse": [hook]}}));
-    invocation.args.push(format!("--plugin-dir={}", site.private.display()));
+    invocation.args.push(format!("--plugin-dir={}", context.private.display()));
 }
 
 /// Fails if an untrusted project's hooks would run, or if a hook that guards the user's own checkout would not.

@@ -18,9 +18,9 @@ use super::{
 };
 use crate::{
     adapter::{
-        Bundle, Invocation, Site,
+        Bundle, Invocation, LaunchContext,
         checkouts::Checkouts,
-        site::{PATIENCE, SERVER},
+        launch_context::{PATIENCE, SERVER},
     },
     json::Loose,
     settings,
@@ -40,10 +40,10 @@ struct Copilot {
     announced: Vec<Value>,
 }
 
-pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
-    let home = settings::path_in(site.env, "COPILOT_HOME")
-        .or_else(|| Some(settings::home(site.env)?.join(".copilot")));
-    let checkouts = Checkouts::of(launch, site.env);
+pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &LaunchContext) -> Configured {
+    let home = settings::path_in(context.env, "COPILOT_HOME")
+        .or_else(|| Some(settings::home(context.env)?.join(".copilot")));
+    let checkouts = Checkouts::of(launch, context.env);
     let rules = Rules::read(invocation, launch, &checkouts, home.as_deref())?;
     hooks::check_project(launch, &checkouts, home.as_deref())?;
     invocation.set("COPILOT_ALLOW_ALL", false);
@@ -58,22 +58,22 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
             }
         }
     }
-    hooks::add_ours(invocation, site);
+    hooks::add_ours(invocation, context);
     // It makes an edit unasked where the user has saved an approval.
     invocation.args.extend(launch.read_only.then(|| "--deny-tool=write".to_owned()));
-    invocation.args.extend(site.skills.map(Bundle::plugin_flag));
+    invocation.args.extend(context.skills.map(Bundle::plugin_flag));
     // It drops the servers that a session is opened with.
-    let server = site.server(json!({"type": "local", "tools": ["*"], "timeout": PATIENCE.as_millis()}));
+    let server = context.server(json!({"type": "local", "tools": ["*"], "timeout": PATIENCE.as_millis()}));
     invocation.add_file(MCP_FILE, json!({"mcpServers": {SERVER: server}}));
-    invocation.args.push(format!("--additional-mcp-config=@{}", site.path(MCP_FILE)));
+    invocation.args.push(format!("--additional-mcp-config=@{}", context.path(MCP_FILE)));
     invocation.args.push(format!("--allow-tool={SERVER}"));
 
     launch.slash_command.take_if(|command| UNSAFE_COMMANDS.contains(&command.name.as_str()));
     if let Some(text) = beside_command(launch) {
         invocation.add_file(BRIEF_FILE, text);
         let theirs =
-            site.env.get(INSTRUCTION_FOLDERS).map(|folders| format!("{folders},")).unwrap_or_default();
-        invocation.set(INSTRUCTION_FOLDERS, format!("{theirs}{}", site.private.display()));
+            context.env.get(INSTRUCTION_FOLDERS).map(|folders| format!("{folders},")).unwrap_or_default();
+        invocation.set(INSTRUCTION_FOLDERS, format!("{theirs}{}", context.private.display()));
     }
     Ok(Box::new(Copilot {
         rules,

@@ -6,7 +6,7 @@ use drover_protocol::session::{Failure, Launch};
 use serde_json::Value;
 
 use crate::{
-    adapter::{Site, checkouts::Checkouts},
+    adapter::{LaunchContext, checkouts::Checkouts},
     json::Loose,
     settings::{self, folder},
 };
@@ -50,15 +50,15 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn read(launch: &Launch, site: &Site) -> Result<Self, Failure> {
-        let home = settings::path_in(site.env, "GEMINI_CLI_HOME").or_else(|| settings::home(site.env));
-        let system = settings::path_in(site.env, "GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+    pub fn read(launch: &Launch, context: &LaunchContext) -> Result<Self, Failure> {
+        let home = settings::path_in(context.env, "GEMINI_CLI_HOME").or_else(|| settings::home(context.env));
+        let system = settings::path_in(context.env, "GEMINI_CLI_SYSTEM_SETTINGS_PATH")
             .unwrap_or_else(|| Path::new(SYSTEM_FOLDER).join("settings.json"));
-        let defaults = settings::path_in(site.env, "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+        let defaults = settings::path_in(context.env, "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
             .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
         let mut places = vec![(defaults, Owner::User)];
         places.extend(home.iter().map(|home| (home.join(SETTINGS), Owner::User)));
-        let project_folders = Checkouts::of(launch, site.env).starts();
+        let project_folders = Checkouts::of(launch, context.env).starts();
         let folders = project_folders.iter().zip([Owner::Folder, Owner::Checkout]);
         let folders = folders.filter(|(folder, _)| Some(*folder) != home.as_ref());
         places.extend(folders.map(|(folder, owner)| (folder.join(SETTINGS), owner)));
@@ -98,28 +98,28 @@ impl Files {
         files.iter().any(|file| file.extension().is_some_and(|extension| extension == "toml"))
     }
 
-    pub fn admin_policy_paths(&self, launch: &Launch, site: &Site) -> Vec<PathBuf> {
-        self.users_paths("adminPolicyPaths", "--admin-policy", launch, site)
+    pub fn admin_policy_paths(&self, launch: &Launch, context: &LaunchContext) -> Vec<PathBuf> {
+        self.users_paths("adminPolicyPaths", "--admin-policy", launch, context)
     }
 
     /// The user's folder of policies is read only if they name no others.
-    pub fn user_policy_paths(&self, launch: &Launch, site: &Site) -> Vec<PathBuf> {
-        let named = self.users_paths("policyPaths", "--policy", launch, site);
+    pub fn user_policy_paths(&self, launch: &Launch, context: &LaunchContext) -> Vec<PathBuf> {
+        let named = self.users_paths("policyPaths", "--policy", launch, context);
         if named.is_empty() { self.home.iter().map(|home| home.join("policies")).collect() } else { named }
     }
 
-    fn users_paths(&self, key: &str, flag: &str, launch: &Launch, site: &Site) -> Vec<PathBuf> {
+    fn users_paths(&self, key: &str, flag: &str, launch: &Launch, context: &LaunchContext) -> Vec<PathBuf> {
         let files = self.all.iter().filter(|file| file.owner == Owner::User);
         let typed = files.flat_map(|file| file.settings[key].list()).filter_map(Loose::filled);
         let typed = typed.chain(settings::flag_values(&launch.args, flag));
-        typed.map(|path| self.resolve(path, &launch.folder, site)).collect()
+        typed.map(|path| self.resolve(path, &launch.folder, context)).collect()
     }
 
     /// A path in a setting may start with `~` and hold variables.
-    pub fn resolve(&self, typed: &str, folder: &Path, site: &Site) -> PathBuf {
+    pub fn resolve(&self, typed: &str, folder: &Path, context: &LaunchContext) -> PathBuf {
         let part = |part: &str| {
             let name = part.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
-            name.and_then(|name| site.env.get(name)).map_or(part, String::as_str).to_owned()
+            name.and_then(|name| context.env.get(name)).map_or(part, String::as_str).to_owned()
         };
         let path = PathBuf::from(typed.split('/').map(part).collect::<Vec<_>>().join("/"));
         match (path.strip_prefix("~"), self.home.as_deref().and_then(Path::parent)) {

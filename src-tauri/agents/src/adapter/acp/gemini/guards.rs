@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::files::{File, Files, Owner};
 use crate::{
-    adapter::{Site, guard::require_waiver},
+    adapter::{LaunchContext, guard::require_waiver},
     json::Loose,
     settings,
 };
@@ -36,17 +36,17 @@ const HARMLESS: [(&str, &[&str]); 3] = [
 ];
 
 /// Fails if the run would lose a protection, or could spend money, that the user has not agreed to.
-pub fn check(files: &Files, launch: &Launch, site: &Site) -> Result<(), Failure> {
-    check_sandbox(files, launch, site)?;
+pub fn check(files: &Files, launch: &Launch, context: &LaunchContext) -> Result<(), Failure> {
+    check_sandbox(files, launch, context)?;
     check_hooks(files, launch)?;
     check_credits(files, launch)
 }
 
 /// Whether it would start itself again inside a container or the like, where it cannot speak ACP.
-pub fn wants_container(files: &Files, launch: &Launch, site: &Site) -> bool {
+pub fn wants_container(files: &Files, launch: &Launch, context: &LaunchContext) -> bool {
     let is_on = |value: &Value| value == true || value["enabled"] == true || is_yes(value.text());
-    match site.env.get("GEMINI_SANDBOX").filter(|value| !value.trim().is_empty()) {
-        _ if site.env.contains_key("SANDBOX") => false,
+    match context.env.get("GEMINI_SANDBOX").filter(|value| !value.trim().is_empty()) {
+        _ if context.env.contains_key("SANDBOX") => false,
         Some(value) => is_yes(value),
         None => {
             let in_project =
@@ -72,8 +72,8 @@ fn is_yes(text: &str) -> bool {
     !["", "0", "false"].contains(&text.trim().to_lowercase().as_str())
 }
 
-fn check_sandbox(files: &Files, launch: &Launch, site: &Site) -> Result<(), Failure> {
-    if wants_container(files, launch, site) {
+fn check_sandbox(files: &Files, launch: &Launch, context: &LaunchContext) -> Result<(), Failure> {
+    if wants_container(files, launch, context) {
         let words = "Gemini CLI is set to run inside a sandbox (tools.sandbox, GEMINI_SANDBOX or --sandbox), where \
                      Drover cannot talk to it. It would run without that sandbox.";
         return require_waiver(launch, Guard::GeminiSandbox, words);

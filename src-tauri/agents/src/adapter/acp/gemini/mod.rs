@@ -21,7 +21,7 @@ use super::{
     profile::Configured,
 };
 use crate::{
-    adapter::{Invocation, Site, message, repository, site::SERVER, urls},
+    adapter::{Invocation, LaunchContext, launch_context::SERVER, message, repository, urls},
     json::Loose,
 };
 
@@ -71,21 +71,21 @@ struct Gemini {
     can_tell_sandbox_requests: bool,
 }
 
-pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
-    let files = Files::read(launch, site)?;
-    guards::check(&files, launch, site)?;
-    let policy = Policy::read(&files, launch, site)?;
+pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &LaunchContext) -> Configured {
+    let files = Files::read(launch, context)?;
+    guards::check(&files, launch, context)?;
+    let policy = Policy::read(&files, launch, context)?;
     invocation.add_file(POLICY_FILE, policy.for_the_cli());
     // It ignores `--admin-policy` if the system has policies. Either flag replaces the user's own list.
     let (flag, theirs) = match files.has_system_policies() {
-        true => ("--policy", files.user_policy_paths(launch, site)),
-        false => ("--admin-policy", files.admin_policy_paths(launch, site)),
+        true => ("--policy", files.user_policy_paths(launch, context)),
+        false => ("--admin-policy", files.admin_policy_paths(launch, context)),
     };
-    let paths = [site.private.join(POLICY_FILE)].into_iter().chain(theirs);
+    let paths = [context.private.join(POLICY_FILE)].into_iter().chain(theirs);
     invocation.args.extend(paths.map(|path| format!("{flag}={}", path.display())));
     // A command's terminal closes when its shell exits, which would kill what it has put in the background.
     invocation.set("GEMINI_PTY_INFO", "child_process");
-    if guards::wants_container(&files, launch, site) {
+    if guards::wants_container(&files, launch, context) {
         invocation.set("GEMINI_SANDBOX", false);
     }
 
@@ -109,7 +109,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     }
     repository::add_instructions(&mut launch.brief, &launch.folder, &["GEMINI.md"], trusted);
     // It finds skills only in the user's home and the repository, and reads only the folders that it is given.
-    if let Some(skills) = site.skills {
+    if let Some(skills) = context.skills {
         skills.list_in(launch);
         invocation.args.push(format!("--include-directories={}", skills.root().display()));
     }

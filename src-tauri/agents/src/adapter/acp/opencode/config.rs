@@ -6,7 +6,7 @@ use drover_protocol::session::Failure;
 
 use super::CONTENT;
 use crate::{
-    adapter::{Site, repository},
+    adapter::{LaunchContext, repository},
     settings::{self, OrderedJson, folder, front_matter},
 };
 
@@ -30,33 +30,33 @@ pub struct Config {
 impl Config {
     /// The user's and the administrator's settings, and those of the project in `folder`. Variables are put into
     /// a project's files only if it `is_trusted`, since the model is shown the rule that refuses it.
-    pub fn read(site: &Site, folder: Option<&Path>, is_trusted: bool) -> Result<Self, Failure> {
-        let home = settings::home(site.env);
-        let global =
-            settings::path_in(site.env, "XDG_CONFIG_HOME").or_else(|| Some(home.as_ref()?.join(".config")));
+    pub fn read(context: &LaunchContext, folder: Option<&Path>, is_trusted: bool) -> Result<Self, Failure> {
+        let home = settings::home(context.env);
+        let global = settings::path_in(context.env, "XDG_CONFIG_HOME")
+            .or_else(|| Some(home.as_ref()?.join(".config")));
         let global = global.map(|folder| folder.join("opencode"));
         let project = folder.map(repository::folders).unwrap_or_default();
-        let project_site = is_trusted.then_some(site);
+        let project_context = is_trusted.then_some(context);
         let mut config = Self { merged: OrderedJson::EMPTY, sources: Vec::new() };
 
-        config.add_files(global.iter().map(|folder| folder.join("config.json")), Some(site))?;
-        config.add_files(global.iter().flat_map(|folder| files_in(folder)), Some(site))?;
-        config.add_files(settings::path_in(site.env, "OPENCODE_CONFIG"), Some(site))?;
-        config.add_files(project.iter().flat_map(|folder| files_in(folder)), project_site)?;
+        config.add_files(global.iter().map(|folder| folder.join("config.json")), Some(context))?;
+        config.add_files(global.iter().flat_map(|folder| files_in(folder)), Some(context))?;
+        config.add_files(settings::path_in(context.env, "OPENCODE_CONFIG"), Some(context))?;
+        config.add_files(project.iter().flat_map(|folder| files_in(folder)), project_context)?;
         global.iter().try_for_each(|folder| config.add_markdown(folder))?;
-        let of_project = project.iter().rev().map(|folder| (folder.join(".opencode"), project_site));
+        let of_project = project.iter().rev().map(|folder| (folder.join(".opencode"), project_context));
         let of_user = home.map(|home| home.join(".opencode")).into_iter();
-        let of_user = of_user.chain(settings::path_in(site.env, "OPENCODE_CONFIG_DIR"));
-        for (folder, site) in of_project.chain(of_user.map(|folder| (folder, Some(site)))) {
-            config.add_files(files_in(&folder), site)?;
+        let of_user = of_user.chain(settings::path_in(context.env, "OPENCODE_CONFIG_DIR"));
+        for (folder, context) in of_project.chain(of_user.map(|folder| (folder, Some(context)))) {
+            config.add_files(files_in(&folder), context)?;
             config.add_markdown(&folder)?;
         }
         let variable = |name: &str| {
-            OrderedJson::parse(&fill(site.env.get(name).map_or("", String::as_str), Some(site)), name)
+            OrderedJson::parse(&fill(context.env.get(name).map_or("", String::as_str), Some(context)), name)
         };
         config.add(CONTENT.to_owned(), variable(CONTENT)?);
-        let managed = settings::path_in(site.env, "OPENCODE_TEST_MANAGED_CONFIG_DIR");
-        config.add_files(files_in(managed.as_deref().unwrap_or(Path::new(MANAGED_FOLDER))), Some(site))?;
+        let managed = settings::path_in(context.env, "OPENCODE_TEST_MANAGED_CONFIG_DIR");
+        config.add_files(files_in(managed.as_deref().unwrap_or(Path::new(MANAGED_FOLDER))), Some(context))?;
         let name = "OPENCODE_PERMISSION";
         config.add(name.to_owned(), OrderedJson::Object(vec![("permission".to_owned(), variable(name)?)]));
         Ok(config)
@@ -83,11 +83,14 @@ impl Config {
     fn add_files(
         &mut self,
         paths: impl IntoIterator<Item = PathBuf>,
-        site: Option<&Site>,
+        context: Option<&LaunchContext>,
     ) -> Result<(), Failure> {
         for path in paths {
             if let Some(text) = settings::read_text(&path)? {
-                self.add(path.display().to_string(), OrderedJson::parse(&fill(&text, site), path.display())?);
+                self.add(
+                    path.display().to_string(),
+                    OrderedJson::parse(&fill(&text, context), path.display())?,
+                );
             }
         }
         Ok(())
@@ -132,12 +135,12 @@ fn files_in(folder: &Path) -> [PathBuf; 2] {
 }
 
 /// Puts in the value of each `{env:NAME}`.
-fn fill(text: &str, site: Option<&Site>) -> String {
+fn fill(text: &str, context: Option<&LaunchContext>) -> String {
     let mut parts = text.split("{env:");
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |text, part| {
         let (name, rest) = part.split_once('}').unwrap_or(("", part));
-        text + site.and_then(|site| site.env.get(name)).map_or("", String::as_str) + rest
+        text + context.and_then(|context| context.env.get(name)).map_or("", String::as_str) + rest
     })
 }
 

@@ -23,9 +23,10 @@ use super::{
 };
 use crate::{
     adapter::{
-        Invocation, Site, paths, repository,
+        Invocation, LaunchContext,
+        launch_context::{MCP, PATIENCE, SERVER},
+        paths, repository,
         shell::Script,
-        site::{MCP, PATIENCE, SERVER},
     },
     json::Loose,
     settings::{self, OrderedJson, folder},
@@ -52,12 +53,12 @@ struct Opencode {
     outside: Vec<(String, String)>,
 }
 
-pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) -> Configured {
-    let loaded = Config::read(site, launch.trust_repo_config.then_some(launch.folder.as_path()), true)?;
-    let mut content = OrderedJson::parse(site.env.get(CONTENT).map_or("", String::as_str), CONTENT)?;
+pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &LaunchContext) -> Configured {
+    let loaded = Config::read(context, launch.trust_repo_config.then_some(launch.folder.as_path()), true)?;
+    let mut content = OrderedJson::parse(context.env.get(CONTENT).map_or("", String::as_str), CONTENT)?;
     let default_agent = loaded.default_agent();
     let agent = prepare_command(launch, &loaded, &mut content)?.unwrap_or_else(|| default_agent.clone());
-    let rules = Rules::read(&loaded, &agent, launch, site)?;
+    let rules = Rules::read(&loaded, &agent, launch, context)?;
 
     // An agent's own rules come last and so win. Over ACP, only a primary agent can be the default.
     content.set(&["default_agent"], default_agent.as_str());
@@ -68,14 +69,15 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
     content.append(&["instructions"], repository::instruction_files(&launch.folder, &[]));
     if let Some(text) = beside_command(launch) {
         invocation.add_file(BRIEF_FILE, text);
-        content.append(&["instructions"], [site.private.join(BRIEF_FILE)]);
+        content.append(&["instructions"], [context.private.join(BRIEF_FILE)]);
     }
     let left_out = skill_folders(launch, &[".opencode/skill", ".opencode/skills"]);
-    content.append(&["skills", "paths"], left_out.into_iter().chain(site.skills.map(|skills| skills.root())));
+    content
+        .append(&["skills", "paths"], left_out.into_iter().chain(context.skills.map(|skills| skills.root())));
     let mcp = json!({
         "type": "local",
-        "command": [site.drover.to_string_lossy(), MCP],
-        "environment": site.bridge_env,
+        "command": [context.drover.to_string_lossy(), MCP],
+        "environment": context.bridge_env,
         "timeout": PATIENCE.as_secs() * 1000,
     });
     content.set(&["mcp", SERVER], mcp);
@@ -87,7 +89,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, site: &Site) 
         root: repository::folders(&launch.folder).first().copied().unwrap_or(&launch.folder).to_owned(),
         folder: launch.folder.clone(),
         rules,
-        server: Server::configure(invocation, launch, site),
+        server: Server::configure(invocation, launch, context),
         outside: Vec::new(),
     }))
 }
@@ -138,8 +140,8 @@ fn prepare_command(
 }
 
 /// A model's own limit can be lower, and is not reported.
-pub fn output_max(site: &Site) -> Option<i64> {
-    let chosen = site.env.get("OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX").and_then(|max| max.parse().ok());
+pub fn output_max(context: &LaunchContext) -> Option<i64> {
+    let chosen = context.env.get("OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX").and_then(|max| max.parse().ok());
     chosen.filter(|max| *max > 0).or(Some(OUTPUT_MAX))
 }
 

@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 
 use super::{OUTSIDE, config::Config};
 use crate::{
-    adapter::{Site, acp::cli::Effect, checkouts::Checkouts, shell::Script, site::SERVER},
+    adapter::{LaunchContext, acp::cli::Effect, checkouts::Checkouts, launch_context::SERVER, shell::Script},
     json::Loose,
     settings::OrderedJson,
 };
@@ -58,23 +58,28 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn read(loaded: &Config, agent: &str, launch: &Launch, site: &Site) -> Result<Self, Failure> {
-        let checkouts = Checkouts::of(launch, site.env);
+    pub fn read(
+        loaded: &Config,
+        agent: &str,
+        launch: &Launch,
+        context: &LaunchContext,
+    ) -> Result<Self, Failure> {
+        let checkouts = Checkouts::of(launch, context.env);
         let home = checkouts.home.clone().unwrap_or_default();
         let built_in = BUILT_IN.map(|(permission, pattern, effect)| Rule::new(permission, pattern, effect));
         let mut lists = vec![[built_in.to_vec(), rules_of(loaded, agent, &home)].concat()];
         if launch.trust_repo_config {
-            lists.push(rules_of(&Config::read(site, None, true)?, agent, &home));
+            lists.push(rules_of(&Config::read(context, None, true)?, agent, &home));
         }
         // The settings of a trusted project's working folder are among those that OpenCode has loaded.
         for folder in checkouts.starts().iter().skip(launch.trust_repo_config.into()) {
-            let config = Config::read(site, Some(folder), launch.trust_repo_config)?;
+            let config = Config::read(context, Some(folder), launch.trust_repo_config)?;
             lists.push(rules_of(&config, &config.default_agent(), &home));
         }
         let attached =
             launch.attachments.iter().filter_map(|file| Some(Path::new(&file.path).parent()?.to_owned()));
         let own_folders =
-            attached.chain(launch.project.clone()).chain(site.skills.map(|it| it.root())).collect();
+            attached.chain(launch.project.clone()).chain(context.skills.map(|it| it.root())).collect();
         Ok(Self { lists, own_folders })
     }
 

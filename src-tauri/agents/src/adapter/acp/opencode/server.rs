@@ -16,7 +16,7 @@ use drover_protocol::{Tokens, session::Launch};
 use serde_json::{Value, json};
 
 use crate::{
-    adapter::{Invocation, Site, acp::cli::Record},
+    adapter::{Invocation, LaunchContext, acp::cli::Record},
     json::Loose,
     settings,
 };
@@ -42,8 +42,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn configure(invocation: &mut Invocation, launch: &Launch, site: &Site) -> Self {
-        let variable = |name: &str| site.env.get(name).filter(|value| !value.is_empty()).cloned();
+    pub fn configure(invocation: &mut Invocation, launch: &Launch, context: &LaunchContext) -> Self {
+        let variable = |name: &str| context.env.get(name).filter(|value| !value.is_empty()).cloned();
         // Without a password it serves the session to anyone on this machine.
         let password =
             variable("OPENCODE_SERVER_PASSWORD").unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
@@ -67,7 +67,7 @@ impl Server {
         }
         let login = BASE64_STANDARD.encode(format!("{user}:{password}"));
         invocation.add_file(ADDRESS_FILE, json!({"port": port, "login": login}));
-        Self { address_file: site.private.join(ADDRESS_FILE), ..Self::default() }
+        Self { address_file: context.private.join(ADDRESS_FILE), ..Self::default() }
     }
 
     pub fn open(&mut self, session: &str) {

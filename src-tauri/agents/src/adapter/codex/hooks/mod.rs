@@ -20,7 +20,7 @@ use serde_json::{Map, Value, json};
 
 use super::rules::Rule;
 use crate::{
-    adapter::{Site, guard, hook},
+    adapter::{LaunchContext, guard, hook},
     json::Loose,
 };
 
@@ -46,8 +46,8 @@ pub struct PermissionHook {
 }
 
 /// The settings that add Drover's hooks. A JSON string is also a TOML one.
-pub fn settings(launch: &Launch, site: &Site) -> Vec<String> {
-    let command = json!(format!("{} {}", hook::command(site), hook::quote(site.private)));
+pub fn settings(launch: &Launch, context: &LaunchContext) -> Vec<String> {
+    let command = json!(format!("{} {}", hook::command(context), hook::quote(context.private)));
     let setting = |event: &str, matcher: &str| {
         format!("hooks.{event}=[{{{matcher}hooks=[{{type='command',command={command}}}]}}]")
     };

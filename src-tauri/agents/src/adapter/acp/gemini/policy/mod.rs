@@ -16,7 +16,7 @@ use super::{
     files::{Files, Owner},
 };
 use crate::{
-    adapter::{Site, acp::cli::Effect, shell::Script, site::SERVER},
+    adapter::{LaunchContext, acp::cli::Effect, launch_context::SERVER, shell::Script},
     json::Loose,
 };
 
@@ -45,19 +45,19 @@ struct Rule {
 pub struct Policy(Vec<Vec<Rule>>);
 
 impl Policy {
-    pub fn read(files: &Files, launch: &Launch, site: &Site) -> Result<Self, Failure> {
+    pub fn read(files: &Files, launch: &Launch, context: &LaunchContext) -> Result<Self, Failure> {
         let extensions = files.extensions.iter().map(|extension| extension.join("policies")).collect();
         let mut lists = vec![read_policies([
             (Tier::Admin, vec![files.system_policies()]),
-            (Tier::Admin, files.admin_policy_paths(launch, site)),
-            (Tier::User, files.user_policy_paths(launch, site)),
+            (Tier::Admin, files.admin_policy_paths(launch, context)),
+            (Tier::User, files.user_policy_paths(launch, context)),
             (Tier::Extension, extensions),
         ])?];
         for (folder, owner) in files.project_folders.iter().zip([Owner::Folder, Owner::Checkout]) {
             let file = files.all.iter().find(|file| file.owner == owner);
             let named = |key: &str| {
                 let typed = file.iter().flat_map(|file| file.settings[key].list()).filter_map(Loose::filled);
-                typed.map(|path| files.resolve(path, folder, site)).collect()
+                typed.map(|path| files.resolve(path, folder, context)).collect()
             };
             lists.push(read_policies([
                 (Tier::Admin, named("adminPolicyPaths")),

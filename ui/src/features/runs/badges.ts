@@ -10,9 +10,9 @@ import {
   ShieldQuestion,
 } from "lucide-react";
 import type { Canceller, Run, RunState, Trigger } from "../../api/generated";
-import type { Look } from "../../kit/Mark";
+import type { Badge } from "../../kit/Mark";
 
-const STATES: Record<RunState, Look> = {
+const STATES: Record<RunState, Badge> = {
   deferred: { label: "Scheduled", icon: CalendarClock, tone: "neutral" },
   queued: { label: "Queued", icon: Clock, tone: "neutral" },
   waiting_local_directory: { label: "Waiting", icon: FolderLock, tone: "neutral" },
@@ -62,7 +62,7 @@ export function isWorking(run: Run): boolean {
   return run.state === "dispatched" || run.state === "running";
 }
 
-export function runLook(run: Run): Look {
+export function runBadge(run: Run): Badge {
   if (run.gated && !run.stopping) return { label: "Waiting for you", icon: ShieldQuestion, tone: "warning" };
   if (run.paused) return { label: "Paused", icon: CirclePause, tone: "neutral" };
   return run.stopping && isActive(run)

@@ -9,10 +9,10 @@ import {
   ZapOff,
 } from "lucide-react";
 import type { Automation, AutomationMode, FiringResult, FiringSource, Schedule } from "../../api/generated";
-import type { Look } from "../../kit/Mark";
+import type { Badge } from "../../kit/Mark";
 import { localZone } from "../../lib/zone";
 
-export const RESULTS: Record<FiringResult, Look> = {
+export const RESULTS: Record<FiringResult, Badge> = {
   active: { label: "Active", icon: LoaderCircle, tone: "accent" },
   completed: { label: "Completed", icon: CircleCheck, tone: "success" },
   failed: { label: "Failed", icon: CircleAlert, tone: "danger" },
@@ -37,7 +37,7 @@ export function trouble({ paused, problem }: Automation): string | null {
   return paused === "failures" ? "Paused after too many failures in a row." : problem;
 }
 
-export function automationLook(automation: Automation): Look {
+export function automationBadge(automation: Automation): Badge {
   if (trouble(automation)) return { label: "Not firing", icon: ZapOff, tone: "danger" };
   return automation.paused
     ? { label: "Paused", icon: CirclePause, tone: "neutral" }

@@ -21,9 +21,9 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { ActivityState, Priority, Task, TaskStatus } from "../../api/generated";
-import type { Look } from "../../kit/Mark";
+import type { Badge } from "../../kit/Mark";
 
-export const STATUSES: Record<TaskStatus, Look> = {
+export const STATUSES: Record<TaskStatus, Badge> = {
   backlog: { label: "Backlog", icon: CircleDashed, tone: "neutral" },
   todo: { label: "To do", icon: Circle, tone: "neutral" },
   in_progress: { label: "In progress", icon: Contrast, tone: "accent" },
@@ -33,14 +33,14 @@ export const STATUSES: Record<TaskStatus, Look> = {
   cancelled: { label: "Cancelled", icon: CircleX, tone: "neutral" },
 };
 
-export const PRIORITIES: Record<Priority, Look> = {
+export const PRIORITIES: Record<Priority, Badge> = {
   urgent: { label: "Urgent", icon: Flame, tone: "danger" },
   high: { label: "High", icon: ArrowUp, tone: "neutral" },
   normal: { label: "Normal", icon: Equal, tone: "neutral" },
   low: { label: "Low", icon: ArrowDown, tone: "neutral" },
 };
 
-export const ACTIVITIES: Record<ActivityState, Look> = {
+export const ACTIVITIES: Record<ActivityState, Badge> = {
   idle: { label: "Idle", icon: CircleMinus, tone: "neutral" },
   running: { label: "Running", icon: LoaderCircle, tone: "accent" },
   rate_limited: { label: "Rate limited", icon: Gauge, tone: "warning" },
@@ -52,7 +52,7 @@ export const ACTIVITIES: Record<ActivityState, Look> = {
   error: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
-export function activityLook({ activity, check_failed }: Pick<Task, "activity" | "check_failed">): Look {
+export function activityBadge({ activity, check_failed }: Pick<Task, "activity" | "check_failed">): Badge {
   const { state, reason, action, stale, stalled } = activity;
   if (stale) return { label: "No engine", icon: TriangleAlert, tone: "warning" };
   if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };

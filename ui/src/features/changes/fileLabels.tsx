@@ -1,10 +1,10 @@
 import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FileStatus, LeftPath, LeftReason } from "../../api/generated";
-import type { Look } from "../../kit/Mark";
+import type { Badge } from "../../kit/Mark";
 import { reveal } from "../gates/reveal";
 
-const STATUSES: Record<FileStatus, Look> = {
+const STATUSES: Record<FileStatus, Badge> = {
   added: { label: "Added", icon: SquarePlus, tone: "success" },
   modified: { label: "Modified", icon: SquareDot, tone: "neutral" },
   deleted: { label: "Deleted", icon: SquareMinus, tone: "danger" },

@@ -14,7 +14,7 @@ pub const PATIENCE: Duration = Duration::from_secs(24 * 60 * 60);
 const _: () = assert!(PATIENCE.as_secs() > 60 * limits::GATE_HOLD_MINUTES as u64);
 
 /// Where a CLI is about to start.
-pub struct Site<'a> {
+pub struct LaunchContext<'a> {
     /// The whole environment that it will have.
     pub env: &'a Env,
     /// A folder for this run alone, outside the user's repository.
@@ -26,7 +26,7 @@ pub struct Site<'a> {
     pub skills: Option<&'a Bundle>,
 }
 
-impl Site<'_> {
+impl LaunchContext<'_> {
     pub(super) fn path(&self, file: &str) -> String {
         self.private.join(file).display().to_string()
     }
