@@ -108,6 +108,7 @@ fn launch(sandbox: &Sandbox, repo: &Path) -> Launch {
         terminal_env: Env::new(),
         slash_command: None,
         paid_overage: false,
+        sandbox: None,
         waived_guards: Vec::new(),
     }
 }

@@ -80,6 +80,8 @@ pub enum Input {
         request: PermissionRequest,
         verdict: Verdict,
         always: Vec<String>,
+        /// It may run outside the sandbox unasked: it only looks something up, or the user's allow rules cover it.
+        may_leave: bool,
     },
     /// A run's agent has called one of Drover's tools. The reply is a `ToolReply`.
     Tool {
@@ -198,6 +200,8 @@ pub enum Effect {
         run: RunId,
         request: String,
         decision: Decision,
+        /// The action is allowed to reach outside the sandbox, once.
+        outside: bool,
     },
     /// Answered by exactly one `Input::JobDone`.
     Job {

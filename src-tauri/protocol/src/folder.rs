@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, CommitOutcome, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome, MergeStyle, Millis, Moment,
-    PullRequest, PullRequestText, Removal, RestorePreview, RunId, SkillHeader, SkillJob, TaskId,
+    Changes, CommitOutcome, Containment, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome, MergeStyle,
+    Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview, RunId, SkillHeader, SkillJob,
+    TaskId,
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -132,6 +133,8 @@ pub struct Shell {
     pub folder: PathBuf,
     /// On top of Drover's environment.
     pub env: BTreeMap<String, String>,
+    /// `None` if the user has turned the sandbox off.
+    pub sandbox: Option<Containment>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -194,6 +197,8 @@ pub struct ShellResult {
     pub end: ShellEnd,
     /// The end of what it printed on both streams, with secrets hidden.
     pub output: String,
+    /// If it failed at the sandbox's wall: the path or socket that it needed, as `sandbox_open` takes it.
+    pub wall: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

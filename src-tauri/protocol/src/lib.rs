@@ -27,6 +27,7 @@ mod review;
 mod risk;
 mod run;
 mod runtime;
+mod sandbox;
 pub mod session;
 mod setting;
 mod skill;
@@ -46,6 +47,6 @@ pub mod wire;
 pub use {
     agent::*, api::*, automation::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*, inbox::*,
     message::*, problem::*, progress::*, project::*, provider::*, pull_request::*, query::*, review::*,
-    risk::*, run::*, runtime::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*, time::*,
-    timeline::*, transcript::*, usage::*, wakeup::*,
+    risk::*, run::*, runtime::*, sandbox::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*,
+    time::*, timeline::*, transcript::*, usage::*, wakeup::*,
 };

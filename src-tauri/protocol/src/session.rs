@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, Entry, FailureReason, Guard, ModelUsage, RunId, RuntimeKind, SkillSource, Time, UsageWindow,
+    Attachment, Containment, Entry, FailureReason, Guard, ModelUsage, RunId, RuntimeKind, SkillSource, Time,
+    UsageWindow,
 };
 
 /// Everything needed to start a run's CLI.
@@ -43,6 +44,8 @@ pub struct Launch {
     pub paid_overage: bool,
     /// The protections that the user has agreed to run without.
     pub waived_guards: Vec<Guard>,
+    /// `None` if the user has turned the sandbox off.
+    pub sandbox: Option<Containment>,
 }
 
 /// The user's words, where they start like `/review src`. Only the CLI knows whether that is a command.

@@ -33,6 +33,8 @@ codes! {
         GateHoldMin = "gate_hold_min",
         TrustRepoConfig = "trust_repo_config",
         WaivedGuards = "waived_guards",
+        Sandbox = "sandbox",
+        SandboxOpen = "sandbox_open",
         Editor = "editor",
         Notifications = "notifications",
         KeepAwake = "keep_awake",

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use drover_model::{Alert, RunKind};
-use drover_policy::{Concern, Verdict};
+use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Approver, Execution, GateMode, GateState, Risk, display::fenced, session::Action};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -83,6 +83,18 @@ pub fn on_concern(mode: GateMode, concern: Concern) -> Ruling {
 
 pub fn is_irreversible(risk: Risk) -> bool {
     !matches!(risk, Risk::Strict | Risk::CliRule)
+}
+
+/// Says whether an action that is let through for this risk runs outside the sandbox. An approval that only a strict
+/// setting asked for does not, or being stricter would be less safe.
+pub fn leaves_sandbox(risk: Risk) -> bool {
+    is_irreversible(risk)
+}
+
+/// Lists the paths that the user's allow rules let any program write. Strict gates go by no allow rule.
+pub fn open_for_writing(mode: GateMode, rules: &UserRules) -> Vec<String> {
+    let paths = rules.allow.iter().filter_map(|rule| rule.strip_prefix("write:"));
+    paths.filter(|_| mode != GateMode::Strict).map(str::to_owned).collect()
 }
 
 /// Whether an approval of one is an approval of the other. Each comes with its run's folder.

@@ -116,7 +116,7 @@ pub fn try_gap(tries: u32) -> Millis {
 }
 
 /// How a try ended, with its last line, unless it succeeded.
-pub fn failed_try(ShellResult { end, output }: &ShellResult) -> Option<String> {
+pub fn failed_try(ShellResult { end, output, .. }: &ShellResult) -> Option<String> {
     let how = match end {
         ShellEnd::Exited(0) | ShellEnd::Stopped => return None,
         ShellEnd::Exited(code) => format!("exited with code {code}"),

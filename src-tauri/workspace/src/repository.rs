@@ -47,6 +47,17 @@ impl Git {
         self.repository(folder).is_ok()
     }
 
+    /// Returns the folder that a task in `folder` may change, and that its checkpoints cover: the whole repository, for
+    /// a package in one. A repository that holds the `home` folder, or that ignores `folder`, does not count.
+    pub fn covered_folder(&self, folder: &Path, home: Option<&Path>) -> PathBuf {
+        let top = folder.ancestors().find(|around| around.join(".git").exists());
+        let Some(top) = top.filter(|top| *top != folder) else { return folder.to_owned() };
+        let holds_home = home.is_some_and(|home| home.starts_with(top));
+        // Git fails here if that `.git` has no checkout, as in a folder of worktrees.
+        let is_part = || self.call(folder, "check-ignore -q .").answer().is_ok_and(|(ignored, _)| !ignored);
+        if !holds_home && is_part() { top.to_owned() } else { folder.to_owned() }
+    }
+
     /// None on a detached HEAD.
     pub fn current_branch(&self, folder: &Path) -> Result<Option<String>> {
         let head = self.call(folder, "symbolic-ref -q HEAD").line_if_any()?;

@@ -17,7 +17,7 @@ impl Rig {
         let place = Place { folder, home: Path::new("/home"), temp: &[], protected: &[], disk: &self.world };
         let verdict = drover_policy::judge(&request.action, &place, rules);
         let always = drover_policy::rules_for(&request.action, &place);
-        self.verdicts.push(Input::Judged { run, request, verdict, always });
+        self.verdicts.push(Input::Judged { run, request, verdict, always, may_leave: false });
     }
 
     pub fn hand_in_verdicts(&mut self) {

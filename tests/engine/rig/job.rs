@@ -228,5 +228,5 @@ impl Rig {
 }
 
 pub fn shell_end(end: ShellEnd) -> Done {
-    Done::Shell(ShellResult { end, output: "its last words\n".into() })
+    Done::Shell(ShellResult { end, output: "its last words\n".into(), wall: None })
 }

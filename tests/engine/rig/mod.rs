@@ -185,6 +185,7 @@ impl Rig {
             let result = folder::ShellResult {
                 end: folder::ShellEnd::Exited(i32::from(!self.commands_succeed)),
                 output: "its output".into(),
+                wall: None,
             };
             self.step(Input::Tried { wakeup, result: Ok(result) })?;
         }

@@ -1045,6 +1045,14 @@ path: string, open_tasks: number,
  */
 in_repository: boolean,
 /**
+ * Where a new task works, unless it chooses for itself.
+ */
+workspace: FolderKind,
+/**
+ * What to propose for a loop or an automation.
+ */
+unattended_workspace: FolderKind,
+/**
  * The files in it that can give agent CLIs hooks or MCP servers.
  */
 repo_config: Array<string>,
@@ -1396,7 +1404,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "editor" | "notifications" | "keep_awake" | "time_zone";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "keep_awake" | "time_zone";
 
 /**
  * Where a setting's value comes from. Later ones win.

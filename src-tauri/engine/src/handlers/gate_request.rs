@@ -4,7 +4,7 @@ use drover_model::{GateId, RunKind, RunRow, Stage, TaskRow};
 use drover_policy::{Concern, Verdict};
 use drover_protocol::{
     Approver, Execution, GateMode, GateState, Risk, RunId,
-    session::{Action, Decision, PermissionRequest},
+    session::{Action, PermissionRequest},
 };
 use drover_rules::gate::{self, Ruling};
 use drover_store::{GateRow, Json};
@@ -31,6 +31,7 @@ pub fn judged(
     request: PermissionRequest,
     verdict: Verdict,
     always: Vec<String>,
+    may_leave: bool,
 ) -> Result<()> {
     let Some(mut run) = cx.db.run(run)? else { return Ok(()) };
     let working = run.active().filter(|active| active.stage == Stage::Working);
@@ -40,13 +41,14 @@ pub fn judged(
     };
     phase::update_active(cx, &mut run, |active| drop(active.judging.remove(place)))?;
     if run.stop_requested().is_some() {
-        return gates::decide(cx, run.id, request, Decision::Deny { note: "The run is ending.".to_owned() });
+        return gates::deny(cx, run.id, request, "The run is ending.".to_owned());
     }
     if let Some(note) = gate::refusal(run.kind, &verdict, request.ask_rule.as_deref()) {
-        return gates::decide(cx, run.id, request, Decision::Deny { note });
+        return gates::deny(cx, run.id, request, note);
     }
     if is_approved_call(cx, &run, &request)? {
-        return gates::decide(cx, run.id, request, Decision::Allow);
+        // Its way out of the sandbox, if it has one, was opened by the first answer.
+        return gates::allow(cx, run.id, request, false);
     }
     let ids = Some((request.id.clone(), request.call.clone()));
     let mode = mode(cx, &run)?;
@@ -65,14 +67,15 @@ pub fn judged(
     })?;
     let gate = match (granted, ruling) {
         (Some(gate), _) => GateRow { run: run.id, ..gate },
-        (None, None) => return gates::decide(cx, run.id, request, Decision::Allow),
+        (None, None) => return gates::allow(cx, run.id, request, may_leave),
         (None, Some(ruling)) => match enter(cx, &run, ids, request.action.clone(), ruling, always)? {
             gate if gate.state == GateState::Approved => gate,
             _ => return Ok(()),
         },
     };
+    let outside = may_leave || gate::leaves_sandbox(gate.risk);
     approvals::begin(cx, GateRow { call: Some(request.call.clone()), ..gate })?;
-    gates::decide(cx, run.id, request, Decision::Allow)
+    gates::allow(cx, run.id, request, outside)
 }
 
 /// Says whether the user has just approved this very call. A CLI may ask twice, the second time for a rule of its own.

@@ -60,8 +60,8 @@ pub fn apply(cx: &mut Context, input: Input) -> Result<Option<Reply>> {
         Input::CrashLoop => lifecycle::give_up(cx)?,
         Input::Tick => runtimes::heartbeat(cx)?,
         Input::Output { run, events, tool_in_flight } => output::record(cx, &run, events, tool_in_flight)?,
-        Input::Judged { run, request, verdict, always } => {
-            gate_request::judged(cx, &run, request, verdict, always)?
+        Input::Judged { run, request, verdict, always, may_leave } => {
+            gate_request::judged(cx, &run, request, verdict, always, may_leave)?
         }
         Input::FolderScanned { run, found } => edit_check::scanned(cx, &run, found)?,
         Input::Ended { run, outcome } => wrap_up::cli_ended(cx, &run, outcome)?,

@@ -11,7 +11,7 @@ use drover_store::JobRow;
 use crate::{
     Result,
     context::Context,
-    records::{evidence, jobs, phase},
+    records::{evidence, jobs, phase, sandbox},
     runs,
 };
 
@@ -77,8 +77,13 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
         return Ok(());
     }
     let start = run.require_start()?;
-    let shell =
-        Shell { run: run.uuid.clone(), command, folder: start.folder.clone(), env: Default::default() };
+    let shell = Shell {
+        run: run.uuid.clone(),
+        command,
+        folder: start.folder.clone(),
+        env: Default::default(),
+        sandbox: sandbox::containment(cx, &cx.db.get(run.task)?, Some(run.id))?,
+    };
     jobs::begin(
         cx,
         JobRow { run: Some(run.id), ..jobs::draft(&cx.db.get(start.folder_id)?, Job::Shell(shell)) },

@@ -13,7 +13,7 @@ use crate::{
     Result,
     context::Context,
     io::Effect,
-    records::{folders, phase, variables},
+    records::{folders, phase, sandbox, variables},
 };
 
 /// Launches the CLI of a run whose folder is ready. Its clocks start again, as that was not its work.
@@ -112,6 +112,7 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
         slash_command: None,
         paid_overage: settings.allows_credits(),
         waived_guards: settings.waived_guards(),
+        sandbox: sandbox::containment(cx, task, Some(run.id))?,
         run: run.uuid.clone(),
         model: cx.view().model_for(task, &agent)?,
         brief: brief::setup(cx, run)?.brief(),

@@ -14,7 +14,7 @@ use super::launch;
 use crate::{
     Result,
     context::Context,
-    records::{folders, jobs, phase, upkeep},
+    records::{folders, jobs, phase, sandbox, upkeep},
     runs,
 };
 
@@ -173,7 +173,8 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
 }
 
 fn set_up(cx: &mut Context, mut run: RunRow, mut folder: FolderRow) -> Result<()> {
-    let settings = cx.settings(&cx.db.get::<TaskRow>(run.task)?)?;
+    let task: TaskRow = cx.db.get(run.task)?;
+    let settings = cx.settings(&task)?;
     let Some(command) = settings.setup_command().map(str::to_owned) else {
         folder.state = FolderState::Ready;
         cx.db.save(&folder)?;
@@ -191,7 +192,13 @@ fn set_up(cx: &mut Context, mut run: RunRow, mut folder: FolderRow) -> Result<()
     let project =
         cx.view().work_folder(&folder)?.worktree.map(|branch| branch.project.to_string_lossy().into_owned());
     let env = project.into_iter().map(|path| (PROJECT_VARIABLE.to_owned(), path)).collect();
-    let shell = Shell { run: run.uuid.clone(), command, folder: run.require_start()?.folder.clone(), env };
+    let shell = Shell {
+        run: run.uuid.clone(),
+        command,
+        folder: run.require_start()?.folder.clone(),
+        env,
+        sandbox: sandbox::containment(cx, &task, None)?,
+    };
     next(cx, run, &folder, Job::Shell(shell))
 }
 
@@ -200,7 +207,7 @@ fn note_set_up(
     cx: &mut Context,
     run: &mut RunRow,
     folder: &mut FolderRow,
-    ShellResult { end, output }: ShellResult,
+    ShellResult { end, output, .. }: ShellResult,
 ) -> Result<Option<String>> {
     let mut last_lines: Vec<_> =
         output.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();

@@ -26,8 +26,23 @@ pub fn rules(cx: &Context, project: Option<ProjectId>) -> Result<UserRules> {
     Ok(rules)
 }
 
+/// Lets the CLI go ahead, `outside` the sandbox or in it.
+pub fn allow(cx: &mut Context, run: RunKey, request: PermissionRequest, outside: bool) -> Result<()> {
+    decide(cx, run, request, Decision::Allow, outside)
+}
+
+pub fn deny(cx: &mut Context, run: RunKey, request: PermissionRequest, note: String) -> Result<()> {
+    decide(cx, run, request, Decision::Deny { note }, false)
+}
+
 /// Answers the CLI, and notes that in the transcript.
-pub fn decide(cx: &mut Context, run: RunKey, request: PermissionRequest, decision: Decision) -> Result<()> {
+fn decide(
+    cx: &mut Context,
+    run: RunKey,
+    request: PermissionRequest,
+    decision: Decision,
+    outside: bool,
+) -> Result<()> {
     let mut run: RunRow = cx.db.get(run)?;
     let allowed = decision == Decision::Allow;
     run.signals.refused |= !allowed;
@@ -35,7 +50,7 @@ pub fn decide(cx: &mut Context, run: RunKey, request: PermissionRequest, decisio
     cx.db.append(&mut run, cx.now, &entry)?;
     cx.db.save(&run)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
-    cx.effects.push(Effect::Decide { run: run.uuid, request: request.id, decision });
+    cx.effects.push(Effect::Decide { run: run.uuid, request: request.id, decision, outside });
     Ok(())
 }
 
@@ -46,17 +61,12 @@ pub fn settle(cx: &mut Context, gate: &GateRow, was: GateState) -> Result<()> {
         return Ok(());
     }
     if let Some((id, call)) = gate.request.clone().zip(gate.call.clone()) {
-        let decision = if gate.state == GateState::Approved {
-            Decision::Allow
+        let request = PermissionRequest { id, call, action: gate.action.0.clone(), ask_rule: None };
+        if gate.state == GateState::Approved {
+            allow(cx, gate.run, request, gate::leaves_sandbox(gate.risk))?;
         } else {
-            Decision::Deny { note: gate::answer(gate.state, gate.note.as_deref()) }
-        };
-        decide(
-            cx,
-            gate.run,
-            PermissionRequest { id, call, action: gate.action.0.clone(), ask_rule: None },
-            decision,
-        )?;
+            deny(cx, gate.run, request, gate::answer(gate.state, gate.note.as_deref()))?;
+        }
     }
     update_clocks(cx, gate.run)
 }

@@ -11,6 +11,7 @@ pub mod posts;
 pub mod providers;
 pub mod questions;
 pub mod runtimes;
+pub mod sandbox;
 pub mod tasks;
 pub mod upkeep;
 pub mod variables;

@@ -9,7 +9,7 @@ use crate::{
     Result,
     context::Context,
     io::Effect,
-    records::{folders, gates, variables, wakeups},
+    records::{folders, gates, sandbox, variables, wakeups},
 };
 
 /// Says whether any wake-up has fired or expired.
@@ -81,7 +81,13 @@ fn try_command(cx: &mut Context, row: &WakeupRow, task: &TaskRow, command: Strin
     // It may run what an agent wrote, so it carries a run's marker and cannot act as the user.
     let run = row.run.or(task.last_run).map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let run = run.map_or_else(|| RunId(cx.host.new_id()), |run| run.uuid);
-    let shell = Shell { run, command, folder: folders::for_commands(cx, task)?, env: Default::default() };
+    let shell = Shell {
+        run,
+        command,
+        folder: folders::for_commands(cx, task)?,
+        env: Default::default(),
+        sandbox: sandbox::containment(cx, task, task.last_run)?,
+    };
     let terminal_env = variables::of_task(cx, task.id)?;
     cx.effects.push(Effect::Try {
         wakeup: row.id,

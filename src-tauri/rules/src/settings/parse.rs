@@ -37,6 +37,7 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
         | Kind::Percent
         | Kind::Port
         | Kind::Guards
+        | Kind::Openings
             if word == OFF =>
         {
             return Ok(OFF.to_owned());
@@ -75,6 +76,7 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
             let guards: BTreeSet<Guard> = word.split(',').map(str::parse).collect::<Result<_, _>>()?;
             return Ok(Vec::from_iter(guards.iter().map(|guard| guard.code())).join(","));
         }
+        Kind::Openings => return openings(typed),
         Kind::Agent => return text::name(typed),
         Kind::Count => {
             let count = number(word).filter(|number| number.fract() == 0.0);
@@ -99,6 +101,31 @@ pub fn parse(key: SettingKey, source: SettingSource, typed: &str) -> Result<Stri
             format!("Give {expected}."),
         )
     })
+}
+
+/// Tidies a list of whole paths and names of variables.
+fn openings(typed: &str) -> Result<String, Problem> {
+    text::argument(typed)?;
+    let mut items: Vec<&str> = Vec::new();
+    for item in typed.split([',', '\n']).map(|item| item.trim().trim_matches(['"', '\''])) {
+        let name = item.strip_prefix('$').unwrap_or(item);
+        let is_variable = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let is_path = item.starts_with('/') || item.starts_with("~/");
+        if !is_variable && !is_path {
+            return Err(Problem::invalid(
+                format!(
+                    "“{}” is neither a whole path nor the name of a variable.",
+                    display::excerpt(item, 60)
+                ),
+                "Give paths that start with / or ~/, and names in capitals, such as: ~/.gradle, GH_TOKEN.",
+            ));
+        }
+        let item = if is_path { item } else { name };
+        if !item.is_empty() && !items.contains(&item) {
+            items.push(item);
+        }
+    }
+    Ok(if items.is_empty() { OFF.to_owned() } else { items.join(",") })
 }
 
 fn number(text: &str) -> Option<f64> {

@@ -25,6 +25,7 @@ accessors! {
         is_loop: UntilDone,
         is_read_only: ReadOnly,
         takes_checkpoints: Checkpoints,
+        is_sandboxed: Sandbox,
         is_audited: AuditByAgent,
         allows_credits: PaidOverage,
         skips_while_active: SkipWhileActive,
@@ -58,6 +59,9 @@ accessors! {
     bytes for Kind::Gigabytes => Option<u64> {
         checkpoint_bytes_max: MaxCheckpointGb,
     }
+    list for Kind::Openings => Vec<String> {
+        sandbox_openings: SandboxOpen,
+    }
     port for Kind::Port => Option<u16> {
         webhook_port: WebhookPort,
     }
@@ -81,6 +85,10 @@ fn span(minutes: &str) -> Option<Millis> {
 
 fn bytes(gigabytes: &str) -> Option<u64> {
     number(gigabytes).map(|gigabytes| (gigabytes * 1e9) as u64)
+}
+
+fn list(value: &str) -> Vec<String> {
+    text(value).map(|items| items.split(',').map(str::to_owned).collect()).unwrap_or_default()
 }
 
 fn port(value: &str) -> Option<u16> {

@@ -27,6 +27,8 @@ pub enum Kind {
     Text,
     /// A list with commas. Or `off`.
     Guards,
+    /// Paths and names of variables, with commas. Or `off`.
+    Openings,
     /// Or `system`.
     Zone,
 }
@@ -180,6 +182,18 @@ pub fn spec(key: SettingKey) -> Spec {
             Kind::Guards,
             OFF,
             "The protections of your CLIs that Drover cannot keep, and that you have agreed to run without.",
+        ),
+        SettingKey::Sandbox => anywhere(
+            Kind::Choice(&["on", OFF]),
+            "on",
+            "Runs agents, checks and set-up commands in a sandbox, where they can change only the task's folder. \
+             When off, they can do whatever you can.",
+        ),
+        SettingKey::SandboxOpen => anywhere(
+            Kind::Openings,
+            OFF,
+            "Paths and sockets that can be read and written inside the sandbox, and the names of hidden variables to \
+             pass in. Separate them with commas. No restore covers these paths.",
         ),
         SettingKey::Editor => global(
             Kind::Text,

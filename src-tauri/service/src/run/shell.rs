@@ -67,7 +67,7 @@ pub async fn run(
             () = at(drained_at) => break,
         }
     }
-    Ok(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output })
+    Ok(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output, wall: None })
 }
 
 /// It cuts between words, as the second half of a secret would not be recognised and hidden.

@@ -40,7 +40,7 @@ impl Writer {
                 let home = self.machine.home.clone();
                 self.tasks.spawn_blocking(move || crate::attachment::sweep(&home, &kept, &dropped));
             }
-            Effect::Decide { run, request, decision } => {
+            Effect::Decide { run, request, decision, .. } => {
                 self.tell(&run, run::Control::Decide(request, decision))
             }
             Effect::Judge { run, request, folder, rules } => {
@@ -48,7 +48,13 @@ impl Writer {
                     (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
                 self.tasks.spawn_blocking(move || {
                     let (verdict, always) = judge(&machine, &request.action, &folder, &rules);
-                    tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always }));
+                    tasks.spawn(mailbox.insist(Input::Judged {
+                        run,
+                        request,
+                        verdict,
+                        always,
+                        may_leave: false,
+                    }));
                 });
             }
             Effect::ScanFolder { run, folder } => {

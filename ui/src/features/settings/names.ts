@@ -46,6 +46,8 @@ export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
   gate_hold_min: { name: "Wait at a gate", group: "Gates" },
   trust_repo_config: { name: "Trust repositories", group: "Gates" },
   waived_guards: { name: "Protections to run without", group: "Gates" },
+  sandbox: { name: "Sandbox", group: "Gates" },
+  sandbox_open: { name: "Open in the sandbox", group: "Gates" },
   editor: { name: "Editor", group: "This app" },
   notifications: { name: "Notifications", group: "This app" },
   keep_awake: { name: "Keep the machine awake", group: "This app" },

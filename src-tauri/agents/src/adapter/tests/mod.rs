@@ -50,6 +50,7 @@ fn launch(kind: RuntimeKind) -> Launch {
         terminal_env: Env::new(),
         slash_command: None,
         paid_overage: false,
+        sandbox: None,
         waived_guards: Vec::new(),
     }
 }
