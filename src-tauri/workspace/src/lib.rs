@@ -12,6 +12,7 @@ mod files;
 mod git;
 mod ignored;
 mod patch;
+mod private_git;
 mod process_group;
 mod repository;
 mod stop;
@@ -26,6 +27,7 @@ pub use {
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     files::disk_use,
     git::Git,
+    private_git::{GitMount, PrivateGit},
     stop::StopSignal,
     summary::summarise,
     touched::{Touched, Unfinished},

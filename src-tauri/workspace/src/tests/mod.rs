@@ -3,6 +3,8 @@ mod clean_up;
 mod commits;
 mod diffs;
 mod merges;
+#[cfg(target_os = "linux")]
+mod private_git;
 mod pruning;
 mod restore_property;
 mod restores;
