@@ -9,9 +9,10 @@ use serde_json::Value;
 const EDGES: &[(&str, &[&str])] = &[
     ("desktop", &["cli", "service"]),
     ("cli", &["service"]),
-    ("service", &["engine", "agents", "workspace", "policy"]),
+    ("service", &["engine", "agents", "workspace", "policy", "sandbox"]),
     ("engine", &["store", "rules", "model", "policy"]),
-    ("agents", &[]),
+    ("agents", &["sandbox"]),
+    ("sandbox", &[]),
     ("workspace", &[]),
     ("store", &["model"]),
     ("rules", &["model", "policy"]),

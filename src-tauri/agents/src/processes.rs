@@ -15,6 +15,8 @@ pub const MARKER: &str = "DROVER_RUN";
 /// Holds the data folder's id, in the environment of the git commands that its engine runs.
 pub const GIT_MARKER: &str = "DROVER_GIT";
 
+const BUBBLEWRAP: &str = "bwrap";
+
 /// A process that outlives this many seconds of killing is another user's, or stuck in the kernel.
 pub(crate) const KILL_TIME: Duration = Duration::from_secs(20);
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -63,12 +65,28 @@ pub(crate) fn signal_all(runs: &[RunId], keeper: Option<u32>, signal: Option<Sig
     let mut count = 0;
     for process in members(&system, runs, keeper) {
         // A zombie is signalled too: its other threads may still be running.
-        if let Some(signal) = signal {
+        // Bubblewrap ends when its program does. If it went first, that would look like the program's end.
+        let is_spared = signal == Some(Signal::Term) && process.name() == BUBBLEWRAP;
+        if let Some(signal) = signal.filter(|_| !is_spared) {
             process.kill_with(signal).unwrap_or_else(|| process.kill());
         }
         count += usize::from(!matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead));
     }
     count
+}
+
+/// Returns the first process in the sandbox that this keeper has started: the child of its child.
+pub fn first_in_sandbox(keeper: u32) -> Option<u32> {
+    let mut system = System::new();
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::All,
+        true,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
+    let child_of = |parent: Pid| {
+        system.processes().values().find(|process| process.parent() == Some(parent)).map(Process::pid)
+    };
+    Some(child_of(child_of(Pid::from_u32(keeper))?)?.as_u32())
 }
 
 /// Asks the processes that carry the marker to end.

@@ -27,7 +27,7 @@ type Result<T> = std::result::Result<T, drover_protocol::Problem>;
 
 pub fn main() -> ExitCode {
     let args: Vec<OsString> = env::args_os().collect();
-    if let Some(code) = drover_service::hidden::run(args.get(1..).unwrap_or_default()) {
+    if let Some(code) = drover_service::hidden::run(&args) {
         return code;
     }
     let parsed =

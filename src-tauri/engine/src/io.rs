@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use drover_model::{AutomationId, FolderActivity, RuntimeId};
 use drover_protocol::{
-    Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, Time,
+    Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, TaskId, Time,
     folder::{Done, Job, Shell, ShellResult},
     session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
     tool::ToolCall,
@@ -237,6 +237,10 @@ pub enum Effect {
     SweepAttachments {
         kept: Vec<String>,
         dropped: Vec<String>,
+    },
+    /// Removes what the sandboxes of a closed task have kept, such as its temp folder.
+    DropSandbox {
+        task: TaskId,
     },
     /// Replaces the last one. Each trigger is answered by `Input::Listening`.
     Listen(Listening),

@@ -12,6 +12,7 @@ use drover_store::{HistoryRow, Json, PostRow};
 use crate::{
     Result,
     context::Context,
+    io::Effect,
     records::{automations, phase, questions, upkeep, wakeups},
     runs,
 };
@@ -49,6 +50,9 @@ pub fn one_task(cx: &mut Context, id: TaskId) -> Result<bool> {
             cx.touched.remove(&id);
             cx.activities.insert(id, activity);
             upkeep::plan_removals(cx, &snapshot.task, snapshot.unfinished.is_empty())?;
+            if !snapshot.task.is_open() && snapshot.unfinished.is_empty() {
+                cx.effects.push(Effect::DropSandbox { task: id });
+            }
             return Ok(round > 0);
         }
         cx.rescheduling = true;

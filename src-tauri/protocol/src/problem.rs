@@ -22,6 +22,8 @@ codes! {
         SignedOut = "signed_out",
         /// The CLI is signed in, in a way that it or its provider no longer accepts.
         SignInRetired = "sign_in_retired",
+        /// The sandbox cannot work on this machine, or could not be set up.
+        NoSandbox = "no_sandbox",
         EngineRunning = "engine_running",
         EngineUnavailable = "engine_unavailable",
         VersionMismatch = "version_mismatch",

@@ -6,23 +6,28 @@ use drover_agents::{
     adapter::{MCP, hook},
     keeper, scripted,
 };
+use drover_sandbox::{gateway, opening};
 
 use crate::{mcp, supervisor};
 
 pub(crate) const KEEPER: &str = "keeper";
 pub(crate) const SUPERVISOR: &str = "supervise";
 
-/// `None` if `args` names none of them.
+/// `None` if `args`, which start with the program's own name, name none of them.
 pub fn run(args: &[OsString]) -> Option<ExitCode> {
-    let (name, args) = args.split_first()?;
+    if let Some(code) = gateway::main(args) {
+        return Some(code);
+    }
+    let (name, args) = args.get(1..)?.split_first()?;
     Some(match name.to_str()? {
         KEEPER => keeper::main(args),
         MCP => mcp::main(args),
         SUPERVISOR => supervisor::main(args),
-        "scripted-agent" => {
+        scripted::SUBCOMMAND => {
             scripted::main(args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect())
         }
         hook::SUBCOMMAND => hook::main(),
+        opening::SUBCOMMAND => opening::main(args),
         _ => return None,
     })
 }

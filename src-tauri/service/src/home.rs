@@ -12,6 +12,7 @@ use interprocess::local_socket::Name;
 use crate::{Result, machine};
 
 pub(crate) const VARIABLE: &str = "DROVER_HOME";
+pub(crate) const RUNS: &str = "runs";
 
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
@@ -62,7 +63,12 @@ impl Home {
 
     /// Holds a private folder for each run while it has processes.
     pub(crate) fn runs(&self) -> PathBuf {
-        self.0.join("runs")
+        self.0.join(RUNS)
+    }
+
+    /// Holds what each task's sandboxes keep from turn to turn.
+    pub(crate) fn sandboxes(&self) -> PathBuf {
+        self.real_folder().join("sandboxes")
     }
 
     /// Holds the last good copy of each skill.
@@ -110,12 +116,17 @@ impl Home {
         )
     }
 
-    /// A socket's path must be short, so a deep data folder has its socket in a private folder under /tmp.
     #[cfg(unix)]
     pub(crate) fn socket(&self) -> io::Result<Name<'static>> {
-        use std::os::unix::fs::MetadataExt;
-
         use interprocess::local_socket::{GenericFilePath, ToFsName};
+
+        self.socket_file()?.to_fs_name::<GenericFilePath>()
+    }
+
+    /// A socket's path must be short, so a deep data folder has its socket in a private folder under /tmp.
+    #[cfg(unix)]
+    pub(crate) fn socket_file(&self) -> io::Result<PathBuf> {
+        use std::os::unix::fs::MetadataExt;
 
         let mut path = self.real_folder().join("drover.sock");
         if path.as_os_str().len() > 100 {
@@ -127,7 +138,7 @@ impl Home {
             }
             path = folder.join(self.id());
         }
-        path.to_fs_name::<GenericFilePath>()
+        Ok(path)
     }
 
     #[cfg(windows)]

@@ -18,7 +18,7 @@ use crate::{
     logs,
     machine::Machine,
     mailbox::Mailbox,
-    peer, socket,
+    peer, sandbox, socket,
     supervisor::Watched,
     writer::Writer,
 };
@@ -134,6 +134,7 @@ pub(crate) fn take_over(home: &Home) -> Result<(File, Engine)> {
         processes::wait_for_orphaned_git(&home.id());
     }
     let _ = std::fs::remove_dir_all(home.runs());
+    sandbox::task_folder::recover(home, || drover_workspace::Git::new(discovery::own_variables()));
     Ok((lock, engine))
 }
 

@@ -21,6 +21,7 @@ pub mod open;
 mod peer;
 pub mod program;
 mod run;
+mod sandbox;
 mod secrets;
 mod skill;
 mod socket;

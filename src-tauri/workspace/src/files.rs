@@ -86,7 +86,7 @@ pub fn disk_use(folder: &Path) -> u64 {
     walk(folder).min_depth(1).into_iter().filter_map(|entry| entry.ok()?.metadata().ok()).map(size).sum()
 }
 
-pub(crate) fn remove_tree(folder: &Path) -> Result<()> {
+pub fn remove_tree(folder: &Path) -> Result<()> {
     if fs::remove_dir_all(folder).is_ok() || folder.symlink_metadata().is_err() {
         return Ok(());
     }

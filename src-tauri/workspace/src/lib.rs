@@ -25,7 +25,7 @@ mod worktree;
 pub use {
     check::suggest_check,
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
-    files::disk_use,
+    files::{disk_use, remove_tree},
     git::Git,
     private_git::{GitMount, PrivateGit},
     stop::StopSignal,

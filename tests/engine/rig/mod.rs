@@ -227,6 +227,12 @@ impl Rig {
                 self.last_job_env = terminal_env;
                 self.start_job(id, *job)
             }
+            Effect::DropSandbox { task } => {
+                assert!(
+                    self.processes.iter().all(|process| process.task != task),
+                    "{task} loses a sandbox that is in use"
+                );
+            }
             Effect::StopJob { id } => self.jobs_told_to_stop.extend([id]),
             Effect::ReplyLater { job } => self.asked = Some(job),
             Effect::Reply { job, reply } => {

@@ -1,8 +1,11 @@
+use std::sync::Arc;
+
 use chrono::{Local, Utc};
 use drover_protocol::{
     Entry, FailureReason, limits,
-    session::{AgentEvent, Decision, Launch, Outcome, Steer},
+    session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
 };
+use drover_sandbox::Sandbox;
 use serde_json::Value;
 
 use super::{Adapter, Image, Invocation, LaunchContext, Output, failure, reset};
@@ -71,6 +74,18 @@ impl Conversation {
             return Output::default();
         }
         unparsed(line, cut, |text| Entry::Stderr { text })
+    }
+
+    pub fn runs_in(&mut self, sandbox: Arc<Sandbox>) {
+        self.adapter.runs_in(sandbox);
+    }
+
+    /// Says whether an action that is about to be allowed leaves the sandbox, given whether the engine lets it.
+    pub fn leaves_sandbox(&mut self, request: &PermissionRequest, may_leave: bool) -> bool {
+        match request.action {
+            Action::Command { .. } => self.adapter.command_leaves(&request.id, may_leave),
+            _ => may_leave,
+        }
     }
 
     pub fn decide(&mut self, request: &str, decision: &Decision) -> Output {

@@ -3,12 +3,16 @@
 //! No setting turns those rules off, and a hook's "ask" never reaches Drover. But a chain runs unasked only if
 //! every link is allowed, so a hook puts a command that does nothing in front of each. Rules that forbid still
 //! hold.
+//!
+//! In a sandbox the hook also puts the way out in front of each command, and tells the agent when one has met the wall.
 
 use std::{env, io, path::Path, process::ExitCode};
 
+use drover_sandbox::gateway;
 use serde_json::{Value, json};
 
 use super::{LaunchContext, codex};
+use crate::json::Loose;
 
 pub const SUBCOMMAND: &str = "command-hook";
 pub(super) const UNREADABLE: &str = "Drover could not read this command.";
@@ -36,14 +40,21 @@ pub fn main() -> ExitCode {
 }
 
 fn answer_copilot(call: &Value) -> Result<Value, String> {
+    if !call["toolResult"].is_null() {
+        let note = gateway::note(call["toolResult"]["textResultForLlm"].text());
+        return Ok(note.map_or_else(|| json!({}), |note| json!({"additionalContext": note})));
+    }
     let mut input = call["toolArgs"].clone();
-    input["command"] = chained(input["command"].as_str().ok_or(UNREADABLE)?).into();
+    let command = input["command"].as_str().ok_or(UNREADABLE)?;
+    input["command"] = chained(command, command).into();
     Ok(json!({"modifiedArgs": input}))
 }
 
-/// The script with the command that does nothing in front.
-pub(super) fn chained(script: &str) -> String {
-    format!("{NOTHING}{script}")
+/// Puts the command that does nothing in front of a script, and in a sandbox the way out. `command` is the script as the
+/// agent wrote it.
+pub(super) fn chained(script: &str, command: &str) -> String {
+    let way_out = if gateway::is_inside() { gateway::way_out(command) } else { String::new() };
+    format!("{NOTHING}{way_out}{script}")
 }
 
 /// The path as one word for the CLI's shell.
@@ -62,5 +73,5 @@ pub(super) fn command(context: &LaunchContext) -> String {
 
 /// The script as the agent wrote it.
 pub(super) fn original(script: &str) -> &str {
-    script.strip_prefix(NOTHING).unwrap_or(script)
+    script.strip_prefix(NOTHING).map_or(script, gateway::without_way_out)
 }

@@ -31,13 +31,14 @@ mod skills;
 mod tests;
 mod urls;
 
-use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 pub use conversation::Conversation;
 use drover_protocol::{
     Entry, FailureReason, RuntimeKind,
     session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
 };
+use drover_sandbox::Sandbox;
 pub use launch_context::{LaunchContext, MCP};
 pub use message::Image;
 use serde_json::Value;
@@ -61,6 +62,8 @@ pub struct Invocation {
     pub files: Vec<(PathBuf, String)>,
     /// What the user should know about how it is started.
     pub notices: Vec<String>,
+    /// It has no hook that can change a command, so in a sandbox it has to find the gateway's shells.
+    pub needs_stand_in_shells: bool,
     /// Why it must not be started at all.
     pub refusal: Option<Failure>,
 }
@@ -142,6 +145,14 @@ trait Adapter: Send {
 
     /// The CLI printed a JSON object, which may have any shape at all.
     fn message(&mut self, message: &Value, out: &mut Output);
+
+    /// The CLI has been started in this sandbox.
+    fn runs_in(&mut self, _sandbox: Arc<Sandbox>) {}
+
+    /// Says whether the command of a request that is about to be allowed leaves Drover's sandbox, given whether the engine
+    /// lets it. Where the CLI has a sandbox of its own, only a command that has asked to leave that one does, as the user
+    /// has then been asked. Any other would get out of both.
+    fn command_leaves(&mut self, request: &str, may_leave: bool) -> bool;
 
     /// The engine has answered the permission request with this id.
     fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output);

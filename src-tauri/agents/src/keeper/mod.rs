@@ -28,6 +28,19 @@ const ORPHAN_GRACE: Duration = Duration::from_secs(1);
 /// The keeper's exit code when the program could not be started, as a shell's is.
 const CANNOT_START: u8 = 127;
 
+/// Goes before a program that is a sandbox's command line.
+pub const SANDBOXED: &str = "--sandboxed";
+/// Goes before a program that joins a run which has a keeper already. This one then ends only its own descendants, and
+/// not before it is told to. It prints a line with the program's exit code, which `exit_in` reads.
+pub const BESIDE: &str = "--beside";
+const EXIT_MARK: &str = "\0drover-exit ";
+
+/// Returns the text before the exit code and that code, if this line of a `BESIDE` keeper's output has it.
+pub fn exit_in(line: &str) -> Option<(&str, u8)> {
+    let (before, code) = line.rsplit_once(EXIT_MARK)?;
+    Some((before, code.parse().ok()?))
+}
+
 /// One line of the keeper's input.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Order {
@@ -57,9 +70,21 @@ enum Event {
 
 /// `args` is the program and its arguments. The exit code is the program's, or 128 plus its signal.
 pub fn main(args: &[OsString]) -> ExitCode {
+    let flag = [SANDBOXED, BESIDE].into_iter().find(|flag| args.first().is_some_and(|first| first == flag));
+    let args = if flag.is_some() { &args[1..] } else { args };
     let Some((program, args)) = args.split_first() else { return ExitCode::from(2) };
-    let _ownership = platform::own_descendants();
-    let mut child = match Command::new(program).args(args).stdin(Stdio::piped()).spawn() {
+    if let Err(error) = platform::own_descendants() {
+        let _ = writeln!(std::io::stderr(), "A process that detaches itself may outlive this run: {error}");
+    }
+    let spawn = || {
+        if flag == Some(SANDBOXED) {
+            drover_sandbox::bar_abstract_sockets()?;
+        }
+        Command::new(program).args(args).stdin(Stdio::piped()).spawn()
+    };
+    let spawned =
+        drover_sandbox::with_low_priority(spawn).unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into()));
+    let mut child = match spawned {
         Ok(child) => child,
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "{} cannot be started: {error}", program.display());
@@ -70,7 +95,7 @@ pub fn main(args: &[OsString]) -> ExitCode {
     let input = child.stdin.take();
     platform::watch(child, events.clone());
     thread::spawn(move || read_orders(input, &events));
-    ExitCode::from(keep(&inbox))
+    ExitCode::from(keep(&inbox, flag == Some(BESIDE)))
 }
 
 fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
@@ -91,13 +116,19 @@ fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
     let _ = events.send(Event::End(ORPHAN_GRACE));
 }
 
-fn keep(inbox: &Receiver<Event>) -> u8 {
-    let (run, keeper) = (std::env::var(MARKER).ok().map(RunId), Some(std::process::id()));
+fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
+    let run = std::env::var(MARKER).ok().map(RunId).filter(|_| !is_beside);
+    let keeper = Some(std::process::id());
     let (mut code, mut childless, mut kill_at) = (1, false, None::<Instant>);
     loop {
         let event =
             if kill_at.is_some() { inbox.recv_timeout(POLL_INTERVAL).ok() } else { inbox.recv().ok() };
         let grace = match event {
+            Some(Event::Exited(exit)) if is_beside => {
+                code = exit;
+                let _ = writeln!(std::io::stdout(), "{EXIT_MARK}{exit}");
+                None
+            }
             Some(Event::Exited(exit)) => {
                 code = exit;
                 Some(ORPHAN_GRACE)

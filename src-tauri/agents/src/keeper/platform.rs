@@ -13,22 +13,23 @@ pub fn leave_terminal() {
 }
 
 #[cfg(unix)]
-pub fn own_descendants() -> Option<()> {
+pub fn own_descendants() -> std::io::Result<()> {
     leave_terminal();
     #[cfg(target_os = "linux")]
-    nix::sys::prctl::set_child_subreaper(true).ok()?;
-    Some(())
+    nix::sys::prctl::set_child_subreaper(true)?;
+    Ok(())
 }
 
 /// Every process in the job is killed when the keeper exits, however it does.
 #[cfg(windows)]
-pub fn own_descendants() -> Option<win32job::Job> {
+pub fn own_descendants() -> std::io::Result<()> {
     let mut limits = win32job::ExtendedLimitInfo::new();
-    let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close()).ok()?;
-    job.assign_current_process().ok()?;
+    let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())
+        .map_err(std::io::Error::other)?;
+    job.assign_current_process().map_err(std::io::Error::other)?;
     // Closing it early would kill the keeper too, and lose the exit code.
     std::mem::forget(job);
-    None
+    Ok(())
 }
 
 /// Must come before any other thread starts, and after the child has, as both inherit blocked signals.

@@ -52,9 +52,17 @@ use crate::{
     json::Loose,
 };
 
+pub const SUBCOMMAND: &str = "scripted-agent";
 const SESSION_PREFIX: &str = "scripted-";
 const INVALID_PARAMS: i64 = -32602;
 const NOT_FOUND: i64 = -32002;
+
+/// Returns the file that it writes, if these arguments of `drover` start it with a script.
+pub fn log_of(args: &[String]) -> Option<String> {
+    let (subcommand, args) = args.split_first()?;
+    let script = args.iter().find(|arg| !arg.starts_with('-') && arg.parse::<u64>().is_err());
+    script.filter(|_| subcommand == SUBCOMMAND).map(|script| script::log_beside(script))
+}
 
 /// `args` are those after the subcommand's name.
 pub fn main(args: Vec<String>) -> ExitCode {

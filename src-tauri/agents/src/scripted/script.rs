@@ -16,6 +16,11 @@ pub struct Script {
     pub noise_lines: u64,
 }
 
+/// Returns the file in which the prompts are kept.
+pub fn log_beside(script: &str) -> String {
+    format!("{script}.prompts")
+}
+
 impl Script {
     pub fn from_args(args: Vec<String>) -> io::Result<Self> {
         let (mut script, mut args) = (Self::default(), args.into_iter());
@@ -45,8 +50,7 @@ impl Script {
             let directives = prompt.lines().filter_map(|line| line.trim_start().strip_prefix(DIRECTIVE_MARK));
             return Ok(directives.map(str::to_owned).collect());
         };
-        let mut log =
-            OpenOptions::new().create(true).read(true).append(true).open(format!("{path}.prompts"))?;
+        let mut log = OpenOptions::new().create(true).read(true).append(true).open(log_beside(path))?;
         // Several runs may share one script.
         log.lock()?;
         let mut earlier = String::new();

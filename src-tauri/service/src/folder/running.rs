@@ -25,6 +25,7 @@ use crate::{
         remote_command::{self, blocking},
         shell,
     },
+    sandbox::Role,
     skill, takeover,
 };
 
@@ -95,7 +96,9 @@ impl Jobs {
 async fn carry_out(job: Job, machine: Machine, stop: oneshot::Receiver<()>) -> Result<Done> {
     tracing::debug!("the job starts");
     match job {
-        Job::Shell(command) => shell::run(command, &machine.env, SHELL_TIME, stop).await.map(Done::Shell),
+        Job::Shell(command) => {
+            shell::run(command, machine, Role::Works, SHELL_TIME, stop).await.map(Done::Shell)
+        }
         Job::Skill(job) => skill::carry_out(job, machine, stop).await,
         Job::Takeover { task, .. } => tokio::select! {
             released = takeover::released(machine.home, task) => released.map(|()| Done::Released),

@@ -3,26 +3,27 @@
 mod batch;
 mod early;
 pub mod lines;
+mod permissions;
 pub mod remote_command;
 pub mod shell;
 mod start;
 pub mod supervised_process;
 
-use std::{pin::Pin, time::Duration};
+use std::{collections::HashMap, pin::Pin, time::Duration};
 
 use batch::Batch;
 use drover_agents::{
-    adapter::{Conversation, Image, Output},
+    adapter::{Bundle, Conversation, Image, Output},
     keeper::Order,
 };
 use drover_engine::Input;
 use drover_protocol::{
     Entry, FailureReason, Problem, RunId,
-    session::{AgentEvent, Decision, Failure, Launch, Outcome, Steer},
+    session::{AgentEvent, Decision, Failure, Launch, Outcome, PermissionRequest, Steer},
 };
 pub use early::Early;
 use serde_json::Value;
-use start::Started;
+use start::{Cli, Started};
 use supervised_process::SupervisedProcess;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
@@ -30,7 +31,13 @@ use tokio::{
 };
 use tracing::Instrument;
 
-use crate::{Result, machine::Machine, mailbox::Mailbox, skill};
+use crate::{
+    Result,
+    machine::Machine,
+    mailbox::Mailbox,
+    sandbox::{Contained, WayOut},
+    skill,
+};
 
 #[cfg(windows)]
 pub const NO_CONSOLE: u32 = 0x0800_0000;
@@ -45,7 +52,12 @@ const DRAIN_TIME: Duration = Duration::from_secs(3);
 pub enum Control {
     Stop,
     Steer(Steer),
-    Decide(String, Decision),
+    /// `outside` lets the action out of the sandbox.
+    Decide {
+        request: String,
+        decision: Decision,
+        outside: bool,
+    },
 }
 
 type Commit = Pin<Box<dyn Future<Output = Result<Value>> + Send>>;
@@ -66,12 +78,15 @@ pub async fn drive(
     let skill_folder = skill::folder_for(&machine.home, &launch);
     // Until the CLI has started, the only order is to stop.
     let skills = skill::gather(&launch, &skill_folder, &machine, orders.recv()).await;
-    let started = skills.and_then(|(skills, notices)| {
-        let started = start::start(&launch, skills.as_ref(), &machine, waiting).map_err(Outcome::Failed)?;
-        let mut driver = Driver::new(run.clone(), started, mailbox.clone());
-        driver.absorb(notices);
-        Ok(driver)
-    });
+    let started = match skills {
+        Ok((skills, notices)) => {
+            start_driver(&launch, skills, machine, waiting, &mailbox).await.map(|mut driver| {
+                driver.absorb(notices);
+                driver
+            })
+        }
+        Err(outcome) => Err(outcome),
+    };
     let outcome = match started {
         Err(outcome) => {
             // A stop may be waiting for this channel to close.
@@ -97,10 +112,32 @@ pub async fn drive(
     mailbox.insist(Input::Ended { run, outcome }).await;
 }
 
+async fn start_driver(
+    launch: &Launch,
+    skills: Option<Bundle>,
+    machine: Machine,
+    waiting: Option<Cli>,
+    mailbox: &Mailbox,
+) -> Result<Driver, Outcome> {
+    let to_start = launch.clone();
+    match tokio::task::spawn_blocking(move || start::start(&to_start, skills.as_ref(), &machine, waiting))
+        .await
+    {
+        Ok(Ok(started)) => Ok(Driver::new(launch.run.clone(), started, mailbox.clone())),
+        Ok(Err(failure)) => Err(Outcome::Failed(failure)),
+        Err(panic) => {
+            Err(Outcome::Failed(Failure::new(FailureReason::Unknown, Problem::internal(panic).message)))
+        }
+    }
+}
+
 struct Driver {
     run: RunId,
     mailbox: Mailbox,
     cli: SupervisedProcess,
+    sandbox: Option<(Contained, WayOut)>,
+    /// The requests of a CLI in a sandbox that the engine has yet to answer, as the CLI made them.
+    requests: HashMap<String, PermissionRequest>,
     conversation: Conversation,
     batch: Batch,
     timer: Option<Instant>,
@@ -118,15 +155,28 @@ async fn at(time: Option<Instant>) {
 
 impl Driver {
     fn new(run: RunId, started: Started, mailbox: Mailbox) -> Self {
-        let (Started { cli, conversation, notices }, mut batch) = (started, Batch::default());
+        let Started { cli: Cli { process: cli, sandbox }, conversation, notices } = started;
+        let mut batch = Batch::default();
         notices.into_iter().for_each(|text| batch.push(AgentEvent::Entry(Entry::Notice { text })));
-        Self { run, mailbox, cli, conversation, batch, timer: None, terminate_at: None, lost: None }
+        Self {
+            run,
+            mailbox,
+            cli,
+            sandbox,
+            requests: HashMap::new(),
+            conversation,
+            batch,
+            timer: None,
+            terminate_at: None,
+            lost: None,
+        }
     }
 
     async fn run(mut self, images: Vec<Image>, mut orders: UnboundedReceiver<Control>) -> Outcome {
         let mut out = self.conversation.open(images);
         let (mut commit, mut exit, mut drained_at) = (None::<Commit>, None::<String>, None);
         loop {
+            self.follow_calls(&mut out).await;
             self.absorb(std::mem::take(&mut out));
             if commit.is_none() && !self.batch.is_empty() {
                 commit = Some(self.hand_in());
@@ -140,8 +190,8 @@ impl Driver {
             tokio::select! {
                 Some(order) = orders.recv() => out = match order {
                     Control::Stop => self.stop(),
-                    Control::Steer(steer) => self.conversation.steer(&steer, Image::load(&steer.attachments)),
-                    Control::Decide(request, decision) => self.conversation.decide(&request, &decision),
+                    Control::Steer(steer) => self.steer(&steer),
+                    Control::Decide { request, decision, outside } => self.decide(&request, decision, outside).await,
                 },
                 Some(result) = async { Some(commit.as_mut()?.await) } => {
                     commit = None;
@@ -179,7 +229,11 @@ impl Driver {
                 () = at(drained_at), if reading => break,
             }
         }
-        let out = self.conversation.exited(&exit.unwrap_or_default());
+        let mut out = self.conversation.exited(&exit.unwrap_or_default());
+        if let Some((contained, way_out)) = self.sandbox.take() {
+            drop(way_out);
+            contained.close().await.into_iter().for_each(|text| out.notice(text));
+        }
         self.absorb(out);
         for commit in commit.into_iter().chain([self.hand_in()]) {
             self.lost = self.lost.take().or(commit.await.err());
@@ -190,6 +244,13 @@ impl Driver {
             }
             None => self.batch.outcome.unwrap_or(Outcome::Interrupted),
         }
+    }
+
+    fn steer(&mut self, steer: &Steer) -> Output {
+        if let Some((contained, _)) = &self.sandbox {
+            contained.task_folder.show(&steer.attachments);
+        }
+        self.conversation.steer(steer, Image::load(&steer.attachments))
     }
 
     fn stop(&mut self) -> Output {

@@ -1,41 +1,93 @@
-//! Runs a command of the user's under a keeper.
+//! Runs a command of the user's under a keeper, and in the task's sandbox.
 
 use std::{path::Path, time::Duration};
 
-use drover_agents::{adapter::Env, keeper::Order};
+use drover_agents::keeper::Order;
 use drover_protocol::{
-    Millis, Problem, ProblemCode,
+    Millis, Problem, ProblemCode, RunId,
     folder::{Shell, ShellEnd, ShellResult},
 };
+use drover_sandbox::{Program, wall};
 use tokio::{sync::oneshot, time::Instant};
 
 use super::{
     DRAIN_TIME, at,
+    remote_command::blocking,
     supervised_process::{self, SupervisedProcess},
 };
-use crate::Result;
+use crate::{
+    Result,
+    machine::Machine,
+    sandbox::{Contained, Occupant, Role},
+};
 
 const TAIL_BYTES: usize = 16 * 1024;
 
 /// Returns once every process is gone. It is stopped when `stop`'s sender is dropped.
 pub async fn run(
     shell: Shell,
-    env: &Env,
+    machine: Machine,
+    role: Role,
     time_max: Millis,
     stop: oneshot::Receiver<()>,
 ) -> Result<ShellResult> {
-    let mut env = env.clone();
-    env.extend(shell.env);
+    let run = shell.run.clone();
+    let (process, contained) = blocking(move || start(shell, &machine, role)).await?;
+    let (end, mut output) = follow(process, &run, time_max, stop).await;
+    let mut wall = None;
+    if let Some(contained) = contained {
+        let plan = &contained.sandbox.plan;
+        if matches!(end, ShellEnd::Exited(code) if code != 0) {
+            wall = wall::find(&output, plan).map(|wall| wall.opening(plan));
+        }
+        output.extend(contained.close().await.into_iter().map(|notice| format!("Drover: {notice}\n")));
+    }
+    Ok(ShellResult { end, output, wall })
+}
+
+fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProcess, Option<Contained>)> {
+    let Shell { run, command, folder, env: own_env, sandbox } = shell;
+    let mut env = (*machine.env).clone();
+    env.extend(own_env.clone());
     // One stream keeps errors in their place among the rest.
     let (program, args) = match cfg!(windows) {
-        true => ("cmd", ["/C".to_owned(), shell.command]),
-        false => ("/bin/sh", ["-c".to_owned(), format!("exec 2>&1; {}", shell.command)]),
+        true => (Path::new("cmd"), ["/C".to_owned(), command]),
+        false => (Path::new("/bin/sh"), ["-c".to_owned(), format!("exec 2>&1; {command}")]),
     };
-    let mut process = SupervisedProcess::start(&shell.run, Path::new(program), &args, &env, &shell.folder)
-        .map_err(|error| {
-            let message = format!("No command could be started in {}: {error}.", shell.folder.display());
-            Problem::new(ProblemCode::FolderUnusable, message, "Check that the folder is there.")
-        })?;
+    let not_started = |error| {
+        let message = format!("No command could be started in {}: {error}.", folder.display());
+        Problem::new(ProblemCode::FolderUnusable, message, "Check that the folder is there.")
+    };
+    let Some(containment) = &sandbox else {
+        return Ok((
+            SupervisedProcess::start(&run, program, &args, &env, &folder).map_err(not_started)?,
+            None,
+        ));
+    };
+    folder.read_dir().map_err(not_started)?;
+    let occupant = Occupant {
+        containment,
+        program: Program { path: program, args: &[], cli: None, own_env: &own_env },
+        env: &env,
+        folder: &folder,
+        role,
+        // These name the user's own checkout.
+        reads: own_env.values().map(Into::into).collect(),
+        places: Vec::new(),
+    };
+    let contained = Contained::new(occupant, machine)?;
+    let words = contained.command(program, &args);
+    let process = SupervisedProcess::start_contained(&run, &words, &contained.sandbox.plan.env, &folder);
+    Ok((process.map_err(not_started)?, Some(contained)))
+}
+
+/// Waits for the command's end, and returns that with the last of what it has printed.
+async fn follow(
+    mut process: SupervisedProcess,
+    run: &RunId,
+    time_max: Millis,
+    stop: oneshot::Receiver<()>,
+) -> (ShellEnd, String) {
     process.order(Order::CloseInput);
 
     let mut output = String::new();
@@ -60,14 +112,14 @@ pub async fn run(
             }
             status = process.keeper.wait(), if drained_at.is_none() => {
                 let code = status.as_ref().ok().and_then(|status| status.code());
-                supervised_process::clean_up_after_exit(&shell.run, status).await;
+                supervised_process::clean_up_after_exit(run, status).await;
                 end.get_or_insert(code.map_or(ShellEnd::Stopped, ShellEnd::Exited));
                 drained_at = Some(Instant::now() + DRAIN_TIME);
             }
             () = at(drained_at) => break,
         }
     }
-    Ok(ShellResult { end: end.unwrap_or(ShellEnd::Stopped), output, wall: None })
+    (end.unwrap_or(ShellEnd::Stopped), output)
 }
 
 /// It cuts between words, as the second half of a secret would not be recognised and hidden.

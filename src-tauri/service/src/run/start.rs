@@ -6,25 +6,34 @@ use std::{
 };
 
 use drover_agents::{
-    adapter::{Bundle, Conversation, Env, LaunchContext},
+    adapter::{Bundle, Conversation, Env, Invocation, LaunchContext},
     discovery,
     processes::MARKER,
+    scripted,
 };
 use drover_protocol::{
-    FailureReason, RunId,
+    Containment, FailureReason, RunId,
     session::{Failure, Launch},
 };
+use drover_sandbox::{Access, Program, gateway};
 
 use super::supervised_process::SupervisedProcess;
 use crate::{
     home,
     machine::{self, Machine},
+    sandbox::{Contained, Occupant, Role, WayOut},
 };
 
 pub struct Started {
-    pub cli: SupervisedProcess,
+    pub cli: Cli,
     pub conversation: Conversation,
     pub notices: Vec<String>,
+}
+
+/// A CLI's process, and its sandbox unless the user has turned that off.
+pub struct Cli {
+    pub process: SupervisedProcess,
+    pub sandbox: Option<(Contained, WayOut)>,
 }
 
 /// Holds the run's own files for as long as it has processes.
@@ -46,12 +55,12 @@ fn write_files(private: &Path, files: &[(PathBuf, String)]) -> io::Result<()> {
     Ok(())
 }
 
-/// `waiting` is a CLI that was started early for the same launch.
+/// `waiting` is a CLI that was started early for the same launch. It blocks, and needs a runtime around it.
 pub fn start(
     launch: &Launch,
     skills: Option<&Bundle>,
     machine: &Machine,
-    waiting: Option<SupervisedProcess>,
+    waiting: Option<Cli>,
 ) -> Result<Started, Failure> {
     let mut env = discovery::with_folder_of(&launch.program, (*machine.env).clone());
     env.extend(launch.env.clone());
@@ -75,13 +84,79 @@ pub fn start(
     if let Some(failure) = invocation.refusal {
         return Err(failure);
     }
-    let spawn = || {
-        write_files(private, &invocation.files)
-            .map_err(|error| unprepared("write the run's files in its data folder", error))?;
-        env.extend(invocation.env);
-        let args = [&invocation.args[..], &launch.args].concat();
-        SupervisedProcess::start(&launch.run, &launch.program, &args, &env, &launch.folder)
-            .map_err(|error| unprepared(&format!("start a process in {}", launch.folder.display()), error))
+    let cli = match waiting {
+        Some(cli) => cli,
+        None => spawn(launch, skills, machine, &invocation, env)?,
     };
-    Ok(Started { cli: waiting.map_or_else(spawn, Ok)?, conversation, notices: invocation.notices })
+    if let Some((contained, _)) = &cli.sandbox {
+        contained.task_folder.show(&launch.attachments);
+        conversation.runs_in(contained.sandbox.clone());
+    }
+    Ok(Started { cli, conversation, notices: invocation.notices })
+}
+
+fn spawn(
+    launch: &Launch,
+    skills: Option<&Bundle>,
+    machine: &Machine,
+    invocation: &Invocation,
+    mut env: Env,
+) -> Result<Cli, Failure> {
+    let Launch { run, program, folder, .. } = launch;
+    write_files(&private_folder(machine, run), &invocation.files)
+        .map_err(|error| unprepared("write the run's files in its data folder", error))?;
+    let args = [&invocation.args[..], &launch.args].concat();
+    let not_started = |error| unprepared(&format!("start a process in {}", folder.display()), error);
+    let Some(containment) = &launch.sandbox else {
+        env.extend(invocation.env.clone());
+        let process = SupervisedProcess::start(run, program, &args, &env, folder).map_err(not_started)?;
+        return Ok(Cli { process, sandbox: None });
+    };
+
+    let contained = contain(launch, containment, skills, machine, &env)?;
+    let way_out =
+        WayOut::open(run, &contained, env).map_err(|error| unprepared("set up the sandbox", error))?;
+    let mut env = contained.sandbox.plan.env.clone();
+    env.extend(invocation.env.clone());
+    if invocation.needs_stand_in_shells {
+        gateway::put_shells_first(&mut env);
+    }
+    let process = SupervisedProcess::start_contained(run, &contained.command(program, &args), &env, folder);
+    Ok(Cli { process: process.map_err(not_started)?, sandbox: Some((contained, way_out)) })
+}
+
+fn contain(
+    launch: &Launch,
+    containment: &Containment,
+    skills: Option<&Bundle>,
+    machine: &Machine,
+    env: &Env,
+) -> Result<Contained, Failure> {
+    let mut places = vec![(private_folder(machine, &launch.run), Access::Write)];
+    places.extend(skills.map(|skills| (skills.folder.clone(), Access::Read)));
+    // The scripted agent keeps its sessions beside its script.
+    if let Some(log) = scripted::log_of(&launch.args).map(|log| launch.folder.join(log))
+        && home::private_file(&log).is_ok()
+    {
+        places.push((log, Access::Write));
+    }
+    let occupant = Occupant {
+        containment,
+        program: Program {
+            path: &launch.program,
+            args: &launch.args,
+            cli: Some(launch.kind),
+            own_env: &launch.env,
+        },
+        env,
+        folder: &launch.folder,
+        role: if launch.read_only { Role::Reads } else { Role::Works },
+        reads: Vec::from_iter(launch.project.clone()),
+        places: places
+            .into_iter()
+            .map(|(path, access)| (dunce::canonicalize(&path).unwrap_or(path), access))
+            .collect(),
+    };
+    Contained::new(occupant, machine)
+        .map_err(|problem| Failure::new(FailureReason::EnvironmentPrepareFailed, problem.to_string()))
 }

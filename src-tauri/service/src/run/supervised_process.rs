@@ -1,7 +1,7 @@
 //! A program under a keeper, from Drover's side.
 
 use std::{
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     io,
     path::Path,
     process::{ExitStatus, Stdio},
@@ -9,7 +9,7 @@ use std::{
 
 use drover_agents::{
     adapter::Env,
-    keeper::Order,
+    keeper::{self, Order},
     processes::{self, MARKER},
 };
 use drover_protocol::RunId;
@@ -38,8 +38,36 @@ impl SupervisedProcess {
         env: &Env,
         folder: &Path,
     ) -> io::Result<Self> {
+        Self::under_keeper(run, None, program.as_os_str(), args, env, folder)
+    }
+
+    /// Starts the command line of a sandbox.
+    pub fn start_contained(run: &RunId, words: &[OsString], env: &Env, folder: &Path) -> io::Result<Self> {
+        let (program, args) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        Self::under_keeper(run, Some(keeper::SANDBOXED), program, args, env, folder)
+    }
+
+    /// Starts one more program for a run that is going on. See `keeper::BESIDE`.
+    pub fn start_beside(
+        run: &RunId,
+        program: &Path,
+        args: &[&str],
+        env: &Env,
+        folder: &Path,
+    ) -> io::Result<Self> {
+        Self::under_keeper(run, Some(keeper::BESIDE), program.as_os_str(), args, env, folder)
+    }
+
+    fn under_keeper(
+        run: &RunId,
+        flag: Option<&str>,
+        program: &OsStr,
+        args: &[impl AsRef<OsStr>],
+        env: &Env,
+        folder: &Path,
+    ) -> io::Result<Self> {
         let mut command = Command::new(machine::program("drover"));
-        command.arg(hidden::KEEPER).arg(program).args(args).current_dir(folder);
+        command.arg(hidden::KEEPER).args(flag).arg(program).args(args).current_dir(folder);
         command.env_clear().envs(env).env(MARKER, &run.0).env("PWD", folder);
         #[cfg(windows)]
         command.creation_flags(super::NO_CONSOLE);

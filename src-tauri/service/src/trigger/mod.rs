@@ -13,7 +13,7 @@ use drover_protocol::{
 use shared_watcher::SharedWatcher;
 use tokio::runtime::Handle;
 
-use crate::{Result, machine::Machine, mailbox::Mailbox, run::shell};
+use crate::{Result, machine::Machine, mailbox::Mailbox, run::shell, sandbox::Role};
 
 pub struct Triggers {
     mailbox: Mailbox,
@@ -82,9 +82,9 @@ impl Triggers {
 /// The command is judged each time, as a script that it calls may have changed since it was set.
 pub async fn try_condition(machine: Machine, shell: Shell, rules: UserRules) -> Result<ShellResult> {
     let action = Action::Command { command: shell.command.clone(), cwd: None };
-    let (env, folder) = (machine.env.clone(), shell.folder.clone());
-    let verdict = tokio::task::spawn_blocking(move || machine.judge(&action, &folder, &rules));
+    let (judge, folder) = (machine.clone(), shell.folder.clone());
+    let verdict = tokio::task::spawn_blocking(move || judge.judge(&action, &folder, &rules));
     check_command(&verdict.await.map_err(Problem::internal)?, None)?;
     let (_keep_going, stop) = tokio::sync::oneshot::channel();
-    shell::run(shell, &env, TRY_TIME, stop).await
+    shell::run(shell, machine, Role::Looks, TRY_TIME, stop).await
 }

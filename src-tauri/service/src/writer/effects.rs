@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 use tracing::Instrument;
 
 use super::Writer;
-use crate::{judge::judge, run, trigger};
+use crate::{judge::judge, run, sandbox, trigger};
 
 impl Writer {
     pub(super) fn carry_out(&mut self, mut effect: Effect) {
@@ -40,8 +40,8 @@ impl Writer {
                 let home = self.machine.home.clone();
                 self.tasks.spawn_blocking(move || crate::attachment::sweep(&home, &kept, &dropped));
             }
-            Effect::Decide { run, request, decision, .. } => {
-                self.tell(&run, run::Control::Decide(request, decision))
+            Effect::Decide { run, request, decision, outside } => {
+                self.tell(&run, run::Control::Decide { request, decision, outside })
             }
             Effect::Judge { run, request, folder, rules } => {
                 let (machine, mailbox, tasks) =
@@ -85,6 +85,15 @@ impl Writer {
                 let (tried, mailbox) = (trigger::try_condition(machine, shell, rules), self.mailbox.clone());
                 self.tasks
                     .spawn(async move { mailbox.insist(Input::Tried { wakeup, result: tried.await }).await });
+            }
+            Effect::DropSandbox { task } => {
+                if let Some(folder) = sandbox::task_folder::set_aside(&self.machine.home, task) {
+                    self.tasks.spawn_blocking(move || {
+                        if let Err(problem) = drover_workspace::remove_tree(&folder) {
+                            tracing::warn!(%task, "its temp folder stays until the next start: {problem}");
+                        }
+                    });
+                }
             }
             Effect::Listen(listening) => self.triggers.listen(listening),
             Effect::StopJob { id } => self.ending_jobs.push(Box::pin(self.jobs.stop(id))),

@@ -11,6 +11,11 @@ pub trait Cli: Send {
         None
     }
 
+    /// Says whether the user has turned on a sandbox of its own for commands.
+    fn has_sandbox(&self) -> bool {
+        false
+    }
+
     /// The session is open, and no prompt has been sent yet.
     fn opened(&mut self, _session: &str) {}
 

@@ -209,6 +209,7 @@ impl Adapter for Acp {
             self.profile.model_variable.and_then(|name| context.env.get(name)).cloned().unwrap_or_default();
         self.output_max = (self.profile.output_max)(context);
         let mut invocation = Invocation::with_flags(self.profile.flags);
+        invocation.needs_stand_in_shells = !self.profile.has_hook;
         match (self.profile.configure)(&mut invocation, &mut self.launch, context) {
             Ok(cli) => self.cli = cli,
             Err(failure) => invocation.refusal = Some(failure),
@@ -280,6 +281,10 @@ impl Adapter for Acp {
             out.fail(FailureReason::ContextOverflow, words);
             self.interrupt(out);
         }
+    }
+
+    fn command_leaves(&mut self, request: &str, may_leave: bool) -> bool {
+        if self.cli.has_sandbox() { self.tools.is_asked_by_rule(request) && may_leave } else { may_leave }
     }
 
     fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {

@@ -31,6 +31,8 @@ pub struct Profile {
     pub command_in_title: bool,
     /// The command as the agent wrote it, from the one that the CLI asks about.
     pub original_command: fn(&str) -> &str,
+    /// Drover's hook puts the way out of the sandbox in front of each command.
+    pub has_hook: bool,
     /// The CLI passes off its own remarks as the agent's text when they start like this.
     pub notice_marks: &'static [&'static str],
     pub error_mark: Option<&'static str>,
@@ -91,6 +93,7 @@ pub const GENERIC: Profile = Profile {
     model_variable: None,
     command_in_title: false,
     original_command: |command| command,
+    has_hook: false,
     notice_marks: &[],
     error_mark: None,
     retry_marks: &[],
@@ -152,6 +155,7 @@ pub const COPILOT: Profile = Profile {
     configure: copilot::configure,
     capabilities: copilot::capabilities,
     original_command: hook::original,
+    has_hook: true,
     server_in_session: false,
     model_variable: Some("COPILOT_MODEL"),
     notice_marks: &["Info: ", "Warning: "],

@@ -179,6 +179,11 @@ impl Tools {
         }
     }
 
+    /// Says whether one of the CLI's own settings wants a person to decide about this request.
+    pub fn is_asked_by_rule(&self, key: &str) -> bool {
+        self.open.get(key).is_some_and(|request| request.ask_rule.is_some())
+    }
+
     /// Never picks an option that lasts: the agent would stop asking, and might save it in its settings.
     pub fn decide(&mut self, key: &str, decision: &Decision, out: &mut Output) {
         let Some(mut request) = self.open.remove(key) else { return };

@@ -29,6 +29,8 @@ pub fn find(run: &RunId) -> Vec<Job> {
     let mut sessions: BTreeMap<Pid, Vec<&Process>> = BTreeMap::new();
     for &process in &of_run {
         if let Some(session) = process.session_id().filter(|session| Some(*session) != keeper.session_id())
+            // The keeper of a command that has left the sandbox.
+            && process.parent() != Some(engine)
             && process.status() != ProcessStatus::Zombie
             && !is_kept_shell(process, session)
         {

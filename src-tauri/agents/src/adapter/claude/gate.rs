@@ -4,12 +4,13 @@
 //! closed. Claude Code follows it with a permission prompt for the same call only if something wants a person
 //! to decide: an ask rule, the user's own hook, the sandbox or a protected file.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use drover_protocol::{
     session::{AgentEvent, Decision, Launch, PermissionRequest},
     tool::QUESTION_TAKEN,
 };
+use drover_sandbox::{Sandbox, gateway};
 use serde_json::{Value, json};
 
 use super::{
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::{
     adapter::{
-        NO_OTHER_WAY, Output,
+        NO_OTHER_WAY, Output, action,
         launch_context::{PATIENCE, SERVER},
         question,
     },
@@ -36,8 +37,8 @@ const BEFORE_REQUEST_TIMEOUT_S: u64 = 10;
 pub fn hooks(launch: &Launch) -> Value {
     let mut hooks = json!({"PreToolUse": [{"hookCallbackIds": ["gate"], "timeout": PATIENCE.as_secs()}]});
     // Claude Code says that it is paying only after a response. This callback holds its next request, so that
-    // Drover's stop arrives first.
-    if !launch.paid_overage {
+    // Drover's stop arrives first. It is also where the agent is told that it has met the sandbox's wall.
+    if !launch.paid_overage || launch.sandbox.is_some() {
         hooks["PostToolBatch"] =
             json!([{"hookCallbackIds": [BEFORE_REQUEST], "timeout": BEFORE_REQUEST_TIMEOUT_S}]);
     }
@@ -48,6 +49,15 @@ fn is_ours(tool: &str) -> bool {
     tool.rsplit_once("__").is_some_and(|(server, _)| server.strip_prefix("mcp__") == Some(SERVER))
 }
 
+/// Takes from a call's input what Drover has put in front of its command.
+fn as_the_agent_wrote_it(input: &Value) -> Value {
+    let mut original = input.clone();
+    if let Some(command) = input["command"].as_str() {
+        original["command"] = json!(gateway::without_way_out(command));
+    }
+    original
+}
+
 struct Request {
     from_hook: bool,
     call: String,
@@ -55,6 +65,8 @@ struct Request {
     cwd: Option<String>,
     /// Only a person can allow it.
     has_ask_rule: bool,
+    /// Its command has a pass out of the sandbox.
+    leaves: bool,
 }
 
 #[derive(Default)]
@@ -64,6 +76,9 @@ pub struct Gate {
     allowed: HashMap<String, Request>,
     /// The deny rule for each call that has one, until the call has been refused with its name.
     denials: HashMap<String, String>,
+    pub sandbox: Option<Arc<Sandbox>>,
+    /// The last note about the sandbox, which is not repeated.
+    last_note: Option<String>,
 }
 
 impl Gate {
@@ -78,7 +93,7 @@ impl Gate {
         let (id, request) = (message["request_id"].text(), &message["request"]);
         let (from_hook, about, input) = match request["subtype"].text() {
             "hook_callback" if request["callback_id"] == BEFORE_REQUEST => {
-                return out.send(wire::answer(id, json!({})));
+                return out.send(wire::answer(id, self.before_request(&request["input"])));
             }
             "hook_callback" => (true, &request["input"], &request["input"]["tool_input"]),
             "can_use_tool" => (false, request, &request["input"]),
@@ -88,6 +103,7 @@ impl Gate {
                 return out.unknown(message);
             }
         };
+        let input = &as_the_agent_wrote_it(input);
         let (tool, call) = (about["tool_name"].text(), about["tool_use_id"].text());
         let earlier = self.allowed.get(call).filter(|_| !from_hook);
         // A prompt does not name the folder, and the engine must see that it is about the same action.
@@ -97,9 +113,10 @@ impl Gate {
             .is_some_and(|earlier| earlier.input == *input && (earlier.has_ask_rule || ask_rule.is_none()));
         let action = tools::action(tool, input, cwd.as_deref());
         let has_ask_rule = ask_rule.is_some();
+        let leaves = earlier.is_some_and(|earlier| earlier.leaves && earlier.input == *input);
         self.open.insert(
             id.to_owned(),
-            Request { from_hook, call: call.to_owned(), input: input.clone(), cwd, has_ask_rule },
+            Request { from_hook, call: call.to_owned(), input: input.clone(), cwd, has_ask_rule, leaves },
         );
         if let Some(question) = question::event(&input["questions"], true).filter(|_| tool == ASK) {
             out.emit(question);
@@ -117,6 +134,39 @@ impl Gate {
         }
     }
 
+    /// Answers the callback that follows a turn's tool calls, with a note if one of them has met the sandbox's wall.
+    fn before_request(&mut self, input: &Value) -> Value {
+        let mut printed = String::new();
+        for call in
+            input["tool_calls"].list().iter().filter(|call| tools::family(call["tool_name"].text()) == "Bash")
+        {
+            let response = &call["tool_response"];
+            printed += &[
+                action::content_text(response).as_str(),
+                response["stdout"].text(),
+                response["stderr"].text(),
+                "",
+            ]
+            .join("\n");
+        }
+        let note = self.sandbox.as_ref().and_then(|sandbox| sandbox.note(&printed));
+        if note.is_none() || note == self.last_note {
+            return json!({});
+        }
+        self.last_note = note;
+        json!({"hookSpecificOutput": {"hookEventName": "PostToolBatch", "additionalContext": self.last_note}})
+    }
+
+    pub fn command_leaves(&mut self, id: &str, may_leave: bool, settings: &Settings) -> bool {
+        let Some(request) = self.open.get_mut(id) else { return false };
+        request.leaves |= if settings.is_sandboxed {
+            request.input["dangerouslyDisableSandbox"] == true
+        } else {
+            may_leave
+        };
+        request.leaves
+    }
+
     pub fn decide(&mut self, id: &str, decision: &Decision, out: &mut Output) {
         let Some(request) = self.open.remove(id) else { return };
         let (verdict, note) = match decision {
@@ -124,13 +174,21 @@ impl Gate {
             Decision::Deny { note } if note.is_empty() => ("deny", "The user denied this."),
             Decision::Deny { note } => ("deny", note.as_str()),
         };
-        let answer = match (request.from_hook, decision) {
+        let mut input = request.input.clone();
+        if request.leaves {
+            let command = request.input["command"].text();
+            input["command"] = json!(gateway::way_out(command) + command);
+        }
+        let mut answer = match (request.from_hook, decision) {
             (true, _) => json!({"hookSpecificOutput": {
                 "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": note,
             }}),
-            (false, Decision::Allow) => json!({"behavior": verdict, "updatedInput": request.input}),
+            (false, Decision::Allow) => json!({"behavior": verdict, "updatedInput": input}),
             (false, Decision::Deny { .. }) => json!({"behavior": verdict, "message": note}),
         };
+        if request.from_hook && request.leaves {
+            answer["hookSpecificOutput"]["updatedInput"] = input;
+        }
         out.send(wire::answer(id, answer));
         if *decision == Decision::Allow {
             self.allowed.insert(request.call.clone(), request);

@@ -14,10 +14,13 @@ mod usage;
 mod usage_windows;
 mod wire;
 
+use std::sync::Arc;
+
 use drover_protocol::{
     Entry, FailureReason,
     session::{AgentEvent, Decision, Launch, Outcome, Session, Steer},
 };
+use drover_sandbox::Sandbox;
 use serde_json::{Value, json};
 use wire::{control, from_user};
 
@@ -289,6 +292,14 @@ impl Adapter for Claude {
         }
         self.hold_back_paid_request(message, out);
         self.stop_if_over(out);
+    }
+
+    fn runs_in(&mut self, sandbox: Arc<Sandbox>) {
+        self.gate.sandbox = Some(sandbox);
+    }
+
+    fn command_leaves(&mut self, request: &str, may_leave: bool) -> bool {
+        self.gate.command_leaves(request, may_leave, &self.settings)
     }
 
     fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {

@@ -82,6 +82,11 @@ pub struct Approvals {
 }
 
 impl Approvals {
+    /// Says whether approving the request lets its command out of Codex's own sandbox.
+    pub fn leaves_sandbox(&self, request: &str) -> bool {
+        self.open.get(request).is_some_and(|open| open.leaves_sandbox.is_some())
+    }
+
     /// Codex says this of every request, also of those that were answered.
     pub fn resolved(&mut self, id: &Value, out: &mut Output) {
         if let Some((id, _)) = self.open.remove_entry(&id.to_string()) {

@@ -313,6 +313,10 @@ impl Adapter for Codex {
         }
     }
 
+    fn command_leaves(&mut self, request: &str, may_leave: bool) -> bool {
+        if self.sandbox.is_on() { self.approvals.leaves_sandbox(request) } else { may_leave }
+    }
+
     fn decide(&mut self, request: &str, decision: &Decision, out: &mut Output) {
         self.answer(request, decision, out);
     }

@@ -36,7 +36,10 @@ pub fn add_ours(invocation: &mut Invocation, context: &LaunchContext) {
     let hook =
         json!({"type": "command", "matcher": "bash|powershell", "bash": command, "powershell": command});
     invocation.add_file("plugin.json", json!({"name": SERVER, "hooks": "hooks.json"}));
-    invocation.add_file("hooks.json", json!({"version": 1, "hooks": {"preToolUse": [hook]}}));
+    invocation.add_file(
+        "hooks.json",
+        json!({"version": 1, "hooks": {"preToolUse": [hook], "postToolUse": [hook]}}),
+    );
     invocation.args.push(format!("--plugin-dir={}", context.private.display()));
 }
 

@@ -84,6 +84,10 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
 }
 
 impl Cli for Copilot {
+    fn has_sandbox(&self) -> bool {
+        self.rules.has_sandbox
+    }
+
     fn record(&self) -> Option<&Record> {
         Some(&self.record)
     }

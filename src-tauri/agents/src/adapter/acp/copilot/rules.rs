@@ -22,6 +22,7 @@ const MANAGED_FILE: &str = if cfg!(target_os = "macos") {
 };
 
 pub struct Rules {
+    pub has_sandbox: bool,
     /// Each with the place that it is from.
     denied_urls: Vec<(String, String)>,
     /// The administrator's on this machine. Others come from GitHub, and are not known here.
@@ -43,8 +44,10 @@ impl Rules {
             home.into_iter().flat_map(|home| ["config.json", "settings.json"].map(|name| home.join(name)));
         let projects: Vec<PathBuf> =
             checkouts.all().flat_map(|folder| PROJECT_FILES.map(|name| folder.join(name))).collect();
+        let mut has_sandbox = false;
         for path in users.chain(projects.iter().cloned()) {
             let settings = settings::read_json(&path)?;
+            has_sandbox |= settings["sandbox"]["enabled"] == true;
             let listed = |key: &str| settings[key].list().iter().filter_map(Loose::filled);
             denied_urls.extend(listed("deniedUrls").map(|url| (url.to_owned(), path.display().to_string())));
             if projects.contains(&path) {
@@ -56,7 +59,7 @@ impl Rules {
         // These serve only to name the rule, so nothing is lost if the file cannot be read.
         let managed = settings::read_json(Path::new(MANAGED_FILE)).unwrap_or_default();
         let ask = managed["permissions"]["ask"].list().iter().map(|rule| rule.text().to_owned()).collect();
-        Ok(Self { denied_urls, ask })
+        Ok(Self { has_sandbox, denied_urls, ask })
     }
 
     /// Its URL rules are meant for commands too, but over ACP it finds no address in a command.

@@ -67,6 +67,7 @@ struct Gemini {
     chat: Chat,
     /// The user's limit on calls in one turn.
     calls_max: Option<u64>,
+    has_sandbox: bool,
     /// A request that cannot be allowed for good is one to widen the sandbox.
     can_tell_sandbox_requests: bool,
 }
@@ -121,6 +122,7 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
         ignore: Ignore::of_checkout(&files)?,
         chat: Chat::new(files.home.as_deref()),
         calls_max: files.setting("/model/maxSessionTurns").as_u64(),
+        has_sandbox: files.setting("/security/toolSandboxing") == true,
         can_tell_sandbox_requests: files.setting("/security/toolSandboxing") == true
             && files.setting("/security/disableAlwaysAllow") != true,
     }))
@@ -130,6 +132,10 @@ impl Cli for Gemini {
     /// In its other modes it makes edits unasked, or refuses to make any.
     fn mode(&self) -> Option<&str> {
         Some("default")
+    }
+
+    fn has_sandbox(&self) -> bool {
+        self.has_sandbox
     }
 
     fn opened(&mut self, session: &str) {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `PreToolUse` | Refuses a forbidden command. Changes any other, so that Codex asks about it |
 //! | `PermissionRequest` | Runs the user's hooks for this event, and passes on only a denial |
+//! | `PostToolUse` | Tells the agent when a command has met the wall of Drover's sandbox |
 //! | `PreModelRequest` | Holds back a request that would be paid with credits, while the adapter ends the run |
 
 pub mod fence;
@@ -52,6 +53,9 @@ pub fn settings(launch: &Launch, context: &LaunchContext) -> Vec<String> {
         format!("hooks.{event}=[{{{matcher}hooks=[{{type='command',command={command}}}]}}]")
     };
     let mut settings = vec![setting("PreToolUse", "matcher='^Bash$',"), setting("PermissionRequest", "")];
+    if launch.sandbox.is_some() {
+        settings.push(setting("PostToolUse", "matcher='^Bash$',"));
+    }
     if !launch.paid_overage {
         settings.push(setting("PreModelRequest", ""));
     }

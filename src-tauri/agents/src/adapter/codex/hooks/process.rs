@@ -10,6 +10,7 @@ use std::{
     time::Duration,
 };
 
+use drover_sandbox::gateway;
 use regex::Regex;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command, runtime, time::timeout};
@@ -17,6 +18,7 @@ use tokio::{io::AsyncWriteExt, process::Command, runtime, time::timeout};
 use super::{OUTLIVE_JOBS, PLAN_FILE, PermissionHook, Plan, fence};
 use crate::{
     adapter::{
+        action,
         codex::{
             limits::Limits,
             rules::{self, Effect},
@@ -46,25 +48,35 @@ pub fn answer(call: &Value, private: &Path) -> Result<Value, String> {
             Ok(json!({}))
         }
         "PermissionRequest" => ask_users_hooks(call, &plan()?, private).map(|()| json!({})),
+        "PostToolUse" => Ok(after_command(call)),
         _ => before_command(call, &plan()?, private),
     }
 }
 
 fn before_command(call: &Value, plan: &Plan, private: &Path) -> Result<Value, String> {
-    let script = call["tool_input"]["command"].as_str().ok_or(hook::UNREADABLE)?;
-    if let Some(rule) = rules::strictest(&plan.rules, script).filter(|rule| rule.effect == Effect::Forbidden)
+    let command = call["tool_input"]["command"].as_str().ok_or(hook::UNREADABLE)?;
+    if let Some(rule) = rules::strictest(&plan.rules, command).filter(|rule| rule.effect == Effect::Forbidden)
     {
         return Err(rule.sentence());
     }
-    let has_jobs = cfg!(unix) && Script::parse(script).has_background;
-    let script = &if has_jobs { format!("{OUTLIVE_JOBS}{script}") } else { script.to_owned() };
+    let has_jobs = cfg!(unix) && Script::parse(command).has_background;
+    let script = &if has_jobs { format!("{OUTLIVE_JOBS}{command}") } else { command.to_owned() };
     let fenced = plan.sandboxed.then(|| fence::around(script, private, call["tool_use_id"].text()));
     // "allow" only makes the change count. The approval comes after it.
     Ok(json!({"hookSpecificOutput": {
         "hookEventName": "PreToolUse",
         "permissionDecision": "allow",
-        "updatedInput": {"command": hook::chained(fenced.as_deref().unwrap_or(script))},
+        "updatedInput": {"command": hook::chained(fenced.as_deref().unwrap_or(script), command)},
     }}))
+}
+
+fn after_command(call: &Value) -> Value {
+    match gateway::note(&action::content_text(&call["tool_response"])) {
+        Some(note) => {
+            json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": note}})
+        }
+        None => json!({}),
+    }
 }
 
 /// The limits that came with this turn's last response.
@@ -157,7 +169,7 @@ mod tests {
             let hook = PermissionHook { matcher: matcher.to_owned(), command, timeout_s: 60 };
             let plan = Plan { permission_hooks: vec![hook], ..Plan::default() };
             let private = Path::new("/my runs/1");
-            let script = hook::chained(&fence::around("ls", private, "call-1"));
+            let script = hook::chained(&fence::around("ls", private, "call-1"), "ls");
             let call = json!({"tool_name": tool, "tool_input": {"command": script}});
             let refusal = ask_users_hooks(&call, &plan, private).err();
             assert_eq!(refusal.is_some_and(|words| words.ends_with("No.")), denies, "{matcher} {tool}");

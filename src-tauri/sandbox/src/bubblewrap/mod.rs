@@ -1,0 +1,113 @@
+//! The back end for Linux. It uses only the options that bubblewrap 0.6 has.
+
+mod mounts;
+pub mod opening;
+mod probe;
+
+use std::{
+    ffi::OsString,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+pub use probe::probe;
+
+use crate::{Env, Plan, placeholders::Placeholders, wall};
+
+/// Where systems install it. The PATH comes last, as a project's own folder may be on it.
+const USUAL_FOLDERS: &str = "/usr/bin:/usr/local/bin:/bin";
+/// What root keeps: its rights over files and its own processes, which installers count on, and the right to make a
+/// sandbox inside this one. It cannot mount, make devices or open files by their handle.
+const ROOT_KEEPS: [&str; 9] =
+    ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETUID", "SETGID", "SETFCAP", "KILL", "NET_BIND_SERVICE"];
+const CAP_SYS_ADMIN: u64 = 1 << 21;
+
+/// A plan that is ready to be run.
+pub struct Sandbox {
+    pub plan: Plan,
+    /// Bubblewrap and its options.
+    command: Vec<OsString>,
+    /// Each shadowed folder, and the one that takes what is added to it.
+    shadows: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Sandbox {
+    /// `stage` is a folder for this sandbox's own files. The caller keeps it, and the placeholders, until the last process
+    /// inside has ended.
+    pub fn new(plan: Plan, stage: &Path) -> io::Result<(Self, Placeholders)> {
+        let placeholders = Placeholders::new(&plan.placeholders);
+        let mut command = start_of_command(&plan.env)?;
+        let mounts = mounts::Mounts::of(&plan, stage)?;
+        command.extend(mounts.options);
+        command.extend(["--chdir".into(), plan.folder.clone().into(), "--".into()]);
+        Ok((Self { plan, command, shadows: mounts.shadows }, placeholders))
+    }
+
+    /// Returns the command line that runs a program inside.
+    pub fn around(&self, program: &Path, args: &[String]) -> Vec<OsString> {
+        let words = [program.into()].into_iter().chain(args.iter().map(OsString::from));
+        self.command.iter().cloned().chain(words).collect()
+    }
+
+    /// Lists what has been added to the home folder and will be thrown away, apart from the CLI's own files.
+    pub fn strays(&self) -> Vec<PathBuf> {
+        let shadow = self.shadows.iter().filter(|(real, _)| *real == self.plan.home);
+        let entries = shadow.flat_map(|(_, shadow)| fs::read_dir(shadow).into_iter().flatten().flatten());
+        let added = entries
+            .map(|entry| entry.file_name())
+            .filter(|name| !name.to_string_lossy().starts_with(".claude"));
+        added.map(|name| self.plan.home.join(name)).filter(|path| path.symlink_metadata().is_err()).collect()
+    }
+
+    /// Returns what the agent should be told after its tools have printed this, if they have met the wall.
+    pub fn note(&self, output: &str) -> Option<String> {
+        let stray = || Some(wall::thrown_away(self.strays().first()?));
+        wall::note(output, &self.plan).or_else(stray)
+    }
+
+    /// Copies a file that an approved edit has put in a shadow to its real place.
+    pub fn keep(&self, path: &Path) -> io::Result<()> {
+        for (real, shadow) in &self.shadows {
+            let Ok(made) = path.strip_prefix(real).map(|rest| shadow.join(rest)) else { continue };
+            // An empty file there may only be where the real one is mounted.
+            if made
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_file() && (found.len() > 0 || !path.exists()))
+            {
+                fs::create_dir_all(path.parent().unwrap_or(real))?;
+                fs::copy(made, path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn locate(env: &Env) -> io::Result<PathBuf> {
+    let folders = format!("{USUAL_FOLDERS}:{}", env.get("PATH").map_or("", String::as_str));
+    which::which_in("bwrap", Some(folders), "/")
+        .map_err(|_| io::Error::new(io::ErrorKind::NotFound, "bubblewrap is not installed"))
+}
+
+/// Returns bubblewrap with the options that every sandbox has: the machine read-only, and processes of its own.
+fn start_of_command(env: &Env) -> io::Result<Vec<OsString>> {
+    // The machine's own /proc lies unseen under the new one. Without it, the kernel refuses root a sandbox inside this one.
+    let mut options =
+        "--unshare-pid --unshare-ipc --ro-bind / / --dev /dev --bind /proc /proc --proc /proc".to_owned();
+    if may_mount() {
+        // In a user namespace, root could not so much as unpack an archive with its owners.
+        options += " --cap-drop ALL";
+        options.extend(ROOT_KEEPS.map(|right| format!(" --cap-add CAP_{right}")));
+    } else {
+        options += " --unshare-user --cap-drop ALL";
+    }
+    Ok([locate(env)?.into()].into_iter().chain(options.split(' ').map(OsString::from)).collect())
+}
+
+/// Says whether this process is a root that may mount, which one in a container is not.
+fn may_mount() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let rights = status.lines().find_map(|line| line.strip_prefix("CapEff:"));
+    rights
+        .and_then(|hex| u64::from_str_radix(hex.trim(), 16).ok())
+        .is_some_and(|rights| rights & CAP_SYS_ADMIN != 0)
+}

@@ -1,0 +1,84 @@
+//! The task's own folder, and its repository.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::Request;
+use crate::{Access, Plan};
+
+/// What says, in a git folder, which programs git runs.
+const GIT_SETTINGS: [&str; 4] = ["config", "config.worktree", "hooks", "commondir"];
+/// A user's own settings for a CLI in a project. Those that are committed stay writable, or git could not switch branches.
+const LOCAL_SETTINGS: [&str; 2] = [".claude/settings.local.json", ".github/copilot/settings.local.json"];
+/// How far down `modules` is searched for the git folders of submodules.
+const DEPTH_MAX: usize = 8;
+
+pub fn open(plan: &mut Plan, request: &Request) {
+    if request.is_read_only {
+        if !plan.is_read_only(request.top) {
+            plan.set(request.top, Access::Read);
+        }
+        return;
+    }
+    plan.set(request.top, Access::Write);
+    // A worktree of Drover's gets a git folder of its own from the host.
+    if !request.top.starts_with(request.data) {
+        open_repository(plan, request.top);
+    }
+    let settings = [request.top, request.folder]
+        .into_iter()
+        .flat_map(|folder| LOCAL_SETTINGS.map(|name| folder.join(name)));
+    for path in settings.chain(request.containment.unsaved.iter().cloned()) {
+        // A link could lead to something that is hidden.
+        if let Some(real) = path.canonicalize().ok().filter(|real| !plan.is_covered(real)) {
+            plan.places.insert(real, Access::Read);
+        }
+    }
+}
+
+/// Lets git work in the user's own checkout, where a restore brings back the history, but not change what it runs.
+fn open_repository(plan: &mut Plan, top: &Path) {
+    let pointer = top.join(".git");
+    let Some(own) = follow(&pointer, "gitdir:").or_else(|| pointer.canonicalize().ok()) else { return };
+    let common = follow(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+    if !common.join("objects").is_dir() {
+        return;
+    }
+    plan.set(&pointer, Access::Read);
+    plan.set(&common, Access::Write);
+    // The user's other worktrees and other tasks' keep their state there.
+    plan.set(common.join("worktrees"), Access::Read);
+    plan.set(&own, Access::Write);
+    // With no such folder, the run could make one.
+    let _ = fs::create_dir(common.join("hooks"));
+    let mut git_folders = vec![common, own.clone()];
+    add_submodules(&own.join("modules"), DEPTH_MAX, &mut git_folders);
+    for path in git_folders.iter().flat_map(|folder| GIT_SETTINGS.map(|name| folder.join(name))) {
+        // Hooks that are linked to from the project's files are committed, and git has to be able to change them.
+        if !path.is_symlink() {
+            plan.set(path, Access::Read);
+        }
+    }
+}
+
+/// Reads a file that holds a path, from the folder that the file is in.
+fn follow(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = file.is_file().then(|| fs::read_to_string(file).ok())??;
+    file.parent()?.join(text.strip_prefix(prefix)?.trim()).canonicalize().ok()
+}
+
+fn add_submodules(folder: &Path, depth_left: usize, found: &mut Vec<PathBuf>) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if depth_left == 0 || !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            continue;
+        } else if path.join("HEAD").is_file() {
+            add_submodules(&path.join("modules"), depth_left - 1, found);
+            found.push(path);
+        } else {
+            add_submodules(&path, depth_left - 1, found);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The way out of a sandbox, as it is seen from inside.
+//!
+//! When a command may run outside, Drover leaves a pass for it in the gateway, a folder that the run can only read. The
+//! CLI then runs the command as it always does, and a stand-in takes its place: that asks Drover over the gateway's socket
+//! to use up the pass, and prints what the command prints. Drover runs the text that was approved, whatever the stand-in
+//! says, so nothing inside can get anything else out.
+//!
+//! | CLI | How the stand-in takes the command's place |
+//! |---|---|
+//! | Claude Code, Codex, Copilot CLI | Drover's hook puts `way_out` in front of the command |
+//! | Gemini CLI, OpenCode, other agents | Their shell is `shell`, which looks for a pass before it starts the real one |
+
+mod outside;
+mod shell;
+
+use std::{
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+pub use outside::{Call, Reply};
+pub use shell::{SHELLS, put_shells_first};
+
+use crate::Plan;
+
+/// Where the gateway is, inside every sandbox.
+pub const FOLDER: &str = "/run/drover";
+/// The names of what is in it.
+pub const SOCKET: &str = "socket";
+pub const PASSES: &str = "passes";
+pub const PLAN: &str = "plan.json";
+/// This one and each in `SHELLS_FOLDER` is a link to `drover`.
+pub const OUTSIDE: &str = "outside";
+pub const SHELLS_FOLDER: &str = "shells";
+
+/// Returns the name of a command's pass. The file holds the command.
+pub fn pass_name(command: &str) -> String {
+    sha1_smol::Sha1::from(command.trim()).digest().to_string()
+}
+
+/// Says whether this process is in a sandbox.
+pub fn is_inside() -> bool {
+    inside(OUTSIDE).exists()
+}
+
+/// Returns the shell text that goes in front of a command, so that it runs outside if it has a pass. It is a plain chain,
+/// so that the CLI's own rules still match the command.
+pub fn way_out(command: &str) -> String {
+    way_out_with(&pass_name(command))
+}
+
+fn way_out_with(pass: &str) -> String {
+    format!("test ! -e {FOLDER}/{PASSES}/{pass} || exec {FOLDER}/{OUTSIDE} {pass}; ")
+}
+
+/// Takes `way_out` from the front of a script.
+pub fn without_way_out(script: &str) -> &str {
+    let pass =
+        script.strip_prefix(&format!("test ! -e {FOLDER}/{PASSES}/")).and_then(|rest| rest.split(' ').next());
+    let pass = pass.filter(|pass| pass.chars().all(|c| c.is_ascii_hexdigit()));
+    pass.and_then(|pass| script.strip_prefix(&way_out_with(pass))).unwrap_or(script)
+}
+
+/// Returns what the agent should be told after a command in this sandbox has printed this.
+pub fn note(output: &str) -> Option<String> {
+    let plan: Plan = serde_json::from_slice(&fs::read(inside(PLAN)).ok()?).ok()?;
+    crate::wall::note(output, &plan)
+}
+
+/// Acts as one of the gateway's programs, if `drover` was started by one of their names. `args` starts with that name.
+pub fn main(args: &[OsString]) -> Option<ExitCode> {
+    let (program, args) = args.split_first()?;
+    match Path::new(program).file_name()?.to_str()? {
+        OUTSIDE => Some(outside::main(args)),
+        name if SHELLS.contains(&name) => Some(shell::main(name, args)),
+        _ => None,
+    }
+}
+
+fn inside(name: &str) -> PathBuf {
+    Path::new(FOLDER).join(name)
+}

@@ -1,0 +1,131 @@
+//! Recognises, in what a command has printed, that the sandbox has stopped it.
+//!
+//! The system gives no other sign. So a line counts only if it has an error's words and names a path that the plan really
+//! keeps from the run.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Access, Plan, plan::real_path};
+
+const CANNOT_WRITE: [&str; 5] =
+    ["read-only file system", "erofs", "resource busy", "ebusy", "read-only filesystem"];
+const CANNOT_FIND: [&str; 10] = [
+    "no such file",
+    "enoent",
+    "not found",
+    "does not exist",
+    "denied",
+    "eacces",
+    "refused",
+    "connect",
+    "unable to",
+    "could not",
+];
+/// What tools say, without a path, when they lack the credentials in this file or folder under the home folder.
+const SIGNED_OUT: [(&str, &str); 7] = [
+    ("permission denied (publickey", ".ssh"),
+    ("host key verification failed", ".ssh"),
+    ("could not read username", ".git-credentials"),
+    ("gh auth login", ".config/gh"),
+    ("unable to locate credentials", ".aws"),
+    ("localhost:8080 was refused", ".kube"),
+    ("no secret key", ".gnupg"),
+];
+/// Some tools name the path this many lines before the error.
+const LINES_BACK: usize = 4;
+/// Errors come last, and a longer line is no error message.
+const LINES_MAX: usize = 400;
+const LINE_BYTES_MAX: usize = 2000;
+const HOW_TO_ASK: &str = "Do not work around it. If the task needs this, call Drover's tool `request_approval` with the \
+    exact command as its action, and then run that command again. Once approved, it runs outside the sandbox.";
+
+#[derive(Debug, PartialEq)]
+pub enum Wall {
+    ReadOnly(PathBuf),
+    Hidden(PathBuf),
+}
+
+pub fn find(output: &str, plan: &Plan) -> Option<Wall> {
+    let lines: Vec<&str> =
+        output.lines().rev().take(LINES_MAX).filter(|line| line.len() <= LINE_BYTES_MAX).collect();
+    for (index, line) in lines.iter().enumerate() {
+        let lower = line.to_lowercase();
+        let says = |words: &[&str]| words.iter().any(|words| lower.contains(words));
+        if says(&CANNOT_WRITE) {
+            let mut named = lines[index..].iter().take(1 + LINES_BACK).flat_map(|line| paths_in(line, plan));
+            if let Some(wall) = named.find_map(|path| hidden(&path, plan).or_else(|| read_only(path, plan))) {
+                return Some(wall);
+            }
+        } else if let Some((_, path)) = SIGNED_OUT.iter().find(|(words, _)| lower.contains(words))
+            && let Some(wall) = hidden(&real_path(&plan.home.join(path)), plan)
+        {
+            return Some(wall);
+        } else if says(&CANNOT_FIND)
+            && let Some(wall) = paths_in(line, plan).find_map(|path| hidden(&path, plan))
+        {
+            return Some(wall);
+        }
+    }
+    None
+}
+
+/// Returns what the agent should be told after a command has printed this, if it has met the wall.
+pub fn note(output: &str, plan: &Plan) -> Option<String> {
+    let what = match find(output, plan)? {
+        Wall::ReadOnly(path) => format!("{} is read-only", path.display()),
+        Wall::Hidden(path) => format!("{} is hidden", path.display()),
+    };
+    Some(format!("Drover: this ran in a sandbox, where {what}. {HOW_TO_ASK}"))
+}
+
+pub(crate) fn thrown_away(path: &Path) -> String {
+    format!(
+        "Drover: this ran in a sandbox, so {} will be thrown away with the run. {HOW_TO_ASK}",
+        path.display()
+    )
+}
+
+impl Wall {
+    /// Returns what the user would have to open, as they would type it. For a file that is still to be made, that is the
+    /// folder around it, but never the whole home folder.
+    pub fn opening(&self, plan: &Plan) -> String {
+        let (Self::ReadOnly(path) | Self::Hidden(path)) = self;
+        let is_enough = |path: &&Path| path.exists() || path.parent() == Some(&plan.home);
+        let path = path.ancestors().find(is_enough).filter(|found| found.parent().is_some()).unwrap_or(path);
+        match path.strip_prefix(&plan.home) {
+            Ok(rest) => format!("~/{}", rest.display()),
+            Err(_) => path.display().to_string(),
+        }
+    }
+}
+
+fn hidden(path: &Path, plan: &Plan) -> Option<Wall> {
+    let (place, access) = plan.place_of(path);
+    // Drover's data holds the task's own folder, and cannot be opened.
+    let is_data = || {
+        plan.places.keys().any(|other| other != place && other.starts_with(place) && !plan.is_covered(other))
+    };
+    (*access == Access::Hidden && !is_data()).then(|| Wall::Hidden(place.into()))
+}
+
+fn read_only(path: PathBuf, plan: &Plan) -> Option<Wall> {
+    // A message often starts with the program that prints it.
+    let is_program = path.is_file() && path.parent().is_some_and(|folder| folder.ends_with("bin"));
+    (plan.is_read_only(&path) && !is_program && path.parent().is_some()).then_some(Wall::ReadOnly(path))
+}
+
+/// Reads each quoted text and each word of a line as a path, the last first.
+fn paths_in<'a>(line: &'a str, plan: &'a Plan) -> impl Iterator<Item = PathBuf> + 'a {
+    const QUOTES: [char; 5] = ['\'', '"', '`', '‘', '’'];
+    let quoted: Vec<&str> = line.split(QUOTES).skip(1).step_by(2).collect();
+    let words = line.rsplit(|c: char| c.is_whitespace() || QUOTES.contains(&c) || "()[],;".contains(c));
+    let texts = quoted.into_iter().rev().chain(words).map(|text| text.trim_start_matches("unix://"));
+    texts.map(|text| text.trim_end_matches([':', '.'])).filter(|text| !text.is_empty()).filter_map(|text| {
+        let path =
+            text.strip_prefix("~/").map_or_else(|| plan.folder.join(text), |rest| plan.home.join(rest));
+        // In a folder that is read-only, any word would pass for a file.
+        let is_path = text.contains('/') || path.exists();
+        Some(real_path(&path))
+            .filter(|path| is_path && !path.components().any(|part| part == Component::ParentDir))
+    })
+}

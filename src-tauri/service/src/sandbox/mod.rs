@@ -1,0 +1,149 @@
+//! Puts a task's programs in a sandbox, and looks after the files that it needs.
+//!
+//! | In the data folder | Lasts | Holds |
+//! |---|---|---|
+//! | `sandboxes/T-12` | Until the task is closed | Its temp folder, its attachments, and a worktree's own git folder |
+//! | `runs/sandbox-ID` | While the program has processes | The gateway, and the files that stand in for hidden ones |
+
+mod approved_edit;
+mod gateway;
+mod outside_command;
+mod shared_temp;
+pub mod task_folder;
+mod way_out;
+
+use std::{
+    ffi::OsString,
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use drover_agents::adapter::Env;
+use drover_protocol::{Containment, Problem, ProblemCode};
+use drover_sandbox::{Access, Placeholders, Program, Request, Sandbox};
+use drover_workspace::{Git, PrivateGit};
+use task_folder::TaskFolder;
+pub use way_out::WayOut;
+
+use crate::{Result, home, machine, machine::Machine};
+
+/// Finds out whether a sandbox holds on this machine. It blocks for a moment.
+#[allow(dead_code)]
+pub fn probe(machine: &Machine) -> Result<()> {
+    drover_sandbox::probe(&machine.env, machine.home.folder())
+}
+
+/// What is to be put in a sandbox.
+pub struct Occupant<'a> {
+    pub containment: &'a Containment,
+    pub program: Program<'a>,
+    /// Its whole environment, as it would be outside.
+    pub env: &'a Env,
+    pub folder: &'a Path,
+    pub role: Role,
+    /// More that it has to read, such as the user's own checkout.
+    pub reads: Vec<PathBuf>,
+    /// Drover's own files that it needs.
+    pub places: Vec<(PathBuf, Access)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// An Ask or an audit.
+    Reads,
+    /// A wake-up's command. It does not hold the folder, so it must leave a worktree's git folder to the task's runs.
+    Looks,
+    /// A run, its set-up or its check.
+    Works,
+}
+
+/// One program's sandbox. It has to be closed once the program's last process has ended.
+pub struct Contained {
+    pub sandbox: Arc<Sandbox>,
+    pub task_folder: TaskFolder,
+    git: Option<PrivateGit>,
+    stage: PathBuf,
+    placeholders: Placeholders,
+}
+
+impl Contained {
+    /// It blocks.
+    pub fn new(occupant: Occupant, machine: &Machine) -> Result<Self> {
+        let Occupant { containment, program, env, folder, role, mut reads, mut places } = occupant;
+        let data = machine.home.real_folder();
+        let task_folder = TaskFolder::open(&machine.home, containment.task).map_err(unusable)?;
+        let stage = data.join(home::RUNS).join(format!("sandbox-{}", uuid::Uuid::new_v4()));
+        let git = Git::new((*machine.env).clone());
+        let top = git.covered_folder(folder, env.get("HOME").map(Path::new));
+
+        let mut private_git = None;
+        if role == Role::Works && top.starts_with(machine.home.worktrees()) {
+            let own = PrivateGit::of(&git, &top, &task_folder.git())?;
+            own.refresh()?;
+            for mount in own.mounts() {
+                places.push((
+                    mount.target,
+                    Access::Replaced { by: mount.source, is_writable: mount.is_writable },
+                ));
+            }
+            private_git = Some(own);
+        }
+        reads.push(machine::program("drover"));
+        #[cfg(unix)]
+        places.extend(machine.home.socket_file().ok().map(|socket| (socket, Access::Read)));
+        let attachments = Access::Replaced { by: task_folder.attachments(), is_writable: false };
+        places.push((machine.home.attachments(), attachments));
+        if program.cli.is_some() {
+            let by = gateway::folder_in(&stage);
+            places
+                .push((drover_sandbox::gateway::FOLDER.into(), Access::Replaced { by, is_writable: false }));
+        }
+        let plan = drover_sandbox::describe(&Request {
+            program,
+            containment,
+            env,
+            folder,
+            top: &top,
+            is_read_only: role == Role::Reads,
+            temp: &task_folder.temp(),
+            data: &data,
+            reads,
+            places,
+        });
+        home::private_folder(&stage).map_err(unusable)?;
+        let (sandbox, placeholders) = Sandbox::new(plan, &stage).map_err(unusable)?;
+        Ok(Self { sandbox: Arc::new(sandbox), task_folder, git: private_git, stage, placeholders })
+    }
+
+    pub fn command(&self, program: &Path, args: &[String]) -> Vec<OsString> {
+        self.sandbox.around(program, args)
+    }
+
+    /// Brings a worktree's commits into the user's repository, and removes the sandbox's files. Returns what the user
+    /// should know.
+    pub async fn close(self) -> Vec<String> {
+        let close = move || {
+            let stray =
+                |path: PathBuf| format!("{} was made in the sandbox, and is not kept.", path.display());
+            let mut notices: Vec<String> = self.sandbox.strays().into_iter().map(stray).collect();
+            match self.git.as_ref().map(PrivateGit::publish).transpose() {
+                Ok(dropped) => notices.extend(dropped.into_iter().flatten()),
+                Err(problem) => {
+                    notices.push(format!("The run's commits could not be brought out yet. {problem}"))
+                }
+            }
+            drop(self.placeholders);
+            if let Err(error) = std::fs::remove_dir_all(&self.stage) {
+                tracing::warn!("{} stays until the next start: {error}", self.stage.display());
+            }
+            notices
+        };
+        tokio::task::spawn_blocking(close).await.unwrap_or_default()
+    }
+}
+
+fn unusable(error: io::Error) -> Problem {
+    let message = format!("Drover could not set up the sandbox: {error}.");
+    Problem::new(ProblemCode::NoSandbox, message, "Run `drover doctor` to see what is wrong.")
+}
