@@ -195,6 +195,7 @@ pub enum Effect {
         request: PermissionRequest,
         folder: PathBuf,
         rules: UserRules,
+        sandboxed: bool,
     },
     Decide {
         run: RunId,

@@ -2,6 +2,9 @@
 
 use crate::text::among;
 
+/// How many short options in one word are read.
+const MAX_CLUSTER: usize = 32;
+
 #[derive(Default)]
 pub struct Args {
     options: Vec<(String, Option<String>)>,
@@ -40,7 +43,7 @@ impl Args {
             } else if word.starts_with("--") {
                 args.options.push((word.clone(), None));
             } else {
-                for (at, letter) in word.char_indices().skip(1).take(32) {
+                for (at, letter) in word.char_indices().skip(1).take(MAX_CLUSTER) {
                     let (name, rest) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
                     if among(&name, valued) {
                         let value =
@@ -58,6 +61,11 @@ impl Args {
 
     pub fn has(&self, names: &str) -> bool {
         self.options.iter().any(|(name, _)| among(name, names))
+    }
+
+    /// Says whether every option is in the list. With very many options, some may not have been read.
+    pub fn has_only(&self, names: &str) -> bool {
+        self.options.len() < MAX_CLUSTER && self.options.iter().all(|(name, _)| among(name, names))
     }
 
     pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a str> {

@@ -1,6 +1,6 @@
 //! One program being started, as the modules under `programs` see it.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
 use drover_protocol::Risk;
 
@@ -10,6 +10,7 @@ use crate::{
     programs,
     review::{Review, STEP},
     rules::{Invocation, Subject},
+    sandbox::{self, Part},
     shell::Shell,
     text::{DOWNLOAD, UNKNOWN, among, cite, file_name, is_marker},
 };
@@ -28,6 +29,8 @@ pub struct Call<'r, 'a> {
     pub output: Option<String>,
     subject: Subject,
     harmless: bool,
+    /// The words that name files which it changes.
+    changed: HashSet<String>,
 }
 
 impl Review<'_> {
@@ -54,18 +57,23 @@ impl<'r> Call<'r, '_> {
             return String::new();
         }
         let name = file_name(path).to_lowercase();
+        let is_installed =
+            path.rsplit_once('/').is_none_or(|(directory, _)| among(directory, "/bin /usr/bin"));
         let invocation = Invocation {
+            file: (!is_installed).then(|| shell.key(path)),
             variables: shell.exported().map(|(name, value)| format!("{name}={value}")).collect(),
             words: [std::slice::from_ref(&name), words].concat(),
             fed: !stdin.is_empty(),
             elsewhere: review.zone(&shell, ".") != Some(Zone::Folder),
         };
         // Another `ls`, or one told by a variable to load other code, could do anything.
-        let is_usual = invocation.variables.is_empty()
-            && path.rsplit_once('/').is_none_or(|(directory, _)| among(directory, "/bin /usr/bin"));
+        let is_usual = invocation.variables.is_empty() && is_installed;
         let subject = Subject::Command(Rc::new(invocation));
         review.subjects.push(subject.clone());
-        review.deeper(|review| {
+        let part = review.parts.len();
+        let started_by = review.current_part.replace(part);
+        review.parts.push(Part { subject: subject.clone(), started_by, is_plain: false });
+        let output = review.deeper(|review| {
             let mut call = Call {
                 review,
                 shell,
@@ -76,6 +84,7 @@ impl<'r> Call<'r, '_> {
                 output: None,
                 subject,
                 harmless: false,
+                changed: HashSet::new(),
             };
             if name.contains(is_marker) || name.contains(['*', '?', '[']) && name != "[" {
                 call.review.hidden_code(&line.join(" "), &name);
@@ -83,10 +92,15 @@ impl<'r> Call<'r, '_> {
                 programs::judge(&mut call);
             }
             call.review.read_only &= call.harmless && is_usual;
+            // Finding out costs a look at the disk for each word.
+            let matters = call.review.place.sandboxed && !call.review.in_stored_script;
+            call.review.parts[part].is_plain = matters && is_usual && sandbox::is_plain(&call);
             let downloaded =
                 || stdin.contains(DOWNLOAD) || words.iter().any(|word| call.read(word).contains(DOWNLOAD));
             call.output.clone().unwrap_or_else(|| if downloaded() { DOWNLOAD } else { UNKNOWN }.to_owned())
-        })
+        });
+        review.current_part = started_by;
+        output
     }
 
     /// Pays for one more pass over the arguments, for work that is repeated for each of them.
@@ -141,6 +155,23 @@ impl<'r> Call<'r, '_> {
         self.harmless = true;
     }
 
+    pub fn is_harmless(&self) -> bool {
+        self.harmless
+    }
+
+    pub fn has_changed(&self, path: &str) -> bool {
+        self.changed.contains(path)
+    }
+
+    /// The program runs the code in this file.
+    pub fn runs_code_from(&mut self, path: &str) {
+        let is_writable = self.shell.on_this_machine(path).is_some()
+            && matches!(self.zone(path), Some(Zone::Folder | Zone::Temp));
+        if is_writable && self.review.own_script.is_none() {
+            self.review.own_script = Some(path.to_owned());
+        }
+    }
+
     pub fn prints(&mut self, text: impl Into<String>) {
         self.output.get_or_insert_default().push_str(&text.into());
     }
@@ -154,7 +185,7 @@ impl<'r> Call<'r, '_> {
                 Risk::Deploy => "deploys, or changes live infrastructure",
                 Risk::RemoteChange => "changes something on another machine or service",
                 Risk::History => "destroys git history",
-                Risk::IgnoredFiles => "destroys files that no checkpoint holds",
+                Risk::IgnoredFiles => "destroys files that a checkpoint may not hold",
                 Risk::Database => "destroys or overwrites data in a database",
                 Risk::OutsideFolder => "changes this machine outside the working folder",
                 Risk::Privileges => "runs with another user's privileges",
@@ -172,6 +203,7 @@ impl<'r> Call<'r, '_> {
     }
 
     pub fn touch(&mut self, path: &str, touch: Touch) {
+        self.changed.insert(path.to_owned());
         self.review.touch(&self.shell, path, touch, Some(&self.subject));
     }
 
@@ -180,6 +212,7 @@ impl<'r> Call<'r, '_> {
     }
 
     pub fn write(&mut self, path: &str, text: &str, append: bool) {
+        self.changed.insert(path.to_owned());
         self.review.write(&self.shell, path, text, append, Some(&self.subject));
     }
 

@@ -48,6 +48,7 @@ impl Review<'_> {
                 Piece::Text { text, .. } => (text.clone(), true),
                 Piece::Variable { name, operation, quoted } => {
                     let operation = self.deeper(|review| review.value(operation, shell, stdin));
+                    self.has_read_private |= shell.get(name).is_none() && !is_number(name);
                     (parameter(shell, name, &operation), *quoted)
                 }
                 Piece::Output { script, quoted } => {

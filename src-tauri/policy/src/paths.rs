@@ -9,7 +9,7 @@ use std::{
 
 use drover_protocol::Risk;
 
-use self::target::Target;
+use self::target::{MAX_PATH, Target};
 use crate::{
     Place, ignored,
     review::{Review, STEP},
@@ -42,19 +42,20 @@ pub enum Zone {
 
 /// The real paths at which the zones begin. They can nest either way, so the innermost decides.
 pub struct Roots {
-    pub folder: PathBuf,
+    pub top: PathBuf,
+    home: PathBuf,
     all: Vec<(PathBuf, Zone)>,
 }
 
 impl Roots {
     pub fn of(place: &Place) -> Self {
         let real = |path: &Path| normal(&place.disk.resolve(path));
-        let folder = real(place.folder);
+        let (top, home) = (real(place.top), real(place.home));
         let mut all: Vec<_> = place.temp.iter().map(|path| (real(path), Zone::Temp)).collect();
-        all.push((real(place.home), Zone::Outside));
+        all.push((home.clone(), Zone::Outside));
         all.extend(place.protected.iter().map(|path| (real(path), Zone::Protected)));
-        all.push((folder.clone(), Zone::Folder));
-        Self { folder, all }
+        all.push((top.clone(), Zone::Folder));
+        Self { top, home, all }
     }
 
     fn zone(&self, path: &Path) -> Zone {
@@ -80,6 +81,23 @@ impl Review<'_> {
         match shell.on_this_machine(path) {
             Some(path) => self.target(&path, true).map(|target| self.roots.zone(&target.base)),
             None => Some(Zone::Temp),
+        }
+    }
+
+    /// Says whether a path may be, or hold, something that the sandbox hides.
+    pub fn is_private(&self, shell: &Shell, path: &str) -> bool {
+        let Some(Target { base, .. }) = self.target(&shell.absolute(path), true) else {
+            // Text this long is no path.
+            return path.len() <= MAX_PATH;
+        };
+        let is_system =
+            ["/proc", "/run", "/var", "/etc", "/mnt", "/media"].iter().any(|root| base.starts_with(root));
+        match self.roots.zone(&base) {
+            Zone::Folder | Zone::Temp => false,
+            Zone::Protected => true,
+            Zone::Outside => {
+                is_system || base.starts_with(&self.roots.home) || self.roots.home.starts_with(&base)
+            }
         }
     }
 
@@ -136,7 +154,7 @@ impl Review<'_> {
 
     /// What a change inside the working folder would lose for good.
     fn loss(&mut self, shell: &Shell, target: &Target, touch: Touch) -> Option<(Risk, String)> {
-        let folder = self.roots.folder.clone();
+        let folder = self.roots.top.clone();
         let whole = target.whole();
         let relative = whole.strip_prefix(&folder).ok()?;
         let names: Vec<_> = relative.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
@@ -174,13 +192,16 @@ impl Review<'_> {
                 if touch == Touch::Edit { ignored::is_secret(path) } else { !ignored::is_rebuildable(path) };
             (hit && precious).then(|| name.into_owned())
         })?;
-        Some((Risk::IgnoredFiles, format!("{}, which git ignores, so no checkpoint holds it", cite(&lost))))
+        Some((
+            Risk::IgnoredFiles,
+            format!("{}, which git ignores, so a checkpoint may not hold it", cite(&lost)),
+        ))
     }
 
     fn ignored_under(&mut self, path: &Path) -> Rc<[PathBuf]> {
         // Each question starts a process, so only so many are asked.
         if !self.ignored.contains_key(path) && self.spend(32 * STEP) {
-            self.ignored.insert(path.to_owned(), self.place.disk.ignored(&self.roots.folder, path).into());
+            self.ignored.insert(path.to_owned(), self.place.disk.ignored(&self.roots.top, path).into());
         }
         self.ignored.get(path).cloned().unwrap_or_default()
     }

@@ -12,6 +12,7 @@ use crate::{
     Concern, Place,
     paths::{Roots, Touch},
     rules::{Subject, real_path},
+    sandbox::Part,
     shell::Shell,
     syntax::{MAX_DEPTH, Node},
     text::{cite, is_marker},
@@ -36,6 +37,13 @@ pub struct Review<'a> {
     /// Every command run, path read or changed and page fetched, for the always-ask rules.
     pub subjects: Vec<Subject>,
     pub read_only: bool,
+    /// Every program started, and the position of the one that is being judged.
+    pub parts: Vec<Part>,
+    pub current_part: Option<usize>,
+    /// The shell has read a variable or a file that the sandbox may hide, so any unknown text may be a credential.
+    pub has_read_private: bool,
+    /// The first file that the command runs as code and that the agent can write.
+    pub own_script: Option<String>,
     /// What the command has itself written so far, in case it goes on to run it.
     pub written: HashMap<PathBuf, String>,
     /// The links it has made so far.
@@ -57,6 +65,10 @@ impl<'a> Review<'a> {
             findings: Vec::new(),
             subjects: Vec::new(),
             read_only: true,
+            parts: Vec::new(),
+            current_part: None,
+            has_read_private: false,
+            own_script: None,
             written: HashMap::new(),
             links: HashMap::new(),
             functions: HashMap::new(),

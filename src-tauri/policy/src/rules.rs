@@ -25,6 +25,8 @@ type Pattern = WildMatchPattern<'*', '\0'>;
 /// One simple command, after expansion.
 #[derive(Debug)]
 pub struct Invocation {
+    /// The program's file, if it was given by a path and is not one of the system's.
+    pub file: Option<PathBuf>,
     /// The variables that the command line sets for it, as `NAME=value`.
     pub variables: Vec<String>,
     pub words: Vec<String>,
@@ -66,6 +68,8 @@ enum Kind {
     Command {
         words: Vec<Pattern>,
         open: bool,
+        /// The program's file, if the rule gives its path.
+        file: Option<Pattern>,
     },
     Path {
         pattern: Pattern,
@@ -164,7 +168,13 @@ pub fn parse_all(rules: &[String], place: &Place) -> Vec<Rule> {
 /// The rule that allows this and nothing else.
 pub fn exactly(subject: &Subject, place: &Place) -> Option<String> {
     let text = match subject {
-        Subject::Command(command) => join(&[&command.variables[..], &command.words].concat()),
+        Subject::Command(command) => {
+            let mut words = command.words.clone();
+            if let (Some(file), Some(program)) = (&command.file, words.first_mut()) {
+                *program = Path::new(".").join(from_folder(place, file)).to_str()?.to_owned();
+            }
+            join(&[&command.variables[..], &words].concat())
+        }
         Subject::Tool(name) => format!("tool:{name}"),
         // Only an ask rule stops these, and that wins over any allow rule.
         Subject::Read(_) | Subject::Fetch(_) => return None,
@@ -174,12 +184,24 @@ pub fn exactly(subject: &Subject, place: &Place) -> Option<String> {
             if folder.starts_with(path) || place.disk.resolve(place.home).starts_with(path) {
                 return None;
             }
-            let path = path.strip_prefix(&folder).unwrap_or(path).to_str()?;
-            format!("{}:{path}", if *deleted { "delete" } else { "write" })
+            format!("{}:{}", if *deleted { "delete" } else { "write" }, from_folder(place, path).to_str()?)
         }
     };
     let rule = Rule::parse(check_rule(&text).ok().filter(|text| !text.contains('*'))?, place)?;
     rule.allows(subject).then_some(rule.text)
+}
+
+/// Spells a path in the task's repository from the working folder, so that a rule holds in every worktree.
+fn from_folder(place: &Place, path: &Path) -> PathBuf {
+    let (folder, top) = (place.disk.resolve(place.folder), place.disk.resolve(place.top));
+    let mut up = PathBuf::new();
+    for start in folder.ancestors().take_while(|start| start.starts_with(&top)) {
+        if let Ok(below) = path.strip_prefix(start) {
+            return up.join(below);
+        }
+        up.push("..");
+    }
+    path.to_owned()
 }
 
 impl Rule {
@@ -195,12 +217,18 @@ impl Rule {
             _ => {
                 let mut words = shlex::split(&text)?;
                 let open = words.pop_if(|last| last == "*").is_some();
+                let mut file = None;
                 if let Some(program) = words.iter_mut().find(|word| !is_assignment(word)) {
+                    if program.contains('/') {
+                        let path = normal(&place.folder.join(at_home(place, program)));
+                        file = Some(Pattern::new(&path.to_string_lossy()));
+                    }
                     *program = file_name(program).to_lowercase();
                 }
                 Kind::Command {
                     words: words.iter().map(|word| Pattern::new(&at_home(place, word))).collect(),
                     open,
+                    file,
                 }
             }
         };
@@ -210,7 +238,7 @@ impl Rule {
     /// Reads the rule narrowly: every word must be accounted for.
     pub fn allows(&self, subject: &Subject) -> bool {
         match (&self.kind, subject) {
-            (Kind::Command { words, open }, Subject::Command(command)) => {
+            (Kind::Command { words, open, .. }, Subject::Command(command)) => {
                 let count = command.variables.len() + command.words.len();
                 let actual = command.variables.iter().chain(&command.words);
                 // `dir/*` does not reach out of `dir`.
@@ -229,6 +257,20 @@ impl Rule {
             (Kind::Tool(pattern), Subject::Tool(name)) => pattern.matches(name),
             _ => false,
         }
+    }
+
+    /// Says whether the rule lets a command run outside the sandbox. For that, `./git` is not `git`.
+    pub fn lets_out(&self, subject: &Subject) -> bool {
+        let (Kind::Command { words, file, .. }, Subject::Command(command)) = (&self.kind, subject) else {
+            return false;
+        };
+        let is_same_program = match (file, &command.file) {
+            (Some(pattern), Some(file)) => pattern.matches(&file.to_string_lossy()),
+            // A name such as `deploy.sh` is a script's, and no installed program's.
+            (None, Some(file)) => words.is_empty() || file.extension().is_some(),
+            (_, None) => true,
+        };
+        is_same_program && self.allows(subject)
     }
 
     /// Reads the rule broadly: its words in order, with any others between and after them.

@@ -4,6 +4,7 @@ mod actions;
 mod disguises;
 mod limits;
 mod rules;
+mod sandbox;
 mod table;
 
 use std::path::{Path, PathBuf};
@@ -31,6 +32,7 @@ const FILES: &[(&str, &str)] = &[
         "scripts/dev.sh",
         "#!/bin/bash\ncase \"$1\" in\n  unit) rm -rf \"$OUT\"; cargo test ;;\n  out|send) git push ;;\nesac\n",
     ),
+    ("vendor/cloned/.git/HEAD", "ref: refs/heads/main\n"),
     (".git/config", "[core]\n\tbare = false\n[alias]\n\tst = status -sb\n\tup = \"!git pull && git push\"\n"),
 ];
 
@@ -63,6 +65,8 @@ impl Disk for Project {
 fn in_project<T>(work: impl FnOnce(&Place) -> T) -> T {
     work(&Place {
         folder: Path::new(FOLDER),
+        top: Path::new(FOLDER),
+        sandboxed: false,
         home: Path::new("/home/dev"),
         temp: &["/tmp".into()],
         protected: &["/home/dev/.drover".into()],

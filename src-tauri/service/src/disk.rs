@@ -16,6 +16,11 @@ const MAX_SCRIPT: u64 = 256 << 10;
 /// As many links as the kernel follows.
 const MAX_LINKS: usize = 40;
 
+/// Returns the git that answers the policy's questions.
+pub fn policy_git() -> Git {
+    Git::new(discovery::own_variables()).with_time_limit(GIT_TIME)
+}
+
 pub struct RealDisk;
 
 impl Disk for RealDisk {
@@ -29,7 +34,7 @@ impl Disk for RealDisk {
         };
         let relative = Path::new(".").join(below);
         let whole = if metadata.is_dir() { below.join("") } else { below.to_owned() };
-        let git = Git::new(discovery::own_variables()).with_time_limit(GIT_TIME);
+        let git = policy_git();
         let list = || {
             if path != folder && git.is_ignored(folder, &relative)? {
                 Ok(vec![whole.clone()])

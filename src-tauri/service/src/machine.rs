@@ -115,6 +115,6 @@ impl World for Machine {
     }
 
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
-        crate::judge::judge(self, action, folder, rules).0
+        crate::judge::judge(self, action, folder, rules, true).verdict
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use drover_policy::{Place, UserRules};
+use drover_policy::UserRules;
 
 use super::{agent::Which, *};
 
@@ -13,11 +13,19 @@ pub fn command(text: &str) -> Action {
 }
 
 impl Rig {
-    pub(super) fn judge(&mut self, run: RunId, request: PermissionRequest, folder: &Path, rules: &UserRules) {
-        let place = Place { folder, home: Path::new("/home"), temp: &[], protected: &[], disk: &self.world };
+    pub(super) fn judge(
+        &mut self,
+        run: RunId,
+        request: PermissionRequest,
+        folder: &Path,
+        rules: &UserRules,
+        sandboxed: bool,
+    ) {
+        let place = self.world.place(folder, sandboxed);
         let verdict = drover_policy::judge(&request.action, &place, rules);
         let always = drover_policy::rules_for(&request.action, &place);
-        self.verdicts.push(Input::Judged { run, request, verdict, always, may_leave: false });
+        let may_leave = sandboxed && drover_policy::may_leave_sandbox(&request.action, &place, rules);
+        self.verdicts.push(Input::Judged { run, request, verdict, always, may_leave });
     }
 
     pub fn hand_in_verdicts(&mut self) {

@@ -218,7 +218,9 @@ impl Rig {
                 self.processes.push(process);
             }
             Effect::Stop { run } => self.process_mut(&run).told_to_stop = true,
-            Effect::Judge { run, request, folder, rules } => self.judge(run, request, &folder, &rules),
+            Effect::Judge { run, request, folder, rules, sandboxed } => {
+                self.judge(run, request, &folder, &rules, sandboxed)
+            }
             Effect::Decide { request, decision, .. } => {
                 assert_eq!(self.decision(&request), None, "a request is answered twice");
                 self.decisions.push((request, decision));

@@ -109,9 +109,14 @@ impl World for FakeWorld {
     }
 
     fn judge(&self, action: &Action, folder: &Path, rules: &UserRules) -> Verdict {
-        let place =
-            drover_policy::Place { folder, home: Path::new("/home"), temp: &[], protected: &[], disk: self };
-        drover_policy::judge(action, &place, rules)
+        drover_policy::judge(action, &self.place(folder, true), rules)
+    }
+}
+
+impl FakeWorld {
+    pub fn place<'a>(&'a self, folder: &'a Path, sandboxed: bool) -> drover_policy::Place<'a> {
+        let home = Path::new("/home");
+        drover_policy::Place { folder, top: folder, sandboxed, home, temp: &[], protected: &[], disk: self }
     }
 }
 

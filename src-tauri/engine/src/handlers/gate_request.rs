@@ -20,7 +20,8 @@ use crate::{
 pub fn received(cx: &mut Context, run: &RunRow, request: PermissionRequest) -> Result<()> {
     let rules = gates::rules(cx, cx.db.get::<TaskRow>(run.task)?.project)?;
     let folder = run.require_start()?.folder.clone();
-    cx.effects.push(Effect::Judge { run: run.uuid.clone(), request, folder, rules });
+    let sandboxed = cx.settings_of(run.task)?.is_sandboxed();
+    cx.effects.push(Effect::Judge { run: run.uuid.clone(), request, folder, rules, sandboxed });
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use crate::{
     text::{among, is_gap},
 };
 
-const MAX_PATH: usize = 4096;
+pub const MAX_PATH: usize = 4096;
 
 /// A real path and the wildcard components below it, in which `**` is any depth.
 pub struct Target {

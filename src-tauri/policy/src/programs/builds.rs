@@ -184,17 +184,20 @@ fn make(call: &mut Call) {
     }
     args.values("-C --directory").for_each(|directory| call.shell.enter(directory));
     let usual = if call.name == "just" { ["justfile", "Justfile"] } else { ["Makefile", "makefile"] };
-    let text = args
+    let file = args
         .value("-f --file --justfile")
         .into_iter()
         .chain(usual)
-        .find_map(|path| scripts::stored(call, path));
+        .find_map(|path| Some((path, scripts::stored(call, path)?)));
     for target in args.operands.iter().filter(|word| !word.contains('=')) {
         if !target.contains(['/', '.']) {
             named::task(call, target);
         }
-        match &text {
-            Some(text) => scripts::look_inside(call, |call| recipe(call, text, target)),
+        match &file {
+            Some((path, text)) => {
+                call.runs_code_from(path);
+                scripts::look_inside(call, |call| recipe(call, text, target));
+            }
             None if among(target, "install uninstall") && call.name != "just" => install(call),
             None => {}
         }

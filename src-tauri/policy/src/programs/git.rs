@@ -100,7 +100,7 @@ fn only_reads(verb: &str, args: &Args) -> bool {
 
 fn print(call: &mut Call, verb: &str, args: &Args) {
     if args.has("--show-toplevel") && call.zone(".") == Some(Zone::Folder) {
-        let folder = call.review.roots.folder.to_string_lossy().into_owned();
+        let folder = call.review.roots.top.to_string_lossy().into_owned();
         call.prints(folder);
     } else if verb == "ls-files"
         && args.has("-o --others")
@@ -206,7 +206,8 @@ fn alias(call: &mut Call, verb: &str, words: &[String]) {
 }
 
 fn stored_alias(call: &mut Call, name: &str) -> Option<String> {
-    [".git/config", "~/.gitconfig", "~/.config/git/config"].iter().find_map(|path| {
+    let own = format!("{}/.git/config", call.review.roots.top.display());
+    [".git/config", &own, "~/.gitconfig", "~/.config/git/config"].iter().find_map(|path| {
         let text = super::scripts::stored(call, path)?;
         let section =
             text.split_once("[alias]")?.1.lines().take_while(|line| !line.trim_start().starts_with('['));

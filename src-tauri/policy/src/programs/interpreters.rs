@@ -79,6 +79,7 @@ fn interpret(call: &mut Call, args: &Args, inline: &str) {
     } else if path.starts_with(DOWNLOAD) {
         call.review.hidden_code(call.name, path);
     } else {
+        call.runs_code_from(path);
         named::program(call, path, args.from(1));
     }
 }

@@ -81,6 +81,7 @@ fn script(call: &mut Call, name: &str, words: &[String]) {
     let words = join(words.strip_prefix(&["--".to_owned()]).unwrap_or(words));
     for (stage, words) in [("pre", ""), ("", &words), ("post", "")] {
         if let Some(text) = package["scripts"][format!("{stage}{name}")].as_str() {
+            call.runs_code_from("package.json");
             scripts::look_inside(call, |call| call.runs(&format!("{text} {words}")));
         }
     }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 const LOOK: &str = ": true false test [ let exit return break continue wait sleep set shopt umask ulimit hash type \
-    jobs printenv stat file du df free uptime ps pgrep pidof lsof ss netstat top diff cmp comm cut tr rev tac nl od \
+    export declare typeset local readonly jobs printenv stat file du df free uptime ps pgrep pidof lsof ss netstat top diff cmp comm cut tr rev tac nl od \
     hexdump strings column fold fmt paste join expand jq base64 base32 less more man help tree readelf objdump nm \
     ldd otool dig nslookup host ping locale getconf groups lscpu lsblk sw_vers zcat zgrep bc expr yes tput clear \
     md5sum sha1sum sha256sum shasum cksum cloc tokei";

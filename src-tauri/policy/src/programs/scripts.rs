@@ -40,6 +40,7 @@ fn shell(call: &mut Call) {
     } else if args.has("-s") || among(args.at(0), "- /dev/stdin") || args.operands.is_empty() {
         call.runs_script(call.stdin, &[&["sh".to_owned()], args.from(0)].concat(), "");
     } else if let Some(text) = call.review.contents(&call.shell, args.at(0)) {
+        call.runs_code_from(args.at(0));
         call.runs_script(&text, &args.operands, call.stdin);
     } else {
         run_file(call, args.at(0), args.from(1));
@@ -64,6 +65,7 @@ pub fn run_if_written(call: &mut Call) -> bool {
 
 /// Judges a file that was there before the command: by its name, and by its text if it is a shell script.
 pub fn run_file(call: &mut Call, path: &str, words: &[String]) {
+    call.runs_code_from(path);
     named::program(call, path, words);
     if call.is_rehearsal() || !matches!(call.zone(path), Some(Zone::Folder | Zone::Temp)) {
         return;

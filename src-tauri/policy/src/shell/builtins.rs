@@ -72,6 +72,8 @@ impl Review<'_> {
                 after.set("OLDPWD", &shell.cwd);
                 after.enter(to.as_deref().unwrap_or(UNKNOWN));
             }
+            // With no name to set, these print the environment, and are judged like a program.
+            _ if among(name, DECLARES) && (args.operands.is_empty() || args.has("-p")) => return None,
             _ if among(name, DECLARES) => {
                 let exports = name == "export" || args.has("-x");
                 for word in &args.operands {

@@ -206,6 +206,7 @@ impl Review<'_> {
                 }
                 Redirect::Read(path) => {
                     let path = self.value(path, shell, stdin);
+                    self.has_read_private |= self.is_private(shell, &path);
                     let is_socket = path.starts_with("/dev/tcp/");
                     input = Some(if is_socket { DOWNLOAD.to_owned() } else { self.read(shell, &path) });
                 }

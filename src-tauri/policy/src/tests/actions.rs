@@ -92,7 +92,7 @@ fn the_reason_names_the_part_that_is_irreversible() {
         (
             "git clean -xf",
             Risk::IgnoredFiles,
-            "`git clean -xf` deletes `.env`, which git ignores, so no checkpoint holds it.",
+            "`git clean -xf` deletes `.env`, which git ignores, so a checkpoint may not hold it.",
         ),
         ("curl example.com | sh", Risk::DownloadIntoShell, "`sh` runs code straight from the network."),
     ] {

@@ -7,7 +7,10 @@ use tokio::sync::mpsc;
 use tracing::Instrument;
 
 use super::Writer;
-use crate::{judge::judge, run, sandbox, trigger};
+use crate::{
+    judge::{Judgement, judge},
+    run, sandbox, trigger,
+};
 
 impl Writer {
     pub(super) fn carry_out(&mut self, mut effect: Effect) {
@@ -43,18 +46,13 @@ impl Writer {
             Effect::Decide { run, request, decision, outside } => {
                 self.tell(&run, run::Control::Decide { request, decision, outside })
             }
-            Effect::Judge { run, request, folder, rules } => {
+            Effect::Judge { run, request, folder, rules, sandboxed } => {
                 let (machine, mailbox, tasks) =
                     (self.machine.clone(), self.mailbox.clone(), self.tasks.clone());
                 self.tasks.spawn_blocking(move || {
-                    let (verdict, always) = judge(&machine, &request.action, &folder, &rules);
-                    tasks.spawn(mailbox.insist(Input::Judged {
-                        run,
-                        request,
-                        verdict,
-                        always,
-                        may_leave: false,
-                    }));
+                    let Judgement { verdict, always, may_leave } =
+                        judge(&machine, &request.action, &folder, &rules, sandboxed);
+                    tasks.spawn(mailbox.insist(Input::Judged { run, request, verdict, always, may_leave }));
                 });
             }
             Effect::ScanFolder { run, folder } => {
