@@ -14,8 +14,7 @@ use drover_tests::{Cmd, Sandbox};
 use crate::support::{agent, pueue, report::Row, timing::median};
 
 const ROUNDS: usize = 31;
-const TARGET_MS: f64 = 25.0;
-const TIMES_FASTER: f64 = 6.0;
+const TIMES_FASTER: f64 = 8.0;
 /// What each of the three has a shell do first.
 const RING: &str = r#"echo > "$SANDBOX_ROOT/bell""#;
 
@@ -48,10 +47,10 @@ pub fn measure() -> Vec<Row> {
     let [ours, theirs, bare] = [ours, theirs, bare].map(|times| median(&times));
     vec![Row {
         measure: "`task add --assign` to the agent's process starting",
-        target: format!("≤ {TARGET_MS} ms, and ≤ 1/{TIMES_FASTER} of pueue"),
+        target: format!("≤ 1/{TIMES_FASTER} of pueue"),
         measured: format!("{ours:.1} ms, 1/{:.1} of pueue", theirs / ours),
         baseline: format!("bare spawn {bare:.1} ms; {} {theirs:.0} ms", pueue::name(&sandbox)),
-        met: ours <= TARGET_MS && ours * TIMES_FASTER <= theirs,
+        met: ours * TIMES_FASTER <= theirs,
     }]
 }
 

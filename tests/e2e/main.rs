@@ -2,6 +2,7 @@
 
 mod automations;
 mod cli;
+mod containment;
 mod discovery;
 mod engine;
 mod faults;

@@ -25,6 +25,7 @@ pub struct Setup {
     /// The user's own, for this agent.
     pub instructions: String,
     pub gate_mode: GateMode,
+    pub sandboxed: bool,
     pub folder: FolderKind,
     pub in_repository: bool,
     /// An automation made the task.
@@ -50,7 +51,11 @@ impl Setup {
             RunKind::Ask => {
                 vec![ONLY_READS.to_owned(), "Another agent may be changing the files meanwhile.".into()]
             }
-            _ => vec![self.folder(), self.gates(), self.waiting()],
+            _ => [self.folder(), self.gates()]
+                .into_iter()
+                .chain(self.sandbox())
+                .chain([self.waiting()])
+                .collect(),
         };
         points.extend(self.needing_the_user());
         points.extend(self.finishing());
@@ -67,6 +72,7 @@ impl Setup {
         let has_system_prompt = matches!(self.cli, RuntimeKind::Claude | RuntimeKind::Codex);
         let points: Vec<_> = [self.folder(), self.gates()]
             .into_iter()
+            .chain(self.sandbox())
             .chain(self.needing_the_user())
             .chain(self.finishing())
             .collect();
@@ -157,6 +163,19 @@ impl Setup {
             ),
         };
         format!("{how} If something is denied, do not reach the same end another way.")
+    }
+
+    fn sandbox(&self) -> Option<String> {
+        self.sandboxed.then(|| {
+            format!(
+                "You work in a sandbox. You can write only in this folder or its repository, in /tmp and in package \
+                 caches. The user's credentials and sockets, such as Docker's, are hidden, so commits are not signed. \
+                 A push or the like runs outside it once it is let through, as does a look-up such as `git fetch` or \
+                 `gh pr view` with nothing else in its command. If the sandbox stops something that the task needs, \
+                 call {} with the exact command, and then run that command again.",
+                self.name(Tool::RequestApproval)
+            )
+        })
     }
 
     fn waiting(&self) -> String {

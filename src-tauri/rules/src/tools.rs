@@ -67,6 +67,9 @@ fn description(setup: &Setup, tool: Tool) -> String {
         Tool::RequestApproval if setup.gate_mode == GateMode::Auto => {
             "Put on record a step that cannot be undone. Approvals are off, so nobody looks at it first."
         }
+        Tool::RequestApproval if setup.sandboxed => {
+            "Wait for the user's approval of a step that cannot be undone, or of a command that has to run outside the sandbox."
+        }
         Tool::RequestApproval => "Wait for the user's approval of a step that cannot be undone.",
         Tool::Plan => "Set the task's checklist, which the user sees. Send the whole list each time.",
         Tool::ClaimDone => "Say that all of the task is done and checked, then end your turn.",

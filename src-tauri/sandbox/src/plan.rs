@@ -41,6 +41,8 @@ pub struct Plan {
     /// Where the program starts.
     pub folder: PathBuf,
     pub home: PathBuf,
+    /// Drover's data folder, which nothing opens.
+    pub data: PathBuf,
     /// By real path, so a folder comes before what is in it.
     pub places: BTreeMap<PathBuf, Access>,
     /// The program's whole environment.

@@ -101,11 +101,7 @@ impl Wall {
 
 fn hidden(path: &Path, plan: &Plan) -> Option<Wall> {
     let (place, access) = plan.place_of(path);
-    // Drover's data holds the task's own folder, and cannot be opened.
-    let is_data = || {
-        plan.places.keys().any(|other| other != place && other.starts_with(place) && !plan.is_covered(other))
-    };
-    (*access == Access::Hidden && !is_data()).then(|| Wall::Hidden(place.into()))
+    (*access == Access::Hidden && !place.starts_with(&plan.data)).then(|| Wall::Hidden(place.into()))
 }
 
 fn read_only(path: PathBuf, plan: &Plan) -> Option<Wall> {

@@ -77,7 +77,9 @@ fn dies_at_a_gate(scene: &Scene, task: TaskId) {
     let gate = scene.gate(task, GateState::Open);
     let processes = scene.run_processes();
     let keeper = processes.iter().find(|process| process.parent == scene.engine_pid()).unwrap();
-    let cli = processes.iter().find(|process| process.parent == Some(keeper.pid)).unwrap();
+    let child_of = |parent: u32| processes.iter().find(|process| process.parent == Some(parent)).unwrap();
+    // Bubblewrap has a process on each side of the sandbox.
+    let cli = child_of(child_of(child_of(keeper.pid).pid).pid);
     // Unlike SIGKILL, this gives the CLI time to take its request back.
     drover_tests::signal(cli.pid, nix::sys::signal::Signal::SIGTERM);
     scene.finished(task, "");

@@ -7,6 +7,7 @@ mod as_set_codex;
 mod as_set_shared;
 mod beside;
 mod brief;
+mod contained;
 mod gates;
 mod overnight;
 mod particular;
@@ -44,6 +45,8 @@ on_each_cli!(
     beside::takes_attachments_and_a_message_in_mid_run,
     beside::answers_an_ask_beside_a_writer_and_changes_nothing,
     brief::a_single_pass_that_becomes_a_loop_gets_the_new_brief_and_tools,
+    contained::a_programs_mistakes_do_no_lasting_harm,
+    contained::is_told_of_the_wall_and_gets_out_with_approval,
     gates::a_push_is_denied_then_approved_and_outlives_its_agent,
     gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
     skills::loads_a_skill_and_one_attached_in_mid_session,

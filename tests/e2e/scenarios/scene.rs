@@ -45,11 +45,18 @@ impl Scene {
 
     /// What `prepare` puts in `repo` is committed.
     pub fn prepared(kind: RuntimeKind, prepare: impl FnOnce(&Sandbox)) -> Self {
+        Self::uncommitted(kind, |sandbox| {
+            prepare(sandbox);
+            let repo = sandbox.root().join("repo");
+            sandbox.git(&repo, ["add", "."]);
+            sandbox.git(&repo, ["commit", "--quiet", "--allow-empty", "--message=Prepare"]);
+        })
+    }
+
+    pub fn uncommitted(kind: RuntimeKind, prepare: impl FnOnce(&Sandbox)) -> Self {
         let sandbox = Sandbox::with(&[kind]);
         let repo = sandbox.repo("repo");
         prepare(&sandbox);
-        sandbox.git(&repo, ["add", "."]);
-        sandbox.git(&repo, ["commit", "--quiet", "--allow-empty", "--message=Prepare"]);
         let (settings, hidden, daemon) = (settings(&sandbox), hidden(&repo), sandbox.daemon());
         sandbox.drover(["project", "add"]).arg(&repo).ok();
         Self { sandbox, daemon, kind, repo, settings, hidden }

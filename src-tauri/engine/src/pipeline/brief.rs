@@ -31,6 +31,7 @@ pub fn setup(cx: &Context, run: &RunRow) -> Result<Setup> {
         instructions: cx.db.instructions(agent.id)?,
         agent: agent.name,
         gate_mode: settings.gate_mode(),
+        sandboxed: settings.is_sandboxed(),
         folder: folder.kind,
         in_repository: folder.in_repository,
         automated: task.automation.is_some(),

@@ -12,9 +12,9 @@ use std::{
 
 pub use probe::probe;
 
-use crate::{Env, Plan, placeholders::Placeholders, wall};
+use crate::{Access, Plan, placeholders::Placeholders, plan::real_path, wall};
 
-/// Where systems install it. The PATH comes last, as a project's own folder may be on it.
+/// Where systems install it.
 const USUAL_FOLDERS: &str = "/usr/bin:/usr/local/bin:/bin";
 /// What root keeps: its rights over files and its own processes, which installers count on, and the right to make a
 /// sandbox inside this one. It cannot mount, make devices or open files by their handle.
@@ -36,7 +36,7 @@ impl Sandbox {
     /// inside has ended.
     pub fn new(plan: Plan, stage: &Path) -> io::Result<(Self, Placeholders)> {
         let placeholders = Placeholders::new(&plan.placeholders);
-        let mut command = start_of_command(&plan.env)?;
+        let mut command = start_of_command(&plan)?;
         let mounts = mounts::Mounts::of(&plan, stage)?;
         command.extend(mounts.options);
         command.extend(["--chdir".into(), plan.folder.clone().into(), "--".into()]);
@@ -82,14 +82,17 @@ impl Sandbox {
     }
 }
 
-fn locate(env: &Env) -> io::Result<PathBuf> {
-    let folders = format!("{USUAL_FOLDERS}:{}", env.get("PATH").map_or("", String::as_str));
-    which::which_in("bwrap", Some(folders), "/")
-        .map_err(|_| io::Error::new(io::ErrorKind::NotFound, "bubblewrap is not installed"))
+/// Finds bubblewrap, but never in a folder that the run can write to.
+fn locate(plan: &Plan) -> io::Result<PathBuf> {
+    let folders = format!("{}:{USUAL_FOLDERS}", plan.env.get("PATH").map_or("", String::as_str));
+    let mut found = which::which_in_all("bwrap", Some(folders), "/").into_iter().flatten();
+    let is_safe =
+        |path: &PathBuf| *plan.place_of(&real_path(path.parent().unwrap_or(path))).1 != Access::Write;
+    found.find(is_safe).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "bubblewrap is not installed"))
 }
 
 /// Returns bubblewrap with the options that every sandbox has: the machine read-only, and processes of its own.
-fn start_of_command(env: &Env) -> io::Result<Vec<OsString>> {
+fn start_of_command(plan: &Plan) -> io::Result<Vec<OsString>> {
     // The machine's own /proc lies unseen under the new one. Without it, the kernel refuses root a sandbox inside this one.
     let mut options =
         "--unshare-pid --unshare-ipc --ro-bind / / --dev /dev --bind /proc /proc --proc /proc".to_owned();
@@ -100,7 +103,7 @@ fn start_of_command(env: &Env) -> io::Result<Vec<OsString>> {
     } else {
         options += " --unshare-user --cap-drop ALL";
     }
-    Ok([locate(env)?.into()].into_iter().chain(options.split(' ').map(OsString::from)).collect())
+    Ok([locate(plan)?.into()].into_iter().chain(options.split(' ').map(OsString::from)).collect())
 }
 
 /// Says whether this process is a root that may mount, which one in a container is not.

@@ -8,7 +8,7 @@ use std::{
 
 use drover_protocol::{Problem, ProblemCode, display::excerpt};
 
-use crate::Env;
+use crate::{Env, Plan};
 
 /// Exits with 0 only if the folder, which is writable outside, is not inside.
 const TRIAL: &str = r#"test -d "$0" && test ! -w "$0""#;
@@ -34,7 +34,7 @@ pub fn probe(env: &Env, folder: &Path) -> Result<(), Problem> {
             "Run Drover on Linux, or go on without the sandbox.",
         );
     }
-    let Ok(words) = super::start_of_command(env) else {
+    let Ok(words) = super::start_of_command(&Plan { env: env.clone(), ..Plan::default() }) else {
         return problem(
             "bubblewrap is not installed",
             "Install it, for example with `sudo apt install bubblewrap`.",

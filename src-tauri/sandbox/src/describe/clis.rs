@@ -169,8 +169,8 @@ fn copilot(folders: &Folders) -> Needs {
         variables.extend(["GH_TOKEN", "GITHUB_TOKEN"]);
     }
     Needs {
-        settings: "settings.json permissions-config.json hooks/ skills/ agents/ extensions/ installed-plugins/",
-        settings_if_there: "config.json mcp-config.json lsp-config.json copilot-instructions.md instructions",
+        settings: "config.json settings.json permissions-config.json hooks/ skills/ agents/ extensions/ installed-plugins/",
+        settings_if_there: "mcp-config.json lsp-config.json copilot-instructions.md instructions",
         variables,
         settings_text: read_all([folder.join("mcp-config.json")]),
         state: vec![folder],

@@ -96,7 +96,12 @@ impl Folders<'_> {
 pub fn describe(request: &Request) -> Plan {
     let home = request.env.get("HOME").map(PathBuf::from).or_else(std::env::home_dir);
     let folders = Folders { env: request.env, home: real_path(&home.unwrap_or_default()) };
-    let mut plan = Plan { folder: request.folder.into(), home: folders.home.clone(), ..Plan::default() };
+    let mut plan = Plan {
+        folder: request.folder.into(),
+        home: folders.home.clone(),
+        data: request.data.into(),
+        ..Plan::default()
+    };
     let needs = clis::needs(request.program, &folders);
     let opened = opened_paths(request.containment, &folders);
 

@@ -4,16 +4,23 @@ mod files;
 mod shared_watcher;
 mod webhook;
 
-use drover_engine::{Input, Listening, TRY_TIME, UserRules, World, check_command};
+use drover_engine::{Input, Listening, TRY_TIME, UserRules, check_command};
 use drover_protocol::{
-    FiringSource, Problem,
+    FiringSource,
     folder::{Shell, ShellResult},
     session::Action,
 };
 use shared_watcher::SharedWatcher;
 use tokio::runtime::Handle;
 
-use crate::{Result, machine::Machine, mailbox::Mailbox, run::shell, sandbox::Role};
+use crate::{
+    Result,
+    judge::judge,
+    machine::Machine,
+    mailbox::Mailbox,
+    run::{remote_command::blocking, shell},
+    sandbox::Role,
+};
 
 pub struct Triggers {
     mailbox: Mailbox,
@@ -80,11 +87,13 @@ impl Triggers {
 }
 
 /// The command is judged each time, as a script that it calls may have changed since it was set.
-pub async fn try_condition(machine: Machine, shell: Shell, rules: UserRules) -> Result<ShellResult> {
+pub async fn try_condition(machine: Machine, mut shell: Shell, rules: UserRules) -> Result<ShellResult> {
     let action = Action::Command { command: shell.command.clone(), cwd: None };
-    let (judge, folder) = (machine.clone(), shell.folder.clone());
-    let verdict = tokio::task::spawn_blocking(move || judge.judge(&action, &folder, &rules));
-    check_command(&verdict.await.map_err(Problem::internal)?, None)?;
+    let (judging, folder) = (machine.clone(), shell.folder.clone());
+    let judgement = blocking(move || Ok(judge(&judging, &action, &folder, &rules, true))).await?;
+    check_command(&judgement.verdict, None)?;
+    // One that only looks something up, such as `gh pr checks`, needs the user's credentials.
+    shell.sandbox.take_if(|_| judgement.may_leave);
     let (_keep_going, stop) = tokio::sync::oneshot::channel();
     shell::run(shell, machine, Role::Looks, TRY_TIME, stop).await
 }
