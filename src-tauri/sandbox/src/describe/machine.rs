@@ -61,7 +61,6 @@ fn show(plan: &mut Plan, covers: &Plan, path: &Path) {
     let (cover, access) = covers.place_of(path);
     if matches!(access, Access::Empty | Access::Replaced { .. })
         && let Some(top) = path.ancestors().find(|around| around.parent() == Some(cover))
-        && !covers.places.keys().any(|other| other.starts_with(top))
     {
         plan.set(top, Access::Read);
     }
