@@ -3,6 +3,7 @@
 mod builds;
 mod cloud;
 mod code;
+mod connections;
 mod containers;
 mod databases;
 mod files;
@@ -33,6 +34,7 @@ type Programs = &'static [(&'static str, Judge)];
 const FAMILIES: &[Programs] = &[
     builds::PROGRAMS,
     cloud::PROGRAMS,
+    connections::PROGRAMS,
     containers::PROGRAMS,
     databases::PROGRAMS,
     files::PROGRAMS,
@@ -55,6 +57,8 @@ static KNOWN: LazyLock<HashMap<&str, Judge>> = LazyLock::new(|| {
 fn find_judge(name: &str) -> Option<Judge> {
     let name = name.trim_end_matches(".exe");
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c));
+    // Each file system has its own, such as `mkfs.ext4`.
+    let name = if name.starts_with("mkfs.") { "mkfs" } else { name };
     KNOWN.get(name).or_else(|| KNOWN.get(unversioned)).copied()
 }
 

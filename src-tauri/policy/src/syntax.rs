@@ -1,4 +1,5 @@
-//! Parses Bash into the tree that the policy walks: one pass, to a bounded depth.
+//! Parses Bash into the tree that the policy walks: one pass, to a bounded depth. docs/gate-policy.md says why no
+//! library does it.
 
 mod compound;
 mod redirect;

@@ -1,20 +1,21 @@
 //! Clients of clouds, clusters and hosting services. There, whatever is not known to read is asked about.
 
+mod verbs;
+
 use drover_protocol::Risk;
 
 use super::{Programs, network};
 use crate::{
-    args::Args,
     call::Call,
     paths::Touch,
-    text::{DOWNLOAD, among, any_among, has_gap, name_words},
+    text::{DOWNLOAD, among, has_gap, name_words},
 };
 
 pub const PROGRAMS: Programs = &[
     (
         "aws gcloud az gsutil s3cmd azcopy rclone mc doctl hcloud linode-cli oci ibmcloud scw openstack eksctl \
       vault consul nomad argocd flux velero istioctl stripe twilio sentry-cli huggingface-cli hf jira tea \
-      databricks neonctl pscale turso atlas fastly circleci buildkite-agent kaggle",
+      databricks neonctl pscale turso atlas fastly circleci buildkite-agent kaggle auth0",
         |call| client(call, Risk::RemoteChange),
     ),
     (
@@ -30,16 +31,18 @@ pub const PROGRAMS: Programs = &[
     ("terraform tofu terragrunt", |call| {
         let changes = "apply, destroy, import, taint, untaint, force-unlock, state rm|mv|push|replace-provider, \
             workspace delete, run-all|run apply|destroy, apply-all, destroy-all";
-        if !call.has_word("-help") && !call.words.iter().any(|word| among(word, "plan validate fmt")) {
+        let verb = call.words.iter().find(|word| !word.starts_with('-'));
+        if !call.has_word("-help -h") && !verb.is_some_and(|verb| among(verb, "plan validate fmt")) {
             call.flag_on(changes, Risk::Deploy);
-            let verb = call.words.iter().find(|word| !word.starts_with('-'));
             if verb.is_some_and(|verb| has_gap(verb)) || call.has_word("-migrate-state -force-copy") {
                 call.flag(Risk::Deploy);
             }
         }
     }),
-    ("ansible ansible-playbook", |call| {
-        if !call.has_word("--check -C --syntax-check --list-tasks --list-hosts --list-tags ping setup") {
+    ("ansible ansible-playbook ansible-pull", |call| {
+        if !call.has_word(
+            "--check -C --syntax-check --list-tasks --list-hosts --list-tags ping setup -h --help --version",
+        ) {
             call.flag(Risk::Deploy);
         }
     }),
@@ -52,29 +55,9 @@ pub const PROGRAMS: Programs = &[
     ("gh glab", forge),
 ];
 
-const READS: &str = "get list ls describe show view status info log logs tail head cat read search find lookup \
-    query scan filter diff plan preview validate lint check checks verify test whoami version help history top \
-    inspect explain wait watch print presign du stat size tree lsd lsl download pull export estimate simulate what \
-    synth synthesize build package init dev local emulators types gen generate completion doctor docs login use \
-    listen select output outputs render template releases";
-const CHANGES: &str = "create update delete remove rm rb mb add set unset put post send write edit merge close \
-    reopen push publish deploy destroy upload apply cancel archive move mv cp sync copy comment review approve \
-    reset restart run rerun exec execute invoke start stop terminate reboot scale resize rollback promote import \
-    attach detach enable disable purge revoke rotate submit ssh up down patch modify restore fork transfer rename";
 const VALUED: &str = "--profile --region --project --output -o --query --format --zone -n --namespace -g \
     --resource-group --name -a --app -R --repo --context --endpoint-url --subscription --env -e --stack -s --stage \
-    --exclude --include --acl --cache-control --content-type --config -c --token --scope";
-
-/// Whether the first word that is a known verb only reads.
-fn reads(args: &Args) -> bool {
-    let commands = args.operands.iter().take(6).take_while(|word| !has_gap(word));
-    let mut verbs = commands.flat_map(|word| name_words(word).into_iter().take(4)).peekable();
-    // These name a product as often as an action.
-    verbs.next_if(|first| {
-        among(first, "run logs deploy") && args.operands.len() > 1 && !args.at(0).contains(':')
-    });
-    verbs.find(|verb| among(verb, READS) || among(verb, CHANGES)).is_some_and(|verb| among(&verb, READS))
-}
+    --exclude --include --acl --cache-control --content-type --config -c --token --scope --tenant";
 
 fn client(call: &mut Call, risk: Risk) {
     let args = call.args(VALUED);
@@ -90,14 +73,7 @@ fn client(call: &mut Call, risk: Risk) {
             return call.touch(to, Touch::Overwrite);
         }
     }
-    let is_log = args.at(0) == "logs" && call.name != "aws" || call.after("logs start-query").is_some();
-    // Azure's verb is the last word before the options.
-    let last = call.words.iter().take_while(|word| !word.starts_with('-')).last();
-    let only_reads = match last.filter(|_| call.name == "az") {
-        Some(verb) => name_words(verb).first().is_some_and(|verb| among(verb, READS)),
-        None => reads(&args) || is_log,
-    };
-    if !only_reads {
+    if !verbs::only_reads(call.name, call.words, VALUED) {
         call.flag(risk);
     }
 }
@@ -126,13 +102,15 @@ fn hosting(call: &mut Call) {
 fn kubectl(call: &mut Call) {
     let reads = "get, describe, logs, top, explain, version, cluster-info, api-resources, api-versions, diff, events, \
         wait, port-forward, proxy, kustomize, completion, status, whoami, auth can-i|whoami, rollout status|history, \
-        config view|current-context|get-contexts|get-clusters";
-    let args = call.args("-n --namespace --context --kubeconfig -c --container");
+        config view|current-context|get-contexts|get-clusters|get-users, help, options, plugin list, krew list|search|info, \
+        apply view-last-applied";
+    let args =
+        call.args("-n --namespace --context --kubeconfig -c --container -s --server --cluster --user --as");
     call.prints(DOWNLOAD);
     match args.at(0) {
         "exec" => call.remotely(|call| call.starts(args.from(2))),
         "cp" if !args.at(2).contains(':') => call.touch(args.at(2), Touch::Overwrite),
-        verb if verb.is_empty() || call.after(reads).is_some() => {}
+        verb if verb.is_empty() || args.has("-h") || call.after(reads).is_some() => {}
         "config" => call.flag(Risk::OutsideFolder),
         _ => call.flag_unless_rehearsed(Risk::Deploy),
     }
@@ -151,15 +129,23 @@ fn forge(call: &mut Call) {
             None => !fields.is_empty() || args.has("--input"),
         };
         if changes && !is_query {
-            call.flag(Risk::RemoteChange);
+            call.flag_unless_rehearsed(Risk::RemoteChange);
         }
     } else if call.after("release create|upload|edit|delete, gist create").is_some() {
         call.flag_unless_rehearsed(Risk::Publish);
     } else {
-        let reads = "list ls view status diff checks checkout co clone download watch get token trace lint set-default verify";
+        let reads = "list ls view status diff checks checkout co clone download watch get token trace lint set-default verify \
+            logs check search browse trusted";
+        // Some things have a level of their own, as in `repo deploy-key list`.
+        let is_nested = among(args.at(1), "deploy-key autolink gitignore license ports");
+        let verb = name_words(args.at(if is_nested { 2 } else { 1 }));
+        let only_reads = verb.is_empty() && is_nested && args.operands.len() == 2
+            || among(args.at(1), reads)
+            || verb.first().is_some_and(|first| among(first, reads))
+            || verb.last().is_some_and(|last| last == "list");
         let is_local = among(args.at(0), "search status browse help version completion co")
             || args.operands.len() < 2 && !has_gap(args.at(0));
-        if !is_local && !any_among(&[args.at(1)], reads) {
+        if !is_local && !only_reads {
             call.flag_unless_rehearsed(Risk::RemoteChange);
         }
     }

@@ -15,6 +15,9 @@ pub const PROGRAMS: Programs = &[
     }),
 ];
 
+const READS: &str = "events, top, port, history, diff, search, system df|info|events, \
+    container|image|volume|network|node|service|stack|secret|config|plugin|context|buildx|compose ls|list|ps|inspect|logs";
+
 /// The options of `run` and `exec` that take no value. There are fewer of them than of the others.
 const SWITCHES: &str = "--rm --detach --interactive --tty --init --privileged --read-only --no-deps --build \
     --service-ports --no-TTY --quiet --publish-all --remove-orphans";
@@ -30,11 +33,14 @@ fn docker(call: &mut Call) {
     {
         return call.changes_nothing();
     }
-    if is_remote && !call.has_word("ls") {
+    if is_remote && call.after(READS).is_none() {
         call.flag(Risk::RemoteChange);
     }
     call.flag_on("push, image|manifest|compose push, buildx imagetools create", Risk::Publish);
-    call.flag_on("stack deploy|rm, service create|update|rm|scale|rollback, swarm leave", Risk::Deploy);
+    call.flag_on(
+        "stack deploy|rm, service create|update|rm|scale|rollback, swarm leave, node|secret|config rm|remove",
+        Risk::Deploy,
+    );
     let exports = |word: &String| {
         word == "--push"
             || word.contains("type=registry") && !word.contains("ref=")

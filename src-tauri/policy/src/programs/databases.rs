@@ -10,7 +10,7 @@ use crate::{
     args::Args,
     call::Call,
     paths::Zone,
-    text::{UNKNOWN, among, any_among, has_gap, name_words},
+    text::{UNKNOWN, among, any_among, file_name, has_gap, name_words},
 };
 
 pub const PROGRAMS: Programs = &[
@@ -44,7 +44,8 @@ pub const PROGRAMS: Programs = &[
     }),
     ("redis-cli valkey-cli", |call| {
         let args = call.leading("-h -p -a -n -u -s --user --pass --pattern");
-        let effect = call.stdin.lines().chain([args.at(0)]).map(sql::redis).max();
+        let command = format!("{} {}", args.at(0), args.at(1));
+        let effect = call.stdin.lines().chain([command.as_str()]).map(sql::redis).max();
         apply(call, effect.unwrap_or(Effect::Reads));
     }),
     ("dropdb dropuser", |call| apply(call, Effect::Destroys)),
@@ -53,7 +54,11 @@ pub const PROGRAMS: Programs = &[
         if !call.has_word("-l --list ping status version processlist") {
             apply(
                 call,
-                if call.has_word("--clean -c --drop drop") { Effect::Destroys } else { Effect::Adds },
+                if call.has_word("--clean -c --drop drop shutdown") {
+                    Effect::Destroys
+                } else {
+                    Effect::Adds
+                },
             );
         }
     }),
@@ -100,8 +105,11 @@ fn is_shared(call: &Call) -> bool {
 
 /// Tests make their database again on every run.
 fn is_for_tests(call: &Call) -> bool {
+    let is_client = among(call.name, "psql mysql mariadb mysqladmin mongo mongosh dropdb");
     settings(call)
         .filter(|setting| !setting.ends_with(".sql"))
+        // A database that is just called `test` is the default one of MySQL and MongoDB, and holds whatever was put there.
+        .filter(|setting| !(is_client && file_name(setting) == "test"))
         .any(|setting| any_among(&name_words(setting), "test testing testdb"))
 }
 
@@ -127,6 +135,9 @@ fn client(call: &mut Call) {
     };
     let args = call.args(valued);
     let mut texts: Vec<_> = args.values(statements).chain([call.stdin]).map(str::to_owned).collect();
+    if let Some(rest) = call.after("query").filter(|_| call.name == "sqlcmd") {
+        texts.extend(rest.iter().filter(|word| !word.starts_with('-')).cloned());
+    }
     for path in args.values("-f --file -i").filter(|path| *path != "-") {
         texts.push(scripts::stored(call, path).unwrap_or_else(|| UNKNOWN.to_owned()));
     }

@@ -114,7 +114,7 @@ fn with_mark(line: &[String]) -> Vec<String> {
 }
 
 fn xargs(call: &mut Call) {
-    let args = call.leading("-I -J -n -P -L -d -s -E -a --max-args --max-procs --delimiter --arg-file");
+    let args = call.leading("-I -J -n -P -L -d -s -S -R -E -a --max-args --max-procs --delimiter --arg-file");
     let input = args.value("-a --arg-file").map_or_else(|| call.stdin.to_owned(), |file| call.read(file));
     let input = if input.trim().is_empty() { UNKNOWN } else { &input };
     call.changes_nothing();

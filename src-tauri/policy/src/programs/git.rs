@@ -19,10 +19,12 @@ pub const PROGRAMS: Programs = &[
 
 const READS: &str = "status diff log show blame annotate grep ls-files ls-tree ls-remote rev-parse rev-list describe \
     shortlog cat-file show-ref show-branch for-each-ref merge-base name-rev check-ignore check-attr count-objects \
-    diff-tree diff-files diff-index range-diff cherry whatchanged verify-commit verify-tag var version help fsck";
+    diff-tree diff-files diff-index range-diff cherry whatchanged verify-commit verify-tag var version help fsck \
+    verify-pack show-index check-ref-format check-mailmap patch-id request-pull get-tar-commit-id stripspace";
 const EVERYDAY: &str = "add commit merge pull cherry-pick revert mv rm apply am restore notes archive bundle \
     format-patch sparse-checkout update-index hash-object write-tree commit-tree read-tree merge-tree maintenance \
-    repack rerere symbolic-ref difftool mergetool";
+    repack rerere symbolic-ref difftool mergetool pack-refs pack-objects index-pack commit-graph multi-pack-index \
+    merge-file mktree mktag checkout-index interpret-trailers fast-export bugreport diagnose stage column mailinfo";
 const VALUED: &str = "-m --message -F -b -B -c -C -e --exclude -x --exec --onto -s --source -o --output --depth \
     --branch --file --format --sort --contains --points-at --author --grep -S -G -X --filter --push-option";
 
@@ -87,6 +89,7 @@ fn only_reads(verb: &str, args: &Args) -> bool {
         "remote" => first.is_empty() || among(first, "show get-url"),
         "stash" | "worktree" | "notes" => among(first, "list show"),
         "submodule" | "lfs" => first.is_empty() || among(first, "status summary ls-files env"),
+        "replace" => first.is_empty() || args.has("-l --list"),
         "reflog" => !among(first, "expire delete drop") && !has_gap(first),
         "config" => {
             args.has("--get --get-all --get-regexp -l --list")
@@ -127,7 +130,7 @@ fn loses_history(verb: &str, args: &Args) -> bool {
         "stash" => among(first, "drop clear") || has_gap(first),
         "reflog" => true,
         "gc" => args.value("--prune").is_some_and(|when| among(when, "now all")),
-        "update-ref" => true,
+        "update-ref" | "replace" => true,
         "checkout" | "switch" => args.has("-B -C --force-create") && !args.operands.is_empty(),
         "worktree" => first == "remove" && forced && !args.at(1).starts_with("/tmp/"),
         _ => false,
@@ -176,7 +179,7 @@ fn change(call: &mut Call, verb: &str, args: &Args, words: &[String]) {
         _ if among(verb, EVERYDAY) => {}
         "branch" | "tag" | "stash" | "reset" | "checkout" | "switch" | "fetch" | "remote" | "clean"
         | "gc" | "lfs" | "bisect" | "submodule" | "subtree" | "worktree" | "reflog" | "prune"
-        | "update-ref" | "filter-branch" | "filter-repo" => {}
+        | "update-ref" | "replace" | "filter-branch" | "filter-repo" => {}
         _ => alias(call, verb, words),
     }
 }

@@ -75,7 +75,11 @@ fn curl(call: &mut Call) {
     let urls: Vec<_> = args.operands.iter().map(String::as_str).chain(args.values("--url")).collect();
     let changes = match args.value("-X --request") {
         Some(method) => method_changes(method),
-        None => args.has(data) && !args.has("-G --get") || args.has("-Q --quote -K --config"),
+        None => {
+            args.has(data) && !args.has("-G --get")
+                || args.has("-K --config")
+                || args.values("-Q --quote").any(ftp_changes)
+        }
     };
     let searches = urls.iter().all(|url| {
         url.ends_with("/_search") || url.ends_with("/graphql") && args.value(data).is_some_and(is_query)
@@ -94,6 +98,11 @@ fn curl(call: &mut Call) {
         urls.iter().for_each(|url| saves(call, &saved_name(url)));
     }
     call.prints(DOWNLOAD);
+}
+
+fn ftp_changes(command: &str) -> bool {
+    let verb = command.split_whitespace().next().unwrap_or_default().to_uppercase();
+    !among(&verb, "PWD CWD CDUP LIST NLST MLSD MLST STAT SIZE MDTM SYST FEAT HELP NOOP TYPE PASV EPSV")
 }
 
 fn saved_name(url: &str) -> String {

@@ -1,6 +1,6 @@
 //! What database statements do.
 
-use crate::text::{among, any_among, is_gap, name_words};
+use crate::text::{among, is_gap, name_words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
@@ -78,11 +78,15 @@ pub fn methods(code: &str) -> Effect {
 
 pub fn redis(command: &str) -> Effect {
     let verb = command.split_whitespace().next().unwrap_or_default().to_lowercase();
-    let words = [&verb];
-    if any_among(
-        &words,
-        "flushall flushdb del unlink hdel srem zrem lrem ltrim xtrim xdel shutdown eval swapdb",
-    ) {
+    let second = command.split_whitespace().nth(1).unwrap_or_default().to_lowercase();
+    let resets_server = among(&verb, "script function cluster config acl debug")
+        && among(&second, "flush reset set delete deluser forget segfault");
+    if resets_server
+        || among(
+            &verb,
+            "flushall flushdb del unlink hdel srem zrem lrem ltrim xtrim xdel shutdown eval swapdb replicaof slaveof",
+        )
+    {
         Effect::Destroys
     } else if verb.contains(is_gap) {
         Effect::Unknown
