@@ -23,6 +23,7 @@ mod project;
 mod provider;
 mod pull_request;
 mod query;
+pub mod rebuildable;
 mod review;
 mod risk;
 mod run;
