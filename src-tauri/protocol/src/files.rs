@@ -1,5 +1,5 @@
 //! Differences between files, and the outcomes of changing them. Paths are relative, with `/` between their
-//! parts, and end in `/` where they stand for a whole folder.
+//! parts, and end in `/` where they stand for a whole folder. In a package of a repository they can start with `../`.
 
 codes! {
     pub enum FileStatus {
@@ -21,6 +21,8 @@ codes! {
         /// It was ignored at the checkpoint being restored.
         IgnoredThen = "ignored_then",
         Oversize = "oversize",
+        /// It is one of more files than a checkpoint takes.
+        Bulk = "bulk",
         Unreadable = "unreadable",
         /// Something that must stay is in its place.
         Blocked = "blocked",
@@ -28,6 +30,18 @@ codes! {
         Changed = "changed",
         /// A repository with commits that exist nowhere else.
         UnsavedCommits = "unsaved_commits",
+    }
+
+    /// What a restore does about a branch, a tag or a stash entry that has lost its commit.
+    pub enum RefOutcome {
+        /// It was deleted, and is made again.
+        Recreated = "recreated",
+        /// It was rewound or rewritten, and is put back. `kept_as` names any commits that it had gained.
+        PutBack = "put_back",
+        /// It stays, as it may have commits of the user's. The old commit comes back as `kept_as`.
+        Copied = "copied",
+        /// It was deleted or rewritten while no run was at work, so it stays that way.
+        Left = "left",
     }
 
     pub enum MergeStyle {
@@ -90,6 +104,23 @@ plain! {
         pub write: Vec<String>,
         pub delete: Vec<String>,
         pub left: Vec<LeftPath>,
+        pub refs: Vec<RestoredRef>,
+        /// The git folders that get back lost commits or files of their own.
+        pub repaired: Vec<String>,
+    }
+
+    pub struct RestoredRef {
+        /// Its git folder.
+        pub repository: String,
+        /// In full, such as `refs/heads/main`. Every stash entry is `refs/stash`.
+        pub name: String,
+        /// What it pointed at when the checkpoint was taken.
+        pub commit: String,
+        pub outcome: RefOutcome,
+        /// The full name of a branch or tag that the restore adds.
+        pub kept_as: Option<String>,
+        /// All of this as a sentence.
+        pub message: String,
     }
 
     pub struct CommitOutcome {
@@ -111,7 +142,7 @@ plain! {
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum Removal {
         Removed,
-        /// The folder holds things that no checkpoint has and no build remakes.
+        /// The folder holds ignored or skipped files that no build remakes, or commits that exist nowhere else.
         Kept { unsaved: Vec<LeftPath> },
     }
 }

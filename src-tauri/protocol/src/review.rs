@@ -51,7 +51,7 @@ plain! {
         pub files_changed: Option<u32>,
         /// On `restore`: the checkpoint that was restored.
         pub restored: Option<String>,
-        /// The first oversize and unreadable files, which it does not hold.
+        /// The files and folders that it does not hold and that no build remakes.
         pub skipped: Vec<LeftPath>,
     }
 

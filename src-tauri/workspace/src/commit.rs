@@ -9,6 +9,7 @@ use crate::{
     Git, Result,
     files::{join, parents},
     git::text,
+    spelling::from_top,
 };
 
 pub(crate) fn check_message(message: &str) -> Result<String> {
@@ -32,9 +33,9 @@ impl Git {
         let _turn = repository.wait_for_turn(self)?;
 
         let (left_out, ours): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| {
-            parents(path.as_bytes()).any(|parent| join(folder, parent).join(".git").exists())
+            parents(from_top(&prefix, path).as_bytes()).any(|parent| join(top, parent).join(".git").exists())
         });
-        let wanted: BTreeSet<_> = ours.iter().map(|path| format!("{prefix}{path}")).collect();
+        let wanted: BTreeSet<_> = ours.iter().map(|path| from_top(&prefix, path)).collect();
         let mut dirty = self.status(top)?;
         dirty.retain(|entry| wanted.contains(&text(&entry.path)));
         if dirty.is_empty() {

@@ -79,11 +79,44 @@ pub(crate) fn walk(folder: &Path) -> WalkDir {
 
 /// The bytes that what is in a folder takes on disk. What cannot be read counts as nothing.
 pub fn disk_use(folder: &Path) -> u64 {
+    contents(folder).map(bytes_on_disk).sum()
+}
+
+/// Like [`disk_use`], without the files that have a hard link somewhere else.
+pub(crate) fn own_disk_use(folder: &Path) -> u64 {
     #[cfg(unix)]
-    let size = |found: fs::Metadata| std::os::unix::fs::MetadataExt::blocks(&found) * 512;
+    let is_own = |found: &fs::Metadata| found.is_dir() || std::os::unix::fs::MetadataExt::nlink(found) == 1;
     #[cfg(not(unix))]
-    let size = |found: fs::Metadata| found.len();
-    walk(folder).min_depth(1).into_iter().filter_map(|entry| entry.ok()?.metadata().ok()).map(size).sum()
+    let is_own = |_: &fs::Metadata| true;
+    contents(folder).filter(is_own).map(bytes_on_disk).sum()
+}
+
+fn contents(folder: &Path) -> impl Iterator<Item = fs::Metadata> {
+    walk(folder).min_depth(1).into_iter().filter_map(|entry| entry.ok()?.metadata().ok())
+}
+
+fn bytes_on_disk(found: fs::Metadata) -> u64 {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::blocks(&found) * 512;
+    #[cfg(not(unix))]
+    return found.len();
+}
+
+/// A file's permission bits, on a system that has them.
+pub(crate) fn mode(found: &fs::Metadata) -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::mode(found) & 0o777);
+    #[cfg(not(unix))]
+    return None;
+}
+
+/// Does nothing to a link, or on a system that has no permission bits.
+pub(crate) fn set_mode(path: &Path, mode: u32) -> Result<()> {
+    #[cfg(unix)]
+    if !path.is_symlink() {
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).at(path)?;
+    }
+    Ok(())
 }
 
 pub fn remove_tree(folder: &Path) -> Result<()> {
@@ -119,19 +152,24 @@ pub(crate) fn write_whole(spare: &Path, path: &Path, bytes: &[u8]) -> Result<()>
 /// Copies the file or link at `path` from one folder to another. It is renamed into place, so what
 /// it replaces is never half written, and a link there is replaced and not followed.
 pub(crate) fn place(from: &Path, to: &Path, path: &[u8]) -> Result<()> {
-    let (source, target) = (join(from, path), join(to, path));
+    place_as(&join(from, path), to, path)
+}
+
+/// Like [`place`], for a `source` that has another name.
+pub(crate) fn place_as(source: &Path, to: &Path, path: &[u8]) -> Result<()> {
+    let target = join(to, path);
     if parent_in_the_way(to, path).is_some() {
         return Err(io::ErrorKind::NotADirectory).at(&target);
     }
     let parent = target.parent().unwrap_or(to);
     fs::create_dir_all(parent).at(parent)?;
     let copy =
-        tempfile::Builder::new().prefix(".drover-").make_in(parent, |copy| match fs::read_link(&source) {
+        tempfile::Builder::new().prefix(".drover-").make_in(parent, |copy| match fs::read_link(source) {
             #[cfg(unix)]
             Ok(link) => std::os::unix::fs::symlink(link, copy),
             #[cfg(windows)]
             Ok(link) => std::os::windows::fs::symlink_file(link, copy),
-            Err(_) => fs::copy(&source, copy).map(drop),
+            Err(_) => fs::copy(source, copy).map(drop),
         });
     copy.at(&target)?.persist(&target).at(&target)
 }

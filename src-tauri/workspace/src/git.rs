@@ -88,6 +88,10 @@ impl Git {
         if self.is_finishing && started.elapsed() < FINISH_TIME { Ok(()) } else { self.stop.check() }
     }
 
+    pub(crate) fn home(&self) -> Option<&Path> {
+        self.env.get("HOME").or_else(|| self.env.get("USERPROFILE")).map(Path::new)
+    }
+
     pub(crate) fn is_stopped(&self) -> bool {
         self.stop.check().is_err()
     }

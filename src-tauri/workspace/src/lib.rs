@@ -15,6 +15,7 @@ mod patch;
 mod private_git;
 mod process_group;
 mod repository;
+mod spelling;
 mod stop;
 mod summary;
 #[cfg(all(test, unix))]
@@ -28,6 +29,7 @@ pub use {
     files::{disk_use, remove_tree},
     git::Git,
     private_git::{GitMount, PrivateGit},
+    repository::repository_around,
     stop::StopSignal,
     summary::summarise,
     touched::{Touched, Unfinished},

@@ -42,6 +42,13 @@ pub(crate) fn parse_status(records: Vec<Vec<u8>>) -> Vec<Dirty> {
     records.into_iter().filter_map(parse).collect()
 }
 
+/// Returns the top of the repository that `folder` is below, unless that holds the `home` folder. It starts no process.
+pub fn repository_around<'a>(folder: &'a Path, home: Option<&Path>) -> Option<&'a Path> {
+    let top = folder.ancestors().find(|around| around.join(".git").exists())?;
+    let holds_home = home.is_some_and(|home| real_path(home).starts_with(top));
+    (top != folder && !holds_home).then_some(top)
+}
+
 impl Git {
     pub fn is_repository(&self, folder: &Path) -> bool {
         self.repository(folder).is_ok()
@@ -50,12 +57,10 @@ impl Git {
     /// Returns the folder that a task in `folder` may change, and that its checkpoints cover: the whole repository, for
     /// a package in one. A repository that holds the `home` folder, or that ignores `folder`, does not count.
     pub fn covered_folder(&self, folder: &Path, home: Option<&Path>) -> PathBuf {
-        let top = folder.ancestors().find(|around| around.join(".git").exists());
-        let Some(top) = top.filter(|top| *top != folder) else { return folder.to_owned() };
-        let holds_home = home.is_some_and(|home| home.starts_with(top));
+        let Some(top) = repository_around(folder, home) else { return folder.to_owned() };
         // Git fails here if that `.git` has no checkout, as in a folder of worktrees.
-        let is_part = || self.call(folder, "check-ignore -q .").answer().is_ok_and(|(ignored, _)| !ignored);
-        if !holds_home && is_part() { top.to_owned() } else { folder.to_owned() }
+        let check = self.call(folder, "check-ignore -q .").without_fsmonitor();
+        if check.answer().is_ok_and(|(ignored, _)| !ignored) { top.to_owned() } else { folder.to_owned() }
     }
 
     /// None on a detached HEAD.

@@ -1,4 +1,4 @@
-use drover_protocol::{FailureReason, Moment, RestorePreview, Restored};
+use drover_protocol::{FailureReason, Moment, RestorePreview, Restored, RunState};
 use serde_json::Value;
 
 use super::*;
@@ -15,17 +15,51 @@ fn a_restore_is_previewed_confirmed_and_undone() {
     let preview: RestorePreview = project.drover(&format!("restore {} --dry-run", before.id)).json();
     assert_eq!(
         (preview.write, preview.delete),
-        (vec!["README.md".into(), "gone".into()], vec!["made".into()])
+        (vec![".env".into(), "README.md".into(), "gone".into()], vec!["made".into()])
     );
     let unconfirmed = project.drover(&format!("restore {}", before.id)).refused();
-    assert_has(&unconfirmed, &["delete  made", "leave   .env (ignored)", "--yes"]);
+    assert_has(&unconfirmed, &["write   .env", "delete  made", "--yes"]);
     assert_eq!(state(), worked);
 
     let restored: Restored =
         project.drover(&format!("restore {} --yes", before.id[..6].to_uppercase())).json();
-    assert_eq!((state().as_str(), project.changed("1").len()), ("new\n", 0));
+    assert_eq!((state().as_str(), project.changed("1").len()), ("secret\n", 0));
     project.drover(&format!("restore {} --yes", restored.undo)).ok();
     assert_eq!((state(), project.changed("1").len()), (worked, 3));
+}
+
+#[test]
+fn a_restore_names_and_brings_back_the_branch_that_a_run_deleted() {
+    let project = Project::new("");
+    let tip = project
+        .sh("git commit -q --allow-empty -m Idea; git branch idea; git reset -q HEAD~; git rev-parse idea");
+    let task =
+        project.work(&[], "git branch -D idea; git reflog expire --expire=now --all; git gc --prune=now");
+    let said = project.drover(&format!("restore {} --yes", project.checkpoints(task)[0].id)).ok();
+    assert_has(&said, &["repair  .git/", "recover The branch idea comes back", "1 git ref recovered"]);
+    assert_eq!(project.sh("git fsck --no-dangling; git rev-parse idea"), tip);
+}
+
+#[test]
+fn a_package_has_its_whole_repository_to_itself() {
+    let project = Project::new("mkdir app lib; echo 1 | tee app/a lib/x");
+    project.drover("project add app").ok();
+    project.drover("project add lib").ok();
+    let task = project.work(&["--project", "app"], "echo 2 | tee a ../lib/x");
+    assert_eq!(project.changed("1"), ["modified ../lib/x", "modified a"]);
+    project.drover("commit 1").ok();
+    assert_eq!(project.sh("git status --short"), "");
+
+    let other = project.add(&["--project", "lib"], &["write started 1", "hang"]);
+    wait_until("the other agent to start", || project.repo.join("lib/started").exists());
+    let restore = format!("restore {} --yes", project.checkpoints(task)[0].id);
+    assert_has(&project.drover(&restore).refused(), &["A run of T-2 is working"]);
+    let waiting = project.add(&["--project", "app"], &[]);
+    assert_eq!(project.sandbox.runs(waiting)[0].state, RunState::WaitingLocalDirectory);
+    project.drover(&format!("stop {other}")).ok();
+    completes(&project.sandbox, waiting);
+    project.drover(&restore).ok();
+    assert_eq!(project.sh("cat app/a lib/x"), "1\n1\n");
 }
 
 #[test]

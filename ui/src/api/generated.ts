@@ -288,7 +288,7 @@ files_changed: number | null,
  */
 restored: string | null,
 /**
- * The first oversize and unreadable files, which it does not hold.
+ * The files and folders that it does not hold and that no build remakes.
  */
 skipped: Array<LeftPath>, };
 
@@ -786,7 +786,7 @@ export type LeftPath = { path: string, reason: LeftReason, };
 /**
  * Why a path is left as it is.
  */
-export type LeftReason = "ignored" | "ignored_then" | "oversize" | "unreadable" | "blocked" | "changed" | "unsaved_commits";
+export type LeftReason = "ignored" | "ignored_then" | "oversize" | "bulk" | "unreadable" | "blocked" | "changed" | "unsaved_commits";
 
 /**
  * Lets runs try a held provider now.
@@ -1115,6 +1115,11 @@ export type Rates = { input: number, output: number, cache_read: number, cache_w
 
 export type Reason = Cause | FailureReason;
 
+/**
+ * What a restore does about a branch, a tag or a stash entry that has lost its commit.
+ */
+export type RefOutcome = "recreated" | "put_back" | "copied" | "left";
+
 export type Removal = { "kind": "removed" } | { "kind": "kept", unsaved: Array<LeftPath>, };
 
 /**
@@ -1170,13 +1175,43 @@ export type RestoreCheckpoint = { checkpoint: string, };
 /**
  * What a restore will do, or did.
  */
-export type RestorePreview = { write: Array<string>, delete: Array<string>, left: Array<LeftPath>, };
+export type RestorePreview = { write: Array<string>, delete: Array<string>, left: Array<LeftPath>, refs: Array<RestoredRef>,
+/**
+ * The git folders that get back lost commits or files of their own.
+ */
+repaired: Array<string>, };
 
 export type Restored = {
 /**
  * The checkpoint that undoes it.
  */
-undo: string, write: Array<string>, delete: Array<string>, left: Array<LeftPath>, };
+undo: string, write: Array<string>, delete: Array<string>, left: Array<LeftPath>, refs: Array<RestoredRef>,
+/**
+ * The git folders that get back lost commits or files of their own.
+ */
+repaired: Array<string>, };
+
+export type RestoredRef = {
+/**
+ * Its git folder.
+ */
+repository: string,
+/**
+ * In full, such as `refs/heads/main`. Every stash entry is `refs/stash`.
+ */
+name: string,
+/**
+ * What it pointed at when the checkpoint was taken.
+ */
+commit: string, outcome: RefOutcome,
+/**
+ * The full name of a branch or tag that the restore adds.
+ */
+kept_as: string | null,
+/**
+ * All of this as a sentence.
+ */
+message: string, };
 
 export type ResumeTask = { task: TaskId, };
 

@@ -207,7 +207,7 @@ fn removed(
 fn unsaved_note(unsaved: &[LeftPath]) -> String {
     let paths = Vec::from_iter(unsaved.iter().take(20).map(|left| left.path.as_str())).join(", ");
     format!(
-        "No checkpoint holds {}. Move or delete what is there, then clean up.",
+        "Removing it could lose {}. Move or delete what is there, then clean up.",
         display::excerpt(&paths, 300)
     )
 }

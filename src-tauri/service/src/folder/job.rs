@@ -1,7 +1,9 @@
 //! The jobs that git does. They block.
 
+use std::path::Path;
+
 use drover_protocol::{
-    ChangedFile, Problem, ProblemCode, Removal,
+    ChangedFile, Moment, Problem, ProblemCode, Removal,
     folder::{Done, Job, Opened, Saved, Work, WorkFolder},
 };
 use drover_workspace::{Changed, Checkpoint, Removed, Spare, summarise};
@@ -21,9 +23,10 @@ impl Files {
     pub(super) fn carry_out(&self, job: Job) -> Result<Done> {
         Ok(match job {
             Job::Open { work_folder } => Done::Opened(self.worktree(&work_folder)?.open()?),
-            Job::Checkpoint { work_folder, name, since, .. } => {
+            Job::Checkpoint { work_folder, name, since, moment } => {
                 let (store, mut changed) = (self.store(&work_folder), None);
-                let taken = store.take(&name)?;
+                let taken =
+                    if moment == Moment::After { store.take_after(&name)? } else { store.take(&name)? };
                 if let Some(since) = since {
                     // The checkpoint stands even if the earlier one is damaged.
                     let files = since.parse().and_then(|since| store.changes(&since, &taken.snapshot));
@@ -39,9 +42,11 @@ impl Files {
             Job::Diff { work_folder, work, bytes_max } => {
                 Done::Diff(self.diff(&work_folder, &work, bytes_max)?)
             }
-            Job::TakeUndo { work_folder, name, tip, .. } => {
-                let opened = self.bring_back(&work_folder, tip)?;
-                Done::UndoTaken { saved: saved(self.store(&work_folder).take(&name)?), opened }
+            Job::TakeUndo { work_folder, name, tip, target } => {
+                let store = self.store(&work_folder);
+                let target = store.snapshot_named(&target)?;
+                let opened = self.bring_back(&work_folder, store.covered_by(&target)?, tip)?;
+                Done::UndoTaken { saved: saved(store.take_undo(&name, &target)?), opened }
             }
             Job::Restore { work_folder, target, undo, .. } => {
                 Done::Restored(self.store(&work_folder).restore(&target.parse()?, &undo.parse()?)?)
@@ -105,17 +110,22 @@ impl Files {
         summarise(files, |files| store.file_diffs(&from, &to, files), bytes_max).map(Some)
     }
 
-    fn bring_back(&self, work_folder: &WorkFolder, tip: Option<String>) -> Result<Option<Opened>> {
+    /// Makes a folder that is gone again. `covered` is the folder that the checkpoint covers.
+    fn bring_back(
+        &self,
+        work_folder: &WorkFolder,
+        covered: &Path,
+        tip: Option<String>,
+    ) -> Result<Option<Opened>> {
         if work_folder.worktree.is_some() {
             let worktree = self.worktree(work_folder)?;
             tip.map_or(Ok(()), |tip| worktree.revive(&tip))?;
             return worktree.open().map(Some);
         }
-        if !work_folder.path.exists() {
+        if !covered.exists() {
             // Not its parents too, which may be on a disk that is not mounted.
-            std::fs::create_dir(&work_folder.path).map_err(|error| {
-                let message =
-                    format!("{} is gone, and cannot be made again: {error}.", work_folder.path.display());
+            std::fs::create_dir(covered).map_err(|error| {
+                let message = format!("{} is gone, and cannot be made again: {error}.", covered.display());
                 Problem::new(ProblemCode::FolderUnusable, message, "Put back the folder around it.")
             })?;
         }

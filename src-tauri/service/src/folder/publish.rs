@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use drover_agents::discovery;
 use drover_engine::EVIDENCE_IS_OLD;
-use drover_protocol::{Problem, PullRequest, PullRequestText, display::excerpt, folder::WorkFolder};
+use drover_protocol::{
+    Problem, PullRequest, PullRequestText,
+    display::excerpt,
+    folder::{Span, Work, WorkFolder},
+};
 
 use super::Files;
 use crate::{
@@ -48,8 +52,9 @@ pub(super) async fn publish(
     let (base, push, is_old) = blocking(move || {
         let worktree = files.worktree(&work_folder)?;
         let is_old = judged.is_some_and(|snapshot| {
-            let back = snapshot.parse().and_then(|snapshot| files.store(&work_folder).preview(&snapshot));
-            !back.is_ok_and(|back| back.write.is_empty() && back.delete.is_empty())
+            let since = Work { spans: vec![Span { from: snapshot, to: None }], restored: None };
+            let changed = files.store(&work_folder).changed_by(&since);
+            !changed.is_ok_and(|changed| changed.is_some_and(|changed| changed.files.is_empty()))
         });
         Ok((worktree.base().to_owned(), worktree.ready_to_push(&title)?, is_old))
     })

@@ -1,11 +1,17 @@
 //! Each folder has a store: a bare repository in the data folder, which reads none of the user's git
-//! settings. A snapshot is a commit there with no parent and no date. Its tree holds the files, and
-//! its message lists the paths that were there but were not stored.
+//! settings. A snapshot is a commit there with no date. Its tree holds the files that diffs show, and
+//! its message lists the paths that were there but were not stored. Its parent, the *extras*, holds what
+//! only a restore reads: the ignored files in its tree, and each repository's branches in its message.
 //!
 //! The only lock is the operating system's, which dies with the process. Git works on throw-away
 //! copies of the index and references are renamed into place, so a kill leaves no lock file behind.
 
+mod budget;
 mod diff;
+mod found;
+mod history;
+mod ignored;
+mod memory;
 mod plan;
 mod prune;
 mod remove;
@@ -13,6 +19,7 @@ mod restore;
 mod scan;
 mod scope;
 mod snapshot;
+mod stamp;
 mod take;
 mod tracked;
 mod work;
@@ -44,19 +51,31 @@ use crate::{
 const ATTRIBUTES: &str = "* -text -eol -filter -ident -working-tree-encoding !diff\n";
 const SETTINGS: &str = "[core]\nfsync = objects\nfsyncMethod = batch\nlongpaths = true\n";
 
+/// Git streams a larger file, and a diff shows none of its lines.
+const LARGE_FILE_BYTES: u64 = 20 * MIB as u64;
+
+/// What a checkpoint takes at most. The rest is skipped and listed.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
-    /// A larger file is skipped and listed.
     pub file_bytes: u64,
-    /// A checkpoint that would add more is refused.
+    /// For the new files of one checkpoint, for its changed ones, and for the history that it has to copy.
     pub new_bytes: u64,
-    /// A checkpoint that would add more files, from outside any repository, is refused.
+    /// For the new files of one checkpoint, outside any repository.
     pub plain_files: usize,
+    /// For all the ignored files that no build remakes.
+    pub ignored_bytes: u64,
+    pub ignored_files: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { file_bytes: 20 * MIB as u64, new_bytes: 2048 * MIB as u64, plain_files: 100_000 }
+        Self {
+            file_bytes: 512 * MIB as u64,
+            new_bytes: 2048 * MIB as u64,
+            plain_files: 100_000,
+            ignored_bytes: 1024 * MIB as u64,
+            ignored_files: 20_000,
+        }
     }
 }
 
@@ -155,6 +174,7 @@ impl Store {
         let call = self.all.git.call(folder, words).env("GIT_DIR", &self.dir);
         // The store's indexes are Drover's own, so git may refresh them as it reads.
         let call = call.env("GIT_OPTIONAL_LOCKS", "1").config("core.protectNTFS", cfg!(windows).to_string());
+        let call = call.config("core.bigFileThreshold", LARGE_FILE_BYTES.to_string());
         call.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1")
     }
 

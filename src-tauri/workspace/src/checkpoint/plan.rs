@@ -1,19 +1,35 @@
-//! Decides what a restore may touch. It overwrites or deletes only what the undo snapshot holds.
+//! Decides which files a restore may touch. It overwrites or deletes only what the undo snapshot holds.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
 use drover_protocol::{LeftReason, RestorePreview};
 
-use super::{Snapshot, Store, scope::Scope, snapshot::Unstored, take::Capture, tracked::Tracked};
+use super::{
+    Snapshot, Store,
+    scope::Scope,
+    snapshot::{Files, Manifest, PathSet, Unstored},
+};
 use crate::{
     Result,
-    diff::Difference,
-    files::{At, join, parent_in_the_way, parents, place, relative, walk},
+    files::{join, parent_in_the_way, relative, walk},
     git::{records, text},
+    spelling::from_folder,
 };
 
 type Paths = BTreeSet<Vec<u8>>;
 
+/// A snapshot, with its paths from the top of the scope.
+pub(super) struct State {
+    pub files: Files,
+    /// The folder that it covers: empty, unless that is less than the scope.
+    pub start: String,
+    unstored: Unstored,
+    git_folders: PathSet,
+    /// The files that restores have created since. They are known not to have been there, whatever it leaves out.
+    pub created_since: Paths,
+}
+
+/// Paths here are from the top of the scope.
 #[derive(Default)]
 pub(super) struct Plan {
     pub overwrite: Paths,
@@ -23,15 +39,57 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    pub fn new(top: &Path, then: &State, undo: &State, now: &State) -> Self {
+        let mut plan = Self { left: now.unstored.clone(), ..Self::default() };
+        plan.left
+            .0
+            .retain(|path, _| path.starts_with(&then.start) && !now.files.contains_key(path.as_bytes()));
+        let is_file = |path: &[u8]| {
+            path.starts_with(then.start.as_bytes())
+                && !then.git_folders.covers(path)
+                && !now.git_folders.covers(path)
+        };
+        for (path, entry) in &now.files {
+            let wanted = then.files.get(path);
+            if wanted == Some(entry) || !is_file(path) {
+                continue;
+            }
+            if undo.files.get(path) != Some(entry) {
+                plan.leave(path, LeftReason::Changed);
+            } else if wanted.is_some() {
+                plan.overwrite.insert(path.clone());
+            } else if then.created_since.contains(path) || !then.unstored.covers(path) {
+                plan.delete.insert(path.clone());
+            }
+        }
+        for path in then.files.keys().filter(|path| !now.files.contains_key(*path) && is_file(path)) {
+            if plan.is_free(top, path) {
+                plan.create.insert(path.clone());
+            } else {
+                plan.leave(path, LeftReason::Blocked);
+            }
+        }
+        for (path, &reason) in &then.unstored.0 {
+            if !then.files.contains_key(path.as_bytes()) {
+                let reason = if reason == LeftReason::Ignored { LeftReason::IgnoredThen } else { reason };
+                plan.leave(path.as_bytes(), reason);
+            }
+        }
+        plan
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = &Vec<u8>> {
         self.overwrite.union(&self.create)
     }
 
-    pub fn preview(&self) -> RestorePreview {
+    /// `prefix` is the task's folder, from which the preview spells its paths.
+    pub fn preview(&self, prefix: &str) -> RestorePreview {
+        let spell = |path: &Vec<u8>| from_folder(prefix, &text(path));
         RestorePreview {
-            write: self.writes().map(|path| text(path)).collect(),
-            delete: self.delete.iter().map(|path| text(path)).collect(),
-            left: self.left.list(),
+            write: self.writes().map(spell).collect(),
+            delete: self.delete.iter().map(spell).collect(),
+            left: self.left.spelled(prefix).list(),
+            ..RestorePreview::default()
         }
     }
 
@@ -56,98 +114,29 @@ impl Plan {
 }
 
 impl Store {
-    pub(super) fn plan(
-        &self,
-        scope: &Scope,
-        target: &Snapshot,
-        undo: &Snapshot,
-        now: &Capture,
-    ) -> Result<Plan> {
-        let then = self.unstored(target)?;
-        self.unstored(undo)?;
-        let changed = self.trees(undo, &now.snapshot).differences()?;
-        let changed: Paths = changed.into_iter().map(|found| found.path).collect();
-        let differences = self.trees(&now.snapshot, target).differences()?;
-        let present = differences.iter().filter(|found| found.old.is_some()).map(|found| &found.path[..]);
-        let mut ignored_then = self.ignored_at(scope, target, &now.unstored, present.collect())?;
-        let mut tracked = Tracked::new(&self.all.git, scope);
-        ignored_then.retain(|path| tracked.at(&[&scope.prefix[..], path].concat()).is_empty());
-        let absent_then = self.created_after(target);
-
-        let mut plan = Plan { left: now.unstored.clone(), ..Plan::default() };
-        let mut wanted = Vec::new();
-        for Difference { path, old, new, .. } in differences {
-            if old.is_none() {
-                wanted.push(path);
-            } else if changed.contains(&path) {
-                plan.leave(&path, LeftReason::Changed);
-            } else if new.is_some() {
-                // With the old rules back, it would be ignored, and the undo would have to leave it.
-                if ignored_then.contains(&path) {
-                    plan.leave(&path, LeftReason::IgnoredThen);
-                } else {
-                    plan.overwrite.insert(path);
-                }
-            } else if absent_then.contains(&path) || !(then.covers(&path) || ignored_then.contains(&path)) {
-                plan.delete.insert(path);
-            } else if !then.covers(&path) {
-                plan.leave(&path, LeftReason::IgnoredThen);
-            }
-        }
-        // A missing file comes back even if it would be ignored now, since that destroys nothing.
-        for path in wanted {
-            if plan.is_free(&self.folder, &path) {
-                plan.create.insert(path);
-            } else {
-                plan.leave(&path, LeftReason::Blocked);
-            }
-        }
-        for (path, reason) in then.0 {
-            plan.leave(
-                path.as_bytes(),
-                if reason == LeftReason::Ignored { LeftReason::IgnoredThen } else { reason },
-            );
-        }
-        Ok(plan)
+    pub(super) fn state(&self, scope: &Scope, snapshot: &Snapshot, manifest: &Manifest) -> Result<State> {
+        let start = scope.start_of(&manifest.prefix);
+        let unstored = manifest.unstored.0.iter().map(|(path, &reason)| (format!("{start}{path}"), reason));
+        let created = records(&fs::read(self.dir.join(created_list(snapshot))).unwrap_or_default());
+        Ok(State {
+            files: self.all_files(manifest, start)?,
+            start: start.into(),
+            unstored: Unstored(unstored.collect()),
+            git_folders: PathSet(
+                manifest.git_folders.0.iter().map(|path| format!("{start}{path}")).collect(),
+            ),
+            created_since: created.iter().map(|path| [start.as_bytes(), path].concat()).collect(),
+        })
     }
 
-    /// The files that restores have created since `undo`. They are known not to have been there, so
-    /// undoing removes them whatever its ignore rules say.
-    pub(super) fn created_after(&self, undo: &Snapshot) -> Paths {
-        records(&fs::read(self.dir.join(format!("created/{undo}"))).unwrap_or_default()).into_iter().collect()
+    /// Records the files that the restore after `undo` creates, so that undoing it removes them.
+    pub(super) fn note_created(&self, snapshot: &Snapshot, undo: &State, plan: &Plan) -> Result<()> {
+        let created = undo.created_since.union(&plan.create);
+        let from_start = created.filter_map(|path| path.strip_prefix(undo.start.as_bytes()));
+        self.write(&created_list(snapshot), bstr::join([0], from_start))
     }
+}
 
-    /// Which of `paths` would be ignored with the snapshot's `.gitignore` files back in place.
-    fn ignored_at(
-        &self,
-        scope: &Scope,
-        snapshot: &Snapshot,
-        staying: &Unstored,
-        paths: Vec<&[u8]>,
-    ) -> Result<Paths> {
-        if paths.is_empty() {
-            return Ok(Paths::new());
-        }
-        let mut rules = self.call("ls-tree -r -z --name-only").arg(&snapshot.0).records()?;
-        let is_rules = |path: &[u8]| path == b".gitignore" || path.ends_with(b"/.gitignore");
-        rules.retain(|path| is_rules(path));
-        let temporary = self.temporary()?;
-        let top = temporary.path().join("top");
-        let folder = join(&top, &scope.prefix);
-        fs::create_dir_all(&folder).at(&folder)?;
-        self.export(snapshot, &rules, &folder)?;
-        let from_top = |path: &[u8]| [b"./", &scope.prefix[..], path].concat();
-        let inner = from_top(b"");
-        let above = parents(&inner).rev().skip(1).map(|parent| [parent, b"/.gitignore"].concat());
-        let staying = staying.0.keys().map(String::as_bytes).filter(|path| is_rules(path)).map(from_top);
-        for file in above.chain(staying).filter(|file| join(&scope.top, file).is_file()) {
-            // Git, too, does without the rules that it cannot read.
-            let _ = place(&scope.top, &top, &file);
-        }
-        let check = self.call_in(&folder, "check-ignore --no-index -z --stdin").env("GIT_WORK_TREE", &top);
-        // The `./` keeps a name that starts with a colon from being read as an instruction.
-        let check =
-            scope.with_excludes(check).input_records(paths.iter().map(|path| [b"./", *path].concat()));
-        Ok(records(&check.answer()?.1).iter().filter_map(|path| path.get(2..)).map(Into::into).collect())
-    }
+fn created_list(snapshot: &Snapshot) -> String {
+    format!("created/{snapshot}")
 }

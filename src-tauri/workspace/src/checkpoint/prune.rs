@@ -7,7 +7,7 @@ use drover_protocol::Problem;
 use super::{Checkpoints, Store, reference};
 use crate::{
     Result,
-    files::{At, disk_use, remove_tree},
+    files::{At, own_disk_use, remove_tree},
 };
 
 /// A file in a store that has had nothing added or dropped since it was pruned.
@@ -31,9 +31,9 @@ pub struct Trimmed {
 }
 
 impl Checkpoints {
-    /// The bytes that all stores take on disk.
+    /// The bytes that all stores take on disk. History that they share with a repository takes none.
     pub fn size(&self) -> u64 {
-        disk_use(&self.root())
+        own_disk_use(&self.root())
     }
 
     /// Brings the stores down to `bytes_max`: by compressing them, then by dropping `spare` ones in order.
@@ -100,6 +100,7 @@ impl Store {
         }
         self.call("repack -a -d -q -n --no-write-bitmap-index --threads=1 --window-memory=64m").run()?;
         self.call("prune --expire=now").run()?;
+        self.prune_history()?;
         self.write(TIDY, "")
     }
 }

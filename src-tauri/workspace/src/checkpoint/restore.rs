@@ -1,76 +1,110 @@
 //! Rewinds a folder to a snapshot.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use drover_protocol::RestorePreview;
 
-use super::{Snapshot, Store};
+use super::{
+    Snapshot, Store,
+    plan::Plan,
+    snapshot::{Files, Manifest},
+    take::Occasion,
+};
 use crate::{
     Result,
-    files::{At, join, parent_in_the_way, parents, place, walk},
+    files::{At, join, parent_in_the_way, parents, place, set_mode, walk},
     git::text,
+    spelling::from_folder,
 };
 
 impl Store {
     /// What restoring `target` would do to the folder as it is now. One that is gone counts as empty.
     pub fn preview(&self, target: &Snapshot) -> Result<RestorePreview> {
         let _lock = self.lock()?;
-        if !self.folder.exists() {
-            let left = self.unstored(target)?.skipped().collect();
-            let files = self.call("ls-tree -r -z --name-only").arg(&target.0).records()?;
-            return Ok(RestorePreview {
-                write: files.iter().map(|path| text(path)).collect(),
-                delete: Vec::new(),
-                left,
-            });
-        }
-        let scope = self.scope()?;
-        let now = self.capture(&scope)?;
-        Ok(self.plan(&scope, target, &now.snapshot, &now)?.preview())
+        let manifest = self.manifest(target)?;
+        let mut preview = self.preview_files(target, &manifest)?;
+        let top = self.top_for(&manifest.prefix);
+        self.preview_history(top, &self.extras(&manifest)?.history, &mut preview)?;
+        Ok(preview)
     }
 
-    /// `undo` is a checkpoint that the caller has just taken and recorded. Restoring it reverses this
-    /// restore, even one that failed part way.
+    fn preview_files(&self, target: &Snapshot, manifest: &Manifest) -> Result<RestorePreview> {
+        let prefix = &manifest.prefix;
+        if !self.top_for(prefix).exists() {
+            let write =
+                self.all_files(manifest, "")?.keys().map(|path| from_folder(prefix, &text(path))).collect();
+            return Ok(RestorePreview { write, left: manifest.skipped(), ..RestorePreview::default() });
+        }
+        let scope = self.scope(prefix)?;
+        let then = self.state(&scope, target, manifest)?;
+        let now = self.capture(&scope, Occasion::BeforeRestore(&then.files))?;
+        let now = self.state(&scope, &now.snapshot, &now.manifest)?;
+        Ok(Plan::new(&scope.top, &then, &now, &now).preview(&scope.prefix))
+    }
+
+    /// `undo` is a checkpoint that the caller has just had from [`Self::take_undo`], and recorded. Restoring it
+    /// reverses what this restore does to files, even if it failed part way.
     pub fn restore(&self, target: &Snapshot, undo: &Snapshot) -> Result<RestorePreview> {
         let _lock = self.lock()?;
-        let (scope, folder) = (self.scope()?, &self.folder);
-        let plan = self.plan(&scope, target, undo, &self.capture(&scope)?)?;
+        let (manifest, undo_manifest) = (self.manifest(target)?, self.manifest(undo)?);
+        let extras = self.extras(&manifest)?;
+        let scope =
+            self.scope(std::cmp::max_by_key(&manifest.prefix, &undo_manifest.prefix, |prefix| prefix.len()))?;
+        let then = self.state(&scope, target, &manifest)?;
+        let saved = self.state(&scope, undo, &undo_manifest)?;
+        let now = self.capture(&scope, Occasion::BeforeRestore(&then.files))?;
+        let plan = Plan::new(&scope.top, &then, &saved, &self.state(&scope, &now.snapshot, &now.manifest)?);
+
         // A damaged store or a full disk shows here, before the folder is touched.
         let staged = self.temporary()?;
-        self.export(target, plan.writes(), staged.path())?;
-        let created = self.created_after(undo);
-        self.write(&format!("created/{undo}"), bstr::join([0], created.union(&plan.create)))?;
+        self.export(&then.files, plan.writes(), staged.path())?;
+        self.note_created(undo, &saved, &plan)?;
+        let modes = extras.modes.into_iter().map(|(path, mode)| (format!("{}{path}", then.start), mode));
+        carry_out(&plan, staged.path(), &scope.top, &modes.collect())?;
 
-        for path in plan.delete.iter().filter(|path| parent_in_the_way(folder, path).is_none()) {
-            let file = join(folder, path);
-            fs::remove_file(&file).at(&file)?;
-        }
-        for path in plan.writes() {
-            if parent_in_the_way(folder, path).is_none() {
-                make_way(&join(staged.path(), path), &join(folder, path))?;
-            }
-            place(staged.path(), folder, path)?;
-        }
-        for path in plan.delete.iter().filter(|path| parent_in_the_way(folder, path).is_none()) {
-            // This stops at the first folder that still holds something.
-            let _ = parents(path).rev().try_for_each(|parent| fs::remove_dir(join(folder, parent)));
-        }
-        Ok(plan.preview())
+        let mut done = plan.preview(&scope.prefix);
+        self.restore_history(self.top_for(&manifest.prefix), &extras.history, &mut done)?;
+        Ok(done)
     }
 
     /// Writes some of a snapshot's files into an empty folder.
-    pub(super) fn export(
-        &self,
-        snapshot: &Snapshot,
-        paths: impl IntoIterator<Item: AsRef<[u8]>>,
-        to: &Path,
-    ) -> Result<()> {
+    fn export<'a>(&self, files: &Files, paths: impl Iterator<Item = &'a Vec<u8>>, to: &Path) -> Result<()> {
         let temporary = self.temporary()?;
         let index = temporary.path().join("index");
         let call = |words| self.call_in(to, words).env("GIT_WORK_TREE", to).env("GIT_INDEX_FILE", &index);
-        call("read-tree").arg(&snapshot.0).run()?;
-        call("checkout-index -z --stdin").input_records(paths).run().map(drop)
+        let entries = paths.filter_map(|path| Some([files.get(path)?.as_bytes(), b"\t", path].concat()));
+        call("update-index -z --index-info").input_records(entries).run()?;
+        call("checkout-index --all").run().map(drop)
     }
+}
+
+/// `staged` holds the files to write. `modes` has the permissions of private files, and of folders that must exist.
+fn carry_out(plan: &Plan, staged: &Path, top: &Path, modes: &BTreeMap<String, u32>) -> Result<()> {
+    let is_reachable = |path: &[u8]| parent_in_the_way(top, path).is_none();
+    for path in plan.delete.iter().filter(|path| is_reachable(path)) {
+        let file = join(top, path);
+        fs::remove_file(&file).at(&file)?;
+    }
+    for path in plan.writes() {
+        if is_reachable(path) {
+            make_way(&join(staged, path), &join(top, path))?;
+        }
+        if let Some(&mode) = modes.get(&text(path)) {
+            set_mode(&join(staged, path), mode)?;
+        }
+        place(staged, top, path)?;
+    }
+    for path in plan.delete.iter().filter(|path| is_reachable(path)) {
+        // This stops at the first folder that still holds something.
+        let _ = parents(path).rev().try_for_each(|parent| fs::remove_dir(join(top, parent)));
+    }
+    for (path, &mode) in modes.iter().filter(|(path, _)| path.ends_with('/') && is_reachable(path.as_bytes()))
+    {
+        // This fails for a folder of another account's, which no run could change either.
+        let folder = top.join(path);
+        let _ = fs::create_dir_all(&folder).at(&folder).and_then(|()| set_mode(&folder, mode));
+    }
+    Ok(())
 }
 
 /// Removes empty folders at `target`. A file there passes its permissions on to `staged`, since a

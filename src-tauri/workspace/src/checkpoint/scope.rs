@@ -1,10 +1,13 @@
-//! Which part of a folder a checkpoint covers, and when that is too much.
+//! Which folder a checkpoint covers, and when that is too much.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use drover_protocol::{Problem, ProblemCode, limits::MIB};
 
-use super::Store;
+use super::{LARGE_FILE_BYTES, Store, history::git_folder_of};
 use crate::{
     Result,
     files::{missing, relative},
@@ -12,12 +15,12 @@ use crate::{
 };
 
 pub(super) struct Scope {
-    /// Where ignore rules start: the top of the repository, or else the folder itself.
+    /// The folder that is covered: the task's own, or the top of the repository that it is a package of.
     pub top: PathBuf,
-    /// The folder from `top`: empty, or ending in `/`.
-    pub prefix: Vec<u8>,
+    /// The task's folder from `top`: empty, or ending in `/`.
+    pub prefix: String,
     pub in_repository: bool,
-    /// The data folder from the folder, if it is inside.
+    /// The data folder from `top`, if it is inside.
     pub data: Option<String>,
     global_excludes: Option<String>,
 }
@@ -29,14 +32,31 @@ impl Scope {
             None => call,
         }
     }
+
+    /// Returns where a snapshot with this `prefix` starts, from `top`. It is empty unless the snapshot covers less.
+    pub fn start_of(&self, prefix: &str) -> &str {
+        self.prefix.strip_suffix(prefix).unwrap_or_default()
+    }
 }
 
 impl Store {
-    /// Also makes the store if need be, and gives it the repository's `info/exclude`.
-    pub(super) fn scope(&self) -> Result<Scope> {
+    /// Returns the folder that a snapshot with this `prefix` covers.
+    pub(super) fn top_for(&self, prefix: &str) -> &Path {
+        self.folder.ancestors().nth(prefix.matches('/').count()).unwrap_or(&self.folder)
+    }
+
+    /// Whether this is a worktree or a scratch folder.
+    pub(super) fn is_drovers_own(&self) -> bool {
+        self.folder.starts_with(&self.all.data)
+    }
+
+    /// The scope covers at least what a snapshot with `earlier_prefix` does, since a run may have broken the
+    /// repository that it was found by. This also makes the store if need be, and gives it that `info/exclude`.
+    pub(super) fn scope(&self, earlier_prefix: &str) -> Result<Scope> {
         let (git, folder) = (&self.all.git, &self.folder);
-        if !folder.is_dir() {
-            return Err(missing(folder));
+        let earlier_top = self.top_for(earlier_prefix);
+        if !earlier_top.is_dir() {
+            return Err(missing(earlier_top));
         }
         if *folder == self.all.data || folder.starts_with(self.all.root()) {
             return Err(Problem::refused(
@@ -45,22 +65,20 @@ impl Store {
             ));
         }
         self.create_if_absent()?;
-        // A folder that the repository around it ignores would have nothing in its checkpoints.
-        let ignored = || git.call(folder, "check-ignore -q .").answer().is_ok_and(|(yes, _)| yes);
-        let (repository, global_excludes) = std::thread::scope(|scope| {
-            let setting = scope.spawn(|| git.call(folder, "config --path core.excludesFile").line().ok());
-            let repository =
-                git.repository(folder).ok().filter(|found| found.prefix.is_empty() || !ignored());
-            (repository, setting.join().ok().flatten())
+        let (covered, global_excludes) = std::thread::scope(|scope| {
+            let setting =
+                scope.spawn(|| git.call(earlier_top, "config --path core.excludesFile").line().ok());
+            let covered = (!self.is_drovers_own()).then(|| git.covered_folder(folder, git.home()));
+            (covered, setting.join().ok().flatten())
         });
-        let excludes =
-            repository.as_ref().and_then(|found| fs::read(found.common_dir.join("info/exclude")).ok());
+        let top = covered.filter(|covered| earlier_top.starts_with(covered)).unwrap_or(earlier_top.into());
+        let git_folder = git_folder_of(&top);
+        let excludes = git_folder.as_ref().and_then(|found| fs::read(found.join("info/exclude")).ok());
         self.write("info/exclude", excludes.unwrap_or_default())?;
-        let in_repository = repository.is_some();
-        let (top, prefix) =
-            repository.map_or((folder.clone(), Vec::new()), |found| (found.top, found.prefix));
-        let data = relative(folder, &self.all.data).map(|path| text(&path));
-        Ok(Scope { top, prefix, in_repository, data, global_excludes })
+        let inner = relative(&top, folder).filter(|path| !path.is_empty());
+        let prefix = inner.map(|path| text(&path) + "/").unwrap_or_default();
+        let data = relative(&top, &self.all.data).map(|path| text(&path));
+        Ok(Scope { top, prefix, in_repository: git_folder.is_some(), data, global_excludes })
     }
 
     /// Git lists a whole tree before it says anything, which in a home folder takes minutes. This
@@ -74,19 +92,19 @@ impl Store {
             walk.build().filter_map(|entry| entry.ok()?.metadata().ok()).filter(|found| !found.is_dir());
         let mut bytes = 0;
         for (before, size) in
-            sizes.map(|found| found.len()).filter(|&size| size <= self.all.limits.file_bytes).enumerate()
+            sizes.map(|found| found.len()).filter(|&size| size <= LARGE_FILE_BYTES).enumerate()
         {
             bytes += size;
-            self.check_growth(before + 1, bytes, false)?;
+            self.check_size(before + 1, bytes)?;
         }
         Ok(())
     }
 
-    pub(super) fn check_growth(&self, files: usize, bytes: u64, in_repository: bool) -> Result<()> {
+    fn check_size(&self, files: usize, bytes: u64) -> Result<()> {
         let limits = self.all.limits;
         let limit = if bytes > limits.new_bytes {
             format!("{} MiB of new files", limits.new_bytes / MIB as u64)
-        } else if files > limits.plain_files && !in_repository {
+        } else if files > limits.plain_files {
             format!("{} new files", limits.plain_files)
         } else {
             return Ok(());

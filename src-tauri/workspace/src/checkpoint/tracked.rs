@@ -32,6 +32,10 @@ impl<'a> Tracked<'a> {
         })
     }
 
+    pub fn has(&mut self, file: &[u8]) -> bool {
+        !self.at(file).is_empty()
+    }
+
     /// What the nearest repository tracks at `path`, or under it if it ends in `/`.
     pub fn at(&mut self, path: &[u8]) -> Vec<Vec<u8>> {
         let is_repository = |parent: &&[u8]| join(&self.scope.top, parent).join(".git").exists();

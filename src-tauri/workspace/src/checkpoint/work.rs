@@ -41,6 +41,6 @@ impl Store {
     /// A snapshot that lasts only until the store is next pruned.
     fn now(&self) -> Result<Snapshot> {
         let _lock = self.lock()?;
-        Ok(self.capture(&self.scope()?)?.snapshot)
+        Ok(self.look()?.snapshot)
     }
 }

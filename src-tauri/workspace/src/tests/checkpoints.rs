@@ -55,7 +55,7 @@ fn every_source_of_ignore_rules_counts_but_not_against_tracked_files() {
     world.sh("echo 2 > dist/kept");
     assert_ne!(world.store().take("tracked").unwrap().fingerprint, before.fingerprint);
     restore(&world.store(), &before.snapshot);
-    assert_eq!(world.sh("cat dist/kept local global dist/other"), "1");
+    assert_eq!(world.sh("cat dist/kept; ls"), "1\ndist");
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn what_cannot_be_stored_is_listed() {
 }
 
 #[test]
-fn too_much_is_refused_until_it_is_ignored() {
+fn a_huge_plain_folder_is_refused_only_at_its_first_checkpoint() {
     let world = World::new("mkdir many; touch many/1 many/2 many/3 many/4");
     let limits = Limits { plain_files: 3, new_bytes: 100, ..Limits::default() };
     let store = Checkpoints::new(world.git.clone(), &world.data, limits).of(&world.project);
@@ -83,7 +83,17 @@ fn too_much_is_refused_until_it_is_ignored() {
     world.sh("echo many > .gitignore");
     store.take("one").unwrap();
     world.sh("seq 100 > long");
-    assert_eq!(store.take("two").unwrap_err().code, ProblemCode::TooLarge);
+    assert_eq!(reasons(&store.take("two").unwrap().skipped), [("long", LeftReason::Bulk)]);
+}
+
+#[test]
+fn a_long_list_of_skipped_files_names_their_folder() {
+    let world = World::new("mkdir -p media/clips; seq 9 | tee one media/two $(seq -f media/clips/%g 60)");
+    let store = world.store_with(Limits { file_bytes: 10, ..Limits::default() });
+    let skipped = || Vec::from_iter(store.take("one").unwrap().skipped.into_iter().map(|left| left.path));
+    assert_eq!(skipped(), ["media/clips/", "media/two", "one"]);
+    world.sh("seq 9 | tee $(seq 60)");
+    assert_eq!(skipped(), ["./"]);
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn ignoring_a_file_is_not_deleting_it() {
         "printf 'out\\nlog\\n' > .gitignore; rm out/goes",
     );
     let rows = changes.iter().map(|file| (&file.path[..], file.status));
-    assert_eq!(Vec::from_iter(rows), [(".gitignore", Modified), ("out/goes", Deleted), ("secret", Added)]);
+    assert_eq!(Vec::from_iter(rows), [(".gitignore", Modified), ("out/goes", Deleted)]);
 }
 
 #[test]

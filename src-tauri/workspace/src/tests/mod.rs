@@ -2,6 +2,8 @@ mod checkpoints;
 mod clean_up;
 mod commits;
 mod diffs;
+mod history;
+mod ignored_files;
 mod merges;
 #[cfg(target_os = "linux")]
 mod private_git;

@@ -18,19 +18,21 @@ use fastrand::Rng;
 use super::world::{Entry, FILE_BYTES, Tree, World, files, repositories, restore};
 
 /// Few names, for files and folders alike, so that one often takes the place of the other.
-const NAMES: [&[u8]; 10] = [
+const NAMES: [&[u8]; 11] = [
     b"a",
     b"b",
     b"build",
     b"x.log",
     b"note.txt",
+    b".env",
     "résumé 日本.txt".as_bytes(),
     b"-dash *[x]",
     b":colon",
     b"line\nbreak",
     if cfg!(target_os = "linux") { b"latin\xe9" } else { b"latin" },
 ];
-const RULES: [&str; 9] = ["*.log", "build/", "build", "/a", "b/*", "*.txt", "!note.txt", "!x.log", "*"];
+const RULES: [&str; 10] =
+    [".env", "*.log", "build/", "build", "/a", "b/*", "*.txt", "!note.txt", "!x.log", "*"];
 const ATTRIBUTES: [&str; 3] =
     ["* text=auto\n", "* text eol=crlf ident\n", "* working-tree-encoding=UTF-16\n"];
 
@@ -40,8 +42,7 @@ fn restore_gives_back_the_checkpoint_and_undo_what_was_there() {
         let (from, to) = seeds.split_once("..").expect("DROVER_SEEDS is FROM..TO");
         Vec::from_iter(from.parse().unwrap()..to.parse().unwrap())
     });
-    // The last two have a tracked file that the old rules would ignore.
-    for seed in chosen.unwrap_or_else(|| (0..14).chain([98, 133]).collect()) {
+    for seed in chosen.unwrap_or_else(|| (0..16).collect()) {
         println!("seed {seed}");
         try_seed(seed);
     }
@@ -61,9 +62,18 @@ fn try_seed(seed: u64) {
             echo 3 > staged; git add -f staged; git config core.autocrlf true"
         }
     });
+    // Random edits never reach into it, but its files and its history are lost in each round.
+    world.sh_in(folder, "git init -q nested; cd nested; echo 1 > kept.c; commit nested");
+    let nested_head = world.sh_in(folder, "git -C nested rev-parse HEAD");
     let tracked = world.sh_in(folder, "git ls-files -z 2>/dev/null || true");
     let tracked: BTreeSet<_> = tracked.split('\0').collect();
-    let (store, users_git) = (world.checkpoints.of(folder), repositories(&world.project));
+    let store = world.checkpoints.of(folder);
+    let users_git = || {
+        let mut all = repositories(&world.project);
+        all.retain(|path, _| path.starts_with(".git"));
+        all
+    };
+    let users_git_at_first = users_git();
     let outside = || {
         let mut beside = files(&world.project);
         beside.retain(|path, _| !world.project.join(path).starts_with(folder));
@@ -75,12 +85,14 @@ fn try_seed(seed: u64) {
         (0..8).for_each(|_| edit(random, &world, folder));
         let (then, target) = (files(folder), store.take(&format!("round {round}")).unwrap().snapshot);
         (0..random.usize(1..20)).for_each(|_| edit(random, &world, folder));
+        fs::remove_dir_all(folder.join("nested")).unwrap();
         let now = files(folder);
 
         let preview = store.preview(&target).unwrap();
         assert_eq!(files(folder), now, "a preview changes nothing");
         let (done, undo) = restore(&store, &target);
         assert_eq!(done, preview);
+        assert_eq!(world.sh_in(folder, "cd nested; git status -s; git rev-parse HEAD"), nested_head);
         let restored = files(folder);
         for (name, tree) in [("then", &then), ("now", &now), ("restored", &restored)] {
             let rule = |(path, entry): (&PathBuf, &Entry)| match entry {
@@ -91,22 +103,12 @@ fn try_seed(seed: u64) {
         }
 
         let paths: BTreeSet<_> = then.keys().chain(now.keys()).chain(restored.keys()).collect();
-        let [out_then, out_now, out_after] =
-            [&then, &now, &restored].map(|tree| out_of_reach(&world, tree, &paths, &tracked));
-        // A rules file that is itself ignored is not stored, so once it has changed nothing says which new
-        // files it would have ignored. Those can go: they were not there then, and the undo has them.
-        let rules_lost = then.iter().any(|(path, rules)| {
-            path.ends_with(".gitignore")
-                && out_then.contains(path)
-                && !(now.get(path) == Some(rules) && out_now.contains(path))
-        });
+        let [out_then, out_now] = [&then, &now].map(|tree| out_of_reach(&world, tree, &paths, &tracked));
         for &path in &paths {
             let (was, is, became) = (then.get(path), now.get(path), restored.get(path));
             let name = path.to_string_lossy().into_owned();
-            if is.is_some()
-                && (out_now.contains(path) || out_then.contains(path) && (was.is_some() || !rules_lost))
-            {
-                assert_eq!(became, is, "{path:?} is ignored or oversize, and must be left");
+            if was.is_none() && out_now.contains(path) && path.ends_with("x.log") {
+                assert_eq!(became, is, "{path:?} is rebuildable, and must be left");
             }
             assert!(became == was || became == is, "{path:?} is from neither moment");
             assert_eq!(done.write.contains(&name), became != is && became.is_some(), "{path:?} in {done:?}");
@@ -115,7 +117,7 @@ fn try_seed(seed: u64) {
                 let in_the_way =
                     |other: &PathBuf| other != path && (other.starts_with(path) || path.starts_with(other));
                 let excused = out_then.contains(path)
-                    || is.is_some() && (out_now.contains(path) || out_after.contains(path))
+                    || was.is_none() && out_now.contains(path)
                     || restored.keys().any(in_the_way);
                 assert!(excused, "{path:?} should have been restored: {done:?}");
                 assert!(lists(&done, &name), "{path:?} was left without a word: {done:?}");
@@ -124,13 +126,14 @@ fn try_seed(seed: u64) {
 
         let (undone, _) = restore(&store, &undo);
         let mut back = files(folder);
-        // A file that came back into an ignored place is now an ignored file like any other.
+        // A file that came back into a rebuildable place is now a rebuildable file like any other.
         back.retain(|path, _| {
-            now.contains_key(path) || !(out_after.contains(path) && lists(&undone, &path.to_string_lossy()))
+            now.contains_key(path) || !(may_be_rebuilt(path) && lists(&undone, &path.to_string_lossy()))
         });
         assert_eq!(back, now, "{undone:?}");
+        world.sh_in(folder, "echo 1 > nested/kept.c");
     }
-    assert!(repositories(&world.project) == users_git, "the user's repository changed");
+    assert!(users_git() == users_git_at_first, "the user's repository changed");
     assert_eq!(outside(), outside_at_first);
 }
 
@@ -138,7 +141,11 @@ fn lists(done: &RestorePreview, name: &str) -> bool {
     done.left.iter().any(|left| left.path == name || left.path.ends_with('/') && name.starts_with(&left.path))
 }
 
-/// Those of `paths` that are oversize in `tree`, or untracked and ignored by its rules.
+fn may_be_rebuilt(path: &Path) -> bool {
+    path.ends_with("x.log") || path.parent().is_some_and(|folder| folder.iter().any(|part| part == "build"))
+}
+
+/// Those of `paths` that are oversize in `tree`, or are rebuildable, untracked and ignored by its rules.
 fn out_of_reach(
     world: &World,
     tree: &Tree,
@@ -163,12 +170,17 @@ fn out_of_reach(
     let ignored = world.sh_in(rules.path(), ask);
     let ignored: BTreeSet<_> = ignored.split('\0').filter_map(|path| path.strip_prefix("./")).collect();
     let is_ignored = |name: &str| ignored.contains(name) && !tracked.contains(name);
-    found.extend(paths.iter().filter(|path| is_ignored(&path.to_string_lossy())).map(|&path| path.clone()));
+    found.extend(
+        paths
+            .iter()
+            .filter(|path| may_be_rebuilt(path) && is_ignored(&path.to_string_lossy()))
+            .map(|&path| path.clone()),
+    );
     found
 }
 
 fn edit(random: &mut Rng, world: &World, folder: &Path) {
-    let existing: Vec<_> = files(folder).into_keys().collect();
+    let existing: Vec<_> = files(folder).into_keys().filter(|path| !path.starts_with("nested")).collect();
     let is_content = |path: &&PathBuf| !path.file_name().unwrap().as_bytes().starts_with(b".git");
     let content =
         random.choice(Vec::from_iter(existing.iter().filter(is_content))).map(|path| folder.join(path));

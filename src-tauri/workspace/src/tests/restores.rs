@@ -1,50 +1,74 @@
 use drover_protocol::{LeftReason::*, ProblemCode};
 
-use super::world::{World, files, reasons, restore};
+use super::world::{World, changed, files, reasons, restore};
+use crate::Limits;
 
 #[test]
-fn reverting_gitignore_keeps_the_files_that_it_ignored() {
-    let world = World::repository("echo '*.log' > .gitignore");
-    let before = world.take("before");
-    world.sh("printf '.env\\ndata/\\n' > .gitignore; echo key > .env; mkdir data; echo rows > data/db");
-    let (done, undo) = restore(&world.store(), &before);
-    assert_eq!(reasons(&done.left), [(".env", Ignored), ("data/", Ignored)]);
-    assert_eq!(world.sh("cat .gitignore .env data/db"), "*.log\nkey\nrows");
-    restore(&world.store(), &undo);
-    assert_eq!(world.sh("cat .env data/db"), "key\nrows");
-}
-
-#[test]
-fn files_that_were_ignored_then_are_kept() {
-    let world = World::repository("printf '.env\\n*.db\\n' > .gitignore; echo key > .env");
-    let before = world.take("before");
-    world.sh("rm .gitignore; echo rows > new.db; echo 1 > extra");
-    let (done, _) = restore(&world.store(), &before);
-    assert_eq!(reasons(&done.left), [(".env", IgnoredThen), ("new.db", IgnoredThen)]);
-    assert_eq!(done.delete, ["extra"]);
-    assert_eq!(world.sh("cat .env new.db"), "key\nrows");
-}
-
-#[test]
-fn a_file_that_the_undo_would_find_ignored_is_not_overwritten() {
-    let world = World::repository("echo config > .gitignore; echo old > config; git add -f config");
-    let before = world.take("before");
-    world.sh("git rm -q --cached config; : > .gitignore; echo new > config");
-    assert_eq!(reasons(&restore(&world.store(), &before).0.left), [("config", IgnoredThen)]);
-    assert_eq!(world.sh("cat config"), "new");
-}
-
-#[test]
-fn oversize_files_and_what_they_block_are_left() {
+fn oversize_files_are_left_unless_they_replaced_a_saved_one() {
     let world = World::new("echo 1 > grows; big shrinks; echo 1 > place");
     let before = world.take("before");
-    world.sh("big grows; echo 1 > shrinks; rm place; mkdir place; big place/video");
+    world.sh("big grows; echo 2 > shrinks; rm place; mkdir place; big place/video");
     let now = files(&world.project);
-    assert_eq!(
-        reasons(&restore(&world.store(), &before).0.left),
-        [("grows", Oversize), ("place", Blocked), ("place/video", Oversize), ("shrinks", Oversize)]
-    );
+    let (done, undo) = restore(&world.store(), &before);
+    assert_eq!(reasons(&done.left), [("place", Blocked), ("place/video", Oversize), ("shrinks", Oversize)]);
+    assert_eq!(world.sh("cat grows shrinks"), "1\n2");
+    restore(&world.store(), &undo);
     assert!(files(&world.project) == now);
+}
+
+#[test]
+fn a_large_file_comes_back_and_shows_no_lines() {
+    let world = World::new("yes | head -c 22000000 > rows.csv");
+    let store = world.store_with(Limits::default());
+    let before = store.take("before").unwrap();
+    world.sh("echo more >> rows.csv");
+    let after = store.take("after").unwrap().snapshot;
+    assert!(before.skipped.is_empty() && store.changes(&before.snapshot, &after).unwrap()[0].binary);
+    world.sh("rm rows.csv");
+    restore(&store, &before.snapshot);
+    world.sh("yes | head -c 22000000 | cmp - rows.csv");
+}
+
+#[test]
+fn bulk_that_a_run_leaves_is_skipped_and_the_rest_is_undone() {
+    let world = World::repository("mkdir src; echo 1 | tee README src/a");
+    let store = world.store_with(Limits { new_bytes: 1000, ..Limits::default() });
+    let before = store.take("before").unwrap().snapshot;
+    world.sh(
+        "mkdir out; for n in $(seq 60); do seq 20 > out/$n; done; seq 900 > src/a; echo 2 | tee README new",
+    );
+    let after = store.take_after("after").unwrap();
+    assert_eq!(reasons(&after.skipped), [("out/", Bulk), ("src/a", Bulk)]);
+    assert_eq!(changed(&store, &before, &after.snapshot), ["README", "new", "out/", "src/a"]);
+    assert_eq!(reasons(&restore(&store, &before).0.left), [("out/", Bulk)]);
+    assert_eq!(world.sh("cat README src/a; ls"), "1\n1\nREADME\nout\nsrc");
+}
+
+#[test]
+fn bulk_that_a_later_checkpoint_takes_in_is_no_change() {
+    let world = World::repository(
+        "mkdir one two; for n in 1 2 3; do seq 90 | tee one/$n two/$n; done; echo '*/' > .gitignore",
+    );
+    world.sh("rm .gitignore");
+    let store = world.store_with(Limits { new_bytes: 1000, ..Limits::default() });
+    let (before, after) = (store.take("before").unwrap(), store.take_after("after").unwrap());
+    assert_eq!((before.skipped.len(), after.skipped.len()), (1, 0));
+    assert_eq!(changed(&store, &before.snapshot, &after.snapshot), [""; 0]);
+}
+
+#[test]
+fn a_snapshot_of_the_first_format_is_compared_and_restored() {
+    let world = World::repository("echo .env > .gitignore; mkdir app; echo 1 | tee top app/a app/.env");
+    let store = world.checkpoints.of(&world.project.join("app"));
+    let now = store.take("now").unwrap().snapshot;
+    let write = r#"export GIT_DIR="$(echo checkpoints/*/)"
+        tree=$(printf '100644 blob %s\ta\n' $(echo old | git hash-object -w --stdin) | git mktree)
+        git commit-tree -m '{".env":"ignored"}' $tree"#;
+    let old = world.sh_in(&world.data, write).parse().unwrap();
+    assert_eq!(changed(&store, &old, &now), ["a"]);
+    let (done, _) = restore(&store, &old);
+    assert_eq!(reasons(&done.left), [(".env", IgnoredThen)]);
+    assert_eq!(world.sh("cat top app/a app/.env"), "1\nold\n1");
 }
 
 #[test]

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use drover_protocol::{MergeOutcome, MergeStyle, ProblemCode};
 
-use super::world::{World, files, named, repositories, restore};
+use super::world::{World, changed, files, named, repositories, restore};
 use crate::Worktree;
 
 const SUBMODULE: &str =
     "git init -q ../library; (cd ../library; echo one > lib.c; echo '*.o' > .gitignore; commit one)
     git submodule -q add ../library lib";
 
-/// `edit` runs in `folder` between a checkpoint and its restore, and changes just the `changed` paths.
-fn check(world: &World, folder: &Path, edit: &str, changed: &[&str]) {
+/// `edit` runs in `folder` between a checkpoint and its restore, and changes just these `paths`.
+fn check(world: &World, folder: &Path, edit: &str, paths: &[&str]) {
     let store = world.checkpoints.of(folder);
     let (then, git_then) = (files(&world.project), repositories(&world.project));
     let before = store.take("before").unwrap().snapshot;
@@ -21,10 +21,7 @@ fn check(world: &World, folder: &Path, edit: &str, changed: &[&str]) {
     world.sh_in(folder, edit);
     let (now, git_now) = (files(&world.project), repositories(&world.project));
     let after = store.take("after").unwrap().snapshot;
-    assert_eq!(
-        Vec::from_iter(store.changes(&before, &after).unwrap().into_iter().map(|file| file.path)),
-        changed
-    );
+    assert_eq!(changed(&store, &before, &after), paths);
 
     let (_, undo) = restore(&store, &before);
     assert_eq!(files(&world.project), then);
@@ -75,7 +72,14 @@ fn a_folder_whose_repository_comes_or_goes() {
     let world = World::new("mkdir part; echo 1 > part/a");
     let part = world.project.join("part");
     check(&world, &part, "git init -q ..; echo 2 > a; commit all", &["a"]);
-    check(&world, &part, "rm -rf ../.git; echo 3 > a", &["a"]);
+
+    let (store, head) = (world.checkpoints.of(&part), world.sh("git rev-parse HEAD"));
+    let before = store.take("before").unwrap().snapshot;
+    world.sh("rm -rf .git; echo 3 | tee part/a new");
+    assert_eq!(changed(&store, &before, &store.take_after("after").unwrap().snapshot), ["../new", "a"]);
+    world.sh("rm -r part");
+    restore(&store, &before);
+    assert_eq!(world.sh("git rev-parse HEAD; git status -s; cat part/a"), head + "\n2");
 }
 
 #[test]
@@ -99,15 +103,24 @@ fn a_subfolder_of_a_repository() {
         "mkdir -p 'apps/[web]'; echo '*.log' > .gitignore; echo 1 | tee top 'apps/[web]/a'",
     );
     let part = world.project.join("apps/[web]");
-    check(&world, &part, "echo 2 > a; echo 3 > b", &["a", "b"]);
+    check(
+        &world,
+        &part,
+        "echo 2 | tee a ../../top ../beside; echo 3 > b",
+        &["../../top", "../beside", "a", "b"],
+    );
 
     let store = world.checkpoints.of(&part);
     let before = store.take("before").unwrap().snapshot;
-    world.sh_in(&part, "echo 2 > ../../top; echo 1 > run.log; rm a b");
-    restore(&store, &before);
-    assert_eq!(world.sh_in(&part, "cat ../../top run.log a"), "2\n1\n2");
+    world.sh_in(&part, "echo 3 > ../../top; echo 1 > run.log; big ../video; rm a b");
+    let after = store.take_after("after").unwrap();
+    assert_eq!(after.skipped[0].path, "../video");
+    let diff = store.file_diffs(&before, &after.snapshot, &named("../../top")).unwrap().remove(0);
+    assert_eq!(diff.hunks[0].lines[1].text, "3");
+    assert_eq!(restore(&store, &before).0.write, ["a", "b", "../../top"]);
+    assert_eq!(world.sh_in(&part, "cat ../../top run.log a; rm ../video"), "2\n1\n2");
 
-    world.git.commit(&part, &["a".into(), "b".into()], "In place").unwrap();
+    world.git.commit(&part, &["a".into(), "b".into(), "../beside".into()], "In place").unwrap();
     let worktree = Worktree::new(&world.git, &part, &world.root("one"), "one", None).unwrap();
     assert_eq!(worktree.open().unwrap().folder, world.root("one").join("apps/[web]"));
     world.sh_in(&world.root("one"), "echo 4 > 'apps/[web]/b'");
@@ -119,6 +132,13 @@ fn a_subfolder_of_a_repository() {
 fn a_folder_that_the_repository_around_it_ignores() {
     let world = World::repository("echo part > .gitignore; mkdir part; echo 1 > part/a");
     check(&world, &world.project.join("part"), "echo 2 > a", &["a"]);
+}
+
+#[test]
+fn a_folder_in_a_repository_that_holds_the_home_folder() {
+    let world = World::new("git init -q ~; echo 1 > a");
+    let (before, after) = world.run("echo 2 | tee a ~/other");
+    assert_eq!(changed(&world.store(), &before, &after), ["a"]);
 }
 
 #[test]

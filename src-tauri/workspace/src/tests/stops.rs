@@ -15,7 +15,7 @@ use crate::{Checkpoints, Git, Limits, Result, Spare, StopSignal, Worktree};
 /// Notes its process id, and never ends by itself.
 const HANG: &str = "echo $$ > ~/pid; mv ~/pid ~/hung; exec sleep 600";
 
-fn wait_until(what: &str, holds: impl Fn() -> bool) {
+pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
     let started = Instant::now();
     while !holds() {
         assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");

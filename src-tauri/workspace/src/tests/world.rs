@@ -97,6 +97,19 @@ impl World {
         self.store().take(name).unwrap().snapshot
     }
 
+    /// A store of the project with other limits.
+    pub fn store_with(&self, limits: Limits) -> Store {
+        Checkpoints::new(self.git.clone(), &self.data, limits).of(&self.project)
+    }
+
+    /// Runs `script` as a run would, and returns the snapshots before and after it.
+    pub fn run(&self, script: &str) -> (Snapshot, Snapshot) {
+        let number = fastrand::u64(..);
+        let before = self.take(&format!("before {number}"));
+        self.sh(script);
+        (before, self.store().take_after(&format!("after {number}")).unwrap().snapshot)
+    }
+
     pub fn root(&self, name: &str) -> PathBuf {
         self.data.join("worktrees").join(name)
     }
@@ -116,7 +129,7 @@ impl World {
 
 /// Restores as the engine does. Returns what was done, and the snapshot that undoes it.
 pub fn restore(store: &Store, target: &Snapshot) -> (RestorePreview, Snapshot) {
-    let undo = store.take(&format!("undo {}", fastrand::u64(..))).unwrap().snapshot;
+    let undo = store.take_undo(&format!("undo {}", fastrand::u64(..)), target).unwrap().snapshot;
     (store.restore(target, &undo).unwrap(), undo)
 }
 
@@ -153,6 +166,10 @@ pub fn everything(folder: &Path) -> Tree {
         Some((path.strip_prefix(folder).unwrap().into(), content))
     };
     entries.filter_map(read).collect()
+}
+
+pub fn changed(store: &Store, from: &Snapshot, to: &Snapshot) -> Vec<String> {
+    store.changes(from, to).unwrap().into_iter().map(|file| file.path).collect()
 }
 
 pub fn reasons(left: &[LeftPath]) -> Vec<(&str, LeftReason)> {

@@ -18,7 +18,7 @@ impl Worktree {
     }
 
     /// Like [`Self::remove`], and deletes the branch if the folder goes. Its commits stay under
-    /// `refs/drover/discarded`, since no checkpoint holds history.
+    /// `refs/drover/discarded`, since a worktree's checkpoints do not hold its history.
     pub fn discard(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
         let mut removed = self.remove(checkpoints, name)?;
         if removed.outcome == Removal::Removed {

@@ -26,7 +26,7 @@ import { isActive } from "../runs/badges";
 import { Checkpoints } from "./Checkpoints";
 import { Diffs } from "./Diffs";
 import { isWritten, useDrafts } from "./drafts";
-import { Counts, Paths } from "./fileLabels";
+import { Counts, GitHistory, Paths } from "./fileLabels";
 import { type Outcome, restore, shortCommit } from "./outcome";
 import { PullRequestDialog } from "./PullRequestDialog";
 import { CommitDialog, ConflictDialog, DiscardDialog, MergeDialog } from "./settle";
@@ -193,7 +193,11 @@ function Note({ text, children }: { text: string; children?: ReactNode }): React
 
 type NoteProps = { outcome: Outcome; onDone: (outcome: Outcome) => void; onDismiss: () => void };
 
-function OutcomeNote({ outcome: { text, undo, left = [] }, onDone, onDismiss }: NoteProps): ReactNode {
+function OutcomeNote({
+  outcome: { text, undo, left = [], history },
+  onDone,
+  onDismiss,
+}: NoteProps): ReactNode {
   const action = useAction();
   const takeBack = (checkpoint: string): void =>
     action.run(async () => onDone({ ...(await restore(checkpoint, "Undone")), undo: null }));
@@ -207,6 +211,7 @@ function OutcomeNote({ outcome: { text, undo, left = [] }, onDone, onDismiss }: 
         )}
         <IconButton icon={X} small label="Dismiss" onClick={onDismiss} />
       </Note>
+      {history && <GitHistory {...history} />}
       <Paths title="Left as they are" paths={left} />
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </>

@@ -11,7 +11,7 @@ import { Modal } from "../../kit/Modal";
 import { Empty } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
-import { Paths } from "./fileLabels";
+import { GitHistory, Paths } from "./fileLabels";
 import { type Outcome, restore } from "./outcome";
 
 type Props = { task: TaskId; runs: Run[]; onDone: (outcome: Outcome) => void; onClose: () => void };
@@ -101,6 +101,7 @@ function Preview({ checkpoint, onBack, onDone }: PreviewProps): ReactNode {
             </p>
             <Paths title="To be written" paths={data.write} />
             <Paths title="To be deleted" paths={data.delete} />
+            <GitHistory refs={data.refs} repaired={data.repaired} />
             <Paths title="Left as they are" paths={data.left} />
           </>
         )}

@@ -1,6 +1,6 @@
 import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FileStatus, LeftPath, LeftReason } from "../../api/generated";
+import type { FileStatus, LeftPath, LeftReason, RestorePreview } from "../../api/generated";
 import type { Badge } from "../../kit/Mark";
 import { reveal } from "../gates/reveal";
 
@@ -15,6 +15,7 @@ const LEFT: Record<LeftReason, string> = {
   ignored: "Ignored",
   ignored_then: "Ignored at the time",
   oversize: "Too large for a checkpoint",
+  bulk: "More than a checkpoint takes",
   unreadable: "Unreadable",
   blocked: "Something else is in its place",
   changed: "Changed just now",
@@ -66,4 +67,13 @@ export function Paths({ title, paths }: { title: string; paths: (string | LeftPa
       </ul>
     </section>
   );
+}
+
+/** What a restore does to branches, tags, the stash and git's own files. */
+export function GitHistory({ refs, repaired }: Pick<RestorePreview, "refs" | "repaired">): ReactNode {
+  const lines = [
+    ...repaired.map((path) => `${path} gets back what it has lost.`),
+    ...refs.map(({ message }) => message),
+  ];
+  return <Paths title="Git history" paths={lines} />;
 }

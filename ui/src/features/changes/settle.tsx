@@ -133,7 +133,7 @@ export function DiscardDialog({ task, changes, onDone, onClose }: SettleProps): 
     onDone(
       outcome.kind === "removed"
         ? { text: `Discarded, and the ${folder} removed.`, undo }
-        : { text: `The ${folder} was kept, as no checkpoint could hold all of it.`, left: outcome.unsaved },
+        : { text: `The ${folder} was kept, as removing it could lose files.`, left: outcome.unsaved },
     );
   };
   return (

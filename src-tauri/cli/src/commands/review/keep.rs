@@ -100,7 +100,7 @@ pub fn discard(app: &App, task: TaskId) -> Result<Exit> {
         }
         Removal::Kept { unsaved } => {
             out.line(
-                warn("! ") + format!("{task} is cancelled, but its folder is kept. No checkpoint holds:"),
+                warn("! ") + format!("{task} is cancelled, but its folder is kept. Removing it could lose:"),
             );
             print_some(out, unsaved.iter().map(left));
             out.line(dim(format!(

@@ -27,6 +27,7 @@ fn left(LeftPath { path, reason }: &LeftPath) -> Line {
         LeftReason::Ignored => "ignored",
         LeftReason::IgnoredThen => "ignored at that checkpoint",
         LeftReason::Oversize => "too large for a checkpoint",
+        LeftReason::Bulk => "more than a checkpoint takes",
         LeftReason::Unreadable => "cannot be read",
         LeftReason::Blocked => "something that must stay is in its place",
         LeftReason::Changed => "changed during the restore",

@@ -1,7 +1,7 @@
 use std::io::{self, IsTerminal};
 
 use drover_protocol::{
-    Checkpoint, LeftReason, ListCheckpoints, Moment, PreviewRestore, Problem, RestoreCheckpoint,
+    Checkpoint, LeftReason, ListCheckpoints, Moment, PreviewRestore, Problem, RefOutcome, RestoreCheckpoint,
     RestorePreview, TaskId, display,
 };
 
@@ -81,7 +81,12 @@ pub fn run(app: &App, Args { checkpoint, yes, dry_run }: Args) -> Result<Exit> {
             print_plan(out, &restored.done);
         }
         let (write, delete) = (display::count(restored.done.write.len(), "file"), restored.done.delete.len());
-        out.line(format::done(format!("Restored: {write} written, {delete} deleted.")));
+        let recovered = match restored.done.refs.iter().filter(|one| one.outcome != RefOutcome::Left).count()
+        {
+            0 => String::new(),
+            refs => format!(", {} recovered", display::count(refs, "git ref")),
+        };
+        out.line(format::done(format!("Restored: {write} written, {delete} deleted{recovered}.")));
         out.line(dim(format!("  To undo it: drover restore {}", short(&restored.undo))));
     })
 }
@@ -89,6 +94,14 @@ pub fn run(app: &App, Args { checkpoint, yes, dry_run }: Args) -> Result<Exit> {
 fn print_plan(out: &Out, plan: &RestorePreview) {
     print_some(out, plan.write.iter().map(|path| warn("write   ") + path));
     print_some(out, plan.delete.iter().map(|path| bad("delete  ") + path));
+    print_some(out, plan.repaired.iter().map(|path| warn("repair  ") + path));
+    print_some(
+        out,
+        plan.refs.iter().map(|one| match one.outcome {
+            RefOutcome::Left => dim("leave   ") + &one.message,
+            _ => warn("recover ") + &one.message,
+        }),
+    );
     // Ignored files are no surprise, so they must not crowd out the others.
     let mut stay: Vec<_> = plan.left.iter().collect();
     stay.sort_by_key(|path| path.reason == LeftReason::Ignored);
