@@ -21,6 +21,8 @@ pub struct FolderFacts {
     /// Its path with every link resolved, if it is a folder that can be read.
     pub real: io::Result<PathBuf>,
     pub in_repository: bool,
+    /// The top of the repository that it is a package of.
+    pub repository_around: Option<PathBuf>,
     /// Its files that can give agent CLIs hooks or MCP servers.
     pub repo_config: Vec<String>,
 }
@@ -72,8 +74,12 @@ impl Disk {
                     let real = world.real_folder(&path);
                     let found = real.as_ref().unwrap_or(&path);
                     let in_repository = world.in_repository(found);
+                    let repository_around = world.repository_around(found);
                     let repo_config = world.repo_config(found);
-                    self.folders.insert(path, Rc::new(FolderFacts { real, in_repository, repo_config }));
+                    self.folders.insert(
+                        path,
+                        Rc::new(FolderFacts { real, in_repository, repository_around, repo_config }),
+                    );
                 }
                 Question::Program(name) => {
                     let found = world.locate(&name);

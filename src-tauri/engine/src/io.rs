@@ -46,6 +46,8 @@ pub trait World: Host {
     fn worktree_root(&self) -> PathBuf;
     /// Says whether the folder, or one around it, has a `.git`.
     fn in_repository(&self, folder: &Path) -> bool;
+    /// Returns the top of the repository that `folder` is a package of, without starting anything.
+    fn repository_around(&self, folder: &Path) -> Option<PathBuf>;
     fn make_folder(&self, path: &Path) -> std::io::Result<()>;
     /// Lists the files in a project that can give agent CLIs hooks or MCP servers.
     fn repo_config(&self, folder: &Path) -> Vec<String>;

@@ -102,6 +102,10 @@ impl World for Machine {
         folder.ancestors().any(|folder| folder.join(".git").exists())
     }
 
+    fn repository_around(&self, folder: &Path) -> Option<PathBuf> {
+        drover_workspace::repository_around(folder, std::env::home_dir().as_deref()).map(Into::into)
+    }
+
     fn make_folder(&self, path: &Path) -> io::Result<()> {
         crate::home::private_folder(path)
     }

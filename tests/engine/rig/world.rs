@@ -92,6 +92,10 @@ impl World for FakeWorld {
         !folder.starts_with("/plain")
     }
 
+    fn repository_around(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+
     fn make_folder(&self, path: &Path) -> Result<()> {
         if self.disk_full {
             return Err(ErrorKind::StorageFull.into());

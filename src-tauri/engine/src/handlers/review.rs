@@ -91,7 +91,9 @@ pub fn restore(cx: &mut Context, RestoreCheckpoint { checkpoint }: RestoreCheckp
     let target = find::checkpoint(cx.db, &checkpoint)?;
     let folder: FolderRow = cx.db.get(target.folder)?;
     let (work_folder, name, tip) = (cx.view().work_folder(&folder)?, cx.host.new_id(), folder.tip.clone());
-    ask(cx, jobs::draft(&folder, Job::TakeUndo { work_folder, name, tip, target: target.uuid }))
+    let mut row = jobs::draft(&folder, Job::TakeUndo { work_folder, name, tip, target: target.uuid });
+    row.holds.0 = vec![folders::to_lock(cx, folder.kind, folder.path.as_ref())?];
+    ask(cx, row)
 }
 
 pub fn commit(cx: &mut Context, CommitTask { task, message }: CommitTask) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Puts off a run that nobody has just asked for while a person is editing its folder.
 
+use std::path::PathBuf;
+
 use drover_model::{
     Delay, DelayCause, FolderActivity, HumanEditCheck, PlaceInLine, RunKind, RunRow, TaskRow, Wait,
 };
@@ -25,8 +27,8 @@ pub fn is_due(cx: &Context, run: &RunRow, task: &TaskRow) -> Result<bool> {
 }
 
 /// Has the host scan the folder. The run's place in line keeps the folder meanwhile.
-pub fn begin(cx: &mut Context, mut run: RunRow, place: PlaceInLine) -> Result<()> {
-    cx.effects.push(Effect::ScanFolder { run: run.uuid.clone(), folder: place.folder.clone() });
+pub fn begin(cx: &mut Context, mut run: RunRow, folder: PathBuf, place: PlaceInLine) -> Result<()> {
+    cx.effects.push(Effect::ScanFolder { run: run.uuid.clone(), folder });
     phase::update_pending(cx, &mut run, |pending| {
         pending.wait = Wait::Slot;
         pending.place = Some(place);

@@ -42,6 +42,14 @@ pub fn choose(cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
     })
 }
 
+/// Returns the folder that work in `path` must have to itself. In place that is the whole repository, as a run may
+/// change all of it and a restore rewinds all of it.
+pub fn to_lock(cx: &Context, kind: FolderKind, path: &Path) -> Result<PathBuf> {
+    let around =
+        if kind == FolderKind::InPlace { cx.disk.folder(path)?.repository_around.clone() } else { None };
+    Ok(around.unwrap_or_else(|| path.to_owned()))
+}
+
 /// Returns a project's real path, and whether that is in a git repository.
 pub fn of_project(cx: &Context, project: ProjectId) -> Result<(PathBuf, bool)> {
     let stored = PathBuf::from(cx.db.get::<ProjectRow>(project)?.path);

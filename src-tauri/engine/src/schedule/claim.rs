@@ -19,6 +19,8 @@ struct Ready {
     run: RunRow,
     task: TaskRow,
     folder: PathBuf,
+    /// What must be free before it starts: `folder`, or one around it.
+    lock: PathBuf,
 }
 
 /// Starts one run, or moves one in the line for a folder. Says whether there was one.
@@ -50,16 +52,17 @@ pub fn next(cx: &mut Context) -> Result<bool> {
     let mut ready = HashMap::new();
     for run in waiting {
         let task: TaskRow = cx.db.get(run.task)?;
-        let (_, folder) = folders::choose(cx, &task)?;
-        ready.insert(run.id, Ready { run, task, folder });
+        let (kind, folder) = folders::choose(cx, &task)?;
+        let lock = folders::to_lock(cx, kind, &folder)?;
+        ready.insert(run.id, Ready { run, task, folder, lock });
     }
-    let candidates = ready.values().map(|Ready { run, task, folder }| Candidate {
+    let candidates = ready.values().map(|Ready { run, task, lock, .. }| Candidate {
         run: run.id,
         task: task.id,
         agent: run.agent,
         agent_slots: agent_slots.get(&run.agent).copied().flatten(),
         priority: task.priority,
-        folder,
+        folder: lock,
         ticket: place_of(run).map(|place| place.ticket),
         read_only: run.kind == RunKind::Ask,
     });
@@ -104,14 +107,13 @@ fn holders<'a>(active: &'a [RunRow], deferred: &'a [RunRow], jobs: &'a [JobRow])
 }
 
 /// Says whether the move has changed anything.
-fn make_move(cx: &mut Context, Ready { run, task, folder }: &Ready, next: Move) -> Result<bool> {
+fn make_move(cx: &mut Context, Ready { run, task, folder, lock }: &Ready, next: Move) -> Result<bool> {
     let Some(pending) = run.pending() else { return Ok(false) };
-    let held =
-        pending.place.as_ref().map(|place| PlaceInLine { ticket: place.ticket, folder: folder.clone() });
+    let held = pending.place.as_ref().map(|place| PlaceInLine { ticket: place.ticket, folder: lock.clone() });
     let take_place = |cx: &Context| -> Result<_> {
         Ok(match held.clone() {
             Some(place) => place,
-            None => PlaceInLine { ticket: cx.db.next_ticket()?, folder: folder.clone() },
+            None => PlaceInLine { ticket: cx.db.next_ticket()?, folder: lock.clone() },
         })
     };
     let (wait, place) = match next {
@@ -127,7 +129,7 @@ fn make_move(cx: &mut Context, Ready { run, task, folder }: &Ready, next: Move) 
             }
             if edit_check::is_due(cx, run, task)? {
                 let place = take_place(cx)?;
-                cx.isolate(task.id, |cx| edit_check::begin(cx, run.clone(), place))?;
+                cx.isolate(task.id, |cx| edit_check::begin(cx, run.clone(), folder.clone(), place))?;
             } else {
                 cx.isolate(task.id, |cx| prepare::start(cx, run.clone(), folder.clone()))?;
             }
