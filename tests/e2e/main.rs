@@ -4,6 +4,7 @@ mod automations;
 mod cli;
 mod containment;
 mod discovery;
+mod doctor;
 mod engine;
 mod faults;
 mod first_run;

@@ -92,6 +92,7 @@ fn an_engine_upgrades_it_and_every_task_can_be_taken_further() {
     [20, 21, 23, 24].into_iter().for_each(|task| completes(&sandbox, task));
     assert_eq!(sandbox.runs(20)[1].trigger, Trigger::Wakeup);
     assert_eq!(stage::failures(&sandbox, 23), [Some(FailureReason::RuntimeRecovery), None]);
+    assert_eq!(Vec::from_iter(sandbox.runs(23).iter().map(|run| run.sandbox)), [Some(false), Some(true)]);
     assert_eq!(read("data/scratch/T-23/begun.txt"), "Begun");
     // The tasks that were at rest have not been touched, but for T-13, whose folder goes a week after it was closed.
     assert_prints_the_same(&sandbox, |command| {

@@ -4,6 +4,7 @@ mod beside;
 mod board;
 mod changes;
 mod claude;
+mod doctor;
 mod figures;
 mod find;
 mod gallery;

@@ -143,6 +143,12 @@ pub enum Command {
         /// Agree to run, in this project, without the protection that its CLI cannot keep
         #[arg(long, conflicts_with = "raise_to")]
         without_guard: bool,
+        /// Turn the sandbox off for all tasks, as it cannot work on this machine
+        #[arg(long, conflicts_with_all = ["raise_to", "without_guard"])]
+        without_sandbox: bool,
+        /// Open the path or socket that its check or set-up command needs, for its project
+        #[arg(long, conflicts_with_all = ["raise_to", "without_guard", "without_sandbox"])]
+        open: bool,
     },
     /// Work in a task's session yourself, in its agent's own CLI
     ///
@@ -234,8 +240,8 @@ pub enum Command {
     /// Manage the prices behind the estimates
     #[command(subcommand)]
     Price(price::Command),
-    /// Look for the agent CLIs again, and say what to fix
-    Doctor,
+    /// Look for the agent CLIs and probe the sandbox again, and say what to fix
+    Doctor(crate::commands::doctor::Args),
     /// Print the completion script for a shell
     Completions {
         /// The shell

@@ -14,7 +14,7 @@ use std::{
 
 use drover_protocol::{Problem, session::Action};
 
-use crate::{Result, UserRules, Verdict, io::World};
+use crate::{Result, Space, UserRules, Verdict, io::World};
 
 /// What one read of a folder finds.
 pub struct FolderFacts {
@@ -25,10 +25,12 @@ pub struct FolderFacts {
     pub repository_around: Option<PathBuf>,
     /// Its files that can give agent CLIs hooks or MCP servers.
     pub repo_config: Vec<String>,
+    pub space: Option<Space>,
 }
 
-/// Where Drover makes folders for tasks. Both are real paths.
+/// Drover's own folders. The two in which it makes folders for tasks are real paths.
 pub struct Roots {
+    pub data: PathBuf,
     pub scratch: PathBuf,
     pub worktrees: PathBuf,
 }
@@ -37,6 +39,7 @@ enum Question {
     Folder(PathBuf),
     Program(String),
     MakeFolder(PathBuf),
+    Sandbox,
     Judge { action: Action, folder: PathBuf, rules: UserRules },
 }
 
@@ -48,6 +51,7 @@ pub struct Disk {
     made: BTreeMap<PathBuf, io::Result<()>>,
     /// A step judges at most one command.
     verdict: Option<Verdict>,
+    sandbox: Option<Result<()>>,
     folders_used: RefCell<BTreeSet<PathBuf>>,
     unanswered: RefCell<Vec<Question>>,
 }
@@ -76,10 +80,9 @@ impl Disk {
                     let in_repository = world.in_repository(found);
                     let repository_around = world.repository_around(found);
                     let repo_config = world.repo_config(found);
-                    self.folders.insert(
-                        path,
-                        Rc::new(FolderFacts { real, in_repository, repository_around, repo_config }),
-                    );
+                    let space = world.space(found);
+                    let facts = FolderFacts { real, in_repository, repository_around, repo_config, space };
+                    self.folders.insert(path, Rc::new(facts));
                 }
                 Question::Program(name) => {
                     let found = world.locate(&name);
@@ -89,6 +92,7 @@ impl Disk {
                     let made = world.make_folder(&path);
                     self.made.insert(path, made);
                 }
+                Question::Sandbox => self.sandbox = Some(world.probe_sandbox()),
                 Question::Judge { action, folder, rules } => {
                     self.verdict = Some(world.judge(&action, &folder, &rules))
                 }
@@ -108,6 +112,16 @@ impl Disk {
     pub fn folder(&self, path: &Path) -> Result<Rc<FolderFacts>> {
         self.folders_used.borrow_mut().insert(path.to_owned());
         self.folders.get(path).cloned().ok_or_else(|| self.ask(Question::Folder(path.to_owned())))
+    }
+
+    /// Asks for several folders at once, so that the step runs again only once for them all.
+    pub fn folders(&self, paths: &[PathBuf]) -> Result<Vec<Rc<FolderFacts>>> {
+        Vec::from_iter(paths.iter().map(|path| self.folder(path))).into_iter().collect()
+    }
+
+    /// Probes the sandbox. Returns why it cannot work, if it cannot.
+    pub fn sandbox_problem(&self) -> Result<Option<Problem>> {
+        self.sandbox.clone().map(Result::err).ok_or_else(|| self.ask(Question::Sandbox))
     }
 
     /// Finds an executable without starting anything.

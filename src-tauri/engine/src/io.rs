@@ -1,6 +1,9 @@
 //! What goes into the engine and what comes out.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use drover_model::{AutomationId, FolderActivity, RuntimeId};
 use drover_protocol::{
@@ -11,7 +14,7 @@ use drover_protocol::{
     wire::{Terminal, Variables},
 };
 
-use crate::{Glob, UserRules, Verdict, Wakefulness};
+use crate::{Floor, Glob, Space, UserRules, Verdict, Wakefulness};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Now {
@@ -40,6 +43,7 @@ pub trait Host {
 pub trait World: Host {
     /// Returns the folder's path with every link resolved. Fails if it is no folder that can be read.
     fn real_folder(&self, path: &Path) -> std::io::Result<PathBuf>;
+    fn data_folder(&self) -> PathBuf;
     /// Returns where the folders of tasks without a project go, as a real path.
     fn scratch_root(&self) -> PathBuf;
     /// Returns where worktrees go, as a real path.
@@ -49,6 +53,10 @@ pub trait World: Host {
     /// Returns the top of the repository that `folder` is a package of, without starting anything.
     fn repository_around(&self, folder: &Path) -> Option<PathBuf>;
     fn make_folder(&self, path: &Path) -> std::io::Result<()>;
+    /// Measures the disk that a folder is on, or would be made on.
+    fn space(&self, folder: &Path) -> Option<Space>;
+    /// Starts an empty sandbox, which takes a moment. Fails with the cause and the cure.
+    fn probe_sandbox(&self) -> Result<(), Problem>;
     /// Lists the files in a project that can give agent CLIs hooks or MCP servers.
     fn repo_config(&self, folder: &Path) -> Vec<String>;
     /// Finds an executable without starting anything.
@@ -65,6 +73,8 @@ pub enum Input {
     /// As `Started`, but the supervisor has given up, so nothing carries on.
     CrashLoop,
     Tick,
+    /// A disk of the last `DiskWatch` is below its floor.
+    DiskLow,
     Command(Command),
     FromTerminal {
         command: Command,
@@ -146,6 +156,7 @@ impl Input {
             Self::Started => "started",
             Self::CrashLoop => "crash_loop",
             Self::Tick => "tick",
+            Self::DiskLow => "disk_low",
             Self::Command(_) | Self::FromTerminal { .. } => "command",
             Self::Output { .. } => "output",
             Self::Judged { .. } => "judged",
@@ -282,12 +293,20 @@ pub struct FileTrigger {
     pub glob: Glob,
 }
 
+/// The disks that runs are writing to. The host sends `Input::DiskLow` while one of them is below the floor.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DiskWatch {
+    pub folders: BTreeSet<PathBuf>,
+    pub floor: Floor,
+}
+
 /// What lies ahead if nothing more comes in.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Outlook {
     /// The time until the next deadline.
     pub wake_in: Option<Millis>,
     pub wakefulness: Wakefulness,
+    pub disk_watch: Option<DiskWatch>,
     /// Some run is not final.
     pub unfinished: bool,
 }

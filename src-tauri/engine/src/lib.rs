@@ -39,6 +39,7 @@ pub use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Millis, Problem, SECOND, wire::Variables};
 pub use drover_rules::{
     automation::{Glob, digest},
+    disk::{Floor, Space},
     notification,
     pull_request::EVIDENCE_IS_OLD,
     settings::Wakefulness,
@@ -117,9 +118,11 @@ impl Engine {
         let may_use_grant = matches!(input, Input::Judged { .. }) && self.db.has_grants()?;
         let durability = if only_output && !may_use_grant { Durability::Crash } else { Durability::PowerCut };
         let slept = self.previous.map_or(0, |before| (now.wall - before.wall) - (now.steady - before.steady));
-        let roots = self
-            .roots
-            .get_or_insert_with(|| Roots { scratch: world.scratch_root(), worktrees: world.worktree_root() });
+        let roots = self.roots.get_or_insert_with(|| Roots {
+            data: world.data_folder(),
+            scratch: world.scratch_root(),
+            worktrees: world.worktree_root(),
+        });
         let mut disk =
             if only_output { Disk::default() } else { Disk::with_folders(world, &self.folders_in_use) };
         let (step, quitting, ended) = loop {

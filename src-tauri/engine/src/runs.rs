@@ -131,7 +131,11 @@ fn note_on_task(cx: &mut Context, run: &RunRow, ending: &Ending) -> Result<()> {
         if run.start().is_some() && run.signals.wait.is_none() {
             streaks.declined = None;
         }
+        if *ending == Ending::Completed && !run.owes_check {
+            streaks.disk_fills = 0;
+        }
         match ending {
+            Ending::Completed if run.is_late_check() => {}
             Ending::Completed if run.is_audit() => streaks.failures = 0,
             Ending::Completed if is_loop => {
                 was_silent =

@@ -21,7 +21,7 @@ pub fn run(cx: &mut Context, input: Input) -> Result<Step> {
     reconcile::publish(cx)?;
     trigger::announce(cx)?;
     // An idle engine writes nothing, and with no run unfinished no deadline depends on this clock.
-    if !cx.changes.is_empty() || outlook.is_none_or(|outlook| outlook.unfinished) {
+    if !cx.changes.is_empty() || outlook.as_ref().is_none_or(|outlook| outlook.unfinished) {
         cx.db.set_awake(cx.awake)?;
     }
     let reply = reply.map(|reply| reply.render(cx)).transpose()?.unwrap_or_default();

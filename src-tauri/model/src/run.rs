@@ -32,6 +32,10 @@ pub struct RunRow {
     /// The time that it was last put off until. It is kept for the record after that time has come.
     pub set_for: Option<Time>,
     pub signals: AgentSignals,
+    /// It has, or had, the sandbox. It means nothing before it has started.
+    pub sandboxed: bool,
+    /// It has completed, but its check had to be put off.
+    pub owes_check: bool,
     /// How many files differ between its two checkpoints, if both are known.
     pub files_changed: Option<u32>,
     pub session: Option<Session>,
@@ -310,7 +314,10 @@ impl Active {
     pub fn can_be_cancelled(&self) -> bool {
         matches!(
             self.stop_requested,
-            None | Some(StopReason::Failed(_) | StopReason::Cancelled(Canceller::Cap | Canceller::Counting))
+            None | Some(
+                StopReason::Failed(_)
+                    | StopReason::Cancelled(Canceller::Cap | Canceller::Counting | Canceller::LowDisk)
+            )
         )
     }
 }
@@ -382,6 +389,16 @@ impl RunRow {
         self.kind == RunKind::Audit
     }
 
+    /// Says whether it only runs the check that an earlier run had to put off.
+    pub fn is_late_check(&self) -> bool {
+        self.trigger == Trigger::Check
+    }
+
+    /// Says whether it judges the work so far, rather than adding to it.
+    pub fn only_verifies(&self) -> bool {
+        self.is_audit() || self.is_late_check()
+    }
+
     /// Says whether its CLI has been given its prompt. A later message is too late to be part of that.
     pub fn is_launched(&self) -> bool {
         match &self.phase {
@@ -402,12 +419,12 @@ impl RunRow {
 
     /// Says whether the task's waiting messages will be in its prompt.
     pub fn will_take_messages(&self) -> bool {
-        self.is_going() && !self.is_launched() && !self.is_audit()
+        self.is_going() && !self.is_launched() && !self.only_verifies()
     }
 
     /// Says whether it counts as a new pass, rather than finishing or judging one that has been counted.
     pub fn is_iteration(&self) -> bool {
-        !self.is_audit() && self.trigger != Trigger::Retry
+        !self.only_verifies() && self.trigger != Trigger::Retry
     }
 
     /// Returns the folder that it has, or had, to itself.

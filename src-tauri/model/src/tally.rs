@@ -27,6 +27,8 @@ pub struct Streaks {
     pub failures: u32,
     pub without_work: u32,
     pub talk: u32,
+    /// Runs and checks that were ended because their disk was nearly full.
+    pub disk_fills: u32,
     /// How often agents have woken each other.
     pub mentions: u32,
     /// How often agents' own wake-ups have fired.

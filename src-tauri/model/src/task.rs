@@ -1,9 +1,9 @@
 //! A task: the facts that handlers record about it, and what the reconciler has worked out from them.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use drover_protocol::{
-    Activity, Cause, Millis, Priority, TaskAction, TaskId, TaskKind, TaskStatus, Time, Trigger,
+    Activity, Cause, Millis, Priority, SettingKey, TaskAction, TaskId, TaskKind, TaskStatus, Time, Trigger,
 };
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,10 @@ pub struct TaskRow {
     pub model: Option<String>,
     pub intent: Intent,
     pub alerts: BTreeSet<Alert>,
+    /// What the user has been asked to open for it, oldest first. `Alert::SandboxWall` is about the last.
+    pub walls: Vec<Wall>,
+    /// Set from when a disk that it needs is found too full, until that has room again.
+    pub low_disk: Option<LowDisk>,
     /// Oldest first.
     pub owed: Vec<Owed>,
     pub progress: Progress,
@@ -100,7 +104,24 @@ pub enum Alert {
     ApprovedActionFailed,
     StepErrors,
     CrashLoop,
+    SandboxWall,
     WakeupExpired,
+}
+
+/// A path or a socket that a command of the user's needs, and that the sandbox keeps from it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Wall {
+    pub path: String,
+    /// The setting that holds the command.
+    pub command: SettingKey,
+}
+
+/// A disk whose free space has fallen below the floor.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LowDisk {
+    /// A folder on it.
+    pub folder: PathBuf,
+    pub floor_bytes: u64,
 }
 
 /// Whether a task's work is complete.

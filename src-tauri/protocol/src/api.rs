@@ -45,6 +45,7 @@ calls! {
         EditRuntime => Runtime,
         RemoveRuntime => Runtime,
         ProbeRuntimes => Vec<Runtime>,
+        TryRuntime => Trial,
         AddAgent => Agent,
         EditAgent => Agent,
         AddDefaultAgents => Vec<Agent>,
@@ -71,6 +72,8 @@ calls! {
         PauseAll => Vec<Task>,
         RaiseCap => Task,
         WaiveGuard => Task,
+        RunWithoutSandbox => Task,
+        OpenInSandbox => Task,
         NewThread => Task,
         Rerun => Run,
         AddWakeup => Wakeup,
@@ -103,6 +106,8 @@ calls! {
         GetStatus => Status,
         ListProjects => Vec<Project>,
         ListRuntimes => Vec<Runtime>,
+        ListTrials => Vec<Trial>,
+        GetSandbox => SandboxStatus,
         ListAgents => Vec<Agent>,
         ListTeams => Vec<Team>,
         GetDependents => Dependents,
@@ -169,7 +174,7 @@ plain! {
         Automations,
         /// Agents, teams or skills.
         Agents,
-        /// Runtimes, or providers' holds and usage windows.
+        /// Runtimes, their trials, the sandbox's state, or providers' holds and usage windows.
         Runtimes,
         /// Settings or gate rules.
         Settings,

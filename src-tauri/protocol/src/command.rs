@@ -40,7 +40,7 @@ plain! {
         pub replacement: Option<String>,
     }
 
-    /// Looks for every CLI again, and reads its version and sign-in.
+    /// Looks for every CLI again, reads its version and sign-in, and probes the sandbox.
     pub struct ProbeRuntimes {}
 
     /// What is left out stays as it is.

@@ -76,6 +76,8 @@ plain! {
         pub detail: Option<String>,
         pub risk: Risk,
         pub why: String,
+        /// Approving it lets the action run outside the sandbox.
+        pub outside_sandbox: bool,
         /// The rules that "always allow" would add to the project. With none, it is not on offer.
         pub always: Vec<String>,
         pub state: GateState,

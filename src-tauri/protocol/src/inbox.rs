@@ -21,6 +21,9 @@ codes! {
         Notice = "notice",
         /// A project has agent hooks or MCP servers of its own. `trust_repo_config` answers it.
         Trust = "trust",
+        /// The sandbox cannot work, or is in the way of a check or a set-up command.
+        Sandbox = "sandbox",
+        LowDisk = "low_disk",
         /// A cap has paused the task, or it has no agent to go on with.
         Cap = "cap",
         /// The user has taken the task over, and nothing moves until they hand it back.

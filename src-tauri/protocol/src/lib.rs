@@ -40,6 +40,7 @@ mod time;
 mod timeline;
 pub mod tool;
 mod transcript;
+mod trial;
 pub mod typescript;
 mod usage;
 mod wakeup;
@@ -49,5 +50,5 @@ pub use {
     agent::*, api::*, automation::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*, inbox::*,
     message::*, problem::*, progress::*, project::*, provider::*, pull_request::*, query::*, review::*,
     risk::*, run::*, runtime::*, sandbox::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*,
-    time::*, timeline::*, transcript::*, usage::*, wakeup::*,
+    time::*, timeline::*, transcript::*, trial::*, usage::*, wakeup::*,
 };

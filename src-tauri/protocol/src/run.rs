@@ -22,6 +22,8 @@ codes! {
         Rerun = "rerun",
         Loop = "loop",
         Audit = "audit",
+        /// It only runs the check that the run before it had to put off. No agent takes part.
+        Check = "check",
     }
 
     pub enum FailureReason {
@@ -80,6 +82,9 @@ codes! {
         Counting = "counting",
         GateParked = "gate_parked",
         ApprovedActionFailed = "approved_action_failed",
+        LowDisk = "low_disk",
+        /// Its set-up command needed something that the sandbox keeps from it.
+        SandboxWall = "sandbox_wall",
     }
 }
 
@@ -101,7 +106,9 @@ impl Canceller {
             | Self::Cap
             | Self::Counting
             | Self::GateParked
-            | Self::ApprovedActionFailed => false,
+            | Self::ApprovedActionFailed
+            | Self::LowDisk
+            | Self::SandboxWall => false,
         }
     }
 }
@@ -155,6 +162,8 @@ plain! {
         /// The task whose run holds the folder that this one waits for.
         pub held_by: Option<TaskId>,
         pub workdir: Option<String>,
+        /// Whether it had the sandbox. Null unless it has started.
+        pub sandbox: Option<bool>,
         /// Between its two checkpoints. Null until it is final, and if either is missing.
         pub files_changed: Option<u32>,
         pub session: Option<String>,

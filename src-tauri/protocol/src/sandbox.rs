@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::TaskId;
+use crate::{Problem, TaskId};
 
 /// The engine's half of a sandbox's description. The host adds what it knows of the machine. Clients never see it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,4 +17,25 @@ pub struct Containment {
     pub opened: Vec<String>,
     /// The paths of the user's `write:` allow rules, as they were typed.
     pub write_rules: Vec<String>,
+}
+
+plain! {
+    pub struct GetSandbox {}
+
+    pub struct SandboxStatus {
+        /// The global setting. A project or a task may have its own.
+        pub enabled: bool,
+        /// Why it cannot work on this machine, and the cure.
+        pub problem: Option<Problem>,
+    }
+
+    /// Turns the sandbox off for all tasks, and resumes this one, which waits because the sandbox cannot work.
+    pub struct RunWithoutSandbox {
+        pub task: TaskId,
+    }
+
+    /// Opens what the task's check or set-up command needs, in its project from now on, and runs that command again.
+    pub struct OpenInSandbox {
+        pub task: TaskId,
+    }
 }

@@ -12,6 +12,7 @@ codes! {
         SetupCommand = "setup_command",
         Checkpoints = "checkpoints",
         MaxCheckpointGb = "max_checkpoint_gb",
+        MinFreeGb = "min_free_gb",
         ReadOnly = "read_only",
         UntilDone = "until_done",
         CheckCommand = "check_command",

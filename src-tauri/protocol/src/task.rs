@@ -8,6 +8,8 @@ codes! {
         Task = "task",
         Chat = "chat",
         RunOnly = "run_only",
+        /// Tries a runtime out, and is deleted when it ends.
+        Trial = "trial",
     }
 
     /// The task's column on the board.
@@ -75,6 +77,10 @@ codes! {
         SilentTurns = "silent_turns",
         GaveUp = "gave_up",
         MentionChain = "mention_chain",
+        SandboxUnavailable = "sandbox_unavailable",
+        SandboxWall = "sandbox_wall",
+        LowDisk = "low_disk",
+        DiskCap = "disk_cap",
         ApprovalNeeded = "approval_needed",
         Parked = "parked",
         Question = "question",
@@ -173,6 +179,10 @@ plain! {
         RaiseCap { key: SettingKey, suggested: String },
         /// `WaiveGuard` does it, and reruns the task.
         WaiveGuard { guard: crate::Guard },
+        /// `RunWithoutSandbox` does it, and resumes the task.
+        RunWithoutSandbox,
+        /// `OpenInSandbox` does it, and resumes the task.
+        OpenInSandbox { path: String },
         /// Approve or deny.
         Decide { gate: String },
         Review,

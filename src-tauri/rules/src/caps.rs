@@ -120,7 +120,11 @@ pub enum Streak {
     SilentTurns,
     Talk,
     NoProgress,
+    DiskFills,
 }
+
+/// Work that frees its space whenever it is ended could otherwise fill the disk for ever.
+const DISK_FILLS_MAX: u32 = 3;
 
 /// Lists the streaks that have reached their limits. Some hold up only a loop's `new_turn`.
 pub fn streaks(new_turn: bool, tally: &Tally, settings: &Settings, awake: Millis) -> Vec<Streak> {
@@ -131,6 +135,7 @@ pub fn streaks(new_turn: bool, tally: &Tally, settings: &Settings, awake: Millis
     let talked_out = settings.max_talk_turns().is_some_and(|max| f64::from(streaks.talk) >= max);
     let all = [
         (Streak::Failures, streaks.failures >= FAILURES_MAX),
+        (Streak::DiskFills, streaks.disk_fills >= DISK_FILLS_MAX),
         (Streak::Waits, waited_out),
         (Streak::Mentions, streaks.mentions > MENTIONS_MAX),
         (Streak::SilentTurns, new_turn && streaks.silent.values().any(|turns| *turns >= SILENT_TURNS_MAX)),
@@ -170,6 +175,11 @@ impl Streak {
                 Cause::GaveUp,
                 format!("{FAILURES_MAX} attempts in a row failed."),
                 "The last run has the CLI's own words. Resume to keep trying.",
+            ),
+            Self::DiskFills => (
+                Cause::DiskCap,
+                format!("Its disk was nearly full {DISK_FILLS_MAX} times in a row while it worked."),
+                "See in the transcript what writes so much. Then send a message that steers it, or make room and resume.",
             ),
             Self::Waits => {
                 let why = streaks.declined.as_ref().map_or("", |declined| &declined.why);

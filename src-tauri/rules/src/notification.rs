@@ -93,6 +93,8 @@ fn calls_the_user(item: &InboxItem) -> bool {
         | InboxKind::Question
         | InboxKind::WakeupExpired
         | InboxKind::Notice
+        | InboxKind::Sandbox
+        | InboxKind::LowDisk
         | InboxKind::Cap
         | InboxKind::Error
         | InboxKind::Automation
@@ -132,7 +134,7 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Question => "needs an answer",
         InboxKind::Notice => "has a question",
         InboxKind::WakeupExpired => "has given up waiting",
-        InboxKind::Cap => "has paused",
+        InboxKind::Cap | InboxKind::Sandbox | InboxKind::LowDisk => "has paused",
         InboxKind::Error => "failed",
         InboxKind::Stalled => "has stalled",
         InboxKind::Review if task.kind == TaskKind::Chat => "has a reply",

@@ -1,7 +1,7 @@
 //! What makes up a task's work, what can be done with it, and how comments on it read.
 
 use drover_protocol::{
-    FolderKind, HOUR, LineComment, Millis, Moment, Problem, ReviewAction, TaskId, display,
+    FolderKind, HOUR, LineComment, Millis, Moment, Problem, ReviewAction, TaskId, TaskKind, display,
     folder::{Span, Work},
 };
 
@@ -21,9 +21,9 @@ pub fn branch_name(task: TaskId, title: &str, random: &str) -> String {
 }
 
 /// How long a closed task's folder stays. A worktree's work lives on in its branch, but a scratch folder is
-/// where the user looks for the result.
-pub fn removal_delay(kind: FolderKind) -> Millis {
-    if kind == FolderKind::Scratch { 7 * 24 * HOUR } else { 0 }
+/// where the user looks for the result, unless it is only a trial's.
+pub fn removal_delay(kind: FolderKind, task: TaskKind) -> Millis {
+    if kind == FolderKind::Scratch && task != TaskKind::Trial { 7 * 24 * HOUR } else { 0 }
 }
 
 /// `settled` is whether the work has been merged or discarded.

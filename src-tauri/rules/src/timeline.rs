@@ -35,6 +35,9 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         Cause::UsageLimit => (SpanKind::Wait, "Waiting out a usage limit"),
         Cause::ProviderUnreachable => (SpanKind::Wait, "Waiting for the provider"),
         Cause::Declined => (SpanKind::Wait, "Declined to start"),
+        Cause::SandboxUnavailable => (SpanKind::Wait, "Waiting for the sandbox"),
+        Cause::SandboxWall => (SpanKind::Wait, "Paused at the sandbox's wall"),
+        Cause::LowDisk | Cause::DiskCap => (SpanKind::Wait, "Paused for disk space"),
         Cause::SpendCap
         | Cause::TokenCap
         | Cause::DailySpendCap

@@ -6,6 +6,7 @@ mod client;
 mod clock;
 pub mod daemon;
 mod disk;
+mod disk_watch;
 pub mod export;
 mod folder;
 pub mod hidden;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use drover_agents::{adapter::Env, discovery};
-use drover_engine::{Host, UserRules, Verdict, World};
+use drover_engine::{Host, Space, UserRules, Verdict, World};
 use drover_protocol::{Problem, session::Action};
 
 use crate::Home;
@@ -90,6 +90,10 @@ impl World for Machine {
         dunce::canonicalize(path)
     }
 
+    fn data_folder(&self) -> PathBuf {
+        self.home.folder().to_owned()
+    }
+
     fn scratch_root(&self) -> PathBuf {
         self.home.scratch()
     }
@@ -108,6 +112,14 @@ impl World for Machine {
 
     fn make_folder(&self, path: &Path) -> io::Result<()> {
         crate::home::private_folder(path)
+    }
+
+    fn space(&self, folder: &Path) -> Option<Space> {
+        crate::disk_watch::space(folder)
+    }
+
+    fn probe_sandbox(&self) -> Result<(), Problem> {
+        crate::sandbox::probe(self)
     }
 
     fn repo_config(&self, folder: &Path) -> Vec<String> {

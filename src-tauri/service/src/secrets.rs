@@ -79,7 +79,7 @@ impl Secrets {
                 }
             }
             Input::JobDone { result: Ok(done), .. } => self.in_job_result(done),
-            Input::Tried { result: Ok(ShellResult { output, .. }), .. } => self.redactor.hide(output),
+            Input::Tried { result: Ok(result), .. } => self.in_shell_result(result),
             Input::JobDone { result: Err(problem), .. } | Input::Tried { result: Err(problem), .. } => {
                 self.in_problem(problem)
             }
@@ -90,6 +90,7 @@ impl Secrets {
             Input::Started
             | Input::CrashLoop
             | Input::Tick
+            | Input::DiskLow
             | Input::FolderScanned { .. }
             | Input::FilesChanged { .. }
             | Input::Listening { .. } => {}
@@ -106,9 +107,16 @@ impl Secrets {
     }
 
     fn in_job_result(&self, done: &mut Done) {
-        if let Done::Shell(ShellResult { output: text, .. }) | Done::Diff(Some(text)) = done {
-            self.redactor.hide(text);
+        match done {
+            Done::Shell(result) => self.in_shell_result(result),
+            Done::Diff(Some(text)) => self.redactor.hide(text),
+            _ => {}
         }
+    }
+
+    fn in_shell_result(&self, ShellResult { output, wall, end: _ }: &mut ShellResult) {
+        self.redactor.hide(output);
+        self.hide_all(wall);
     }
 
     fn in_events(&mut self, run: &RunId, events: Vec<AgentEvent>) -> Vec<AgentEvent> {
@@ -178,5 +186,19 @@ impl Secrets {
             Value::Object(fields) => fields.values_mut().for_each(|field| self.in_json(field)),
             Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
+    }
+}
+
+#[test]
+fn a_secret_in_the_path_at_a_wall_is_hidden() {
+    let (mut secrets, token) = (Secrets::default(), "a-token-of-some-length-4711");
+    secrets.learn_environment(&[("API_TOKEN".to_owned(), token.to_owned())].into());
+    let end = drover_protocol::folder::ShellEnd::Exited(1);
+    let result = ShellResult { end, output: String::new(), wall: Some(format!("/opt/{token}")) };
+    let done = Input::JobDone { id: 1, result: Ok(Done::Shell(result.clone())) };
+    for mut input in [done, Input::Tried { wakeup: 1, result: Ok(result) }] {
+        secrets.hide_in(&mut input).unwrap();
+        let shown = format!("{input:?}");
+        assert!(shown.contains("/opt/") && !shown.contains(token), "{shown}");
     }
 }

@@ -1,11 +1,12 @@
-//! Checks the runtimes while no engine is alive. Starting one just to look would also resume its work.
+//! Checks the runtimes and the sandbox while no engine is alive. Starting one just to look would also resume its work.
 
 use std::sync::Arc;
 
 use drover_agents::discovery;
 use drover_engine::{Effect, Engine, Input, Reader};
 use drover_protocol::{
-    AddRuntime, EditRuntime, EngineStatus, ListRuntimes, ProbeRuntimes, Problem, Runtime, RuntimeKind,
+    AddRuntime, EditRuntime, EngineStatus, GetSandbox, ListRuntimes, ProbeRuntimes, Problem, Runtime,
+    RuntimeKind, SandboxStatus,
 };
 use tokio::task::JoinSet;
 
@@ -15,9 +16,14 @@ use crate::{
     machine::Machine,
 };
 
+pub struct Survey {
+    pub runtimes: Vec<Runtime>,
+    pub sandbox: SandboxStatus,
+}
+
 /// A throw-away engine is given the user's runtimes and nothing else, so the answer follows the same
 /// rules as a real one's and the data folder is not written to.
-pub fn runtimes(client: &Client) -> Result<Vec<Runtime>> {
+pub fn machine(client: &Client) -> Result<Survey> {
     let folder = tempfile::tempdir().map_err(Problem::internal)?;
     let database = folder.path().join("survey.db");
     let machine = Machine { home: client.home().clone(), env: Arc::new(discovery::environment()) };
@@ -50,6 +56,12 @@ pub fn runtimes(client: &Client) -> Result<Vec<Runtime>> {
     tasks.block_on(probes.join_all()).into_iter().try_for_each(|probed| step(probed).map(drop))?;
 
     let status = EngineStatus { alive: false, pid: None, data_folder: String::new() };
-    let found = Reader::open(&database)?.answer(ListRuntimes {}.into(), clock::wall(), status)?;
-    serde_json::from_value(found).map_err(Problem::internal)
+    let reader = Reader::open(&database)?;
+    let runtimes = reader.answer(ListRuntimes {}.into(), clock::wall(), status.clone())?;
+    let probed = reader.answer(GetSandbox {}.into(), clock::wall(), status)?;
+    let SandboxStatus { problem, .. } = serde_json::from_value(probed).map_err(Problem::internal)?;
+    Ok(Survey {
+        runtimes: serde_json::from_value(runtimes).map_err(Problem::internal)?,
+        sandbox: SandboxStatus { problem, ..client.ask(GetSandbox {})? },
+    })
 }

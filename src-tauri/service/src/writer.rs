@@ -10,7 +10,7 @@ use std::{
 };
 
 use crossbeam_channel::{Sender, select_biased};
-use drover_engine::{Engine, HEARTBEAT, Input, Wakefulness};
+use drover_engine::{DiskWatch, Engine, HEARTBEAT, Input, Wakefulness};
 use drover_protocol::{Change, Command, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
 use shutdown::Quitting;
@@ -20,6 +20,7 @@ use tokio::sync::{mpsc, oneshot};
 use crate::{
     Result, awake,
     clock::Clock,
+    disk_watch,
     folder::Jobs,
     machine::Machine,
     mailbox::{Lanes, Letter, Mailbox},
@@ -45,6 +46,8 @@ pub struct Writer {
     asked: Option<i64>,
     awake: Sender<Wakefulness>,
     wakefulness: Wakefulness,
+    disk_watcher: Sender<Option<DiskWatch>>,
+    disk_watch: Option<DiskWatch>,
     /// Comes before any other input, and again until it has been committed.
     first: Option<Input>,
     /// These come next.
@@ -76,6 +79,8 @@ impl Writer {
         Self {
             secrets,
             triggers: Triggers::new(mailbox.clone(), tasks.clone()),
+            disk_watcher: disk_watch::start(mailbox.clone(), tasks.clone()),
+            disk_watch: None,
             unstored_stops: UnstoredStops::load(&machine.home),
             ending_jobs: Vec::new(),
             clean_ups: Vec::new(),
@@ -237,6 +242,10 @@ impl Writer {
             self.deadline = outlook.wake_in.map(after);
             if std::mem::replace(&mut self.wakefulness, outlook.wakefulness) != outlook.wakefulness {
                 let _ = self.awake.send(outlook.wakefulness);
+            }
+            if self.disk_watch != outlook.disk_watch {
+                self.disk_watch = outlook.disk_watch;
+                let _ = self.disk_watcher.send(self.disk_watch.clone());
             }
         }
         Ok(step.reply)

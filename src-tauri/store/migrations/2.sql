@@ -131,3 +131,25 @@ ALTER TABLE runs ADD CONSTRAINT ticket_is_for_a_folder CHECK (ticket IS NULL OR 
 ALTER TABLE gates ADD CONSTRAINT approved_has_approver CHECK ((state = 'approved') = (approved_by IS NOT NULL AND execution IS NOT NULL));
 ALTER TABLE gates ADD CONSTRAINT waiting_is_undecided CHECK ((state IN ('open', 'parked')) = (decided_at IS NULL));
 ALTER TABLE jobs ADD CONSTRAINT job_of_run_has_folder CHECK ((run IS NULL AND NOT takeover) OR (task IS NOT NULL AND folder IS NOT NULL));
+
+-- What the last probe of the sandbox found.
+CREATE TABLE sandbox (problem TEXT, probed_awake INTEGER NOT NULL) STRICT;
+INSERT INTO sandbox VALUES (NULL, 0);
+
+ALTER TABLE runs ADD COLUMN sandboxed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN owes_check INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN walls TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE tasks ADD COLUMN low_disk TEXT;
+CREATE INDEX tasks_on_low_disks ON tasks (id) WHERE low_disk IS NOT NULL;
+
+-- The action of a gate that is still waiting will be tried in a run that has the sandbox.
+ALTER TABLE gates ADD COLUMN outside_sandbox INTEGER NOT NULL DEFAULT 0;
+UPDATE gates SET outside_sandbox = risk NOT IN ('strict', 'cli_rule') WHERE state IN ('open', 'parked');
+
+-- Each runtime's latest trial. Its agent is for trials alone, and is in no list.
+CREATE TABLE trials (
+    id INTEGER PRIMARY KEY,
+    runtime INTEGER NOT NULL UNIQUE REFERENCES runtimes,
+    agent INTEGER NOT NULL REFERENCES agents,
+    trial TEXT NOT NULL
+) STRICT;

@@ -83,12 +83,14 @@ impl Db {
         self.all("ORDER BY id", ())
     }
 
-    /// Oldest first, archived ones too. The practice agent is nobody's to choose, so it is left out.
+    /// Oldest first, archived ones too. The agents of the tour and of trials are nobody's to choose, so they are left out.
     pub fn agents(&self) -> Result<Vec<AgentRow>> {
-        self.all("WHERE runtime NOT IN (SELECT id FROM runtimes WHERE kind = 'practice') ORDER BY id", ())
+        let clause = "WHERE runtime NOT IN (SELECT id FROM runtimes WHERE kind = 'practice')
+                        AND id NOT IN (SELECT agent FROM trials) ORDER BY id";
+        self.all(clause, ())
     }
 
-    /// As `agents`, with the practice agent.
+    /// As `agents`, with those of the tour and of trials.
     pub fn all_agents(&self) -> Result<Vec<AgentRow>> {
         self.all("ORDER BY id", ())
     }

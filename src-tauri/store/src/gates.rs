@@ -21,6 +21,8 @@ record! {
         /// `request_approval` has returned this approval, so the agent may have acted on it unseen.
         pub told: bool,
         pub risk: Risk,
+        /// Approving it lets the action run outside the sandbox.
+        pub outside_sandbox: bool,
         pub opened_at: Time,
         /// Since when a run has been waiting at it.
         pub opened_awake: Millis,

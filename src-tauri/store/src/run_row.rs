@@ -17,7 +17,8 @@ use crate::{
 macro_rules! facts {
     () => {
         "agent, runtime, audit, read_only, stands_in_for, signals, files_changed, session, resumed, answered,
-         told_revision, told_post, told_brief, events, event_bytes, usage_partial, heartbeat_at, working_ms"
+         told_revision, told_post, told_brief, events, event_bytes, usage_partial, heartbeat_at, working_ms, sandboxed,
+         owes_check"
     };
 }
 
@@ -229,6 +230,8 @@ fn with_facts<T>(run: &RunRow, write: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
         run.usage_partial,
         run.heartbeat_at,
         run.working_ms,
+        run.sandboxed,
+        run.owes_check,
     ])
 }
 
@@ -278,6 +281,8 @@ impl Record for RunRow {
             usage_partial: columns.read()?,
             heartbeat_at: columns.read()?,
             working_ms: columns.read()?,
+            sandboxed: columns.read()?,
+            owes_check: columns.read()?,
         })
     }
 

@@ -38,9 +38,10 @@ impl Db {
         self.first(clause, (task, agent))
     }
 
-    /// Returns the task's last run in a folder, audits aside.
+    /// Returns the task's last run in a folder, audits and late checks aside.
     pub fn last_work_in(&self, task: TaskId, folder: FolderId) -> Result<Option<RunRow>> {
-        self.first("WHERE task = ? AND folder_id = ? AND NOT audit ORDER BY id DESC", (task, folder))
+        let clause = "WHERE task = ? AND folder_id = ? AND NOT audit AND trigger != 'check' ORDER BY id DESC";
+        self.first(clause, (task, folder))
     }
 
     /// Returns the task's runs that are newer than `run`, oldest first.

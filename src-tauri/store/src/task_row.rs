@@ -13,7 +13,7 @@ macro_rules! facts {
     () => {
         "kind, automation, title, search, revision, project, folder_number, assignee, team, parent, root, thread_after,
          tally, priority, model, intent, alerts, owed, progress, chosen_status, step_errors, last_run, failed_run,
-         pull_request, archived, deleted, created_at, updated_at"
+         pull_request, archived, deleted, created_at, updated_at, walls, low_disk"
     };
 }
 
@@ -54,6 +54,8 @@ fn with_facts<T>(task: &TaskRow, write: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
         task.deleted,
         task.created_at,
         task.updated_at,
+        Json(&task.walls),
+        task.low_disk.as_ref().map(Json),
     ])
 }
 
@@ -116,6 +118,8 @@ impl Record for TaskRow {
             deleted: columns.read()?,
             created_at: columns.read()?,
             updated_at: columns.read()?,
+            walls: columns.json()?,
+            low_disk: columns.optional_json()?,
             standing: Standing {
                 status: columns.read()?,
                 activity: columns.json()?,

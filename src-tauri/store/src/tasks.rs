@@ -87,6 +87,10 @@ impl Db {
         )
     }
 
+    pub fn tasks_on_low_disks(&self) -> Result<Vec<TaskRow>> {
+        self.all("INDEXED BY tasks_on_low_disks WHERE low_disk IS NOT NULL", ())
+    }
+
     /// Returns the tasks of an agent or a team, closed and archived ones too.
     pub fn tasks_assigned_to(&self, assignee: AssignedTo) -> Result<Vec<TaskRow>> {
         self.all(

@@ -3,11 +3,13 @@
 use std::{
     fs,
     io::{ErrorKind, Write},
+    path::Path,
 };
 
-use drover_protocol::{Cause, FailureReason, RunState, TaskId};
+use drover_protocol::{Canceller, Cause, FailureReason, RunState, TaskId};
 use drover_tests::{Running, Sandbox, wait_until};
 use nix::sched::{CloneFlags, unshare};
+use serde_json::json;
 
 use super::assert_sound;
 use crate::runs::stage::{self, assert_has, completes, failures};
@@ -27,6 +29,12 @@ impl SmallDisk {
             .arg(sandbox.data())
             .ok();
         Self(sandbox)
+    }
+
+    /// With no floor, as when something fills the disk faster than Drover can pause its runs.
+    fn add_agent(&self) {
+        stage::add_agent(&self.0, "actor", &[]);
+        self.0.drover(["config", "set", "min_free_gb", "off"]).ok();
     }
 
     fn fill(&self) {
@@ -49,7 +57,7 @@ impl SmallDisk {
     /// An engine with one task completed and another at work, whose agent waits for `project/go`.
     fn at_work(&self) -> (Running, TaskId) {
         let daemon = self.0.daemon();
-        stage::add_agent(&self.0, "actor", &[]);
+        self.add_agent();
         stage::run(&self.0, &["say Kept."]).ok();
         let directives = ["run touch began", "wait go", "flood 1000000000"];
         let task = stage::add_in(&self.0, &self.0.folder("project"), &directives);
@@ -141,7 +149,7 @@ fn drover_can_still_be_shut_down_and_says_why_it_cannot_go_on() {
 fn stop_ends_a_task_a_run_or_all_and_nothing_is_retried_once_there_is_room() {
     let disk = SmallDisk::new();
     let (sandbox, _daemon) = (&disk.0, disk.0.daemon());
-    stage::add_agent(sandbox, "actor", &[]);
+    disk.add_agent();
     let sleepers = [1, 2, 3].map(|number| disk.add_sleeper(number));
     let running = || sleepers.each_ref().map(|(_, sleep)| disk.is_running(sleep));
     let run = sandbox.runs(2).remove(0).id;
@@ -170,7 +178,7 @@ fn stop_ends_a_task_a_run_or_all_and_nothing_is_retried_once_there_is_room() {
 fn a_stop_that_could_not_be_stored_outlasts_the_engine_and_is_applied_once() {
     let disk = SmallDisk::new();
     let (sandbox, daemon) = (&disk.0, disk.0.daemon());
-    stage::add_agent(sandbox, "actor", &[]);
+    disk.add_agent();
     let (task, sleep) = disk.add_sleeper(1);
     disk.fill();
     sandbox.drover(["stop", "1"]).refused();
@@ -184,4 +192,36 @@ fn a_stop_that_could_not_be_stored_outlasts_the_engine_and_is_applied_once() {
     assert_eq!(Vec::from_iter(sandbox.runs(task).iter().map(|run| run.state)), [RunState::Cancelled]);
     assert!(!disk.is_running(&sleep));
     assert_eq!(fs::read_dir(sandbox.data().join("stops")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_run_that_writes_without_end_is_paused_before_its_disk_is_full_and_goes_on_once_there_is_room() {
+    let disk = SmallDisk::new();
+    let (sandbox, project) = (&disk.0, disk.0.folder("project"));
+    sandbox.tool("mount").args(["-t", "tmpfs", "-o", "size=64m", "small"]).arg(&project).ok();
+    let _unmount = Unmount(sandbox, &project);
+    let hog = "run while head -c 100000 /dev/zero >> hog; do sleep 0.02; done";
+    stage::add_recording_agent(sandbox, "actor", json!([["run head -c 60000000 /dev/zero > hog", hog], []]));
+    // The data folder is too small for a checkpoint of that file.
+    sandbox.drover(["config", "set", "checkpoints", "off"]).ok();
+    let task = stage::add_in(sandbox, &project, &[]);
+
+    sandbox.wait_for_task(task, |task| task.activity.reason == Cause::LowDisk.into());
+    assert!(sandbox.run_processes().is_empty());
+    assert!(nix::sys::statvfs::statvfs(&project).unwrap().blocks_available() > 0, "the disk is full");
+    assert_has(&sandbox.drover(["inbox"]).ok(), &["! low disk", "project fell below 3.4 MB", "by itself"]);
+
+    fs::remove_file(project.join("hog")).unwrap();
+    sandbox.wait_for_task(task, |task| task.activity.reason == Cause::Finished.into());
+    let runs = sandbox.runs(task);
+    assert_eq!((runs[0].cancelled_by, runs[1].attempt), (Some(Canceller::LowDisk), 1));
+    assert_eq!(runs[0].session, runs[1].session);
+}
+
+struct Unmount<'a>(&'a Sandbox, &'a Path);
+
+impl Drop for Unmount<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.tool("umount").arg("--lazy").arg(self.1).output();
+    }
 }

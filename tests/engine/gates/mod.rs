@@ -4,6 +4,7 @@ mod answers;
 mod cli_rules;
 mod execution;
 mod modes;
+mod outside;
 mod parking;
 mod requested;
 mod waiting;

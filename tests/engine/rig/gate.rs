@@ -7,6 +7,8 @@ use drover_policy::UserRules;
 use super::{agent::Which, *};
 
 pub const PUSH: &str = "git push origin main";
+/// It only reads, but needs the user's credentials.
+pub const LOOKUP: &str = "gh pr view 1";
 
 pub fn command(text: &str) -> Action {
     Action::Command { command: text.into(), cwd: None }

@@ -82,7 +82,9 @@ impl Rig {
     }
 
     fn is_held(&self, id: i64) -> bool {
-        let lasts = matches!(self.jobs[&id], Job::Shell(_)) && !self.jobs_told_to_stop.contains(&id);
+        let is_slow =
+            matches!(&self.jobs[&id], Job::Shell(shell) if machine::result_of_need(shell).is_none());
+        let lasts = is_slow && !self.jobs_told_to_stop.contains(&id);
         self.slow_jobs || is_terminal(&self.jobs[&id]) || (self.slow_shells && lasts)
     }
 
@@ -138,7 +140,7 @@ impl Rig {
         match self.jobs[&id].clone() {
             Job::Open { work_folder } => Done::Opened(self.open_site(&work_folder)),
             Job::Shell(_) if self.jobs_told_to_stop.contains(&id) => shell_end(ShellEnd::Stopped),
-            Job::Shell(_) => shell_end(ShellEnd::Exited(0)),
+            Job::Shell(shell) => machine::result_of_need(&shell).unwrap_or(shell_end(ShellEnd::Exited(0))),
             Job::Checkpoint { work_folder, since, .. } => {
                 let last = self.launched.iter().rfind(|process| process.launch.folder == work_folder.path);
                 let changes = if last.is_some_and(|last| last.audit) {

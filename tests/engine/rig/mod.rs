@@ -6,6 +6,7 @@ mod automation;
 mod gate;
 mod job;
 mod looping;
+mod machine;
 mod user;
 mod world;
 
@@ -14,15 +15,17 @@ use std::{
     path::PathBuf,
 };
 
-use drover_engine::{Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness};
+use drover_engine::{DiskWatch, Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness};
 pub use drover_protocol::{session::*, tool::*, *};
-pub use gate::{PUSH, command};
+pub use gate::{LOOKUP, PUSH, command};
 pub use job::{kind_of, shell_end};
 pub use looping::{claim, members, verdict};
+pub use machine::at_wall;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 pub use user::{agent, money};
 use world::FakeWorld;
+pub use world::GB;
 
 /// Noon UTC on 15 June 2026.
 const START: Time = Time(1_781_524_800_000);
@@ -59,6 +62,8 @@ pub struct Rig {
     pub launched: Vec<Process>,
     /// The answers to permission requests, by request.
     pub decisions: Vec<(String, Decision)>,
+    /// The requests that were allowed to run outside the sandbox.
+    pub let_outside: BTreeSet<String>,
     /// The policy's verdicts that have not reached the engine yet.
     pub verdicts: Vec<Input>,
     /// The jobs under way, and every one so far.
@@ -90,6 +95,7 @@ pub struct Rig {
     pub attachments: BTreeSet<String>,
     pub changes: BTreeSet<Change>,
     pub wakefulness: Wakefulness,
+    pub disk_watch: Option<DiskWatch>,
     /// The terminal's variables that the latest job was given.
     pub last_job_env: wire::Variables,
     requests: u32,
@@ -116,6 +122,7 @@ impl Rig {
             early: BTreeMap::new(),
             launched: Vec::new(),
             decisions: Vec::new(),
+            let_outside: BTreeSet::new(),
             verdicts: Vec::new(),
             jobs: BTreeMap::new(),
             jobs_started: Vec::new(),
@@ -137,6 +144,7 @@ impl Rig {
             attachments: BTreeSet::new(),
             changes: BTreeSet::new(),
             wakefulness: Wakefulness::MaySleep,
+            disk_watch: None,
             last_job_env: wire::Variables::new(),
             requests: 0,
             steady: 0,
@@ -167,6 +175,7 @@ impl Rig {
         if let Some(outlook) = step.outlook {
             self.wake_at = outlook.wake_in.map(|wait| self.steady + wait);
             self.wakefulness = outlook.wakefulness;
+            self.disk_watch = outlook.disk_watch;
         }
         step.effects.into_iter().for_each(|effect| self.carry_out(effect));
         for run in self.early.keys() {
@@ -189,6 +198,7 @@ impl Rig {
             };
             self.step(Input::Tried { wakeup, result: Ok(result) })?;
         }
+        self.watch_disks();
         Ok(step.reply)
     }
 
@@ -221,7 +231,10 @@ impl Rig {
             Effect::Judge { run, request, folder, rules, sandboxed } => {
                 self.judge(run, request, &folder, &rules, sandboxed)
             }
-            Effect::Decide { request, decision, .. } => {
+            Effect::Decide { request, decision, outside, .. } => {
+                if outside {
+                    self.let_outside.insert(request.clone());
+                }
                 assert_eq!(self.decision(&request), None, "a request is answered twice");
                 self.decisions.push((request, decision));
             }

@@ -1,14 +1,16 @@
 //! A machine that exists only in memory.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
     io::{ErrorKind, Result},
     path::{Path, PathBuf},
 };
 
-use drover_engine::{Host, UserRules, Verdict, World};
-use drover_protocol::session::Action;
+use drover_engine::{Host, Space, UserRules, Verdict, World};
+use drover_protocol::{Problem, session::Action};
+
+pub const GB: u64 = 1_000_000_000;
 
 pub struct FakeWorld {
     folders: RefCell<BTreeSet<PathBuf>>,
@@ -18,6 +20,10 @@ pub struct FakeWorld {
     /// The files with agent hooks that every project has.
     pub repo_config: Vec<String>,
     pub disk_full: bool,
+    /// The free space of each disk, by where it is mounted. Any other disk has plenty.
+    pub free_bytes: BTreeMap<PathBuf, u64>,
+    pub sandbox_problem: Option<Problem>,
+    pub sandbox_probes: Cell<u32>,
     /// If set, each look at a folder first checks that no transaction holds this database.
     pub unlocked: Option<PathBuf>,
 }
@@ -31,6 +37,9 @@ impl FakeWorld {
             programs: ["claude", "codex"].into(),
             repo_config: Vec::new(),
             disk_full: false,
+            free_bytes: BTreeMap::new(),
+            sandbox_problem: None,
+            sandbox_probes: Cell::new(0),
             unlocked: None,
         }
     }
@@ -80,6 +89,10 @@ impl World for FakeWorld {
         self.folders.borrow().get(real).cloned().ok_or(ErrorKind::NotFound.into())
     }
 
+    fn data_folder(&self) -> PathBuf {
+        "/data".into()
+    }
+
     fn scratch_root(&self) -> PathBuf {
         "/data/scratch".into()
     }
@@ -102,6 +115,17 @@ impl World for FakeWorld {
         }
         self.folders.borrow_mut().insert(path.into());
         Ok(())
+    }
+
+    fn space(&self, folder: &Path) -> Option<Space> {
+        let real = self.links.get(folder).map_or(folder, PathBuf::as_path);
+        let free = real.ancestors().find_map(|mount| self.free_bytes.get(mount).copied());
+        Some(Space { free_bytes: free.unwrap_or(100 * GB), total_bytes: 500 * GB })
+    }
+
+    fn probe_sandbox(&self) -> std::result::Result<(), Problem> {
+        self.sandbox_probes.set(self.sandbox_probes.get() + 1);
+        self.sandbox_problem.clone().map_or(Ok(()), Err)
     }
 
     fn repo_config(&self, _: &Path) -> Vec<String> {

@@ -14,6 +14,8 @@ impl Sim {
         let has_fired = self.rig.changes.contains(&Change::Automations);
         let changed = self.screen.refresh(&mut self.rig);
         self.check_decisions();
+        self.note_late_checks();
+        self.check_disks();
         while let Some(process) = self.rig.launched.get(self.launches_checked).cloned() {
             self.check_launch(&process);
             self.launches_checked += 1;
@@ -80,6 +82,7 @@ impl Sim {
             "solo is over its limit"
         );
         assert!(page.task.practice || self.is_online(&run.runtime), "{task} started on an offline runtime");
+        self.check_start(process, run);
         self.check_promises(process, run.trigger);
     }
 
@@ -91,7 +94,9 @@ impl Sim {
     }
 
     pub(super) fn being_checked(&self) -> impl Iterator<Item = &Process> {
-        let process = |run: &RunId| self.rig.launched.iter().rfind(|process| process.launch.run == *run);
+        let process = |run: &RunId| {
+            self.rig.launched.iter().chain(&self.late_checks).rfind(|process| process.launch.run == *run)
+        };
         self.rig.shells().filter_map(move |(_, shell)| process(&shell.run))
     }
 

@@ -96,6 +96,7 @@ impl Sim {
                 self.go_on(task, RaiseCap { task, value: Some("off".into()) })
             }
             Some(NextAction::WaiveGuard { .. }) => self.go_on(task, WaiveGuard { task }),
+            Some(NextAction::OpenInSandbox { .. }) => self.go_on(task, OpenInSandbox { task }),
             Some(NextAction::Reply) => self.send_message(task),
             other => panic!("{task} advises {other:?}"),
         };

@@ -6,7 +6,7 @@ pub const RUNTIMES: [&str; 2] = ["claude", "codex"];
 
 impl Sim {
     pub(super) fn machine_acts(&mut self) {
-        match self.rng.u32(..100) {
+        match self.rng.u32(..112) {
             0..42 => {
                 let longest = self.pick(&[10 * SECOND, 3 * MINUTE, 3 * MINUTE, HOUR, 4 * HOUR]);
                 let span = self.rng.i64(1..longest);
@@ -24,6 +24,9 @@ impl Sim {
                 let task = self.pick(&self.screen.pages.keys().copied().collect::<Vec<_>>());
                 self.act(format!("the database fails for {task}"), |sim| sim.break_starts_of(Some(task)));
             }
+            100..105 => self.disk_fills(),
+            105..109 => self.sandbox_breaks(),
+            109..112 => self.set_up_meets_a_wall(),
             _ => self.mend(),
         }
     }
@@ -37,7 +40,7 @@ impl Sim {
         }
     }
 
-    fn crash(&mut self) {
+    pub(super) fn crash(&mut self) {
         // Straight after a command, so that its effects have come to nothing.
         let launched = self.rig.launched.len();
         self.user_acts();

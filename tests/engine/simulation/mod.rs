@@ -4,6 +4,7 @@ mod agents;
 mod beside;
 mod catalog;
 mod checks;
+mod containment;
 mod coverage;
 mod drain;
 mod gates;
@@ -76,6 +77,8 @@ struct Sim {
     /// The task whose runs the database refuses to start.
     broken: Option<TaskId>,
     slots: usize,
+    /// Stand-ins for the runs that only check, which launch nothing.
+    late_checks: Vec<Process>,
     /// How many of the rig's launches have been checked.
     launches_checked: usize,
     steps: usize,
@@ -102,6 +105,7 @@ impl Sim {
             hung: BTreeSet::new(),
             broken: None,
             slots: 4,
+            late_checks: Vec::new(),
             launches_checked: 0,
             steps: 0,
             log: Vec::new(),
@@ -123,8 +127,10 @@ impl Sim {
                 roll if roll < user && self.with_beside && self.one_in(5) => self.user_edits_the_catalog(),
                 roll if roll < user => self.user_acts(),
                 roll if roll < user + agents && self.rig.shells().next().is_some() && self.one_in(3) => {
-                    let passes = !self.one_in(3);
-                    self.end_a_check(passes);
+                    match self.rng.u32(..8) {
+                        0 | 1 => self.check_meets_a_wall(),
+                        roll => self.end_a_check(roll > 3),
+                    }
                 }
                 roll if roll < user + agents => self.agent_acts(),
                 _ => self.machine_acts(),
@@ -139,6 +145,7 @@ impl Sim {
         }
         self.check_totals();
         self.screen.check_nothing_was_missed(&self.rig);
+        self.try_a_runtime();
     }
 
     /// Logs one step, takes it, and checks every invariant.

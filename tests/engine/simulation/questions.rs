@@ -55,6 +55,8 @@ pub fn check_needs(page: &Page) {
             InboxKind::Review
         }
         ActivityState::Paused if activity.reason == Cause::TakenOver.into() => InboxKind::TakenOver,
+        ActivityState::Paused if activity.reason.code().starts_with("sandbox_") => InboxKind::Sandbox,
+        ActivityState::Paused if activity.reason.code().contains("disk") => InboxKind::LowDisk,
         ActivityState::Paused if activity.reason != Cause::User.into() => InboxKind::Cap,
         _ if activity.stalled => InboxKind::Stalled,
         _ if activity.reason == Cause::RuntimeOffline.into() => InboxKind::RuntimeOffline,

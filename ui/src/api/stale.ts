@@ -10,6 +10,8 @@ const SOURCES: Record<QueryType, Change["kind"][]> = {
   GetRecipients: ["task", "agents"],
   ListProjects: ["projects", "task"],
   ListRuntimes: ["runtimes"],
+  ListTrials: ["runtimes"],
+  GetSandbox: ["runtimes", "settings"],
   ListAgents: ["agents", "settings"],
   ListTasks: ["task", "projects", "agents"],
   CountTasks: ["task", "projects", "agents"],

@@ -1,7 +1,7 @@
-use drover_protocol::{Change, ListRuntimes, ProbeRuntimes, ProblemCode, Runtime};
-use drover_service::survey;
+use drover_protocol::{Change, GetSandbox, ListRuntimes, ProbeRuntimes, ProblemCode, Runtime, SandboxStatus};
+use drover_service::survey::{self, Survey};
 
-use super::runtime;
+use super::{runtime, trial};
 use crate::{
     Result,
     app::{App, Exit},
@@ -9,26 +9,70 @@ use crate::{
     output::{Line, Out, bold, dim, format, warn},
 };
 
-fn check(app: &App) -> Result<Vec<Runtime>> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run one tiny real task through this runtime, or through each that is found. It costs a few cents
+    #[arg(long = "try", value_name = "RUNTIME", num_args = 0..=1)]
+    trial: Option<Option<String>>,
+    /// Do not ask before a trial
+    #[arg(long, short, requires = "trial")]
+    yes: bool,
+}
+
+/// Scripts expect a list of runtimes, so each one carries the state of the sandbox that it would run in.
+#[derive(serde::Serialize)]
+struct Checked<'a> {
+    #[serde(flatten)]
+    runtime: &'a Runtime,
+    sandbox: &'a SandboxStatus,
+}
+
+fn check(app: &App) -> Result<Survey> {
     if app.client.engine_pid()?.is_none() {
-        return survey::runtimes(&app.client);
+        return survey::machine(&app.client);
     }
     app.change(ProbeRuntimes {})?;
     let probed =
         || Ok(Some(app.read(ListRuntimes {})?).filter(|all| all.iter().all(|runtime| !runtime.probing)));
-    Follower::new(app, None).until(|change| *change == Change::Runtimes, probed)
+    let runtimes = Follower::new(app, None).until(|change| *change == Change::Runtimes, probed)?;
+    Ok(Survey { runtimes, sandbox: app.read(GetSandbox {})? })
 }
 
-pub fn run(app: &App) -> Result<Exit> {
-    let runtimes = check(app)?;
-    app.show(&runtimes, |out| {
+pub fn run(app: &App, Args { trial, yes }: Args) -> Result<Exit> {
+    if let Some(named) = trial {
+        let names = match named {
+            Some(name) => vec![name],
+            None => check(app)?.runtimes.into_iter().filter(|it| it.online).map(|it| it.name).collect(),
+        };
+        return trial::run(app, names, yes);
+    }
+    let Survey { runtimes, sandbox } = check(app)?;
+    let checked = Vec::from_iter(runtimes.iter().map(|runtime| Checked { runtime, sandbox: &sandbox }));
+    app.show(&checked, |out| {
         runtime::table(&runtimes).print_or(out, "No runtime was found.");
         out.gap();
+        print_sandbox(out, &sandbox);
         advise(out, &runtimes);
         out.gap();
         let shown = |folder: &std::path::Path| Some(Line::from(format::path(&folder.to_string_lossy())));
         out.fields([("Data folder", shown(app.home.folder())), ("Logs", shown(&app.home.logs()))]);
     })
+}
+
+fn print_sandbox(out: &Out, SandboxStatus { enabled, problem }: &SandboxStatus) {
+    out.line(match (enabled, problem) {
+        (true, None) => format::done("The sandbox is on, and works."),
+        (true, Some(_)) => warn("! ") + "The sandbox cannot work, so tasks wait.",
+        (false, _) => warn("! ") + "The sandbox is off, so agents can do whatever you can.",
+    });
+    if let Some(problem) = problem {
+        out.block("  ", &format!("{}\n{}", problem.message, problem.advice));
+    }
+    match (enabled, problem) {
+        (true, Some(_)) => out.line(dim("  To go on without it: drover config set sandbox off")),
+        (false, None) => out.line(dim("  It works here. To turn it on: drover config set sandbox on")),
+        _ => {}
+    }
 }
 
 fn advise(out: &Out, runtimes: &[Runtime]) {

@@ -123,6 +123,8 @@ fn print(out: &Out, item: &InboxItem) {
     }
     let advice = match item.kind {
         InboxKind::Cap
+        | InboxKind::Sandbox
+        | InboxKind::LowDisk
         | InboxKind::WakeupExpired
         | InboxKind::Error
         | InboxKind::RuntimeOffline

@@ -6,7 +6,7 @@ pub mod chat;
 pub mod config;
 pub mod control;
 mod dependents;
-mod doctor;
+pub mod doctor;
 mod engine;
 pub mod gate;
 pub mod inbox;
@@ -26,13 +26,14 @@ pub mod task;
 pub mod team;
 pub mod thread;
 mod timeline;
+mod trial;
 pub mod usage;
 pub mod wait;
 pub mod wakeup;
 mod work;
 
 use clap::CommandFactory;
-use drover_protocol::{Problem, RaiseCap, ResumeTask, WaiveGuard};
+use drover_protocol::{OpenInSandbox, Problem, RaiseCap, ResumeTask, RunWithoutSandbox, WaiveGuard};
 
 use crate::{
     Result,
@@ -74,6 +75,10 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Stop(args) => control::stop(app, args),
         Command::Pause(args) => control::pause(app, args),
         Command::Resume { task, without_guard: true, .. } => control::steer(app, WaiveGuard { task }),
+        Command::Resume { task, without_sandbox: true, .. } => {
+            control::steer(app, RunWithoutSandbox { task })
+        }
+        Command::Resume { task, open: true, .. } => control::steer(app, OpenInSandbox { task }),
         Command::Resume { task, raise_to: None, .. } => control::steer(app, ResumeTask { task }),
         Command::Resume { task, raise_to: value, .. } => control::steer(app, RaiseCap { task, value }),
         Command::Rerun { run, fresh } => runs::rerun(app, run, fresh),
@@ -91,7 +96,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Team(command) => team::run(app, command),
         Command::Skill(command) => skill::run(app, command),
         Command::Runtime(command) => runtime::run(app, command),
-        Command::Doctor => doctor::run(app),
+        Command::Doctor(args) => doctor::run(app, args),
         Command::Usage(args) => usage::run(app, args),
         Command::Price(command) => price::run(app, command),
         Command::Config(command) => config::run(app, command),

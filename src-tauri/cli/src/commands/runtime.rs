@@ -146,7 +146,7 @@ pub fn table(runtimes: &[Runtime]) -> Table<5> {
 fn list(app: &App) -> Result<Exit> {
     let runtimes = match app.client.engine_pid()? {
         Some(_) => app.read(ListRuntimes {})?,
-        None => survey::runtimes(&app.client)?,
+        None => survey::machine(&app.client)?.runtimes,
     };
     app.show(&runtimes, |out| {
         table(&runtimes).print_or(out, "Drover has not looked yet. Run `drover doctor`.")

@@ -121,6 +121,10 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Resume => format!("drover resume {id}"),
         NextAction::RaiseCap { suggested, .. } => format!("drover resume {id} --raise-to {suggested}"),
         NextAction::WaiveGuard { .. } => format!("drover resume {id} --without-guard"),
+        NextAction::RunWithoutSandbox => {
+            format!("drover resume {id}, or drover resume {id} --without-sandbox")
+        }
+        NextAction::OpenInSandbox { .. } => format!("drover resume {id} --open"),
         NextAction::Rerun { run } => format!("drover rerun {}", run.short()),
         NextAction::Stop => format!("drover stop {id}"),
         NextAction::Decide { gate } => {
@@ -157,6 +161,10 @@ pub fn standing(out: &Out, task: &Task) {
     }
 }
 
+pub fn sandbox(is_on: bool) -> &'static str {
+    if is_on { "in the sandbox" } else { "without the sandbox" }
+}
+
 /// The run's agent, and whose place it took.
 pub fn who(run: &Run) -> Line {
     let wanted = run.stands_in_for.as_ref().map(|wanted| format!(" for {wanted}"));
@@ -182,10 +190,12 @@ pub fn runs(out: &Out, runs: &[Run], full_id: bool) {
             or_dash(run.started_at.map(clock)),
             started(display::duration(run.working_ms)),
             started(display::spend(run.spend)),
+            or_dash(run.sandbox.map(|is_on| if is_on { "on" } else { "off" })),
             Line::from(note),
         ]
     });
-    let mut table = Table::new(["run", "state", "agent", "trigger", "started", ">time", ">est. cost", ""]);
+    let mut table =
+        Table::new(["run", "state", "agent", "trigger", "started", ">time", ">est. cost", "sandbox", ""]);
     if full_id {
         table = table.uncut();
     }

@@ -60,6 +60,7 @@ pub fn print(out: &Out, gate: &Gate) {
         ("Length", (lines.len() > 1).then(|| display::count(lines.len(), "line").into())),
         ("Why", Some(Line::from(&gate.why))),
         ("In", Some(visible(&format::path(&gate.folder)).into())),
+        ("Sandbox", gate.outside_sandbox.then(|| warn("If you approve, it runs outside the sandbox."))),
         ("Always", (!gate.always.is_empty()).then(|| dim("would allow ") + rules(&gate.always))),
     ]);
 }

@@ -44,7 +44,7 @@ pub fn say(
 }
 
 pub fn keep(cx: &mut Context, KeepAsTask { task }: KeepAsTask) -> Result<TaskId> {
-    if find::task(cx.db, task)?.kind != TaskKind::Task {
+    if matches!(find::task(cx.db, task)?.kind, TaskKind::Chat | TaskKind::RunOnly) {
         cx.update_task(task, |task| task.kind = TaskKind::Task)?;
         cx.log(task, HistoryKind::Status, None, "You put it on the board.".to_owned())?;
         cx.changes.insert(Change::Projects);

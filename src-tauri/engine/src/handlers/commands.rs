@@ -2,18 +2,19 @@
 
 use drover_model::RunRow;
 use drover_protocol::{Call, Command, Problem, SavedAutomation};
+use drover_store::TrialRow;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{
     agent, automation, cap, chat, control, gate_answer, guard, lifecycle, message, notice, price, project,
-    project_removal, replace::minding_automations, review, rule, runtime, setting, skill, takeover, task,
-    team, tour, wakeup,
+    project_removal, replace::minding_automations, review, rule, runtime, sandbox, setting, skill, takeover,
+    task, team, tour, trial, wakeup,
 };
 use crate::{
     Result,
     context::Context,
-    records::{runtimes, upkeep},
+    records::{runtimes, sandbox_probe, upkeep},
     view::View,
 };
 
@@ -76,7 +77,13 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::RemoveRuntime(c) => {
             run(cx, c, |cx, c| minding_automations(cx, |cx| runtime::remove(cx, c)), runtime)
         }
-        Command::ProbeRuntimes(c) => run(cx, c, |cx, _| runtimes::probe_all(cx), |view, ()| view.runtimes()),
+        Command::ProbeRuntimes(c) => {
+            sandbox_probe::probe(cx)?;
+            run(cx, c, |cx, _| runtimes::probe_all(cx), |view, ()| view.runtimes())
+        }
+        Command::TryRuntime(c) => {
+            run(cx, c, trial::start, |view, id| Ok(view.db.get::<TrialRow>(id)?.trial.0))
+        }
         Command::AddAgent(c) => run(cx, c, agent::add, agent),
         Command::EditAgent(c) => run(cx, c, |cx, c| minding_automations(cx, |cx| agent::edit(cx, c)), agent),
         Command::AddDefaultAgents(c) => run(cx, c, |cx, _| agent::add_defaults(cx), |view, ()| view.agents()),
@@ -91,6 +98,8 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::LiftHold(c) => run(cx, c, runtime::lift_hold, |view, ()| view.providers()),
         Command::RaiseCap(c) => run(cx, c, cap::raise, task),
         Command::WaiveGuard(c) => run(cx, c, guard::waive, task),
+        Command::RunWithoutSandbox(c) => run(cx, c, sandbox::go_without, task),
+        Command::OpenInSandbox(c) => run(cx, c, sandbox::open, task),
         Command::NewThread(c) => run(cx, c, message::new_thread, task),
         Command::AddTask(c) => run(cx, c, task::add, task),
         Command::EditTask(c) => run(cx, c, task::edit, task),

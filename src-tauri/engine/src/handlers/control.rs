@@ -16,7 +16,9 @@ use crate::{
     Result,
     context::Context,
     find,
-    records::{approvals, jobs, phase, providers, questions, runtimes, tasks, variables, wakeups},
+    records::{
+        approvals, jobs, phase, providers, questions, runtimes, sandbox_probe, tasks, variables, wakeups,
+    },
     runs,
 };
 
@@ -37,7 +39,7 @@ fn run_now(cx: &mut Context, id: TaskId, order: Order) -> Result<()> {
     if let Some(pending) = own.first() {
         let is_same =
             pending.is_audit() == order.audit && order.follows.is_none_or(|run| pending.follows == Some(run));
-        if is_same && !order.fresh {
+        if is_same && !order.fresh && !pending.is_late_check() {
             return bring_forward(cx, pending.id);
         }
         // Its messages pass to the new run.
@@ -134,6 +136,7 @@ pub fn pause_all(cx: &mut Context) -> Result<Vec<TaskId>> {
 pub fn resume(cx: &mut Context, ResumeTask { task: id }: ResumeTask) -> Result<TaskId> {
     let task = find::task(cx.db, id)?;
     let resumption = resume::decide(&cx.view().snapshot(task.clone())?)?;
+    sandbox_probe::probe_if_failing(cx)?;
     tasks::go_on(cx, id)?;
     match resumption {
         Resumption::Nothing => {}

@@ -3,10 +3,13 @@
 use drover_model::{GateId, RunKind, RunRow, Stage, TaskRow};
 use drover_policy::{Concern, Verdict};
 use drover_protocol::{
-    Approver, Execution, GateMode, GateState, Risk, RunId,
+    Approver, Execution, GateMode, GateState, Risk, RunId, TaskKind,
     session::{Action, PermissionRequest},
 };
-use drover_rules::gate::{self, Ruling};
+use drover_rules::{
+    gate::{self, Ruling},
+    trial,
+};
 use drover_store::{GateRow, Json};
 
 use crate::{
@@ -18,10 +21,16 @@ use crate::{
 
 /// Sends a permission request to the policy.
 pub fn received(cx: &mut Context, run: &RunRow, request: PermissionRequest) -> Result<()> {
-    let rules = gates::rules(cx, cx.db.get::<TaskRow>(run.task)?.project)?;
+    let task: TaskRow = cx.db.get(run.task)?;
+    let rules = if task.kind == TaskKind::Trial { trial::rules() } else { gates::rules(cx, task.project)? };
     let folder = run.require_start()?.folder.clone();
-    let sandboxed = cx.settings_of(run.task)?.is_sandboxed();
-    cx.effects.push(Effect::Judge { run: run.uuid.clone(), request, folder, rules, sandboxed });
+    cx.effects.push(Effect::Judge {
+        run: run.uuid.clone(),
+        request,
+        folder,
+        rules,
+        sandboxed: run.sandboxed,
+    });
     Ok(())
 }
 
@@ -53,7 +62,7 @@ pub fn judged(
     }
     let ids = Some((request.id.clone(), request.call.clone()));
     let mode = mode(cx, &run)?;
-    let ruling = match request.ask_rule.clone() {
+    let mut ruling = match request.ask_rule.clone() {
         Some(rule) => Some(gate::on_cli_rule(rule, verdict)),
         None if run.kind != RunKind::Work => None,
         None => match gate::ruling(mode, &request.action, &run.require_start()?.folder, verdict) {
@@ -63,20 +72,36 @@ pub fn judged(
             ruling => ruling,
         },
     };
+    if let Some(asked) = ruling.clone()
+        && cx.db.get::<TaskRow>(run.task)?.kind == TaskKind::Trial
+    {
+        ruling = trial::answer(asked, &request.action, &run.require_start()?.folder);
+        if ruling.is_none() {
+            return gates::deny(cx, run.id, request, trial::REFUSAL.to_owned());
+        }
+    }
     let granted = find(cx, &run, &request.action, cx.db.gates_in_use(run.task)?, |gate| {
         gate.execution == Some(Execution::Granted)
     })?;
     let gate = match (granted, ruling) {
         (Some(gate), _) => GateRow { run: run.id, ..gate },
-        (None, None) => return gates::allow(cx, run.id, request, may_leave),
-        (None, Some(ruling)) => match enter(cx, &run, ids, request.action.clone(), ruling, always)? {
-            gate if gate.state == GateState::Approved => gate,
-            _ => return Ok(()),
-        },
+        (None, None) => return gates::allow(cx, run.id, request, run.sandboxed && may_leave),
+        (None, Some(ruling)) => {
+            match enter(cx, &run, ids, request.action.clone(), ruling, always, may_leave)? {
+                gate if gate.state == GateState::Approved => gate,
+                _ => return Ok(()),
+            }
+        }
     };
-    let outside = may_leave || gate::leaves_sandbox(gate.risk);
-    approvals::begin(cx, GateRow { call: Some(request.call.clone()), ..gate })?;
-    gates::allow(cx, run.id, request, outside)
+    // A grant may come from a run that had no sandbox, or from before the policy had seen its command.
+    let outside_sandbox = leaves_sandbox(&run, gate.risk, may_leave);
+    approvals::begin(cx, GateRow { call: Some(request.call.clone()), outside_sandbox, ..gate })?;
+    gates::allow(cx, run.id, request, outside_sandbox)
+}
+
+/// Says whether an action that is let through for this risk runs outside the run's sandbox.
+fn leaves_sandbox(run: &RunRow, risk: Risk, may_leave: bool) -> bool {
+    run.sandboxed && (may_leave || gate::leaves_sandbox(risk))
 }
 
 /// Says whether the user has just approved this very call. A CLI may ask twice, the second time for a rule of its own.
@@ -100,7 +125,7 @@ pub fn by_tool(cx: &mut Context, run: &RunRow, action: String, reason: String) -
         return Ok(gate);
     }
     let ruling = gate::on_concern(mode(cx, run)?, Concern { risk: Risk::Requested, why: reason });
-    enter(cx, run, None, action, ruling, Vec::new())
+    enter(cx, run, None, action, ruling, Vec::new(), false)
 }
 
 fn mode(cx: &Context, run: &RunRow) -> Result<GateMode> {
@@ -135,6 +160,7 @@ fn enter(
     action: Action,
     ruling: Ruling,
     always: Vec<String>,
+    may_leave: bool,
 ) -> Result<GateRow> {
     let in_project = cx.db.get::<TaskRow>(run.task)?.project.is_some();
     let (Concern { risk, why }, approved_by, lasting) = match ruling {
@@ -156,6 +182,7 @@ fn enter(
         approved_by,
         execution: approved_by.map(|_| Execution::Granted),
         risk,
+        outside_sandbox: leaves_sandbox(run, risk, may_leave),
         opened_at: cx.now,
         opened_awake: cx.awake,
         decided_at: approved_by.map(|_| cx.now),

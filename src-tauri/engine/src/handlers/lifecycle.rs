@@ -1,7 +1,9 @@
 //! Starting, sleeping and quitting.
 
 use drover_model::{Alert, Ending, Intent, Stage, StopReason, TaskRow};
-use drover_protocol::{Change, FailureReason, HistoryKind, MINUTE, Millis, display, session::Failure};
+use drover_protocol::{
+    Canceller, Change, FailureReason, HistoryKind, MINUTE, Millis, display, session::Failure,
+};
 
 use super::{automation::trigger, job_result, wakeup};
 use crate::{
@@ -9,7 +11,7 @@ use crate::{
     context::Context,
     io::Effect,
     pipeline::{check, edit_check, wrap_up},
-    records::{jobs, runtimes},
+    records::{disk_space, jobs, runtimes, sandbox_probe},
     runs,
 };
 
@@ -17,7 +19,9 @@ use crate::{
 const SLEEP_MIN: Millis = MINUTE;
 
 pub fn start(cx: &mut Context) -> Result<()> {
+    sandbox_probe::probe(cx)?;
     runtimes::start(cx)?;
+    disk_space::release_where_room(cx)?;
     edit_check::forget_scans(cx)?;
     wakeup::forget_tries(cx)?;
     trigger::forget_listening(cx)?;
@@ -60,7 +64,9 @@ fn settle_interrupted(cx: &mut Context, save: bool) -> Result<()> {
                 runs::finish_unlaunched(cx, run, cut_off)?;
                 continue;
             }
-            Stage::Checking if save && matches!(cut_off, Ending::Failed(_)) => {
+            Stage::Checking
+                if save && matches!(cut_off, Ending::Failed(_) | Ending::Cancelled(Canceller::LowDisk)) =>
+            {
                 check::begin(cx, run)?;
                 continue;
             }

@@ -14,6 +14,7 @@ mod guard;
 mod job_outcome;
 mod job_result;
 mod lifecycle;
+pub mod low_disk;
 mod message;
 mod notice;
 mod output;
@@ -24,6 +25,7 @@ mod replace;
 mod review;
 mod rule;
 mod runtime;
+mod sandbox;
 mod setting;
 mod skill;
 mod sub_task;
@@ -32,6 +34,7 @@ mod task;
 mod team;
 mod tools;
 mod tour;
+pub mod trial;
 mod wakeup;
 
 use self::automation::trigger;
@@ -41,7 +44,7 @@ use crate::{
     context::Context,
     io::Input,
     pipeline::{edit_check, wrap_up},
-    records::runtimes,
+    records::{disk_space, runtimes},
 };
 
 /// Hands an input to its handler. Returns the reply, for an input that has one.
@@ -58,7 +61,11 @@ pub fn apply(cx: &mut Context, input: Input) -> Result<Option<Reply>> {
         }
         Input::Started => lifecycle::start(cx)?,
         Input::CrashLoop => lifecycle::give_up(cx)?,
-        Input::Tick => runtimes::heartbeat(cx)?,
+        Input::Tick => {
+            runtimes::heartbeat(cx)?;
+            disk_space::release_where_room(cx)?;
+        }
+        Input::DiskLow => low_disk::end_runs(cx)?,
         Input::Output { run, events, tool_in_flight } => output::record(cx, &run, events, tool_in_flight)?,
         Input::Judged { run, request, verdict, always, may_leave } => {
             gate_request::judged(cx, &run, request, verdict, always, may_leave)?

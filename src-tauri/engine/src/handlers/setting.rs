@@ -9,7 +9,7 @@ use crate::{
     Result,
     context::Context,
     find,
-    records::{folders, phase, providers, upkeep},
+    records::{disk_space, folders, phase, providers, sandbox_probe, upkeep},
 };
 
 pub fn set(cx: &mut Context, SetSetting { key, value, scope }: SetSetting) -> Result<(Owner, SettingKey)> {
@@ -28,6 +28,12 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
     }
     if matches!(key, SettingKey::ReadOnly | SettingKey::Workspace) {
         follow_folders(cx)?;
+    }
+    if key == SettingKey::Sandbox && cx.db.sandbox_problem()?.is_some() {
+        sandbox_probe::touch_waiting_work(cx)?;
+    }
+    if key == SettingKey::MinFreeGb {
+        disk_space::release_all(cx)?;
     }
     Ok(())
 }

@@ -57,6 +57,8 @@ pub fn create(
         model: text::model(&model.unwrap_or_default())?,
         intent: Intent::Go,
         alerts: BTreeSet::new(),
+        walls: Vec::new(),
+        low_disk: None,
         owed: Vec::new(),
         progress: Progress::Incomplete,
         chosen_status: Some(status),
@@ -249,6 +251,8 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
         task.deleted = true;
         task.title.clear();
         task.search.clear();
+        task.walls.clear();
+        task.low_disk = None;
     })?;
     // Its runs are ended while their gates are still there to be answered.
     reconcile::one_task(cx, id)?;

@@ -1,11 +1,11 @@
 //! The tools that an agent calls through the `drover` MCP server.
 
-use drover_model::{RunKind, RunRow};
+use drover_model::{RunKind, RunRow, TaskRow};
 use drover_protocol::{
-    NoticeKind, PlanItem, PostKind, Problem, ProblemCode, RunId, limits,
+    NoticeKind, PlanItem, PostKind, Problem, ProblemCode, RunId, TaskKind, limits,
     tool::{QUESTION_TAKEN, Tool, ToolCall, ToolReply},
 };
-use drover_rules::{evidence, text, tools};
+use drover_rules::{evidence, text, tools, trial};
 use drover_store::RuntimeRow;
 
 use super::{gate_request, sub_task, wakeup};
@@ -32,6 +32,11 @@ pub fn call(cx: &mut Context, run: &RunId, call: ToolCall) -> Result<ToolReply> 
             "An auditor only reads and gives its verdict.",
             "Put what you have to say in your verdict.",
         ));
+    }
+    if !matches!(call, ToolCall::Post { .. } | ToolCall::Loaded {})
+        && cx.db.get::<TaskRow>(run.task)?.kind == TaskKind::Trial
+    {
+        return Err(Problem::refused("This task has no use for that tool.", trial::REFUSAL));
     }
     let could_write =
         matches!(call, ToolCall::CreateTask { .. } | ToolCall::RequestApproval { .. } | ToolCall::WakeMe(_));

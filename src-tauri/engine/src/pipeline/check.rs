@@ -1,9 +1,12 @@
 //! Runs `check_command` as the last stage of a run, so that the run keeps its folder meanwhile.
+//!
+//! A check that the machine keeps from running is put off, and does not count as failed. Its run completes, and the
+//! reconciler makes a late check: a run that has no agent's turn, and that waits like any other.
 
-use drover_model::{Ending, Intent, RunRow, Stage, StopReason};
+use drover_model::{Ending, Intent, RunRow, Stage, StopReason, TaskRow};
 use drover_protocol::{
     Canceller, Change, Entry, EvidenceKind, SettingKey, ToolKind,
-    folder::{Done, Job, Shell},
+    folder::{Done, Job, Shell, ShellEnd},
 };
 use drover_rules::task::{Snapshot, blockers};
 use drover_store::JobRow;
@@ -11,7 +14,7 @@ use drover_store::JobRow;
 use crate::{
     Result,
     context::Context,
-    records::{evidence, jobs, phase, sandbox},
+    records::{disk_space, evidence, jobs, phase, sandbox, walls},
     runs,
 };
 
@@ -55,9 +58,16 @@ fn is_due(cx: &Context, snapshot: &Snapshot, run: &RunRow) -> Result<bool> {
 
 /// Begins the check, or begins it again after a restart has cut it off.
 pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
-    let Some(command) = cx.settings_of(run.task)?.check_command().map(str::to_owned) else {
+    let task: TaskRow = cx.db.get(run.task)?;
+    let settings = cx.settings(&task)?;
+    let Some(command) = settings.check_command().map(str::to_owned) else {
         return runs::finish(cx, run, Ending::Completed);
     };
+    if cx.view().sandbox_problem(&settings)?.is_some()
+        || disk_space::hold_if_low(cx, &run, &run.require_start()?.folder)?
+    {
+        return put_off(cx, run, String::new());
+    }
     if run.require_active()?.stage != Stage::Checking {
         let call = Entry::ToolCall {
             id: CHECK.to_string(),
@@ -71,7 +81,10 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
     }
     cx.db.save(&run)?;
     // Whatever was to cut its agent off has come too late.
-    phase::update_active(cx, &mut run, |active| active.stop_requested = None)?;
+    phase::update_active(cx, &mut run, |active| {
+        active.stop_requested = None;
+        active.is_up = true;
+    })?;
     phase::enter_stage(cx, &mut run, Stage::Checking)?;
     if cx.quitting {
         return Ok(());
@@ -82,7 +95,7 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
         command,
         folder: start.folder.clone(),
         env: Default::default(),
-        sandbox: sandbox::containment(cx, &cx.db.get(run.task)?, Some(run.id))?,
+        sandbox: sandbox::containment(cx, &task, Some(run.id))?,
     };
     jobs::begin(
         cx,
@@ -90,15 +103,40 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
     )
 }
 
+/// Ends the run with its check still owed. `output` is what the check had printed, if it had begun.
+fn put_off(cx: &mut Context, mut run: RunRow, output: String) -> Result<()> {
+    if run.require_active()?.stage == Stage::Checking {
+        cx.db.append(
+            &mut run,
+            cx.now,
+            &Entry::ToolResult { id: CHECK.to_string(), output, is_error: true },
+        )?;
+    }
+    cx.db.append(&mut run, cx.now, &Entry::Notice { text: "The check is put off.".to_owned() })?;
+    runs::finish(cx, RunRow { owes_check: true, ..run }, Ending::Completed)
+}
+
 /// Records the check's result, and ends the run.
 pub fn job_done(cx: &mut Context, mut run: RunRow, shell: &Shell, result: Result<Done>) -> Result<()> {
-    match run.stop_requested().cloned() {
+    let is_cut_off = match run.stop_requested().cloned() {
+        Some(StopReason::Cancelled(Canceller::LowDisk)) => true,
         Some(StopReason::Cancelled(by)) => return runs::finish(cx, run, Ending::Cancelled(by)),
         // Drover is quitting, and runs the check again at its next start.
         Some(StopReason::Failed(_)) => {
             return phase::update_active(cx, &mut run, |active| active.stop_requested = None);
         }
-        None => {}
+        None => false,
+    };
+    if let Ok(Done::Shell(result)) = &result
+        && result.end != ShellEnd::Exited(0)
+        && (is_cut_off
+            || disk_space::interrupt_if_low(cx, &run)?
+            || walls::hold_if_new(cx, run.task, CHECK, result)?)
+    {
+        return put_off(cx, run, result.output.clone());
+    }
+    if is_cut_off && result.is_err() {
+        return put_off(cx, run, String::new());
     }
     let (passed, output) = match result {
         Ok(Done::Shell(result)) => drover_rules::evidence::of_check(result),

@@ -111,10 +111,10 @@ fn take_messages(cx: &Context, run: &RunRow, earlier: Option<&RunRow>) -> Result
     Ok(messages)
 }
 
-/// Returns the command of the check that passed after `worked`, if one did.
+/// Returns the command of the check that passed after `worked`, in that run or a later one, if one did.
 fn passed_check(cx: &Context, task: &TaskRow, worked: Option<&RunRow>) -> Result<Option<String>> {
     let last = cx.db.last_evidence_of_kind(task.id, EvidenceKind::Check)?;
-    let counts = last.filter(|check| check.passed && worked.is_some_and(|run| run.id == check.run));
+    let counts = last.filter(|check| check.passed && worked.is_some_and(|run| run.id <= check.run));
     Ok(counts.map(|check| check.source))
 }
 

@@ -92,6 +92,7 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>, diff: Opti
         compose::message(cx, &task, &run, earlier.as_ref(), diff)?;
     run.told_brief = Some(drover_rules::brief::hash(&described.brief));
     run.resumed = earlier.is_some();
+    run.sandboxed = described.sandbox.is_some();
     run.told_revision = task.revision;
     run.told_post = cx.db.last_post_id(task.id)?;
     cx.db.append(&mut run, cx.now, &Entry::Prompt { text: prompt.clone() })?;

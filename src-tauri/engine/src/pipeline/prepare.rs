@@ -1,20 +1,20 @@
-//! From a claimed run to its CLI's launch.
+//! From a claimed run to its CLI's launch, or to its check if that is all it is for.
 
 use std::path::{Path, PathBuf};
 
 use drover_model::{Ending, RunKey, RunKind, RunRow, Stage, Start, TaskRow};
 use drover_protocol::{
-    Change, Entry, FailureReason, FolderKind, FolderState, Moment, SettingKey, ToolKind, display,
+    Canceller, Change, Entry, FailureReason, FolderKind, FolderState, Moment, SettingKey, ToolKind, display,
     folder::{Done, Job, SHELL_TIME, Shell, ShellEnd, ShellResult},
 };
-use drover_rules::prompt;
+use drover_rules::{prompt, wall};
 use drover_store::{CheckpointRow, FolderRow, JobRow};
 
-use super::launch;
+use super::{check, launch};
 use crate::{
     Result,
     context::Context,
-    records::{folders, jobs, phase, sandbox, upkeep},
+    records::{folders, jobs, phase, sandbox, upkeep, walls},
     runs,
 };
 
@@ -38,6 +38,12 @@ pub fn start(cx: &mut Context, mut run: RunRow, path: PathBuf) -> Result<()> {
     })?;
     let (folder, moved) = folders::enter(cx, &task)?;
     run.heartbeat_at = Some(cx.now);
+    run.sandboxed = cx.settings(&task)?.is_sandboxed();
+    if let Some(checked) = run.follows.filter(|_| run.is_late_check()) {
+        // It stands for the run whose work it checks, and adds nothing to that work.
+        run.signals.claimed = cx.db.get::<RunRow>(checked)?.signals.claimed;
+        run.files_changed = Some(0);
+    }
     cx.db.save(&run)?;
     phase::start(cx, &mut run, Start { at: cx.now, folder: path, folder_id: folder.id })?;
     if moved {
@@ -92,12 +98,14 @@ fn next(cx: &mut Context, mut run: RunRow, folder: &FolderRow, job: Job) -> Resu
 fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
     if run.kind == RunKind::Ask {
         // Whatever changes meanwhile is another's work.
-        return launch::begin(cx, RunRow { files_changed: Some(0), ..run }, None);
+        return diff_or_launch(cx, RunRow { files_changed: Some(0), ..run }, folder);
     }
     if !cx.settings_of(run.task)?.takes_checkpoints() {
         return diff_or_launch(cx, run, folder);
     }
-    launch::early(cx, &run)?;
+    if !run.is_late_check() {
+        launch::early(cx, &run)?;
+    }
     let work_folder = cx.view().work_folder(folder)?;
     next(
         cx,
@@ -109,6 +117,9 @@ fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
 
 /// Launches the run. An auditor's message holds the work's diff, so for an audit that is read first.
 fn diff_or_launch(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
+    if run.is_late_check() {
+        return check::begin(cx, run);
+    }
     if !run.is_audit() {
         return launch::begin(cx, run, None);
     }
@@ -126,6 +137,7 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
     let mut run: RunRow = cx.db.get(run)?;
     let mut folder: FolderRow = cx.db.get(row.require_folder()?)?;
     let mut diff = None;
+    let mut is_at_wall = false;
     let failure = match (&*row.job, result) {
         (_, Ok(Done::Diff(text))) => {
             diff = text;
@@ -146,7 +158,10 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
             }
             None
         }
-        (_, Ok(Done::Shell(result))) => note_set_up(cx, &mut run, &mut folder, result)?,
+        (_, Ok(Done::Shell(result))) => {
+            is_at_wall = run.is_going() && walls::hold_if_new(cx, run.task, SETUP, &result)?;
+            note_set_up(cx, &mut run, &mut folder, result)?
+        }
         (Job::Checkpoint { name, .. }, Ok(Done::Saved { saved, .. })) => {
             let before = folders::checkpoint(cx, &folder, name, Moment::Before, saved);
             cx.db.insert(CheckpointRow { run: Some(run.id), ..before })?;
@@ -164,6 +179,7 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
     }
     match (run.stop_requested().cloned(), failure, &*row.job) {
         (Some(reason), ..) => runs::finish_unlaunched(cx, run, reason.into()),
+        _ if is_at_wall => runs::finish_unlaunched(cx, run, Ending::Cancelled(Canceller::SandboxWall)),
         (_, Some(words), _) => fail(cx, run, words),
         (_, _, Job::Checkpoint { .. }) => diff_or_launch(cx, run, &folder),
         (_, _, Job::Diff { .. }) => launch::begin(cx, run, diff),
@@ -207,7 +223,7 @@ fn note_set_up(
     cx: &mut Context,
     run: &mut RunRow,
     folder: &mut FolderRow,
-    ShellResult { end, output, .. }: ShellResult,
+    ShellResult { end, output, wall }: ShellResult,
 ) -> Result<Option<String>> {
     let mut last_lines: Vec<_> =
         output.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
@@ -218,7 +234,9 @@ fn note_set_up(
         ShellEnd::TimedOut => Some(format!("did not finish within {}", display::duration(SHELL_TIME))),
         ShellEnd::Stopped => Some("was stopped".to_owned()),
     };
-    let failure = how.map(|how| format!("{SETUP} {how}.\n{}", last_lines.join("\n")).trim_end().to_owned());
+    let lacked = wall.map(|path| format!(" {}", wall::remark(&path))).unwrap_or_default();
+    let failure =
+        how.map(|how| format!("{SETUP} {how}.{lacked}\n{}", last_lines.join("\n")).trim_end().to_owned());
     let result = Entry::ToolResult { id: SETUP.to_string(), output, is_error: failure.is_some() };
     cx.db.append(run, cx.now, &result)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });

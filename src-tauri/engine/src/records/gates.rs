@@ -63,7 +63,7 @@ pub fn settle(cx: &mut Context, gate: &GateRow, was: GateState) -> Result<()> {
     if let Some((id, call)) = gate.request.clone().zip(gate.call.clone()) {
         let request = PermissionRequest { id, call, action: gate.action.0.clone(), ask_rule: None };
         if gate.state == GateState::Approved {
-            allow(cx, gate.run, request, gate::leaves_sandbox(gate.risk))?;
+            allow(cx, gate.run, request, gate.outside_sandbox)?;
         } else {
             deny(cx, gate.run, request, gate::answer(gate.state, gate.note.as_deref()))?;
         }
@@ -123,7 +123,9 @@ pub fn leave(cx: &mut Context, run: &mut RunRow, ending: &Ending) -> Result<()> 
     }
     cx.db.save(run)?;
     let is_called_off = match ending {
-        Ending::Cancelled(by) => !matches!(by, Canceller::GateParked | Canceller::ApprovedActionFailed),
+        Ending::Cancelled(by) => {
+            !matches!(by, Canceller::GateParked | Canceller::ApprovedActionFailed | Canceller::LowDisk)
+        }
         Ending::Completed | Ending::Failed(_) => false,
     };
     let is_closed = cx.db.get::<TaskRow>(run.task)?.status().is_closed();

@@ -2,6 +2,7 @@
 
 pub mod approvals;
 pub mod automations;
+pub mod disk_space;
 pub mod evidence;
 pub mod folders;
 pub mod gates;
@@ -12,7 +13,9 @@ pub mod providers;
 pub mod questions;
 pub mod runtimes;
 pub mod sandbox;
+pub mod sandbox_probe;
 pub mod tasks;
 pub mod upkeep;
 pub mod variables;
 pub mod wakeups;
+pub mod walls;

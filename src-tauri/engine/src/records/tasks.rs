@@ -16,10 +16,12 @@ pub fn require_lead(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
     }
 }
 
-/// Records that the user wants the task to go on. That acknowledges its alerts and ends its streaks.
+/// Records that the user wants the task to go on. That acknowledges its alerts, ends its streaks, and has its disk
+/// measured again.
 pub fn go_on(cx: &mut Context, id: TaskId) -> Result<()> {
     let task: TaskRow = cx.db.get(id)?;
-    if task.intent == Intent::Go && task.alerts.is_empty() && task.tally.streaks == Streaks::default() {
+    let is_unhindered = task.intent == Intent::Go && task.alerts.is_empty() && task.low_disk.is_none();
+    if is_unhindered && task.tally.streaks == Streaks::default() {
         return Ok(());
     }
     if matches!(task.intent, Intent::Stopped | Intent::TakenOver) {
@@ -28,6 +30,7 @@ pub fn go_on(cx: &mut Context, id: TaskId) -> Result<()> {
     cx.update_task(id, |task| {
         task.intent = Intent::Go;
         task.alerts.clear();
+        task.low_disk = None;
         task.step_errors = 0;
         task.tally.streaks = Streaks::default();
     })?;
@@ -67,6 +70,8 @@ fn call_off_waits(cx: &mut Context, id: TaskId) -> Result<()> {
     cx.update_task(id, |task| {
         task.drop_orders(|_| true);
         task.alerts.remove(&Alert::WakeupExpired);
+        task.alerts.remove(&Alert::SandboxWall);
+        task.low_disk = None;
         leave_undecided_work(task);
     })?;
     Ok(())

@@ -23,7 +23,7 @@ pub fn plan_removals(cx: &Context, task: &TaskRow, at_rest: bool) -> Result<()> 
         let has_job = jobs.iter().any(|row| row.folder == Some(folder.id));
         match (over, folder.state == FolderState::Kept) {
             (true, false) if !has_job => {
-                let delay = review::removal_delay(folder.kind);
+                let delay = review::removal_delay(folder.kind, task.kind);
                 remove(cx, &folder, if delay == 0 { Time(0) } else { cx.now + delay })?;
             }
             (false, true) => cx.db.save(&FolderRow { state: FolderState::Ready, note: None, ..folder })?,

@@ -11,7 +11,7 @@ use crate::{
     context::Context,
     pipeline::{edit_check, prepare},
     reconcile,
-    records::{folders, phase},
+    records::{disk_space, folders, phase},
 };
 
 /// A run that waits only for a slot or a folder.
@@ -124,7 +124,7 @@ fn make_move(cx: &mut Context, Ready { run, task, folder, lock }: &Ready, next: 
         }
         Move::Start => {
             // A cap can have been reached since the task was last touched, by another task's spend or by the clock.
-            if reconcile::one_task(cx, task.id)? {
+            if reconcile::one_task(cx, task.id)? || disk_space::hold_if_low(cx, run, folder)? {
                 return Ok(true);
             }
             if edit_check::is_due(cx, run, task)? {

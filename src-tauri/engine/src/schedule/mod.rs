@@ -15,16 +15,20 @@ use drover_store::Owner;
 use crate::{
     Result,
     context::Context,
-    handlers::automation::trigger,
+    handlers::{automation::trigger, low_disk, trial},
     io::{Effect, Outlook},
-    reconcile, runs,
+    reconcile,
+    records::sandbox_probe,
+    runs,
 };
 
 /// How soon a task that hit an engine error is tried again.
 const AFTER_STEP_ERROR: Millis = SECOND;
 
 /// Each says whether it has changed anything.
-const MOVES: [fn(&mut Context) -> Result<bool>; 6] = [
+const MOVES: [fn(&mut Context) -> Result<bool>; 8] = [
+    sandbox_probe::probe_if_awaited,
+    trial::advance,
     jobs::start_due,
     deadlines::meet,
     runs::interrupt_at_caps,
@@ -64,7 +68,8 @@ fn outlook(cx: &mut Context, next_firing: Option<Millis>) -> Result<Outlook> {
     let will_go_on = !waits.is_empty()
         || !active.is_empty()
         || cx.db.has_pending_run_on(None, &online)?
-        || cx.db.has_pending_run_on(Some(Cause::DailySpendCap), &online)?;
+        || cx.db.has_pending_run_on(Some(Cause::DailySpendCap), &online)?
+        || cx.db.has_pending_run_on(Some(Cause::LowDisk), &online)?;
     waits.extend(next_firing);
     waits.extend(deadlines::waits(cx, &active)?);
     // Whatever is still overdue belongs to a task that hit an error.
@@ -86,6 +91,7 @@ fn outlook(cx: &mut Context, next_firing: Option<Millis>) -> Result<Outlook> {
     Ok(Outlook {
         wake_in: waits.into_iter().min(),
         wakefulness: cx.settings(Owner::default())?.wakefulness(working, will_go_on),
+        disk_watch: low_disk::watch(cx, &active)?,
         unfinished: cx.db.has_unfinished_runs()?,
     })
 }

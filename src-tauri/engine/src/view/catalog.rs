@@ -1,5 +1,5 @@
-use drover_protocol::{Agent, Health, Problem, ProblemCode, Project, Runtime, Skill};
-use drover_rules::{runtime, text};
+use drover_protocol::{Agent, Health, Problem, ProblemCode, Project, Runtime, SandboxStatus, Skill};
+use drover_rules::{runtime, settings::Settings, text};
 use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow, SkillRow};
 
 use super::View;
@@ -59,6 +59,16 @@ impl View<'_> {
             sign_in_command: cli.map(|cli| cli.sign_in_command.to_owned()),
             checked_at: row.checked_at,
         }
+    }
+
+    pub fn sandbox(&self) -> Result<SandboxStatus> {
+        let enabled = self.settings(Owner::default())?.is_sandboxed();
+        Ok(SandboxStatus { enabled, problem: self.db.sandbox_problem()? })
+    }
+
+    /// Returns why work with these settings cannot have the sandbox that it is to have, if it cannot.
+    pub fn sandbox_problem(&self, settings: &Settings) -> Result<Option<Problem>> {
+        Ok(self.db.sandbox_problem()?.filter(|_| settings.is_sandboxed()))
     }
 
     pub fn agents(&self) -> Result<Vec<Agent>> {

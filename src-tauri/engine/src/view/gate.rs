@@ -40,6 +40,7 @@ impl View<'_> {
             detail: detail.filter(|detail| !detail.is_empty()).map(text::clipped),
             risk: row.risk,
             why: row.why,
+            outside_sandbox: row.outside_sandbox,
             always: row.always.0,
             state: row.state,
             approved_by: row.approved_by,

@@ -68,7 +68,7 @@ impl Reader {
     /// Says whether some task or automation would go on by itself if an engine were alive.
     pub fn has_active_work(&self) -> Result<bool> {
         // Not by activity, as a gate or a question hides the runs behind it.
-        for blocker in [None, Some(Cause::RuntimeOffline), Some(Cause::DailySpendCap)] {
+        for blocker in [None, Some(Cause::RuntimeOffline), Some(Cause::DailySpendCap), Some(Cause::LowDisk)] {
             if self.0.has_pending_run_with(blocker)? {
                 return Ok(true);
             }
@@ -118,6 +118,10 @@ impl<'a> View<'a> {
                 reply(q, |_| self.db.projects()?.into_iter().map(|row| self.project(row)).collect())
             }
             Query::ListRuntimes(q) => reply(q, |_| self.runtimes()),
+            Query::ListTrials(q) => {
+                reply(q, |_| Ok(self.db.trials()?.into_iter().map(|row| row.trial.0).collect()))
+            }
+            Query::GetSandbox(q) => reply(q, |_| self.sandbox()),
             Query::ListAgents(q) => reply(q, |_| self.agents()),
             Query::ListTeams(q) => {
                 reply(q, |_| self.db.teams()?.into_iter().map(|row| self.team(row)).collect())

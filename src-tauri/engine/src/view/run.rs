@@ -119,6 +119,7 @@ impl View<'_> {
             attempt: row.attempt,
             cancelled_by,
             workdir: folder.map(|folder| folder.to_string_lossy().into_owned()),
+            sandbox: row.start().map(|_| row.sandboxed),
             files_changed: row.files_changed,
             session: row.session.as_ref().map(|session| session.id.clone()),
             tokens,

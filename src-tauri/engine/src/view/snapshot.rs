@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drover_model::{AgentId, Alert, Owed, Progress, RunRow, TaskRow};
-use drover_protocol::{Author, Execution, FolderState, GateState, TaskKind};
+use drover_protocol::{Author, Condition, Execution, FolderState, GateState, TaskKind};
 use drover_rules::{
     caps::Cap,
     settings::Settings,
@@ -35,6 +35,7 @@ impl View<'_> {
             words: wakeup::words(&row.condition),
             next_at: row.due_at.filter(|_| wakeup::goes_by_clock(&row.condition)),
             by_agent: row.run.is_some(),
+            runs_command: matches!(*row.condition, Condition::Command { .. }),
         });
         Ok(Snapshot {
             now: self.now,
@@ -57,6 +58,7 @@ impl View<'_> {
             wakeups: wakeups.collect(),
             midnight: if has_daily_cap { Some(self.today()?.end) } else { None },
             approved_actions: self.approved_actions(&task)?,
+            sandbox_problem: self.sandbox_problem(&settings)?,
             in_terminal: self.db.is_taken_over(task.id)?,
             has_session_to_open: self
                 .session_to_open(&task)?

@@ -3,6 +3,7 @@
 use drover_protocol::{FolderKind, GateMode, Guard, MINUTE, Millis, SettingKey, SettingSource};
 
 use super::{ASK, OFF, Settings};
+use crate::disk::Floor;
 
 /// Makes a method for each plain setting, and a test that it reads the kind of value that the setting takes.
 macro_rules! accessors {
@@ -116,6 +117,13 @@ impl Settings {
             return FolderKind::Worktree;
         }
         self.workspace(in_repository)
+    }
+
+    /// Returns the free space that runs must leave, or `None` if they may fill a disk.
+    pub fn disk_floor(&self) -> Option<Floor> {
+        let bytes = bytes(self.value(SettingKey::MinFreeGb))?;
+        let is_chosen = self.values.contains_key(&SettingKey::MinFreeGb);
+        Some(if is_chosen { Floor::Chosen(bytes) } else { Floor::Default(bytes) })
     }
 
     pub fn gate_mode(&self) -> GateMode {

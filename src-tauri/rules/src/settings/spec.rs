@@ -87,6 +87,12 @@ pub fn spec(key: SettingKey) -> Spec {
             "5",
             "Gigabytes of checkpoints to keep. Past that, the oldest of closed tasks are dropped.",
         ),
+        SettingKey::MinFreeGb => global(
+            Kind::Gigabytes,
+            "1",
+            "Gigabytes that must stay free on the disks that runs write to. Below that, they pause until there is room. \
+             Unless set, it is at most 5% of the disk.",
+        ),
         SettingKey::ReadOnly => anywhere(
             Kind::Choice(&["on", OFF]),
             OFF,

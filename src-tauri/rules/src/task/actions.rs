@@ -26,7 +26,7 @@ pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
         TaskAction::TakeOver => task.is_open() && !snapshot.in_terminal && snapshot.has_session_to_open,
         TaskAction::NewThread => !task.archived && task.last_run.is_some() && !snapshot.has_active_run(),
         TaskAction::AddWakeup => task.is_open() && has_agent,
-        TaskAction::KeepAsTask => task.kind != TaskKind::Task,
+        TaskAction::KeepAsTask => matches!(task.kind, TaskKind::Chat | TaskKind::RunOnly),
         TaskAction::Archive => !task.archived,
         TaskAction::Restore => task.archived,
         TaskAction::Delete => !snapshot.in_terminal,

@@ -65,6 +65,10 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
     match activity.state {
         ActivityState::Error => Some(InboxKind::Error),
         ActivityState::Paused if is(Cause::TakenOver) => Some(InboxKind::TakenOver),
+        ActivityState::Paused if is(Cause::SandboxUnavailable) || is(Cause::SandboxWall) => {
+            Some(InboxKind::Sandbox)
+        }
+        ActivityState::Paused if is(Cause::LowDisk) || is(Cause::DiskCap) => Some(InboxKind::LowDisk),
         ActivityState::Paused => (!is(Cause::User)).then_some(InboxKind::Cap),
         ActivityState::AwaitingUser => is(Cause::WakeupExpired).then_some(InboxKind::WakeupExpired),
         ActivityState::Running => activity.stalled.then_some(InboxKind::Stalled),
@@ -118,7 +122,7 @@ fn of_active(snapshot: &Snapshot, run: &RunRow, active: &Active, pauses: bool) -
     let then = if pauses { " The task pauses after this run." } else { "" };
     let (cause, message) = if active.stop_requested.is_some() {
         (Cause::Stopping, format!("Stopping {agent}."))
-    } else if active.stage == Stage::Checking {
+    } else if active.stage == Stage::Checking || (run.is_late_check() && active.stage == Stage::Preparing) {
         (Cause::Checking, format!("Running the check on {agent}'s work.{then}"))
     } else if active.stage == Stage::SettingUp {
         (Cause::Starting, format!("The set-up command is preparing {agent}'s worktree.{then}"))
@@ -307,6 +311,8 @@ fn cancelled(snapshot: &Snapshot, by: Canceller) -> Draft {
         | Canceller::Redirected
         | Canceller::Cap
         | Canceller::Counting
+        | Canceller::LowDisk
+        | Canceller::SandboxWall
         | Canceller::ApprovedActionFailed => return not_started(snapshot),
     };
     let draft = Draft::new(ActivityState::Idle, Cause::Stopped, message);

@@ -3,11 +3,14 @@
 //! A blocker is worked out afresh from the snapshot each time, so nobody has to clear one, and none hides another.
 //! To add a reason to wait, add a variant and raise it in `blockers`. The compiler asks for the rest.
 
-use drover_model::{Alert, Delay, Intent, RunRow};
-use drover_protocol::{Activity, ActivityState, Cause, NextAction, Time, display};
+use drover_model::{Alert, Delay, Intent, LowDisk, RunRow};
+use drover_protocol::{Activity, ActivityState, Cause, NextAction, SettingKey, Time, display};
 
 use super::{Snapshot, draft::Draft};
-use crate::caps::{self, Cap, Gauge, Streak};
+use crate::{
+    caps::{self, Cap, Gauge, Streak},
+    disk,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Blocker {
@@ -18,9 +21,13 @@ pub enum Blocker {
     TakenOver,
     /// A run is owed, and there is nobody to give it to.
     NoAgent,
+    /// A run or a wake-up's command is to have the sandbox, and that cannot work on this machine.
+    NoSandbox,
     Cap(Gauge),
     Streak(Streak),
     Paused,
+    /// A disk that the run would write to is nearly full.
+    LowDisk,
     /// A gate or a question has no answer.
     Unanswered,
     /// The run's provider is at a limit or out of reach.
@@ -63,8 +70,16 @@ pub fn blockers(snapshot: &Snapshot, run: Option<&RunRow>) -> Vec<Blocker> {
     if is_idle && roster.lead().is_none() && snapshot.owes_run() {
         found.push(Blocker::NoAgent);
     }
-    // A run that is set for later meets these when its time has come.
-    if let Some(run) = run.filter(|run| run.pending().is_some_and(|pending| pending.delay().is_none())) {
+    // A run that is set for later meets the rest when its time has come.
+    let due_run = run.filter(|run| run.pending().is_some_and(|pending| pending.delay().is_none()));
+    let tries_command = snapshot.unfinished.is_empty() && snapshot.wakeups.iter().any(|it| it.runs_command);
+    if snapshot.sandbox_problem.is_some() && (due_run.is_some() || tries_command) {
+        found.push(Blocker::NoSandbox);
+    }
+    if let Some(run) = due_run {
+        if task.low_disk.is_some() {
+            found.push(Blocker::LowDisk);
+        }
         let new_turn = run.is_iteration() && settings.is_loop();
         let mut gauges = snapshot.budgets.clone();
         if new_turn {
@@ -74,6 +89,9 @@ pub fn blockers(snapshot: &Snapshot, run: Option<&RunRow>) -> Vec<Blocker> {
         found.extend(
             caps::streaks(new_turn, &task.tally, settings, snapshot.awake).into_iter().map(Blocker::Streak),
         );
+    }
+    // A late check starts no CLI.
+    if let Some(run) = due_run.filter(|run| !run.is_late_check()) {
         if let Some(hold) = roster.agent(run.agent).held {
             found.push(Blocker::ProviderHeld(hold));
         }
@@ -110,8 +128,10 @@ impl Blocker {
             Self::Stopped
             | Self::TakenOver
             | Self::Alert(Alert::ApprovedActionFailed | Alert::ApprovedActionUnknown) => Reach::Everything,
-            Self::Alert(Alert::StepErrors | Alert::CrashLoop | Alert::WakeupExpired)
+            Self::Alert(Alert::StepErrors | Alert::CrashLoop | Alert::SandboxWall | Alert::WakeupExpired)
             | Self::InTerminal
+            | Self::NoSandbox
+            | Self::LowDisk
             | Self::NoAgent
             | Self::Cap(_)
             | Self::Streak(_)
@@ -132,6 +152,8 @@ impl Blocker {
     pub fn ends_with_resume(&self) -> bool {
         match self {
             Self::Alert(_) | Self::Stopped | Self::TakenOver | Self::Streak(_) | Self::Paused => true,
+            // Resume has the machine looked at again, and they come back if it is no better.
+            Self::NoSandbox | Self::LowDisk => true,
             Self::InTerminal
             | Self::NoAgent
             | Self::Cap(_)
@@ -147,9 +169,9 @@ impl Blocker {
             Self::InTerminal => 0,
             Self::Alert(_) => 1,
             Self::Stopped | Self::TakenOver => 2,
-            Self::NoAgent => 3,
-            // It promises to go on at midnight, which is true only if nothing above is in the way.
-            Self::Cap(Gauge { cap: Cap::DailySpend, .. }) => 7,
+            Self::NoAgent | Self::NoSandbox => 3,
+            // They promise to go on by themselves, which is true only if nothing above is in the way.
+            Self::Cap(Gauge { cap: Cap::DailySpend, .. }) | Self::LowDisk => 7,
             Self::Cap(_) => 4,
             Self::Streak(_) => 5,
             Self::Paused => 6,
@@ -192,6 +214,8 @@ impl Blocker {
                     .action(NextAction::Resume)
             }
             Self::NoAgent => without_agent(snapshot),
+            Self::NoSandbox => without_sandbox(snapshot),
+            Self::LowDisk => on_low_disk(snapshot.task.low_disk.as_ref()),
             Self::Cap(gauge) => at_cap(gauge, self.ends_at(snapshot)),
             Self::Streak(streak) => {
                 let (cause, message, advice) = streak.words(&snapshot.task.tally);
@@ -210,6 +234,7 @@ fn of_alert(snapshot: &Snapshot, alert: Alert) -> Draft {
     let action = display::excerpt(about.map_or("", |(_, action)| action), 200);
     let see_log = "The log in the data folder has the details. Resume to try again.";
     let draft = match alert {
+        Alert::SandboxWall => return at_wall(snapshot),
         Alert::WakeupExpired => Draft::new(
             AwaitingUser,
             Cause::WakeupExpired,
@@ -235,6 +260,38 @@ fn of_alert(snapshot: &Snapshot, alert: Alert) -> Draft {
         }
     };
     draft.action(NextAction::Resume)
+}
+
+fn at_wall(snapshot: &Snapshot) -> Draft {
+    let paused = |message| Draft::new(ActivityState::Paused, Cause::SandboxWall, message);
+    let Some(wall) = snapshot.task.walls.last() else {
+        return paused("Paused at the sandbox's wall.".to_owned()).action(NextAction::Resume);
+    };
+    let command = if wall.command == SettingKey::SetupCommand { "set-up command" } else { "check" };
+    let scope = if snapshot.task.project.is_some() { "project" } else { "task" };
+    paused(format!("Paused. Its {command} needs {}, which the sandbox keeps from it.", wall.path))
+        .advice(format!(
+            "If you open it, every run of this {scope} can use and change it, and no restore undoes that. Resume goes \
+             on without it."
+        ))
+        .action(NextAction::OpenInSandbox { path: wall.path.clone() })
+}
+
+fn without_sandbox(snapshot: &Snapshot) -> Draft {
+    let (cause, cure) = snapshot.sandbox_problem.as_ref().map_or(("", ""), |it| (&it.message, &it.advice));
+    Draft::new(ActivityState::Paused, Cause::SandboxUnavailable, format!("Paused. {cause}"))
+        .advice(format!(
+            "{cure} If you go on without it, it is off for all tasks, and agents can do whatever you can."
+        ))
+        .action(NextAction::RunWithoutSandbox)
+}
+
+fn on_low_disk(low: Option<&LowDisk>) -> Draft {
+    let shortage = low.map(disk::shortage).unwrap_or_default();
+    let enough = display::bytes(low.map_or(0, disk::enough_bytes));
+    Draft::new(ActivityState::Paused, Cause::LowDisk, format!("Paused, as {shortage}."))
+        .advice(format!("It goes on by itself once {enough} is free. Free some space, or lower min_free_gb."))
+        .action(NextAction::Resume)
 }
 
 fn without_agent(snapshot: &Snapshot) -> Draft {

@@ -1,4 +1,4 @@
-//! What comes of a task's last run, once no other is left: another turn, an audit, a wait, or the end of the work.
+//! What comes of a task's last run, once no other is left: a check, another turn, an audit, a wait, or the end of the work.
 
 use drover_model::{Delay, DelayCause, Order, Origin, Progress, RunRow};
 use drover_protocol::{TaskStatus, Trigger, display};
@@ -50,6 +50,10 @@ pub fn last_run(snapshot: &mut Snapshot) -> Vec<Step> {
 
 fn continuation(snapshot: &mut Snapshot, last: &RunRow) -> Continuation {
     let is_loop = snapshot.settings.is_loop();
+    if last.owes_check {
+        let order = Order::new(Origin::Drover, Trigger::Check, Some(last.agent));
+        return Continuation::Run(Order { follows: Some(last.id), ..order });
+    }
     if last.is_audit() {
         return match &last.signals.cannot_tell {
             Some(points) => Continuation::Question(evidence::cannot_tell_question(points)),

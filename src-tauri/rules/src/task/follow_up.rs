@@ -33,7 +33,9 @@ pub fn ended_runs(snapshot: &mut Snapshot) -> Vec<Step> {
 
 fn after_cancellation(snapshot: &mut Snapshot, run: &RunRow, by: Canceller) -> Vec<Step> {
     match by {
-        Canceller::Cap | Canceller::Counting => return carry_on(snapshot, run),
+        Canceller::Cap | Canceller::Counting | Canceller::LowDisk | Canceller::SandboxWall => {
+            return carry_on(snapshot, run);
+        }
         Canceller::AgentArchived | Canceller::LeftTeam => pass_on(snapshot, run),
         Canceller::User
         | Canceller::TaskClosed
@@ -73,15 +75,16 @@ fn carry_on(snapshot: &mut Snapshot, run: &RunRow) -> Vec<Step> {
 
 /// Says whether a run that is already waiting carries on from `run`.
 fn is_covered(snapshot: &Snapshot, run: &RunRow) -> bool {
-    snapshot.pending_runs().any(|other| run.is_audit() || other.agent == run.agent)
+    snapshot.pending_runs().any(|other| run.only_verifies() || other.agent == run.agent)
 }
 
 fn retry_of(snapshot: &Snapshot, run: &RunRow, attempt: u32, wait: Millis) -> RunRow {
+    let trigger = if run.is_late_check() { Trigger::Check } else { Trigger::Retry };
     let order = Order {
         audit: run.is_audit(),
         follows: Some(run.id),
         delay: Some(Delay { until: snapshot.now + wait, cause: DelayCause::RetryBackoff }),
-        ..orders::straight_after(snapshot, Trigger::Retry, Some(run.agent))
+        ..orders::straight_after(snapshot, trigger, Some(run.agent))
     };
     let taker = Taker { agent: run.agent, stands_in_for: run.stands_in_for };
     let mut retry = RunRow { attempt, ..orders::draft(snapshot, &order, taker) };

@@ -31,11 +31,12 @@ pub(super) fn for_waiting_messages(snapshot: &mut Snapshot) -> Vec<Step> {
 /// Says whether `run`, which is unfinished, already does what an order with this trigger asks of its agent.
 pub fn covers(run: &RunRow, trigger: Trigger) -> bool {
     match trigger {
-        Trigger::Assignment | Trigger::Loop => run.is_going() && !run.is_audit(),
+        Trigger::Assignment | Trigger::Loop => run.is_going() && !run.only_verifies(),
+        Trigger::Check => run.is_going(),
         Trigger::Message | Trigger::Mention | Trigger::Wakeup | Trigger::Automation => {
             run.will_take_messages()
         }
-        Trigger::Retry | Trigger::Rerun | Trigger::Audit => run.is_pending() && !run.is_audit(),
+        Trigger::Retry | Trigger::Rerun | Trigger::Audit => run.is_pending() && !run.only_verifies(),
     }
 }
 
@@ -125,6 +126,8 @@ pub(super) fn draft(snapshot: &Snapshot, order: &Order, taker: Taker) -> RunRow 
         repeats_request: order.repeats_request,
         set_for: None,
         signals: AgentSignals::default(),
+        sandboxed: false,
+        owes_check: false,
         files_changed: None,
         session: None,
         resumed: false,
@@ -156,14 +159,16 @@ pub(super) fn keep_folder(run: &mut RunRow, before: &RunRow) {
     }
 }
 
-/// Adds a run, and drops what it makes needless: audits of an older claim, and orders for whoever has the task.
+/// Adds a run, and drops what it makes needless: audits and checks of older work, and orders for whoever has the task.
 pub(super) fn create(snapshot: &mut Snapshot, run: RunRow) -> Vec<Step> {
     let is_member = snapshot.roster.members.contains(&run.stands_in_for.unwrap_or(run.agent));
-    snapshot.task.drop_orders(|order| order.audit || (is_member && order.agent.is_none()));
+    snapshot.task.drop_orders(|order| {
+        order.audit || order.trigger == Trigger::Check || (is_member && order.agent.is_none())
+    });
     snapshot.task.progress = Progress::Incomplete;
     let mut steps = vec![Step::Create(Box::new(run))];
-    for audit in snapshot.pending_runs().filter(|run| run.is_audit()) {
-        steps.push(Step::Stop { run: audit.id, reason: StopReason::Cancelled(Canceller::Superseded) });
+    for needless in snapshot.pending_runs().filter(|run| run.only_verifies()) {
+        steps.push(Step::Stop { run: needless.id, reason: StopReason::Cancelled(Canceller::Superseded) });
     }
     steps
 }

@@ -1,7 +1,7 @@
 //! All that is known of a task at one moment.
 
 use drover_model::{AgentId, Alert, RunKey, RunRow, TaskRow};
-use drover_protocol::{EvidenceKind, Millis, NoticeKind, TaskStatus, Time};
+use drover_protocol::{EvidenceKind, Millis, NoticeKind, Problem, TaskStatus, Time};
 
 use super::Roster;
 use crate::{caps::Gauge, settings::Settings};
@@ -37,6 +37,8 @@ pub struct Snapshot {
     pub midnight: Option<Time>,
     /// The approved action that each alert is about.
     pub approved_actions: Vec<(Alert, String)>,
+    /// Why the sandbox cannot work, if it cannot and the task is to have it.
+    pub sandbox_problem: Option<Problem>,
     /// The user has its session open in a terminal.
     pub in_terminal: bool,
     /// An agent has worked in its folder, on a CLI that can be opened in a terminal.
@@ -74,6 +76,7 @@ pub struct WakeupFacts {
     pub words: String,
     pub next_at: Option<Time>,
     pub by_agent: bool,
+    pub runs_command: bool,
 }
 
 impl Snapshot {

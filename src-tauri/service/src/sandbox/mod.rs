@@ -78,7 +78,8 @@ impl Contained {
         // A folder that Drover has made is never part of a repository around the data folder.
         let made = [machine.home.worktrees(), machine.home.scratch()];
         let made = folder.ancestors().find(|around| made.iter().any(|root| around.parent() == Some(root)));
-        let top = made.map_or_else(|| git.covered_folder(folder, env.get("HOME").map(Path::new)), Path::to_owned);
+        let top =
+            made.map_or_else(|| git.covered_folder(folder, env.get("HOME").map(Path::new)), Path::to_owned);
 
         let mut private_git = None;
         if role == Role::Works && top.starts_with(machine.home.worktrees()) {

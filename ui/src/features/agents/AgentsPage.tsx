@@ -6,6 +6,7 @@ import { useStore } from "../../lib/store";
 import { AgentDialog } from "./AgentDialog";
 import { AgentList } from "./AgentList";
 import { RuntimeList } from "./RuntimeList";
+import { SandboxSection } from "./SandboxSection";
 import { SkillDialog } from "./SkillDialog";
 import { SkillList } from "./SkillList";
 import { TeamDialog } from "./TeamDialog";
@@ -25,6 +26,7 @@ export function AgentsPage({ runtime }: { runtime: string | undefined }): ReactN
         <TeamList />
         <SkillList />
         <RuntimeList sought={runtime} />
+        <SandboxSection />
       </PageBody>
       {open === "new-agent" && runtimes && <AgentDialog runtimes={runtimes} onClose={close} />}
       {open === "new-team" && <TeamDialog onClose={close} />}

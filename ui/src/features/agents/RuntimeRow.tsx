@@ -4,6 +4,7 @@ import { join } from "shlex";
 import { useAction } from "../../api/action";
 import type { Runtime } from "../../api/generated";
 import { command } from "../../api/host";
+import { useRead } from "../../api/read";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { CommandLine } from "../../kit/Copy";
 import { Field, Input, Toggle } from "../../kit/fields";
@@ -13,6 +14,7 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { account, health, isAbsent, remedy } from "./health";
 import { RemoveDialog } from "./RemoveDialog";
+import { TrialResult, TryButton } from "./Trial";
 
 const reveal = (row: HTMLElement | null): void => {
   row?.scrollIntoView({ block: "center" });
@@ -23,6 +25,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
   const [removing, setRemoving] = useState(false);
   const action = useAction();
   const { name, title, problem } = runtime;
+  const trial = useRead("ListTrials", {}).data?.find((other) => other.runtime === name);
   const fix = remedy(runtime);
   const executable = runtime.path ?? runtime.path_override;
   return (
@@ -31,6 +34,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
         <span className="strong truncate">{title}</span>
         <span className="grow truncate faint figure">{runtime.version}</span>
         <MarkedLabel badge={health(runtime)} />
+        {runtime.online && <TryButton runtime={runtime} trial={trial} />}
         <Toggle
           label={`Use ${title}`}
           on={runtime.enabled}
@@ -69,6 +73,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
             <CommandLine command={fix} />
           </div>
         )}
+        {trial && <TrialResult trial={trial} />}
       </div>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
       {path !== null && (

@@ -33,6 +33,11 @@ export function GateWhy({ gate: { why, action } }: { gate: Gate }): ReactNode {
   return <Sentence text={reveal(why.startsWith(quoted) ? `It${why.slice(quoted.length)}` : why)} />;
 }
 
+/** Says that approving lifts the sandbox for this action, if it does. */
+export function outsideNote({ outside_sandbox }: Gate): string | null {
+  return outside_sandbox ? "If you approve, it runs outside the sandbox." : null;
+}
+
 function Diff({ text }: { text: string }): ReactNode {
   const lines = reveal(text.replaceAll("\r\n", "\n").trimEnd()).split("\n");
   if (lines.length > COLOURED_LINES_MAX) return <LongText text={lines.join("\n")} />;

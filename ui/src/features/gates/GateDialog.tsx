@@ -11,7 +11,7 @@ import { Modal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { savedText, useStore } from "../../lib/store";
 import { useSteady } from "../../lib/useSteady";
-import { GateAction, GateWhy } from "./Action";
+import { GateAction, GateWhy, outsideNote } from "./Action";
 import { reveal } from "./reveal";
 
 const WANTS: Record<ActionKind, string> = {
@@ -81,6 +81,7 @@ function Decision({ gate, focus }: { gate: Gate; focus: GateRequest["focus"] }):
             <Fact name="Folder">
               <code>{reveal(gate.folder)}</code>
             </Fact>
+            {gate.outside_sandbox && <Fact name="Sandbox">{outsideNote(gate)}</Fact>}
             <Fact name="Task">
               {gate.task} · {gate.task_title}
             </Fact>

@@ -16,6 +16,8 @@ const SECTIONS: Record<InboxKind, string> = {
   wakeup_expired: "Expired wake-ups",
   notice: "Questions",
   trust: "Questions",
+  sandbox: "Paused by the sandbox",
+  low_disk: "Paused for disk space",
   taken_over: "In your terminal",
   cap: "Paused by a cap",
   error: "Problems",

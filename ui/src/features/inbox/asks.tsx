@@ -10,7 +10,7 @@ import { TextBox } from "../../kit/fields";
 import { Markdown } from "../../kit/Markdown";
 import { Sentence } from "../../kit/Sentence";
 import { savedText, useStore } from "../../lib/store";
-import { GateAction, GateWhy, isShort } from "../gates/Action";
+import { GateAction, GateWhy, isShort, outsideNote } from "../gates/Action";
 
 type Props = { action: Action; held?: boolean };
 
@@ -22,7 +22,7 @@ export function GateAsk({ gate, action, held }: Props & { gate: Gate }): ReactNo
       <GateAction gate={gate} brief />
       <div className="inbox-line">
         <p className="selectable">
-          <GateWhy gate={gate} />{" "}
+          <GateWhy gate={gate} /> {outsideNote(gate)}{" "}
           <span className="faint">
             {gate.state === "parked" ? `Your answer resumes ${gate.agent}.` : `${gate.agent} is waiting.`}
           </span>

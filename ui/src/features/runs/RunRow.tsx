@@ -1,4 +1,4 @@
-import { CircleStop, RefreshCcwDot, RotateCw, ScrollText } from "lucide-react";
+import { CircleStop, RefreshCcwDot, RotateCw, ScrollText, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { Run } from "../../api/generated";
@@ -48,8 +48,14 @@ export function RunRow({ run, number, open }: { run: Run; number: number; open: 
           Run {number} · {TRIGGERS[run.trigger]}
           {run.attempt > 1 && `, attempt ${run.attempt}`} · {run.agent}
         </span>
+        {run.sandbox && (
+          <span className="run-row-sandbox" role="img" aria-label="In the sandbox" title="In the sandbox">
+            <ShieldCheck />
+          </span>
+        )}
         <Clock time={run.started_at ?? run.created_at} />
       </div>
+      {run.sandbox === false && <p className="run-row-facts">Without the sandbox</p>}
       <Why run={run} />
       <div className="run-row-actions">
         {entries.map(({ label, icon, title, onSelect }) => (

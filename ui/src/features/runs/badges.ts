@@ -33,6 +33,7 @@ export const TRIGGERS: Record<Trigger, string> = {
   mention: "Mention",
   loop: "Iteration",
   audit: "Audit",
+  check: "Check only",
 };
 
 export const CANCELLERS: Record<Canceller, string> = {
@@ -49,6 +50,8 @@ export const CANCELLERS: Record<Canceller, string> = {
   superseded: "Another run took its place",
   cap: "A cap was reached",
   counting: "Interrupted to count its usage",
+  low_disk: "The disk was nearly full",
+  sandbox_wall: "Its set-up command met the sandbox's wall",
   gate_parked: "Its gate went unanswered",
   approved_action_failed: "An action that you approved failed",
 };

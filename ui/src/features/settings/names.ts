@@ -26,6 +26,7 @@ export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
   setup_command: { name: "Set-up command", group: "Runs" },
   checkpoints: { name: "Checkpoints", group: "Runs" },
   max_checkpoint_gb: { name: "Space for checkpoints", group: "Runs" },
+  min_free_gb: { name: "Disk space to keep free", group: "Runs" },
   until_done: { name: "Work until done", group: "Loops and caps" },
   check_command: { name: "Check command", group: "Loops and caps" },
   audit_by_agent: { name: "Audit by an agent", group: "Loops and caps" },

@@ -23,6 +23,11 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
     </Button>
   );
   const sends = (work: () => Promise<unknown>) => (): void => action.run(work);
+  const resume = (label: string): ReactElement => (
+    <Button variant="quiet" held={held} onClick={sends(() => command("ResumeTask", { task }))}>
+      {label}
+    </Button>
+  );
   const next = activity.action;
   if (!next) return null;
   switch (next.kind) {
@@ -44,6 +49,26 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       return button(
         "Run without it",
         sends(() => command("WaiveGuard", { task })),
+      );
+    case "run_without_sandbox":
+      return (
+        <>
+          {resume("Check again")}
+          {button(
+            "Run without the sandbox",
+            sends(() => command("RunWithoutSandbox", { task })),
+          )}
+        </>
+      );
+    case "open_in_sandbox":
+      return (
+        <>
+          {resume("Resume")}
+          {button(
+            whole.project ? "Open it for the project" : "Open it for the task",
+            sends(() => command("OpenInSandbox", { task })),
+          )}
+        </>
       );
     case "rerun":
       return button(

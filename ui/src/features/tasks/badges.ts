@@ -15,8 +15,10 @@ import {
   Equal,
   Flame,
   Gauge,
+  HardDrive,
   LoaderCircle,
   MessageCircleQuestion,
+  ShieldAlert,
   ShieldQuestion,
   TriangleAlert,
 } from "lucide-react";
@@ -58,6 +60,10 @@ export function activityBadge({ activity, check_failed }: Pick<Task, "activity" 
   if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };
   if (reason === "queued") return { ...ACTIVITIES.waiting, label: "Queued" };
   if (action?.kind === "raise_cap") return { ...ACTIVITIES.paused, label: "At its cap", tone: "warning" };
+  if (reason === "sandbox_unavailable" || reason === "sandbox_wall")
+    return { label: "Paused", icon: ShieldAlert, tone: "warning" };
+  if (reason === "low_disk" || reason === "disk_cap")
+    return { label: "Disk nearly full", icon: HardDrive, tone: "warning" };
   if (check_failed) return { label: "Check failed", icon: TriangleAlert, tone: "warning" };
   // Every other wait ends by itself.
   if (state === "waiting" && reason === "runtime_offline") return { ...ACTIVITIES.waiting, tone: "warning" };

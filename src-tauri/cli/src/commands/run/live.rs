@@ -80,7 +80,7 @@ impl<'a> Live<'a> {
                 if follow::is_interrupted() {
                     return Ok(());
                 }
-                if after == 0 && task.until_done {
+                if after == 0 && task.until_done && run.trigger != Trigger::Check {
                     self.begin_turn(run, &runs)?;
                 }
                 let query =

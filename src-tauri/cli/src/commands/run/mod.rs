@@ -2,6 +2,7 @@
 
 mod gate;
 mod live;
+mod sandbox;
 mod trust;
 
 use drover_protocol::{
@@ -98,6 +99,11 @@ pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
             if !gate::ask(app, &follower, gate)? {
                 Out::stderr().gap();
                 detail = app.read(GetTask { task: id })?;
+                break Exit::NeedsUser;
+            }
+        } else if sandbox::is_awaited(&detail.task) && keyboard::is_attended() {
+            live.finish();
+            if !sandbox::ask(app, &follower, &detail.task)? {
                 break Exit::NeedsUser;
             }
         } else if let Some(exit) = wait::outcome(&mut follower, &detail.task) {
