@@ -25,7 +25,6 @@ pub struct FolderFacts {
     pub repository_around: Option<PathBuf>,
     /// Its files that can give agent CLIs hooks or MCP servers.
     pub repo_config: Vec<String>,
-    pub space: Option<Space>,
 }
 
 /// Drover's own folders. The two in which it makes folders for tasks are real paths.
@@ -39,6 +38,7 @@ enum Question {
     Folder(PathBuf),
     Program(String),
     MakeFolder(PathBuf),
+    Space(PathBuf),
     Sandbox,
     Judge { action: Action, folder: PathBuf, rules: UserRules },
 }
@@ -47,6 +47,7 @@ enum Question {
 #[derive(Default)]
 pub struct Disk {
     folders: BTreeMap<PathBuf, Rc<FolderFacts>>,
+    spaces: BTreeMap<PathBuf, Option<Space>>,
     programs: BTreeMap<String, Option<PathBuf>>,
     made: BTreeMap<PathBuf, io::Result<()>>,
     /// A step judges at most one command.
@@ -65,6 +66,11 @@ impl Disk {
         disk
     }
 
+    /// Measures the disks of Drover's own folders, which every start of a run asks about.
+    pub fn measure(&mut self, world: &dyn World, Roots { data, scratch, worktrees }: &Roots) {
+        self.spaces.extend([data, scratch, worktrees].map(|root| (root.clone(), world.space(root))));
+    }
+
     /// Says whether the step has asked for something that must be read before it can go on.
     pub fn lacks_answers(&self) -> bool {
         !self.unanswered.borrow().is_empty()
@@ -80,9 +86,11 @@ impl Disk {
                     let in_repository = world.in_repository(found);
                     let repository_around = world.repository_around(found);
                     let repo_config = world.repo_config(found);
-                    let space = world.space(found);
-                    let facts = FolderFacts { real, in_repository, repository_around, repo_config, space };
-                    self.folders.insert(path, Rc::new(facts));
+                    self.spaces.insert(path.clone(), world.space(found));
+                    self.folders.insert(
+                        path,
+                        Rc::new(FolderFacts { real, in_repository, repository_around, repo_config }),
+                    );
                 }
                 Question::Program(name) => {
                     let found = world.locate(&name);
@@ -91,6 +99,10 @@ impl Disk {
                 Question::MakeFolder(path) => {
                     let made = world.make_folder(&path);
                     self.made.insert(path, made);
+                }
+                Question::Space(folder) => {
+                    let space = world.space(&folder);
+                    self.spaces.insert(folder, space);
                 }
                 Question::Sandbox => self.sandbox = Some(world.probe_sandbox()),
                 Question::Judge { action, folder, rules } => {
@@ -114,9 +126,13 @@ impl Disk {
         self.folders.get(path).cloned().ok_or_else(|| self.ask(Question::Folder(path.to_owned())))
     }
 
-    /// Asks for several folders at once, so that the step runs again only once for them all.
-    pub fn folders(&self, paths: &[PathBuf]) -> Result<Vec<Rc<FolderFacts>>> {
-        Vec::from_iter(paths.iter().map(|path| self.folder(path))).into_iter().collect()
+    /// Returns the space on each folder's disk. It asks for all at once, so that the step runs again only once.
+    pub fn spaces(&self, folders: &[PathBuf]) -> Result<Vec<Option<Space>>> {
+        Vec::from_iter(folders.iter().map(|folder| self.space(folder))).into_iter().collect()
+    }
+
+    pub fn space(&self, folder: &Path) -> Result<Option<Space>> {
+        self.spaces.get(folder).copied().ok_or_else(|| self.ask(Question::Space(folder.to_owned())))
     }
 
     /// Probes the sandbox. Returns why it cannot work, if it cannot.

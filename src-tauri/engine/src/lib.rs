@@ -125,6 +125,9 @@ impl Engine {
         });
         let mut disk =
             if only_output { Disk::default() } else { Disk::with_folders(world, &self.folders_in_use) };
+        if !only_output && !matches!(input, Input::Tick) {
+            disk.measure(world, roots);
+        }
         let (step, quitting, ended) = loop {
             let mut cx = Context {
                 db: &self.db,

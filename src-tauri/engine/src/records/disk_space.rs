@@ -27,8 +27,8 @@ pub fn folders_written(cx: &Context, run: &RunRow, work_folder: &Path) -> Result
 pub fn hold_if_low(cx: &mut Context, run: &RunRow, work_folder: &Path) -> Result<bool> {
     let Some(floor) = cx.settings(Owner::default())?.disk_floor() else { return Ok(false) };
     let folders = folders_written(cx, run, work_folder)?;
-    for (facts, folder) in cx.disk.folders(&folders)?.into_iter().zip(folders) {
-        if let Some(space) = facts.space.filter(|space| floor.headroom(*space).is_none()) {
+    for (space, folder) in cx.disk.spaces(&folders)?.into_iter().zip(folders) {
+        if let Some(space) = space.filter(|space| floor.headroom(*space).is_none()) {
             let low = LowDisk { folder, floor_bytes: floor.bytes_on(space) };
             cx.update_task(run.task, |task| task.low_disk = Some(low))?;
             return Ok(true);
@@ -53,7 +53,7 @@ pub fn interrupt_if_low(cx: &mut Context, run: &RunRow) -> Result<bool> {
 pub fn release_where_room(cx: &mut Context) -> Result<()> {
     for task in cx.db.tasks_on_low_disks()? {
         let Some(low) = &task.low_disk else { continue };
-        let space = cx.disk.folder(&low.folder)?.space;
+        let space = cx.disk.space(&low.folder)?;
         if space.is_none_or(|space| space.free_bytes >= disk::enough_bytes(low)) {
             cx.update_task(task.id, |task| task.low_disk = None)?;
         }
