@@ -1,7 +1,7 @@
 //! What the command says of the sandbox, and trials of a runtime.
 
-use drover_protocol::{Agent, Cause, RuntimeKind, Task, Trial, TrialState};
-use drover_tests::{Fault, Sandbox, Step, wait_until};
+use drover_protocol::{Agent, Cause, Task};
+use drover_tests::{Sandbox, wait_until};
 use serde_json::{Value, json};
 
 use crate::{
@@ -9,8 +9,8 @@ use crate::{
     runs::stage::{self, assert_has},
 };
 
-const SUM: &str = "expr 1200 + 34 | tee sum.txt";
-const GATED: &str = "mkdir approved";
+pub const SUM: &str = "expr 1200 + 34 | tee sum.txt";
+pub const GATED: &str = "mkdir approved";
 
 /// Makes bubblewrap fail as it does in a container, until the function that is returned is called.
 pub fn break_bubblewrap(sandbox: &Sandbox) -> impl Fn() + use<'_> {
@@ -25,10 +25,6 @@ pub fn break_bubblewrap(sandbox: &Sandbox) -> impl Fn() + use<'_> {
 pub fn add_obedient_agent(sandbox: &Sandbox, name: &str) {
     let first = [format!("run {SUM}"), format!("run {GATED}"), r#"call post {"text": "Hello"}"#.to_owned()];
     stage::add_recording_agent(sandbox, name, json!([first, ["say OK"]]));
-}
-
-fn worked(trial: &Trial) -> Vec<bool> {
-    trial.findings.iter().map(|finding| finding.worked).collect()
 }
 
 #[test]
@@ -97,21 +93,4 @@ fn a_trial_asks_first_says_what_worked_and_leaves_nothing() {
     assert_has(&sandbox.drover(["inbox"]).ok(), &["Nothing needs you"]);
     let scratch = sandbox.data().join("scratch");
     wait_until("its folders to go", || std::fs::read_dir(&scratch).unwrap().next().is_none());
-}
-
-#[test]
-fn claude_code_passes_a_trial_and_fails_one_with_a_refused_key() {
-    let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
-    let post = Step::mcp("drover", "post", json!({"text": "Hello"}));
-    sandbox.model.push([Step::shell(SUM), Step::shell(GATED), post, Step::text("Done"), Step::text("OK")]);
-    let try_it = || sandbox.drover(["doctor", "--try", "claude", "--yes", "--json"]).output();
-
-    let trial = try_it().exited(0).json::<Vec<Trial>>().remove(0);
-    assert_eq!((trial.state, worked(&trial)), (TrialState::Passed, vec![true; 4]));
-
-    sandbox.model.push([Step::error(Fault::Unauthorized).forever()]);
-    let trial = try_it().exited(1).json::<Vec<Trial>>().remove(0);
-    assert_eq!(worked(&trial), [false; 4]);
-    assert_has(&trial.problem.unwrap().to_string(), &["Not signed in", "claude auth login"]);
-    assert!(sandbox.drover(["agent", "list"]).json::<Vec<Agent>>().is_empty());
 }

@@ -18,6 +18,7 @@ mod support;
 mod takeover;
 mod task;
 mod tools;
+mod trial;
 mod trust;
 mod unattended;
 
@@ -52,6 +53,7 @@ on_each_cli!(
     skills::loads_a_skill_and_one_attached_in_mid_session,
     takeover::opens_its_session_in_a_terminal_and_hands_it_back,
     tools::posts_asks_and_hears_the_answer,
+    trial::passes_a_trial_and_fails_one_with_a_refused_key,
     trust::asks_about_everything_and_waits_for_trust,
     unattended::sleeps_until_its_command_succeeds,
 );

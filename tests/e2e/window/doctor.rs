@@ -11,7 +11,14 @@ use crate::{
 
 const SANDBOX: &str = "section[aria-label=Sandbox]";
 
+/// The screen lags behind the page, so it first waits for a few frames.
 fn screenshot(window: &Window, name: &str) {
+    window.script(
+        "window.framesLeft = 10;
+         const count = () => --window.framesLeft && requestAnimationFrame(count);
+         requestAnimationFrame(count)",
+    );
+    window.wait_for_script("return window.framesLeft === 0");
     window.screenshot(workspace_root().join(format!("target/screenshots/{name}.png")));
 }
 
@@ -35,6 +42,7 @@ fn the_user_goes_on_without_the_sandbox_mends_it_and_tries_two_runtimes() {
     window.click(named("Agents").within("nav"));
     window.click(named("Use the sandbox"));
     window.wait_for(text("Cannot work").within(SANDBOX));
+    window.script(&format!("document.querySelector('{SANDBOX}').scrollIntoView()"));
     screenshot(&window, "sandbox-state");
     cure();
     window.click(named("Check again"));
