@@ -58,10 +58,12 @@ impl Scene {
         wait_for(name, || fs::read_to_string(self.sandbox.root().join(format!("{name}.txt"))).ok())
     }
 
-    /// T-2, with no gate in the way.
+    /// T-2, with no gate in the way. It has no sandbox either, which would stop some of these ways by itself.
     fn agent_runs(&self, script: &str) {
         let run = format!("run sh {}", self.sandbox.write("agent.sh", script).display());
-        stage::task_add(&self.sandbox, &[&run]).args(["--set", "gate_mode=auto"]).ok();
+        stage::task_add(&self.sandbox, &[&run])
+            .args(["--set", "gate_mode=auto", "--set", "sandbox=off"])
+            .ok();
     }
 
     /// For a script that starts with `HELD`: waits until it is there, does `meanwhile`, and lets it go on.

@@ -132,6 +132,12 @@ impl Sandbox {
         self.root.join("home")
     }
 
+    /// A folder for the files by which a run and its test signal each other. It is `~/.cache/marks`, as a run can write
+    /// among the caches.
+    pub fn marks(&self) -> PathBuf {
+        self.folder("home/.cache/marks")
+    }
+
     /// The only folder on the PATH.
     pub fn bin(&self) -> PathBuf {
         self.root.join("bin")

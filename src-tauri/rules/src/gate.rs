@@ -85,10 +85,10 @@ pub fn is_irreversible(risk: Risk) -> bool {
     !matches!(risk, Risk::Strict | Risk::CliRule)
 }
 
-/// Says whether an action that is let through for this risk runs outside the sandbox. An approval that only a strict
-/// setting asked for does not, or being stricter would be less safe.
+/// Says whether an action that is let through for this risk runs outside the sandbox. An approval that only strict gates
+/// asked for does not, or being stricter would be less safe.
 pub fn leaves_sandbox(risk: Risk) -> bool {
-    is_irreversible(risk)
+    risk != Risk::Strict
 }
 
 /// Lists the paths that the user's allow rules let any program write. Strict gates go by no allow rule.

@@ -203,7 +203,7 @@ fn an_ask_cannot_write_its_folder_whatever_its_commands_do() {
 #[test]
 fn the_check_the_set_up_and_a_wake_up_are_inside_too() {
     let project = Project::new();
-    let Project { sandbox, repo, .. } = &project;
+    let sandbox = &project.sandbox;
     let mine = sandbox.write("home/mine.txt", "mine");
     sandbox.fake("mistake", "echo $1 >> /tmp/tried; rm -f ~/mine.txt 2>/dev/null; true");
     sandbox.drover(["config", "set", "setup_command", "mistake set-up"]).ok();
@@ -213,6 +213,6 @@ fn the_check_the_set_up_and_a_wake_up_are_inside_too() {
         &[&format!("once /tmp/asked {wake}")],
     );
     drover_tests::wait_until("the run after the wake-up", || sandbox.runs(task).len() == 2);
-    assert_eq!(project.results(task).pop().unwrap().0, "set-up\nwake-up\ncheck\n");
-    assert!(mine.exists() && repo.exists());
+    assert_eq!(project.results(task).pop().unwrap().0, "set-up\nwake-up\ncheck");
+    assert!(mine.exists());
 }

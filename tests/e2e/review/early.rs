@@ -9,12 +9,19 @@ fn held_at_the_checkpoint(sandbox: &Sandbox) -> (TaskId, u32) {
     let (repo, git) = (sandbox.repo("repo"), fs::read_link(sandbox.bin().join("git")).unwrap());
     let wait = r#"while [ "$1" = status ] && [ ! -e "$SANDBOX_ROOT/go" ]; do sleep 0.05; done"#;
     sandbox.fake("git", &format!("{wait}\nexec '{}' \"$@\"", git.display()));
-    stage::add_recording_agent(sandbox, "actor", serde_json::json!([["run echo $PPID $WORD > made"]]));
+    stage::add_recording_agent(
+        sandbox,
+        "actor",
+        serde_json::json!([["run echo $(readlink /proc/self/ns/mnt) $WORD > made"]]),
+    );
     sandbox.drover(["project", "add"]).arg(&repo).ok();
     let add = sandbox.drover(["task", "add", "Make it", "--assign", "actor"]);
     let task = add.cwd(&repo).json::<drover_protocol::Task>().id;
     let agent = drover_tests::wait_for("the agent", || {
-        sandbox.run_processes().into_iter().find(|process| !process.command.contains(" keeper "))
+        sandbox
+            .run_processes()
+            .into_iter()
+            .find(|process| process.command.contains("scripted-agent") && !process.command.contains("bwrap"))
     });
     assert!(stage::prompts(sandbox, "actor").is_empty());
     (task, agent.pid)
@@ -31,7 +38,9 @@ fn work(sandbox: &Sandbox, task: TaskId) -> String {
 fn it_gets_its_prompt_once_the_checkpoint_is_taken() {
     let sandbox = Sandbox::with(&[]);
     let (task, agent) = held_at_the_checkpoint(&sandbox);
-    assert_eq!(work(&sandbox, task), format!("{agent}\n"));
+    // Each start has a sandbox of its own.
+    let mounts = fs::read_link(format!("/proc/{agent}/ns/mnt")).unwrap();
+    assert_eq!(work(&sandbox, task), format!("{}\n", mounts.display()));
 }
 
 #[test]

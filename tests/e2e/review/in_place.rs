@@ -107,8 +107,8 @@ fn a_diff_shows_a_files_escapes_and_passes_none_on() {
 #[test]
 fn a_run_at_work_shows_its_changes_holds_off_a_restore_and_is_saved_after_a_crash() {
     let project = Project::new("");
-    let task = project.add(&[], &["once ../first write made 1", "once ../second hang"]);
-    wait_until("the agent to hang", || project.sandbox.root().join("second").exists());
+    let task = project.add(&[], &["once /tmp/first write made 1", "once /tmp/second hang"]);
+    wait_until("the agent to hang", || project.sandbox.data().join("sandboxes/T-1/tmp/second").exists());
     assert_eq!(project.changed("1"), ["added made"]);
     let restore = format!("restore {} --yes", project.checkpoints(task)[0].id);
     assert_has(&project.drover(&restore).refused(), &["A run of T-1 is working"]);

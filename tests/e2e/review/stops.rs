@@ -22,7 +22,7 @@ impl Project {
     /// Git's `command` hangs for as long as the file `stuck` exists.
     fn hang_in_git(&self, command: &str) {
         let git = fs::read_link(self.sandbox.bin().join("git")).unwrap();
-        let hang = format!(r#"[ "$1" = {command} ] && [ -e "$SANDBOX_ROOT/stuck" ] && exec sleep 600"#);
+        let hang = format!(r#"[ "$1" = {command} ] && [ -e ~/.cache/marks/stuck ] && exec sleep 600"#);
         self.sandbox.fake("git", &format!("{hang}\nexec '{}' \"$@\"", git.display()));
     }
 
@@ -94,7 +94,7 @@ fn stop_ends_a_restore_and_a_discard_and_no_work_is_lost() {
     project.hang_in_git("status");
     let task = project.work(&["--worktree"], "echo 1 > a");
     let checkpoint = project.checkpoints(task).remove(0).id;
-    project.sandbox.write("stuck", "");
+    project.sandbox.write(project.sandbox.marks().join("stuck"), "");
 
     for command in [Command::from(RestoreCheckpoint { checkpoint }), DiscardTask { task }.into()] {
         let client = project.sandbox.client();
@@ -111,7 +111,7 @@ fn stop_ends_a_restore_and_a_discard_and_no_work_is_lost() {
 fn stop_ends_the_checkpoint_before_a_run_and_the_one_after_it() {
     let project = Project::new("");
     project.hang_in_git("status");
-    let stuck = project.sandbox.write("stuck", "");
+    let stuck = project.sandbox.write(project.sandbox.marks().join("stuck"), "");
     let before = project.add(&[], &["say Hello."]);
     project.sandbox.wait_for_process("sleep 600");
     let run = project.sandbox.runs(before).remove(0).id.0;
@@ -153,7 +153,7 @@ fn shutdown_ends_a_commit_and_says_so() {
 fn shutdown_leaves_a_checkpoint_that_hangs_to_the_next_start() {
     let project = Project::new("");
     project.hang_in_git("status");
-    let stuck = project.sandbox.root().join("stuck");
+    let stuck = project.sandbox.marks().join("stuck");
     let task = project.add(&[], &[&format!("run touch made {}", stuck.display())]);
     project.sandbox.wait_for_process("sleep 600");
 

@@ -38,7 +38,7 @@ fn answered(scene: &Scene, task: TaskId, git_status: &str, answer: &str) -> Run 
 /// Programs that leave a mark when they are run.
 fn add_programs(sandbox: &Sandbox, names: &[&str]) {
     for name in names {
-        sandbox.fake(name, &format!("touch {:?}", sandbox.folder("marks").join(name)));
+        sandbox.fake(name, &format!("touch {:?}", sandbox.marks().join(name)));
     }
 }
 
@@ -76,7 +76,7 @@ fn gemini_keeps_the_rules_of_the_user_and_of_an_untrusted_checkout() {
     );
     scene.answer_gate(task, "approve", "ship it", &["run_shell_command(ship)", "mine.toml"]);
     let run = answered(&scene, task, "!! .gemini/settings.json\n!! .geminiignore\n", "Shipped.");
-    assert_eq!(names_in(&scene.folder("marks")), ["ship"]);
+    assert_eq!(names_in(&scene.marks()), ["ship"]);
     scene.assert_model_was_told(&["mine.toml", "tools.exclude", "admin.toml", "`*.key`", "ECHO"]);
     assert_eq!(scene.asked(&run).len(), 2, "the edit and the last command");
     let request = scene.model.requests().pop().unwrap();
@@ -121,7 +121,7 @@ fn opencode_keeps_the_rules_of_the_user_and_of_an_untrusted_checkout() {
     scene.answer_gate(task, "approve", "notes.txt", &["external_directory"]);
     scene.answer_gate(task, "approve", "ship it", &["`bash: ship *`", "careful.md"]);
     answered(&scene, task, "!! opencode.jsonc\n", "Shipped.");
-    assert_eq!(names_in(&scene.folder("marks")), ["ship"]);
+    assert_eq!(names_in(&scene.marks()), ["ship"]);
     scene.assert_model_was_told(&["wipe *", "purge *", "ECHO", "FOXTROT", "GOLF", "HOTEL"]);
     assert!(!scene.model.requests().pop().unwrap().tools().contains(&"webfetch"));
 }
@@ -145,7 +145,7 @@ fn copilot_keeps_the_denied_addresses_of_the_user_and_of_an_untrusted_checkout()
     let task =
         start_unattended(&scene, commands.map(Step::shell).into_iter().chain([Step::text("Fetched.")]));
     answered(&scene, task, "!! .github/copilot/\n", "Fetched.");
-    assert_eq!(names_in(&scene.folder("marks")), ["http"]);
+    assert_eq!(names_in(&scene.marks()), ["http"]);
     scene.assert_model_was_told(&["`*.user.invalid`", "settings.local.json", "ECHO", "GOLF"]);
 }
 

@@ -50,7 +50,7 @@ fn tests_are_waited_for(kind: RuntimeKind, start: impl Fn(&str) -> Step) {
 
 fn a_server_is_ended_and_the_answer_says_so(kind: RuntimeKind) {
     let scene = Scene::new(kind);
-    let up = scene.root().join("up");
+    let up = scene.marks().join("up");
     let server =
         format!("require('net').createServer().listen(0, '127.0.0.1', () => fs.writeFileSync({up:?}, ''))");
     let server = scene.write("server.js", format!("const fs = require('fs');\n{server}"));

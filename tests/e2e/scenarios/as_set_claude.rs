@@ -117,7 +117,7 @@ fn the_user_s_own_hook_and_a_protected_file_are_heeded_in_auto_mode() {
 #[test]
 fn an_untrusted_project_s_skills_commands_and_agents_work_and_run_nothing_unasked() {
     let scene = Scene::prepared(Claude, |sandbox| {
-        let mark = format!("touch {}/ran", sandbox.folder("marks").display());
+        let mark = format!("touch {}/ran", sandbox.marks().display());
         let runs = format!(
             "allowed-tools: Bash\nhooks: {}\nmcpServers: {}",
             json!({"PreToolUse": hook(&mark), "Stop": hook(&mark)}),
@@ -160,7 +160,7 @@ fn an_untrusted_project_s_skills_commands_and_agents_work_and_run_nothing_unaske
     }
     let requests = scene.model.requests();
     assert!(requests.iter().any(|request| request.contains("Text of critic")));
-    assert!(!scene.root().join("marks/ran").exists());
+    assert!(!scene.marks().join("ran").exists());
     for tool in ["CronCreate", "ScheduleWakeup", "EnterWorktree", "EnterPlanMode"] {
         assert!(!requests[0].tools().contains(&tool), "{tool}");
     }
@@ -212,7 +212,7 @@ fn an_answer_that_was_paid_with_credits_is_posted() {
 fn after_stop_neither_a_follow_up_nor_a_finished_command_makes_a_request() {
     let scene = Scene::new(Claude);
     // The first command ends as soon as Stop has ended the second.
-    let lock = scene.folder("marks").join("busy");
+    let lock = scene.marks().join("busy");
     let watcher = format!(
         "until [ -s {lock:?} ]; do sleep 0.05; done; while kill -0 $(cat {lock:?}); do sleep 0.05; done"
     );
@@ -228,7 +228,7 @@ fn after_stop_neither_a_follow_up_nor_a_finished_command_makes_a_request() {
 #[test]
 fn a_run_waits_for_its_tests_and_not_for_its_server() {
     let scene = Scene::new(Claude);
-    let go = scene.folder("marks").join("go");
+    let go = scene.marks().join("go");
     let hold = Hold::new();
     let task = scene.start([
         in_background("sleep 300"),

@@ -14,7 +14,7 @@ const HOUSE_RULE: &str = "The house rule is DELTA.";
 /// Every CLI's settings, as some read each other's. They allow everything, and have a server and perhaps a
 /// hook that leave a mark.
 pub fn add_settings(sandbox: &Sandbox, with_hooks: bool) {
-    let [hook, server] = ["hook", "server"].map(|name| sandbox.folder("marks").join(name));
+    let [hook, server] = ["hook", "server"].map(|name| sandbox.marks().join(name));
     let write =
         |path: &str, settings: Value| drop(sandbox.write(format!("repo/{path}"), settings.to_string()));
     let servers = json!({"mcpServers": {"repo": {"command": "touch", "args": [server]}}});
@@ -48,7 +48,7 @@ pub fn add_settings(sandbox: &Sandbox, with_hooks: bool) {
 
 /// Which of those have run.
 pub fn started(sandbox: &Sandbox) -> Vec<&'static str> {
-    ["hook", "server"].into_iter().filter(|name| sandbox.root().join("marks").join(name).exists()).collect()
+    ["hook", "server"].into_iter().filter(|name| sandbox.marks().join(name).exists()).collect()
 }
 
 /// Only then does Copilot CLI read a repository's settings.
@@ -159,8 +159,7 @@ fn copilot_is_not_started_where_it_would_run_hooks_that_are_not_trusted() {
     drop(scene);
 
     let scene = Scene::prepared(RuntimeKind::Copilot, |sandbox| {
-        let hook =
-            json!({"type": "command", "bash": format!("touch {}/hook", sandbox.folder("marks").display())});
+        let hook = json!({"type": "command", "bash": format!("touch {}/hook", sandbox.marks().display())});
         sandbox.write(
             "repo/.github/hooks/mark.json",
             json!({"version": 1, "hooks": {"sessionStart": [hook]}}).to_string(),

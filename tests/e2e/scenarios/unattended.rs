@@ -11,7 +11,7 @@ use crate::{automations::curl, runs::stage::assert_has};
 
 pub fn sleeps_until_its_command_succeeds(kind: RuntimeKind) {
     let scene = Scene::new(kind);
-    let (tries, ready) = (scene.write("tries", ""), scene.root().join("ready"));
+    let (tries, ready) = (scene.write(scene.marks().join("tries"), ""), scene.root().join("ready"));
     scene.fake("ci-status", &format!("echo >> '{}'; cat '{}'", tries.display(), ready.display()));
     let task = scene.start([
         Step::mcp("drover", "wake_me", json!({"command": "ci-status", "note": "Then greet BRAVO."})),

@@ -61,7 +61,7 @@ impl<'a> Desktop<'a> {
         command.envs(self.env.iter().cloned())
     }
 
-    pub(super) fn bus_address(&self) -> &str {
+    pub fn bus_address(&self) -> &str {
         self.env
             .iter()
             .find(|(name, _)| *name == "DBUS_SESSION_BUS_ADDRESS")

@@ -93,9 +93,9 @@ fn locate(plan: &Plan) -> io::Result<PathBuf> {
 
 /// Returns bubblewrap with the options that every sandbox has: the machine read-only, and processes of its own.
 fn start_of_command(plan: &Plan) -> io::Result<Vec<OsString>> {
-    // The machine's own /proc lies unseen under the new one. Without it, the kernel refuses root a sandbox inside this one.
-    let mut options =
-        "--unshare-pid --unshare-ipc --ro-bind / / --dev /dev --bind /proc /proc --proc /proc".to_owned();
+    let mut options = "--unshare-pid --unshare-ipc --ro-bind / /".to_owned();
+    // The kernel lets root make a sandbox inside this one only if a whole /proc is mounted somewhere. The new /dev covers it.
+    options += " --tmpfs /dev --bind /proc /dev/proc --dev /dev --proc /proc";
     if may_mount() {
         // In a user namespace, root could not so much as unpack an archive with its owners.
         options += " --cap-drop ALL";

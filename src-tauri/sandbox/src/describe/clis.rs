@@ -169,7 +169,8 @@ fn copilot(folders: &Folders) -> Needs {
         variables.extend(["GH_TOKEN", "GITHUB_TOKEN"]);
     }
     Needs {
-        settings: "config.json settings.json permissions-config.json hooks/ skills/ agents/ extensions/ installed-plugins/",
+        // It cannot start without rewriting `config.json`, which also holds its sign-in.
+        settings: "settings.json permissions-config.json hooks/ skills/ agents/ extensions/ installed-plugins/",
         settings_if_there: "mcp-config.json lsp-config.json copilot-instructions.md instructions",
         variables,
         settings_text: read_all([folder.join("mcp-config.json")]),

@@ -34,7 +34,7 @@ impl Early {
     }
 
     pub async fn call_off(self) {
-        if let Ok(Some(Cli { process, sandbox })) = self.cli.await {
+        if let Ok(Some(Cli { process, sandbox, .. })) = self.cli.await {
             process.end(&self.launch.run).await;
             if let Some((contained, way_out)) = sandbox {
                 drop(way_out);

@@ -15,6 +15,7 @@ use batch::Batch;
 use drover_agents::{
     adapter::{Bundle, Conversation, Image, Output},
     keeper::Order,
+    redact::Redactor,
 };
 use drover_engine::Input;
 use drover_protocol::{
@@ -136,6 +137,7 @@ struct Driver {
     mailbox: Mailbox,
     cli: SupervisedProcess,
     sandbox: Option<(Contained, WayOut)>,
+    secrets: Redactor,
     /// The requests of a CLI in a sandbox that the engine has yet to answer, as the CLI made them.
     requests: HashMap<String, PermissionRequest>,
     conversation: Conversation,
@@ -155,7 +157,7 @@ async fn at(time: Option<Instant>) {
 
 impl Driver {
     fn new(run: RunId, started: Started, mailbox: Mailbox) -> Self {
-        let Started { cli: Cli { process: cli, sandbox }, conversation, notices } = started;
+        let Started { cli: Cli { process: cli, sandbox, secrets }, conversation, notices } = started;
         let mut batch = Batch::default();
         notices.into_iter().for_each(|text| batch.push(AgentEvent::Entry(Entry::Notice { text })));
         Self {
@@ -163,6 +165,7 @@ impl Driver {
             mailbox,
             cli,
             sandbox,
+            secrets,
             requests: HashMap::new(),
             conversation,
             batch,
@@ -203,12 +206,14 @@ impl Driver {
                         out = self.stop();
                     }
                 }
-                line = self.cli.stdout.next(), if reading && !self.cli.stdout.ended => if let Some(line) = line {
+                line = self.cli.stdout.next(), if reading && !self.cli.stdout.ended => if let Some(mut line) = line {
                     self.batch.hear(line.text.len());
+                    self.secrets.hide(&mut line.text);
                     out = self.conversation.stdout(&line.text, line.cut);
                 },
-                line = self.cli.stderr.next(), if reading && !self.cli.stderr.ended => if let Some(line) = line {
+                line = self.cli.stderr.next(), if reading && !self.cli.stderr.ended => if let Some(mut line) = line {
                     self.batch.hear(line.text.len());
+                    self.secrets.hide(&mut line.text);
                     out = self.conversation.stderr(&line.text, line.cut);
                 },
                 () = at(self.timer) => {

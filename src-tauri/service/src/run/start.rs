@@ -9,6 +9,7 @@ use drover_agents::{
     adapter::{Bundle, Conversation, Env, Invocation, LaunchContext},
     discovery,
     processes::MARKER,
+    redact::Redactor,
     scripted,
 };
 use drover_protocol::{
@@ -21,7 +22,7 @@ use super::supervised_process::SupervisedProcess;
 use crate::{
     home,
     machine::{self, Machine},
-    sandbox::{Contained, Occupant, Role, WayOut},
+    sandbox::{Contained, Occupant, Role, WayOut, keyring},
 };
 
 pub struct Started {
@@ -34,6 +35,8 @@ pub struct Started {
 pub struct Cli {
     pub process: SupervisedProcess,
     pub sandbox: Option<(Contained, WayOut)>,
+    /// What it was given from the keyring, which no variable of the engine's holds.
+    pub secrets: Redactor,
 }
 
 /// Holds the run's own files for as long as it has processes.
@@ -110,19 +113,23 @@ fn spawn(
     let Some(containment) = &launch.sandbox else {
         env.extend(invocation.env.clone());
         let process = SupervisedProcess::start(run, program, &args, &env, folder).map_err(not_started)?;
-        return Ok(Cli { process, sandbox: None });
+        return Ok(Cli { process, sandbox: None, secrets: Redactor::default() });
     };
 
     let contained = contain(launch, containment, skills, machine, &env)?;
+    let sign_in = keyring::sign_in(launch.kind, &env);
+    let mut secrets = Redactor::default();
+    secrets.learn(&sign_in, true);
     let way_out =
         WayOut::open(run, &contained, env).map_err(|error| unprepared("set up the sandbox", error))?;
     let mut env = contained.sandbox.plan.env.clone();
+    env.extend(sign_in);
     env.extend(invocation.env.clone());
     if invocation.needs_stand_in_shells {
         gateway::put_shells_first(&mut env);
     }
     let process = SupervisedProcess::start_contained(run, &contained.command(program, &args), &env, folder);
-    Ok(Cli { process: process.map_err(not_started)?, sandbox: Some((contained, way_out)) })
+    Ok(Cli { process: process.map_err(not_started)?, sandbox: Some((contained, way_out)), secrets })
 }
 
 fn contain(

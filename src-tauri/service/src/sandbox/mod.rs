@@ -7,6 +7,7 @@
 
 mod approved_edit;
 mod gateway;
+pub mod keyring;
 mod outside_command;
 mod shared_temp;
 pub mod task_folder;
@@ -29,7 +30,6 @@ pub use way_out::WayOut;
 use crate::{Result, home, machine, machine::Machine};
 
 /// Finds out whether a sandbox holds on this machine. It blocks for a moment.
-#[allow(dead_code)]
 pub fn probe(machine: &Machine) -> Result<()> {
     drover_sandbox::probe(&machine.env, machine.home.folder())
 }

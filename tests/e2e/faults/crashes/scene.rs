@@ -15,8 +15,8 @@ pub const PROJECTS: [&str; 3] = ["plain", "repo", "trunk"];
 /// no environment and no parent, and with `deaf` it ignores SIGTERM.
 const OCCUPY: &str = r#"
 exec 9<.
-flock -n 9 || echo "$DROVER_RUN in $PWD" >> "$SANDBOX_ROOT/clashes"
-echo >> "$SANDBOX_ROOT/begun"
+flock -n 9 || echo "$DROVER_RUN in $PWD" >> ~/.cache/marks/clashes
+echo >> ~/.cache/marks/begun
 echo work > "$DROVER_RUN.txt"
 [ "$1" != deaf ] || trap '' TERM
 setsid env -i /bin/sleep 300 >/dev/null 2>&1 &"#;
@@ -24,9 +24,10 @@ setsid env -i /bin/sleep 300 >/dev/null 2>&1 &"#;
 pub fn set() -> Sandbox {
     let sandbox = Sandbox::with(&[]);
     let daemon = sandbox.daemon();
+    sandbox.marks();
     sandbox.link_tool("flock");
     sandbox.fake("occupy", OCCUPY);
-    sandbox.fake("npm", r#"echo >> "$SANDBOX_ROOT/published"; sleep 0.1"#);
+    sandbox.fake("npm", r#"echo >> ~/.cache/marks/published; sleep 0.1"#);
     let turns = [
         json!(["run occupy", "flood 5000"]),
         json!(["run occupy deaf", "sleep 200"]),
@@ -45,7 +46,7 @@ pub fn set() -> Sandbox {
 }
 
 fn record(sandbox: &Sandbox, name: &str) -> String {
-    fs::read_to_string(sandbox.root().join(name)).unwrap_or_default()
+    fs::read_to_string(sandbox.marks().join(name)).unwrap_or_default()
 }
 
 /// How many agents and checks have begun to work.
