@@ -98,7 +98,7 @@ fn a_project_that_is_the_home_folder_opens_no_secret_and_nothing_that_runs_outsi
     let path = std::env::join_paths([machine.at("bin"), machine.at("app/.venv/bin")]).unwrap();
     machine.env.insert("PATH".to_owned(), path.into_string().unwrap());
     let plan = machine.plan(None, "");
-    let access = [".ssh/id", ".bashrc", "bin/tool", "data/temp", "notes"]
+    let access = [".ssh/id", ".bashrc", "bin/tool", "data/drover.db", "notes"]
         .map(|path| plan.place_of(&machine.at(path)).1.clone());
     assert_eq!(access, [Access::Hidden, Access::Read, Access::Read, Access::Hidden, Access::Write]);
     assert_eq!(*machine.plan(None, "app").place_of(&machine.at("app/.venv/bin/pip")).1, Access::Write);

@@ -109,6 +109,19 @@ fn stop_ends_a_command_outside_and_it_cannot_act_as_the_user() {
 }
 
 #[test]
+fn a_command_outside_ends_when_its_cli_gives_up_on_it() {
+    let project = Project::new();
+    project.sandbox.fake("npm", "exec sleep 603");
+    let task = project.start(&["--set", "gate_mode=auto"], &["run npm publish", "wait go"]);
+    let command = project.sandbox.wait_for_process("sleep 603");
+    let is_stand_in = |process: &drover_tests::Process| process.command.starts_with("/run/drover/outside");
+    drover_tests::kill(project.sandbox.processes().into_iter().find(is_stand_in).unwrap().pid);
+    drover_tests::wait_until("the command to end", || !drover_tests::is_alive(command.pid));
+    project.sandbox.write(project.repo.join("go"), "");
+    assert!(project.results(task)[0].1);
+}
+
+#[test]
 fn approved_edits_and_write_rules_take_effect_and_open_nothing_else() {
     for user in [User::Root, User::Ordinary] {
         let project = Project::prepared(user, |_, _| {});

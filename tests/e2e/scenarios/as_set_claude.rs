@@ -285,3 +285,24 @@ fn an_uncommitted_guard_hook_of_a_trusted_project_runs_in_a_worktree() {
     assert!(!Path::new(&run.workdir.unwrap()).join("made").exists());
     scene.assert_model_was_told(&["NOT-HERE"]);
 }
+
+#[test]
+fn its_own_sandbox_works_inside_drovers_and_an_approved_command_leaves_both() {
+    let scene = Scene::prepared(Claude, |sandbox| {
+        sandbox.link_tool("socat");
+        let settings = json!({"sandbox": {"enabled": true, "failIfUnavailable": true}});
+        sandbox.write("home/.claude/settings.json", settings.to_string());
+    });
+    // Drover's sandbox would allow the second, and neither allows the third.
+    let mine = scene.folder("home/mine");
+    scene.marks();
+    scene.fake("work", "touch made; touch ~/.cache/marks/made; touch ~/mine/made");
+    let leaving = json!({"command": "work", "dangerouslyDisableSandbox": true});
+    let task = scene.start([Step::shell("work"), Step::tool("Bash", leaving), Step::text("Done.")]);
+    let gate = scene.gate(task, drover_protocol::GateState::Open);
+    let made = || [&scene.repo, &scene.marks(), &mine].map(|folder| folder.join("made").exists());
+    assert_eq!(made(), [true, false, false], "{:#?}", scene.entries(&scene.runs(task)[0]));
+    scene.drover(["approve", &gate.id]).ok();
+    assert_eq!(scene.settled(task).activity.state, ActivityState::Completed);
+    assert_eq!(made(), [true; 3]);
+}

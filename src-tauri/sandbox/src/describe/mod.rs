@@ -112,8 +112,10 @@ pub fn describe(request: &Request) -> Plan {
     let registry_settings = credentials::hide(&mut plan, request, &folders, &needs);
     plan.env = variables::for_run(request, &needs, &registry_settings);
     credentials::hide_in_shell_files(&mut plan, request, &folders);
-    project::open(&mut plan, request);
     plan.set(request.data, Access::Hidden);
+    // A command that runs outside names it by this path, and Codex's own sandbox does not start unless it is there.
+    plan.set(request.temp, Access::Write);
+    project::open(&mut plan, request);
     for path in opened.iter().filter(|path| !request.is_read_only || !path.starts_with(request.top)) {
         // No setting opens Drover's own data.
         if !path.starts_with(request.data) {

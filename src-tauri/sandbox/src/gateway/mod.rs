@@ -1,9 +1,11 @@
 //! The way out of a sandbox, as it is seen from inside.
 //!
 //! When a command may run outside, Drover leaves a pass for it in the gateway, a folder that the run can only read. The
-//! CLI then runs the command as it always does, and a stand-in takes its place: that asks Drover over the gateway's socket
+//! CLI then runs the command as it always does, and a stand-in takes its place: that asks Drover over a named pipe
 //! to use up the pass, and prints what the command prints. Drover runs the text that was approved, whatever the stand-in
 //! says, so nothing inside can get anything else out.
+//!
+//! It is a pipe and not a socket, as a CLI's own sandbox may refuse every socket, also to a command that it lets out.
 //!
 //! | CLI | How the stand-in takes the command's place |
 //! |---|---|
@@ -28,7 +30,10 @@ use crate::Plan;
 /// Where the gateway is, inside every sandbox.
 pub const FOLDER: &str = "/run/drover";
 /// The names of what is in it.
-pub const SOCKET: &str = "socket";
+pub const CALLS: &str = "calls";
+/// Holds a folder for each pass, with the pipe `REPLY` in it.
+pub const REPLIES: &str = "replies";
+pub const REPLY: &str = "reply";
 pub const PASSES: &str = "passes";
 pub const PLAN: &str = "plan.json";
 /// This one and each in `SHELLS_FOLDER` is a link to `drover`.

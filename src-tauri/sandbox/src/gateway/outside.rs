@@ -2,17 +2,20 @@
 
 use std::{
     ffi::OsString,
-    io::{self, BufRead, BufReader, Read, Write},
+    fs::File,
+    io::{self, BufRead, BufReader, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
 use serde::{Deserialize, Serialize};
 
+use super::{CALLS, REPLIES, REPLY, inside};
+
 /// A shell's code for a command that could not be run.
 const NOT_RUN: u8 = 126;
 
-/// The one line of JSON that is sent to Drover. Hanging up ends the command.
+/// The one line of JSON that is sent to Drover. Closing the reply's pipe ends the command.
 #[derive(Serialize, Deserialize)]
 pub struct Call {
     pub pass: String,
@@ -23,6 +26,8 @@ pub struct Call {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Line(String),
+    /// It lets Drover notice that nobody reads any more.
+    StillRunning,
     Exited(u8),
     Refused(String),
 }
@@ -36,24 +41,19 @@ pub fn main(args: &[OsString]) -> ExitCode {
 }
 
 fn call(pass: String) -> io::Result<u8> {
-    let mut socket = connect()?;
-    writeln!(socket, "{}", serde_json::to_string(&Call { pass, folder: std::env::current_dir()? })?)?;
-    for line in BufReader::new(socket).lines() {
+    let replies = inside(REPLIES).join(&pass);
+    // Two calls of the same command take turns, as they share a pipe.
+    let turn = File::open(&replies)?;
+    turn.lock()?;
+    let call = serde_json::to_string(&Call { pass, folder: std::env::current_dir()? })? + "\n";
+    File::options().write(true).open(inside(CALLS))?.write_all(call.as_bytes())?;
+    for line in BufReader::new(File::open(replies.join(REPLY))?).lines() {
         match serde_json::from_str(&line?)? {
             Reply::Line(text) => writeln!(io::stdout(), "{text}")?,
+            Reply::StillRunning => {}
             Reply::Exited(code) => return Ok(code),
             Reply::Refused(why) => return Err(io::Error::other(why)),
         }
     }
     Err(io::Error::other("the run ended first."))
-}
-
-#[cfg(unix)]
-fn connect() -> io::Result<impl Read + Write> {
-    std::os::unix::net::UnixStream::connect(super::inside(super::SOCKET))
-}
-
-#[cfg(not(unix))]
-fn connect() -> io::Result<impl Read + Write> {
-    Err::<std::fs::File, _>(io::ErrorKind::Unsupported.into())
 }

@@ -1,4 +1,4 @@
-//! A run's gateway, from the outside: its files, its passes and its socket.
+//! A run's gateway, from the outside: its files, its passes and its pipes.
 
 use std::{
     fs, io,
@@ -8,10 +8,10 @@ use std::{
 
 use drover_sandbox::{
     Plan,
-    gateway::{OUTSIDE, PASSES, PLAN, SHELLS, SHELLS_FOLDER, SOCKET, pass_name},
+    gateway::{CALLS, OUTSIDE, PASSES, PLAN, REPLIES, REPLY, SHELLS, SHELLS_FOLDER, pass_name},
 };
-use interprocess::local_socket::{GenericFilePath, ListenerOptions, ToFsName, tokio::Listener};
 
+use super::named_pipe::{self, Receiver, Sender};
 use crate::machine;
 
 /// A command that may run outside, once.
@@ -32,8 +32,8 @@ pub fn folder_in(stage: &Path) -> PathBuf {
 }
 
 impl Gateway {
-    /// Needs a runtime around it.
-    pub fn open(stage: &Path, plan: &Plan) -> io::Result<(Self, Listener)> {
+    /// Also returns the pipe on which calls arrive. Needs a runtime around it.
+    pub fn open(stage: &Path, plan: &Plan) -> io::Result<(Self, Receiver)> {
         let folder = folder_in(stage);
         let shells = folder.join(SHELLS_FOLDER);
         fs::create_dir_all(&shells)?;
@@ -42,12 +42,18 @@ impl Gateway {
         for link in SHELLS.iter().map(|shell| shells.join(shell)).chain([folder.join(OUTSIDE)]) {
             super::shared_temp::link(&machine::program("drover"), &link)?;
         }
-        let listener = listen(&folder)?;
-        Ok((Self { folder, passes: Mutex::default() }, listener))
+        named_pipe::make(&folder.join(CALLS))?;
+        let calls = named_pipe::receiver(&folder.join(CALLS))?;
+        Ok((Self { folder, passes: Mutex::default() }, calls))
     }
 
     pub fn give(&self, pass: Pass) -> io::Result<()> {
         let mut passes = self.passes.lock().unwrap_or_else(PoisonError::into_inner);
+        let replies = self.folder.join(REPLIES).join(pass_name(&pass.command));
+        if !replies.exists() {
+            fs::create_dir_all(&replies)?;
+            named_pipe::make(&replies.join(REPLY))?;
+        }
         fs::write(self.file(&pass.command), &pass.command)?;
         passes.push(pass);
         Ok(())
@@ -66,19 +72,15 @@ impl Gateway {
         Some(pass)
     }
 
+    /// Opens the pipe on which the caller of this pass waits. Its name comes from inside the sandbox.
+    pub async fn reply_to(&self, pass: &str) -> io::Result<Sender> {
+        if !pass.chars().all(|c| c.is_ascii_hexdigit()) {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        named_pipe::sender(&self.folder.join(REPLIES).join(pass).join(REPLY)).await
+    }
+
     fn file(&self, command: &str) -> PathBuf {
         self.folder.join(PASSES).join(pass_name(command))
     }
-}
-
-/// A socket's path must be short, so it is made through the folder's descriptor.
-fn listen(folder: &Path) -> io::Result<Listener> {
-    #[cfg(target_os = "linux")]
-    let opened = fs::File::open(folder)?;
-    #[cfg(target_os = "linux")]
-    let folder = PathBuf::from(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&opened)));
-    ListenerOptions::new()
-        .name(folder.join(SOCKET).to_fs_name::<GenericFilePath>()?)
-        .reclaim_name(false)
-        .create_tokio()
 }

@@ -8,6 +8,7 @@
 mod approved_edit;
 mod gateway;
 pub mod keyring;
+mod named_pipe;
 mod outside_command;
 mod shared_temp;
 pub mod task_folder;

@@ -1,6 +1,6 @@
 //! Runs a command that has a pass, outside the sandbox, for the stand-in that has called from inside.
 
-use std::{io, path::PathBuf, sync::Arc};
+use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
 use drover_agents::{adapter::Env, discovery, keeper};
 use drover_protocol::RunId;
@@ -9,14 +9,16 @@ use drover_sandbox::{
     gateway::{Call, Reply, pass_name},
 };
 use drover_workspace::PrivateGit;
-use interprocess::local_socket::tokio::Stream;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::AsyncWriteExt;
 
 use super::{
     gateway::{Gateway, Pass},
+    named_pipe::Sender,
     shared_temp::SharedTemp,
 };
-use crate::run::{lines::Lines, supervised_process::SupervisedProcess};
+use crate::run::supervised_process::SupervisedProcess;
+
+const SIGN_OF_LIFE_EVERY: Duration = Duration::from_millis(250);
 
 /// What every command of one run needs.
 pub struct Outside {
@@ -30,11 +32,13 @@ pub struct Outside {
 }
 
 impl Outside {
-    pub async fn serve(self: Arc<Self>, stream: Stream) -> io::Result<()> {
-        let Some(line) = Lines::new(&stream).next().await else { return Ok(()) };
-        let (pass, temp) = match self.admit(serde_json::from_str(&line.text)?).await {
+    /// `line` is a `Call`.
+    pub async fn serve(self: Arc<Self>, line: String) -> io::Result<()> {
+        let call: Call = serde_json::from_str(&line)?;
+        let mut caller = self.gateway.reply_to(&call.pass).await?;
+        let (pass, temp) = match self.admit(call).await {
             Ok(admitted) => admitted,
-            Err(why) => return send(&stream, Reply::Refused(why)).await,
+            Err(why) => return send(&mut caller, Reply::Refused(why)).await,
         };
         tracing::info!(run = %self.run, "a command runs outside the sandbox");
         // The gates have read it as Bash.
@@ -42,16 +46,17 @@ impl Outside {
         let script = format!("exec 2>&1 </dev/null; {}", pass.command);
         let mut process =
             SupervisedProcess::start_beside(&self.run, &shell, &["-c", &script], &self.env, &pass.folder)?;
-        let code = relay(&mut process, &stream).await;
+        let code = relay(&mut process, &mut caller).await;
         drop(temp);
         if let Err(why) = self.with_git(PrivateGit::refresh).await {
             send(
-                &stream,
+                &mut caller,
                 Reply::Line(format!("Git in the sandbox may not show what this has changed. {why}")),
             )
             .await?;
         }
-        send(&stream, Reply::Exited(code?)).await?;
+        send(&mut caller, Reply::Exited(code?)).await?;
+        drop(caller);
         // What it has left running ends with the run, and must be able to write until then.
         while process.stdout.next().await.is_some() {}
         Ok(())
@@ -95,23 +100,26 @@ impl Outside {
 
 /// Passes on what the command prints, and returns its exit code. It fails if the stand-in has gone, as when the CLI has
 /// given up on it.
-async fn relay(process: &mut SupervisedProcess, mut stream: &Stream) -> io::Result<u8> {
+async fn relay(process: &mut SupervisedProcess, caller: &mut Sender) -> io::Result<u8> {
     loop {
         let line = tokio::select! {
             line = process.stdout.next() => line.ok_or(io::ErrorKind::UnexpectedEof)?.text,
-            _ = stream.read_u8() => return Err(io::ErrorKind::BrokenPipe.into()),
+            () = tokio::time::sleep(SIGN_OF_LIFE_EVERY) => {
+                send(caller, Reply::StillRunning).await?;
+                continue;
+            }
         };
         let Some((last_words, code)) = keeper::exit_in(&line) else {
-            send(stream, Reply::Line(line)).await?;
+            send(caller, Reply::Line(line)).await?;
             continue;
         };
         if !last_words.is_empty() {
-            send(stream, Reply::Line(last_words.to_owned())).await?;
+            send(caller, Reply::Line(last_words.to_owned())).await?;
         }
         return Ok(code);
     }
 }
 
-async fn send(mut stream: &Stream, reply: Reply) -> io::Result<()> {
-    stream.write_all(format!("{}\n", serde_json::to_string(&reply)?).as_bytes()).await
+async fn send(caller: &mut Sender, reply: Reply) -> io::Result<()> {
+    caller.write_all(format!("{}\n", serde_json::to_string(&reply)?).as_bytes()).await
 }

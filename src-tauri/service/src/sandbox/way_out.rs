@@ -7,7 +7,6 @@ use drover_protocol::{
     RunId,
     session::{Action, PermissionRequest},
 };
-use interprocess::local_socket::tokio::prelude::*;
 use tokio::task::JoinSet;
 
 use super::{
@@ -16,6 +15,7 @@ use super::{
     gateway::{Gateway, Pass},
     outside_command::Outside,
 };
+use crate::run::lines::Lines;
 
 /// Dropping it ends the commands that are running outside.
 pub struct WayOut {
@@ -31,7 +31,7 @@ impl WayOut {
     /// `env` is what a command has outside. Needs a runtime around it.
     pub fn open(run: &RunId, contained: &Contained, mut env: Env) -> io::Result<Self> {
         let Contained { sandbox, task_folder, git, stage, .. } = contained;
-        let (gateway, listener) = Gateway::open(stage, &sandbox.plan)?;
+        let (gateway, calls) = Gateway::open(stage, &sandbox.plan)?;
         let temp = task_folder.temp();
         env.insert("TMPDIR".to_owned(), temp.display().to_string());
         let outside = Arc::new(Outside {
@@ -46,11 +46,12 @@ impl WayOut {
         let shared = outside.clone();
         serving.spawn(async move {
             let mut commands = JoinSet::new();
-            while let Ok(stream) = listener.accept().await {
+            let mut calls = Lines::new(calls);
+            while let Some(call) = calls.next().await {
                 while commands.try_join_next().is_some() {}
                 let outside = shared.clone();
                 commands.spawn(async move {
-                    if let Err(error) = outside.serve(stream).await {
+                    if let Err(error) = outside.serve(call.text).await {
                         tracing::warn!("a command outside the sandbox was cut off: {error}");
                     }
                 });
