@@ -19,9 +19,11 @@ release: build-tools
 # Both compile with clippy, so what one has built serves the other.
 check test: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
 
+# Most of the engine tests' time goes on the simulation's seeds and on year-long schedules, which are left to `make test`.
+check: export DROVER_SEEDS ?= 0..2
 check: build-tools rust-tools
 	npm --prefix ui test
-	cargo test $(CARGO_FLAGS) --no-fail-fast --lib --test engine $(FILTER)
+	cargo test $(CARGO_FLAGS) --no-fail-fast --lib --test engine -- --skip a_year_of --skip a_seed_replays $(FILTER)
 
 # Some tests mostly wait, so two more than there are cores.
 test: export RUST_TEST_THREADS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)

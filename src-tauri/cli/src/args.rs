@@ -240,7 +240,7 @@ pub enum Command {
     /// Manage the prices behind the estimates
     #[command(subcommand)]
     Price(price::Command),
-    /// Look for the agent CLIs and probe the sandbox again, and say what to fix
+    /// Check the agent CLIs and the sandbox, and say what to fix
     Doctor(crate::commands::doctor::Args),
     /// Print the completion script for a shell
     Completions {
