@@ -21,7 +21,8 @@ impl Stage {
     pub fn open() -> Result<Self, Problem> {
         let (data, lag) = (Home::find()?, Lag::of(8 * 24 * HOUR));
         let home = env::home_dir().unwrap();
-        let scripts = home.join(".scripts");
+        // An agent can write among the caches, which is how it says that it has paused.
+        let scripts = home.join(".cache/scripts");
         fs::create_dir_all(&scripts).unwrap();
         let host = Host::start_behind(&data, None, lag.clone())?;
         Ok(Self { host, lag, home, client: Client::new(data), scripts, pauses: Cell::new(0) })

@@ -97,6 +97,7 @@ for name in ['/tmp/a.sock', os.environ['XDG_RUNTIME_DIR'] + '/b.sock', '\\0c']:
     server = socket.socket(socket.AF_UNIX); server.bind(name); server.listen()
     socket.socket(socket.AF_UNIX).connect(name)
 open('/dev/shm/page', 'w').write('shared')
+os.makedirs(os.environ['CHROME_CONFIG_HOME'] + '/chromium')
 pty.openpty()";
         project.sandbox.write(project.repo.join("browser.py"), program);
         project.works(

@@ -191,6 +191,20 @@ fn an_abstract_socket_of_the_users_is_out_of_reach() {
 }
 
 #[test]
+fn a_file_that_is_too_large_to_save_is_read_only_until_approved() {
+    let project = Project::new();
+    let huge = project.repo.join("data set.bin");
+    fs::File::create(&huge).unwrap().set_len(600 << 20).unwrap();
+    project.sandbox.fake("tidy", "echo > 'data set.bin'; rm 'data set.bin'");
+    let ask = r#"call request_approval {"action": "tidy", "reason": "It is in the way."}"#;
+    let task = project.start(&[], &["run tidy", ask, "run tidy"]);
+    let gate = crate::runs::stage::gated(&project.sandbox, task);
+    assert_eq!(huge.metadata().unwrap().len(), 600 << 20);
+    project.sandbox.drover(["approve", &gate.id]).ok();
+    assert!(project.results(task)[0].0.contains("data set.bin is read-only") && !huge.exists());
+}
+
+#[test]
 fn an_ask_cannot_write_its_folder_whatever_its_commands_do() {
     // The gates take `ls` for a command that only reads.
     let project = Project::prepared(User::Root, |sandbox, _| {

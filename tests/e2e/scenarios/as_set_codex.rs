@@ -184,7 +184,7 @@ fn a_stop_with_a_message_pending_makes_no_further_request() {
 #[test]
 fn the_agent_is_asked_to_wait_for_its_tests_and_a_server_does_not_hold_the_run() {
     let scene = Scene::new(Codex);
-    let go = scene.marks().join("go");
+    let go = std::path::Path::new("/tmp/go");
     let tests = format!("until [ -e {} ]; do sleep 0.1; done; touch tested", go.display());
     let task = scene.start([
         exec(json!({"cmd": tests, "yield_time_ms": 250})),

@@ -152,9 +152,9 @@ fn a_discard_is_undone_and_settings_cleans_up_a_closed_tasks_folder() {
     fs::write(&notes, "x".repeat(2_000_000)).unwrap();
     sandbox.drover(["task", "edit", "1", "--status", "done"]).ok();
     window.click(named("Settings").within("nav"));
-    window.wait_for(text("2 MB").within(&row("Scratch folders")));
+    window.wait_for(text("2 MB").within(&row("Scratch and temp folders")));
     assert!(window.text_of(css(&row("Database"))).trim_end().ends_with('B'), "the database has no size");
     window.click(named("Clean up"));
     wait_until("the folder to go", || !notes.exists());
-    window.wait_for(text("0 kB").within(&row("Scratch folders")));
+    window.wait_for(text("0 kB").within(&row("Scratch and temp folders")));
 }

@@ -82,7 +82,8 @@ impl Mounts {
                 fs::copy(&path, shadow.join(name))?;
             } else if let Ok(target) = fs::read_link(&path) {
                 self.push("--symlink", [&target, &path]);
-            } else if !plan.places.contains_key(&path) {
+            } else if !plan.places.contains_key(&path) && path.exists() {
+                // One that cannot be looked at, such as a dead network mount, would keep the sandbox from starting.
                 self.push("--ro-bind-try", [&path, &path]);
             }
         }

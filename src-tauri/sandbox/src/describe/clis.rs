@@ -11,7 +11,7 @@ use std::{
 use drover_protocol::RuntimeKind;
 
 use super::{Folders, Program, make_writable};
-use crate::{Access, Plan, placeholders::Placeholder};
+use crate::{Access, Plan, placeholders::Placeholder, plan::real_path};
 
 /// The endings of scripts that users keep beside their settings, such as a status line's.
 const SCRIPTS: [&str; 7] = ["sh", "bash", "zsh", "py", "js", "mjs", "ts"];
@@ -86,12 +86,16 @@ fn copilot_folder(folders: &Folders) -> PathBuf {
 /// Claude Code makes lock and temp files beside its folder, and replaces `.claude.json`, which can name MCP servers.
 fn claude(folders: &Folders) -> Needs {
     let (folder, account) = (claude_folder(folders), folders.at(".claude.json"));
-    let around = folder.parent().unwrap_or(&folders.home).to_owned();
+    // A folder that the whole machine shares, such as `/tmp`, must not be shown for this.
+    let around = folder
+        .parent()
+        .filter(|around| real_path(around).starts_with(&folders.home) && around.parent().is_some());
+    let shadowed = Vec::from_iter(around.map(|around| (around.to_owned(), vec![".claude.json".to_owned()])));
     let mut needs = Needs {
         settings: "settings.json CLAUDE.md hooks/ skills/ commands/ agents/ plugins/",
         settings_if_there: ".claude.json settings.local.json rules output-styles scripts bin local",
         own: "shell-snapshots session-env rm-guard backups ide",
-        shadowed: vec![(around, vec![".claude.json".to_owned()])],
+        shadowed,
         variables: vec!["ANTHROPIC_", "CLAUDE_"],
         settings_text: read_all([folder.join("settings.json"), account.clone()]),
         credentials: vec![account],

@@ -56,6 +56,8 @@ pub fn for_run(request: &Request, needs: &Needs, registry_settings: &str) -> Env
             env.insert(name.to_owned(), "/tmp".to_owned());
         }
     }
+    // Chromium does not start unless it can write beside its profiles, which are hidden.
+    env.insert("CHROME_CONFIG_HOME".to_owned(), "/tmp/.chrome".to_owned());
     let git_settings = env.entry("GIT_CONFIG_PARAMETERS".to_owned()).or_default();
     *git_settings = format!("{git_settings} {GIT_SETTINGS}").trim_start().to_owned();
     // pnpm cannot link from one mount to another, and would answer that with a store in the project.

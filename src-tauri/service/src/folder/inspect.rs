@@ -36,7 +36,7 @@ pub fn answer(
         Inspection::Disk { known } => json!(DiskUse {
             checkpoints_bytes: files.checkpoints.size(),
             worktrees_bytes: disk_use(&home.worktrees()),
-            scratch_bytes: disk_use(&home.scratch()),
+            scratch_bytes: disk_use(&home.scratch()) + disk_use(&home.sandboxes()),
             database_bytes: home.database_bytes(),
             backups_bytes: disk_use(&home.backups()),
             ..known

@@ -65,6 +65,8 @@ pub struct Limits {
     /// For all the ignored files that no build remakes.
     pub ignored_bytes: u64,
     pub ignored_files: usize,
+    /// A history of up to this size is copied, even where it could be linked.
+    pub unlinked_history_bytes: u64,
 }
 
 impl Default for Limits {
@@ -75,8 +77,17 @@ impl Default for Limits {
             plain_files: 100_000,
             ignored_bytes: 1024 * MIB as u64,
             ignored_files: 20_000,
+            // Git's objects are read-only, so only a program of root's can write into one, and into its links with it.
+            unlinked_history_bytes: if is_root() { 512 * MIB as u64 } else { 0 },
         }
     }
+}
+
+fn is_root() -> bool {
+    #[cfg(unix)]
+    return nix::unistd::geteuid().is_root();
+    #[cfg(not(unix))]
+    false
 }
 
 /// The stores of all folders, under `checkpoints` in the data folder.

@@ -263,3 +263,13 @@ fn on_another_disk_history_is_copied_or_else_listed() {
     restore(&roomy, &before);
     assert_eq!(world.sh(STATE), state);
 }
+
+#[test]
+fn a_history_that_is_copied_outlasts_a_program_that_writes_into_its_objects() {
+    let world = with_history();
+    let store = world.store_with(Limits { unlinked_history_bytes: 1 << 30, ..Limits::default() });
+    let (state, before) = (world.sh(STATE), store.take("before").unwrap().snapshot);
+    world.sh("for file in $(find .git/objects -type f); do chmod u+w $file; echo junk > $file; done");
+    restore(&store, &before);
+    assert_eq!(world.sh(STATE), state);
+}

@@ -51,7 +51,7 @@ impl World {
             ("GIT_CONFIG_NOSYSTEM".into(), "1".into()),
         ]);
         let git = Git::new(env.clone());
-        let limits = Limits { file_bytes: FILE_BYTES as u64, ..Limits::default() };
+        let limits = Limits { file_bytes: FILE_BYTES as u64, unlinked_history_bytes: 0, ..Limits::default() };
         let checkpoints = Checkpoints::new(git.clone(), &data, limits);
         let world = Self { _temporary: temporary, env, home, data, project, git, checkpoints };
         world.sh(script);

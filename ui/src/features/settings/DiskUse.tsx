@@ -45,7 +45,7 @@ export function DiskUse(): ReactNode {
         {!!data?.backups_bytes && row("Database backups", data.backups_bytes)}
         {row("Checkpoints", data?.checkpoints_bytes, data?.checkpoints_bytes_max)}
         {row("Worktrees", data?.worktrees_bytes)}
-        {row("Scratch folders", data?.scratch_bytes)}
+        {row("Scratch and temp folders", data?.scratch_bytes)}
         {data?.kept.map(({ task, path, note }) => (
           <li key={path} className="card-row">
             <div className="grow">

@@ -18,7 +18,7 @@ pub fn run(app: &App, clean: bool) -> Result<Exit> {
             ("Database backups", (disk.backups_bytes > 0).then(|| bytes(disk.backups_bytes).into())),
             ("Checkpoints", Some(Line::from(bytes(disk.checkpoints_bytes)) + dim(bound.unwrap_or_default()))),
             ("Worktrees", Some(bytes(disk.worktrees_bytes).into())),
-            ("Scratch folders", Some(bytes(disk.scratch_bytes).into())),
+            ("Scratch and temp folders", Some(bytes(disk.scratch_bytes).into())),
         ]);
         for folder in &disk.kept {
             out.gap();

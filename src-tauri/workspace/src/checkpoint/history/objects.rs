@@ -4,6 +4,7 @@
 //! new one then starts, so that the old packs can go with the last snapshot that needs them.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
@@ -13,7 +14,7 @@ use bstr::ByteSlice;
 use drover_protocol::{Problem, ProblemCode};
 
 use crate::{
-    Result, Store,
+    Limits, Result, Store,
     files::{At, disk_use, join, parent_in_the_way, place, relative, remove_tree, same_bytes, walk},
 };
 
@@ -43,12 +44,12 @@ fn link(from: &Path, to: &Path, path: &[u8]) -> bool {
 }
 
 /// Puts a repository's objects in a generation in `archive`: the `last` one if possible. Returns its name, and the
-/// folders that could not be linked and have more than `copy_bytes_max`.
+/// folders that could not be linked and are too large to copy.
 pub(super) fn keep(
     git_folder: &Path,
     archive: &Path,
     last: Option<&str>,
-    copy_bytes_max: u64,
+    limits: Limits,
 ) -> Result<(String, Vec<String>)> {
     let present = object_files(git_folder);
     let last = last.map(|name| archive.join(name)).filter(|folder| folder.is_dir());
@@ -60,6 +61,10 @@ pub(super) fn keep(
             tempfile::Builder::new().prefix(GENERATION).tempdir_in(archive).at(archive)?.keep()
         }
     };
+    let may_link = LazyCell::new(|| {
+        limits.unlinked_history_bytes == 0
+            || disk_use(&git_folder.join("objects")) > limits.unlinked_history_bytes
+    });
     let mut is_too_large = BTreeMap::new();
     for path in &present {
         if let Some(last) = last.as_ref().filter(|_| held.contains(path))
@@ -67,11 +72,11 @@ pub(super) fn keep(
         {
             continue;
         }
-        if link(git_folder, &generation, path) {
+        if *may_link && link(git_folder, &generation, path) {
             continue;
         }
         let area = BULKY.into_iter().find(|area| path.starts_with(area.as_bytes()));
-        let measure = |area: &&str| disk_use(&git_folder.join(area)) > copy_bytes_max;
+        let measure = |area: &&str| disk_use(&git_folder.join(area)) > limits.new_bytes;
         if area.is_some_and(|area| *is_too_large.entry(area).or_insert_with_key(measure)) {
             continue;
         }

@@ -97,8 +97,7 @@ impl Store {
         let refs = Refs::read(git_folder, |words| call(&self.all.git, git_folder, words));
         let Some(refs) = or_nothing(refs)? else { return Ok(None) };
         let last_generation = last.map(|last| &last.repository.generation[..]);
-        let (generation, uncopied) =
-            objects::keep(git_folder, &archive, last_generation, self.all.limits.new_bytes)?;
+        let (generation, uncopied) = objects::keep(git_folder, &archive, last_generation, self.all.limits)?;
         let setup = copy_setup(git_folder, setup_files, &archive)?;
         Ok(Some(Seen { stamp, repository: Repository { refs, generation, uncopied, setup, indexed } }))
     }
