@@ -13,7 +13,7 @@ use drover_protocol::{
     RunId, RuntimeKind,
     session::{AgentEvent, Decision, Launch, Outcome},
 };
-use drover_tests::{Sandbox, Step, binary};
+use drover_tests::{Sandbox, Step};
 
 use crate::support::{
     report::Row,
@@ -23,10 +23,22 @@ use crate::support::{
 const ROUNDS: usize = 21;
 const TARGET_MS: f64 = 100.0;
 const PROMPT: &str = "Add a line to the notes";
+/// An MCP server with no tools. Drover's own refuses a CLI that is in no run, which then waits for it.
+const EMPTY_SERVER: &str = r#"while read -r line; do
+  id=${line##*\"id\":}; id=${id%%[,\}]*}
+  case $line in
+  *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"empty","version":"1"}}' ;;
+  *'"tools/list"'*) result='{"tools":[]}' ;;
+  *'"id":'*) printf '{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"No such method"}}\n' "$id"; continue ;;
+  *) continue ;;
+  esac
+  printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$result"
+done"#;
 
 pub fn measure() -> Vec<Row> {
     let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
     let (repo, _daemon) = (sandbox.repo("repo"), sandbox.daemon());
+    sandbox.fake("empty-server", EMPTY_SERVER);
     let turn = |take: &dyn Fn() -> f64| {
         sandbox.model.push([Step::shell("echo line >> notes"), Step::text("The line is added.")]);
         take()
@@ -49,17 +61,13 @@ pub fn measure() -> Vec<Row> {
     }]
 }
 
-/// The adapter gives it the same flags, MCP server and hook. The hook is answered at once, and nothing is kept.
+/// The adapter gives it the same flags and hook, and an MCP server. The hook is answered at once, and nothing is kept.
 fn bare(sandbox: &Sandbox, repo: &Path) -> f64 {
     let launch = launch(sandbox, repo);
     let (mut conversation, private, none) = (Conversation::new(&launch), sandbox.folder("bare"), Env::new());
-    let context = LaunchContext {
-        env: &none,
-        private: &private,
-        drover: &binary("drover"),
-        bridge_env: &none,
-        skills: None,
-    };
+    let server = sandbox.bin().join("empty-server");
+    let context =
+        LaunchContext { env: &none, private: &private, drover: &server, bridge_env: &none, skills: None };
     let invocation = conversation.invocation(&context);
     invocation.files.iter().for_each(|(name, text)| fs::write(private.join(name), text).unwrap());
     let command = sandbox.command(&launch.program).args(invocation.args).envs(invocation.env);

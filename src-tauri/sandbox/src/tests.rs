@@ -120,7 +120,10 @@ fn a_placeholder_lasts_until_its_last_run_and_stays_if_the_user_fills_it() {
 
 #[test]
 fn a_wall_is_named_only_where_the_plan_has_one() {
-    let machine = Machine::with(&[(".ssh/id", ""), ("My Tools/x", ""), (".aws/credentials", "")], &[]);
+    let machine = Machine::with(
+        &[(".ssh/id", ""), ("My Tools/x", ""), (".aws/credentials", ""), (".config/x", "")],
+        &[],
+    );
     let (plan, home) = (machine.plan(None, "app"), machine.root.path().display());
     for (printed, expected) in [
         (format!("/bin/sh: 1: cannot create {home}/.tool/a/b: Read-only file system"), Some("~/.tool")),
@@ -133,6 +136,10 @@ fn a_wall_is_named_only_where_the_plan_has_one() {
         ),
         ("touch: cannot touch '../My Tools/x': Read-only file system".to_owned(), Some("~/My Tools/x")),
         (format!("No such file or directory: '{home}/.aws/credentials'"), Some("~/.aws")),
+        (
+            format!("mkdir: cannot create directory '{home}/.config/tool': Read-only file system"),
+            Some("~/.config/tool"),
+        ),
         ("git@host: Permission denied (publickey).".to_owned(), Some("~/.ssh")),
         (format!("cat: {home}/.kube/config: No such file or directory"), None),
         (format!("cat: {home}/data/drover.db: No such file or directory"), None),

@@ -31,6 +31,8 @@ const SIGNED_OUT: [(&str, &str); 7] = [
     ("localhost:8080 was refused", ".kube"),
     ("no secret key", ".gnupg"),
 ];
+/// The folders under the home folder in which every program has its own.
+const SHARED_FOLDERS: [&str; 5] = ["", ".config", ".local", ".local/share", ".local/state"];
 /// Some tools name the path this many lines before the error.
 const LINES_BACK: usize = 4;
 /// Errors come last, and a longer line is no error message.
@@ -87,10 +89,14 @@ pub(crate) fn thrown_away(path: &Path) -> String {
 
 impl Wall {
     /// Returns what the user would have to open, as they would type it. For a file that is still to be made, that is the
-    /// folder around it, but never the whole home folder.
+    /// folder around it, unless that holds much else, as the home folder does.
     pub fn opening(&self, plan: &Plan) -> String {
         let (Self::ReadOnly(path) | Self::Hidden(path)) = self;
-        let is_enough = |path: &&Path| path.exists() || path.parent() == Some(&plan.home);
+        let is_too_wide = |folder: &Path| {
+            plan.folder.starts_with(folder)
+                || SHARED_FOLDERS.iter().any(|shared| folder == plan.home.join(shared))
+        };
+        let is_enough = |path: &&Path| path.exists() || path.parent().is_some_and(is_too_wide);
         let path = path.ancestors().find(is_enough).filter(|found| found.parent().is_some()).unwrap_or(path);
         match path.strip_prefix(&plan.home) {
             Ok(rest) => format!("~/{}", rest.display()),

@@ -205,6 +205,18 @@ fn a_file_that_is_too_large_to_save_is_read_only_until_approved() {
 }
 
 #[test]
+fn other_tools_files_in_the_git_folder_are_read_only_and_its_settings_can_be_opened() {
+    let project = Project::new();
+    let key = project.sandbox.write(project.repo.join(".git/git-crypt/keys/default"), "key");
+    project.sandbox.fake("tidy", "rm -r .git/git-crypt; git config tool.on true; true");
+    project.works(&[], &["tidy"]);
+    let config = project.repo.join(".git/config");
+    assert!(key.exists() && !fs::read_to_string(&config).unwrap().contains("tool"));
+    project.works(&["--set", &format!("sandbox_open={}", config.display())], &["tidy"]);
+    assert!(key.exists() && fs::read_to_string(&config).unwrap().contains("tool"));
+}
+
+#[test]
 fn an_ask_cannot_write_its_folder_whatever_its_commands_do() {
     // The gates take `ls` for a command that only reads.
     let project = Project::prepared(User::Root, |sandbox, _| {

@@ -168,3 +168,28 @@ fn git_over_ssh_fetches_unasked_and_pushes_a_worktrees_commit_after_one_gate() {
         "Fix\n"
     );
 }
+
+#[test]
+fn what_leaves_a_worktree_takes_neither_the_users_stash_nor_a_remote_that_the_agent_does_not_see() {
+    let project = Project::new();
+    let Project { sandbox, repo, .. } = &project;
+    let remote = sandbox.folder("remote.git");
+    sandbox.git(&remote, ["init", "--quiet", "--bare"]);
+    sandbox.git(repo, ["remote", "add", "origin", remote.to_str().unwrap()]);
+    sandbox.git(repo, ["branch", "dev"]);
+    sandbox.write(repo.join("README.md"), "Mine\n");
+    sandbox.git(repo, ["stash", "--quiet"]);
+    sandbox.fake("use-fork", "git remote set-url origin /fork.git");
+    let commands = [
+        "run echo own > README.md; git stash -q; git -C . stash drop",
+        "run git switch -q dev && git commit -q --allow-empty -m Fix && git switch -q -",
+        "run use-fork",
+        "run git push origin HEAD:topic",
+    ];
+    let results = project.results(project.start(&["--worktree", "--set", "gate_mode=auto"], &commands));
+    assert!(!results[0].1 && results[3].0.contains("only in the sandbox"), "{results:#?}");
+    assert_eq!(sandbox.git(repo, ["stash", "list"]).lines().count(), 1);
+    assert_eq!(sandbox.git(&remote, ["for-each-ref"]), "");
+    let subjects = sandbox.git(repo, ["branch", "--format=%(subject)", "--list", "dev", "drover-saved-*"]);
+    assert_eq!(subjects, "Start\nFix\n");
+}

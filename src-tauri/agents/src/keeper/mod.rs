@@ -25,6 +25,8 @@ use crate::processes::{self, KILL_TIME, MARKER, POLL_INTERVAL};
 const STOP_GRACE: Duration = Duration::from_secs(5);
 /// The same for what a program leaves behind, and when nobody is left to hear from it.
 const ORPHAN_GRACE: Duration = Duration::from_secs(1);
+/// How long after the program its sandbox's last process may take to go.
+const LAST_CHILD_TIME: Duration = Duration::from_millis(3);
 /// The keeper's exit code when the program could not be started, as a shell's is.
 const CANNOT_START: u8 = 127;
 
@@ -131,6 +133,13 @@ fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
             }
             Some(Event::Exited(exit)) => {
                 code = exit;
+                // Mostly nothing is left, and knowing that at once spares one search through all processes.
+                while let Ok(event) = inbox.recv_timeout(LAST_CHILD_TIME) {
+                    if matches!(event, Event::Childless) {
+                        childless = true;
+                        break;
+                    }
+                }
                 Some(ORPHAN_GRACE)
             }
             Some(Event::End(grace)) => Some(grace),

@@ -107,6 +107,8 @@ fn is_needed(plan: &Plan, path: &Path, access: &Access) -> bool {
     let Some(parent) = path.parent() else { return *access != Access::Read };
     match (access, plan.place_of(parent)) {
         (Access::Read, (_, Access::Read)) => false,
+        // A file that is a mount of its own cannot be replaced, which is how most programs write one.
+        (Access::Write, (_, Access::Write)) => path.is_dir(),
         (Access::Read, (shadowed, Access::Shadowed { .. })) => shadowed == parent,
         (Access::Hidden | Access::Text(_), _) => !plan.is_covered(parent),
         _ => true,

@@ -146,10 +146,13 @@ fn opened_paths(containment: &Containment, folders: &Folders) -> Vec<PathBuf> {
     paths
 }
 
-/// Makes an empty file if the name has an extension, and otherwise a folder.
+/// Makes an empty file if the name is like a file's, and otherwise a folder.
 fn make(path: &Path) {
-    let made = match (path.extension(), path.parent()) {
-        (Some(_), Some(parent)) => fs::create_dir_all(parent).and_then(|()| fs::write(path, "")),
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_file = path.extension().is_some_and(|ending| ending != "d")
+        || ["rc", "history", "log", "ignore"].iter().any(|ending| name.ends_with(ending)) && name != "src";
+    let made = match path.parent() {
+        Some(parent) if is_file => fs::create_dir_all(parent).and_then(|()| fs::write(path, "")),
         _ => fs::create_dir_all(path),
     };
     if let Err(error) = made {

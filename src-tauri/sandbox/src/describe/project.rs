@@ -9,7 +9,12 @@ use super::Request;
 use crate::{Access, Plan};
 
 /// What says, in a git folder, which programs git runs.
-const GIT_SETTINGS: [&str; 4] = ["config", "config.worktree", "hooks", "commondir"];
+const GIT_SETTINGS: [&str; 6] =
+    ["config", "config.worktree", "hooks", "commondir", "info/attributes", "info/exclude"];
+/// The folders in a git folder that git writes as it works. Any other is some tool's, such as git-crypt's, and no
+/// checkpoint holds it.
+const GITS_FOLDERS: &str =
+    "objects refs reftable logs info lfs modules worktrees rr-cache rebase-merge rebase-apply sequencer";
 /// A user's own settings for a CLI in a project. Those that are committed stay writable, or git could not switch branches.
 const LOCAL_SETTINGS: [&str; 2] = [".claude/settings.local.json", ".github/copilot/settings.local.json"];
 /// How far down `modules` is searched for the git folders of submodules.
@@ -50,7 +55,25 @@ fn open_repository(plan: &mut Plan, top: &Path) {
     plan.set(&common, Access::Write);
     // The user's other worktrees and other tasks' keep their state there.
     plan.set(common.join("worktrees"), Access::Read);
+    for worktree in
+        fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path())
+    {
+        if follow(&worktree.join("gitdir"), "").is_some_and(|pointer| pointer.starts_with(top)) {
+            plan.set(worktree, Access::Write);
+        }
+    }
     plan.set(&own, Access::Write);
+    if own != common {
+        // They are the main checkout's.
+        plan.set(common.join("HEAD"), Access::Read);
+        plan.set(common.join("index"), Access::Read);
+    }
+    for entry in fs::read_dir(&common).into_iter().flatten().flatten() {
+        let is_gits = GITS_FOLDERS.split_whitespace().any(|name| entry.file_name() == name);
+        if !is_gits && entry.file_type().is_ok_and(|kind| kind.is_dir()) && !top.starts_with(entry.path()) {
+            plan.set(entry.path(), Access::Read);
+        }
+    }
     // With no such folder, the run could make one.
     let _ = fs::create_dir(common.join("hooks"));
     let mut git_folders = vec![common, own.clone()];

@@ -36,10 +36,13 @@ impl Outside {
     pub async fn serve(self: Arc<Self>, line: String) -> io::Result<()> {
         let call: Call = serde_json::from_str(&line)?;
         let mut caller = self.gateway.reply_to(&call.pass).await?;
-        let (pass, temp) = match self.admit(call).await {
+        let Admitted { pass, temp, notes } = match self.admit(call).await {
             Ok(admitted) => admitted,
             Err(why) => return send(&mut caller, Reply::Refused(why)).await,
         };
+        for note in notes {
+            send(&mut caller, Reply::Line(format!("Drover: {note}"))).await?;
+        }
         tracing::info!(run = %self.run, "a command runs outside the sandbox");
         // The gates have read it as Bash.
         let shell = discovery::locate("bash", &self.env).unwrap_or_else(|| "/bin/sh".into());
@@ -64,7 +67,7 @@ impl Outside {
 
     /// Uses up the call's pass, and gets the outside ready for its command. An error completes "Drover could not run this
     /// outside the sandbox: …".
-    async fn admit(&self, call: Call) -> Result<(Pass, SharedTemp), String> {
+    async fn admit(&self, call: Call) -> Result<Admitted, String> {
         let is_named = |pass: &Pass| pass_name(&pass.command) == call.pass;
         let is_here = |pass: &Pass| dunce::canonicalize(&pass.folder).is_ok_and(|real| real == call.folder);
         let Some(mut pass) =
@@ -87,15 +90,61 @@ impl Outside {
             ));
         }
         let temp = SharedTemp::open(&pass.command, &self.temp, is_in_own_temp)?;
-        self.with_git(|git| git.publish().map(drop)).await?;
-        Ok((pass, temp))
+        // A command that sets its remotes itself says where it goes.
+        if names_program(&pass.command, &["git", "gh"])
+            && !has_git_subcommand(&pass.command, "remote")
+            && self.with_git(PrivateGit::has_other_remotes).await?
+        {
+            return Err("the remotes that you have changed exist only in the sandbox, so it could go to the wrong place. \
+                        Change them back, or put `git remote` in the same command."
+                .to_owned());
+        }
+        let notes = self.with_git(PrivateGit::publish).await?;
+        Ok(Admitted { pass, temp, notes })
+    }
+
+    /// Says whether a command has to stay inside although it may leave. Outside, a worktree's stash is the user's.
+    pub fn must_stay_inside(&self, command: &str) -> bool {
+        self.git.is_some() && has_git_subcommand(command, "stash")
     }
 
     /// Does something with a worktree's own git folder, if there is one.
-    async fn with_git(&self, work: fn(&PrivateGit) -> crate::Result<()>) -> Result<(), String> {
-        let Some(git) = self.git.clone() else { return Ok(()) };
+    async fn with_git<T: Default + Send + 'static>(
+        &self,
+        work: fn(&PrivateGit) -> crate::Result<T>,
+    ) -> Result<T, String> {
+        let Some(git) = self.git.clone() else { return Ok(T::default()) };
         crate::run::remote_command::blocking(move || work(&git)).await.map_err(|problem| problem.to_string())
     }
+}
+
+struct Admitted {
+    pass: Pass,
+    temp: SharedTemp,
+    /// What the command will not find as the agent has left it.
+    notes: Vec<String>,
+}
+
+fn words(command: &str) -> impl Iterator<Item = &str> {
+    command.split(|c: char| c.is_whitespace() || ";&|()".contains(c)).filter(|word| !word.is_empty())
+}
+
+fn names_program(command: &str, programs: &[&str]) -> bool {
+    words(command).any(|word| programs.contains(&word))
+}
+
+fn has_git_subcommand(command: &str, subcommand: &str) -> bool {
+    let words: Vec<&str> = words(command).collect();
+    let mut after_git = words.split(|word| *word == "git").skip(1);
+    after_git.any(|mut rest| {
+        while let [option, after @ ..] = rest
+            && option.starts_with('-')
+        {
+            let takes_value = ["-C", "-c"].contains(option);
+            rest = if takes_value { after.get(1..).unwrap_or_default() } else { after };
+        }
+        rest.first() == Some(&subcommand)
+    })
 }
 
 /// Passes on what the command prints, and returns its exit code. It fails if the stand-in has gone, as when the CLI has

@@ -66,6 +66,7 @@ impl WayOut {
         let sandbox = &self.outside.sandbox;
         let folder = &sandbox.plan.folder;
         match action {
+            Action::Command { command, .. } if self.outside.must_stay_inside(&command) => Ok(()),
             Action::Command { command, cwd } if !self.with_pass.contains(&call) => {
                 self.with_pass.push(call.clone());
                 self.outside.gateway.give(Pass {

@@ -21,6 +21,7 @@ mod objects;
 mod publish;
 mod refresh;
 mod refs;
+mod remotes;
 
 use std::{
     fs::{self, File},

@@ -113,6 +113,15 @@ impl PrivateGit {
                 saved.push(format!("{} as {}", short_name(change.name), self.save_aside(change.name, id)?));
             }
         }
+        // Commits that the task has made on a branch of the user's would otherwise be lost.
+        for change in with(Verdict::DropMove) {
+            if let Some(id) = change.id
+                && objects.bring(&[id], None)?
+                && self.is_on_no_ref(id)?
+            {
+                saved.push(format!("{} as {}", short_name(change.name), self.save_aside(change.name, id)?));
+            }
+        }
         let whole: BTreeSet<_> = whole.iter().map(|change| change.name).collect();
         let name = |change: &Change| short_name(change.name).to_owned();
         let damaged = wanted.into_iter().filter(|change| !whole.contains(change.name));
@@ -150,6 +159,11 @@ impl PrivateGit {
         };
         let call = self.call("update-ref --no-deref --stdin -m").arg(REFLOG_MESSAGE);
         Ok(unless_refused(call.input(changes.iter().map(command).collect::<String>()).run())?.is_some())
+    }
+
+    fn is_on_no_ref(&self, id: &str) -> Result<bool> {
+        let holders = unless_refused(self.call("for-each-ref --count=1 --contains").arg(id).run())?;
+        Ok(holders.is_some_and(|holders| holders.is_empty()))
     }
 
     /// Gives `id` a name made from itself, and returns that.

@@ -122,9 +122,13 @@ fn nothing_of_the_users_can_be_changed() {
         git reflog expire --expire=now --all; git worktree prune; git gc -q --prune=now
         if rm -rf "$G"/drover-borrowed/0/objects/* || echo x > .git; then exit 1; fi"#,
     );
-    assert_eq!(notes.len(), 2);
+    assert_eq!(notes.len(), 3);
     assert!(notes[0].ends_with(": feature.") && notes[1].ends_with(": other, v1."), "{notes:?}");
-    assert_eq!(task.real(), before);
+    // Only the commit that the task made on `feature` is new, under another name.
+    assert_eq!(task.outside("git branch --format='%(subject)' --list 'drover-saved-*'"), "x");
+    let mut after = task.real();
+    after.retain(|path, _| before.contains_key(path));
+    assert_eq!(after, before);
     assert_eq!(task.private.publish().unwrap(), NO_NOTES);
     assert_eq!(task.run("git log -1 --format=%s feature; git tag"), "start\nv1");
 }
