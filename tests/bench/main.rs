@@ -3,6 +3,7 @@
 //! Arguments pick measures by name. docs/performance.md gives the method.
 
 mod checkpoint;
+mod diff;
 mod idle;
 mod intake;
 mod large;
@@ -21,7 +22,7 @@ use support::report::{self, Row};
 
 type Measure = fn() -> Vec<Row>;
 
-const MEASURES: [(&str, Measure); 11] = [
+const MEASURES: [(&str, Measure); 12] = [
     ("start", start::measure),
     ("turn", turn::measure),
     ("screen", screen::measure),
@@ -32,6 +33,7 @@ const MEASURES: [(&str, Measure); 11] = [
     ("queue", queue::measure),
     ("scroll", scroll::measure),
     ("checkpoint", checkpoint::measure),
+    ("diff", diff::measure),
     ("package", package::measure),
 ];
 

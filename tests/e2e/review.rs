@@ -1,8 +1,11 @@
 //! Seeing, keeping and undoing an agent's work, through the command, with real git.
 
 mod early;
+mod evidence;
 mod in_place;
+mod landing;
 mod pull_requests;
+mod repositories;
 mod stops;
 mod upkeep;
 mod worktrees;

@@ -23,7 +23,8 @@ fn seen(folder: &Path) -> String {
 /// Adds a task as the window does, and gives what its agent saw.
 fn seen_from_the_window(sandbox: &Sandbox) -> String {
     let folder = sandbox.repo("from-window");
-    let place = Some(Place::Around { folder: folder.display().to_string(), add: true });
+    let place =
+        Some(Place::Around { folder: folder.display().to_string(), adopt: drover_protocol::Adopt::Always });
     let command = AddTask {
         body: Some(script(&[LOOK])),
         place,

@@ -22,7 +22,7 @@ fn a_symlinked_spelling_is_the_same_folder() {
     let mut rig = Rig::new();
     let holder = rig.add("/real");
     rig.world.put_link("/link", "/real");
-    let place = Place::Around { folder: "/link".into(), add: true };
+    let place = Place::Around { folder: "/link".into(), adopt: drover_protocol::Adopt::Always };
     let through_link = rig.add_with("/real", |task| task.place = Some(place));
 
     let moved = rig.draft("/moved");

@@ -162,7 +162,7 @@ fn a_merge_and_a_discard_cannot_both_succeed() {
     rig.complete(merged);
     rig.complete(discarded);
     rig.slow_jobs = true;
-    let merge = |task| MergeTask { task, message: None, style: None, into: None };
+    let merge = |task| MergeTask { task, message: None, style: None, into: None, ..MergeTask::default() };
     rig.begin(merge(merged)).unwrap();
     rig.begin(DiscardTask { task: discarded }).unwrap();
     assert!(rig.begin(DiscardTask { task: merged }).is_err());

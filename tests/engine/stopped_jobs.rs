@@ -11,7 +11,7 @@ fn stop_drops_a_command_that_waits_behind_another_tasks() {
         task
     });
     rig.slow_jobs = true;
-    let merge = |task| MergeTask { task, message: None, style: None, into: None };
+    let merge = |task| MergeTask { task, message: None, style: None, into: None, ..MergeTask::default() };
     let [going, waiting] = [first, second].map(|task| rig.begin(merge(task)).unwrap());
 
     rig.call(StopTask { task: second });

@@ -1,4 +1,4 @@
-use drover_protocol::{Call, Problem, Request};
+use drover_protocol::{Call, LookAtWork, Problem, Request, TaskId};
 use drover_service::{Client, Home, launch};
 use serde::Serialize;
 
@@ -30,6 +30,11 @@ impl App {
 
     pub fn read<C: Call + Into<drover_protocol::Query>>(&self, query: C) -> Result<C::Reply> {
         self.client.ask(query)
+    }
+
+    /// Has later reads know of edits that were made by hand, in one task's folder or in any that waits for review.
+    pub fn look_at(&self, task: Option<TaskId>) -> Result<()> {
+        self.read(LookAtWork { task })
     }
 
     /// Starts the engine if none is alive.

@@ -182,18 +182,26 @@ pub enum Command {
     Open(open::Args),
     /// Send comments on lines to a task's agent, as one message
     Comment(review::keep::CommentArgs),
+    /// Run a task's check again, and a loop's audit
+    ///
+    /// It waits for the result, and exits with 1 if the check fails.
+    Check {
+        /// T-12 or 12
+        task: TaskId,
+    },
     /// Commit the files that a task changed in place
     ///
-    /// They are committed as they now are, with your hooks. Your other files and staged work stay as they are.
+    /// It lists the files, and commits them with your hooks. Your own edits stay uncommitted wherever they can be told
+    /// apart from the agent's, and your staged work stays staged.
     Commit(review::keep::CommitArgs),
     /// Merge a task's worktree into its base branch, and close it
     ///
-    /// The work is squashed into one commit. A conflict changes nothing and exits with 1, unless it is
-    /// handed over.
-    Merge(review::keep::MergeArgs),
+    /// The work is squashed into one commit, which has to pass your hooks and the task's check. A conflict or a failed
+    /// check changes nothing and exits with 1, unless it is handed over.
+    Merge(review::merge::Args),
     /// Push a task's branch, and open a pull request with gh
     ///
-    /// Uncommitted work in its worktree is committed first. A pull request that is open already gets the
+    /// Its work is committed first, with your hooks. A pull request that is open already gets the
     /// new commits, and keeps its title and text.
     Pr(review::publish::Args),
     /// Remove a task's worktree or scratch folder, and cancel it

@@ -21,8 +21,8 @@ pub struct FolderFacts {
     /// Its path with every link resolved, if it is a folder that can be read.
     pub real: io::Result<PathBuf>,
     pub in_repository: bool,
-    /// The top of the repository that it is a package of.
-    pub repository_around: Option<PathBuf>,
+    /// The top of the checkout that it is in.
+    pub checkout: Option<PathBuf>,
     /// Its files that can give agent CLIs hooks or MCP servers.
     pub repo_config: Vec<String>,
 }
@@ -36,6 +36,7 @@ pub struct Roots {
 
 enum Question {
     Folder(PathBuf),
+    Base(PathBuf, String),
     Program(String),
     MakeFolder(PathBuf),
     Space(PathBuf),
@@ -48,6 +49,7 @@ enum Question {
 pub struct Disk {
     folders: BTreeMap<PathBuf, Rc<FolderFacts>>,
     spaces: BTreeMap<PathBuf, Option<Space>>,
+    bases: BTreeMap<(PathBuf, String), bool>,
     programs: BTreeMap<String, Option<PathBuf>>,
     made: BTreeMap<PathBuf, io::Result<()>>,
     /// A step judges at most one command.
@@ -84,13 +86,15 @@ impl Disk {
                     let real = world.real_folder(&path);
                     let found = real.as_ref().unwrap_or(&path);
                     let in_repository = world.in_repository(found);
-                    let repository_around = world.repository_around(found);
+                    let checkout = world.checkout_of(found);
                     let repo_config = world.repo_config(found);
                     self.spaces.insert(path.clone(), world.space(found));
-                    self.folders.insert(
-                        path,
-                        Rc::new(FolderFacts { real, in_repository, repository_around, repo_config }),
-                    );
+                    self.folders
+                        .insert(path, Rc::new(FolderFacts { real, in_repository, checkout, repo_config }));
+                }
+                Question::Base(folder, base) => {
+                    let exists = world.has_base(&folder, &base);
+                    self.bases.insert((folder, base), exists);
                 }
                 Question::Program(name) => {
                     let found = world.locate(&name);
@@ -133,6 +137,11 @@ impl Disk {
 
     pub fn space(&self, folder: &Path) -> Result<Option<Space>> {
         self.spaces.get(folder).copied().ok_or_else(|| self.ask(Question::Space(folder.to_owned())))
+    }
+
+    pub fn has_base(&self, folder: &Path, base: &str) -> Result<bool> {
+        let known = self.bases.get(&(folder.to_owned(), base.to_owned()));
+        known.copied().ok_or_else(|| self.ask(Question::Base(folder.to_owned(), base.to_owned())))
     }
 
     /// Probes the sandbox. Returns why it cannot work, if it cannot.

@@ -8,7 +8,7 @@ use std::{
 use drover_model::{AutomationId, FolderActivity, RuntimeId};
 use drover_protocol::{
     Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, TaskId, Time,
-    folder::{Done, Job, Shell, ShellResult},
+    folder::{Done, Job, Judged, Shell, ShellResult},
     session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
     tool::ToolCall,
     wire::{Terminal, Variables},
@@ -50,8 +50,10 @@ pub trait World: Host {
     fn worktree_root(&self) -> PathBuf;
     /// Says whether the folder, or one around it, has a `.git`.
     fn in_repository(&self, folder: &Path) -> bool;
-    /// Returns the top of the repository that `folder` is a package of, without starting anything.
-    fn repository_around(&self, folder: &Path) -> Option<PathBuf>;
+    /// Returns the top of the checkout that `folder` is in, without starting anything.
+    fn checkout_of(&self, folder: &Path) -> Option<PathBuf>;
+    /// Says whether a worktree of the repository at `folder` could start from `base`.
+    fn has_base(&self, folder: &Path, base: &str) -> bool;
     fn make_folder(&self, path: &Path) -> std::io::Result<()>;
     /// Measures the disk that a folder is on, or would be made on.
     fn space(&self, folder: &Path) -> Option<Space>;
@@ -109,6 +111,13 @@ pub enum Input {
         id: i64,
         result: Result<Done, Problem>,
     },
+    /// A job has begun a slow step, which the user should hear of.
+    JobProgress {
+        id: i64,
+        message: String,
+    },
+    /// The ids of the files that are now in these tasks' folders.
+    Looked(Vec<(Judged, String)>),
     FolderScanned {
         run: RunId,
         found: FolderActivity,
@@ -163,6 +172,8 @@ impl Input {
             Self::Tool { .. } => "tool",
             Self::Ended { .. } => "ended",
             Self::JobDone { .. } => "job_done",
+            Self::JobProgress { .. } => "job_progress",
+            Self::Looked(_) => "looked",
             Self::FolderScanned { .. } => "folder_scanned",
             Self::Tried { .. } => "tried",
             Self::Webhook { .. } => "webhook",

@@ -37,6 +37,7 @@ use std::{
 pub use drover_model::{AutomationId, FolderActivity, RuntimeId};
 pub use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Millis, Problem, SECOND, wire::Variables};
+pub use drover_rules::evidence::of_check as check_outcome;
 pub use drover_rules::{
     automation::{Glob, digest},
     disk::{Floor, Space},
@@ -51,7 +52,7 @@ pub use drover_rules::{
 use drover_store::{Db, Durability};
 pub use io::*;
 pub use unstored_stop::StopTarget;
-pub use view::Reader;
+pub use view::{Reader, TreesSeen};
 
 use crate::{
     context::Context,

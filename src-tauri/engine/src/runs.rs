@@ -63,6 +63,7 @@ pub fn finish(cx: &mut Context, mut run: RunRow, mut ending: Ending) -> Result<(
             cx.effects.push(Effect::CallOff { run: run.uuid.clone() });
         }
     }
+    evidence::outdate_by(cx, &run)?;
     if ending == Ending::Completed && run.is_audit() {
         evidence::void_doubtful_pass(cx, &mut run)?;
     }

@@ -50,7 +50,7 @@ pub struct Declined {
     pub why: String,
 }
 
-/// What a run's agent has told Drover through its tools.
+/// What a run's agent has shown by its use of tools.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AgentSignals {
@@ -68,6 +68,10 @@ pub struct AgentSignals {
     pub cannot_tell: Option<String>,
     /// The post that holds its last message.
     pub last_message: Option<i64>,
+    /// The files that it has edited, for as long as it has used no tool that could change others.
+    pub edits: Option<std::collections::BTreeSet<String>>,
+    /// For an audit: the id of the files that it was shown.
+    pub judged_tree: Option<String>,
 }
 
 /// How far a pending run has come in checking that no person is editing its folder.

@@ -40,6 +40,7 @@ macro_rules! calls {
 calls! {
     Command, CommandReplies {
         AddProject => Project,
+        MoveProject => Project,
         RemoveProject => Project,
         AddRuntime => Runtime,
         EditRuntime => Runtime,
@@ -89,6 +90,7 @@ calls! {
         AnswerNotice => Post,
         DismissNotice => Notice,
         RestoreCheckpoint => Restored,
+        CheckTask => Task,
         CommitTask => CommitOutcome,
         MergeTask => MergeOutcome,
         HandOverConflict => Vec<String>,
@@ -135,6 +137,7 @@ calls! {
         ListGateRules => Vec<GateRule>,
         ListCheckpoints => Vec<Checkpoint>,
         GetChanges => Changes,
+        LookAtWork => (),
         GetDiffs => Vec<FileDiff>,
         PreviewRestore => RestorePreview,
         GetDiskUse => DiskUse,

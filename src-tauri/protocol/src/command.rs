@@ -13,6 +13,13 @@ plain! {
         pub name: Option<String>,
     }
 
+    /// Points a project at the folder that it has been moved to. Its tasks, worktrees and checkpoints follow.
+    pub struct MoveProject {
+        pub project: String,
+        /// Absolute, or starting with `~`.
+        pub path: String,
+    }
+
     /// Forgets a project and archives its tasks. The folder is not touched.
     pub struct RemoveProject {
         pub project: String,
@@ -97,8 +104,8 @@ plain! {
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum Place {
         Project { project: String },
-        /// The project that contains this folder. Failing that, with `add` the folder becomes one.
-        Around { folder: String, add: bool },
+        /// The project that contains this folder. Failing that, the folder may become one.
+        Around { folder: String, adopt: crate::Adopt },
         /// A folder that Drover makes for the task.
         Scratch,
     }

@@ -30,6 +30,16 @@ codes! {
         Changed = "changed",
         /// A repository with commits that exist nowhere else.
         UnsavedCommits = "unsaved_commits",
+        /// It was ignored when the task began.
+        IgnoredAtStart = "ignored_at_start",
+        /// The set-up command made it.
+        SetUp = "set_up",
+        /// The check made it.
+        Check = "check",
+        /// It is a repository of its own.
+        Nested = "nested",
+        /// It changed while a run worked, but that run can be shown not to have changed it.
+        NotTheRuns = "not_the_runs",
     }
 
     /// What a restore does about a branch, a tag or a stash entry that has lost its commit.
@@ -123,20 +133,29 @@ plain! {
         pub message: String,
     }
 
+    #[derive(Default)]
     pub struct CommitOutcome {
         /// None if the paths held nothing to commit.
         pub commit: Option<String>,
+        /// What the commit holds.
+        pub files: Vec<String>,
+        /// Those of them that also hold edits of the user's, which could not be told apart from the task's.
+        pub mixed: Vec<String>,
+        /// Files that have changed, and stay uncommitted.
+        pub not_committed: Vec<LeftPath>,
         /// Paths that belong to a submodule or a nested repository.
         pub left_out: Vec<String>,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum MergeOutcome {
-        Merged { commit: String },
+        Merged { commit: String, left_out: Vec<LeftPath> },
         /// The base branch already has all of the work.
         NothingToMerge,
         /// Nothing was changed.
         Conflict { paths: Vec<String> },
+        /// The check failed on the commit that would have landed, so nothing was changed.
+        CheckFailed { command: String, output: String },
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -144,6 +163,27 @@ plain! {
         Removed,
         /// The folder holds ignored or skipped files that no build remakes, or commits that exist nowhere else.
         Kept { unsaved: Vec<LeftPath> },
+    }
+}
+
+impl LeftReason {
+    /// Says why in a few words, which follow the path.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Ignored => "ignored",
+            Self::IgnoredThen => "ignored at that checkpoint",
+            Self::Oversize => "too large for a checkpoint",
+            Self::Bulk => "more than a checkpoint takes",
+            Self::Unreadable => "cannot be read",
+            Self::Blocked => "something that must stay is in its place",
+            Self::Changed => "changed during the restore",
+            Self::UnsavedCommits => "holds commits that are nowhere else",
+            Self::IgnoredAtStart => "ignored when the task began",
+            Self::SetUp => "made by the set-up command",
+            Self::Check => "made by the check",
+            Self::Nested => "a repository of its own",
+            Self::NotTheRuns => "not changed by the agent",
+        }
     }
 }
 

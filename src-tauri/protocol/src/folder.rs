@@ -1,13 +1,16 @@
 //! What passes between the engine and whatever touches folders for it. Clients never see these.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, CommitOutcome, Containment, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome, MergeStyle,
-    Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview, RunId, SkillHeader, SkillJob,
-    TaskId,
+    Changes, CommitOutcome, Comparison, Containment, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome,
+    MergeStyle, Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview, RunId, SkillHeader,
+    SkillJob, TaskId,
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -33,6 +36,8 @@ pub struct Branch {
 pub struct Span {
     pub from: String,
     pub to: Option<String>,
+    /// The files that its run edited, if it can be shown to have changed no others.
+    pub edits: Option<BTreeSet<String>>,
 }
 
 /// Work in a folder that others may have changed between its spans.
@@ -53,12 +58,16 @@ pub enum Job {
     },
     Shell(Shell),
     Skill(SkillJob),
-    /// Also finds what has changed `since` that snapshot.
+    /// Also finds what has changed `since` that snapshot. After work in a worktree, it commits that on the branch.
     Checkpoint {
         work_folder: WorkFolder,
         name: String,
         moment: Moment,
         since: Option<String>,
+    },
+    /// Commits a turn's work on a worktree's branch, where no checkpoint does.
+    CommitTurn {
+        work_folder: WorkFolder,
     },
     /// Reads the task's work for an auditor: what a worktree would merge, and else `work`.
     Diff {
@@ -90,6 +99,8 @@ pub enum Job {
         work_folder: WorkFolder,
         style: MergeStyle,
         message: String,
+        #[serde(default)]
+        terms: Box<MergeTerms>,
     },
     /// Lasts until nobody holds the task's takeover lock. `since` is the snapshot from before.
     Takeover {
@@ -100,22 +111,33 @@ pub enum Job {
         work_folder: WorkFolder,
         text: PullRequestText,
         draft: bool,
-        /// The snapshot that the evidence in the text is about.
-        judged: Option<String>,
+        #[serde(default)]
+        skips_hooks: bool,
+        /// A branch in place of the worktree's base.
+        into: Option<String>,
+        /// The trees that the evidence in the text is about.
+        #[serde(default)]
+        judged_trees: Vec<String>,
     },
     HandOver {
         work_folder: WorkFolder,
-        message: String,
+        into: Option<String>,
+    },
+    /// Ties a project's checkpoints and `worktrees` to the folder that it has been moved to.
+    MoveProject {
+        project: String,
+        from: PathBuf,
+        to: PathBuf,
+        worktrees: Vec<WorkFolder>,
     },
     Discard {
         work_folder: WorkFolder,
         name: String,
     },
-    /// A worktree's uncommitted work goes on its branch, with `message`.
+    /// A worktree's uncommitted work goes on its branch.
     Remove {
         work_folder: WorkFolder,
         name: String,
-        message: String,
     },
     /// `spare` is the folders and ids of the checkpoints that may go, in order.
     Trim {
@@ -124,13 +146,40 @@ pub enum Job {
     },
 }
 
+/// What has to hold for a merge to land, and where it goes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct MergeTerms {
+    /// A branch in place of the worktree's base.
+    pub into: Option<String>,
+    pub reviewed: Option<Comparison>,
+    pub skips_hooks: bool,
+    pub check: Option<Shell>,
+    /// The trees that have passed that check.
+    pub passed: Vec<String>,
+    /// Runs first, if the worktree has to be made again for the hooks or the check.
+    pub set_up: Option<Shell>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ShellPurpose {
+    #[default]
+    Wakeup,
+    SetUp,
+    Check,
+}
+
 /// A command of the user's, run under a keeper.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shell {
     /// Its processes carry this run's marker.
     pub run: RunId,
     pub command: String,
+    #[serde(default)]
+    pub purpose: ShellPurpose,
     pub folder: PathBuf,
+    /// The task's folder, if it is a worktree or has checkpoints.
+    pub work_folder: Option<WorkFolder>,
     /// On top of Drover's environment.
     pub env: BTreeMap<String, String>,
     /// `None` if the user has turned the sandbox off.
@@ -148,15 +197,21 @@ pub enum Done {
         saved: Saved,
         changed: Option<Vec<String>>,
     },
+    TurnCommitted,
     /// `None` if nothing records what the work changed.
-    Diff(Option<String>),
+    Diff(Option<WorkDiff>),
     UndoTaken {
         saved: Saved,
         opened: Option<Opened>,
     },
     Restored(RestorePreview),
     Committed(CommitOutcome),
-    Merged(MergeOutcome),
+    /// `passed` is the merge's own check, if it has run one.
+    Merged {
+        outcome: MergeOutcome,
+        passed: Option<ShellResult>,
+    },
+    ProjectMoved,
     Released,
     Published(PullRequest),
     /// `prompt` is for the agent, if anything conflicts.
@@ -187,6 +242,13 @@ pub struct Opened {
 }
 
 #[derive(Debug, Clone, PartialEq)]
+pub struct WorkDiff {
+    pub text: String,
+    /// The id of the folder's files at that moment.
+    pub tree: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
 pub struct Saved {
     pub snapshot: String,
     pub skipped: Vec<LeftPath>,
@@ -199,6 +261,8 @@ pub struct ShellResult {
     pub output: String,
     /// If it failed at the sandbox's wall: the path or socket that it needed, as `sandbox_open` takes it.
     pub wall: Option<String>,
+    /// For a check: the id of the files that it ran on.
+    pub tree: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -218,6 +282,7 @@ pub enum Inspection {
         folder: Option<(i64, WorkFolder)>,
         work: Work,
         unmerged: bool,
+        into: Option<String>,
     },
     Diffs {
         work_folder: WorkFolder,
@@ -233,4 +298,13 @@ pub enum Inspection {
     Check {
         project: PathBuf,
     },
+}
+
+/// A task with evidence that an edit in its folder would outdate.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Judged {
+    pub task: TaskId,
+    /// Its latest evidence.
+    pub evidence: i64,
+    pub work_folder: WorkFolder,
 }

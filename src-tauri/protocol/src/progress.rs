@@ -34,6 +34,10 @@ plain! {
     pub struct Evidence {
         pub kind: EvidenceKind,
         pub passed: bool,
+        /// The id of the files that it is about, unless nothing recorded them.
+        pub tree: Option<String>,
+        /// The task's files are no longer those.
+        pub outdated: bool,
         pub at: Time,
         /// The run that was checked, or the auditor's.
         pub run: RunId,

@@ -2,6 +2,15 @@ use std::path::Path;
 
 use crate::FolderKind;
 
+codes! {
+    /// When a folder that is in no project becomes one.
+    pub enum Adopt {
+        Always = "always",
+        InRepository = "in_repository",
+        Never = "never",
+    }
+}
+
 plain! {
     pub struct Project {
         pub name: String,
@@ -31,10 +40,21 @@ impl Project {
     }
 }
 
-/// The innermost project that contains `folder`. All paths are real ones. One task in the home folder must
-/// not make that the project of every folder under it.
-pub fn project_around<T>(projects: Vec<T>, path: fn(&T) -> &str, folder: &Path, home: &Path) -> Option<T> {
-    let contains = |path: &Path| folder == path || (folder.starts_with(path) && !home.starts_with(path));
+/// Finds the innermost project that contains `folder`. All paths are real ones.
+///
+/// One task in the home folder must not make that the project of every folder under it. Nor does a project reach into
+/// another checkout that lies inside it. `checkout` is the top of the one that `folder` is in.
+pub fn project_around<T>(
+    projects: Vec<T>,
+    path: fn(&T) -> &str,
+    folder: &Path,
+    checkout: Option<&Path>,
+    home: &Path,
+) -> Option<T> {
+    let is_outside_checkout = |path: &Path| checkout.is_some_and(|top| !path.starts_with(top));
+    let contains = |path: &Path| {
+        folder == path || (folder.starts_with(path) && !home.starts_with(path) && !is_outside_checkout(path))
+    };
     let around = projects.into_iter().filter(|project| contains(Path::new(path(project))));
     around.max_by_key(|project| path(project).len())
 }

@@ -23,6 +23,8 @@ plain! {
         /// A branch in place of the worktree's base.
         pub base: Option<String>,
         pub draft: Option<bool>,
+        /// Commits without the hooks. The push still runs its own.
+        pub skip_hooks: Option<bool>,
     }
 
     pub struct PullRequest {

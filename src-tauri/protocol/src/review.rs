@@ -66,6 +66,8 @@ plain! {
         pub base: Option<String>,
         /// The commit that merged it, if nothing has been done in it since.
         pub merged: Option<String>,
+        /// In place: the commit that took its work, if nothing has been done in it since.
+        pub committed: Option<String>,
         pub discarded: bool,
         /// Why it is `kept`.
         pub note: Option<String>,
@@ -84,6 +86,8 @@ plain! {
     pub struct Changes {
         /// Sorted by path.
         pub files: Vec<ChangedFile>,
+        /// Files that have changed, but are no part of the work.
+        pub left_out: Vec<LeftPath>,
         /// Null if there is nothing to compare.
         pub comparison: Option<Comparison>,
         /// Some of the work is missing from the list, as its checkpoints were pruned or never taken.
@@ -130,10 +134,25 @@ plain! {
     }
 
     /// What the whole task changed, or one of its runs. While a run works, up to this moment.
+    #[derive(Default)]
     #[ts(optional_fields)]
     pub struct GetChanges {
         pub task: TaskId,
         pub run: Option<String>,
+        /// For a worktree: what a merge would change on this branch.
+        pub into: Option<String>,
+    }
+
+    /// Finds out whether files have been edited since the check or the audit of a task, or of any that is ready for
+    /// review. Other queries do not read the disk, and answer with what the last look found.
+    #[ts(optional_fields)]
+    pub struct LookAtWork {
+        pub task: Option<TaskId>,
+    }
+
+    /// Runs the check again on a task whose work is complete, and then a loop's audit.
+    pub struct CheckTask {
+        pub task: TaskId,
     }
 
     /// The files' diffs, in order. The reply ends early at a few MiB, but always holds the first.
@@ -154,28 +173,39 @@ plain! {
         pub checkpoint: String,
     }
 
-    /// Commits the files that a task changed in place, as they now are.
+    /// Commits what a task changed in place.
     #[ts(optional_fields)]
     pub struct CommitTask {
         pub task: TaskId,
         pub message: Option<String>,
     }
 
-    /// Merges a worktree's work. Unless that conflicts, the task is then `done`.
+    /// Merges a worktree's work. Unless that conflicts or fails the check, the task is then `done`. Each slow step is
+    /// added to the task's history as it begins.
+    #[derive(Default)]
     #[ts(optional_fields)]
     pub struct MergeTask {
         pub task: TaskId,
         pub message: Option<String>,
         /// Left out, it is `squash`.
         pub style: Option<MergeStyle>,
-        /// A branch in place of the worktree's base, from now on.
+        /// A branch in place of the worktree's base.
         pub into: Option<String>,
+        /// The comparison that the user has reviewed, from `GetChanges` with no `into`. The merge is refused if the work
+        /// has changed since.
+        pub reviewed: Option<Comparison>,
+        /// Lands the work without the check.
+        pub force: Option<bool>,
+        pub skip_hooks: Option<bool>,
     }
 
-    /// Starts merging the base into the worktree, and asks the agent to settle the conflicts. The reply is
-    /// their paths. With none, the agent is not asked and the task can be merged.
+    /// Brings the base into the worktree, and asks the agent to settle the conflicts, or to mend what has failed the last
+    /// merge's check. The reply is the paths in conflict. With neither to do, the agent is not asked.
+    #[ts(optional_fields)]
     pub struct HandOverConflict {
         pub task: TaskId,
+        /// A branch in place of the worktree's base, which stays as it is.
+        pub into: Option<String>,
     }
 
     /// Checkpoints and removes the task's worktree or scratch folder, and cancels the task.

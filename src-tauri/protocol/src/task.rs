@@ -100,6 +100,8 @@ codes! {
         Resume = "resume",
         Pause = "pause",
         Stop = "stop",
+        /// `CheckTask`.
+        Check = "check",
         TakeOver = "take_over",
         NewThread = "new_thread",
         AddWakeup = "add_wakeup",
@@ -243,6 +245,8 @@ plain! {
         pub actions: Vec<TaskAction>,
         /// Its work has completed, but the check on it failed.
         pub check_failed: bool,
+        /// Its work has completed, but its files have changed since its latest check or audit.
+        pub evidence_outdated: bool,
         /// Set while it is active and close to a cap.
         pub warning: Option<String>,
         pub archived: bool,

@@ -30,6 +30,8 @@ codes! {
         Attempt = "attempt",
         Gate = "gate",
         Files = "files",
+        /// A slow step of a merge or a pull request has begun.
+        Progress = "progress",
         /// A provider is held, or work moves to another.
         Hold = "hold",
         Turn = "turn",

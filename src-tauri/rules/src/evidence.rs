@@ -79,7 +79,7 @@ pub fn completion(agent: &str, last: Option<(EvidenceKind, bool)>) -> String {
 }
 
 /// Whether a check passed, and the end of its output, which is where test runners sum up.
-pub fn of_check(ShellResult { end, output, wall }: ShellResult) -> (bool, String) {
+pub fn of_check(ShellResult { end, output, wall, .. }: ShellResult) -> (bool, String) {
     let tail = output[output.ceil_char_boundary(output.len().saturating_sub(OUTPUT_BYTES))..].trim_end();
     let how = match end {
         ShellEnd::Exited(0) => return (true, tail.to_owned()),

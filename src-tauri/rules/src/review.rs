@@ -1,7 +1,10 @@
 //! What makes up a task's work, what can be done with it, and how comments on it read.
 
+use std::collections::BTreeSet;
+
 use drover_protocol::{
-    FolderKind, HOUR, LineComment, Millis, Moment, Problem, ReviewAction, TaskId, TaskKind, display,
+    FolderKind, HOUR, LineComment, Millis, Moment, Problem, ReviewAction, TaskId, TaskKind, ToolKind,
+    display,
     folder::{Span, Work},
 };
 
@@ -10,6 +13,10 @@ use crate::text;
 const SLUG_WORDS: usize = 5;
 const SLUG_BYTES: usize = 40;
 const QUOTE_CHARS: usize = 300;
+const EDITS_MAX: usize = 200;
+/// How the CLIs begin the names of Drover's tools, and of their own for planning.
+const CHANGE_NO_FILE: [&str; 7] =
+    ["mcp__drover__", "mcp_drover_", "drover_", "drover-", "drover.", "todowrite", "toolsearch"];
 
 /// `random` keeps apart the tasks of two data folders that share a repository.
 pub fn branch_name(task: TaskId, title: &str, random: &str) -> String {
@@ -45,6 +52,37 @@ pub struct Mark {
     pub counts: bool,
     /// The snapshot that was restored.
     pub restored: Option<String>,
+    /// The files that its run edited, if it changed no others.
+    pub edits: Option<BTreeSet<String>>,
+}
+
+/// Adds a tool call to the files that a run has edited. They become unknown with the first call that could have changed
+/// any other, such as a command.
+pub fn note_call(edits: &mut Option<BTreeSet<String>>, tool: ToolKind, name: &str, summary: &str) {
+    let Some(paths) = edits else { return };
+    let name = name.to_lowercase();
+    let is_known = match tool {
+        ToolKind::Read | ToolKind::Search | ToolKind::Fetch => true,
+        ToolKind::Edit => {
+            // Several paths are listed with commas, which one path may hold too.
+            paths.extend(summary.split(", ").chain([summary]).map(str::to_owned));
+            !summary.is_empty() && !summary.ends_with('…') && paths.len() <= EDITS_MAX
+        }
+        ToolKind::Other => CHANGE_NO_FILE.iter().any(|start| name.starts_with(start)),
+        ToolKind::Command => false,
+    };
+    if !is_known {
+        *edits = None;
+    }
+}
+
+/// Tells the agent that the check has failed on its work once that was put on top of `branch`.
+pub fn failed_merge_message(branch: &str, command: &str, output: &str) -> String {
+    format!(
+        "Your work could not be merged, as the check fails on it together with the latest {branch}. Your worktree now \
+         holds both. Make the check pass.\n\n{}",
+        display::fenced(&format!("$ {command}\n{output}"))
+    )
 }
 
 /// A run's span ends at the next checkpoint, which is its own unless that could not be taken.
@@ -53,7 +91,7 @@ pub fn work(marks: &[Mark]) -> Work {
     for (at, mark) in marks.iter().enumerate() {
         if mark.moment == Moment::Before && mark.counts {
             let to = marks.get(at + 1).map(|next| next.snapshot.clone());
-            work.spans.push(Span { from: mark.snapshot.clone(), to });
+            work.spans.push(Span { from: mark.snapshot.clone(), to, edits: mark.edits.clone() });
             work.restored = None;
         }
         work.restored = mark.restored.clone().or(work.restored);
@@ -100,10 +138,31 @@ mod tests {
     }
 
     #[test]
+    fn edits_are_known_until_a_tool_could_have_changed_other_files() {
+        let after = |tool, name| {
+            let mut edits = Some(BTreeSet::new());
+            note_call(&mut edits, ToolKind::Edit, "Write", "/a/b.txt");
+            note_call(&mut edits, tool, name, "");
+            edits.map(Vec::from_iter)
+        };
+        assert_eq!(after(ToolKind::Other, "mcp__drover__post"), Some(vec!["/a/b.txt".to_owned()]));
+        for (tool, name) in [(ToolKind::Command, "Bash"), (ToolKind::Other, "Task"), (ToolKind::Edit, "edit")]
+        {
+            assert_eq!(after(tool, name), None, "{name}");
+        }
+    }
+
+    #[test]
     fn work_is_the_runs_that_count_and_ends_at_a_later_restore() {
-        let mark =
-            |moment, snapshot: &str| Mark { moment, snapshot: snapshot.into(), counts: true, restored: None };
-        let span = |from: &str, to: Option<&str>| Span { from: from.into(), to: to.map(Into::into) };
+        let mark = |moment, snapshot: &str| Mark {
+            moment,
+            snapshot: snapshot.into(),
+            counts: true,
+            restored: None,
+            edits: None,
+        };
+        let span =
+            |from: &str, to: Option<&str>| Span { from: from.into(), to: to.map(Into::into), edits: None };
         let marks = [
             Mark { counts: false, ..mark(Moment::Before, "idle") },
             mark(Moment::Before, "a"),

@@ -6,9 +6,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use drover_engine::Reader;
+use drover_engine::{Reader, TreesSeen};
 use drover_protocol::{
-    Call, EngineStatus, Problem, ProblemCode, Request, limits,
+    Call, EngineStatus, LookAtWork, Problem, ProblemCode, Query, Request, limits,
     wire::{Hello, VERSION, Welcome},
 };
 use interprocess::local_socket::{Stream, prelude::*};
@@ -28,6 +28,8 @@ pub struct Client {
     home: Home,
     /// The connection that was used last, and when. A new one has the engine trace the caller's ancestry.
     idle: Arc<Mutex<Option<(Connection, Instant)>>>,
+    /// What `LookAtWork` has found while no engine was alive to record it.
+    trees_seen: Arc<Mutex<TreesSeen>>,
 }
 
 pub(crate) struct Connection {
@@ -103,7 +105,7 @@ impl Connection {
 
 impl Client {
     pub fn new(home: Home) -> Self {
-        Self { home, idle: Arc::default() }
+        Self { home, idle: Arc::default(), trees_seen: Arc::default() }
     }
 
     pub fn home(&self) -> &Home {
@@ -155,14 +157,7 @@ impl Client {
             |message, advice| Err(Problem::new(ProblemCode::EngineUnavailable, message, advice));
         match (exchange, request) {
             (Some(Ok(reply)), _) => reply,
-            (_, Request::Query(query)) => {
-                let data_folder = self.home.folder().display().to_string();
-                let engine = EngineStatus { alive: false, pid: None, data_folder };
-                let text = |text: std::ffi::OsString| text.into_string().ok();
-                let env =
-                    || std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
-                inspect::answer(&Reader::open(&self.home.database())?, query, engine, &self.home, env)
-            }
+            (_, Request::Query(query)) => self.answer_alone(query),
             (None, _) => {
                 unavailable("Drover's engine is not running.", "Open Drover, or run `drover start`.")
             }
@@ -171,5 +166,22 @@ impl Client {
                 "See whether the change was made before you try again.",
             ),
         }
+    }
+
+    /// Answers a query with no engine alive.
+    fn answer_alone(&self, query: Query) -> Result<Value> {
+        let text = |text: std::ffi::OsString| text.into_string().ok();
+        let env = || std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
+        let reader = Reader::open(&self.home.database())?;
+        let seen = || self.trees_seen.lock().map_err(Problem::internal);
+        if let Query::LookAtWork(LookAtWork { task }) = query {
+            let found = inspect::look(&reader, task, &self.home, env)?;
+            seen()?.extend(found.into_iter().map(|(judged, tree)| (judged.task, tree)));
+            return Ok(Value::Null);
+        }
+        let engine =
+            EngineStatus { alive: false, pid: None, data_folder: self.home.folder().display().to_string() };
+        let reader = reader.having_seen(seen()?.clone());
+        inspect::answer(&reader, query, engine, &self.home, env)
     }
 }

@@ -92,6 +92,11 @@ impl Home {
         self.real_folder().join("worktrees")
     }
 
+    /// What Drover remembers of each worktree.
+    pub(crate) fn worktree_records(&self) -> PathBuf {
+        drover_workspace::records_beside(&self.worktrees())
+    }
+
     pub(crate) fn real_folder(&self) -> PathBuf {
         dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone())
     }

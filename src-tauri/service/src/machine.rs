@@ -12,6 +12,9 @@ use drover_protocol::{Problem, session::Action};
 
 use crate::Home;
 
+/// The engine waits for the answer.
+const BASE_TIME: std::time::Duration = std::time::Duration::from_secs(3);
+
 /// What the adapters keep from the CLIs in a project that is not trusted.
 const REPO_CONFIG: [&str; 14] = [
     ".claude/settings.json",
@@ -106,8 +109,14 @@ impl World for Machine {
         folder.ancestors().any(|folder| folder.join(".git").exists())
     }
 
-    fn repository_around(&self, folder: &Path) -> Option<PathBuf> {
-        drover_workspace::repository_around(folder, std::env::home_dir().as_deref()).map(Into::into)
+    fn checkout_of(&self, folder: &Path) -> Option<PathBuf> {
+        drover_workspace::checkout_of(folder, std::env::home_dir().as_deref()).map(Into::into)
+    }
+
+    /// If git cannot say, the run will report why.
+    fn has_base(&self, folder: &Path, base: &str) -> bool {
+        let git = drover_workspace::Git::new((*self.env).clone()).with_time_limit(BASE_TIME);
+        git.has_base(folder, base).unwrap_or(true)
     }
 
     fn make_folder(&self, path: &Path) -> io::Result<()> {

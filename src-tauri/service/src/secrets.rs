@@ -12,7 +12,7 @@ use drover_agents::{
 };
 use drover_engine::{Effect, Input, Verdict};
 use drover_protocol::{
-    Problem, RunId,
+    MergeOutcome, Problem, RunId,
     folder::{Done, Job, ShellResult},
     session::{Action, AgentEvent, Outcome, PermissionRequest},
     tool::ToolCall,
@@ -91,6 +91,8 @@ impl Secrets {
             | Input::CrashLoop
             | Input::Tick
             | Input::DiskLow
+            | Input::JobProgress { .. }
+            | Input::Looked(_)
             | Input::FolderScanned { .. }
             | Input::FilesChanged { .. }
             | Input::Listening { .. } => {}
@@ -109,12 +111,16 @@ impl Secrets {
     fn in_job_result(&self, done: &mut Done) {
         match done {
             Done::Shell(result) => self.in_shell_result(result),
-            Done::Diff(Some(text)) => self.redactor.hide(text),
+            Done::Diff(Some(diff)) => self.redactor.hide(&mut diff.text),
+            Done::Merged { outcome: MergeOutcome::CheckFailed { output, .. }, .. } => {
+                self.redactor.hide(output)
+            }
+            Done::Merged { passed: Some(result), .. } => self.in_shell_result(result),
             _ => {}
         }
     }
 
-    fn in_shell_result(&self, ShellResult { output, wall, end: _ }: &mut ShellResult) {
+    fn in_shell_result(&self, ShellResult { output, wall, end: _, tree: _ }: &mut ShellResult) {
         self.redactor.hide(output);
         self.hide_all(wall);
     }
@@ -194,7 +200,7 @@ fn a_secret_in_the_path_at_a_wall_is_hidden() {
     let (mut secrets, token) = (Secrets::default(), "a-token-of-some-length-4711");
     secrets.learn_environment(&[("API_TOKEN".to_owned(), token.to_owned())].into());
     let end = drover_protocol::folder::ShellEnd::Exited(1);
-    let result = ShellResult { end, output: String::new(), wall: Some(format!("/opt/{token}")) };
+    let result = ShellResult { end, output: String::new(), wall: Some(format!("/opt/{token}")), tree: None };
     let done = Input::JobDone { id: 1, result: Ok(Done::Shell(result.clone())) };
     for mut input in [done, Input::Tried { wakeup: 1, result: Ok(result) }] {
         secrets.hide_in(&mut input).unwrap();

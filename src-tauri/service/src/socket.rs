@@ -10,7 +10,7 @@ use std::{
 use drover_agents::adapter::Env;
 use drover_engine::{Input, Reader};
 use drover_protocol::{
-    Change, EngineStatus, Problem, ProblemCode, Query, Request, RunId, limits,
+    Change, EngineStatus, LookAtWork, Problem, ProblemCode, Query, Request, RunId, limits,
     wire::{Hello, VERSION, Welcome},
 };
 use interprocess::local_socket::{
@@ -196,6 +196,14 @@ impl Shared {
                     Problem::refused("Only an agent in a run can call this tool.", "Use `drover send`.")
                 })?;
                 self.mailbox.send(Input::Tool { run, call }).await
+            }
+            Request::Query(Query::LookAtWork(LookAtWork { task })) => {
+                let shared = self.clone();
+                let look = move || {
+                    shared.read(|reader| inspect::look(reader, task, &shared.home, || (**shared.env).clone()))
+                };
+                let found = tokio::task::spawn_blocking(look).await.map_err(Problem::internal)??;
+                if found.is_empty() { Ok(Value::Null) } else { self.mailbox.send(Input::Looked(found)).await }
             }
             Request::Query(query) => {
                 let shared = self.clone();

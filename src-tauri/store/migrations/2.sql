@@ -153,3 +153,13 @@ CREATE TABLE trials (
     agent INTEGER NOT NULL REFERENCES agents,
     trial TEXT NOT NULL
 ) STRICT;
+
+-- Evidence names the files that it is about. What came before a later change or a restore is outdated.
+ALTER TABLE evidence ADD COLUMN tree TEXT;
+ALTER TABLE evidence ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
+UPDATE evidence SET outdated = 1 WHERE EXISTS (
+    SELECT 1 FROM checkpoints WHERE checkpoints.task = evidence.task AND checkpoints.at > evidence.at
+        AND (restored IS NOT NULL OR changed != '[]'));
+
+ALTER TABLE folders ADD COLUMN committed TEXT;
+ALTER TABLE folders ADD COLUMN failed_merge TEXT;

@@ -1,6 +1,6 @@
 //! The folders that tasks work in, and their checkpoints.
 
-use drover_model::{FolderId, RunKey};
+use drover_model::{FolderId, ProjectId, RunKey};
 use drover_protocol::{FolderKind, FolderState, LeftPath, Moment, TaskId, Time};
 
 use crate::{Db, Json, Result};
@@ -23,6 +23,10 @@ record! {
         /// The last commit of its branch when that was deleted.
         pub tip: Option<String>,
         pub note: Option<String>,
+        /// In place: the commit that took its work, if nothing has been done in it since.
+        pub committed: Option<String>,
+        /// What to tell the agent of the check that the last merge has failed.
+        pub failed_merge: Option<String>,
     }
 }
 
@@ -46,7 +50,27 @@ record! {
     }
 }
 
+impl FolderRow {
+    /// Forgets what became of its work, as there is new work in it.
+    pub fn reopen(&mut self) {
+        self.merged = None;
+        self.committed = None;
+        self.failed_merge = None;
+        self.discarded = false;
+    }
+}
+
 impl Db {
+    pub fn folders_of_project(&self, project: ProjectId) -> Result<Vec<FolderRow>> {
+        self.all("WHERE task IN (SELECT id FROM tasks WHERE project = ?) ORDER BY id", [project])
+    }
+
+    /// Says whether a run that may change files has started in the folder.
+    pub fn has_been_worked_in(&self, folder: &FolderRow) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM runs WHERE task = ? AND folder_id = ? AND NOT read_only)";
+        self.value(sql, (folder.task, folder.id))
+    }
+
     pub fn current_folder(&self, task: TaskId) -> Result<Option<FolderRow>> {
         self.first("WHERE task = ? ORDER BY id DESC", [task])
     }

@@ -18,6 +18,9 @@ record! {
         pub at: Time,
         pub source: String,
         pub text: String,
+        /// The id of the files that it is about.
+        pub tree: Option<String>,
+        pub outdated: bool,
     }
 }
 
@@ -109,6 +112,30 @@ impl Db {
 
     pub fn last_evidence_of_kind(&self, task: TaskId, kind: EvidenceKind) -> Result<Option<EvidenceRow>> {
         self.first("WHERE task = ? AND kind = ? ORDER BY id DESC", (task, kind))
+    }
+
+    /// Returns the latest check and the latest audit.
+    pub fn latest_evidence(&self, task: TaskId) -> Result<Vec<EvidenceRow>> {
+        self.all(
+            "WHERE id IN (SELECT max(id) FROM evidence WHERE task = ? GROUP BY kind) ORDER BY id",
+            [task],
+        )
+    }
+
+    /// Marks all of the task's evidence as outdated, but for that about `tree`. Says whether that changed any.
+    pub fn outdate_evidence(&self, task: TaskId, tree: Option<&str>) -> Result<bool> {
+        let is_outdated = "(?2 IS NULL OR coalesce(tree != ?2, outdated))";
+        let sql = format!(
+            "UPDATE evidence SET outdated = {is_outdated} WHERE task = ?1 AND outdated != {is_outdated}"
+        );
+        Ok(self.execute(&sql, (task, tree))? > 0)
+    }
+
+    /// Lists the newest tasks that are ready for review and have evidence.
+    pub fn judged_tasks(&self, limit: u32) -> Result<Vec<TaskId>> {
+        let sql = "SELECT id FROM tasks WHERE NOT archived AND kind = 'task' AND status = 'in_review' AND NOT deleted
+                   AND EXISTS (SELECT 1 FROM evidence WHERE task = tasks.id) ORDER BY id DESC LIMIT ?";
+        self.rows(sql, [limit], |row| row.get(0))
     }
 
     /// Some of the paths that the task's runs have changed.

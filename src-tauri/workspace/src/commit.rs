@@ -1,16 +1,36 @@
 //! Commits work that was done in place.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{collections::BTreeSet, io::Write, path::Path};
 
-use bstr::ByteSlice;
 use drover_protocol::{CommitOutcome, Problem};
+use tempfile::NamedTempFile;
 
 use crate::{
     Git, Result,
+    diff::{TreeEntry, parse_raw},
     files::{join, parents},
     git::text,
-    spelling::from_top,
+    index::{self, Index},
+    repository::{Repository, when_unlocked},
+    spelling::{from_folder, from_top},
 };
+
+/// Paths are from the task's folder.
+#[derive(Default)]
+pub struct ToCommit {
+    /// These are committed as they are on the disk. A renamed file has both its names here.
+    pub whole: Vec<String>,
+    pub parts: Vec<Part>,
+    /// Those of `whole` that also hold edits of the user's.
+    pub mixed: Vec<String>,
+}
+
+/// A file without the user's edits, which stay on the disk.
+pub struct Part {
+    pub path: String,
+    pub mode: String,
+    pub bytes: Vec<u8>,
+}
 
 pub(crate) fn check_message(message: &str) -> Result<String> {
     if message.trim().is_empty() || message.contains('\0') {
@@ -22,74 +42,70 @@ pub(crate) fn check_message(message: &str) -> Result<String> {
     Ok(message.trim().replace("\r\n", "\n") + "\n")
 }
 
+pub(crate) fn message_file(message: &str) -> Result<NamedTempFile> {
+    let mut file = NamedTempFile::new().map_err(Problem::internal)?;
+    file.write_all(message.as_bytes()).map_err(Problem::internal)?;
+    Ok(file)
+}
+
 impl Git {
-    /// Commits `paths` (from `folder`; both names of a renamed file) as they are on disk, as the user
-    /// and with their hooks. Other staged work stays staged, and a failure leaves the index as it was.
+    /// Commits as the user and with their hooks. Other staged work stays staged, and a failure leaves the index as it was.
     /// A commit that had been made when a stop came, as during a post-commit hook, counts as a success.
-    pub fn commit(&self, folder: &Path, paths: &[String], message: &str) -> Result<CommitOutcome> {
-        let message = check_message(message)?;
+    pub fn commit(&self, folder: &Path, work: &ToCommit, message: &str) -> Result<CommitOutcome> {
+        let message = message_file(&check_message(message)?)?;
         let repository = self.repository(folder)?;
         let (top, prefix) = (&repository.top, text(&repository.prefix));
         let _turn = repository.wait_for_turn(self)?;
+        repository.require_no_merge()?;
 
-        let (left_out, ours): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| {
+        let is_nested = |path: &&String| {
             parents(from_top(&prefix, path).as_bytes()).any(|parent| join(top, parent).join(".git").exists())
-        });
-        let wanted: BTreeSet<_> = ours.iter().map(|path| from_top(&prefix, path)).collect();
-        let mut dirty = self.status(top)?;
-        dirty.retain(|entry| wanted.contains(&text(&entry.path)));
-        if dirty.is_empty() {
-            return Ok(CommitOutcome { commit: None, left_out });
-        }
-
-        let mut file = tempfile::NamedTempFile::new().map_err(Problem::internal)?;
-        std::io::Write::write_all(&mut file, message.as_bytes()).map_err(Problem::internal)?;
-        // `commit --only` takes only paths that git has heard of.
-        let new: Vec<_> =
-            dirty.iter().filter(|entry| entry.unstaged == b'?').map(|entry| &entry.path).collect();
-        // A new file displaces the entries of a folder that it replaced, and the other way round.
-        let gone: BTreeSet<_> =
-            dirty.iter().filter(|entry| entry.unstaged == b'D').map(|entry| &entry.path[..]).collect();
-        let mut displaced = self.call(top, "ls-files -z --stage").records()?;
-        displaced.retain(|entry| entry.split_once_str("\t").is_some_and(|(_, path)| gone.contains(path)));
-        // Git refuses to be named a file that has become a folder, and drops it for the files in there.
-        let replaced: BTreeSet<_> = dirty.iter().flat_map(|entry| parents(&entry.path)).collect();
-        let is_folder_now = |path: &[u8]| {
-            replaced.contains(path) && join(top, path).symlink_metadata().is_ok_and(|found| found.is_dir())
         };
-        let all: Vec<_> = dirty.iter().map(|entry| &entry.path).filter(|path| !is_folder_now(path)).collect();
+        let left_out: Vec<_> = work.whole.iter().filter(is_nested).cloned().collect();
         let head_before = self.commit_of(top, "HEAD")?;
-        let commit = || {
-            if !new.is_empty() {
-                self.call(top, "add --intent-to-add").paths(&new).without_hooks().run()?;
-            }
-            let commit = self.call(top, "commit -q --only --cleanup=whitespace").paths(&all);
-            commit.arg("-F").arg(file.path()).with_hooks().run()
-        };
-        let committed = commit();
+        let index = self.stage_work(&repository, head_before.as_deref(), work)?;
+        if index.call("diff --cached --quiet").answer()?.0 {
+            return Ok(CommitOutcome { left_out, ..CommitOutcome::default() });
+        }
+        let commit = self.call(top, "commit -q --cleanup=whitespace -F").arg(message.path());
+        let committed = commit.env("GIT_INDEX_FILE", index.file()).with_hooks().run();
 
         let git = self.finishing();
         let head = git.commit_of(top, "HEAD")?;
-        match committed {
-            Ok(_) => {}
-            // Git moves the branch first, and may have been ended before it wrote the index.
-            Err(problem) if problem.is_interruption() && head != head_before => {
-                git.call(top, "reset -q --no-refresh").paths(&all).without_hooks().run()?;
-            }
-            Err(problem) => {
-                if !new.is_empty() {
-                    git.call(top, "rm -q --cached --force --ignore-unmatch")
-                        .paths(&new)
-                        .without_hooks()
-                        .run()?;
-                    git.call(top, "update-index -z --index-info")
-                        .input_records(displaced)
-                        .without_hooks()
-                        .run()?;
-                }
-                return Err(problem);
-            }
+        if let Err(problem) = committed
+            && !(problem.is_interruption() && head != head_before)
+        {
+            return Err(problem);
         }
-        Ok(CommitOutcome { commit: head, left_out })
+        // The user's index gets what was committed, which a hook may have changed.
+        let changes =
+            parse_raw(git.call(top, "diff-tree -r -z --raw --root --no-commit-id HEAD --").records()?);
+        when_unlocked(|| {
+            let entries = changes.iter().map(|change| (&change.path, change.new.as_ref()));
+            index::set(|words| git.call(top, words).without_hooks(), entries)
+        })?;
+        let files: Vec<_> = changes.iter().map(|change| from_folder(&prefix, &text(&change.path))).collect();
+        let mixed = work.mixed.iter().filter(|path| files.contains(path)).cloned().collect();
+        Ok(CommitOutcome { commit: head, files, mixed, left_out, ..CommitOutcome::default() })
+    }
+
+    /// Returns an index that holds HEAD and the work.
+    fn stage_work(&self, repository: &Repository, head: Option<&str>, work: &ToCommit) -> Result<Index> {
+        let (top, prefix) = (&repository.top, text(&repository.prefix));
+        let index = Index::copy_of(self, repository)?;
+        index
+            .call("read-tree")
+            .args(head.map_or(vec!["--empty"], |head| vec!["--reset", "-i", head]))
+            .run()?;
+        // What git does not list is unchanged, ignored or in another repository.
+        let wanted: BTreeSet<_> = work.whole.iter().map(|path| from_top(&prefix, path)).collect();
+        let dirty = index.status()?;
+        index.stage(dirty.iter().map(|entry| &entry.path).filter(|path| wanted.contains(&text(path))))?;
+        for Part { path, mode, bytes } in &work.parts {
+            let path = from_top(&prefix, path);
+            let id = self.call(top, "hash-object -w --stdin --path").arg(&path).input(bytes).line()?;
+            index.set([(&path.into_bytes(), Some(&TreeEntry { mode: mode.clone(), id }))])?;
+        }
+        Ok(index)
     }
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use drover_protocol::{
-    ChangedFile, FileDiff, FileName, FileStatus, Problem, ProblemCode, display::excerpt, limits::MIB,
+    ChangedFile, FileDiff, FileName, FileStatus, Problem, ProblemCode,
+    display::excerpt,
+    limits::{DIFF_BYTES, MIB},
 };
 
 use crate::{
@@ -15,7 +18,7 @@ use crate::{
 /// The diff of something that has no lines to show.
 const OPAQUE: FileDiff = FileDiff { hunks: Vec::new(), binary: true, cut: false };
 /// A list of diffs ends once it holds this much.
-const PAGE_BYTES: usize = 2 * MIB;
+const PAGE_BYTES: usize = 8 * MIB;
 
 pub(crate) struct Trees<'a, F> {
     /// Runs git in the repository that holds them.
@@ -27,9 +30,20 @@ pub(crate) struct Trees<'a, F> {
 /// A path that differs, with its object on each side where it exists.
 pub(crate) struct Difference {
     pub path: Vec<u8>,
-    pub old: Option<String>,
-    pub new: Option<String>,
-    pub submodule: bool,
+    pub old: Option<TreeEntry>,
+    pub new: Option<TreeEntry>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct TreeEntry {
+    pub mode: String,
+    pub id: String,
+}
+
+impl TreeEntry {
+    fn is_submodule(&self) -> bool {
+        self.mode == "160000"
+    }
 }
 
 impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
@@ -73,7 +87,8 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
         Ok(files)
     }
 
-    /// The diffs of the first of `files`, as many as fit a page. The `unstored` paths have no lines to show.
+    /// Returns the diffs of the first of `files`, as many as fit a page. The `unstored` paths have no lines to show.
+    /// It starts the same few processes for any number of files.
     pub fn file_diffs(&self, files: &[FileName], unstored: &[String]) -> Result<Vec<FileDiff>> {
         let differences: BTreeMap<_, _> =
             self.differences()?.into_iter().map(|found| (text(&found.path), found)).collect();
@@ -83,12 +98,33 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
                 Problem::new(ProblemCode::NotFound, message, "Choose a file from the list of changes.")
             })
         };
-        let (mut diffs, mut bytes) = (Vec::new(), 0);
+        let mut pairs = Vec::new();
         for FileName { path, old_path } in files {
-            let diff = match unstored.contains(path) {
-                true => OPAQUE,
-                false => self.file_diff(find(old_path.as_ref().unwrap_or(path))?, find(path)?)?,
-            };
+            if unstored.contains(path) {
+                pairs.push(None);
+                continue;
+            }
+            let pair = [find(old_path.as_ref().unwrap_or(path))?.old.as_ref(), find(path)?.new.as_ref()];
+            pairs.push(Some(pair).filter(|pair| !pair.iter().flatten().any(|entry| entry.is_submodule())));
+        }
+
+        // Each side becomes a flat tree whose names are the files' places in the list.
+        let side = |at: usize| self.flat_tree(pairs.iter().map(|pair| pair.and_then(|pair| pair[at])));
+        let diff = (self.call)("diff-tree -p -U3 --no-color --no-ext-diff --no-textconv");
+        let diff = diff.config("diff.suppressBlankEmpty", "false").args([side(0)?, side(1)?]);
+        let output = diff.start_of_output(PAGE_BYTES)?;
+        let mut patches = split_by_file(&output);
+        let mut count = files.len();
+        if output.len() == PAGE_BYTES
+            && let Some((&last, patch)) = patches.last_key_value()
+        {
+            // The output ends inside this file's diff, which is of use only if it would be cut anyway.
+            count = if patch.len() > DIFF_BYTES { last + 1 } else { last };
+        }
+
+        let (mut diffs, mut bytes) = (Vec::new(), 0);
+        for (number, pair) in pairs.iter().enumerate().take(count) {
+            let diff = pair.map_or(OPAQUE, |_| parse_patch(patches.remove(&number).unwrap_or_default()));
             let lines = diff.hunks.iter().flat_map(|hunk| &hunk.lines);
             bytes += lines.map(|line| size_of_val(line) + line.text.len()).sum::<usize>();
             diffs.push(diff);
@@ -99,31 +135,40 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
         Ok(diffs)
     }
 
-    fn file_diff(&self, before: &Difference, after: &Difference) -> Result<FileDiff> {
-        if before.submodule || after.submodule {
-            return Ok(OPAQUE);
+    /// Writes the tree itself, as `git mktree` would open each of its files.
+    fn flat_tree<'a>(&self, entries: impl Iterator<Item = Option<&'a TreeEntry>>) -> Result<String> {
+        let mut tree = Vec::new();
+        for (number, entry) in entries.enumerate() {
+            let Some(TreeEntry { id, .. }) = entry else { continue };
+            tree.extend(format!("100644 {number:09}\0").bytes());
+            tree.extend(hex::decode(id).map_err(Problem::internal)?);
         }
-        let or_empty = |blob: &Option<String>| match blob {
-            Some(blob) => Ok(blob.clone()),
-            None => (self.call)("hash-object -w --stdin").line(),
-        };
-        let diff = (self.call)("diff -U3 --no-color --no-ext-diff --no-textconv");
-        let diff = diff.config("diff.suppressBlankEmpty", "false");
-        Ok(parse_patch(&diff.args([or_empty(&before.old)?, or_empty(&after.new)?]).run()?))
+        (self.call)("hash-object -w -t tree --stdin").config("core.fsync", "none").input(tree).line()
     }
 
     pub fn differences(&self) -> Result<Vec<Difference>> {
-        let records = (self.call)("diff-tree -r -z --raw").args([self.from, self.to]).records()?;
-        let parse = |[raw, path]: &[Vec<u8>; 2]| {
-            let raw = text(raw);
-            let id = |at| raw.split(' ').nth(at).filter(|id| id.bytes().any(|digit| digit != b'0'));
-            Difference {
-                path: path.clone(),
-                old: id(2).map(Into::into),
-                new: id(3).map(Into::into),
-                submodule: raw.split([':', ' ']).any(|mode| mode == "160000"),
-            }
-        };
-        Ok(records.as_chunks().0.iter().map(parse).collect())
+        Ok(parse_raw((self.call)("diff-tree -r -z --raw").args([self.from, self.to]).records()?))
     }
+}
+
+/// Reads the output of a diff with `-z --raw` and no renames.
+pub(crate) fn parse_raw(records: Vec<Vec<u8>>) -> Vec<Difference> {
+    let parse = |[raw, path]: &[Vec<u8>; 2]| {
+        let raw = text(raw);
+        let fields: Vec<_> = raw.trim_start_matches(':').split(' ').collect();
+        let entry = |side: usize| {
+            let (mode, id) =
+                fields.get(side).zip(fields.get(side + 2)).filter(|(mode, _)| **mode != "000000")?;
+            Some(TreeEntry { mode: (*mode).into(), id: (*id).into() })
+        };
+        Difference { path: path.clone(), old: entry(0), new: entry(1) }
+    };
+    records.as_chunks().0.iter().map(parse).collect()
+}
+
+/// Splits the patch of two flat trees by the files' numbers.
+fn split_by_file(output: &[u8]) -> BTreeMap<usize, &[u8]> {
+    let output = output.strip_prefix(b"diff --git a/").unwrap_or_default();
+    let numbered = |patch: &[u8]| patch.split_once_str(" ")?.0.to_str().ok()?.parse().ok();
+    output.split_str("\ndiff --git a/").filter_map(|patch| Some((numbered(patch)?, patch))).collect()
 }

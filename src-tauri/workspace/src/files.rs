@@ -169,7 +169,8 @@ pub(crate) fn place_as(source: &Path, to: &Path, path: &[u8]) -> Result<()> {
             Ok(link) => std::os::unix::fs::symlink(link, copy),
             #[cfg(windows)]
             Ok(link) => std::os::windows::fs::symlink_file(link, copy),
-            Err(_) => fs::copy(source, copy).map(drop),
+            // A copy that fails part way, as on a full disk, is ours to remove.
+            Err(_) => fs::copy(source, copy).map(drop).inspect_err(|_| drop(fs::remove_file(copy))),
         });
     copy.at(&target)?.persist(&target).at(&target)
 }

@@ -24,6 +24,8 @@ const TIME_MAX: Duration = Duration::from_secs(15 * 60);
 /// How long a command of [`Git::finishing`] may take once the work has been stopped.
 const FINISH_TIME: Duration = Duration::from_secs(5);
 
+pub(crate) const DROVER_EMAIL: &str = "drover@localhost";
+
 /// Git's variables that say who the user is and how they are set up. The rest could point git at
 /// another repository, index or object store.
 const KEPT_VARIABLES: [&str; 10] = [
@@ -47,6 +49,8 @@ pub struct Git {
     stop: StopSignal,
     time_max: Duration,
     is_finishing: bool,
+    /// Where it writes new objects, in place of the repository.
+    scratch: Option<PathBuf>,
 }
 
 impl Git {
@@ -65,6 +69,7 @@ impl Git {
             stop: StopSignal::default(),
             time_max: TIME_MAX,
             is_finishing: false,
+            scratch: None,
         }
     }
 
@@ -81,6 +86,11 @@ impl Git {
     /// that must not stay half made.
     pub(crate) fn finishing(&self) -> Self {
         Self { is_finishing: true, ..self.clone() }
+    }
+
+    /// A git that writes new objects and LFS files into `folder`, whose `objects` must borrow the repository's.
+    pub(crate) fn writing_to(&self, folder: &Path) -> Self {
+        Self { scratch: Some(folder.into()), ..self.clone() }
     }
 
     /// Fails if a command or a wait that began at `started` has to end now.
@@ -111,7 +121,7 @@ impl Git {
         let mut command = Command::new(&self.program);
         command.current_dir(folder).env_clear().envs(&*self.env).args(words.split(' '));
         process_group::make_leader(&mut command);
-        let call = Call {
+        let mut call = Call {
             command,
             words,
             folder: folder.into(),
@@ -119,7 +129,12 @@ impl Git {
             input: Vec::new(),
             settings: 0,
             runs_hooks: false,
+            output_max: u64::MAX,
         };
+        if let Some(scratch) = &self.scratch {
+            call = call.env("GIT_OBJECT_DIRECTORY", scratch.join("objects"));
+            call = call.config("lfs.storage", scratch.join("lfs")).config("core.fsync", "none");
+        }
         if self.is_finishing { call.without_fsmonitor() } else { call }
     }
 }
@@ -132,6 +147,7 @@ pub(crate) struct Call {
     input: Vec<u8>,
     settings: usize,
     runs_hooks: bool,
+    output_max: u64,
 }
 
 impl Call {
@@ -160,6 +176,12 @@ impl Call {
 
     pub fn without_hooks(self) -> Self {
         self.config("core.hooksPath", "/dev/null")
+    }
+
+    /// Gives it an identity that needs no setting, and that marks a commit as Drover's own.
+    pub fn by_drover(self) -> Self {
+        let call = self.env("GIT_AUTHOR_NAME", "Drover").env("GIT_AUTHOR_EMAIL", DROVER_EMAIL);
+        call.env("GIT_COMMITTER_NAME", "Drover").env("GIT_COMMITTER_EMAIL", DROVER_EMAIL)
     }
 
     /// Keeps the repository's settings from starting a program that watches its files.
@@ -224,7 +246,8 @@ impl Call {
         let leader = child.id();
         let (sender, exited) = mpsc::channel();
         // It is not joined, as a process that has left the group can hold git's pipes open for ever.
-        thread::spawn(move || sender.send(child.wait_with_output()));
+        let output_max = self.output_max;
+        thread::spawn(move || sender.send(read_to_exit(child, output_max)));
         loop {
             if let Ok(output) = exited.recv_timeout(POLL_INTERVAL) {
                 return output.map_err(Problem::internal);
@@ -276,6 +299,20 @@ impl Call {
         if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
     }
 
+    /// Returns at most `bytes_max` of the output. Git is cut off there.
+    pub fn start_of_output(mut self, bytes_max: usize) -> Result<Vec<u8>> {
+        self.output_max = bytes_max as u64;
+        let output = self.output()?;
+        let is_cut = output.stdout.len() == bytes_max;
+        if output.status.success() || is_cut { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
+    /// Returns what it said if it failed, and `None` if it succeeded.
+    pub fn complaint(mut self) -> Result<Option<String>> {
+        let output = self.output()?;
+        Ok((!output.status.success()).then(|| text(&[output.stdout, output.stderr].concat())))
+    }
+
     /// For commands whose exit status 1 is an answer: whether it was 0, and the output.
     pub fn answer(mut self) -> Result<(bool, Vec<u8>)> {
         let output = self.output()?;
@@ -297,6 +334,16 @@ impl Call {
     pub fn records(self) -> Result<Vec<Vec<u8>>> {
         Ok(records(&self.run()?))
     }
+}
+
+fn read_to_exit(mut child: Child, output_max: u64) -> std::io::Result<Output> {
+    let pipe = child.stdout.take();
+    let reader = thread::spawn(move || {
+        let mut stdout = Vec::new();
+        pipe.map(|pipe| pipe.take(output_max).read_to_end(&mut stdout)).transpose().map(|_| stdout)
+    });
+    let output = child.wait_with_output()?;
+    Ok(Output { stdout: reader.join().unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into()))?, ..output })
 }
 
 fn line(output: &[u8]) -> String {

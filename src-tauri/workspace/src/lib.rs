@@ -4,6 +4,7 @@
 //! or runs: keeping agents out of a folder while it is restored, merged or removed is up to the caller.
 //! Another thread can end a call early with a [`StopSignal`].
 
+mod base;
 mod check;
 mod checkpoint;
 mod commit;
@@ -11,6 +12,7 @@ mod diff;
 mod files;
 mod git;
 mod ignored;
+mod index;
 mod patch;
 mod private_git;
 mod process_group;
@@ -26,14 +28,15 @@ mod worktree;
 pub use {
     check::suggest_check,
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
+    commit::ToCommit,
     files::{disk_use, remove_tree},
     git::Git,
     private_git::{GitMount, PrivateGit},
-    repository::repository_around,
+    repository::{checkout_of, repository_around},
     stop::StopSignal,
     summary::summarise,
     touched::{Touched, Unfinished},
-    worktree::{Handover, Pending, Worktree},
+    worktree::{Handover, MergeRequest, Pending, Runner, Worktree, records_beside},
 };
 
 type Result<T, E = drover_protocol::Problem> = std::result::Result<T, E>;

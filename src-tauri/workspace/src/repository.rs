@@ -4,13 +4,15 @@ use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Condvar, Mutex, PoisonError},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use bstr::ByteSlice;
 use drover_protocol::Problem;
 
 use crate::{Git, Result, files::real_path, stop::POLL_INTERVAL};
+
+const LOCK_TIME: Duration = Duration::from_secs(3);
 
 /// A checkout, as seen from a folder in it.
 #[derive(Clone)]
@@ -42,11 +44,29 @@ pub(crate) fn parse_status(records: Vec<Vec<u8>>) -> Vec<Dirty> {
     records.into_iter().filter_map(parse).collect()
 }
 
-/// Returns the top of the repository that `folder` is below, unless that holds the `home` folder. It starts no process.
-pub fn repository_around<'a>(folder: &'a Path, home: Option<&Path>) -> Option<&'a Path> {
+/// Returns the top of the checkout that `folder` is in, unless that holds the `home` folder. It starts no process.
+pub fn checkout_of<'a>(folder: &'a Path, home: Option<&Path>) -> Option<&'a Path> {
     let top = folder.ancestors().find(|around| around.join(".git").exists())?;
     let holds_home = home.is_some_and(|home| real_path(home).starts_with(top));
-    (top != folder && !holds_home).then_some(top)
+    (!holds_home).then_some(top)
+}
+
+/// Like [`checkout_of`], for a `folder` that is below the top.
+pub fn repository_around<'a>(folder: &'a Path, home: Option<&Path>) -> Option<&'a Path> {
+    checkout_of(folder, home).filter(|top| *top != folder)
+}
+
+/// Repeats a command for a moment while another git, such as an editor's, holds a lock that it needs.
+pub(crate) fn when_unlocked<T>(command: impl Fn() -> Result<T>) -> Result<T> {
+    let started = Instant::now();
+    loop {
+        match command() {
+            Err(problem) if problem.message.contains(".lock'") && started.elapsed() < LOCK_TIME => {
+                std::thread::sleep(POLL_INTERVAL)
+            }
+            result => return result,
+        }
+    }
 }
 
 impl Git {
@@ -91,6 +111,10 @@ impl Git {
             .line_if_any()
     }
 
+    pub(crate) fn is_ancestor(&self, folder: &Path, older: &str, newer: &str) -> Result<bool> {
+        Ok(self.call(folder, "merge-base --is-ancestor").args([older, newer]).answer()?.0)
+    }
+
     pub(crate) fn status(&self, folder: &Path) -> Result<Vec<Dirty>> {
         self.call(folder, STATUS).records().map(parse_status)
     }
@@ -103,6 +127,19 @@ static FREED: Condvar = Condvar::new();
 pub(crate) struct Turn(PathBuf);
 
 impl Repository {
+    /// Refuses while git is in the middle of making a commit in this checkout.
+    pub fn require_no_merge(&self) -> Result<()> {
+        let markers =
+            [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")];
+        match markers.iter().find(|(file, _)| self.git_dir.join(file).exists()) {
+            Some((_, what)) => Err(Problem::refused(
+                format!("A {what} is under way in {}.", self.top.display()),
+                "Finish or abort it, then try again.",
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Waits until no other job changes the repository. Fails if `git` is stopped meanwhile.
     pub fn wait_for_turn(&self, git: &Git) -> Result<Turn> {
         let started = Instant::now();

@@ -5,7 +5,6 @@ use drover_protocol::{ChangedFile, FileDiff, FileName, FileStatus, LineKind};
 use crate::Result;
 
 const FILES_LISTED: usize = 200;
-/// Each costs a call to git.
 const FILES_SHOWN: usize = 100;
 /// A file gets this much however many others there are, for as long as the room lasts.
 const FILE_BYTES_MIN: usize = 3000;

@@ -81,3 +81,14 @@ fn each_failure_says_what_to_do_and_loses_nothing() {
     project.work(&[], "touch c");
     assert_has(&project.drover("pr 2").refused(), &["no branch of its own", "--worktree"]);
 }
+
+#[test]
+fn the_users_pre_push_hook_runs_though_the_worktree_lacks_it() {
+    let project = project();
+    install_gh(&project, &format!("echo {URL}"));
+    project.sh(r"mkdir .hooks; printf '#!/bin/sh\necho Not today; exit 1' > .hooks/pre-push; chmod +x .hooks/pre-push; git config core.hooksPath .hooks");
+    assert_has(&project.drover("pr 1").refused(), &["could not push"]);
+    project.sh("rm .hooks/pre-push");
+    project.drover("pr 1 --base origin/main").ok();
+    assert_eq!(gh_args(&project)[2], "--base=main");
+}

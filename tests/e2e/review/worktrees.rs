@@ -78,8 +78,8 @@ fn a_base_is_started_from_and_merged_into_without_moving_the_checkout() {
     let project = Project::new("git checkout -qb release; mkdir app; touch app/v1");
     project.sh("git checkout -q main; mkdir app");
     project.drover("project add app").ok();
-    let lost = project.add(&["--base", "relaese"], &[]);
-    assert_has(&project.sandbox.settled(lost).activity.message, &["relaese"]);
+    assert_has(&project.drover("task add Lost --base relaese").refused(), &["no branch", "relaese"]);
+    project.drover("task add First").ok();
 
     project.work(&["--base", "release", "--project", "app"], "git mv v1 v2; git commit -qm Agent");
     assert_eq!(project.changed("2"), ["renamed app/v2"]);

@@ -47,10 +47,13 @@ fn a_conflict_leaves_the_task_in_review_and_can_be_handed_over() {
     let session = rig.complete(task);
     rig.slow_jobs = true;
     rig.begin(merge(task)).unwrap();
-    rig.finish_job_with(Ok(Done::Merged(MergeOutcome::Conflict { paths: vec!["a.txt".into()] })));
+    rig.finish_job_with(Ok(Done::Merged {
+        outcome: MergeOutcome::Conflict { paths: vec!["a.txt".into()] },
+        passed: None,
+    }));
     rig.hurry();
     assert_eq!(rig.status(task), TaskStatus::InReview);
-    assert_eq!(rig.call(HandOverConflict { task }), ["a.txt"]);
+    assert_eq!(rig.call(HandOverConflict { task, into: None }), ["a.txt"]);
     assert!(rig.prompt(task).contains("Settle a.txt.") && rig.resumes(task) == Some(session));
 }
 

@@ -11,7 +11,7 @@ fn restore_first(rig: &Rig, task: TaskId) -> RestoreCheckpoint {
 }
 
 fn merge(task: TaskId) -> MergeTask {
-    MergeTask { task, message: None, style: None, into: None }
+    MergeTask { task, ..MergeTask::default() }
 }
 
 fn trouble() -> Problem {

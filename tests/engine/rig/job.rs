@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use drover_protocol::folder::{Done, Job, Opened, Saved, ShellEnd, ShellResult, WorkFolder};
+use drover_protocol::folder::{Done, Job, Opened, Saved, ShellEnd, ShellResult, WorkDiff, WorkFolder};
 
 use super::*;
 
+/// What every check and audit runs on.
+pub const TREE: &str = "7ree";
 const DIFF: &str = "a.txt: modified, +1 -1\n\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+new";
 
 /// The folder that a job reads or changes.
@@ -13,6 +15,7 @@ fn folder_of(job: &Job) -> Option<&Path> {
     match job {
         Job::Open { work_folder }
         | Job::Checkpoint { work_folder, .. }
+        | Job::CommitTurn { work_folder }
         | Job::Diff { work_folder, .. }
         | Job::TakeUndo { work_folder, .. }
         | Job::Restore { work_folder, .. }
@@ -23,6 +26,7 @@ fn folder_of(job: &Job) -> Option<&Path> {
         | Job::Discard { work_folder, .. }
         | Job::Remove { work_folder, .. } => Some(&work_folder.path),
         Job::Shell(shell) => Some(&shell.folder),
+        Job::MoveProject { to, .. } => Some(to),
         Job::Trim { .. } | Job::Skill(_) | Job::Takeover { .. } => None,
     }
 }
@@ -151,16 +155,21 @@ impl Rig {
                 let changed = Vec::from_iter(changes.then(|| "a.txt".into()));
                 Done::Saved { saved, changed: since.map(|_| changed) }
             }
-            Job::Diff { .. } => Done::Diff(Some(DIFF.into())),
+            Job::Diff { .. } => Done::Diff(Some(WorkDiff { text: DIFF.into(), tree: TREE.into() })),
+            Job::CommitTurn { .. } => Done::TurnCommitted,
+            Job::MoveProject { .. } => Done::ProjectMoved,
             Job::TakeUndo { work_folder, .. } => Done::UndoTaken {
                 saved,
                 opened: Some(self.open_site(&work_folder)).filter(|_| work_folder.worktree.is_some()),
             },
             Job::Restore { .. } => Done::Restored(RestorePreview::default()),
             Job::Commit { .. } => {
-                Done::Committed(CommitOutcome { commit: Some("c0ffee".into()), left_out: Vec::new() })
+                Done::Committed(CommitOutcome { commit: Some("c0ffee".into()), ..CommitOutcome::default() })
             }
-            Job::Merge { .. } => Done::Merged(MergeOutcome::Merged { commit: "c0ffee".into() }),
+            Job::Merge { .. } => Done::Merged {
+                outcome: MergeOutcome::Merged { commit: "c0ffee".into(), left_out: Vec::new() },
+                passed: None,
+            },
             Job::HandOver { work_folder, .. } => Done::HandedOver {
                 opened: self.open_site(&work_folder),
                 conflicts: vec!["a.txt".into()],
@@ -230,5 +239,5 @@ impl Rig {
 }
 
 pub fn shell_end(end: ShellEnd) -> Done {
-    Done::Shell(ShellResult { end, output: "its last words\n".into(), wall: None })
+    Done::Shell(ShellResult { end, output: "its last words\n".into(), wall: None, tree: Some(TREE.into()) })
 }

@@ -195,6 +195,7 @@ impl Rig {
                 end: folder::ShellEnd::Exited(i32::from(!self.commands_succeed)),
                 output: "its output".into(),
                 wall: None,
+                tree: None,
             };
             self.step(Input::Tried { wakeup, result: Ok(result) })?;
         }

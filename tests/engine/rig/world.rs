@@ -105,8 +105,12 @@ impl World for FakeWorld {
         !folder.starts_with("/plain")
     }
 
-    fn repository_around(&self, _: &Path) -> Option<PathBuf> {
+    fn checkout_of(&self, _: &Path) -> Option<PathBuf> {
         None
+    }
+
+    fn has_base(&self, _: &Path, base: &str) -> bool {
+        base != "missing"
     }
 
     fn make_folder(&self, path: &Path) -> Result<()> {

@@ -75,13 +75,16 @@ impl Sim {
             assert_eq!(sim.rig.status(task), status);
             sim.closed(task);
         };
-        match self.rng.u32(..12) {
-            0..2 => self.command(CommitTask { task, message: None }, |_, _| {}),
-            2..4 => self.command(MergeTask { task, message: None, style: None, into: None }, |sim, _| {
-                closes(sim, TaskStatus::Done)
+        match self.rng.u32(..17) {
+            11..15 => self.command(CheckTask { task }, |sim, _| {
+                sim.held.remove(&task);
             }),
+            15 => self.move_a_project(),
+            0..2 => self.command(CommitTask { task, message: None }, |_, _| {}),
+            2..4 => self
+                .command(MergeTask { task, ..MergeTask::default() }, |sim, _| closes(sim, TaskStatus::Done)),
             4..6 => self.command(DiscardTask { task }, |sim, _| closes(sim, TaskStatus::Cancelled)),
-            6..8 => self.command(HandOverConflict { task }, |sim, _| {
+            6..8 => self.command(HandOverConflict { task, into: None }, |sim, _| {
                 sim.held.remove(&task);
             }),
             8..11 => self.command(OpenPullRequest { task, ..OpenPullRequest::default() }, |sim, opened| {
@@ -89,6 +92,15 @@ impl Sim {
             }),
             _ => self.command(CleanUp {}, |_, _| {}),
         };
+    }
+
+    /// It stays where it is, as the other moves know the folders by their paths.
+    fn move_a_project(&mut self) -> Option<Problem> {
+        let Project { name, path, .. } = self.rng.choice(self.rig.ask(ListProjects {}))?;
+        drover_engine::World::real_folder(&self.rig.world, path.as_ref())
+            .ok()
+            .filter(|real| *real == *path)?;
+        self.command(MoveProject { project: name, path }, |_, _| {})
     }
 
     pub(super) fn check_pull_request(&self, Page { task, .. }: &Page) {

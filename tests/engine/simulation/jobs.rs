@@ -46,7 +46,9 @@ impl Day {
         let result = match (self.rng.u32(..10), self.rig.jobs[&id].clone()) {
             (0, _) => Err(Problem::new(ProblemCode::Storage, "The disk is full.", "Free some space.")),
             (1..3, Job::Shell(_)) => Ok(shell_end(ShellEnd::TimedOut)),
-            (1..3, Job::Merge { .. }) => Ok(Done::Merged(MergeOutcome::Conflict { paths: vec!["a".into()] })),
+            (1..3, Job::Merge { .. }) => {
+                Ok(Done::Merged { outcome: MergeOutcome::Conflict { paths: vec!["a".into()] }, passed: None })
+            }
             (1..3, Job::Remove { .. } | Job::Discard { .. }) => {
                 Ok(Done::Removed { outcome: Removal::Kept { unsaved: Vec::new() }, saved: None, tip: None })
             }
@@ -85,9 +87,15 @@ impl Day {
     fn review(&mut self, task: TaskId) {
         let asked = match (self.rng.u32(..17), self.rng.choice(self.rig.checkpoints(task))) {
             (0..3, Some(checkpoint)) => self.rig.begin(RestoreCheckpoint { checkpoint: checkpoint.id }),
-            (0..6, _) => self.rig.begin(MergeTask { task, message: None, style: None, into: None }),
+            (0..6, _) => self.rig.begin(MergeTask {
+                task,
+                message: None,
+                style: None,
+                into: None,
+                ..MergeTask::default()
+            }),
             (6..8, _) => self.rig.begin(CommitTask { task, message: None }),
-            (8, _) => self.rig.begin(HandOverConflict { task }),
+            (8, _) => self.rig.begin(HandOverConflict { task, into: None }),
             (9 | 10, _) => self.rig.begin(DiscardTask { task }),
             (11..14, _) => self.rig.begin(TakeOver { task }),
             (14, _) => self.rig.begin(OpenPullRequest { task, ..OpenPullRequest::default() }),

@@ -121,6 +121,11 @@ export type AddWakeup = { task: TaskId, condition: Condition, note?: string,
  */
 times?: number, };
 
+/**
+ * When a folder that is in no project becomes one.
+ */
+export type Adopt = "always" | "in_repository" | "never";
+
 export type Agent = { name: string, runtime: string, model: string | null, instructions: string,
 /**
  * The names of its environment variables. Their values are never listed.
@@ -245,6 +250,10 @@ export type Changes = {
  */
 files: Array<ChangedFile>,
 /**
+ * Files that have changed, but are no part of the work.
+ */
+left_out: Array<LeftPath>,
+/**
  * Null if there is nothing to compare.
  */
 comparison: Comparison | null,
@@ -274,6 +283,11 @@ export type Chat = { assignee: Assignee, place: Place, text: string, new: boolea
  */
 read_only?: boolean, attachments?: Array<Attachment>, };
 
+/**
+ * Runs the check again on a task whose work is complete, and then a loop's audit.
+ */
+export type CheckTask = { task: TaskId, };
+
 export type Checkpoint = { id: string, task: TaskId,
 /**
  * Set on `before` and `after`, but for those around a takeover.
@@ -297,12 +311,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -310,12 +324,24 @@ export type CommitOutcome = {
  */
 commit: string | null,
 /**
+ * What the commit holds.
+ */
+files: Array<string>,
+/**
+ * Those of them that also hold edits of the user's, which could not be told apart from the task's.
+ */
+mixed: Array<string>,
+/**
+ * Files that have changed, and stay uncommitted.
+ */
+not_committed: Array<LeftPath>,
+/**
  * Paths that belong to a submodule or a nested repository.
  */
 left_out: Array<string>, };
 
 /**
- * Commits the files that a task changed in place, as they now are.
+ * Commits what a task changed in place.
  */
 export type CommitTask = { task: TaskId, message?: string, };
 
@@ -521,7 +547,15 @@ seq: number, at: Time,
  */
 clipped: boolean, } & ({ "kind": "prompt", text: string, } | { "kind": "text", text: string, continues: boolean, } | { "kind": "thinking", text: string, continues: boolean, } | { "kind": "tool_call", id: string, tool: ToolKind, name: string, summary: string, input: string, } | { "kind": "tool_result", id: string, output: string, is_error: boolean, } | { "kind": "permission", id: string, summary: string, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "error", text: string, } | { "kind": "stderr", text: string, } | { "kind": "raw", text: string, });
 
-export type Evidence = { kind: EvidenceKind, passed: boolean, at: Time,
+export type Evidence = { kind: EvidenceKind, passed: boolean,
+/**
+ * The id of the files that it is about, unless nothing recorded them.
+ */
+tree: string | null,
+/**
+ * The task's files are no longer those.
+ */
+outdated: boolean, at: Time,
 /**
  * The run that was checked, or the auditor's.
  */
@@ -584,7 +618,11 @@ branch: string | null, base: string | null,
 /**
  * The commit that merged it, if nothing has been done in it since.
  */
-merged: string | null, discarded: boolean,
+merged: string | null,
+/**
+ * In place: the commit that took its work, if nothing has been done in it since.
+ */
+committed: string | null, discarded: boolean,
 /**
  * Why it is `kept`.
  */
@@ -633,7 +671,11 @@ export type GetAutomation = { automation: string, };
 /**
  * What the whole task changed, or one of its runs. While a run works, up to this moment.
  */
-export type GetChanges = { task: TaskId, run?: string, };
+export type GetChanges = { task: TaskId, run?: string,
+/**
+ * For a worktree: what a merge would change on this branch.
+ */
+into?: string, };
 
 /**
  * Lists what uses something that is about to be archived or removed.
@@ -724,10 +766,14 @@ days?: number, };
 export type Guard = "project_hooks" | "codex_sandbox" | "codex_auto_review" | "codex_hooks" | "codex_rules" | "gemini_hooks" | "gemini_sandbox";
 
 /**
- * Starts merging the base into the worktree, and asks the agent to settle the conflicts. The reply is
- * their paths. With none, the agent is not asked and the task can be merged.
+ * Brings the base into the worktree, and asks the agent to settle the conflicts, or to mend what has failed the last
+ * merge's check. The reply is the paths in conflict. With neither to do, the agent is not asked.
  */
-export type HandOverConflict = { task: TaskId, };
+export type HandOverConflict = { task: TaskId,
+/**
+ * A branch in place of the worktree's base, which stays as it is.
+ */
+into?: string, };
 
 /**
  * One line of a task's event history.
@@ -738,7 +784,7 @@ export type HistoryEvent = { id: number, at: Time, kind: HistoryKind,
  */
 state: ActivityState | null, reason: Reason | null, run: RunId | null, message: string, };
 
-export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "hold" | "turn" | "wakeup" | "session" | "status" | "sleep" | "step_error";
+export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "progress" | "hold" | "turn" | "wakeup" | "session" | "status" | "sleep" | "step_error";
 
 export type Hunk = {
 /**
@@ -792,7 +838,7 @@ export type LeftPath = { path: string, reason: LeftReason, };
 /**
  * Why a path is left as it is.
  */
-export type LeftReason = "ignored" | "ignored_then" | "oversize" | "bulk" | "unreadable" | "blocked" | "changed" | "unsaved_commits";
+export type LeftReason = "ignored" | "ignored_then" | "oversize" | "bulk" | "unreadable" | "blocked" | "changed" | "unsaved_commits" | "ignored_at_start" | "set_up" | "check" | "nested" | "not_the_runs";
 
 /**
  * Lets runs try a held provider now.
@@ -891,6 +937,12 @@ export type ListTrials = Record<symbol, never>;
  */
 export type ListWakeups = { task?: TaskId, };
 
+/**
+ * Finds out whether files have been edited since the check or the audit of a task, or of any that is ready for
+ * review. Other queries do not read the disk, and answer with what the last look found.
+ */
+export type LookAtWork = { task?: TaskId, };
+
 export type Matches = {
 /**
  * The `seq` of each event in which a match ends, in order.
@@ -907,12 +959,13 @@ export type Member = { agent: string,
  */
 role: string, };
 
-export type MergeOutcome = { "kind": "merged", commit: string, } | { "kind": "nothing_to_merge" } | { "kind": "conflict", paths: Array<string>, };
+export type MergeOutcome = { "kind": "merged", commit: string, left_out: Array<LeftPath>, } | { "kind": "nothing_to_merge" } | { "kind": "conflict", paths: Array<string>, } | { "kind": "check_failed", command: string, output: string, };
 
 export type MergeStyle = "squash" | "merge_commit";
 
 /**
- * Merges a worktree's work. Unless that conflicts, the task is then `done`.
+ * Merges a worktree's work. Unless that conflicts or fails the check, the task is then `done`. Each slow step is
+ * added to the task's history as it begins.
  */
 export type MergeTask = { task: TaskId, message?: string,
 /**
@@ -920,9 +973,18 @@ export type MergeTask = { task: TaskId, message?: string,
  */
 style?: MergeStyle,
 /**
- * A branch in place of the worktree's base, from now on.
+ * A branch in place of the worktree's base.
  */
-into?: string, };
+into?: string,
+/**
+ * The comparison that the user has reviewed, from `GetChanges` with no `into`. The merge is refused if the work
+ * has changed since.
+ */
+reviewed?: Comparison,
+/**
+ * Lands the work without the check.
+ */
+force?: boolean, skip_hooks?: boolean, };
 
 /**
  * A usage limit that leaves the provider's other models free.
@@ -940,6 +1002,15 @@ chosen: string | null, hold: ProviderHold, };
 export type ModelUsage = { model: string, tokens: Tokens, cost_usd: number | null, };
 
 export type Moment = "before" | "after" | "restore" | "removal";
+
+/**
+ * Points a project at the folder that it has been moved to. Its tasks, worktrees and checkpoints follow.
+ */
+export type MoveProject = { project: string,
+/**
+ * Absolute, or starting with `~`.
+ */
+path: string, };
 
 /**
  * Archives the thread, drops the task's sessions and resets its counters, but not its spend.
@@ -971,7 +1042,11 @@ title?: string, body?: string,
 /**
  * A branch in place of the worktree's base.
  */
-base?: string, draft?: boolean, };
+base?: string, draft?: boolean,
+/**
+ * Commits without the hooks. The push still runs its own.
+ */
+skip_hooks?: boolean, };
 
 /**
  * Pauses every task that would go on by itself.
@@ -987,7 +1062,7 @@ export type PausedBy = "user" | "failures";
 
 export type Period = "hour" | "day" | "month";
 
-export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, add: boolean, } | { "kind": "scratch" };
+export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, adopt: Adopt, } | { "kind": "scratch" };
 
 export type PlanItem = { text: string, done: boolean, };
 
@@ -1108,12 +1183,12 @@ updated: boolean, };
 
 export type PullRequestText = { title: string, body: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1619,6 +1694,10 @@ actions: Array<TaskAction>,
  */
 check_failed: boolean,
 /**
+ * Its work has completed, but its files have changed since its latest check or audit.
+ */
+evidence_outdated: boolean,
+/**
  * Set while it is active and close to a cap.
  */
 warning: string | null, archived: boolean, created_at: Time, updated_at: Time, cost_usd: number,
@@ -1634,7 +1713,7 @@ cost_guessed: boolean, };
 /**
  * Something that the user may do to a task as it now stands.
  */
-export type TaskAction = "start" | "resume" | "pause" | "stop" | "take_over" | "new_thread" | "add_wakeup" | "keep_as_task" | "archive" | "restore" | "delete";
+export type TaskAction = "start" | "resume" | "pause" | "stop" | "check" | "take_over" | "new_thread" | "add_wakeup" | "keep_as_task" | "archive" | "restore" | "delete";
 
 export type TaskDetail = { body: string, attachments: Array<Attachment>,
 /**
@@ -1701,6 +1780,10 @@ actions: Array<TaskAction>,
  * Its work has completed, but the check on it failed.
  */
 check_failed: boolean,
+/**
+ * Its work has completed, but its files have changed since its latest check or audit.
+ */
+evidence_outdated: boolean,
 /**
  * Set while it is active and close to a cap.
  */

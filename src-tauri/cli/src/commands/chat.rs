@@ -1,4 +1,4 @@
-use drover_protocol::{Assignee, Chat, ListRuns};
+use drover_protocol::{Adopt, Assignee, Chat, ListRuns};
 use drover_service::launch;
 
 use super::work;
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, Args { agent, message, new, project, ask, attach }: Args) -> Result<Exit> {
-    let (text, place) = (text::or_stdin(message)?, work::place(project, false)?);
+    let (text, place) = (text::or_stdin(message)?, work::place(project, Adopt::Never)?);
     launch::ensure_engine(&app.client)?;
     follow::catch_interrupts()?;
     let asked_at = format::now();

@@ -44,6 +44,13 @@ use crate::{
 
 pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
     let Some(command) = command else { return status::welcome(app) };
+    // These show whether a task's check still stands.
+    match &command {
+        Command::Status { task } => app.look_at(*task)?,
+        Command::Report { task } | Command::Task(task::Command::Show { task }) => app.look_at(Some(*task))?,
+        Command::Inbox | Command::Task(task::Command::List { .. }) => app.look_at(None)?,
+        _ => {}
+    }
     match command {
         Command::Run(args) => run::run(app, args),
         Command::Tour => run::tour(app),
@@ -86,7 +93,8 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Open(args) => open::run(app, args),
         Command::Comment(args) => review::keep::comment(app, args),
         Command::Commit(args) => review::keep::commit(app, args),
-        Command::Merge(args) => review::keep::merge(app, args),
+        Command::Merge(args) => review::merge::run(app, args),
+        Command::Check { task } => review::check::run(app, task),
         Command::Discard { task } => review::keep::discard(app, task),
         Command::Checkpoints { task } => review::restore::list(app, task),
         Command::Restore(args) => review::restore::run(app, args),

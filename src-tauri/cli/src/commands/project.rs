@@ -1,8 +1,8 @@
 use std::{env, path::Path};
 
 use drover_protocol::{
-    AddProject, ListProjects, Problem, ProblemCode, Project, RemoveProject, Scope, SetSetting, Setting,
-    SettingKey, project_around,
+    AddProject, ListProjects, MoveProject, Problem, ProblemCode, Project, RemoveProject, Scope, SetSetting,
+    Setting, SettingKey, project_around,
 };
 
 use crate::{
@@ -35,6 +35,13 @@ pub enum Command {
     Distrust {
         /// Its name or folder, in place of the one that contains the current folder
         project: Option<String>,
+    },
+    /// Point a project at the folder that you have moved it to
+    Move {
+        /// Its name, or its old folder
+        project: String,
+        /// Its new folder
+        path: String,
     },
     /// Forget a project and archive its tasks; the folder is not touched
     Remove {
@@ -69,6 +76,12 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
                 table.print_or(out, "No projects yet. Add one with `drover project add PATH`.")
             })
         }
+        Command::Move { project, path } => {
+            let project =
+                app.change(MoveProject { project: path::project(project)?, path: path::absolute(&path)? })?;
+            let message = format!("{} is now at {}.", project.name, format::path(&project.path));
+            app.show(&project, |out| out.line(format::done(message)))
+        }
         Command::Remove { project } => {
             let project = app.change(RemoveProject { project: path::project(project)? })?;
             let message =
@@ -82,7 +95,8 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
 pub fn current(app: &App) -> Result<Option<Project>> {
     let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let (folder, home) = (real(Path::new(&path::absolute(".")?)), real(&env::home_dir().unwrap_or_default()));
-    Ok(project_around(app.read(ListProjects {})?, |project| &project.path, &folder, &home))
+    let checkout = drover_service::checkout_of(&folder, Some(&home));
+    Ok(project_around(app.read(ListProjects {})?, |project| &project.path, &folder, checkout, &home))
 }
 
 pub fn or_current(app: &App, typed: Option<String>, otherwise: &str) -> Result<String> {

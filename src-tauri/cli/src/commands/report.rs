@@ -27,7 +27,7 @@ pub fn run(app: &App, task: TaskId) -> Result<Exit> {
     let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
     let thread = app.read(GetThread { task })?;
     // The rest of the report is worth having without them.
-    let changes = app.read(GetChanges { task, run: None });
+    let changes = app.read(GetChanges { task, run: None, into: None });
     app.show(&WithChanges { report: &report, changes: changes.as_ref().ok() }, |out| {
         format::standing(out, &detail.task);
         out.gap();
@@ -131,7 +131,7 @@ fn print_changes(out: &Out, task: TaskId, changes: &Result<Changes>) {
 }
 
 /// The latest check and the latest audit. The story has the earlier ones.
-fn print_evidence(out: &Out, detail: &TaskDetail) {
+pub fn print_evidence(out: &Out, detail: &TaskDetail) {
     if !detail.evidence.is_empty() {
         section(out, "EVIDENCE");
     }

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use drover_protocol::{
-    AddTask, Assignee, DeleteTask, EditTask, GetTask, KeepAsTask, ListTasks, Priority, StartTask, Task,
-    TaskAction, TaskDetail, TaskFields, TaskId, TaskKind, TaskQuery, TaskStatus, display,
+    AddTask, Adopt, Assignee, DeleteTask, EditTask, GetChanges, GetTask, KeepAsTask, ListTasks, Priority,
+    ReviewAction, StartTask, Task, TaskAction, TaskDetail, TaskFields, TaskId, TaskKind, TaskQuery,
+    TaskStatus, display,
 };
 
 use super::{control, work};
@@ -138,7 +139,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Add { title, body, assign, status, start, options } => {
             let (title, body, assignee) = (Some(title), body.read()?, assign.map(work::assignee));
-            let command = AddTask { start_at: start.at, ..options.into_task(false)? };
+            let command = AddTask { start_at: start.at, ..options.into_task(Adopt::InRepository)? };
             let assignee = assignee.or(command.start_at.map(|_| Assignee::Default));
             let task = app.change(AddTask { title, body, assignee, status, ..command })?;
             let place =
@@ -178,8 +179,26 @@ fn edit(app: &App, task: TaskId, edits: Edits) -> Result<Exit> {
     } else {
         "Archived"
     };
+    if status == Some(TaskStatus::Done) {
+        mention_unmerged(app, task);
+    }
     let task = app.change(EditTask { task, fields })?;
     changed(app, &task, format!("{did} {}", task.id))
+}
+
+/// Says where the work stays of a task that is about to be marked done.
+fn mention_unmerged(app: &App, task: TaskId) {
+    if let Ok(changes) = app.read(GetChanges { task, ..GetChanges::default() })
+        && changes.actions.contains(&ReviewAction::Merge)
+        && !changes.files.is_empty()
+        && let Some(branch) = changes.folder.and_then(|folder| folder.branch)
+    {
+        let err = crate::output::Out::stderr();
+        err.line(
+            crate::output::warn("! ") + format!("Its work is not merged, and stays on the branch {branch}."),
+        );
+        err.line(crate::output::dim(format!("  Next: drover merge {task}, or drover discard {task}")));
+    }
 }
 
 fn changed(app: &App, task: &Task, what: String) -> Result<Exit> {

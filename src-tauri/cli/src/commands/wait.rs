@@ -21,6 +21,7 @@ pub struct Args {
 
 pub fn run(app: &App, Args { task: id, timeout }: Args) -> Result<Exit> {
     let mut follower = Follower::new(app, timeout);
+    app.look_at(Some(id))?;
     loop {
         let task = app.read(GetTask { task: id })?.task;
         if let Some(exit) = outcome(&mut follower, &task) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use drover_protocol::{AddTask, Assignee, Attachment, FolderKind, Place, Priority, SettingKey, Time};
+use drover_protocol::{AddTask, Adopt, Assignee, Attachment, FolderKind, Place, Priority, SettingKey, Time};
 use drover_service::{Home, attachment};
 
 use crate::{
@@ -65,16 +65,16 @@ pub struct Start {
     pub at: Option<Time>,
 }
 
-pub fn place(project: Option<String>, add_folder: bool) -> Result<Place> {
+pub fn place(project: Option<String>, adopt: Adopt) -> Result<Place> {
     Ok(match project {
         Some(project) => Place::Project { project: path::project(project)? },
-        None => Place::Around { folder: path::absolute(".")?, add: add_folder },
+        None => Place::Around { folder: path::absolute(".")?, adopt },
     })
 }
 
 impl Options {
-    pub fn into_task(self, add_folder: bool) -> Result<AddTask> {
-        let place = place(self.project, add_folder)?;
+    pub fn into_task(self, adopt: Adopt) -> Result<AddTask> {
+        let place = place(self.project, adopt)?;
         let worktree = self.worktree || self.base.is_some();
         let worktree = worktree.then(|| (SettingKey::Workspace, FolderKind::Worktree.to_string()));
         let base = self.base.map(|base| (SettingKey::BaseBranch, base));

@@ -87,6 +87,7 @@ pub fn activity(task: &Task) -> Line {
     match &task.activity {
         activity if activity.stale => warn("! stale"),
         activity if activity.stalled => warn("! stalled"),
+        _ if task.evidence_outdated && !task.status.is_closed() => warn("! outdated"),
         activity => activity_state(activity.state),
     }
 }

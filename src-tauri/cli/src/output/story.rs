@@ -9,6 +9,10 @@ use super::{Line, bad, dim, good, warn};
 
 pub fn evidence(evidence: &Evidence) -> Line {
     let (mark, outcome) = if evidence.passed { (good("✓ "), "passed") } else { (bad("✗ "), "failed") };
+    let (mark, outcome) = match evidence.outdated {
+        true => (warn("! "), format!("is outdated, and {outcome} on earlier files")),
+        false => (mark, outcome.to_owned()),
+    };
     mark + match evidence.kind {
         EvidenceKind::Check => {
             Line::from(format!("The check {outcome}: ")) + dim(display::excerpt(&evidence.by, 100))

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::{
     agent, automation, cap, chat, control, gate_answer, guard, lifecycle, message, notice, price, project,
-    project_removal, replace::minding_automations, review, rule, runtime, sandbox, setting, skill, takeover,
-    task, team, tour, trial, wakeup,
+    project_move, project_removal, replace::minding_automations, review, rule, runtime, sandbox, setting,
+    skill, takeover, task, team, tour, trial, wakeup,
 };
 use crate::{
     Result,
@@ -69,6 +69,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
     };
     match command {
         Command::AddProject(c) => run(cx, c, project::add, project),
+        Command::MoveProject(c) => later(project_move::begin(cx, c)),
         Command::RemoveProject(c) => run(cx, c, project_removal::remove, project),
         Command::AddRuntime(c) => {
             run(cx, c, |cx, c| minding_automations(cx, |cx| runtime::add(cx, c)), runtime)
@@ -131,6 +132,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::AnswerNotice(c) => run(cx, c, notice::answer, post),
         Command::DismissNotice(c) => run(cx, c, notice::dismiss, |_, notice| Ok(notice)),
         Command::RestoreCheckpoint(c) => later(review::restore(cx, c)),
+        Command::CheckTask(c) => run(cx, c, review::check, task),
         Command::CommitTask(c) => later(review::commit(cx, c)),
         Command::MergeTask(c) => later(review::merge(cx, c)),
         Command::HandOverConflict(c) => later(review::hand_over_conflict(cx, c)),

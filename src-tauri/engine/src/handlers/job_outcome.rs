@@ -1,22 +1,22 @@
 //! Records what came of a job that belongs to no run.
 
 use drover_protocol::{
-    CommitOutcome, Discarded, FolderKind, FolderState, HistoryKind, LeftPath, MergeOutcome, Moment, Problem,
-    Removal, RestorePreview, Restored, SendMessage, TaskId, TaskStatus,
+    Discarded, FolderKind, FolderState, HistoryKind, LeftPath, Moment, Problem, Removal, RestorePreview,
+    Restored, TaskId, TaskStatus,
     display::{self, short},
-    folder::{Done, Job, Opened, Saved, WorkFolder},
+    folder::{Done, Job, Opened, Saved},
 };
 use drover_store::{CheckpointRow, FolderRow, JobRow};
 use serde_json::{Value, json};
 
-use super::{message, task};
+use super::{landing, task};
 use crate::{
     Result,
     context::Context,
-    records::{folders, upkeep},
+    records::{evidence, folders, upkeep},
 };
 
-fn log(cx: &mut Context, folder: &FolderRow, message: String) -> Result<()> {
+pub(super) fn log(cx: &mut Context, folder: &FolderRow, message: String) -> Result<()> {
     cx.log(folder.task, HistoryKind::Files, None, message)
 }
 
@@ -31,9 +31,9 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
     let folder: FolderRow = cx.db.get(folder)?;
     Ok(Ok(match (&*row.job, result) {
         (Job::Restore { names, .. }, Ok(Done::Restored(done))) => json!(restored(cx, &folder, names, done)?),
-        (_, Ok(Done::Committed(outcome))) => json!(committed(cx, &folder, outcome)?),
-        (Job::Merge { work_folder, .. }, Ok(Done::Merged(outcome))) => {
-            json!(merged(cx, folder, work_folder, outcome)?)
+        (_, Ok(Done::Committed(outcome))) => json!(landing::committed(cx, folder, outcome)?),
+        (Job::Merge { terms, .. }, Ok(Done::Merged { outcome, passed })) => {
+            json!(landing::merged(cx, folder, terms, outcome, passed)?)
         }
         (_, Ok(Done::Published(opened))) => {
             let did = if opened.updated { "pushed to" } else { "opened" };
@@ -42,7 +42,7 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
             json!(opened)
         }
         (_, Ok(Done::HandedOver { opened, conflicts, prompt })) => {
-            let sent = conflict_handed_over(cx, folder, &opened, prompt)?;
+            let sent = landing::handed_over(cx, folder, &opened, prompt)?;
             return Ok(sent.map(|()| json!(conflicts)));
         }
         (Job::Discard { name, .. } | Job::Remove { name, .. }, Ok(Done::Removed { outcome, saved, tip })) => {
@@ -67,6 +67,8 @@ fn failed(cx: &mut Context, row: &JobRow, folder: FolderRow, mut problem: Proble
             problem.advice += &format!(" If it changed any file, restoring {} puts it back.", short(undo));
             log(cx, &folder, format!("The restore failed. {problem}"))?;
         }
+        // The history has its steps, and should say how they ended.
+        Job::Merge { .. } | Job::Publish { .. } => log(cx, &folder, problem.to_string())?,
         _ if !row.asked || problem.is_interruption() => log(cx, &folder, problem.to_string())?,
         _ => {}
     }
@@ -82,8 +84,8 @@ pub fn undo_taken(
 ) -> Result<Option<Job>> {
     let Job::TakeUndo { work_folder, name, target, .. } = row.job.0.clone() else { return Ok(None) };
     let mut folder: FolderRow = cx.db.get(row.require_folder()?)?;
-    folder.merged = None;
-    folder.discarded = false;
+    folder.reopen();
+    evidence::outdate(cx, folder.task)?;
     match opened {
         Some(opened) => folders::note_opened(cx, &mut folder, opened)?,
         None => cx.db.save(&FolderRow { state: FolderState::Ready, ..folder.clone() })?,
@@ -118,54 +120,6 @@ fn restored(
         cx.db.save(&CheckpointRow { restored: Some(target), ..row })?;
     }
     Ok(Restored { undo, done })
-}
-
-fn committed(cx: &mut Context, folder: &FolderRow, outcome: CommitOutcome) -> Result<CommitOutcome> {
-    if let Some(commit) = &outcome.commit {
-        log(cx, folder, format!("You committed its work as {}.", short(commit)))?;
-    }
-    Ok(outcome)
-}
-
-fn merged(
-    cx: &mut Context,
-    mut folder: FolderRow,
-    work_folder: &WorkFolder,
-    outcome: MergeOutcome,
-) -> Result<MergeOutcome> {
-    folder.base = work_folder.worktree.as_ref().and_then(|branch| branch.base.clone());
-    let base = folder.base.clone().unwrap_or_default();
-    let message = match &outcome {
-        MergeOutcome::Merged { commit } => {
-            folder.merged = Some(commit.clone());
-            format!("You merged its work into {base} as {}.", short(commit))
-        }
-        MergeOutcome::NothingToMerge => format!("{base} already has all of its work."),
-        MergeOutcome::Conflict { paths } => {
-            format!(
-                "Nothing was merged, as it conflicts with {base} in {}.",
-                display::excerpt(&paths.join(", "), 300)
-            )
-        }
-    };
-    cx.db.save(&folder)?;
-    log(cx, &folder, message)?;
-    if !matches!(outcome, MergeOutcome::Conflict { .. }) {
-        move_task(cx, folder.task, TaskStatus::Done)?;
-    }
-    Ok(outcome)
-}
-
-fn conflict_handed_over(
-    cx: &mut Context,
-    mut folder: FolderRow,
-    opened: &Opened,
-    prompt: Option<String>,
-) -> Result<Result<()>> {
-    folders::note_opened(cx, &mut folder, opened)?;
-    let Some(text) = prompt else { return Ok(Ok(())) };
-    // The agent may have gone meanwhile. Asking again finds the same conflicts.
-    cx.attempt(|cx| message::send(cx, SendMessage::new(folder.task, text)).map(drop))
 }
 
 fn removed(
@@ -220,7 +174,7 @@ fn keep(cx: &mut Context, folder: FolderRow, note: String) -> Result<()> {
 }
 
 /// Moves the task on the board, unless the user has meanwhile deleted the task or asked it for more.
-fn move_task(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
+pub(super) fn move_task(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
     if cx.db.task(id)?.is_some() && cx.db.unfinished_runs_of(id)?.is_empty() {
         task::move_to(cx, id, status)?;
     }

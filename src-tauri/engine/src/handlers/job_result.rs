@@ -7,7 +7,7 @@ use drover_protocol::{
 };
 use drover_store::{JobRow, Json};
 
-use super::{job_outcome, skill, takeover};
+use super::{job_outcome, project_move, skill, takeover};
 use crate::{
     Result,
     context::Context,
@@ -34,7 +34,9 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
         let is_checking = run.active().is_some_and(|active| active.stage == Stage::Checking);
         return match &*row.job {
             Job::Shell(shell) if is_checking => check::job_done(cx, run, shell, result),
-            Job::Checkpoint { moment: Moment::After, .. } => wrap_up::job_done(cx, &row, run.id, result),
+            Job::Checkpoint { moment: Moment::After, .. } | Job::CommitTurn { .. } => {
+                wrap_up::job_done(cx, &row, run.id, result)
+            }
             _ => prepare::job_done(cx, &row, run.id, result),
         };
     }
@@ -44,11 +46,23 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
     if let Job::Skill(job) = &*row.job {
         return skill::done(cx, id, job, result);
     }
-    let reply = job_outcome::record(cx, &row, result)?;
+    let reply = match &*row.job {
+        Job::MoveProject { project, to, .. } => cx
+            .attempt(|cx| project_move::done(cx, project, to, result))?
+            .map(|project| serde_json::json!(project)),
+        _ => job_outcome::record(cx, &row, result)?,
+    };
     if row.asked {
         cx.effects.push(Effect::Reply { job: id, reply });
     }
     Ok(())
+}
+
+pub fn progress(cx: &mut Context, id: i64, message: String) -> Result<()> {
+    match cx.db.job(id)?.and_then(|row| row.task) {
+        Some(task) => cx.log(task, HistoryKind::Progress, None, message),
+        None => Ok(()),
+    }
 }
 
 /// Settles the jobs of the last engine, which have no host and no asker any more. Those that must not stay half done
@@ -59,8 +73,14 @@ pub fn recover(cx: &mut Context) -> Result<()> {
             // The user is still in the terminal, or has left edits there.
             Job::Takeover { .. } | Job::Checkpoint { .. } if row.takeover => !row.asked,
             Job::Restore { .. } | Job::Remove { .. } | Job::Trim { .. } | Job::Takeover { .. } => true,
-            Job::Merge { .. } | Job::HandOver { .. } | Job::Discard { .. } => row.started,
-            Job::Open { .. } | Job::Shell(_) | Job::Checkpoint { .. } | Job::Diff { .. } => false,
+            Job::Merge { .. } | Job::HandOver { .. } | Job::Discard { .. } | Job::MoveProject { .. } => {
+                row.started
+            }
+            Job::Open { .. }
+            | Job::Shell(_)
+            | Job::Checkpoint { .. }
+            | Job::CommitTurn { .. }
+            | Job::Diff { .. } => false,
             Job::TakeUndo { .. } | Job::Commit { .. } | Job::Skill(_) | Job::Publish { .. } => false,
         };
         if again {

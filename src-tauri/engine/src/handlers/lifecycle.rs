@@ -93,7 +93,7 @@ pub fn quit(cx: &mut Context) -> Result<()> {
             Failure::new(FailureReason::RuntimeOffline, "Drover was shut down while this run was working.");
         runs::stop(cx, run.id, StopReason::Failed(failure))?;
     }
-    jobs::stop_remote(cx)
+    jobs::stop_slow(cx)
 }
 
 pub fn note_sleep(cx: &mut Context, slept: Millis) -> Result<()> {

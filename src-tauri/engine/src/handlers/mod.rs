@@ -13,6 +13,7 @@ mod gate_request;
 mod guard;
 mod job_outcome;
 mod job_result;
+mod landing;
 mod lifecycle;
 pub mod low_disk;
 mod message;
@@ -20,6 +21,7 @@ mod notice;
 mod output;
 mod price;
 mod project;
+mod project_move;
 mod project_removal;
 mod replace;
 mod review;
@@ -44,7 +46,7 @@ use crate::{
     context::Context,
     io::Input,
     pipeline::{edit_check, wrap_up},
-    records::{disk_space, runtimes},
+    records::{disk_space, evidence, runtimes},
 };
 
 /// Hands an input to its handler. Returns the reply, for an input that has one.
@@ -73,6 +75,8 @@ pub fn apply(cx: &mut Context, input: Input) -> Result<Option<Reply>> {
         Input::FolderScanned { run, found } => edit_check::scanned(cx, &run, found)?,
         Input::Ended { run, outcome } => wrap_up::cli_ended(cx, &run, outcome)?,
         Input::JobDone { id, result } => job_result::done(cx, id, result)?,
+        Input::JobProgress { id, message } => job_result::progress(cx, id, message)?,
+        Input::Looked(found) => evidence::looked(cx, found)?,
         Input::Tried { wakeup, result } => wakeup::tried(cx, wakeup, result)?,
         Input::FilesChanged { automation, edits } => trigger::files_changed(cx, automation, edits)?,
         Input::Listening { automation, source, fault } => {

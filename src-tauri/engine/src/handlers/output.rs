@@ -5,7 +5,7 @@ use drover_protocol::{
     Canceller, Change, Entry, Execution, FailureReason, NoticeKind, RunId, RuntimeKind, limits,
     session::{AgentEvent, Failure, RunUsage},
 };
-use drover_rules::{deadline, price, text};
+use drover_rules::{deadline, price, review, text};
 use drover_store::{RuntimeRow, UsageRow};
 
 use super::gate_request;
@@ -38,8 +38,12 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
             AgentEvent::Heard { post } => heard(cx, &mut run, post)?,
             AgentEvent::Entry(entry) => {
                 cx.db.append(&mut run, cx.now, &entry)?;
-                if let Entry::ToolResult { id, is_error, .. } = entry {
-                    results.push((id, is_error));
+                match entry {
+                    Entry::ToolCall { tool, name, summary, .. } => {
+                        review::note_call(&mut run.signals.edits, tool, &name, &summary)
+                    }
+                    Entry::ToolResult { id, is_error, .. } => results.push((id, is_error)),
+                    _ => {}
                 }
             }
             AgentEvent::Permission(request) => {

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use drover_model::ProjectId;
-use drover_protocol::{AddProject, Change, Place, Problem, ProblemCode, display, limits, project_around};
+use drover_protocol::{AddProject, Adopt, Change, Place, Problem, ProblemCode, display, limits};
 use drover_rules::text;
 use drover_store::{Json, ProjectRow};
 
 use crate::{Result, context::Context, find, records::folders};
 
-fn real_folder(cx: &Context, typed: &str) -> Result<PathBuf> {
+pub(super) fn real_folder(cx: &Context, typed: &str) -> Result<PathBuf> {
     let unusable = |message: String, advice: &str| Problem::new(ProblemCode::FolderUnusable, message, advice);
     let path = cx.host.expand(typed);
     if !path.is_absolute() {
@@ -90,14 +90,20 @@ pub fn for_place(cx: &mut Context, place: Place) -> Result<Option<ProjectId>> {
     match place {
         Place::Scratch => Ok(None),
         Place::Project { project } => Ok(Some(find::project(cx.db, &project)?.id)),
-        Place::Around { folder, add: may_add } => {
+        Place::Around { folder, adopt } => {
             let real = real_folder(cx, &folder)?;
-            let home = cx.host.expand("~");
-            let home = cx.disk.folder(&home)?.real.as_ref().unwrap_or(&home).clone();
-            match project_around(cx.db.projects()?, |project| &project.path, &real, &home) {
-                None if may_add => Ok(Some(add(cx, AddProject { path: folder, name: None })?.id)),
-                nearest => Ok(nearest.map(|project| project.id)),
+            if let Some(project) = folders::project_at(cx, &real)? {
+                return Ok(Some(project.id));
             }
+            let adopts = match adopt {
+                Adopt::Always => true,
+                Adopt::InRepository => cx.disk.folder(&real)?.checkout.is_some(),
+                Adopt::Never => false,
+            };
+            Ok(adopts
+                .then(|| add(cx, AddProject { path: folder, name: None }))
+                .transpose()?
+                .map(|project| project.id))
         }
     }
 }

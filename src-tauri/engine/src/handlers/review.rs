@@ -1,14 +1,18 @@
 //! What the user does with a task's work. Each command that changes files is answered when its job is done.
 
-use std::path::{Path, PathBuf};
-
-use drover_model::TaskRow;
-use drover_protocol::{
-    CommitTask, DiscardTask, FolderKind, FolderState, HandOverConflict, MergeStyle, MergeTask, Moment,
-    OpenPullRequest, Problem, ProblemCode, PullRequestText, RestoreCheckpoint, ReviewAction, SendComments,
-    SendMessage, TaskId, folder::Job,
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
 };
-use drover_rules::{pull_request, review, schedule::clashes, text};
+
+use drover_model::{HumanEditCheck, Order, Origin, RunRow, TaskRow};
+use drover_protocol::{
+    CheckTask, CommitTask, DiscardTask, EvidenceKind, FolderKind, FolderState, HandOverConflict, MergeStyle,
+    MergeTask, OpenPullRequest, Problem, ProblemCode, PullRequestText, RestoreCheckpoint, ReviewAction,
+    RunId, SendComments, SendMessage, TaskAction, TaskId, Trigger,
+    folder::{Job, MergeTerms, ShellPurpose},
+};
+use drover_rules::{pull_request, review, schedule::clashes, task::actions, text};
 use drover_store::{FolderRow, JobRow};
 
 use super::{message, task::require_no_other_ending};
@@ -16,7 +20,7 @@ use crate::{
     Result,
     context::Context,
     find,
-    records::{folders, jobs, runtimes, tasks},
+    records::{folders, jobs, runtimes, shells, tasks},
     view::View,
 };
 
@@ -61,7 +65,8 @@ fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<(TaskRow, F
     };
     folder.in_repository |=
         folder.kind == FolderKind::InPlace && cx.disk.folder(folder.path.as_ref())?.in_repository;
-    if View::actions(&folder).contains(&action) {
+    // Asking for a commit again does no harm, though it is no longer offered.
+    if View::actions(&FolderRow { committed: None, ..folder.clone() }).contains(&action) {
         return Ok((task, folder));
     }
     let undo = format!("To go back, restore one of `drover checkpoints {id}`.");
@@ -108,16 +113,68 @@ pub fn commit(cx: &mut Context, CommitTask { task, message }: CommitTask) -> Res
     ask(cx, jobs::draft(&folder, Job::Commit { work_folder, work, message }))
 }
 
-pub fn merge(cx: &mut Context, MergeTask { task, message, style, into }: MergeTask) -> Result<()> {
-    let (task, mut folder) = subject(cx, task, ReviewAction::Merge)?;
-    if let Some(into) = into {
-        text::argument(&into)?;
-        folder.base = Some(into.trim().to_owned());
+/// Orders a run that only checks. In a loop it stands for the last claim of done, so an audit follows it.
+pub fn check(cx: &mut Context, CheckTask { task: id }: CheckTask) -> Result<TaskId> {
+    let snapshot = cx.view().snapshot(find::task(cx.db, id)?)?;
+    require_no_other_ending(cx, id, None)?;
+    let last = cx.db.runs_of(id)?.into_iter().rfind(|run| !run.is_audit() && run.is_completed());
+    let Some(last) = last.filter(|_| actions::allows(&snapshot, TaskAction::Check)) else {
+        return Err(match snapshot.settings.check_command() {
+            None if !snapshot.settings.is_loop() => Problem::refused(
+                format!("{id} has no check."),
+                format!("Give it one with `drover config set check_command COMMAND --task {id}`."),
+            ),
+            Some(_) | None => Problem::refused(
+                format!("{id} has no completed work that is waiting for review."),
+                "Its check runs by itself when its agent is done.",
+            ),
+        });
+    };
+    let order = Order {
+        edit_check: HumanEditCheck::Waived,
+        ..Order::new(Origin::User, Trigger::Check, Some(last.agent))
+    };
+    tasks::go_on(cx, id)?;
+    tasks::request_run(cx, id, Order { follows: Some(last.id), ..order })?;
+    Ok(id)
+}
+
+fn branch(typed: Option<String>) -> Result<Option<String>> {
+    typed.map(|typed| text::argument(&typed).map(|_| typed.trim().to_owned())).transpose()
+}
+
+pub fn merge(cx: &mut Context, command: MergeTask) -> Result<()> {
+    let MergeTask { task, message, style, into, reviewed, force, skip_hooks } = command;
+    let (task, folder) = subject(cx, task, ReviewAction::Merge)?;
+    let settings = cx.settings(&task)?;
+    let check = settings.check_command().filter(|_| force != Some(true));
+    if let Some(problem) = cx.view().sandbox_problem(&settings)?.filter(|_| check.is_some()) {
+        return Err(problem);
     }
+    // They run what an agent wrote, so they carry a run's marker and cannot act as the user.
+    let marker = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
+    let marker = marker.map_or_else(|| RunId(cx.host.new_id()), |run| run.uuid);
+    let shell = |purpose, command: Option<&str>| {
+        let describe = |command| {
+            shells::describe(cx, &task, (purpose, command), folder.path.clone().into(), marker.clone(), None)
+        };
+        command.map(describe).transpose()
+    };
+    let mut evidence = cx.db.evidence(task.id)?;
+    evidence.retain(|row| row.kind == EvidenceKind::Check && Some(row.source.as_str()) == check);
+    // The last word on each tree counts.
+    let verdicts = BTreeMap::from_iter(evidence.into_iter().filter_map(|row| Some((row.tree?, row.passed))));
+    let terms = Box::new(MergeTerms {
+        into: branch(into)?,
+        reviewed,
+        skips_hooks: skip_hooks == Some(true),
+        check: shell(ShellPurpose::Check, check)?,
+        passed: verdicts.into_iter().filter_map(|(tree, passed)| passed.then_some(tree)).collect(),
+        set_up: shell(ShellPurpose::SetUp, settings.setup_command())?,
+    });
     let work_folder = cx.view().work_folder(&folder)?;
-    let message = commit_message(&task, message)?;
-    let mut row =
-        jobs::draft(&folder, Job::Merge { work_folder, style: style.unwrap_or(MergeStyle::Squash), message });
+    let (style, message) = (style.unwrap_or(MergeStyle::Squash), commit_message(&task, message)?);
+    let mut row = jobs::draft(&folder, Job::Merge { work_folder, style, message, terms });
     if let Some(project) = task.project {
         row.holds.push(folders::of_project(cx, project)?.0);
     }
@@ -126,13 +183,9 @@ pub fn merge(cx: &mut Context, MergeTask { task, message, style, into }: MergeTa
 
 pub fn publish(
     cx: &mut Context,
-    OpenPullRequest { task, title, body, base, draft }: OpenPullRequest,
+    OpenPullRequest { task, title, body, base, draft, skip_hooks }: OpenPullRequest,
 ) -> Result<()> {
-    let (task, mut folder) = subject(cx, task, ReviewAction::PullRequest)?;
-    if let Some(base) = base {
-        text::argument(&base)?;
-        folder.base = Some(base.trim().to_owned());
-    }
+    let (task, folder) = subject(cx, task, ReviewAction::PullRequest)?;
     let own = cx.view().pull_request_text(&task)?;
     let (title, body) =
         (text::title(&title.unwrap_or(own.title))?, text::prose("description", &body.unwrap_or(own.body))?);
@@ -140,20 +193,24 @@ pub fn publish(
         let message = format!("The description is over the limit of {} bytes.", pull_request::BODY_BYTES);
         return Err(Problem::new(ProblemCode::TooLarge, message, "Shorten it."));
     }
-    let mut checkpoints = cx.db.checkpoints_of(task.id)?;
-    checkpoints.retain(|row| row.moment == Moment::After && row.run.is_some());
-    let judged =
-        checkpoints.pop().filter(|_| body.contains(pull_request::EVIDENCE_HEADING)).map(|row| row.snapshot);
-    let work_folder = cx.view().work_folder(&folder)?;
-    let text = PullRequestText { title, body };
-    ask(cx, jobs::draft(&folder, Job::Publish { work_folder, text, draft: draft == Some(true), judged }))
+    let mut judged = cx.view().current_evidence(task.id)?;
+    judged.retain(|_| body.contains(pull_request::EVIDENCE_HEADING));
+    let job = Job::Publish {
+        work_folder: cx.view().work_folder(&folder)?,
+        text: PullRequestText { title, body },
+        draft: draft == Some(true),
+        skips_hooks: skip_hooks == Some(true),
+        into: branch(base)?,
+        judged_trees: judged.into_iter().filter_map(|evidence| evidence.tree).collect(),
+    };
+    ask(cx, jobs::draft(&folder, job))
 }
 
-pub fn hand_over_conflict(cx: &mut Context, HandOverConflict { task }: HandOverConflict) -> Result<()> {
+pub fn hand_over_conflict(cx: &mut Context, HandOverConflict { task, into }: HandOverConflict) -> Result<()> {
     let (task, folder) = subject(cx, task, ReviewAction::Merge)?;
     runtimes::require_online(cx, tasks::require_lead(cx, &task)?.runtime)?;
     let work_folder = cx.view().work_folder(&folder)?;
-    ask(cx, jobs::draft(&folder, Job::HandOver { work_folder, message: task.title }))
+    ask(cx, jobs::draft(&folder, Job::HandOver { work_folder, into: branch(into)? }))
 }
 
 pub fn discard(cx: &mut Context, DiscardTask { task }: DiscardTask) -> Result<()> {

@@ -61,6 +61,12 @@ fn write(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str>) -
     {
         folders::check_worktree(cx, owner.project)?;
     }
+    if key == SettingKey::BaseBranch
+        && let Some((project, base)) =
+            owner.project.zip(value.as_deref().filter(|base| *base != settings::OFF))
+    {
+        folders::check_base(cx, project, base)?;
+    }
     if key == SettingKey::MaxCheckpointGb {
         upkeep::trim_by(cx, Time(0))?;
     }

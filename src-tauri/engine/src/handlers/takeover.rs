@@ -16,7 +16,7 @@ use crate::{
     context::Context,
     find,
     io::Effect,
-    records::{folders, jobs, posts, runtimes, tasks, upkeep, variables},
+    records::{evidence, folders, jobs, posts, runtimes, tasks, upkeep, variables},
 };
 
 pub fn begin(cx: &mut Context, TakeOver { task }: TakeOver) -> Result<()> {
@@ -138,6 +138,9 @@ fn end(cx: &mut Context, row: &JobRow, folder: &FolderRow, changed: Option<Vec<S
     cx.db.remove_job(row.id)?;
     folders::note_release(cx, folder.task, &row.holds)?;
     if cx.db.task(folder.task)?.is_some() {
+        if changed.as_ref().is_none_or(|paths| !paths.is_empty()) {
+            evidence::outdate(cx, folder.task)?;
+        }
         posts::report(cx, PostRow::on(folder.task, cx.now, takeover::note(changed.as_deref())))?;
         // Its agent has still to hear what the user did.
         cx.update_task(folder.task, |task| task.progress = Progress::Incomplete)?;

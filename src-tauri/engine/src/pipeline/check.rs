@@ -6,7 +6,7 @@
 use drover_model::{Ending, Intent, RunRow, Stage, StopReason, TaskRow};
 use drover_protocol::{
     Canceller, Change, Entry, EvidenceKind, SettingKey, ToolKind,
-    folder::{Done, Job, Shell, ShellEnd},
+    folder::{Done, Job, Shell, ShellEnd, ShellPurpose},
 };
 use drover_rules::task::{Snapshot, blockers};
 use drover_store::JobRow;
@@ -14,7 +14,7 @@ use drover_store::JobRow;
 use crate::{
     Result,
     context::Context,
-    records::{disk_space, evidence, jobs, phase, sandbox, walls},
+    records::{disk_space, evidence, jobs, phase, shells, walls},
     runs,
 };
 
@@ -90,13 +90,8 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
         return Ok(());
     }
     let start = run.require_start()?;
-    let shell = Shell {
-        run: run.uuid.clone(),
-        command,
-        folder: start.folder.clone(),
-        env: Default::default(),
-        sandbox: sandbox::containment(cx, &task, Some(run.id))?,
-    };
+    let (folder, marker) = (start.folder.clone(), run.uuid.clone());
+    let shell = shells::describe(cx, &task, (ShellPurpose::Check, &command), folder, marker, Some(run.id))?;
     jobs::begin(
         cx,
         JobRow { run: Some(run.id), ..jobs::draft(&cx.db.get(start.folder_id)?, Job::Shell(shell)) },
@@ -138,6 +133,7 @@ pub fn job_done(cx: &mut Context, mut run: RunRow, shell: &Shell, result: Result
     if is_cut_off && result.is_err() {
         return put_off(cx, run, String::new());
     }
+    let tree = if let Ok(Done::Shell(result)) = &result { result.tree.clone() } else { None };
     let (passed, output) = match result {
         Ok(Done::Shell(result)) => drover_rules::evidence::of_check(result),
         Ok(other) => (false, format!("Drover did not expect the result {other:?}.")),
@@ -145,6 +141,10 @@ pub fn job_done(cx: &mut Context, mut run: RunRow, shell: &Shell, result: Result
     };
     let entry = Entry::ToolResult { id: CHECK.to_string(), output: output.clone(), is_error: !passed };
     cx.db.append(&mut run, cx.now, &entry)?;
-    evidence::record(cx, &run, EvidenceKind::Check, passed, shell.command.clone(), output)?;
+    evidence::outdate_by(cx, &run)?;
+    if tree.is_some() {
+        evidence::note_tree(cx, run.task, tree.as_deref())?;
+    }
+    evidence::record(cx, &run, EvidenceKind::Check, passed, shell.command.clone(), output, tree)?;
     runs::finish(cx, run, Ending::Completed)
 }

@@ -91,6 +91,7 @@ fn launch(cx: &mut Context, mut run: RunRow, earlier: Option<RunRow>, diff: Opti
     let Composed { prompt, slash_command, attachments } =
         compose::message(cx, &task, &run, earlier.as_ref(), diff)?;
     run.told_brief = Some(drover_rules::brief::hash(&described.brief));
+    run.signals.edits.get_or_insert_default();
     run.resumed = earlier.is_some();
     run.sandboxed = described.sandbox.is_some();
     run.told_revision = task.revision;

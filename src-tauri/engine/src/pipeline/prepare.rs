@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use drover_model::{Ending, RunKey, RunKind, RunRow, Stage, Start, TaskRow};
 use drover_protocol::{
     Canceller, Change, Entry, FailureReason, FolderKind, FolderState, Moment, SettingKey, ToolKind, display,
-    folder::{Done, Job, SHELL_TIME, Shell, ShellEnd, ShellResult},
+    folder::{Done, Job, SHELL_TIME, ShellEnd, ShellPurpose, ShellResult},
 };
 use drover_rules::{prompt, wall};
 use drover_store::{CheckpointRow, FolderRow, JobRow};
@@ -14,14 +14,12 @@ use super::{check, launch};
 use crate::{
     Result,
     context::Context,
-    records::{folders, jobs, phase, sandbox, upkeep, walls},
+    records::{folders, jobs, phase, shells, upkeep, walls},
     runs,
 };
 
 /// Names the set-up command in the transcript.
 const SETUP: SettingKey = SettingKey::SetupCommand;
-/// Tells the set-up command where the project's own checkout is.
-const PROJECT_VARIABLE: &str = "DROVER_PROJECT";
 
 /// Starts a pending run that has been given a slot and the folder at `path`.
 pub fn start(cx: &mut Context, mut run: RunRow, path: PathBuf) -> Result<()> {
@@ -36,7 +34,7 @@ pub fn start(cx: &mut Context, mut run: RunRow, path: PathBuf) -> Result<()> {
             task.tally.iterations += 1;
         }
     })?;
-    let (folder, moved) = folders::enter(cx, &task)?;
+    let (folder, moved) = folders::enter(cx, &task, run.only_verifies())?;
     run.heartbeat_at = Some(cx.now);
     run.sandboxed = cx.settings(&task)?.is_sandboxed();
     if let Some(checked) = run.follows.filter(|_| run.is_late_check()) {
@@ -139,8 +137,8 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
     let mut diff = None;
     let mut is_at_wall = false;
     let failure = match (&*row.job, result) {
-        (_, Ok(Done::Diff(text))) => {
-            diff = text;
+        (_, Ok(Done::Diff(found))) => {
+            (diff, run.signals.judged_tree) = found.map(|found| (found.text, found.tree)).unzip();
             None
         }
         // The auditor is told that there is none, and can still read the files.
@@ -205,16 +203,8 @@ fn set_up(cx: &mut Context, mut run: RunRow, mut folder: FolderRow) -> Result<()
     };
     cx.db.append(&mut run, cx.now, &call)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
-    let project =
-        cx.view().work_folder(&folder)?.worktree.map(|branch| branch.project.to_string_lossy().into_owned());
-    let env = project.into_iter().map(|path| (PROJECT_VARIABLE.to_owned(), path)).collect();
-    let shell = Shell {
-        run: run.uuid.clone(),
-        command,
-        folder: run.require_start()?.folder.clone(),
-        env,
-        sandbox: sandbox::containment(cx, &task, None)?,
-    };
+    let (path, marker) = (run.require_start()?.folder.clone(), run.uuid.clone());
+    let shell = shells::describe(cx, &task, (ShellPurpose::SetUp, &command), path, marker, None)?;
     next(cx, run, &folder, Job::Shell(shell))
 }
 
@@ -223,7 +213,7 @@ fn note_set_up(
     cx: &mut Context,
     run: &mut RunRow,
     folder: &mut FolderRow,
-    ShellResult { end, output, wall }: ShellResult,
+    ShellResult { end, output, wall, .. }: ShellResult,
 ) -> Result<Option<String>> {
     let mut last_lines: Vec<_> =
         output.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();

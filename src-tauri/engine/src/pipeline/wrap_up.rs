@@ -1,6 +1,6 @@
 //! From the end of a run's processes to its last checkpoint.
 
-use drover_model::{Ending, RunKey, RunRow, Stage, StopReason};
+use drover_model::{Ending, RunKey, RunKind, RunRow, Stage, StopReason};
 use drover_protocol::{
     Canceller, Entry, FailureReason, HistoryKind, Moment, NoticeKind, RunId,
     folder::{Done, Job},
@@ -60,26 +60,35 @@ pub fn save_folder(cx: &mut Context, mut run: RunRow, ending: Ending) -> Result<
     if cx.db.release_steers(&run)? && matches!(ending, Ending::Cancelled(by) if by.ends_the_work()) {
         cx.db.set_messages_aside(run.task, true)?;
     }
-    let Some(before) = cx.db.checkpoint_of(run.id, Moment::Before)? else {
-        return check::then_finish(cx, run, ending);
-    };
+    let Some((folder, job)) = last_job(cx, &run)? else { return check::then_finish(cx, run, ending) };
     gates::leave(cx, &mut run, &ending)?;
     approvals::cut_off(cx, &run)?;
     phase::enter_stage(cx, &mut run, Stage::Saving(ending))?;
-    let folder: FolderRow = cx.db.get(before.folder)?;
-    let work_folder = cx.view().work_folder(&folder)?;
-    let job = Job::Checkpoint {
-        work_folder,
-        name: cx.host.new_id(),
-        moment: Moment::After,
-        since: Some(before.snapshot),
-    };
     jobs::begin(cx, JobRow { run: Some(run.id), ..jobs::draft(&folder, job) })?;
     // The user is waiting for the stop, so the checkpoint gets only a few seconds.
     if run.stop_requested() == Some(&StopReason::Cancelled(Canceller::User)) {
         jobs::stop_where(cx, |job| job.run == Some(run.id))?;
     }
     Ok(())
+}
+
+/// Returns the job that keeps what a run has done: a checkpoint, or with checkpoints off only a worktree's commit.
+fn last_job(cx: &Context, run: &RunRow) -> Result<Option<(FolderRow, Job)>> {
+    let folder: FolderRow = cx.db.get(run.require_start()?.folder_id)?;
+    let work_folder = cx.view().work_folder(&folder)?;
+    let job = match cx.db.checkpoint_of(run.id, Moment::Before)? {
+        Some(before) => Job::Checkpoint {
+            work_folder,
+            name: cx.host.new_id(),
+            moment: Moment::After,
+            since: Some(before.snapshot),
+        },
+        None if work_folder.worktree.is_some() && run.kind == RunKind::Work && run.is_launched() => {
+            Job::CommitTurn { work_folder }
+        }
+        None => return Ok(None),
+    };
+    Ok(Some((folder, job)))
 }
 
 /// Returns how a run ends that was `Saving`. If it was to fail and has been cancelled meanwhile, no retry follows.
@@ -108,6 +117,7 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
             })?;
             upkeep::trim_soon(cx)?;
         }
+        (Job::CommitTurn { .. }, _) => {}
         (_, result) => {
             let why = result.err().map(|problem| format!(" {problem}")).unwrap_or_default();
             let message = format!("No checkpoint could be taken after the run.{why}");

@@ -1,7 +1,7 @@
 //! The checks and verdicts on a claim of done.
 
 use drover_model::RunRow;
-use drover_protocol::{EvidenceKind, Moment};
+use drover_protocol::{Change, EvidenceKind, Moment, TaskId, folder::Judged};
 use drover_rules::evidence::{self, Finding};
 use drover_store::{AgentRow, EvidenceRow, PostRow};
 
@@ -16,6 +16,7 @@ pub fn record(
     passed: bool,
     source: String,
     text: String,
+    tree: Option<String>,
 ) -> Result<()> {
     if cx.db.task(run.task)?.is_none() {
         return Ok(());
@@ -30,7 +31,39 @@ pub fn record(
         at: cx.now,
         source,
         text,
+        tree,
+        outdated: false,
     })?;
+    Ok(())
+}
+
+/// Records that the task's files have changed. A later look may find that they are as some evidence saw them after all.
+pub fn outdate(cx: &mut Context, task: TaskId) -> Result<()> {
+    note_tree(cx, task, None)
+}
+
+/// Outdates what was found before a run that has changed files, or that may have.
+pub fn outdate_by(cx: &mut Context, run: &RunRow) -> Result<()> {
+    let may_have_changed = run.files_changed.map_or(run.is_launched() && !run.is_audit(), |files| files > 0);
+    let is_checked = cx.db.last_evidence(run.task)?.is_some_and(|last| last.run == run.id && !run.is_audit());
+    if may_have_changed && !is_checked { outdate(cx, run.task) } else { Ok(()) }
+}
+
+/// Records which files the task's folder now holds.
+pub fn note_tree(cx: &mut Context, task: TaskId, tree: Option<&str>) -> Result<()> {
+    if cx.db.outdate_evidence(task, tree)? {
+        cx.changes.insert(Change::Task { task });
+    }
+    Ok(())
+}
+
+/// Records what a look at the folders has found, unless a task has moved on since it began.
+pub fn looked(cx: &mut Context, found: Vec<(Judged, String)>) -> Result<()> {
+    for (judged, tree) in found {
+        if cx.view().judged(judged.task)?.as_ref() == Some(&judged) {
+            note_tree(cx, judged.task, Some(&tree))?;
+        }
+    }
     Ok(())
 }
 
@@ -41,7 +74,7 @@ pub fn verdict(cx: &mut Context, run: &mut RunRow, finding: Finding) -> Result<(
     run.signals.verdict = Some(passed);
     match finding {
         Finding::Pass(points) | Finding::Gaps(points) => {
-            record(cx, run, EvidenceKind::Audit, passed, auditor, points)
+            record(cx, run, EvidenceKind::Audit, passed, auditor, points, run.signals.judged_tree.clone())
         }
         // It is no evidence either way.
         Finding::CannotTell(points) => {

@@ -7,8 +7,9 @@ use std::{
 
 use drover_model::{FolderId, ProjectId, TaskRow};
 use drover_protocol::{
-    Change, FolderKind, FolderState, Moment, Problem, TaskId, Time,
+    Change, FolderKind, FolderState, Moment, Problem, ProblemCode, TaskId, Time, display,
     folder::{Opened, Saved},
+    project_around,
 };
 use drover_rules::{review, schedule::folders_conflict};
 use drover_store::{CheckpointRow, FolderRow, Json, ProjectRow};
@@ -32,8 +33,10 @@ pub fn choose(cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
     let in_use =
         |folder: &FolderRow| folder.number == task.folder_number && folder.state != FolderState::Planned;
     let in_worktree = match cx.db.current_folder(task.id)?.filter(in_use) {
-        Some(folder) => folder.kind == FolderKind::Worktree,
-        None => cx.settings(task)?.workspace(in_repository) == FolderKind::Worktree,
+        Some(folder) if folder.kind == FolderKind::Worktree => true,
+        // An Ask only reads the user's checkout, which does not tie later work to it.
+        Some(folder) if cx.db.has_been_worked_in(&folder)? => false,
+        Some(_) | None => cx.settings(task)?.workspace(in_repository) == FolderKind::Worktree,
     };
     Ok(if in_worktree {
         (FolderKind::Worktree, cx.roots.worktrees.join(name))
@@ -45,8 +48,7 @@ pub fn choose(cx: &Context, task: &TaskRow) -> Result<(FolderKind, PathBuf)> {
 /// Returns the folder that work in `path` must have to itself. In place that is the whole repository, as a run may
 /// change all of it and a restore rewinds all of it.
 pub fn to_lock(cx: &Context, kind: FolderKind, path: &Path) -> Result<PathBuf> {
-    let around =
-        if kind == FolderKind::InPlace { cx.disk.folder(path)?.repository_around.clone() } else { None };
+    let around = if kind == FolderKind::InPlace { cx.disk.folder(path)?.checkout.clone() } else { None };
     Ok(around.unwrap_or_else(|| path.to_owned()))
 }
 
@@ -94,7 +96,7 @@ pub fn for_commands(cx: &Context, task: &TaskRow) -> Result<PathBuf> {
 }
 
 /// Records the folder that the task's next run starts in. Says too whether the last run had another.
-pub fn enter(cx: &Context, task: &TaskRow) -> Result<(FolderRow, bool)> {
+pub fn enter(cx: &Context, task: &TaskRow, only_verifies: bool) -> Result<(FolderRow, bool)> {
     let (kind, path) = choose(cx, task)?;
     let last = cx.db.current_folder(task.id)?;
     let moved = last.as_ref().is_some_and(|last| Path::new(&last.path) != path);
@@ -115,6 +117,8 @@ pub fn enter(cx: &Context, task: &TaskRow) -> Result<(FolderRow, bool)> {
             discarded: false,
             tip: None,
             note: None,
+            committed: None,
+            failed_merge: None,
         })?,
     };
     if in_worktree && folder.state == FolderState::Planned {
@@ -122,8 +126,9 @@ pub fn enter(cx: &Context, task: &TaskRow) -> Result<(FolderRow, bool)> {
     }
     folder.number = task.folder_number;
     folder.in_repository = in_worktree || cx.disk.folder(&path)?.in_repository;
-    folder.merged = None;
-    folder.discarded = false;
+    if !only_verifies {
+        folder.reopen();
+    }
     cx.db.save(&folder)?;
     Ok((folder, moved))
 }
@@ -138,6 +143,27 @@ pub fn check_worktree(cx: &Context, project: Option<ProjectId>) -> Result<()> {
         _ => return Ok(()),
     };
     Err(Problem::refused(message, "Choose a project that is a repository, or work in place."))
+}
+
+/// Refuses a base that the project's repository does not have.
+pub fn check_base(cx: &Context, project: ProjectId, base: &str) -> Result<()> {
+    let (path, in_repository) = of_project(cx, project)?;
+    if !in_repository || cx.disk.has_base(&path, base)? {
+        return Ok(());
+    }
+    Err(Problem::new(
+        ProblemCode::NotFound,
+        format!("{} has no branch “{}”, here or on a remote.", path.display(), display::excerpt(base, 100)),
+        "`git branch --all` lists them. If it is new on a remote, run `git fetch` first.",
+    ))
+}
+
+/// Finds the project that a real folder belongs to.
+pub fn project_at(cx: &Context, folder: &Path) -> Result<Option<ProjectRow>> {
+    let home = cx.host.expand("~");
+    let home = cx.disk.folder(&home)?.real.as_ref().unwrap_or(&home).clone();
+    let checkout = cx.disk.folder(folder)?.checkout.clone();
+    Ok(project_around(cx.db.projects()?, |project| &project.path, folder, checkout.as_deref(), &home))
 }
 
 pub fn describe_error(folder: &Path, error: &Error) -> String {

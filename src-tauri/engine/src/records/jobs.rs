@@ -68,7 +68,9 @@ pub fn start(cx: &mut Context, row: JobRow) -> Result<()> {
 pub fn stop_programs(cx: &mut Context, run: &RunRow) -> Result<()> {
     let jobs =
         cx.db.jobs_of(Some(run.task))?.into_iter().filter(|row| row.run == Some(run.id) && row.started);
-    let programs = jobs.filter(|row| !matches!(*row.job, Job::Checkpoint { moment: Moment::After, .. }));
+    let programs = jobs.filter(|row| {
+        !matches!(*row.job, Job::Checkpoint { moment: Moment::After, .. } | Job::CommitTurn { .. })
+    });
     cx.effects.extend(programs.map(|row| Effect::StopJob { id: row.id }));
     Ok(())
 }
@@ -91,10 +93,13 @@ pub fn stop_where(cx: &mut Context, is_covered: impl Fn(&JobRow) -> bool) -> Res
     Ok(())
 }
 
-/// Ends the jobs that could wait on a remote for minutes.
-pub fn stop_remote(cx: &mut Context) -> Result<()> {
-    let is_remote = |job: &Job| matches!(job, Job::Skill(SkillJob::Read { .. }) | Job::Publish { .. });
-    let jobs = cx.db.jobs_in_hand()?.into_iter().filter(|row| row.started && is_remote(&row.job));
+/// Ends the jobs that could wait for minutes, on a remote or on the check.
+pub fn stop_slow(cx: &mut Context) -> Result<()> {
+    let is_slow = |job: &Job| match job {
+        Job::Merge { terms, .. } => terms.check.is_some(),
+        _ => matches!(job, Job::Skill(SkillJob::Read { .. }) | Job::Publish { .. }),
+    };
+    let jobs = cx.db.jobs_in_hand()?.into_iter().filter(|row| row.started && is_slow(&row.job));
     cx.effects.extend(jobs.map(|row| Effect::StopJob { id: row.id }));
     Ok(())
 }

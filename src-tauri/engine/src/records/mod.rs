@@ -14,6 +14,7 @@ pub mod questions;
 pub mod runtimes;
 pub mod sandbox;
 pub mod sandbox_probe;
+pub mod shells;
 pub mod tasks;
 pub mod upkeep;
 pub mod variables;

@@ -36,8 +36,7 @@ pub fn plan_removals(cx: &Context, task: &TaskRow, at_rest: bool) -> Result<()> 
 fn remove(cx: &Context, folder: &FolderRow, due_at: Time) -> Result<()> {
     let work_folder = cx.view().work_folder(folder)?;
     let name = cx.host.new_id();
-    let message = format!("Keep the uncommitted work of {}", folder.task);
-    cx.db.insert(JobRow { due_at, ..jobs::draft(folder, Job::Remove { work_folder, name, message }) })?;
+    cx.db.insert(JobRow { due_at, ..jobs::draft(folder, Job::Remove { work_folder, name }) })?;
     Ok(())
 }
 
@@ -51,7 +50,7 @@ pub fn trim_soon(cx: &Context) -> Result<()> {
 }
 
 pub fn trim_by(cx: &Context, due_at: Time) -> Result<()> {
-    match cx.db.jobs_of(None)?.into_iter().find(|row| !row.started) {
+    match cx.db.jobs_of(None)?.into_iter().find(|row| !row.started && matches!(*row.job, Job::Trim { .. })) {
         Some(row) if row.due_at <= due_at => {}
         Some(row) => cx.db.save(&JobRow { due_at, ..row })?,
         None => drop(cx.db.insert(trim(due_at))?),

@@ -5,9 +5,10 @@
 //! a terminal in another may be set up for that one.
 
 use drover_model::{ProjectId, TaskRow};
-use drover_protocol::{TaskId, project_around, wire::Variables};
+use drover_protocol::{TaskId, wire::Variables};
 use drover_store::{JobRow, VariablesOf};
 
+use super::folders;
 use crate::{Result, context::Context, io::Effect};
 
 /// Keeps the variables of this step's terminal, if it has one, for work that has just been added.
@@ -26,8 +27,7 @@ pub fn refresh(cx: &Context, owner: VariablesOf, project: Option<ProjectId>) -> 
 /// Returns the variables of this step's terminal, if it stands in `project`. With none, if it stands in no project.
 fn typed_in(cx: &Context, project: Option<ProjectId>) -> Result<Option<Variables>> {
     let Some(terminal) = &cx.terminal else { return Ok(None) };
-    let home = cx.host.expand("~");
-    let around = project_around(cx.db.projects()?, |project| &project.path, &terminal.folder, &home);
+    let around = folders::project_at(cx, &terminal.folder)?;
     Ok((around.map(|around| around.id) == project).then(|| terminal.variables.clone()))
 }
 

@@ -1,7 +1,7 @@
 //! Polls wake-ups' conditions. One that is met waits until its task has no run and no blocker.
 
 use drover_model::{RunRow, TaskRow};
-use drover_protocol::{Condition, Millis, RunId, display, folder::Shell};
+use drover_protocol::{Condition, Millis, RunId, display, folder::ShellPurpose};
 use drover_rules::wakeup;
 use drover_store::WakeupRow;
 
@@ -9,7 +9,7 @@ use crate::{
     Result,
     context::Context,
     io::Effect,
-    records::{folders, gates, sandbox, variables, wakeups},
+    records::{folders, gates, shells, variables, wakeups},
 };
 
 /// Says whether any wake-up has fired or expired.
@@ -81,13 +81,8 @@ fn try_command(cx: &mut Context, row: &WakeupRow, task: &TaskRow, command: Strin
     // It may run what an agent wrote, so it carries a run's marker and cannot act as the user.
     let run = row.run.or(task.last_run).map(|run| cx.db.get::<RunRow>(run)).transpose()?;
     let run = run.map_or_else(|| RunId(cx.host.new_id()), |run| run.uuid);
-    let shell = Shell {
-        run,
-        command,
-        folder: folders::for_commands(cx, task)?,
-        env: Default::default(),
-        sandbox: sandbox::containment(cx, task, task.last_run)?,
-    };
+    let folder = folders::for_commands(cx, task)?;
+    let shell = shells::describe(cx, task, (ShellPurpose::Wakeup, &command), folder, run, task.last_run)?;
     let terminal_env = variables::of_task(cx, task.id)?;
     cx.effects.push(Effect::Try {
         wakeup: row.id,

@@ -3,6 +3,7 @@
 mod automation;
 mod catalog;
 mod dependents;
+mod evidence;
 mod gate;
 mod inbox;
 mod progress;
@@ -14,12 +15,12 @@ mod task;
 mod timeline;
 mod usage;
 
-use std::{cell::OnceCell, path::Path};
+use std::{cell::OnceCell, collections::BTreeMap, path::Path};
 
 use drover_model::RunRow;
 use drover_protocol::{
-    Call, Cause, EngineStatus, Problem, Query, RunId, SettingKey, Time,
-    folder::{Inspection, Job},
+    Call, Cause, EngineStatus, Problem, Query, RunId, SettingKey, TaskId, Time,
+    folder::{Inspection, Job, Judged},
 };
 use drover_rules::settings::Settings;
 use drover_store::{Db, Owner};
@@ -33,52 +34,73 @@ pub use self::{
 };
 use crate::{Result, find};
 
-pub struct Reader(Db);
+/// The id of the files in each task's folder.
+pub type TreesSeen = BTreeMap<TaskId, String>;
+
+pub struct Reader {
+    db: Db,
+    trees_seen: TreesSeen,
+}
 
 impl Reader {
     pub fn open(database: &Path) -> Result<Self> {
-        Ok(Self(Db::read_only(database)?))
+        Ok(Self { db: Db::read_only(database)?, trees_seen: TreesSeen::new() })
+    }
+
+    /// Answers with what a look has found that no engine was alive to record.
+    pub fn having_seen(self, trees_seen: TreesSeen) -> Self {
+        Self { trees_seen, ..self }
+    }
+
+    /// Lists the folders that `LookAtWork` has to read.
+    pub fn to_look_at(&self, task: Option<TaskId>, now: Time) -> Result<Vec<Judged>> {
+        self.db.snapshot(|| View::new(&self.db, now, true).to_look_at(task))
     }
 
     pub fn answer(&self, query: Query, now: Time, engine: EngineStatus) -> Result<Value> {
-        self.0.snapshot(|| View::new(&self.0, now, engine.alive).answer(query, engine))
+        let view = View { trees_seen: Some(&self.trees_seen), ..View::new(&self.db, now, engine.alive) };
+        self.db.snapshot(|| view.answer(query, engine))
     }
 
     /// Returns what the host needs to answer a query about files from the disk.
     pub fn inspection(&self, query: &Query, now: Time) -> Result<Option<Inspection>> {
-        self.0.snapshot(|| View::new(&self.0, now, true).inspection(query))
+        self.db.snapshot(|| View::new(&self.db, now, true).inspection(query))
     }
 
     /// Lists the runs that are recorded as having processes, a shell command's among them.
     pub fn started_runs(&self) -> Result<Vec<RunId>> {
-        let shell = |job| if let Job::Shell(shell) = job { Some(shell.run) } else { None };
-        let shells = self.0.jobs_in_hand()?.into_iter().filter_map(|row| shell(row.job.0));
-        Ok(self.0.active_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
+        let shell = |job| match job {
+            Job::Shell(shell) => Some(shell.run),
+            Job::Merge { terms, .. } => terms.check.or(terms.set_up).map(|shell| shell.run),
+            _ => None,
+        };
+        let shells = self.db.jobs_in_hand()?.into_iter().filter_map(|row| shell(row.job.0));
+        Ok(self.db.active_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
     }
 
     /// Says whether some job on a folder is recorded as under way.
     pub fn has_started_jobs(&self) -> Result<bool> {
-        Ok(self.0.jobs_in_hand()?.iter().any(|row| row.started))
+        Ok(self.db.jobs_in_hand()?.iter().any(|row| row.started))
     }
 
     pub fn has_run(&self, run: &RunId) -> Result<bool> {
-        Ok(self.0.run(run)?.is_some())
+        Ok(self.db.run(run)?.is_some())
     }
 
     /// Says whether some task or automation would go on by itself if an engine were alive.
     pub fn has_active_work(&self) -> Result<bool> {
         // Not by activity, as a gate or a question hides the runs behind it.
         for blocker in [None, Some(Cause::RuntimeOffline), Some(Cause::DailySpendCap), Some(Cause::LowDisk)] {
-            if self.0.has_pending_run_with(blocker)? {
+            if self.db.has_pending_run_with(blocker)? {
                 return Ok(true);
             }
         }
         let listens = |row: &drover_store::AutomationRow| {
             row.cron.is_some() || row.hook.is_some() || row.watch.is_some()
         };
-        Ok(!self.0.active_runs()?.is_empty()
-            || !self.0.live_wakeups()?.is_empty()
-            || self.0.automations()?.iter().any(|row| row.paused.is_none() && listens(row)))
+        Ok(!self.db.active_runs()?.is_empty()
+            || !self.db.live_wakeups()?.is_empty()
+            || self.db.automations()?.iter().any(|row| row.paused.is_none() && listens(row)))
     }
 }
 
@@ -90,6 +112,7 @@ pub struct View<'a> {
     awake: Option<drover_protocol::Millis>,
     /// Read once, however many waiting tasks ask who holds their folder.
     started: OnceCell<Vec<RunRow>>,
+    trees_seen: Option<&'a TreesSeen>,
 }
 
 /// Ties each query to the type of reply that the API gives it.
@@ -99,7 +122,7 @@ fn reply<Q: Call<Reply: Serialize>>(query: Q, answer: impl FnOnce(Q) -> Result<Q
 
 impl<'a> View<'a> {
     pub fn new(db: &'a Db, now: Time, engine_alive: bool) -> Self {
-        Self { db, now, engine_alive, awake: None, started: OnceCell::new() }
+        Self { db, now, engine_alive, awake: None, started: OnceCell::new(), trees_seen: None }
     }
 
     pub fn at(self, awake: drover_protocol::Millis) -> Self {
@@ -166,6 +189,7 @@ impl<'a> View<'a> {
             }
             Query::ListCheckpoints(q) => reply(q, |q| self.checkpoints(task(q.task)?.id)),
             Query::GetChanges(_)
+            | Query::LookAtWork(_)
             | Query::GetDiffs(_)
             | Query::PreviewRestore(_)
             | Query::GetDiskUse(_)

@@ -1,7 +1,7 @@
-//! How much of its caps a task has used, and the evidence on it.
+//! How much of its caps a task has used.
 
 use drover_model::{RunRow, TaskRow};
-use drover_protocol::{Evidence, MINUTE, TaskId};
+use drover_protocol::{MINUTE, TaskId};
 use drover_rules::{
     caps::{self, Cap, Gauge},
     task::blockers::{self, Blocker},
@@ -79,20 +79,5 @@ impl View<'_> {
             blockers::foremost(&self.snapshot(task.clone())?),
             Some(Blocker::Streak(_) | Blocker::Cap(Gauge { cap: Cap::Iterations | Cap::Reopenings, .. }))
         ))
-    }
-
-    pub fn evidence(&self, task: TaskId) -> Result<Vec<Evidence>> {
-        let shown = |row: drover_store::EvidenceRow| {
-            let run = self.db.get::<RunRow>(row.run)?.uuid;
-            Ok(Evidence {
-                kind: row.kind,
-                passed: row.passed,
-                at: row.at,
-                run,
-                by: row.source,
-                text: row.text,
-            })
-        };
-        self.db.evidence(task)?.into_iter().map(shown).collect()
     }
 }

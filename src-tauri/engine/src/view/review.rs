@@ -1,6 +1,6 @@
 //! Checkpoints, and the database's half of the answers about files.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use drover_model::{FolderId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
@@ -32,12 +32,15 @@ impl View<'_> {
     }
 
     fn folder(row: FolderRow) -> Folder {
-        let FolderRow { task, kind, state, path, branch, base, merged, discarded, note, .. } = row;
-        Folder { task, kind, state, path, branch, base, merged, discarded, note }
+        let FolderRow { task, kind, state, path, branch, base, merged, committed, discarded, note, .. } = row;
+        Folder { task, kind, state, path, branch, base, merged, committed, discarded, note }
     }
 
     pub fn actions(folder: &FolderRow) -> Vec<ReviewAction> {
-        let settled = folder.merged.is_some() || folder.discarded || folder.state == FolderState::Planned;
+        let settled = folder.merged.is_some()
+            || folder.committed.is_some()
+            || folder.discarded
+            || folder.state == FolderState::Planned;
         review::actions(folder.kind, folder.in_repository, settled)
     }
 
@@ -70,8 +73,12 @@ impl View<'_> {
                 && run.files_changed != Some(0)
                 && only.is_none_or(|only| only == run.id)
         };
-        let runs: Vec<_> =
-            self.db.runs_of(folder.task)?.into_iter().filter(counts).map(|run| run.id).collect();
+        let runs: BTreeMap<_, _> =
+            self.db.runs_of(folder.task)?.into_iter().filter(counts).map(|run| (run.id, run)).collect();
+        // A run that was cut off may have done more than Drover has heard of.
+        let edits = |run: &RunRow| {
+            run.signals.edits.clone().filter(|_| run.is_completed() && folder.kind == FolderKind::InPlace)
+        };
         let mut rows = self.db.checkpoints_of(folder.task)?;
         rows.retain(|row| row.folder == folder.id);
         let snapshots: HashMap<_, _> = rows.iter().map(|row| (&row.uuid, &row.snapshot)).collect();
@@ -79,7 +86,8 @@ impl View<'_> {
             moment: row.moment,
             snapshot: row.snapshot.clone(),
             // With no run it is a takeover's, whose edits are part of the task's work.
-            counts: row.run.map_or(only.is_none(), |run| runs.binary_search(&run).is_ok()),
+            counts: row.run.map_or(only.is_none(), |run| runs.contains_key(&run)),
+            edits: row.run.and_then(|run| edits(runs.get(&run)?)),
             restored: row
                 .restored
                 .as_ref()
@@ -95,15 +103,7 @@ impl View<'_> {
 
     pub fn pull_request_text(&self, task: &TaskRow) -> Result<PullRequestText> {
         let summary = self.result(task.id)?.map_or_else(|| self.db.body(task.id), Ok)?;
-        // Only what was found since an agent last changed a file is about this work.
-        let runs = self.db.runs_of(task.id)?;
-        let changed_at = runs
-            .iter()
-            .rfind(|run| !run.is_audit() && run.files_changed != Some(0))
-            .and_then(|run| Some(run.start()?.at));
-        let mut evidence = self.evidence(task.id)?;
-        evidence.retain(|found| Some(found.at) >= changed_at);
-        let body = pull_request::body(&summary, &self.db.plan(task.id)?, &evidence);
+        let body = pull_request::body(&summary, &self.db.plan(task.id)?, &self.current_evidence(task.id)?);
         Ok(PullRequestText { title: task.title.clone(), body })
     }
 
@@ -142,7 +142,7 @@ impl View<'_> {
         }))
     }
 
-    fn changes(&self, GetChanges { task, run }: &GetChanges) -> Result<Inspection> {
+    fn changes(&self, GetChanges { task, run, into }: &GetChanges) -> Result<Inspection> {
         let task = find::task(self.db, *task)?;
         let run = run.as_ref().map(|run| find::run(self.db, run)).transpose()?;
         if let Some(run) = run.as_ref().filter(|run| run.task != task.id) {
@@ -162,6 +162,7 @@ impl View<'_> {
                 folder: None,
                 work: Work::default(),
                 unmerged: false,
+                into: None,
             });
         };
         let (work, partial) = self.work(&folder, run.as_ref().map(|run| run.id))?;
@@ -170,6 +171,12 @@ impl View<'_> {
         let id = folder.id.0;
         known.partial = partial;
         known.folder = Some(Self::folder(folder));
-        Ok(Inspection::Changes { known: Box::new(known), folder: Some((id, work_folder)), work, unmerged })
+        Ok(Inspection::Changes {
+            known: Box::new(known),
+            folder: Some((id, work_folder)),
+            work,
+            unmerged,
+            into: into.clone(),
+        })
     }
 }

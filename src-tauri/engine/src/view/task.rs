@@ -1,7 +1,7 @@
 use drover_model::{AgentId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, PostKind, Report, Status, Task,
-    TaskAction, TaskDetail, TaskId, TaskQuery,
+    ActivityState, Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, PostKind, Report, Status,
+    Task, TaskAction, TaskDetail, TaskId, TaskQuery,
 };
 use drover_rules::{
     answer,
@@ -38,6 +38,11 @@ impl View<'_> {
             Vec::new()
         };
         let mut activity = row.standing.activity;
+        let evidence_outdated =
+            activity.state == ActivityState::Completed && self.has_outdated_evidence(row.id)?;
+        if evidence_outdated {
+            activity = activity::with_outdated_evidence(activity, row.id);
+        }
         // The holder changes with every run that ends, and there may be thousands of tasks in line.
         if activity.reason == Cause::DirectoryBusy.into() {
             activity.message = activity::folder_wait(self.holder_for(row.id)?);
@@ -63,7 +68,8 @@ impl View<'_> {
             parent: row.parent,
             status: row.standing.status,
             actions,
-            check_failed: row.standing.check_failed,
+            check_failed: row.standing.check_failed && !evidence_outdated,
+            evidence_outdated,
             priority: row.priority,
             model: row.model,
             step: self.db.plan(row.id)?.into_iter().find(|item| !item.done).map(|item| item.text),

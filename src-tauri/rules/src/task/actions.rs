@@ -1,6 +1,6 @@
 //! What the user may do to a task or a run. Clients offer these, and have no rules of their own.
 
-use drover_model::{Ending, Intent, Phase, RunRow};
+use drover_model::{Ending, Intent, Phase, Progress, RunRow};
 use drover_protocol::{RunAction, TaskAction, TaskKind};
 
 use super::{
@@ -23,6 +23,19 @@ pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
             task.intent == Intent::Go && task.alerts.is_empty() && (has_run || !snapshot.wakeups.is_empty())
         }
         TaskAction::Stop => has_work_to_stop(snapshot),
+        TaskAction::Check => {
+            let settings = &snapshot.settings;
+            let has_judge =
+                settings.check_command().is_some() || (settings.is_loop() && settings.is_audited());
+            let is_complete =
+                task.progress == Progress::Complete && snapshot.unfinished.is_empty() && !snapshot.owes_run();
+            task.is_open()
+                && has_agent
+                && has_judge
+                && is_complete
+                && !settings.is_read_only()
+                && !snapshot.in_terminal
+        }
         TaskAction::TakeOver => task.is_open() && !snapshot.in_terminal && snapshot.has_session_to_open,
         TaskAction::NewThread => !task.archived && task.last_run.is_some() && !snapshot.has_active_run(),
         TaskAction::AddWakeup => task.is_open() && has_agent,

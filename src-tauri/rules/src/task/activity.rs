@@ -101,6 +101,19 @@ pub fn without_engine(activity: Activity) -> Activity {
     }
 }
 
+/// Rewords the activity of completed work whose files have changed since its check or audit.
+pub fn with_outdated_evidence(activity: Activity, task: TaskId) -> Activity {
+    let is_open = activity.action.is_some();
+    Activity {
+        reason: Cause::Finished.into(),
+        message:
+            "The work is finished, but files have changed since it was checked, so that result is outdated."
+                .to_owned(),
+        advice: is_open.then(|| format!("Check it again with `drover check {task}`.")),
+        ..activity
+    }
+}
+
 fn of_unfinished(snapshot: &Snapshot, run: &RunRow, blocker: Option<&Blocker>) -> Option<Activity> {
     match &run.phase {
         Phase::Active(active) => {

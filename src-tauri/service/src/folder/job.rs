@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use drover_protocol::{
-    ChangedFile, Moment, Problem, ProblemCode, Removal,
-    folder::{Done, Job, Opened, Saved, Work, WorkFolder},
+    CommitOutcome, Moment, Problem, ProblemCode, Removal,
+    folder::{Done, Job, Opened, Saved, Work, WorkDiff, WorkFolder},
 };
-use drover_workspace::{Changed, Checkpoint, Removed, Spare, summarise};
+use drover_workspace::{Changed, Checkpoint, Removed, Spare, Worktree, summarise};
 
 use super::Files;
 use crate::Result;
+
+const TURN_MESSAGE: &str = "Keep the work of a turn";
 
 fn saved(checkpoint: Checkpoint) -> Saved {
     Saved { snapshot: checkpoint.snapshot.to_string(), skipped: checkpoint.skipped }
@@ -22,7 +24,18 @@ fn removed(Removed { outcome, checkpoint, tip }: Removed) -> Done {
 impl Files {
     pub(super) fn carry_out(&self, job: Job) -> Result<Done> {
         Ok(match job {
-            Job::Open { work_folder } => Done::Opened(self.worktree(&work_folder)?.open()?),
+            Job::Open { work_folder } => {
+                let worktree = self.worktree(&work_folder)?;
+                let opened = worktree.open()?;
+                if !opened.fresh {
+                    self.keep_in_step(&work_folder, Worktree::commit_hand_edits);
+                }
+                Done::Opened(opened)
+            }
+            Job::CommitTurn { work_folder } => {
+                self.keep_in_step(&work_folder, |worktree| worktree.commit_turn(TURN_MESSAGE));
+                Done::TurnCommitted
+            }
             Job::Checkpoint { work_folder, name, since, moment } => {
                 let (store, mut changed) = (self.store(&work_folder), None);
                 let taken =
@@ -37,6 +50,11 @@ impl Files {
                         }
                     }
                 }
+                self.keep_in_step(&work_folder, |worktree| {
+                    let committed =
+                        if moment == Moment::After { worktree.commit_turn(TURN_MESSAGE) } else { Ok(()) };
+                    worktree.note_checkpoint(&name).and(committed)
+                });
                 Done::Saved { saved: saved(taken), changed }
             }
             Job::Diff { work_folder, work, bytes_max } => {
@@ -46,30 +64,34 @@ impl Files {
                 let store = self.store(&work_folder);
                 let target = store.snapshot_named(&target)?;
                 let opened = self.bring_back(&work_folder, store.covered_by(&target)?, tip)?;
+                self.keep_in_step(&work_folder, |worktree| worktree.note_checkpoint(&name));
                 Done::UndoTaken { saved: saved(store.take_undo(&name, &target)?), opened }
             }
-            Job::Restore { work_folder, target, undo, .. } => {
-                Done::Restored(self.store(&work_folder).restore(&target.parse()?, &undo.parse()?)?)
+            Job::Restore { work_folder, target, undo, names: (name, _) } => {
+                let done = self.store(&work_folder).restore(&target.parse()?, &undo.parse()?)?;
+                if work_folder.worktree.is_some() {
+                    self.worktree(&work_folder)?.follow_restore(&name)?;
+                }
+                Done::Restored(done)
             }
             Job::Commit { work_folder, work, message } => {
-                let files = self
-                    .store(&work_folder)
-                    .changed_by(&work)?
-                    .map(|changed| changed.files)
-                    .unwrap_or_default();
-                let paths: Vec<_> = files.iter().flat_map(ChangedFile::paths).cloned().collect();
-                Done::Committed(self.git.commit(&work_folder.path, &paths, &message)?)
+                Done::Committed(self.commit(&work_folder, &work, &message)?)
             }
-            Job::Merge { work_folder, style, message } => {
-                Done::Merged(self.worktree(&work_folder)?.merge(style, &message)?)
+            Job::MoveProject { from, to, worktrees, .. } => {
+                for mut work_folder in worktrees {
+                    work_folder.worktree.iter_mut().for_each(|branch| branch.project = to.clone());
+                    self.worktree(&work_folder)?.repair()?;
+                }
+                self.checkpoints.follow_move(&from, &to)?;
+                Done::ProjectMoved
             }
-            Job::HandOver { work_folder, message } => {
+            Job::HandOver { work_folder, into } => {
                 let worktree = self.worktree(&work_folder)?;
-                let (opened, handover) = (worktree.open()?, worktree.hand_over(&message)?);
+                let (opened, handover) = (worktree.open()?, worktree.hand_over(into.as_deref())?);
                 let (conflicts, prompt) = handover.map(|found| (found.conflicts, found.prompt)).unzip();
                 Done::HandedOver { opened, conflicts: conflicts.unwrap_or_default(), prompt }
             }
-            Job::Discard { work_folder, name } | Job::Remove { work_folder, name, .. }
+            Job::Discard { work_folder, name } | Job::Remove { work_folder, name }
                 if work_folder.worktree.is_none() =>
             {
                 removed(self.checkpoints.remove(&work_folder.path, &name)?)
@@ -77,12 +99,12 @@ impl Files {
             Job::Discard { work_folder, name } => {
                 removed(self.worktree(&work_folder)?.discard(&self.checkpoints, &name)?)
             }
-            Job::Remove { work_folder, name, message } => match self.worktree(&work_folder) {
+            Job::Remove { work_folder, name } => match self.worktree(&work_folder) {
                 // It could never be made, or went with its project.
                 Err(_) if !work_folder.path.exists() => {
                     Done::Removed { outcome: Removal::Removed, saved: None, tip: None }
                 }
-                worktree => removed(worktree?.retire(&self.checkpoints, &name, &message)?),
+                worktree => removed(worktree?.retire(&self.checkpoints, &name)?),
             },
             Job::Trim { bytes_max, spare } => {
                 let mut spare: Vec<_> =
@@ -92,22 +114,45 @@ impl Files {
                 let dropped = spare.drain(..trimmed.dropped).map(|spare| spare.name).collect();
                 Done::Trimmed { dropped, over: trimmed.bytes > bytes_max }
             }
-            Job::Shell(_) | Job::Skill(_) | Job::Takeover { .. } | Job::Publish { .. } => {
+            Job::Shell(_)
+            | Job::Skill(_)
+            | Job::Takeover { .. }
+            | Job::Merge { .. }
+            | Job::Publish { .. } => {
                 return Err(Problem::internal("the job must not block"));
             }
         })
     }
 
+    /// Does something to a worktree's branch that the job does not depend on, as a later one makes up for it.
+    fn keep_in_step(&self, work_folder: &WorkFolder, step: impl FnOnce(&Worktree) -> Result<()>) {
+        if work_folder.worktree.is_some()
+            && let Err(problem) = self.worktree(work_folder).and_then(|worktree| step(&worktree))
+        {
+            tracing::warn!("the branch is behind its worktree: {problem}");
+        }
+    }
+
+    fn commit(&self, work_folder: &WorkFolder, work: &Work, message: &str) -> Result<CommitOutcome> {
+        let store = self.store(work_folder);
+        let Some(changed) = store.changed_by(work)? else { return Ok(CommitOutcome::default()) };
+        let (to_commit, unknown) = store.to_commit(&changed)?;
+        let outcome = self.git.commit(&work_folder.path, &to_commit, message)?;
+        Ok(CommitOutcome { not_committed: [changed.left_out, unknown].concat(), ..outcome })
+    }
+
     /// Neither comparison depends on what the agent has committed.
-    fn diff(&self, work_folder: &WorkFolder, work: &Work, bytes_max: usize) -> Result<Option<String>> {
+    fn diff(&self, work_folder: &WorkFolder, work: &Work, bytes_max: usize) -> Result<Option<WorkDiff>> {
         if work_folder.worktree.is_some()
             && let Some(pending) = self.worktree(work_folder)?.pending()?
         {
-            return summarise(pending.changes()?, |files| pending.file_diffs(files), bytes_max).map(Some);
+            let text = summarise(pending.changes()?, |files| pending.file_diffs(files), bytes_max)?;
+            return Ok(Some(WorkDiff { text, tree: pending.to }));
         }
         let store = self.store(work_folder);
-        let Some(Changed { from, to, files }) = store.changed_by(work)? else { return Ok(None) };
-        summarise(files, |files| store.file_diffs(&from, &to, files), bytes_max).map(Some)
+        let Some(Changed { from, to, files, .. }) = store.changed_by(work)? else { return Ok(None) };
+        let text = summarise(files, |files| store.file_diffs(&from, &to, files), bytes_max)?;
+        Ok(Some(WorkDiff { text, tree: self.tree(work_folder)? }))
     }
 
     /// Makes a folder that is gone again. `covered` is the folder that the checkpoint covers.

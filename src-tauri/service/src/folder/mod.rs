@@ -1,8 +1,10 @@
 //! Carries out the engine's jobs on folders, and answers the queries that need the disk.
 
+mod command;
 pub mod human_edits;
 pub mod inspect;
 mod job;
+mod merge;
 mod publish;
 mod running;
 
@@ -14,6 +16,7 @@ pub use running::Jobs;
 use crate::{Home, Result};
 
 /// The user's git, and the data folder's checkpoints.
+#[derive(Clone)]
 struct Files {
     git: Git,
     checkpoints: Checkpoints,
@@ -27,6 +30,16 @@ impl Files {
 
     fn store(&self, work_folder: &WorkFolder) -> Store {
         self.checkpoints.of(&work_folder.path)
+    }
+
+    /// Returns the id of the files in a folder, as evidence names them.
+    fn tree(&self, work_folder: &WorkFolder) -> Result<String> {
+        if work_folder.worktree.is_some()
+            && let Some(pending) = self.worktree(work_folder)?.pending()?
+        {
+            return Ok(pending.to);
+        }
+        Ok(self.store(work_folder).now()?.fingerprint)
     }
 
     fn worktree(&self, work_folder: &WorkFolder) -> Result<Worktree> {

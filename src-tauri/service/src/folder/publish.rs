@@ -4,13 +4,9 @@ use std::time::Duration;
 
 use drover_agents::discovery;
 use drover_engine::EVIDENCE_IS_OLD;
-use drover_protocol::{
-    Problem, PullRequest, PullRequestText,
-    display::excerpt,
-    folder::{Span, Work, WorkFolder},
-};
+use drover_protocol::{Problem, PullRequest, display::excerpt, folder::Job};
 
-use super::Files;
+use super::{Files, running::Progress};
 use crate::{
     Home, Result,
     run::remote_command::{RemoteCommand, Stop, blocking},
@@ -21,13 +17,14 @@ const PUBLISH_TIME: Duration = Duration::from_secs(15 * 60);
 
 pub(super) async fn publish(
     files: Files,
-    work_folder: WorkFolder,
-    mut text: PullRequestText,
-    draft: bool,
-    judged: Option<String>,
+    job: Job,
     home: &Home,
+    mut progress: Progress,
     stop: Stop,
 ) -> Result<PullRequest> {
+    let Job::Publish { work_folder, mut text, draft, skips_hooks, into, judged_trees } = job else {
+        return Err(Problem::internal("the job is no pull request"));
+    };
     let mut remote_command = RemoteCommand::new(PUBLISH_TIME, stop);
     let (git, mut env) = files.git.unattended();
     env.extend(
@@ -49,20 +46,15 @@ pub(super) async fn publish(
 
     let (branch, title) =
         (work_folder.worktree.as_ref().map(|it| it.name.clone()).unwrap_or_default(), text.title.clone());
-    let (base, push, is_old) = blocking(move || {
-        let worktree = files.worktree(&work_folder)?;
-        let is_old = judged.is_some_and(|snapshot| {
-            let since = Work { spans: vec![Span { from: snapshot, to: None }], restored: None };
-            let changed = files.store(&work_folder).changed_by(&since);
-            !changed.is_ok_and(|changed| changed.is_some_and(|changed| changed.files.is_empty()))
-        });
-        Ok((worktree.base().to_owned(), worktree.ready_to_push(&title)?, is_old))
-    })
-    .await?;
-    if is_old {
+    let ready = move || {
+        files.worktree(&work_folder)?.ready_to_push(&title, into.as_deref(), skips_hooks, &mut progress)
+    };
+    let push = blocking(ready).await?;
+    if judged_trees.iter().any(|tree| *tree != push.tree) {
         text.body = format!("{}\n\n{EVIDENCE_IS_OLD}", text.body);
     }
-    let args = ["push", "--quiet", "--set-upstream", "--", &push.remote, &push.refspec];
+    let hooks = format!("core.hooksPath={}", push.hooks.display());
+    let args = ["-c", &hooks, "push", "--quiet", "--set-upstream", "--", &push.remote, &push.refspec];
     remote_command.call(&git, &args, &env, &push.folder).await.map_err(|said| {
         Problem::refused(
             format!("Git could not push {branch} to {}: {}", push.remote, excerpt(&said, 1000)),
@@ -70,7 +62,7 @@ pub(super) async fn publish(
         )
     })?;
 
-    let flags = [("base", &base), ("head", &branch), ("title", &text.title), ("body", &text.body)];
+    let flags = [("base", &push.base), ("head", &push.head), ("title", &text.title), ("body", &text.body)];
     let flags = flags.map(|(flag, value)| format!("--{flag}={value}"));
     let args = ["pr", "create"]
         .into_iter()
@@ -86,7 +78,7 @@ pub(super) async fn publish(
     let url =
         said.split_whitespace().rfind(|word| word.starts_with("https://") || word.starts_with("http://"));
     match url.zip(updated) {
-        Some((url, updated)) => Ok(PullRequest { url: url.to_owned(), branch, base, updated }),
+        Some((url, updated)) => Ok(PullRequest { url: url.to_owned(), branch, base: push.base, updated }),
         None => Err(Problem::refused(
             format!("{branch} is pushed, but `gh` opened no pull request: {}", excerpt(&said, 1000)),
             "Fix what it reports, and try again.",

@@ -6,9 +6,9 @@ use drover_agents::processes::{self, GIT_MARKER, MARKER};
 use drover_engine::Input;
 use drover_protocol::{
     Moment, Problem, ProblemCode, RunId,
-    folder::{Done, Job, SHELL_TIME},
+    folder::{Done, Job},
 };
-use drover_workspace::StopSignal;
+use drover_workspace::{Runner, StopSignal};
 use tokio::{
     runtime::Handle,
     sync::{oneshot, watch},
@@ -16,18 +16,8 @@ use tokio::{
 };
 use tracing::Instrument;
 
-use super::{Files, publish::publish};
-use crate::{
-    Result,
-    machine::Machine,
-    mailbox::Mailbox,
-    run::{
-        remote_command::{self, blocking},
-        shell,
-    },
-    sandbox::Role,
-    skill, takeover,
-};
+use super::{Files, command, merge::Merge, publish::publish};
+use crate::{Result, machine::Machine, mailbox::Mailbox, run::remote_command::blocking, skill, takeover};
 
 /// How long the checkpoint after a run may go on once it is stopped. Only it records what the run changed.
 const LAST_CHECKPOINT_GRACE: Duration = Duration::from_secs(5);
@@ -43,6 +33,19 @@ struct Running {
     at_work: watch::Sender<()>,
 }
 
+/// Tells the engine of a job's slow steps.
+pub(super) struct Progress {
+    job: i64,
+    mailbox: Mailbox,
+}
+
+impl Runner for Progress {
+    fn report(&mut self, message: String) {
+        // It is sent at once, and the job does not wait for it to be stored.
+        drop(self.mailbox.send(Input::JobProgress { id: self.job, message }));
+    }
+}
+
 impl Jobs {
     pub fn start(&mut self, id: i64, job: Job, machine: Machine, mailbox: Mailbox, tasks: &Handle) {
         let (stop, stopped) = oneshot::channel();
@@ -50,8 +53,9 @@ impl Jobs {
         self.0.retain(|_, job| !job.at_work.is_closed());
         self.0.insert(id, Running { stop: Some(stop), at_work });
 
+        let progress = Progress { job: id, mailbox: mailbox.clone() };
         let span = tracing::info_span!("job", id, kind = name(&job));
-        let work = tasks.spawn(carry_out(job, machine, stopped).instrument(span.clone()));
+        let work = tasks.spawn(carry_out(job, machine, progress, stopped).instrument(span.clone()));
         let hand_in = async move {
             let result = work.await.unwrap_or_else(|panic| Err(Problem::internal(panic)));
             match &result {
@@ -93,43 +97,59 @@ impl Jobs {
 }
 
 /// Returns once the job's processes are gone. It is stopped when `stop`'s sender is dropped.
-async fn carry_out(job: Job, machine: Machine, stop: oneshot::Receiver<()>) -> Result<Done> {
+async fn carry_out(
+    job: Job,
+    machine: Machine,
+    progress: Progress,
+    stop: oneshot::Receiver<()>,
+) -> Result<Done> {
     tracing::debug!("the job starts");
     match job {
-        Job::Shell(command) => {
-            shell::run(command, machine, Role::Works, SHELL_TIME, stop).await.map(Done::Shell)
-        }
         Job::Skill(job) => skill::carry_out(job, machine, stop).await,
         Job::Takeover { task, .. } => tokio::select! {
             released = takeover::released(machine.home, task) => released.map(|()| Done::Released),
             // The engine is exiting, and the next one waits for the user in its place.
             _ = stop => Err(Problem::new(ProblemCode::Stopped, "Drover is shutting down.", "")),
         },
-        job => carry_out_with_git(job, machine, stop).await,
+        job => carry_out_with_git(job, machine, progress, stop).await,
     }
 }
 
-async fn carry_out_with_git(job: Job, machine: Machine, stop: oneshot::Receiver<()>) -> Result<Done> {
+async fn carry_out_with_git(
+    job: Job,
+    machine: Machine,
+    progress: Progress,
+    stop: oneshot::Receiver<()>,
+) -> Result<Done> {
     let why_stopped = stopped(&job);
-    let is_last_checkpoint = matches!(job, Job::Checkpoint { moment: Moment::After, .. });
+    let is_last_checkpoint =
+        matches!(job, Job::Checkpoint { moment: Moment::After, .. } | Job::CommitTurn { .. });
     let mut env = (*machine.env).clone();
     env.insert(GIT_MARKER.to_owned(), machine.home.id());
-    // The marker finds what a hook or a filter has detached from git. A checkpoint runs neither.
+    // The marker finds what a hook or a filter has detached from git. Only in a worktree does a checkpoint run one.
     let marker = RunId(uuid::Uuid::new_v4().to_string());
-    if !matches!(job, Job::Checkpoint { .. }) {
+    if !matches!(&job, Job::Checkpoint { work_folder, .. } if work_folder.worktree.is_none()) {
         env.insert(MARKER.to_owned(), marker.0.clone());
     }
 
     let signal = StopSignal::default();
-    let (keep_publishing, stop_publishing) = oneshot::channel::<()>();
+    let (go_on, mut stopped) = watch::channel(());
     let mut work = pin!(async {
         let (home, signal) = (machine.home.clone(), signal.clone());
         let files = blocking(move || Ok(Files::new(&home, &env, signal))).await?;
-        let Job::Publish { work_folder, text, draft, judged } = job else {
-            return blocking(move || files.carry_out(job)).await;
-        };
-        let work = async |stop| publish(files, work_folder, text, draft, judged, &machine.home, stop).await;
-        remote_command::stoppable(stop_publishing, work).await.0.map(Done::Published)
+        match job {
+            Job::Shell(shell) => {
+                command::run(shell, files, machine, stopped.changed()).await.map(Done::Shell)
+            }
+            Job::Merge { work_folder, style, message, terms } => {
+                let merge = Merge { files, machine, terms: *terms, progress, stop: stopped, passed: None };
+                blocking(move || merge.carry_out(&work_folder, style, &message)).await
+            }
+            Job::Publish { .. } => {
+                publish(files, job, &machine.home, progress, stopped).await.map(Done::Published)
+            }
+            job => blocking(move || files.carry_out(job)).await,
+        }
     });
     let result = tokio::select! {
         result = &mut work => result,
@@ -138,7 +158,7 @@ async fn carry_out_with_git(job: Job, machine: Machine, stop: oneshot::Receiver<
                 return result;
             }
             signal.raise(why_stopped);
-            drop(keep_publishing);
+            drop(go_on);
             work.await
         }
     };
@@ -174,7 +194,8 @@ fn name(job: &Job) -> &'static str {
         Job::Checkpoint { .. } => "checkpoint",
         Job::Diff { .. } => "diff",
         Job::TakeUndo { .. } | Job::Restore { .. } => "restore",
-        Job::Commit { .. } => "commit",
+        Job::Commit { .. } | Job::CommitTurn { .. } => "commit",
+        Job::MoveProject { .. } => "project's move",
         Job::Merge { .. } => "merge",
         Job::Takeover { .. } => "takeover",
         Job::Publish { .. } => "pull request",

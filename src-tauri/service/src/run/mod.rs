@@ -8,6 +8,8 @@ pub mod remote_command;
 pub mod shell;
 mod start;
 pub mod supervised_process;
+mod virtual_env;
+mod worktree_variables;
 
 use std::{collections::HashMap, pin::Pin, time::Duration};
 

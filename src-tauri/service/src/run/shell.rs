@@ -5,15 +5,16 @@ use std::{path::Path, time::Duration};
 use drover_agents::keeper::Order;
 use drover_protocol::{
     Millis, Problem, ProblemCode, RunId,
-    folder::{Shell, ShellEnd, ShellResult},
+    folder::{Shell, ShellEnd, ShellPurpose, ShellResult},
 };
 use drover_sandbox::{Program, wall};
-use tokio::{sync::oneshot, time::Instant};
+use tokio::time::Instant;
 
 use super::{
     DRAIN_TIME, at,
     remote_command::blocking,
     supervised_process::{self, SupervisedProcess},
+    worktree_variables,
 };
 use crate::{
     Result,
@@ -23,13 +24,13 @@ use crate::{
 
 const TAIL_BYTES: usize = 16 * 1024;
 
-/// Returns once every process is gone. It is stopped when `stop`'s sender is dropped.
+/// Returns once every process is gone. It is stopped when `stop` resolves.
 pub async fn run(
     shell: Shell,
     machine: Machine,
     role: Role,
     time_max: Millis,
-    stop: oneshot::Receiver<()>,
+    stop: impl Future,
 ) -> Result<ShellResult> {
     let run = shell.run.clone();
     let (process, contained) = blocking(move || start(shell, &machine, role)).await?;
@@ -42,12 +43,20 @@ pub async fn run(
         }
         output.extend(contained.close().await.into_iter().map(|notice| format!("Drover: {notice}\n")));
     }
-    Ok(ShellResult { end, output, wall })
+    Ok(ShellResult { end, output, wall, tree: None })
 }
 
 fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProcess, Option<Contained>)> {
-    let Shell { run, command, folder, env: own_env, sandbox } = shell;
+    let Shell { run, command, purpose, folder, work_folder, env: own_env, sandbox } = shell;
     let mut env = (*machine.env).clone();
+    let project = work_folder.and_then(|found| found.worktree).map(|branch| branch.project);
+    worktree_variables::apply(
+        &mut env,
+        &machine.home,
+        &folder,
+        project.as_deref(),
+        purpose == ShellPurpose::SetUp,
+    );
     env.extend(own_env.clone());
     // One stream keeps errors in their place among the rest.
     let (program, args) = match cfg!(windows) {
@@ -71,8 +80,7 @@ fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProce
         env: &env,
         folder: &folder,
         role,
-        // These name the user's own checkout.
-        reads: own_env.values().map(Into::into).collect(),
+        reads: Vec::from_iter(project),
         places: Vec::new(),
     };
     let contained = Contained::new(occupant, machine)?;
@@ -86,7 +94,7 @@ async fn follow(
     mut process: SupervisedProcess,
     run: &RunId,
     time_max: Millis,
-    stop: oneshot::Receiver<()>,
+    stop: impl Future,
 ) -> (ShellEnd, String) {
     process.order(Order::CloseInput);
 

@@ -18,7 +18,7 @@ use drover_protocol::{
 };
 use drover_sandbox::{Access, Program, gateway};
 
-use super::supervised_process::SupervisedProcess;
+use super::{supervised_process::SupervisedProcess, worktree_variables};
 use crate::{
     home,
     machine::{self, Machine},
@@ -66,6 +66,7 @@ pub fn start(
     waiting: Option<Cli>,
 ) -> Result<Started, Failure> {
     let mut env = discovery::with_folder_of(&launch.program, (*machine.env).clone());
+    worktree_variables::apply(&mut env, &machine.home, &launch.folder, launch.project.as_deref(), false);
     env.extend(launch.env.clone());
     if discovery::locate(&launch.program.to_string_lossy(), &env).is_none() {
         let words = format!("There is no executable at {}.", launch.program.display());

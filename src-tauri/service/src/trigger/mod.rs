@@ -94,6 +94,5 @@ pub async fn try_condition(machine: Machine, mut shell: Shell, rules: UserRules)
     check_command(&judgement.verdict, None)?;
     // One that only looks something up, such as `gh pr checks`, needs the user's credentials.
     shell.sandbox.take_if(|_| judgement.may_leave);
-    let (_keep_going, stop) = tokio::sync::oneshot::channel();
-    shell::run(shell, machine, Role::Looks, TRY_TIME, stop).await
+    shell::run(shell, machine, Role::Looks, TRY_TIME, std::future::pending::<()>()).await
 }

@@ -61,8 +61,8 @@ impl Store {
         let ignored =
             [(before, self.ignored_files(before, &stored)?), (after, self.ignored_files(after, &stored)?)];
         let is_hidden = |path: &str| {
-            // Bulk that a later snapshot had room for is not new.
-            before.left_out(path) == Some(LeftReason::Bulk)
+            // Bulk that a later snapshot had room for is not new, nor is a build's output that is no longer ignored.
+            matches!(before.left_out(path), Some(LeftReason::Bulk | LeftReason::Ignored))
                 || ignored
                     .iter()
                     .any(|(side, files)| side.is_history(path) || files.contains_key(&side.own_path(path)))

@@ -12,6 +12,7 @@ mod found;
 mod history;
 mod ignored;
 mod memory;
+mod own_edits;
 mod plan;
 mod prune;
 mod remove;
@@ -106,12 +107,30 @@ impl Checkpoints {
 
     /// The folder need not exist any more for its snapshots to be compared or dropped.
     pub fn of(&self, folder: &Path) -> Store {
-        let folder = real_path(folder);
+        self.at(real_path(folder))
+    }
+
+    fn at(&self, folder: PathBuf) -> Store {
         Store {
             dir: self.root().join(digest(folder.as_os_str().as_encoded_bytes())),
             folder,
             all: self.clone(),
         }
+    }
+
+    /// Gives the checkpoints of a folder that has been moved to its new place.
+    pub fn follow_move(&self, from: &Path, to: &Path) -> Result<()> {
+        let (old, new) = (self.at(from.into()), self.of(to));
+        if old.dir == new.dir || !old.dir.exists() {
+            return Ok(());
+        }
+        let _locks = (old.lock()?, new.lock()?);
+        if new.dir.exists() {
+            // Other tasks have worked there, and their checkpoints stay.
+            let fetch = new.call("fetch -q --no-tags --no-auto-gc --no-write-fetch-head").arg(&old.dir);
+            return fetch.arg("refs/names/*:refs/names/*").run().map(drop);
+        }
+        fs::rename(&old.dir, &new.dir).at(&new.dir)
     }
 
     fn root(&self) -> PathBuf {

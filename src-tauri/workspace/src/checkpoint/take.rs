@@ -34,7 +34,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    fn new(snapshot: Snapshot, manifest: &Manifest) -> Self {
+    pub(super) fn new(snapshot: Snapshot, manifest: &Manifest) -> Self {
         Self { snapshot, fingerprint: manifest.tree.clone(), skipped: manifest.skipped() }
     }
 }

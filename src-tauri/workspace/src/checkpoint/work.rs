@@ -1,46 +1,84 @@
 //! What some spans of work changed, without what others changed between them.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
-use drover_protocol::{ChangedFile, folder::Work};
+use drover_protocol::{ChangedFile, FileStatus, LeftPath, LeftReason, folder::Work};
 
-use super::{Snapshot, Store};
-use crate::Result;
+use super::{Checkpoint, Snapshot, Store};
+use crate::{Result, files::real_path};
 
 pub struct Changed {
     pub from: Snapshot,
     pub to: Snapshot,
     pub files: Vec<ChangedFile>,
+    /// What changed during a span whose run did not change it.
+    pub left_out: Vec<LeftPath>,
+    /// The snapshots around each stretch of the work.
+    pub(super) spans: Vec<(Snapshot, Snapshot)>,
 }
 
 impl Store {
     /// Compares the start of the work with its end, in the files that any span touched. None if it has none.
     pub fn changed_by(&self, work: &Work) -> Result<Option<Changed>> {
-        let mut spans: Vec<(Snapshot, Snapshot)> = Vec::new();
+        let mut spans: Vec<(Snapshot, Snapshot, Option<&BTreeSet<String>>)> = Vec::new();
         for span in &work.spans {
-            let (from, to) =
-                (span.from.parse()?, span.to.as_ref().map_or_else(|| self.now(), |to| to.parse())?);
+            let from = span.from.parse()?;
+            let to = span.to.as_ref().map_or_else(|| self.now().map(|now| now.snapshot), |to| to.parse())?;
             match spans.last_mut() {
-                Some((_, end)) if *end == from => *end = to,
-                _ => spans.push((from, to)),
+                Some((_, end, None)) if *end == from && span.edits.is_none() => *end = to,
+                _ => spans.push((from, to, span.edits.as_ref())),
             }
         }
-        let Some(((from, _), (_, end))) = spans.first().zip(spans.last()) else { return Ok(None) };
+        let Some(((from, ..), (_, end, _))) = spans.first().zip(spans.last()) else { return Ok(None) };
         let (from, to) = (from.clone(), work.restored.as_ref().map_or(Ok(end.clone()), |to| to.parse())?);
         let mut files = self.changes(&from, &to)?;
-        if spans != [(from.clone(), to.clone())] {
-            let mut touched = BTreeSet::new();
-            for (from, to) in &spans {
-                touched.extend(self.changes(from, to)?.iter().flat_map(ChangedFile::paths).cloned());
+
+        let (mut touched, mut others) = (BTreeSet::new(), BTreeSet::new());
+        for (start, end, edits) in &spans {
+            let is_whole = (start, end) == (&from, &to);
+            let edited = edits
+                .map(|edits| Vec::from_iter(edits.iter().map(|path| real_path(&self.folder.join(path)))));
+            for file in if is_whole { files.clone() } else { self.changes(start, end)? } {
+                let is_runs = edited
+                    .as_ref()
+                    .is_none_or(|edited| file.paths().any(|path| self.may_be_among(path, edited)));
+                if is_runs { &mut touched } else { &mut others }.extend(file.paths().cloned());
             }
-            files.retain(|file| file.paths().any(|path| touched.contains(path)));
         }
-        Ok(Some(Changed { from, to, files }))
+        let mut left_out = Vec::new();
+        for file in files.extract_if(.., |file| !file.paths().any(|path| touched.contains(path))) {
+            if others.contains(&file.path) {
+                left_out.push(LeftPath { path: file.path, reason: LeftReason::NotTheRuns });
+            }
+        }
+        let spans = match work.restored {
+            Some(_) => vec![(from.clone(), to.clone())],
+            None => spans.into_iter().map(|(from, to, _)| (from, to)).collect(),
+        };
+        Ok(Some(Changed { from, to, files, left_out, spans }))
     }
 
-    /// A snapshot that lasts only until the store is next pruned.
-    fn now(&self) -> Result<Snapshot> {
+    /// A file's name is enough, as a tool may have spelled its path from another folder.
+    fn may_be_among(&self, path: &str, edited: &[impl AsRef<Path>]) -> bool {
+        let file = real_path(&self.folder.join(path));
+        edited.iter().any(|edit| file.starts_with(edit) || file.file_name() == edit.as_ref().file_name())
+    }
+
+    /// Takes a checkpoint that lasts only until the store is next pruned.
+    pub fn now(&self) -> Result<Checkpoint> {
         let _lock = self.lock()?;
-        Ok(self.look()?.snapshot)
+        let capture = self.look()?;
+        Ok(Checkpoint::new(capture.snapshot, &capture.manifest))
+    }
+
+    /// Returns the id of the files that a check ran on, from the checkpoint `before` it. New files count as its own
+    /// output, or no check that leaves any could be current.
+    pub fn checked_tree(&self, before: Checkpoint) -> Result<String> {
+        let after = self.now()?;
+        let only_added = self
+            .changes(&before.snapshot, &after.snapshot)?
+            .iter()
+            .all(|file| file.status == FileStatus::Added);
+        Ok(if only_added { after.fingerprint } else { before.fingerprint })
     }
 }

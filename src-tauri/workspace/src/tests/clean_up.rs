@@ -109,7 +109,7 @@ fn a_worktree_is_not_retired_with_conflict_markers_in_it() {
     let world = World::repository("echo 1 > a");
     let worktree = world.work("one", "echo 2 > a");
     world.sh("echo 3 > a; commit theirs");
-    worktree.hand_over("Work").unwrap().unwrap();
-    assert_eq!(worktree.retire(&world.checkpoints, "last", "Keep").unwrap_err().code, ProblemCode::Refused);
+    worktree.hand_over(None).unwrap().unwrap();
+    assert_eq!(worktree.retire(&world.checkpoints, "last").unwrap_err().code, ProblemCode::Refused);
     assert_eq!(world.sh("git show drover/one:a"), "2");
 }

@@ -94,8 +94,25 @@ fn many_files_are_all_listed_and_a_long_diff_is_cut() {
 
 #[test]
 fn a_list_of_large_diffs_ends_early_but_never_before_its_first() {
-    let (world, before, after, changes) = compare("", "for n in $(seq 9); do seq 9000 > $n; done");
+    let (world, before, after, changes) = compare("", "for n in $(seq 20); do seq 9000 > $n; done");
     let names: Vec<_> = changes.iter().map(ChangedFile::name).collect();
     let diffs = world.store().file_diffs(&before, &after, &names).unwrap();
-    assert!((1..9).contains(&diffs.len()) && diffs.iter().all(|diff| diff.hunks[0].lines.len() == 9000));
+    assert!((1..20).contains(&diffs.len()) && diffs.iter().all(|diff| diff.hunks[0].lines.len() == 9000));
+}
+
+#[test]
+fn every_file_gets_its_own_diff_though_git_is_cut_off_in_the_middle_of_one() {
+    let script = "for n in $(seq 10 21); do yes $n$(seq -s '' 400) | head -n 800 > $n; done; yes | head -c 9000000 > 15";
+    let world = World::repository("");
+    let pending = world.work("one", script).pending().unwrap().unwrap();
+    let changes = pending.changes().unwrap();
+    let (names, mut diffs) = (Vec::from_iter(changes.iter().map(ChangedFile::name)), Vec::new());
+    while diffs.len() < names.len() {
+        diffs.extend(pending.file_diffs(&names[diffs.len()..]).unwrap());
+    }
+    for (name, diff) in names.iter().zip(&diffs) {
+        let lines = &diff.hunks[0].lines;
+        assert_eq!(diff.cut, name.path == "15");
+        assert!(diff.cut || lines.len() == 800 && lines[799].text.starts_with(&name.path), "{}", name.path);
+    }
 }

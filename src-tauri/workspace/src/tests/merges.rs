@@ -6,7 +6,7 @@ use drover_protocol::{
     ProblemCode,
 };
 
-use super::world::{World, files, named};
+use super::world::{Merges, World, files, named};
 use crate::Worktree;
 
 fn merged(worktree: &Worktree, message: &str) {
@@ -24,6 +24,7 @@ fn pending(worktree: &Worktree) -> Vec<String> {
 
 /// All that the user could miss: files, indexes, branches and the stash.
 fn state(world: &World, worktree: &str) -> impl PartialEq + std::fmt::Debug + use<> {
+    world.worktree(worktree).commit_turn("Turn").unwrap();
     let of =
         |folder| (files(folder), world.sh_in(folder, "git ls-files -s; git show-ref --head; git status -sb"));
     (of(&world.project), of(&world.root(worktree)))
@@ -62,7 +63,7 @@ fn of_three_worktrees_two_merge_and_one_conflicts() {
     assert_eq!(state(&world, "three"), before);
 
     for _ in 0..2 {
-        let handover = three.hand_over("Three").unwrap().unwrap();
+        let handover = three.hand_over(None).unwrap().unwrap();
         assert!(
             handover.conflicts == ["shared"] && handover.prompt.contains("conflict: shared."),
             "{handover:?}"
@@ -83,15 +84,14 @@ fn the_users_uncommitted_files_are_never_overwritten() {
         ("echo mine > a", "echo theirs > a", "a"),
         ("echo mine > a; git add a", "rm a", "a"),
         ("echo mine > new", "echo theirs > new", "new"),
-        ("echo mine > .env", "echo theirs > .env; git add -f .env", ".env"),
-        ("mkdir out; echo mine > out/x", "rm .gitignore; echo theirs > out", "out/"),
-        ("mkdir out; echo mine > out/x", "rm .gitignore; mkdir out; echo theirs > out/x", "out/x"),
+        ("echo mine > .env", "echo theirs > .env", ".env"),
+        ("mkdir out; echo mine > out/x", "echo theirs > out", "out/"),
+        ("mkdir out; echo mine > out/x", "mkdir out; echo theirs > out/x", "out/x"),
     ];
     for (users, agents, path) in cases {
-        let world = World::repository(
-            "echo 1 > a; printf '.env\\nout\\n' > .gitignore; git config merge.autoStash true",
-        );
+        let world = World::repository("echo 1 > a; git config merge.autoStash true");
         let worktree = world.work("one", agents);
+        world.sh("printf '.env\\nout\\n' > .gitignore");
         world.sh(users);
         let before = state(&world, "one");
         let refused = worktree.merge(Squash, "Work").unwrap_err();
@@ -134,7 +134,7 @@ fn a_merge_commit_reaches_a_base_that_is_not_checked_out() {
     let worktree = world.work("one", "echo 2 > a; commit agent");
     world.sh("git checkout -qb feature; echo mine > a");
     let outcome = worktree.merge(MergeCommit, "Work").unwrap();
-    assert_eq!(outcome, Merged { commit: world.sh("git rev-parse main") });
+    assert_eq!(outcome, Merged { commit: world.sh("git rev-parse main"), left_out: vec![] });
     assert_eq!(
         world.sh("git log --topo-order --format=%s main; git show main:a; cat a"),
         "Work\nagent\nstart\n2\nmine"
@@ -165,7 +165,7 @@ fn committed_conflict_markers_are_not_merged_but_quoted_ones_are() {
     let world = World::repository("echo 1 > a");
     let worktree = world.work("one", "echo 2 > a; echo '>>>>>>> example' > manual");
     world.sh("echo 3 > a; commit user");
-    worktree.hand_over("Work").unwrap().unwrap();
+    worktree.hand_over(None).unwrap().unwrap();
     world.sh_in(&world.root("one"), "commit careless");
     assert_eq!(worktree.merge(Squash, "Work").unwrap(), conflict("a"));
     world.sh_in(&world.root("one"), "echo 4 > a");
@@ -187,7 +187,7 @@ fn an_agent_that_switches_branch_moves_only_its_own() {
 fn a_branch_merges_after_its_folder_is_gone() {
     let world = World::repository("");
     let worktree = world.work("one", "echo 1 > a; commit agent");
-    worktree.remove(&world.checkpoints, "last").unwrap();
+    worktree.retire(&world.checkpoints, "last").unwrap();
     assert_eq!(pending(&worktree), ["a"]);
     merged(&worktree, "Work");
     assert_eq!((world.sh("cat a"), pending(&worktree)), ("1".into(), vec![]));

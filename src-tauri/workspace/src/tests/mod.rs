@@ -3,7 +3,11 @@ mod clean_up;
 mod commits;
 mod diffs;
 mod history;
+mod hooks;
 mod ignored_files;
+mod in_place;
+mod landing;
+mod landing_property;
 mod merges;
 #[cfg(target_os = "linux")]
 mod private_git;

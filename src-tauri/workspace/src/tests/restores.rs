@@ -4,6 +4,14 @@ use super::world::{World, changed, files, reasons, restore};
 use crate::Limits;
 
 #[test]
+fn a_copy_that_fails_leaves_no_temporary_file() {
+    let world = World::new("");
+    // Opening it works, and reading it does not.
+    crate::files::place_as("/proc/self/mem".as_ref(), &world.project, b"a").unwrap_err();
+    assert_eq!(world.sh("ls -A"), "");
+}
+
+#[test]
 fn oversize_files_are_left_unless_they_replaced_a_saved_one() {
     let world = World::new("echo 1 > grows; big shrinks; echo 1 > place");
     let before = world.take("before");

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use drover_protocol::{MergeOutcome, MergeStyle, ProblemCode};
 
-use super::world::{World, changed, files, named, repositories, restore};
+use super::world::{Merges, World, changed, files, named, repositories, restore, whole};
 use crate::Worktree;
 
 const SUBMODULE: &str =
@@ -46,7 +46,7 @@ fn a_repository_with_no_commits() {
 
     assert_eq!(world.worktree("one").open().unwrap_err().code, ProblemCode::Refused);
     assert!(!world.root("one").exists());
-    world.git.commit(&world.project, &["new".into()], "First").unwrap();
+    world.git.commit(&world.project, &whole(&["new"]), "First").unwrap();
     assert_eq!(world.sh("git ls-tree --name-only HEAD; git status -s"), "new\nAM staged");
     assert!(world.worktree("one").open().unwrap().fresh);
 }
@@ -120,7 +120,7 @@ fn a_subfolder_of_a_repository() {
     assert_eq!(restore(&store, &before).0.write, ["a", "b", "../../top"]);
     assert_eq!(world.sh_in(&part, "cat ../../top run.log a; rm ../video"), "2\n1\n2");
 
-    world.git.commit(&part, &["a".into(), "b".into(), "../beside".into()], "In place").unwrap();
+    world.git.commit(&part, &whole(&["a", "b", "../beside"]), "In place").unwrap();
     let worktree = Worktree::new(&world.git, &part, &world.root("one"), "one", None).unwrap();
     assert_eq!(worktree.open().unwrap().folder, world.root("one").join("apps/[web]"));
     world.sh_in(&world.root("one"), "echo 4 > 'apps/[web]/b'");

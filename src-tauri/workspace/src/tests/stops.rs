@@ -9,7 +9,7 @@ use std::{
 
 use drover_protocol::{MergeOutcome, MergeStyle, Problem, ProblemCode};
 
-use super::world::{Tree, World, everything, files};
+use super::world::{Merges, Tree, World, everything, files, whole};
 use crate::{Checkpoints, Git, Limits, Result, Spare, StopSignal, Worktree};
 
 /// Notes its process id, and never ends by itself.
@@ -66,7 +66,7 @@ fn worktree(world: &World, git: &Git) -> Worktree {
 }
 
 fn commit(world: &World, git: &Git) -> Result<Option<String>> {
-    Ok(git.commit(&world.project, &["a".into(), "new".into()], "Work")?.commit)
+    Ok(git.commit(&world.project, &whole(&["a", "new"]), "Work")?.commit)
 }
 
 fn with_uncommitted_work() -> World {
@@ -146,7 +146,7 @@ fn a_merge_that_is_stopped_among_its_files_is_taken_back() {
     assert_eq!(state(&world, &world.project), before);
     assert_eq!(world.sh("git config --unset filter.slow.smudge; git status -s"), "MM mine");
     let merged = world.worktree("one").merge(MergeStyle::Squash, "Work").unwrap();
-    assert_eq!(merged, MergeOutcome::Merged { commit: world.sh("git rev-parse HEAD") });
+    assert_eq!(merged, MergeOutcome::Merged { commit: world.sh("git rev-parse HEAD"), left_out: vec![] });
     assert!(!world.root("one.rollback").exists());
 }
 
@@ -185,10 +185,10 @@ fn a_hand_over_that_is_stopped_leaves_no_merge_under_way() {
         world.work("one", "echo theirs > z; commit theirs");
         world.sh(&format!("{EVERY_KIND_OF_CHANGE}; commit ours; git config {setting} '{HANG}'"));
         let before = state(&world, &world.root("one"));
-        assert_stopped(stop_when_hung(&world, |git| worktree(&world, git).hand_over("Work")));
+        assert_stopped(stop_when_hung(&world, |git| worktree(&world, git).hand_over(None)));
         assert_eq!(state(&world, &world.root("one")), before, "{setting}");
         world.sh(&format!("git config --unset {setting}"));
-        assert_eq!(world.worktree("one").hand_over("Work").unwrap().unwrap().conflicts, ["z"]);
+        assert_eq!(world.worktree("one").hand_over(None).unwrap().unwrap().conflicts, ["z"]);
     }
 }
 
@@ -206,9 +206,7 @@ fn a_removal_that_is_stopped_keeps_the_work() {
     let world = with_a_slow_file();
     world.work("one", "echo 2 > z");
     world.sh(&format!("git config filter.slow.clean '{HANG}'"));
-    assert_stopped(stop_when_hung(&world, |git| {
-        worktree(&world, git).retire(&world.checkpoints, "last", "Keep")
-    }));
+    assert_stopped(stop_when_hung(&world, |git| worktree(&world, git).retire(&world.checkpoints, "last")));
     assert_eq!(world.sh_in(&world.root("one"), "cat z"), "2");
 }
 

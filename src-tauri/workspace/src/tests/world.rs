@@ -10,10 +10,10 @@ use std::{
 };
 
 use bstr::BString;
-use drover_protocol::{FileName, LeftPath, LeftReason, RestorePreview};
+use drover_protocol::{FileName, LeftPath, LeftReason, MergeOutcome, MergeStyle, RestorePreview};
 use tempfile::TempDir;
 
-use crate::{Checkpoints, Git, Limits, Snapshot, Store, Worktree};
+use crate::{Checkpoints, Git, Limits, MergeRequest, Snapshot, Store, ToCommit, Worktree};
 
 pub const FILE_BYTES: usize = 200_000;
 
@@ -178,4 +178,23 @@ pub fn reasons(left: &[LeftPath]) -> Vec<(&str, LeftReason)> {
 
 pub fn named(path: &str) -> [FileName; 1] {
     [FileName { path: path.into(), old_path: None }]
+}
+
+pub fn whole(paths: &[&str]) -> ToCommit {
+    ToCommit { whole: paths.iter().map(|&path| path.into()).collect(), ..ToCommit::default() }
+}
+
+pub fn request(style: MergeStyle, message: &str) -> MergeRequest<'_> {
+    MergeRequest { style, message, into: None, reviewed: None, skips_hooks: false }
+}
+
+pub trait Merges {
+    /// Merges into the base, with no check.
+    fn merge(&self, style: MergeStyle, message: &str) -> crate::Result<MergeOutcome>;
+}
+
+impl Merges for Worktree {
+    fn merge(&self, style: MergeStyle, message: &str) -> crate::Result<MergeOutcome> {
+        self.land(&request(style, message), &mut ())
+    }
 }

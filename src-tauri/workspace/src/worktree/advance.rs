@@ -10,60 +10,104 @@ use drover_protocol::Problem;
 
 use super::{Worktree, full_name};
 use crate::{
-    Result,
+    Git, Result,
+    base::Base,
     files::{join, name_some, parents},
     git::text,
-    repository::{STATUS, parse_status},
+    repository::{STATUS, parse_status, when_unlocked},
 };
 
 impl Worktree {
-    /// Fails, and changes nothing, if the branch has meanwhile gained commits that `commit` lacks.
-    pub(super) fn advance(&self, branch: &str, commit: &str) -> Result<()> {
-        let Some(checkout) = self.checkout_on(branch)? else {
-            // Unlike `update-ref`, this also refuses a branch that is being rebased.
-            let words =
-                "fetch --no-tags --no-prune --no-write-fetch-head --no-auto-gc --no-recurse-submodules .";
-            let fetch =
-                self.git.call(&self.project.top, words).arg(format!("{commit}:{}", full_name(branch)));
-            return match fetch.config("protocol.file.allow", "always").without_hooks().run() {
-                Err(problem) if problem.is_interruption() && self.has_reached(branch, commit)? => Ok(()),
-                fetched => fetched.map(drop),
-            };
-        };
-        let at_risk = self.edits_in_the_way(&checkout, commit)?;
-        if !at_risk.is_empty() {
-            return Err(Problem::refused(
-                format!(
-                    "The merge would overwrite uncommitted work in {}: {}.",
-                    checkout.display(),
-                    name_some(&at_risk)
-                ),
-                "Commit, stash or move those files, then merge again.",
-            ));
+    /// Refuses if the target's checkout could not move from `tip` to `tree`. Returns that checkout, if there is one.
+    pub(super) fn require_free_way(&self, target: &Base, tip: &str, tree: &str) -> Result<Option<PathBuf>> {
+        let Some(checkout) = self.checkout_on(&target.name)? else { return Ok(None) };
+        self.git.repository(&checkout)?.require_no_merge()?;
+        let at_risk = self.edits_in_the_way(&checkout, tip, tree)?;
+        if at_risk.is_empty() {
+            return Ok(Some(checkout));
         }
-        self.fast_forward(&checkout, branch, commit)
+        Err(Problem::refused(
+            format!(
+                "The merge would overwrite uncommitted work in {}: {}.",
+                checkout.display(),
+                name_some(&at_risk)
+            ),
+            "Commit, stash or move those files, then merge again.",
+        ))
     }
 
-    /// If it is interrupted, the checkout and the branch are either both moved or both as they were.
-    pub(super) fn fast_forward(&self, checkout: &Path, branch: &str, commit: &str) -> Result<()> {
+    /// Moves the target from `tip` to `commit`, and returns the checkout that has moved with it. If the target is no longer
+    /// at `tip`, it fails and changes nothing.
+    pub(super) fn advance(&self, target: &Base, tip: &str, commit: &str) -> Result<Option<PathBuf>> {
+        let _turn = self.project.wait_for_turn(&self.git)?;
+        let checkout = self.require_free_way(target, tip, commit)?;
+        if self.tip(&target.name)? != target.local {
+            return Err(Problem::refused(format!("{} has moved meanwhile.", target.name), "Merge again."));
+        }
+        match &checkout {
+            Some(checkout) => self.advance_checkout(checkout, &target.name, tip, commit)?,
+            None => self.advance_branch(target, commit)?,
+        }
+        Ok(checkout)
+    }
+
+    fn advance_branch(&self, target: &Base, commit: &str) -> Result<()> {
+        let (top, branch) = (&self.project.top, &target.name);
+        // Unlike `update-ref`, this also refuses a branch that is being rebased.
+        let words = "fetch --no-tags --no-prune --no-write-fetch-head --no-auto-gc --no-recurse-submodules .";
+        let fetch = self.git.call(top, words).arg(format!("{commit}:{}", full_name(branch)));
+        match fetch.config("protocol.file.allow", "always").without_hooks().run() {
+            Err(problem) if problem.is_interruption() && self.has_reached(branch, commit)? => {}
+            fetched => drop(fetched?),
+        }
+        // A branch that only a remote had until now follows that one, as after `git switch`.
+        if let Some(remote) = target.remotes.first().filter(|_| target.local.is_none()) {
+            let follow = self
+                .git
+                .finishing()
+                .call(top, "branch -q --set-upstream-to")
+                .args([&remote.full_name, branch]);
+            if let Err(problem) = follow.run() {
+                tracing::warn!("{branch} follows no remote: {problem}");
+            }
+        }
+        Ok(())
+    }
+
+    /// `git merge` moves the branch without asking where it is by then, which would drop a commit that the user has just
+    /// made. So the files and the branch are moved in two steps, and either both are or neither is.
+    fn advance_checkout(&self, checkout: &Path, branch: &str, tip: &str, commit: &str) -> Result<()> {
+        let switch_files = |git: &Git, from: &str, to: &str| {
+            when_unlocked(|| {
+                git.call(checkout, "update-index -q --ignore-submodules --refresh")
+                    .without_hooks()
+                    .answer()?;
+                git.call(checkout, "read-tree -m -u --no-recurse-submodules")
+                    .args([from, to])
+                    .without_hooks()
+                    .run()
+            })
+        };
         let rollback = self.prepare_rollback(checkout, commit)?;
-        match self.merge_in(checkout, branch).args(["--ff-only", commit]).run() {
-            Err(problem) if problem.is_interruption() && self.has_reached(branch, commit)? => Ok(()),
-            Err(problem) if problem.is_interruption() => Err(rollback.apply(problem)?),
-            merged => merged.map(drop),
+        match switch_files(&self.git, tip, commit) {
+            Err(problem) if problem.is_interruption() => return Err(rollback.apply(problem)?),
+            switched => drop(switched?),
+        }
+        let git = self.git.finishing();
+        let call = |words| git.call(checkout, words).without_hooks();
+        let moved = when_unlocked(|| {
+            call("update-ref -m").args(["drover: merge", &full_name(branch), commit, tip]).run()
+        });
+        match moved {
+            // It is what `git reset ORIG_HEAD` goes back to.
+            Ok(_) => call("update-ref ORIG_HEAD").arg(tip).complaint().map(drop),
+            Err(problem) => switch_files(&git, commit, "HEAD").and(Err(problem)),
         }
     }
 
     /// Whether an interrupted command had already moved the branch to `commit`.
     fn has_reached(&self, branch: &str, commit: &str) -> Result<bool> {
         Ok(self.finishing().tip(branch)?.as_deref() == Some(commit))
-    }
-
-    /// `git merge`, without the settings that would change what it does.
-    pub(super) fn merge_in(&self, checkout: &Path, branch: &str) -> crate::git::Call {
-        let call =
-            self.git.call(checkout, "merge -q --no-autostash --no-overwrite-ignore --no-verify-signatures");
-        call.config(&format!("branch.{branch}.mergeOptions"), "--no-stat").without_hooks()
     }
 
     fn checkout_on(&self, branch: &str) -> Result<Option<PathBuf>> {
@@ -73,10 +117,10 @@ impl Worktree {
         Ok(fields.and_then(|fields| Some(fields.first()?.strip_prefix(b"worktree ")?.to_path_lossy().into())))
     }
 
-    /// The edited, untracked and ignored files that moving to `commit` would touch.
-    fn edits_in_the_way(&self, checkout: &Path, commit: &str) -> Result<Vec<String>> {
+    /// Lists the edited, untracked and ignored files that moving `from` one tree `to` another would touch.
+    pub(super) fn edits_in_the_way(&self, checkout: &Path, from: &str, to: &str) -> Result<Vec<String>> {
         let touched =
-            self.git.call(checkout, "diff-tree -r -z --name-only HEAD").args([commit, "--"]).records()?;
+            self.git.call(checkout, "diff-tree -r -z --name-only").args([from, to, "--"]).records()?;
         let folders: BTreeSet<_> = touched.iter().flat_map(|path| parents(path)).collect();
         let touched: BTreeSet<_> = touched.iter().map(Vec::as_slice).collect();
         let mut at_risk = BTreeSet::new();

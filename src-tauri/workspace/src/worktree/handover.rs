@@ -1,9 +1,15 @@
-//! Hands a conflict to the agent.
+//! Brings the target into the worktree, so that the agent can settle a conflict or mend a failed check.
 
 use std::time::SystemTime;
 
-use super::{Worktree, full_name, rollback::remove_merge_driver_files};
-use crate::{Result, files::name_some, git::text};
+use super::{
+    Worktree, full_name, record::HandedOver, rollback::remove_merge_driver_files, turns::Gathered, work::Work,
+};
+use crate::{
+    Result,
+    files::{At, join, name_some},
+    git::text,
+};
 
 #[derive(Debug)]
 pub struct Handover {
@@ -14,40 +20,98 @@ pub struct Handover {
 }
 
 impl Worktree {
-    /// Commits the worktree's work on its branch with `message`, then starts merging the base into it,
-    /// which leaves conflict markers in its files. None if nothing conflicts any more.
-    pub fn hand_over(&self, message: &str) -> Result<Option<Handover>> {
-        let message = crate::commit::check_message(message)?;
-        let _turn = self.project.wait_for_turn(&self.git)?;
-        let checkout = self.checkout().ok_or_else(|| self.not_a_worktree())?;
-        let mut conflicts = self.unresolved()?;
+    /// Starts merging the base, or the branch `into`, into the worktree. Returns `None` if nothing conflicts.
+    pub fn hand_over(&self, into: Option<&str>) -> Result<Option<Handover>> {
+        let (target, tip) = self.target(into)?;
+        self.checkout().ok_or_else(|| self.not_a_worktree())?;
+        let conflicts = match self.gather_all()? {
+            Gathered::Conflict(paths) => paths,
+            Gathered::Work(work) => {
+                let name = target.local.as_ref().map_or(tip.clone(), |_| full_name(&target.name));
+                self.bring_in(&work, name, &tip)?
+            }
+        };
         if conflicts.is_empty() {
-            self.adopt(&self.gather(&checkout, &message)?)?;
-            let merge = self.merge_in(&self.root, &self.branch).args(["--no-ff", "--no-commit"]);
-            let rollback = self.prepare_rollback(&self.root, &full_name(&self.base))?;
-            let started = SystemTime::now();
-            let merged = merge.arg(full_name(&self.base)).run();
-            if let Some(problem) = merged.as_ref().err().filter(|problem| problem.is_interruption()) {
-                let problem = rollback.apply(problem.clone())?;
-                remove_merge_driver_files(&self.root, started)?;
-                self.git.finishing().call(&self.root, "merge --quit").without_hooks().run()?;
-                return Err(problem);
-            }
-            conflicts = self.finishing().unmerged()?.iter().map(|path| text(path)).collect();
-            if conflicts.is_empty() {
-                return merged.map(|_| None);
-            }
+            self.commit_turn(&format!("Take in {}", target.name))?;
+            return Ok(None);
         }
         let prompt = format!(
             "Your work conflicts with {base}. A merge of {base} into your branch has been started in {root}, \
              and these files are in conflict: {files}.\n\n\
-             Edit each so that it keeps the intent of both sides, and remove the conflict markers. Where one \
-             side deleted a file, or it is binary, decide what should be there. Then check that the project \
-             still works. Do not abort the merge or switch branches. You need not commit.",
-            base = self.base,
+             Edit each so that it keeps the intent of both sides, and remove the conflict markers. A file that one side \
+             deleted, or that is binary, has no markers: decide what should be there, and then run `git add` or `git rm` \
+             on it, or it stays in conflict. Then check that the project still works. Do not abort the merge or switch \
+             branches. You need not commit.",
+            base = target.name,
             root = self.root.display(),
             files = name_some(&conflicts),
         );
         Ok(Some(Handover { conflicts, prompt }))
+    }
+
+    /// Returns the paths in conflict. `name` is what git and the conflict markers call the commit `tip`.
+    fn bring_in(&self, work: &Work, name: String, tip: &str) -> Result<Vec<String>> {
+        let (head, starts) = (&work.position.heads[0], &work.position.starts);
+        if self.merge_bases(head, &[tip])? == *starts {
+            return self.start_merge(name, tip);
+        }
+        // The target lacks the start, so a plain merge would count the start's own changes as work. Both sides are put on
+        // top of the start for the merge, and the branch then goes on from the target.
+        self.keep_commit(head)?;
+        let git = self.git.finishing();
+        let call = |words| git.call(&self.root, words).without_hooks();
+        let theirs = self.draft_commit(&self.tree_of(tip)?, starts, "Base")?;
+        call("reset -q --soft").arg(self.draft_commit(&work.tree, starts, "Work")?).run()?;
+        let conflicts = self.start_merge(theirs.clone(), &theirs)?;
+        call("update-ref").args([&full_name(&self.branch), tip]).run()?;
+        call("merge --quit").run()?;
+        self.update_record(|record| record.starts = vec![tip.to_owned()])?;
+        Ok(conflicts)
+    }
+
+    fn start_merge(&self, name: String, commit: &str) -> Result<Vec<String>> {
+        self.clear_the_way(commit)?;
+        let note = |conflicts| {
+            let handover = HandedOver { commit: commit.to_owned(), label: name.clone(), conflicts };
+            self.update_record(|record| record.handover = Some(handover))
+        };
+        note(Default::default())?;
+        let words =
+            "merge -q --no-ff --no-commit --no-autostash --no-overwrite-ignore --no-verify-signatures";
+        let merge = self.git.call(&self.root, words).by_drover().without_hooks();
+        let merge = merge.config(&format!("branch.{}.mergeOptions", self.branch), "--no-stat");
+        let rollback = self.prepare_rollback(&self.root, commit)?;
+        let started = SystemTime::now();
+        let merged = merge.arg(&name).run();
+        if let Some(problem) = merged.as_ref().err().filter(|problem| problem.is_interruption()) {
+            let problem = rollback.apply(problem.clone())?;
+            remove_merge_driver_files(&self.root, started)?;
+            self.git.finishing().call(&self.root, "merge --quit").without_hooks().run()?;
+            return Err(problem);
+        }
+        let unmerged = self.finishing().unmerged()?;
+        if unmerged.is_empty() {
+            merged?;
+        }
+        note(unmerged.iter().map(|path| (text(path), self.stamp(path))).collect())?;
+        Ok(unmerged.iter().map(|path| text(path)).collect())
+    }
+
+    /// Drops what the set-up command or the check has left in a file that the merge changes, such as a lock file.
+    fn clear_the_way(&self, commit: &str) -> Result<()> {
+        let record = self.record()?;
+        for path in self.edits_in_the_way(&self.root, "HEAD", commit)? {
+            let file = join(&self.root, path.as_bytes());
+            if self.untouched_leftover(&record, path.as_bytes()).is_some() && file.is_file() {
+                std::fs::remove_file(&file).at(&file)?;
+                // It fails for a file that git does not track.
+                self.git
+                    .call(&self.root, "checkout-index --index --")
+                    .arg(&path)
+                    .without_hooks()
+                    .complaint()?;
+            }
+        }
+        Ok(())
     }
 }

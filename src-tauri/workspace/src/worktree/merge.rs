@@ -1,72 +1,155 @@
-//! Merges a worktree's work into its base branch. The result is worked out in git's object store, so
-//! no file, index or branch changes until it is known to be clean.
+//! Lands a worktree's work on a branch. The commit is made in git's object store, and passes the user's hooks and the
+//! check, before that branch or its checkout changes.
 
-use std::time::SystemTime;
+use drover_protocol::{Comparison, MergeOutcome, MergeStyle, Problem};
 
-use drover_protocol::{MergeOutcome, MergeStyle, Problem};
-
-use super::{Worktree, rollback::remove_merge_driver_files};
-use crate::{
-    Result,
-    commit::check_message,
-    files::missing,
-    git::{records, text},
+use super::{
+    Runner, Worktree,
+    history::Rewrite,
+    hooks::{self, Draft, Hooks},
+    record::Landing,
+    start::Applied,
+    turns::Gathered,
+    work::Work,
 };
+use crate::{Result, commit::check_message};
+
+/// How often a merge starts again because its target has moved.
+const ATTEMPTS_MAX: usize = 20;
+
+pub struct MergeRequest<'a> {
+    pub style: MergeStyle,
+    pub message: &'a str,
+    /// A branch in place of the base.
+    pub into: Option<&'a str>,
+    /// The work must still be this.
+    pub reviewed: Option<&'a Comparison>,
+    pub skips_hooks: bool,
+}
 
 impl Worktree {
-    pub fn merge(&self, style: MergeStyle, message: &str) -> Result<MergeOutcome> {
-        let message = check_message(message)?;
-        let _turn = self.project.wait_for_turn(&self.git)?;
-        let (base, checkout) = (self.base_tip()?, self.checkout());
-        let work = match &checkout {
-            Some(checkout) => {
-                let paths = self.unresolved()?;
-                if !paths.is_empty() {
-                    return Ok(MergeOutcome::Conflict { paths });
+    pub fn land(&self, request: &MergeRequest, runner: &mut dyn Runner) -> Result<MergeOutcome> {
+        let request = &MergeRequest { message: &check_message(request.message)?, ..*request };
+        self.target(request.into)?;
+        let work = match self.gather_all()? {
+            Gathered::Work(work) => work,
+            Gathered::Conflict(paths) => return Ok(MergeOutcome::Conflict { paths }),
+        };
+        if request.reviewed.is_some_and(|seen| seen.from != work.from || seen.to != work.tree) {
+            return Err(Problem::refused(
+                "The work has changed since the diff that you saw, so nothing was merged.",
+                "Look at the changes again, then merge.",
+            ));
+        }
+        let hooks = if request.skips_hooks { self.hooks()?.without_any() } else { self.hooks()? };
+        self.lend(|| {
+            for _ in 0..ATTEMPTS_MAX {
+                if let Some(outcome) = self.attempt(request, &work, &hooks, runner)? {
+                    return Ok(outcome);
                 }
-                self.gather(checkout, &message)?
+                runner.report("The branch has moved meanwhile, so the merge starts again.".to_owned());
             }
-            None if self.root.exists() && !self.marker().exists() => return Err(self.not_a_worktree()),
-            None => self.tip(&self.branch)?.ok_or_else(|| missing(&self.root))?,
-        };
+            Err(Problem::refused(
+                format!("Nothing was merged, as the branch moved during each of {ATTEMPTS_MAX} attempts."),
+                "Merge again when nothing else is committing to it.",
+            ))
+        })
+    }
 
-        let merge = self.git.call(&self.project.top, "merge-tree --write-tree -z --name-only --no-messages");
-        let started = SystemTime::now();
-        let merged = merge.args([&base, &work]).answer();
-        if merged.as_ref().is_err_and(Problem::is_interruption) {
-            remove_merge_driver_files(&self.project.top, started)?;
+    /// Returns `None` if the target has moved meanwhile.
+    fn attempt(
+        &self,
+        request: &MergeRequest,
+        work: &Work,
+        hooks: &Hooks,
+        runner: &mut dyn Runner,
+    ) -> Result<Option<MergeOutcome>> {
+        let (target, tip) = self.target(request.into)?;
+        // A crash may have come just after it landed.
+        if let Some(landing) = self.record()?.landing.filter(|landing| landing.work == work.tree)
+            && self.git.commit_of(&self.project.top, &landing.commit)?.is_some()
+            && self.git.is_ancestor(&self.project.top, &landing.commit, &tip)?
+        {
+            return Ok(Some(self.landed(landing.commit, work)));
         }
-        let (clean, output) = merged?;
-        let mut output = records(&output).into_iter().map(|record| text(&record));
-        let tree = output.next().ok_or_else(|| Problem::internal("git merge-tree gave no result"))?;
-        if !clean {
-            return Ok(MergeOutcome::Conflict { paths: output.filter(|path| !path.is_empty()).collect() });
-        }
-        if tree == self.tree_of(&base)? {
-            return Ok(MergeOutcome::NothingToMerge);
-        }
-        let commit = match style {
-            MergeStyle::Squash => self.commit_tree(&tree, &[&base], &message)?,
-            MergeStyle::MergeCommit => self.commit_tree(&tree, &[&base, &work], &message)?,
-        };
-        self.advance(&self.base, &commit)?;
-
-        // The worktree's branch takes in the result, or more work on the same lines would conflict
-        // with its own squashed copy. The merge stands whether or not this succeeds.
-        let catch_up = || {
-            let joined = self.commit_tree(&tree, &[&work, &commit], &format!("Merge {}\n", self.base))?;
-            let tip = if style == MergeStyle::Squash { &joined } else { &commit };
-            match checkout {
-                Some(_) => self.adopt(&work).and_then(|()| self.fast_forward(&self.root, &self.branch, tip)),
-                None => self.advance(&self.branch, tip),
+        let tree = match self.apply(&work.position.starts, &work.tree, &tip)? {
+            Applied::Conflict(paths) => return Ok(Some(MergeOutcome::Conflict { paths })),
+            Applied::Tree(tree) if tree == self.tree_of(&tip)? => {
+                return Ok(Some(MergeOutcome::NothingToMerge));
             }
+            Applied::Tree(tree) => tree,
         };
-        if let Err(problem) = catch_up() {
+        // The user should not wait for the check only to hear this.
+        let may_land = self.require_free_way(&target, &tip, &tree);
+        if self.tip(&target.name)? != target.local {
+            return Ok(None);
+        }
+        may_land?;
+
+        let draft = Draft { parents: vec![tip.clone()], tree, message: request.message.to_owned() };
+        let draft = match request.style {
+            MergeStyle::Squash => self.run_hooks(hooks, hooks::FOR_COMMIT, draft, runner)?,
+            MergeStyle::MergeCommit => self.with_history(draft, work, hooks, runner)?,
+        };
+        let commit = self.commit_as_user(&draft, None)?;
+        if runner.needs_check(&draft.tree) {
+            self.make_ready(runner)?;
+            self.go_to(&commit)?;
+            if let Some(failure) = runner.check(&self.folder(), &draft.tree)? {
+                return Ok(Some(failure));
+            }
+        }
+
+        self.update_record(|record| {
+            record.landing = Some(Landing { commit: commit.clone(), work: work.tree.clone() })
+        })?;
+        let checkout = match self.advance(&target, &tip, &commit) {
+            Ok(checkout) => checkout,
+            Err(problem) if !problem.is_interruption() && self.tip(&target.name)? != target.local => {
+                return Ok(None);
+            }
+            Err(problem) => return Err(problem),
+        };
+        if let Some(Err(problem)) =
+            checkout.map(|checkout| self.run_post_commit(hooks, &checkout, &tip, &commit))
+        {
+            tracing::warn!("the post-commit hook failed: {problem}");
+        }
+        Ok(Some(self.landed(commit, work)))
+    }
+
+    /// Gives a draft the agent's commits as its second parent.
+    fn with_history(
+        &self,
+        draft: Draft,
+        work: &Work,
+        hooks: &Hooks,
+        runner: &mut dyn Runner,
+    ) -> Result<Draft> {
+        let tip = &draft.parents[0];
+        let onto = self.foundation(work, tip)?;
+        let whole = if onto == *tip { draft.tree.clone() } else { work.tree.clone() };
+        let rewrite = Rewrite { work, onto: &onto, pushed: None, message: &draft.message, hooks };
+        let side = self.write_history(rewrite, whole, runner)?;
+        // The hooks may have changed the files.
+        let Applied::Tree(tree) = self.apply(&[onto], &self.tree_of(&side)?, tip)? else {
+            return Err(Problem::refused(
+                "Nothing was merged, as what the hooks have changed conflicts with the branch.",
+                "Merge without `--no-squash`.",
+            ));
+        };
+        let draft = Draft { parents: vec![tip.clone(), side], tree, ..draft };
+        self.run_hooks(hooks, hooks::FOR_MERGE_COMMIT, draft, runner)
+    }
+
+    /// Starts any further work from what has landed. The merge stands whether or not that succeeds.
+    fn landed(&self, commit: String, work: &Work) -> MergeOutcome {
+        if let Err(problem) = self.finishing().continue_from(&commit, &commit, work) {
             tracing::warn!(
                 branch = self.branch,
-                "the branch did not take in its merge, so more work on it may conflict: {problem}"
+                "the branch did not follow its merge, so more work may conflict: {problem}"
             );
         }
-        Ok(MergeOutcome::Merged { commit })
+        MergeOutcome::Merged { commit, left_out: work.left_out.clone() }
     }
 }

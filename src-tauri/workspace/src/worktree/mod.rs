@@ -1,22 +1,36 @@
 //! A second checkout of a project, on a branch of its own.
+//!
+//! Its *work* is the change from its start to its tree. [`start`] finds the one and [`work`] the other, and the diff, the
+//! check, a merge and a pull request all use those two.
 
 mod advance;
+mod away;
+mod conflicts;
 mod handover;
+mod history;
+mod hooks;
+mod left_out;
 mod merge;
 mod nested;
 mod open;
 mod pending;
 mod publish;
+mod record;
+mod remote;
 mod retire;
 mod rollback;
+mod start;
+mod turns;
 mod work;
 
 use std::path::{Path, PathBuf};
 
 use drover_protocol::{Problem, ProblemCode, display::excerpt};
 
-pub use self::{handover::Handover, pending::Pending};
-use crate::{Git, Result, files::real_path, repository::Repository};
+pub use self::{
+    away::Runner, handover::Handover, merge::MergeRequest, pending::Pending, record::records_beside,
+};
+use crate::{Git, Result, base::Base, files::real_path, repository::Repository};
 
 #[derive(Clone)]
 pub struct Worktree {
@@ -25,8 +39,6 @@ pub struct Worktree {
     root: PathBuf,
     branch: String,
     base: String,
-    /// Its commits must not ask for a passphrase, nor need an identity.
-    unattended: bool,
 }
 
 impl Worktree {
@@ -47,30 +59,12 @@ impl Worktree {
                 None => git.call(project, "rev-parse --verify HEAD").line()?,
             },
         };
-        for name in [branch, &base] {
-            if name.starts_with('-')
-                || !git.call(project, "check-ref-format").arg(full_name(name)).answer()?.0
-            {
-                let message = format!("“{}” cannot be the name of a branch.", excerpt(name, 100));
-                return Err(Problem::invalid(message, "Use letters, digits, dashes and slashes."));
-            }
-        }
-        if branch == base {
-            let message = format!("A worktree cannot work on its own base branch, {base}.");
-            return Err(Problem::invalid(message, "Choose another base branch."));
-        }
+        check_base_name(&base, branch)?;
         let root = root
             .parent()
             .zip(root.file_name())
             .map_or(root.into(), |(parent, name)| real_path(parent).join(name));
-        Ok(Self {
-            git: git.clone(),
-            project: repository,
-            root,
-            branch: branch.into(),
-            base,
-            unattended: false,
-        })
+        Ok(Self { git: git.clone(), project: repository, root, branch: branch.into(), base })
     }
 
     pub fn base(&self) -> &str {
@@ -112,17 +106,44 @@ impl Worktree {
         self.git.commit_of(&self.project.top, &full_name(branch))
     }
 
-    fn base_tip(&self) -> Result<String> {
-        self.tip(&self.base)?.ok_or_else(|| {
-            Problem::refused(
-                format!("There is no local branch {} to merge into.", self.base),
-                format!(
-                    "Name another, as with `drover merge TASK --into main`, or merge {} yourself.",
-                    self.branch
-                ),
-            )
-        })
+    /// Finds the branch that the work is to go into, which is the base unless `into` names another, and its last commit.
+    fn target(&self, into: Option<&str>) -> Result<(Base, String)> {
+        let typed = into.map_or(self.base.as_str(), str::trim);
+        check_base_name(typed, &self.branch)?;
+        let target = self.git.base(&self.project.top, typed)?;
+        let Some(tip) = target.tip().map(str::to_owned) else {
+            return Err(Problem::refused(
+                format!("There is no branch {typed} for the work to go into, here or on a remote."),
+                "Name another, as with `drover merge TASK --into main` or `drover pr TASK --base main`. If it is new on a \
+                 remote, run `git fetch` first.",
+            ));
+        };
+        Ok((target, tip))
     }
+
+    fn tree_of(&self, commit: &str) -> Result<String> {
+        self.git.call(&self.project.top, "rev-parse --verify").arg(format!("{commit}^{{tree}}")).line()
+    }
+
+    /// Keeps a commit that is about to lose its branch, since a worktree's checkpoints do not hold its history.
+    fn keep_commit(&self, commit: &str) -> Result<()> {
+        let update = self.git.call(&self.project.top, "update-ref").without_hooks();
+        update.arg(format!("refs/drover/discarded/{commit}")).arg(commit).run().map(drop)
+    }
+}
+
+/// Refuses what git would read as an option, a pattern or a range.
+fn check_base_name(base: &str, branch: &str) -> Result<()> {
+    let is_special = |c: char| c.is_whitespace() || c.is_control() || "~^:?*[\\".contains(c);
+    if base.is_empty() || base.starts_with('-') || base.contains(is_special) || base.contains("..") {
+        let message = format!("“{}” cannot be the name of a branch.", excerpt(base, 100));
+        return Err(Problem::invalid(message, "Use letters, digits, dashes and slashes."));
+    }
+    if base == branch {
+        let message = format!("A worktree cannot work on its own base branch, {base}.");
+        return Err(Problem::invalid(message, "Choose another base branch."));
+    }
+    Ok(())
 }
 
 fn full_name(branch: &str) -> String {

@@ -3,9 +3,9 @@
 use std::fs;
 
 use bstr::ByteSlice;
-use drover_protocol::Problem;
+use drover_protocol::{LeftReason, Problem};
 
-use super::Worktree;
+use super::{Worktree, work::Work};
 use crate::{
     Result,
     files::{join, name_some},
@@ -13,14 +13,13 @@ use crate::{
 };
 
 impl Worktree {
-    pub(super) fn refuse_nested_work(&self) -> Result<()> {
+    pub(super) fn refuse_nested_work(&self, work: &Work) -> Result<()> {
         let (git, root) = (&self.git, &self.root);
-        let untracked = git.call(root, "ls-files -z --others --exclude-standard").records()?;
-        let mut left: Vec<_> =
-            untracked.iter().filter_map(|path| path.strip_suffix(b"/")).map(text).collect();
+        let nested = work.left_out.iter().filter(|left| left.reason == LeftReason::Nested);
+        let mut left: Vec<_> = nested.map(|left| left.path.trim_end_matches('/').to_owned()).collect();
         for entry in git.call(root, "ls-files -z --stage").records()? {
             if let Some((_, path)) = entry.strip_prefix(b"160000 ").and_then(|rest| rest.split_once_str("\t"))
-                && self.submodule_holds_work(path)?
+                && self.submodule_holds_work(path, &work.from)?
             {
                 left.push(text(path));
             }
@@ -37,17 +36,14 @@ impl Worktree {
         ))
     }
 
-    fn submodule_holds_work(&self, path: &[u8]) -> Result<bool> {
+    fn submodule_holds_work(&self, path: &[u8], from: &str) -> Result<bool> {
         let folder = join(&self.root, path);
         if !folder.join(".git").exists() {
             return Ok(fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()));
         }
         let head = self.git.commit_of(&folder, "HEAD")?;
-        let in_base = self.git.call(&self.root, "rev-parse -q --verify").arg(format!(
-            "{}:{}",
-            self.start()?,
-            text(path)
-        ));
+        let in_base =
+            self.git.call(&self.root, "rev-parse -q --verify").arg(format!("{from}:{}", text(path)));
         let moved = head != in_base.line_if_any()?;
         let unpushed = || self.git.call(&folder, "rev-list -n1 HEAD --not --remotes").run();
         Ok(!self.git.status(&folder)?.is_empty() || moved && !unpushed()?.is_empty())

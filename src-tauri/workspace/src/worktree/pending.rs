@@ -1,11 +1,15 @@
-//! What a merge would bring to the base. Unlike a diff of two checkpoints, it leaves out what the
-//! worktree has taken in from the base, and what was merged before.
+//! The work as the user reviews it. Looking changes nothing, in the worktree or in the user's repository, so an agent may
+//! be at work meanwhile.
 
 use std::path::PathBuf;
 
-use drover_protocol::{ChangedFile, FileDiff, FileName, Problem};
+use drover_protocol::{ChangedFile, FileDiff, FileName, LeftPath, Problem};
 
-use super::Worktree;
+use super::{
+    Worktree,
+    start::Applied,
+    work::{Purpose, Work},
+};
 use crate::{Git, Result, diff::Trees, git::Call};
 
 /// The unmerged work as it was at one moment. Paths are from the root of the worktree.
@@ -14,31 +18,46 @@ pub struct Pending {
     git: Git,
     repository: PathBuf,
     pub from: String,
+    /// The work's tree.
     pub to: String,
+    pub left_out: Vec<LeftPath>,
 }
 
 impl Worktree {
-    /// Changes nothing, so an agent may be at work meanwhile. With the folder gone, it reads the branch.
-    /// None if that is gone too.
+    /// With the folder gone, it reads the branch. None if that is gone too.
     pub fn pending(&self) -> Result<Option<Pending>> {
-        let (to, heads) = match self.checkout() {
-            Some(checkout) => (self.tree_on_disk(&checkout, true)?, self.heads()?),
-            None => {
-                let Some(tip) = self.tip(&self.branch)? else { return Ok(None) };
-                (tip.clone(), vec![tip])
-            }
-        };
-        let (top, base) = (&self.project.top, self.start()?);
-        let from = self.git.call(top, "merge-base").arg(&base).args(heads).line_if_any()?.unwrap_or(base);
-        self.pending_between(from, to).map(Some)
+        let looking = self.only_looking()?;
+        Ok(looking.look()?.map(|work| looking.compare(work.from, work.tree, work.left_out)))
     }
 
-    /// An earlier [`Pending`] again, by its two ids.
+    /// Returns what a merge would change on the branch `into`. If that conflicts, it is the work itself.
+    pub fn pending_into(&self, into: &str) -> Result<Option<Pending>> {
+        let (looking, (_, tip)) = (self.only_looking()?, self.target(Some(into))?);
+        let Some(work) = looking.look()? else { return Ok(None) };
+        Ok(Some(match looking.apply(&work.position.starts, &work.tree, &tip)? {
+            Applied::Tree(merged) => looking.compare(tip, merged, work.left_out),
+            Applied::Conflict(_) => looking.compare(work.from, work.tree, work.left_out),
+        }))
+    }
+
+    /// Returns an earlier [`Pending`] again, by its two ids.
     pub fn pending_between(&self, from: String, to: String) -> Result<Pending> {
         if !from.chars().chain(to.chars()).all(|digit| digit.is_ascii_hexdigit()) {
             return Err(Problem::invalid("That is not a comparison of Drover's.", "List the changes again."));
         }
-        Ok(Pending { git: self.git.clone(), repository: self.project.top.clone(), from, to })
+        Ok(self.only_looking()?.compare(from, to, Vec::new()))
+    }
+
+    fn look(&self) -> Result<Option<Work>> {
+        let record = self.record()?;
+        match self.checkout().filter(|_| record.away.is_none()) {
+            Some(checkout) => self.work_on_disk(&checkout, &record, Purpose::Look).map(Some),
+            None => self.work_on_branch(&record),
+        }
+    }
+
+    fn compare(&self, from: String, to: String, left_out: Vec<LeftPath>) -> Pending {
+        Pending { git: self.git.clone(), repository: self.project.top.clone(), from, to, left_out }
     }
 }
 

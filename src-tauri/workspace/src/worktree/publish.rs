@@ -2,66 +2,103 @@
 
 use std::path::PathBuf;
 
-use drover_protocol::{Problem, display::excerpt};
+use drover_protocol::Problem;
 
-use super::{Worktree, full_name};
-use crate::{Result, commit::check_message};
+use super::{Runner, Worktree, full_name, history::Rewrite, start::Applied};
+use crate::{Result, commit::check_message, files::name_some};
 
 pub struct Push {
     /// Where to run git and `gh`.
     pub folder: PathBuf,
+    /// The user's own hooks.
+    pub hooks: PathBuf,
     pub remote: String,
     pub refspec: String,
+    /// The two branches, as `gh` is to be told them.
+    pub base: String,
+    pub head: String,
+    /// The tree that is pushed.
+    pub tree: String,
 }
 
 impl Worktree {
-    /// Commits what is uncommitted to the worktree's own branch.
-    pub fn ready_to_push(&self, message: &str) -> Result<Push> {
-        let (message, remote) = (check_message(message)?, self.remote()?);
-        let _turn = self.project.wait_for_turn(&self.git)?;
-        if let Some(checkout) = self.checkout() {
-            let paths = if self.tip(&self.base)?.is_some() { self.unresolved()? } else { Vec::new() };
-            if !paths.is_empty() {
-                let message = format!("There are conflict markers in {}.", excerpt(&paths.join(", "), 300));
-                return Err(Problem::refused(message, "Settle them, or ask the agent to."));
+    /// Rewrites the part of the branch that has not been pushed, so that it holds the work and nothing else.
+    pub fn ready_to_push(
+        &self,
+        message: &str,
+        into: Option<&str>,
+        skips_hooks: bool,
+        runner: &mut dyn Runner,
+    ) -> Result<Push> {
+        let (top, message) = (&self.project.top, check_message(message)?);
+        let (target, tip) = self.target(into)?;
+        let remote = self.remote(&target.name)?;
+        let work = self.require_settled()?;
+
+        // The remote's branch may be ahead of the local one, and the work may have started there.
+        let mut onto = self.foundation(&work, &tip)?;
+        for other in &target.remotes {
+            if work.position.starts == [self.foundation(&work, &other.commit)?] {
+                onto = work.position.starts[0].clone();
             }
-            self.adopt(&self.gather(&checkout, &message)?)?;
         }
-        let tip = self.tip(&self.branch)?.ok_or_else(|| crate::files::missing(&self.root))?;
-        // The base may be a branch that only the remote has.
-        if let Some(base) = self.tip(&self.base)?
-            && self.git.call(&self.project.top, "merge-base --is-ancestor").args([&tip, &base]).answer()?.0
-        {
-            let message = format!("{} holds nothing that {} lacks.", self.branch, self.base);
-            return Err(Problem::refused(message, "Send the task a message to ask for more."));
-        }
-        // Hooks should see the work, but a remote given by a relative path is found only from the project.
-        let url = self.git.call(&self.project.top, "remote get-url --push --").arg(&remote).line()?;
+        let tree = match self.apply(&work.position.starts, &work.tree, &onto)? {
+            Applied::Tree(tree) if tree != self.tree_of(&onto)? => tree,
+            Applied::Tree(_) => {
+                let message = format!("{} holds nothing that {} lacks.", self.branch, target.name);
+                return Err(Problem::refused(message, "Send the task a message to ask for more."));
+            }
+            Applied::Conflict(paths) => {
+                return Err(Problem::refused(
+                    format!(
+                        "Nothing was pushed, as the work conflicts with {} in {}.",
+                        target.name,
+                        name_some(&paths)
+                    ),
+                    format!(
+                        "Have the agent settle that with `drover merge TASK --into {} --hand-over`.",
+                        target.name
+                    ),
+                ));
+            }
+        };
+        let pushed = self.pushed_to(&remote.name, &work.position.heads[0])?;
+        let hooks = if skips_hooks { self.hooks()?.without_any() } else { self.hooks()? };
+        let commit = self.lend(|| {
+            let rewrite = Rewrite {
+                work: &work,
+                onto: &onto,
+                pushed: pushed.as_deref(),
+                message: &message,
+                hooks: &hooks,
+            };
+            let commit = self.write_history(rewrite, tree, runner)?;
+            self.continue_from(&commit, &onto, &work).map(|()| commit)
+        })?;
+
+        // The push's hook should see the work, but a remote given by a relative path is found only from the project.
+        let url = self.git.call(top, "remote get-url --push --").arg(&remote.name).line()?;
         let checkout = self.checkout().filter(|_| !url.starts_with('.'));
-        let (folder, name) =
-            (checkout.map_or(self.project.top.clone(), |it| it.top), full_name(&self.branch));
-        Ok(Push { folder, remote, refspec: format!("{name}:{name}") })
+        let name = full_name(&self.branch);
+        Ok(Push {
+            folder: checkout.map_or(top.clone(), |it| it.top),
+            hooks: hooks.folder,
+            refspec: format!("{name}:{name}"),
+            base: target.name,
+            head: remote.fork_owner.map_or(self.branch.clone(), |owner| format!("{owner}:{}", self.branch)),
+            remote: remote.name,
+            tree: self.tree_of(&commit)?,
+        })
     }
 
-    /// The one that git would push the base branch to.
-    fn remote(&self) -> Result<String> {
-        let listed = self.git.call(&self.project.top, "remote").line()?;
-        let remotes: Vec<_> = listed.lines().collect();
-        let base = &self.base;
-        let mut choices = Vec::new();
-        for key in [
-            format!("branch.{base}.pushRemote"),
-            "remote.pushDefault".into(),
-            format!("branch.{base}.remote"),
-        ] {
-            choices.extend(self.git.call(&self.project.top, "config --get").arg(key).line_if_any()?);
-        }
-        choices.extend(["origin".to_owned()].into_iter().chain((remotes.len() == 1).then(|| listed.clone())));
-        choices.into_iter().find(|choice| remotes.contains(&choice.as_str())).ok_or_else(|| {
-            Problem::refused(
-                format!("{} has no remote to push to.", self.project.top.display()),
-                "Add one with `git remote add origin URL`, or choose among several with `git config remote.pushDefault NAME`.",
-            )
-        })
+    /// Returns the last commit of the branch that the remote has too. What others have added there is not built on, as the
+    /// work would undo it. Git then refuses the push.
+    fn pushed_to(&self, remote: &str, head: &str) -> Result<Option<String>> {
+        let theirs =
+            self.git.commit_of(&self.project.top, &format!("refs/remotes/{remote}/{}", self.branch))?;
+        Ok(theirs
+            .map(|theirs| self.merge_bases(head, &[theirs]))
+            .transpose()?
+            .and_then(|mut bases| bases.pop()))
     }
 }

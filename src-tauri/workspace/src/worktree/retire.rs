@@ -1,18 +1,23 @@
 //! Removes a worktree, and brings one back.
 
-use drover_protocol::{Problem, Removal};
+use drover_protocol::Removal;
 
 use super::Worktree;
-use crate::{Checkpoints, Removed, Result, commit::check_message, files::name_some};
+use crate::{Checkpoints, Removed, Result};
 
 impl Worktree {
     /// Checkpoints the root as `name`, then removes it unless it holds something unsaved. The branch stays.
     pub fn remove(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
+        self.come_back()?;
+        if let Err(problem) = self.note_checkpoint(name) {
+            tracing::warn!("restoring its last checkpoint will not move its branch: {problem}");
+        }
         let removed = checkpoints.remove_copy(&self.root, name, Some(&self.project.top))?;
         if removed.outcome == Removal::Removed {
             // The folder has gone, so a stop must not keep its checkpoint from the caller.
             let _turn = self.project.wait_for_turn(&self.git.finishing());
             self.unregister();
+            self.drop_scratch()?;
         }
         Ok(removed)
     }
@@ -23,6 +28,7 @@ impl Worktree {
         let mut removed = self.remove(checkpoints, name)?;
         if removed.outcome == Removal::Removed {
             removed.tip = self.finishing().delete_branch()?;
+            self.drop_scratch()?;
         }
         Ok(removed)
     }
@@ -32,34 +38,23 @@ impl Worktree {
         // After a stop it goes ahead without its turn. At worst git refuses, and the branch stays.
         let _turn = self.project.wait_for_turn(&self.git);
         let Some(tip) = self.tip(&self.branch)? else { return Ok(None) };
-        let call = |words| self.git.call(&self.project.top, words).without_hooks();
         if self.tip(&self.base)?.as_ref() != Some(&tip) {
-            call("update-ref").arg(format!("refs/drover/discarded/{tip}")).arg(&tip).run()?;
+            self.keep_commit(&tip)?;
         }
-        call("branch -q -D").arg(&self.branch).run()?;
+        self.git.call(&self.project.top, "branch -q -D").arg(&self.branch).without_hooks().run()?;
         Ok(Some(tip))
     }
 
-    /// Removes it with nobody watching. Uncommitted work is first committed on the branch, with `message`,
-    /// so that it outlasts the checkpoints. A branch with nothing left to merge goes too.
-    pub fn retire(self, checkpoints: &Checkpoints, name: &str, message: &str) -> Result<Removed> {
-        let worktree = Self { unattended: true, ..self };
-        worktree.shelve(message)?;
-        match worktree.pending().and_then(|pending| pending.map(|pending| pending.changes()).transpose()) {
-            Ok(Some(changes)) if changes.is_empty() => worktree.discard(checkpoints, name),
-            _ => worktree.remove(checkpoints, name),
+    /// Removes it with nobody watching. All of its work is first committed on the branch, so that it outlasts the
+    /// checkpoints. A branch with nothing left to merge goes too.
+    pub fn retire(&self, checkpoints: &Checkpoints, name: &str) -> Result<Removed> {
+        if self.checkout().is_some() {
+            self.require_settled()?;
         }
-    }
-
-    fn shelve(&self, message: &str) -> Result<()> {
-        let _turn = self.project.wait_for_turn(&self.git)?;
-        let Some(checkout) = self.checkout() else { return Ok(()) };
-        let conflicts = if self.tip(&self.base)?.is_some() { self.unresolved()? } else { Vec::new() };
-        if !conflicts.is_empty() {
-            let message = format!("It holds conflicts that are not settled: {}.", name_some(&conflicts));
-            return Err(Problem::refused(message, "Settle them, or discard the task."));
+        match self.pending().and_then(|pending| pending.map(|pending| pending.changes()).transpose()) {
+            Ok(Some(changes)) if changes.is_empty() => self.discard(checkpoints, name),
+            _ => self.remove(checkpoints, name),
         }
-        self.adopt(&self.gather(&checkout, &check_message(message)?)?)
     }
 
     /// Puts a deleted branch back at `tip`, so that [`Self::open`] starts from there.

@@ -1,114 +1,110 @@
-//! Gathers a worktree's work, committed or not, into a commit that no branch has yet.
+//! Works out a worktree's tree: its files as they are on the disk, less what is no part of the work.
 
 use std::{collections::BTreeSet, fs};
 
-use bstr::ByteSlice;
-use drover_protocol::Problem;
+use drover_protocol::{LeftPath, LeftReason, Problem, limits::MIB};
 
-use super::{Worktree, full_name};
-use crate::{
-    Result,
-    files::{copy_index, join},
-    git::text,
-    repository::Repository,
+use super::{
+    Worktree,
+    record::{Position, Record},
 };
+use crate::{Result, diff::parse_raw, files::join, git::text, index::Index, repository::Repository};
+
+/// A turn's commit leaves a larger file, and any past the total, to the checkpoints. Or each version of a build's output
+/// would stay in the user's repository.
+const TURN_FILE_BYTES: u64 = 2 * MIB as u64;
+const TURN_BYTES: u64 = 32 * MIB as u64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// It passes over files that cannot be read.
+    Look,
+    /// It also passes over large files.
+    Turn,
+    /// It takes every file, or fails.
+    Land,
+}
+
+pub(super) struct Work {
+    pub position: Position,
+    /// A commit or a tree with the files at the start.
+    pub from: String,
+    pub tree: String,
+    /// What the user would not expect to be missing from the tree.
+    pub left_out: Vec<LeftPath>,
+    /// No file was passed over.
+    pub is_whole: bool,
+}
 
 impl Worktree {
-    pub(super) fn gather(&self, checkout: &Repository, message: &str) -> Result<String> {
-        let (git, root) = (&self.git, &self.root);
-        if ["rebase-merge", "rebase-apply"].iter().any(|state| checkout.git_dir.join(state).exists()) {
-            return Err(Problem::refused(
-                format!("A rebase is under way in {}.", root.display()),
-                "Finish or abort it, or ask the agent to.",
-            ));
-        }
-        let heads = self.heads()?;
-        if let Some(tip) = self.tip(&self.branch)?
-            && !git.call(root, "merge-base --is-ancestor").args([&tip, "HEAD"]).answer()?.0
-        {
-            return Err(Problem::refused(
-                format!(
-                    "{} has left its branch, {}, and lacks commits that are on it.",
-                    root.display(),
-                    self.branch
-                ),
-                "Switch back to that branch, or ask the agent to.",
-            ));
-        }
-        self.refuse_nested_work()?;
-        let tree = self.tree_on_disk(checkout, false)?;
-        match &heads[..] {
-            [head] if tree == self.tree_of(head)? => Ok(head.clone()),
-            _ => self.commit_tree(&tree, &Vec::from_iter(heads.iter().map(String::as_str)), message),
-        }
-    }
+    pub(super) fn work_on_disk(
+        &self,
+        checkout: &Repository,
+        record: &Record,
+        purpose: Purpose,
+    ) -> Result<Work> {
+        let position = self.position(record, self.heads(checkout)?)?;
+        let from = self.files_at(&position.starts)?;
+        let index = Index::copy_of(&self.git, checkout)?;
+        let mut dirty = index.status()?;
+        dirty.retain(|entry| entry.unstaged != b' ');
+        let staged = parse_raw(index.call("diff-index --cached -z --raw").args([&from, "--"]).records()?);
 
-    /// HEAD, and the commit that is being merged into it.
-    pub(super) fn heads(&self) -> Result<Vec<String>> {
-        let head = self.git.call(&self.root, "rev-parse --verify HEAD").line()?;
-        Ok([head].into_iter().chain(self.git.commit_of(&self.root, "MERGE_HEAD")?).collect())
-    }
+        // A new file may be untracked, or the agent may have staged or committed it.
+        let at_start: BTreeSet<_> =
+            staged.iter().filter(|file| file.old.is_some()).map(|file| &file.path).collect();
+        let tracked = staged.iter().filter(|file| file.new.is_some()).map(|file| &file.path);
+        let untracked = dirty.iter().filter(|entry| entry.unstaged == b'?').map(|entry| &entry.path);
+        let new: Vec<_> = tracked.chain(untracked).filter(|path| !at_start.contains(path)).collect();
+        let mut barred = self.never_committed(record, &from, &new)?;
+        self.let_in_what_is_asked_for(record, &mut barred)?;
+        index.set(
+            staged.iter().filter(|file| barred.contains_key(&file.path)).map(|file| (&file.path, None)),
+        )?;
 
-    /// The files as `git add -A` would stage them. A `lenient` call passes over those it cannot read.
-    pub(super) fn tree_on_disk(&self, checkout: &Repository, lenient: bool) -> Result<String> {
-        let temporary = tempfile::tempdir().map_err(Problem::internal)?;
-        let index = temporary.path().join("index");
-        copy_index(&checkout.git_dir.join("index"), &index)?;
-        let call = |words| self.git.call(&self.root, words).env("GIT_INDEX_FILE", &index).without_hooks();
-        match lenient {
-            true => drop(call("add -A --ignore-errors").answer()?),
-            false => drop(call("add -A").run()?),
-        }
-        call("write-tree").line()
-    }
-
-    /// The files that still hold conflict markers: any in an unmerged file, and those of a handover
-    /// even if they were committed. Staging is not asked for, since an agent's sandbox may keep it
-    /// from writing to the repository.
-    pub(super) fn unresolved(&self) -> Result<Vec<String>> {
-        let changed = self.git.call(&self.root, "diff-index -z --name-only").arg(self.base_tip()?).arg("--");
-        let ours = format!(">>>>>>> {}", full_name(&self.base));
-        let holds = |path: &Vec<u8>, marker: &str| {
+        let named = |path: &[u8], reason| LeftPath { path: text(path), reason };
+        let mut left_out: Vec<_> =
+            barred.iter().filter_map(|(path, reason)| Some(named(path, (*reason)?))).collect();
+        let (mut to_stage, mut room, mut is_whole) = (Vec::new(), TURN_BYTES, true);
+        for path in dirty.iter().map(|entry| &entry.path).filter(|path| !barred.contains_key(*path)) {
             let file = join(&self.root, path);
-            file.symlink_metadata().is_ok_and(|found| found.is_file())
-                && fs::read(file)
-                    .is_ok_and(|bytes| bytes.lines().any(|line| line.starts_with(marker.as_bytes())))
-        };
-        let handed_over = changed.records()?.into_iter().filter(|path| holds(path, &ours));
-        let unmerged =
-            self.unmerged()?.into_iter().filter(|path| holds(path, "<<<<<<< ") || holds(path, ">>>>>>> "));
-        Ok(BTreeSet::from_iter(handed_over.chain(unmerged)).iter().map(|path| text(path)).collect())
-    }
-
-    pub(super) fn unmerged(&self) -> Result<Vec<Vec<u8>>> {
-        self.git.call(&self.root, "diff-files -z --name-only --diff-filter=U").records()
-    }
-
-    /// Puts the worktree's own branch on gathered work, and the worktree back on that branch if the
-    /// agent left it. The files, and any other branch, stay as they are.
-    pub(super) fn adopt(&self, work: &str) -> Result<()> {
-        let call = |words| self.git.call(&self.root, words).without_hooks();
-        if self.git.current_branch(&self.root)?.as_ref() != Some(&self.branch) {
-            call("branch -q -f").args([&self.branch, "HEAD"]).run()?;
-            call("symbolic-ref HEAD").arg(full_name(&self.branch)).run()?;
+            let bytes = file.symlink_metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
+            if let Some(reason) = self.untouched_leftover(record, path) {
+                left_out.extend(reason.map(|reason| named(path, reason)));
+            } else if path.ends_with(b"/") {
+                left_out.push(named(path, LeftReason::Nested));
+            } else if purpose != Purpose::Land && bytes.is_some() && fs::File::open(&file).is_err() {
+                left_out.push(named(path, LeftReason::Unreadable));
+                is_whole = false;
+            } else if purpose == Purpose::Turn && bytes > Some(TURN_FILE_BYTES.min(room)) {
+                is_whole = false;
+            } else {
+                room = room.saturating_sub(bytes.unwrap_or(0));
+                to_stage.push(path);
+            }
         }
-        call("reset -q").args([work, "--"]).run().map(drop)
+        index.stage(to_stage)?;
+        Ok(Work { position, from, tree: index.tree()?, left_out, is_whole })
     }
 
-    pub(super) fn tree_of(&self, commit: &str) -> Result<String> {
-        self.git.call(&self.project.top, "rev-parse --verify").arg(format!("{commit}^{{tree}}")).line()
+    /// Returns the work that the branch holds, or `None` if there is no branch.
+    pub(super) fn work_on_branch(&self, record: &Record) -> Result<Option<Work>> {
+        let Some(tip) = self.tip(&self.branch)? else { return Ok(None) };
+        let (tree, position) = (self.tree_of(&tip)?, self.position(record, vec![tip])?);
+        let from = self.files_at(&position.starts)?;
+        Ok(Some(Work { position, from, tree, left_out: Vec::new(), is_whole: record.is_on_branch }))
     }
 
-    /// Commits as the user, signed if they sign their commits.
-    pub(super) fn commit_tree(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
-        let top = &self.project.top;
-        let signs = self.git.call(top, "config --type=bool commit.gpgSign").line_if_any()?;
-        let mut call = self.git.call(top, "commit-tree");
-        if self.unattended {
-            call = call.config("user.name", "Drover").config("user.email", "drover@localhost");
-        } else if signs.as_deref() == Some("true") {
-            call = call.arg("-S");
-        }
-        call.args(parents.iter().flat_map(|parent| ["-p", parent])).arg(tree).input(message).line()
+    /// Returns HEAD, and any commit that is being merged into it.
+    pub(super) fn heads(&self, checkout: &Repository) -> Result<Vec<String>> {
+        let head = self.git.commit_of(&self.root, "HEAD")?.ok_or_else(|| {
+            Problem::refused(
+                format!("{} is on a branch that has no commit.", self.root.display()),
+                format!("Switch it back to {}, or ask the agent to.", self.branch),
+            )
+        })?;
+        let is_merging = checkout.git_dir.join("MERGE_HEAD").exists();
+        let other = if is_merging { self.git.commit_of(&self.root, "MERGE_HEAD")? } else { None };
+        Ok([head].into_iter().chain(other).collect())
     }
 }

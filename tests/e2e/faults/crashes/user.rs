@@ -88,8 +88,16 @@ impl Book {
 
     fn merge(&mut self, client: &Client, task: TaskId) {
         self.merges_tried.insert(task);
-        let outcome =
-            self.give(client, MergeTask { task, message: Some(task.to_string()), style: None, into: None });
+        let outcome = self.give(
+            client,
+            MergeTask {
+                task,
+                message: Some(task.to_string()),
+                style: None,
+                into: None,
+                ..MergeTask::default()
+            },
+        );
         self.merged.extend(matches!(outcome, Some(MergeOutcome::Merged { .. })).then_some(task));
     }
 

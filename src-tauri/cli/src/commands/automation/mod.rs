@@ -1,9 +1,9 @@
 mod print;
 
 use drover_protocol::{
-    AddAutomation, AddTask, AutomationFields, AutomationMode, EditAutomation, FiringResult, GetAutomation,
-    ListAutomations, ListFirings, ListSettings, Place, PreviewSchedule, Problem, RemoveAutomation,
-    RunAutomation, Scope, SettingKey, Time,
+    AddAutomation, AddTask, Adopt, AutomationFields, AutomationMode, EditAutomation, FiringResult,
+    GetAutomation, ListAutomations, ListFirings, ListSettings, Place, PreviewSchedule, Problem,
+    RemoveAutomation, RunAutomation, Scope, SettingKey, Time,
 };
 
 use super::work;
@@ -117,7 +117,7 @@ impl Fields {
             return Err(Problem::invalid("A time zone needs a schedule.", "Give --cron too."));
         }
         let AddTask { place, priority, model, settings, attachments, .. } =
-            options.into_task(watch.is_some())?;
+            options.into_task(if watch.is_some() { Adopt::Always } else { Adopt::Never })?;
         Ok(AutomationFields {
             prompt: prompt.map(text::or_stdin).transpose()?,
             assignee: assign.map(work::assignee),

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How many diffs are asked for at once.
-const PAGE_FILES: usize = 200;
+const PAGE_FILES: usize = 5000;
 const FILES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
@@ -34,7 +34,8 @@ struct Entry<'a> {
 }
 
 pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
-    let changes = app.read(GetChanges { task, run })?;
+    let changes = app.read(GetChanges { task, run, into: None })?;
+    super::print_left_out(&Out::stderr(), &changes.left_out);
     if stat {
         return app.show(&changes.files, |out| print_summary(out, &changes, usize::MAX));
     }
@@ -70,8 +71,7 @@ pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
 const PARTIAL: &str = "Some runs have no checkpoints, so what they changed is not shown.";
 
 /// Names at most `files_max` files.
-fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
-    let files = &changes.files;
+pub fn print_files(out: &Out, files: &[ChangedFile], files_max: usize) {
     let width = files.iter().take(files_max).map(|file| name(file).width()).max().unwrap_or(0);
     for file in files.iter().take(files_max) {
         let mark = match file.status {
@@ -86,6 +86,11 @@ fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
     if files.len() > files_max {
         out.line(dim(format!("  and {} more", files.len() - files_max)));
     }
+}
+
+fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
+    let files = &changes.files;
+    print_files(out, files, files_max);
     let total = |count: fn(&ChangedFile) -> u32| files.iter().map(count).fold(0, u32::saturating_add);
     if !files.is_empty() {
         let sum = counts(total(|file| file.added), total(|file| file.removed));
@@ -101,6 +106,7 @@ fn print_summary(out: &Out, changes: &Changes, files_max: usize) {
 /// The first of the files, and the commands that lead on from them.
 pub fn print_overview(out: &Out, task: TaskId, changes: &Changes) {
     print_summary(out, changes, FILES_SHOWN);
+    super::print_left_out(out, &changes.left_out);
     let commands = ["diff"].into_iter().chain(changes.actions.iter().copied().map(ReviewAction::code));
     let commands: Vec<_> = commands.map(|command| format!("drover {command} {task}")).collect();
     if !changes.files.is_empty() {

@@ -1,40 +1,25 @@
-//! Commit, merge, discard, or send it back with comments.
+//! Commit, discard, or send it back with comments.
 
 use drover_protocol::{
-    CommitTask, DiscardTask, GetChanges, HandOverConflict, LineComment, MergeOutcome, MergeStyle, MergeTask,
-    Problem, Removal, SendComments, TaskId, display,
+    CommitTask, DiscardTask, GetChanges, LineComment, Problem, Removal, ReviewAction, SendComments, TaskId,
+    display,
 };
 
-use super::{left, print_some, short};
+use super::{left, print_left_out, print_some, short};
 use crate::{
     Result,
     app::{App, Exit},
     input::text,
-    output::{Line, bad, dim, format, warn},
+    output::{Line, dim, format, warn},
 };
 
 #[derive(clap::Args)]
 pub struct CommitArgs {
     /// T-12 or 12
-    task: TaskId,
+    pub(super) task: TaskId,
     /// The commit message in place of the task's title, or - to read it from stdin
     #[arg(long, short, allow_hyphen_values = true)]
-    message: Option<String>,
-}
-
-#[derive(clap::Args)]
-pub struct MergeArgs {
-    #[command(flatten)]
-    commit: CommitArgs,
-    /// Keep the agent's commits, under a merge commit
-    #[arg(long)]
-    no_squash: bool,
-    /// A branch in place of the one that it started from
-    #[arg(long, value_name = "BRANCH")]
-    into: Option<String>,
-    /// If it conflicts, ask its agent to settle that
-    #[arg(long)]
-    hand_over: bool,
+    pub(super) message: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -47,46 +32,28 @@ pub struct CommentArgs {
 }
 
 pub fn commit(app: &App, CommitArgs { task, message }: CommitArgs) -> Result<Exit> {
-    let outcome = app.change(CommitTask { task, message: message.map(text::or_stdin).transpose()? })?;
+    let message = message.map(text::or_stdin).transpose()?;
+    // The hooks may take a while, and the user can stop it meanwhile.
+    let changes = app.read(GetChanges { task, ..GetChanges::default() })?;
+    if !app.json && changes.actions.contains(&ReviewAction::Commit) {
+        super::diff::print_files(&app.out, &changes.files, usize::MAX);
+    }
+    let outcome = app.change(CommitTask { task, message })?;
     app.show(&outcome, |out| {
         out.line(match &outcome.commit {
             Some(commit) => format::done(format!("Committed {task}'s files as {}.", short(commit))),
             None => format!("{task}'s files hold nothing to commit.").into(),
         });
+        if !outcome.mixed.is_empty() {
+            out.line(warn("These also hold edits of yours, which could not be told apart from the agent's:"));
+            print_some(out, outcome.mixed.iter().map(Line::from));
+        }
+        print_left_out(out, &outcome.not_committed);
         if !outcome.left_out.is_empty() {
             out.line(warn("These are in a submodule or a nested repository. Commit them there:"));
             print_some(out, outcome.left_out.iter().map(Line::from));
         }
     })
-}
-
-pub fn merge(app: &App, MergeArgs { commit, no_squash, into, hand_over }: MergeArgs) -> Result<Exit> {
-    let (task, message) = (commit.task, commit.message.map(text::or_stdin).transpose()?);
-    let outcome =
-        app.change(MergeTask { task, message, style: no_squash.then_some(MergeStyle::MergeCommit), into })?;
-    let conflicts = matches!(outcome, MergeOutcome::Conflict { .. });
-    let handed_over = conflicts && hand_over && !app.change(HandOverConflict { task })?.is_empty();
-    let folder = app.read(GetChanges { task, run: None }).ok().and_then(|changes| changes.folder);
-    let base = folder.and_then(|folder| folder.base).unwrap_or_else(|| "its base".to_owned());
-    app.show(&outcome, |out| match &outcome {
-        MergeOutcome::Merged { commit } => {
-            out.line(format::done(format!("Merged {task} into {base} as {}.", short(commit))));
-        }
-        MergeOutcome::NothingToMerge => {
-            out.line(format::done(format!("{base} already has all of {task}'s work.")))
-        }
-        MergeOutcome::Conflict { paths } => {
-            out.line(bad("✗ ") + format!("{task} conflicts with {base}, so nothing was merged:"));
-            print_some(out, paths.iter().map(Line::from));
-            out.line(dim(match handed_over {
-                true => format!(
-                    "  Its agent is settling that. Next: drover wait {task}, then drover merge {task}"
-                ),
-                false => format!("  To have its agent settle that: drover merge {task} --hand-over"),
-            }));
-        }
-    })?;
-    Ok(if conflicts && !handed_over { Exit::Failed } else { Exit::Done })
 }
 
 pub fn discard(app: &App, task: TaskId) -> Result<Exit> {

@@ -1,15 +1,18 @@
 //! Looking at a task's work, and keeping or undoing it.
 
+pub mod check;
 pub mod diff;
 pub mod disk;
 pub mod keep;
+pub mod merge;
+mod progress;
 pub mod publish;
 pub mod restore;
 
+use drover_protocol::LeftPath;
 use drover_protocol::display::short;
-use drover_protocol::{LeftPath, LeftReason};
 
-use crate::output::{Line, Out, dim};
+use crate::output::{Line, Out, dim, warn};
 
 /// How many paths a list shows. `--json` has them all.
 const PATHS_SHOWN: usize = 30;
@@ -23,15 +26,13 @@ fn print_some(out: &Out, lines: impl ExactSizeIterator<Item = Line>) {
 }
 
 fn left(LeftPath { path, reason }: &LeftPath) -> Line {
-    let why = match reason {
-        LeftReason::Ignored => "ignored",
-        LeftReason::IgnoredThen => "ignored at that checkpoint",
-        LeftReason::Oversize => "too large for a checkpoint",
-        LeftReason::Bulk => "more than a checkpoint takes",
-        LeftReason::Unreadable => "cannot be read",
-        LeftReason::Blocked => "something that must stay is in its place",
-        LeftReason::Changed => "changed during the restore",
-        LeftReason::UnsavedCommits => "holds commits that are nowhere else",
-    };
-    Line::from(path) + dim(format!(" ({why})"))
+    Line::from(path) + dim(format!(" ({})", reason.words()))
+}
+
+/// Names the files that have changed, but are no part of the work.
+fn print_left_out(out: &Out, paths: &[LeftPath]) {
+    if !paths.is_empty() {
+        out.line(warn("Left out:"));
+        print_some(out, paths.iter().map(left));
+    }
 }

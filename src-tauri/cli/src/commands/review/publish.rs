@@ -1,4 +1,4 @@
-use drover_protocol::{OpenPullRequest, PullRequest, TaskId};
+use drover_protocol::{GetChanges, OpenPullRequest, PullRequest, TaskId};
 
 use crate::{
     Result,
@@ -23,11 +23,17 @@ pub struct Args {
     /// Open it as a draft
     #[arg(long, short)]
     draft: bool,
+    /// Commit without your hooks; the push still runs its own
+    #[arg(long)]
+    no_verify: bool,
 }
 
-pub fn run(app: &App, Args { task, title, body, base, draft }: Args) -> Result<Exit> {
+pub fn run(app: &App, Args { task, title, body, base, draft, no_verify }: Args) -> Result<Exit> {
     let body = body.map(text::or_stdin).transpose()?;
-    let opened = app.change(OpenPullRequest { task, title, body, base, draft: Some(draft) })?;
+    let command =
+        OpenPullRequest { task, title, body, base, draft: Some(draft), skip_hooks: Some(no_verify) };
+    let opened = super::progress::shown(app, task, || app.change(command))?;
+    let left_out = app.read(GetChanges { task, ..GetChanges::default() })?.left_out;
     app.show(&opened, |out| {
         let PullRequest { branch, base, .. } = &opened;
         out.line(format::done(match opened.updated {
@@ -35,5 +41,6 @@ pub fn run(app: &App, Args { task, title, body, base, draft }: Args) -> Result<E
             false => format!("Pushed {branch}, and opened a pull request into {base}."),
         }));
         out.line(format!("  {}", opened.url));
+        super::print_left_out(out, &left_out);
     })
 }

@@ -6,8 +6,8 @@ mod sandbox;
 mod trust;
 
 use drover_protocol::{
-    AddTask, Assignee, Change, GetChanges, GetTask, ListRuns, NextAction, Run, StartTour, StopTask, Task,
-    TaskId,
+    AddTask, Adopt, Assignee, Change, GetChanges, GetTask, ListRuns, NextAction, Run, StartTour, StopTask,
+    Task, TaskId,
 };
 use drover_service::launch;
 use live::Live;
@@ -44,7 +44,7 @@ pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Ex
         body: Some(text::or_stdin(prompt)?),
         assignee,
         start_at: start.at,
-        ..options.into_task(true)?
+        ..options.into_task(Adopt::Always)?
     };
     // Ctrl-C simply ends the command until there may be a task to ask about.
     launch::ensure_engine(&app.client)?;
@@ -118,7 +118,7 @@ pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
     app.show(&detail.task, |out| {
         format::standing(out, &detail.task);
         out.line(dim(format!("  {}", format::totals(&detail.totals))));
-        let changes = app.read(GetChanges { task: id, run: None });
+        let changes = app.read(GetChanges { task: id, run: None, into: None });
         if let Some(changes) = changes.ok().filter(|changes| !changes.files.is_empty()) {
             out.gap();
             super::review::diff::print_overview(out, id, &changes);

@@ -1,0 +1,172 @@
+//! Writes the commits that leave a worktree, for a pull request or a merge that keeps the agent's own.
+//!
+//! The branch itself cannot leave. Its turns' commits have passed no hook, the agent's may hold a file that is never
+//! committed, and its start may be a commit that the user has since amended away.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Runner, Worktree,
+    hooks::{self, Draft, Hooks},
+    start::Applied,
+    work::Work,
+};
+use crate::{
+    Result,
+    git::{DROVER_EMAIL, text},
+    index::Index,
+};
+
+/// One of the agent's or the user's own commits on the branch.
+pub(super) struct Original {
+    id: String,
+    parent: String,
+    tree: String,
+    /// The name, the address and the date.
+    author: [String; 3],
+    message: String,
+}
+
+pub(super) struct Rewrite<'a> {
+    pub work: &'a Work,
+    /// The commit that the work is to be applied on.
+    pub onto: &'a str,
+    /// What an earlier push holds. The new commits go on top of it.
+    pub pushed: Option<&'a str>,
+    /// For what no commit of the agent's holds.
+    pub message: &'a str,
+    pub hooks: &'a Hooks,
+}
+
+impl Worktree {
+    /// Returns the commit to write a history on: the work's start if the target still has that, and otherwise its `tip`.
+    pub(super) fn foundation(&self, work: &Work, tip: &str) -> Result<String> {
+        Ok(match &work.position.starts[..] {
+            [start] if self.git.is_ancestor(&self.project.top, start, tip)? => start.clone(),
+            _ => tip.to_owned(),
+        })
+    }
+
+    /// Returns the last commit. `tree` is the whole work, applied on `rewrite.onto`.
+    pub(super) fn write_history(
+        &self,
+        rewrite: Rewrite,
+        tree: String,
+        runner: &mut dyn Runner,
+    ) -> Result<String> {
+        let Rewrite { work, onto, pushed, message, hooks } = rewrite;
+        let mut steps = Vec::new();
+        for original in self.originals(work, pushed)? {
+            let starts = self.merge_bases(&original.id, &work.position.starts)?;
+            // One that does not apply by itself goes into the next.
+            if !starts.is_empty()
+                && let Applied::Tree(tree) =
+                    self.apply(&starts, &self.cleaned(&original, &starts, work)?, onto)?
+            {
+                steps.push((tree, original.message.clone(), Some(original)));
+            }
+        }
+        steps.push((tree, message.to_owned(), None));
+
+        let mut parents = vec![pushed.unwrap_or(onto).to_owned()];
+        if !self.git.is_ancestor(&self.project.top, onto, &parents[0])? {
+            parents.push(onto.to_owned());
+        }
+        for (tree, message, original) in steps {
+            let before = self.tree_of(&parents[0])?;
+            if tree == before {
+                continue;
+            }
+            let draft = self.run_hooks(
+                hooks,
+                hooks::FOR_COMMIT,
+                Draft { parents: parents.clone(), tree, message },
+                runner,
+            )?;
+            if draft.tree != before {
+                parents = vec![self.commit_as_user(&draft, original.as_ref())?];
+            }
+        }
+        Ok(parents.swap_remove(0))
+    }
+
+    /// Lists the commits that somebody made on the branch on purpose, oldest first.
+    fn originals(&self, work: &Work, pushed: Option<&str>) -> Result<Vec<Original>> {
+        let words = "log -z --reverse --first-parent --no-merges --no-show-signature --encoding=UTF-8 --date=raw \
+                     --format=%H%x00%P%x00%T%x00%ce%x00%an%x00%ae%x00%ad%x00%B";
+        let log = self
+            .git
+            .call(&self.project.top, words)
+            .args(pushed.map(|pushed| format!("--ancestry-path={pushed}")));
+        let log =
+            log.args(&work.position.heads).arg("--not").args(&work.position.starts).args(pushed).arg("--");
+        let mut originals = Vec::new();
+        for fields in log.records()?.as_chunks().0 {
+            let [id, parent, tree, committer, name, address, date, message] =
+                fields.each_ref().map(|field| text(field));
+            if committer != DROVER_EMAIL && !message.trim().is_empty() {
+                originals.push(Original { id, parent, tree, author: [name, address, date], message });
+            }
+        }
+        Ok(originals)
+    }
+
+    /// Returns a commit's tree without the files that are never committed.
+    fn cleaned(&self, original: &Original, starts: &[String], work: &Work) -> Result<String> {
+        let in_work: BTreeSet<_> =
+            self.differences(&work.from, &work.tree)?.into_iter().map(|file| file.path).collect();
+        let changes = self.differences(&self.files_at(starts)?, &original.tree)?;
+        let new = changes.iter().filter(|file| file.old.is_none() && !in_work.contains(&file.path));
+        let barred =
+            self.never_committed(&self.record()?, &work.from, &Vec::from_iter(new.map(|file| &file.path)))?;
+        if barred.is_empty() {
+            return Ok(original.tree.clone());
+        }
+        let index = Index::of_tree(&self.git, &self.project.top, &original.tree)?;
+        index.set(barred.keys().map(|path| (path, None)))?;
+        index.tree()
+    }
+
+    /// Commits as the user, signed if they sign their commits. An `original` keeps its author, and its id if it can.
+    pub(super) fn commit_as_user(&self, draft: &Draft, original: Option<&Original>) -> Result<String> {
+        let top = &self.project.top;
+        let signs =
+            self.git.call(top, "config --type=bool commit.gpgSign").line_if_any()?.as_deref() == Some("true");
+        let mut call = self.git.call(top, "commit-tree").args(signs.then_some("-S"));
+        if let Some(Original { id, parent, tree, author: [name, address, date], message }) = original {
+            if !signs
+                && draft.parents == [parent.as_str()]
+                && draft.tree == *tree
+                && draft.message.trim() == message.trim()
+            {
+                return Ok(id.clone());
+            }
+            call = call
+                .env("GIT_AUTHOR_NAME", name)
+                .env("GIT_AUTHOR_EMAIL", address)
+                .env("GIT_AUTHOR_DATE", date);
+        }
+        call.args(draft.parents.iter().flat_map(|parent| ["-p", parent]))
+            .arg(&draft.tree)
+            .input(&draft.message)
+            .line()
+    }
+
+    /// Moves the branch and its files to a commit that has left the worktree, and from which `start` is the work's start.
+    pub(super) fn continue_from(&self, commit: &str, start: &str, work: &Work) -> Result<()> {
+        if self.checkout().is_some() {
+            self.go_to(commit)?;
+        }
+        // A restore can go back to an earlier start, and needs the commits of that time.
+        if work.position.starts != [start] {
+            self.keep_commit(&work.position.heads[0])?;
+        }
+        let update = self.git.call(&self.project.top, "update-ref").arg(super::full_name(&self.branch));
+        update.arg(commit).without_hooks().run()?;
+        self.update_record(|record| {
+            record.starts = vec![start.to_owned()];
+            record.handover = None;
+            record.landing = None;
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Which files in a worktree are no part of the work: those that were ignored when the task began, and those that Drover,
+//! the set-up command or the check put there.
+
+use std::{collections::BTreeMap, fs, path::PathBuf};
+
+use drover_protocol::{LeftReason, folder::ShellPurpose, rebuildable};
+use tempfile::TempDir;
+
+use super::{
+    Worktree,
+    record::{Leftover, Record},
+};
+use crate::{
+    Result,
+    files::{At, join, parent_in_the_way, parents},
+    git::{records, text},
+    index::Index,
+    repository::{STATUS, parse_status},
+};
+
+/// Paths, each with the reason to give if the user should be told of it.
+pub(super) type Barred = BTreeMap<Vec<u8>, Option<LeftReason>>;
+
+impl Worktree {
+    /// Call it before the set-up command or the check runs.
+    pub fn before_command(&self, purpose: ShellPurpose) -> Result<()> {
+        // What a set-up command had made when a crash cut it off is still its own.
+        if purpose == ShellPurpose::SetUp && self.record()?.before_command.is_some() {
+            return Ok(());
+        }
+        let before = self.uncommitted(purpose)?;
+        self.update_record(|record| record.before_command = Some(before))
+    }
+
+    /// Records what the command has left.
+    pub fn after_command(&self, purpose: ShellPurpose) -> Result<()> {
+        let after = self.finishing().uncommitted(purpose)?;
+        self.update_record(|record| {
+            let Some(before) = record.before_command.take() else { return };
+            for (path, stamp) in after {
+                match (record.leftovers.get_mut(&path), before.get(&path)) {
+                    (Some(leftover), old) if old.is_none_or(|old| *old == leftover.stamp) => {
+                        leftover.stamp = stamp
+                    }
+                    (None, None) => {
+                        record
+                            .leftovers
+                            .insert(path, Leftover { is_from_check: purpose == ShellPurpose::Check, stamp });
+                    }
+                    _ => {}
+                }
+            }
+        })
+    }
+
+    /// Returns the stamps of what a command could have left. For a check that is only new files: if it changes one of the
+    /// project's, as a formatter does, the work has changed.
+    fn uncommitted(&self, purpose: ShellPurpose) -> Result<BTreeMap<String, String>> {
+        let is_set_up = purpose == ShellPurpose::SetUp;
+        let status = self.git.call(&self.root, STATUS).args(is_set_up.then_some("--ignored=matching"));
+        let mut stamps = BTreeMap::new();
+        for entry in parse_status(status.arg("--ignore-submodules=dirty").records()?) {
+            if entry.unstaged == b'!' {
+                stamps.insert(text(&entry.path), String::new());
+            } else if is_set_up || entry.unstaged == b'?' {
+                stamps.insert(text(&entry.path), self.stamp(&entry.path));
+            }
+        }
+        Ok(stamps)
+    }
+
+    /// Returns `Some` for a file that is as a command left it, with the reason to give if the user should be told.
+    pub(super) fn untouched_leftover(&self, record: &Record, path: &[u8]) -> Option<Option<LeftReason>> {
+        let leftover =
+            record.leftovers.get(&text(path)).filter(|leftover| leftover.stamp == self.stamp(path))?;
+        Some((leftover.is_from_check && !rebuildable::is_path(&text(path))).then_some(LeftReason::Check))
+    }
+
+    /// Picks those of the `new` files that are never committed, whatever the agent does to `.gitignore` or the index.
+    pub(super) fn never_committed(&self, record: &Record, from: &str, new: &[&Vec<u8>]) -> Result<Barred> {
+        let (mut barred, mut others) = (Barred::new(), Vec::new());
+        for &path in new {
+            let names = parents(path).map(|parent| text(parent) + "/").chain([text(path)]);
+            match names
+                .filter_map(|name| record.leftovers.get(&name))
+                .find(|leftover| !leftover.is_from_check)
+            {
+                Some(Leftover { stamp, .. }) => {
+                    let is_edited = !stamp.is_empty() && *stamp != self.stamp(path);
+                    barred.insert(path.clone(), is_edited.then_some(LeftReason::SetUp));
+                }
+                None => others.push(path),
+            }
+        }
+        if !others.is_empty() {
+            let rules = self.rules_at_start(from)?;
+            let check = self.git.call(&rules, "check-ignore --no-index -z --stdin").without_fsmonitor();
+            let check = check.env("GIT_DIR", &self.project.git_dir).env("GIT_WORK_TREE", &rules);
+            for path in records(&check.input_records(others.into_iter().map(|path| dotted(path))).answer()?.1)
+            {
+                let is_output = rebuildable::is_path(&text(&path[2..]));
+                barred.insert(path[2..].to_vec(), (!is_output).then_some(LeftReason::IgnoredAtStart));
+            }
+        }
+        Ok(barred)
+    }
+
+    /// Lets in a file that a line such as `!.env.example` now asks for, if it is the task's own creation.
+    pub(super) fn let_in_what_is_asked_for(&self, record: &Record, barred: &mut Barred) -> Result<()> {
+        let is_own = |path: &&Vec<u8>| {
+            let mut names = parents(path).map(|parent| text(parent) + "/").chain([text(path)]);
+            !names.any(|name| record.leftovers.contains_key(&name))
+                && join(&self.project.top, path).symlink_metadata().is_err()
+                && parent_in_the_way(&self.root, path).is_none()
+        };
+        let own: Vec<_> = barred.keys().filter(is_own).map(|path| dotted(path)).collect();
+        if own.is_empty() {
+            return Ok(());
+        }
+        let check = self.git.call(&self.root, "check-ignore --no-index -z --stdin --verbose");
+        for [_, _, pattern, path] in records(&check.input_records(own).answer()?.1).as_chunks().0 {
+            if pattern.starts_with(b"!") {
+                barred.remove(&path[2..]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns a folder that holds only the `.gitignore` files of the first start. It is made from `from` if need be.
+    pub(super) fn rules_at_start(&self, from: &str) -> Result<PathBuf> {
+        let (folder, rules) = (self.record_folder(), self.record_folder().join("ignore-rules"));
+        if rules.exists() {
+            return Ok(rules);
+        }
+        fs::create_dir_all(&folder).at(&folder)?;
+        let new = TempDir::new_in(&folder).at(&folder)?;
+        let index = Index::of_tree(&self.git, &self.project.top, from)?;
+        let files = index.call("ls-files -z :(glob)**/.gitignore").records()?;
+        let export =
+            index.call("checkout-index -z --stdin").arg(format!("--prefix={}/", new.path().display()));
+        export.input_records(files).run()?;
+        // Another look may have been quicker.
+        fs::rename(new.path(), &rules)
+            .or_else(|error| if rules.exists() { Ok(()) } else { Err(error) })
+            .at(&rules)?;
+        Ok(rules)
+    }
+}
+
+/// The `./` keeps a name that starts with a colon from being read as an instruction.
+pub(super) fn dotted(path: &[u8]) -> Vec<u8> {
+    [b"./", path].concat()
+}
