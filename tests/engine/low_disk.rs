@@ -141,3 +141,19 @@ fn a_stop_while_it_is_being_ended_is_final() {
         (vec!["cancelled: user".to_owned()], "idle: stopped")
     );
 }
+
+#[test]
+fn a_run_is_ended_once_the_last_of_its_approved_actions_has_finished() {
+    let (mut rig, task) = at_work();
+    let approved = [PUSH, "npm publish"].map(|command| {
+        let request = rig.try_to(task, command);
+        rig.approve(task);
+        request
+    });
+    rig.leave_free("/a", LOW);
+    for request in approved {
+        assert!(!rig.process(task).told_to_stop);
+        rig.tool_result(task, &request, false);
+    }
+    assert!(rig.process(task).told_to_stop);
+}

@@ -228,3 +228,23 @@ fn a_task_with_an_empty_team_that_loses_its_last_wake_up_is_no_longer_in_progres
     rig.call(RemoveWakeup { wakeup: rig.ask(ListWakeups { task: Some(task) })[0].id });
     assert_eq!((rig.doing(task).as_str(), rig.status(task)), ("paused: no_participants", TaskStatus::Todo));
 }
+
+#[test]
+fn removing_a_wake_up_that_ended_a_stop_does_not_hide_a_message_that_waits() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.complete(task);
+    let agent = rig.task(task).assignee.unwrap();
+    let archive =
+        |archived| EditAgent { agent: agent.clone(), archived: Some(archived), ..EditAgent::default() };
+    rig.call(archive(true));
+    rig.send(task, "More");
+    rig.call(StopTask { task });
+    rig.call(archive(false));
+    let condition = Condition::Every { every_ms: HOUR };
+    let wakeup = rig.call(AddWakeup { task, condition, note: None, times: Some(2) }).id;
+    rig.call(RemoveWakeup { wakeup });
+    assert_eq!(rig.doing(task), "idle: stopped");
+    rig.call(ResumeTask { task });
+    assert!(rig.prompt(task).contains("More"));
+}

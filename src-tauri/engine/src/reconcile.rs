@@ -13,7 +13,7 @@ use crate::{
     Result,
     context::Context,
     io::Effect,
-    records::{automations, phase, questions, upkeep, wakeups},
+    records::{automations, jobs, phase, questions, upkeep, wakeups},
     runs,
 };
 
@@ -50,7 +50,7 @@ pub fn one_task(cx: &mut Context, id: TaskId) -> Result<bool> {
             cx.touched.remove(&id);
             cx.activities.insert(id, activity);
             upkeep::plan_removals(cx, &snapshot.task, snapshot.unfinished.is_empty())?;
-            if !snapshot.task.is_open() && snapshot.unfinished.is_empty() {
+            if !snapshot.task.is_open() && snapshot.unfinished.is_empty() && !jobs::is_merging(cx, id)? {
                 cx.effects.push(Effect::DropSandbox { task: id });
             }
             return Ok(round > 0);

@@ -261,8 +261,15 @@ pub struct ShellResult {
     pub output: String,
     /// If it failed at the sandbox's wall: the path or socket that it needed, as `sandbox_open` takes it.
     pub wall: Option<String>,
-    /// For a check: the id of the files that it ran on.
-    pub tree: Option<String>,
+    /// Set for a check, unless nothing records the folder's files.
+    pub tree: Option<Checked>,
+}
+
+/// The ids of the files that a check ran on, and of those that it left. They differ if something changed meanwhile.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Checked {
+    pub before: String,
+    pub after: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

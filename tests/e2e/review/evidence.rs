@@ -5,7 +5,7 @@ use drover_protocol::TaskDetail;
 use super::*;
 
 fn outdated(project: &Project) -> Vec<bool> {
-    let detail: TaskDetail = project.drover("status 1").json();
+    let detail: TaskDetail = project.drover("task show 1").json();
     assert_eq!(detail.task.evidence_outdated, detail.evidence.last().unwrap().outdated);
     detail.evidence.iter().map(|evidence| evidence.outdated).collect()
 }
@@ -47,6 +47,14 @@ fn a_hand_edit_a_turn_or_a_restore_outdates_the_check_until_it_runs_again() {
 }
 
 #[test]
+fn a_check_that_changes_the_work_is_outdated_at_once() {
+    let project = Project::new("");
+    let task = project.work(&["--worktree", "--check", "sed -i s/messy/neat/ a"], "echo messy > a");
+    assert!(project.drover("task edit 1 --priority low").json::<Task>().evidence_outdated);
+    assert!(!project.drover(&format!("check {task}")).json::<TaskDetail>().task.evidence_outdated);
+}
+
+#[test]
 fn each_worktree_has_its_own_port_and_variables_that_point_into_it() {
     let project = Project::new(
         "mkdir bin; echo 'echo checkout' > bin/where; chmod +x bin/where; echo key > .gitignore; touch key",
@@ -63,7 +71,7 @@ fn each_worktree_has_its_own_port_and_variables_that_point_into_it() {
             .env("KEY_FILE", project.repo.join("key"));
         let task = add.cwd(&project.repo).json::<Task>().id;
         completes(&project.sandbox, task);
-        let evidence = project.drover(&format!("status {task}")).json::<TaskDetail>().evidence.remove(0);
+        let evidence = project.drover(&format!("task show {task}")).json::<TaskDetail>().evidence.remove(0);
         assert!(evidence.passed, "{evidence:?}");
         assert_has(
             &evidence.text,

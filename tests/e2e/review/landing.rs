@@ -30,7 +30,7 @@ fn two_tasks_that_pass_alone_do_not_break_main_together() {
     project.more(TaskId(2), "echo welcome > use.sh");
     project.sh("git commit -q --allow-empty -m Mine; touch other; git add other; git commit -qm Other");
     project.drover("merge 2").ok();
-    let evidence = project.drover("status 2").json::<TaskDetail>().evidence.pop().unwrap();
+    let evidence = project.drover("task show 2").json::<TaskDetail>().evidence.pop().unwrap();
     assert_eq!(evidence.tree.unwrap(), project.sh("git rev-parse main^{tree}").trim());
 
     project.sh("git checkout -qb old main~3");
@@ -72,7 +72,7 @@ fn each_turn_is_a_commit_so_a_worktree_removed_by_hand_still_merges() {
         project.more(task, "touch two");
         project.more(task, "true");
         assert_eq!(
-            project.sh("git log --format= --name-only --branches --not main | xargs"),
+            project.sh("echo $(git log --format= --name-only --branches --not main)"),
             "two by-hand one\n"
         );
 
@@ -81,7 +81,7 @@ fn each_turn_is_a_commit_so_a_worktree_removed_by_hand_still_merges() {
             project.folder(task).display()
         ));
         project.drover("merge 1").ok();
-        assert_eq!(project.sh("git show --format= --name-only | xargs"), "by-hand one two\n");
+        assert_eq!(project.sh("echo $(git show --format= --name-only)"), "by-hand one two\n");
     }
 }
 
@@ -116,7 +116,8 @@ fn a_commit_leaves_out_what_the_user_saved_while_the_agent_only_edited() {
 #[test]
 fn marking_unmerged_work_done_says_where_it_stays() {
     let project = Project::new("");
-    project.work(&["--worktree"], "touch a");
+    project.work(&["--worktree", "--check", "touch /tmp/mark; git status"], "touch a");
+    project.sh("touch later; git add later; git commit -qm Later");
     assert_has(
         &project.drover("task edit 1 --status done").output().stderr,
         &["not merged", "drover/T-1", "drover merge T-1"],

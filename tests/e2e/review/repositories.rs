@@ -18,7 +18,7 @@ fn a_moved_project_keeps_its_worktrees_and_its_checkpoints() {
     project.drover(&format!("restore --yes {}", project.checkpoints(in_place)[0].id)).ok();
     project.drover("merge 1").ok();
     project.more(in_place, "touch again");
-    assert_eq!(project.sh("ls | xargs"), "README.md again merged more\n");
+    assert_eq!(project.sh("echo *"), "README.md again merged more\n");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Checkpoints, worktrees and what the user does with them, with the folder operations made up.
 
 mod commands;
+mod evidence;
 mod runs;
 mod upkeep;
 

@@ -239,5 +239,10 @@ impl Rig {
 }
 
 pub fn shell_end(end: ShellEnd) -> Done {
-    Done::Shell(ShellResult { end, output: "its last words\n".into(), wall: None, tree: Some(TREE.into()) })
+    Done::Shell(ShellResult {
+        end,
+        output: "its last words\n".into(),
+        wall: None,
+        tree: Some(folder::Checked { before: TREE.into(), after: TREE.into() }),
+    })
 }

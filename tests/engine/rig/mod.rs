@@ -18,7 +18,7 @@ use std::{
 use drover_engine::{DiskWatch, Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness};
 pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{LOOKUP, PUSH, command};
-pub use job::{kind_of, shell_end};
+pub use job::{TREE, kind_of, shell_end};
 pub use looping::{claim, members, verdict};
 pub use machine::at_wall;
 use serde_json::{Value, json};

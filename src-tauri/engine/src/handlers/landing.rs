@@ -60,7 +60,7 @@ pub fn merged(
     if let Some((check, result)) = terms.check.as_ref().zip(passed).filter(|_| has_landed)
         && let Some(run) = cx.db.get::<TaskRow>(folder.task)?.last_run
     {
-        let tree = result.tree.clone();
+        let tree = result.tree.clone().map(|tree| tree.before);
         let (_, output) = drover_rules::evidence::of_check(result);
         evidence::record(
             cx,

@@ -127,8 +127,9 @@ fn note_results(cx: &mut Context, run: &RunRow, results: &[(String, bool)]) -> R
             Some(_) if run.stop_requested().is_some() => Execution::Unknown,
             Some(_) => Execution::Failed,
         };
+        // A low disk may have been waiting for it to end.
+        cx.rescheduling = true;
         if approvals::record(cx, gate, execution)? && execution == Execution::Failed {
-            cx.rescheduling = true;
             runs::cancel(cx, run.id, Canceller::ApprovedActionFailed)?;
         }
     }

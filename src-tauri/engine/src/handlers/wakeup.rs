@@ -109,6 +109,16 @@ pub fn remove(cx: &mut Context, RemoveWakeup { wakeup: id }: RemoveWakeup) -> Re
     })?;
     let shown = cx.view().wakeup(row)?;
     cx.db.remove_wakeup(id)?;
+    // A wake-up that ended a stop was to carry the messages that the stop had set aside. Without it, that stop holds again.
+    let is_idle =
+        cx.db.wakeups_of(shown.task)?.is_empty() && cx.db.unfinished_runs_of(shown.task)?.is_empty();
+    if is_idle && cx.db.waiting_messages(shown.task)?.iter().any(|(_, set_aside)| *set_aside) {
+        cx.update_task(shown.task, |task| {
+            if task.intent == Intent::Go {
+                task.intent = Intent::Stopped;
+            }
+        })?;
+    }
     cx.log(shown.task, HistoryKind::Wakeup, None, format!("You removed the wake-up {}.", shown.words))?;
     Ok(shown)
 }

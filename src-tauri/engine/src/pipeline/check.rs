@@ -142,9 +142,10 @@ pub fn job_done(cx: &mut Context, mut run: RunRow, shell: &Shell, result: Result
     let entry = Entry::ToolResult { id: CHECK.to_string(), output: output.clone(), is_error: !passed };
     cx.db.append(&mut run, cx.now, &entry)?;
     evidence::outdate_by(cx, &run)?;
-    if tree.is_some() {
-        evidence::note_tree(cx, run.task, tree.as_deref())?;
+    let (before, after) = tree.map(|tree| (tree.before, tree.after)).unzip();
+    evidence::record(cx, &run, EvidenceKind::Check, passed, shell.command.clone(), output, before)?;
+    if after.is_some() {
+        evidence::note_tree(cx, run.task, after.as_deref())?;
     }
-    evidence::record(cx, &run, EvidenceKind::Check, passed, shell.command.clone(), output, tree)?;
     runs::finish(cx, run, Ending::Completed)
 }

@@ -2,7 +2,7 @@
 //! and a result that comes back as an input.
 
 use drover_model::RunRow;
-use drover_protocol::{HistoryKind, Moment, Problem, ProblemCode, SkillJob, Time, folder::Job};
+use drover_protocol::{HistoryKind, Moment, Problem, ProblemCode, SkillJob, TaskId, Time, folder::Job};
 use drover_store::{FolderRow, JobRow, Json, Owner};
 
 use super::variables;
@@ -62,6 +62,11 @@ pub fn start(cx: &mut Context, row: JobRow) -> Result<()> {
     };
     cx.effects.push(Effect::Job { id: row.id, job: Box::new(job), terminal_env });
     Ok(())
+}
+
+/// Says whether a merge is under way, whose check needs the task's sandbox.
+pub fn is_merging(cx: &Context, task: TaskId) -> Result<bool> {
+    Ok(cx.db.jobs_of(Some(task))?.iter().any(|row| matches!(*row.job, Job::Merge { .. })))
 }
 
 /// Ends the jobs of a run, but for the checkpoint after it. Their results still come.

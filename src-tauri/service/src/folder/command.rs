@@ -1,6 +1,6 @@
 //! Runs the set-up command or the check, and records which files it ran on and which it has left.
 
-use drover_protocol::folder::{SHELL_TIME, Shell, ShellPurpose, ShellResult, WorkFolder};
+use drover_protocol::folder::{Checked, SHELL_TIME, Shell, ShellPurpose, ShellResult, WorkFolder};
 use drover_workspace::{Checkpoint, Worktree};
 
 use super::Files;
@@ -15,7 +15,7 @@ use crate::{
 enum Before {
     /// With the tree of its work, for a check.
     Worktree(Box<Worktree>, Option<String>),
-    Plain(WorkFolder, Checkpoint),
+    Plain(Checkpoint),
 }
 
 /// Returns once its processes are gone. It is stopped when `stop` resolves.
@@ -25,29 +25,37 @@ pub(super) async fn run(
     machine: Machine,
     stop: impl Future,
 ) -> Result<ShellResult> {
-    let (purpose, work_folder, looking) = (shell.purpose, shell.work_folder.clone(), files.clone());
-    let before =
-        blocking(move || work_folder.map(|folder| looking.before(folder, purpose)).transpose()).await?;
+    let Some(folder) = shell.work_folder.clone() else {
+        return shell::run(shell, machine, Role::Works, SHELL_TIME, stop).await;
+    };
+    let (purpose, looking, looked_at) = (shell.purpose, files.clone(), folder.clone());
+    let before = blocking(move || looking.before(&looked_at, purpose)).await?;
     let result = shell::run(shell, machine, Role::Works, SHELL_TIME, stop).await;
-    let tree = blocking(move || match before {
-        Some(Before::Worktree(worktree, tree)) => worktree.after_command(purpose).map(|()| tree),
-        Some(Before::Plain(folder, checkpoint)) => files.store(&folder).checked_tree(checkpoint).map(Some),
-        None => Ok(None),
+    let tree = blocking(move || files.after(&folder, purpose, before)).await.unwrap_or_else(|problem| {
+        tracing::warn!("what a command has left is not known: {problem}");
+        None
     });
-    let tree =
-        tree.await.inspect_err(|problem| tracing::warn!("what a command has left is not known: {problem}"));
-    Ok(ShellResult { tree: tree.ok().flatten(), ..result? })
+    Ok(ShellResult { tree, ..result? })
 }
 
 impl Files {
-    fn before(&self, folder: WorkFolder, purpose: ShellPurpose) -> Result<Before> {
+    fn before(&self, folder: &WorkFolder, purpose: ShellPurpose) -> Result<Before> {
         if folder.worktree.is_none() {
-            let checkpoint = self.store(&folder).now()?;
-            return Ok(Before::Plain(folder, checkpoint));
+            return self.store(folder).now().map(Before::Plain);
         }
-        let worktree = self.worktree(&folder)?;
-        let tree = (purpose == ShellPurpose::Check).then(|| self.tree(&folder)).transpose()?;
+        let tree = (purpose == ShellPurpose::Check).then(|| self.tree(folder)).transpose()?;
+        let worktree = self.worktree(folder)?;
         worktree.before_command(purpose)?;
         Ok(Before::Worktree(Box::new(worktree), tree))
+    }
+
+    fn after(&self, folder: &WorkFolder, purpose: ShellPurpose, before: Before) -> Result<Option<Checked>> {
+        match before {
+            Before::Plain(checkpoint) => self.store(folder).checked_since(checkpoint).map(Some),
+            Before::Worktree(worktree, tree) => {
+                worktree.after_command(purpose)?;
+                tree.map(|before| Ok(Checked { before, after: self.tree(folder)? })).transpose()
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use drover_engine::check_outcome;
 use drover_protocol::{
     MergeOutcome, MergeStyle, Problem, ProblemCode,
-    folder::{Done, MergeTerms, Shell, ShellEnd, ShellResult, WorkFolder},
+    folder::{Checked, Done, MergeTerms, Shell, ShellEnd, ShellResult, WorkFolder},
 };
 use drover_workspace::{MergeRequest, Runner};
 use tokio::runtime::Handle;
@@ -76,7 +76,8 @@ impl Runner for Merge {
             return Ok(Some(MergeOutcome::CheckFailed { command, output }));
         }
         self.terms.passed.push(tree.to_owned());
-        self.passed = Some(ShellResult { tree: Some(tree.to_owned()), ..result });
+        let tree = Checked { before: tree.to_owned(), after: tree.to_owned() };
+        self.passed = Some(ShellResult { tree: Some(tree), ..result });
         Ok(None)
     }
 }

@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use drover_protocol::{ChangedFile, FileStatus, LeftPath, LeftReason, folder::Work};
+use drover_protocol::{
+    ChangedFile, FileStatus, LeftPath, LeftReason,
+    folder::{Checked, Work},
+};
 
 use super::{Checkpoint, Snapshot, Store};
 use crate::{Result, files::real_path};
@@ -71,14 +74,15 @@ impl Store {
         Ok(Checkpoint::new(capture.snapshot, &capture.manifest))
     }
 
-    /// Returns the id of the files that a check ran on, from the checkpoint `before` it. New files count as its own
+    /// Names the files that a check ran on, from the checkpoint `before` it. New files count as its own
     /// output, or no check that leaves any could be current.
-    pub fn checked_tree(&self, before: Checkpoint) -> Result<String> {
+    pub fn checked_since(&self, before: Checkpoint) -> Result<Checked> {
         let after = self.now()?;
         let only_added = self
             .changes(&before.snapshot, &after.snapshot)?
             .iter()
             .all(|file| file.status == FileStatus::Added);
-        Ok(if only_added { after.fingerprint } else { before.fingerprint })
+        let before = if only_added { after.fingerprint.clone() } else { before.fingerprint };
+        Ok(Checked { before, after: after.fingerprint })
     }
 }

@@ -31,6 +31,10 @@ impl PrivateGit {
             branch: own_branch(&real, &state),
             ..Book::default()
         });
+        // The first sandbox may have been a merge's check, which is on no branch.
+        if book.branch.is_none() {
+            book.branch = own_branch(&real, &state).filter(|name| name.starts_with("refs/heads/drover/"));
+        }
 
         let mut wanted = real.clone();
         let kept = old_refs.map(|refs| self.refs_to_keep(&private, &mut book, refs, &real)).transpose()?;

@@ -33,8 +33,8 @@ pub struct CommentArgs {
 
 pub fn commit(app: &App, CommitArgs { task, message }: CommitArgs) -> Result<Exit> {
     let message = message.map(text::or_stdin).transpose()?;
-    // The hooks may take a while, and the user can stop it meanwhile.
-    let changes = app.read(GetChanges { task, ..GetChanges::default() })?;
+    // The hooks may take a while, and the user can stop it meanwhile. If it fails, the commit says why.
+    let changes = app.read(GetChanges { task, ..GetChanges::default() }).unwrap_or_default();
     if !app.json && changes.actions.contains(&ReviewAction::Commit) {
         super::diff::print_files(&app.out, &changes.files, usize::MAX);
     }
