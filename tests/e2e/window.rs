@@ -10,6 +10,7 @@ mod find;
 mod gallery;
 mod inbox;
 mod journeys;
+mod landing;
 mod loops;
 mod open_folder;
 mod outside;

@@ -3,6 +3,8 @@ import "./styles/base.css";
 import { CSPProvider } from "@base-ui/react/csp-provider";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
+import type { Change } from "./api/generated";
+import { lookAtAllWork } from "./api/handEdits";
 import { query, subscribe } from "./api/host";
 import { applyChanges } from "./api/live";
 import { cache } from "./api/read";
@@ -19,6 +21,7 @@ window.addEventListener("contextmenu", (event) => {
   const onText = event.target instanceof Element && event.target.matches("input, textarea");
   if (!onText && getSelection()?.isCollapsed) event.preventDefault();
 });
+window.addEventListener("focus", lookAtAllWork);
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
@@ -29,8 +32,14 @@ async function greet(): Promise<void> {
   if (inbox.length > 0 && route.get() === start) go({ view: "inbox" });
 }
 
+function onChanges(changes: Change[]): void {
+  applyChanges(changes);
+  // It comes when the window loads, and when an engine comes back.
+  if (changes.some(({ kind }) => kind === "everything")) lookAtAllWork();
+}
+
 // Subscribing comes before rendering, so that no change can fall between a read and the subscription.
-Promise.all([subscribe(applyChanges, follow), greet(), followZone()]).then(
+Promise.all([subscribe(onChanges, follow), greet(), followZone()]).then(
   () =>
     root.render(
       <CSPProvider disableStyleElements>

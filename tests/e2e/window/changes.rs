@@ -23,6 +23,11 @@ fn confirm(window: &Window, action: &str) {
     window.click(named(action).within(&format!("{DIALOG} footer")));
 }
 
+fn undo(window: &Window) {
+    window.click(named("Undo…"));
+    window.click(named("Restore").within(&format!("{DIALOG} footer")));
+}
+
 #[test]
 fn a_worktree_is_reviewed_commented_on_rewound_and_merged_through_a_conflict() {
     let sandbox = Sandbox::with(&[]);
@@ -75,7 +80,7 @@ fn a_worktree_is_reviewed_commented_on_rewound_and_merged_through_a_conflict() {
     window.click(named("Restore").within(&format!("{DIALOG} footer")));
     window.wait_for(text("No changes").within(CHANGES));
     assert_eq!((in_worktree(), worktree.join("café.html").exists()), (price(1) + "\n", false));
-    window.click(named("Undo"));
+    undo(&window);
     window.wait_for(text(&price(3)).within("[data-kind=added]"));
     assert_eq!((in_worktree(), worktree.join("café.html").exists()), (price(3) + "\n", true));
 
@@ -143,9 +148,9 @@ fn a_discard_is_undone_and_settings_cleans_up_a_closed_tasks_folder() {
     let window = open(&sandbox);
     window.click(named("Review changes"));
     confirm(&window, "Discard");
-    window.wait_for(named("Undo"));
+    window.wait_for(named("Undo…"));
     assert_eq!((notes.exists(), sandbox.task(1).status), (false, TaskStatus::Cancelled));
-    window.click(named("Undo"));
+    undo(&window);
     window.wait_for(named("Discard…"));
     assert_eq!(fs::read_to_string(&notes).unwrap(), "Kept");
 

@@ -61,7 +61,7 @@ fn an_automation_from_a_preset_fires_and_an_edit_keeps_its_secret_and_settings()
     submit(&window, "Add automation");
     let example = take_example(&window);
     window.wait_for(text("On day 1 of each month at 03:30 (Asia/Tokyo)"));
-    assert_eq!(saved().settings[&SettingKey::Workspace], "worktree");
+    assert_eq!(saved().settings[&SettingKey::Workspace], "in_place");
 
     window.click(named("Run now"));
     window.wait_for(text("Completed").within(HISTORY));

@@ -37,6 +37,7 @@ const SOURCES: Record<QueryType, Change["kind"][]> = {
   ListCheckpoints: ["task"],
   GetChanges: ["task"],
   DraftPullRequest: ["task"],
+  LookAtWork: [],
   GetDiffs: [],
   PreviewRestore: [],
   GetDiskUse: ["settings"],

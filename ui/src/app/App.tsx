@@ -9,6 +9,7 @@ import { Palette } from "../features/palette/Palette";
 import { AddProjectDialog } from "../features/projects/AddProjectDialog";
 import { SettingsPage } from "../features/settings/SettingsPage";
 import { ArchiveDialog } from "../features/task/ArchiveDialog";
+import { DoneDialog } from "../features/task/DoneDialog";
 import { TaskPage } from "../features/task/TaskPage";
 import { TasksPage } from "../features/tasks/TasksPage";
 import { UsagePage } from "../features/usage/UsagePage";
@@ -17,7 +18,7 @@ import { Boundary } from "../kit/Boundary";
 import { ProblemNote } from "../kit/ProblemNote";
 import { useStore } from "../lib/store";
 import { MenuBar } from "./MenuBar";
-import { archiveDialog, dialog, gateDialog, palette, type Route, route } from "./route";
+import { archiveDialog, dialog, doneDialog, gateDialog, palette, type Route, route } from "./route";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { Toast } from "./Toast";
@@ -28,6 +29,7 @@ export function App(): ReactNode {
   const open = useStore(dialog);
   const gate = useStore(gateDialog);
   const archiving = useStore(archiveDialog);
+  const unmerged = useStore(doneDialog);
   const sought = useStore(palette);
   const close = (): void => dialog.set(null);
   return (
@@ -51,6 +53,7 @@ export function App(): ReactNode {
       {sought !== null && <Palette initial={sought} onClose={() => palette.set(null)} />}
       {gate && <GateDialog key={gate.gate} {...gate} />}
       {archiving && <ArchiveDialog task={archiving} />}
+      {unmerged && <DoneDialog {...unmerged} />}
     </div>
   );
 }

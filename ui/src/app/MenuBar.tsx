@@ -2,7 +2,7 @@ import { type ReactNode, useEffect } from "react";
 import type { TaskId } from "../api/generated";
 import { describeView } from "../api/host";
 import { useRead } from "../api/read";
-import { moves, runActions } from "../features/task/actions";
+import { checks, moves, runActions } from "../features/task/actions";
 import { openActions } from "../features/task/open";
 import { useShortcuts } from "../lib/shortcuts";
 import { useStore } from "../lib/store";
@@ -23,7 +23,7 @@ function Selected({ selection, open }: { selection: Selection; open: TaskId | nu
   const task = useRead("GetTask", { task: selection.task }).data;
   const runs = useRead("ListRuns", { task: selection.task }).data;
   const actions = task && runs ? [...runActions(task, runs, selection), ...openActions(task, runs)] : [];
-  useCommands(selection.task, [...actions, ...(task ? moves(task) : [])]);
+  useCommands(selection.task, [...actions, ...(task ? [...checks(task), ...moves(task)] : [])]);
   useShortcuts({ s: () => palette.set("Move to ") });
   useEffect(() => {
     taskItems.set(Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect])));

@@ -10,7 +10,11 @@ const toast = createStore<{ problem: unknown } | { news: string } | null>(null);
 /** For work chosen from a menu, which is gone by the time a refusal comes. */
 export function attempt(work: () => Promise<unknown>): void {
   toast.set(null);
-  work().catch((problem) => toast.set({ problem }));
+  work().catch(announceProblem);
+}
+
+export function announceProblem(problem: unknown): void {
+  toast.set({ problem });
 }
 
 /** For work that leaves nothing on screen to show that it was done. */

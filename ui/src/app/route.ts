@@ -1,4 +1,4 @@
-import type { RunId, Task, TaskId } from "../api/generated";
+import type { Changes, ReviewAction, RunId, Task, TaskId } from "../api/generated";
 import { createStore } from "../lib/store";
 
 export type Route =
@@ -29,6 +29,14 @@ export const gateDialog = createStore<GateRequest | null>(null);
 
 /** The task whose work the user is about to stop by archiving it. */
 export const archiveDialog = createStore<TaskId | null>(null);
+
+export type UnmergedWork = { task: TaskId; changes: Changes };
+
+/** The work of a task that the user is about to mark done. */
+export const doneDialog = createStore<UnmergedWork | null>(null);
+
+/** A dialog that a task's Changes tab is to open, as soon as it shows. */
+export const reviewDialog = createStore<{ task: TaskId; action: ReviewAction } | null>(null);
 
 type List = Extract<Route, { view: "inbox" | "tasks" | "chats" | "automations" }>;
 

@@ -9,11 +9,13 @@ import "./problem.css";
 export function ProblemNote({ problem, onDismiss }: { problem: unknown; onDismiss?: () => void }): ReactNode {
   if (!problem) return null;
   const { message, advice } = asProblem(problem);
+  // Any further lines are a program's output, such as a hook's.
+  const [cause = "", ...output] = message.split("\n");
   return (
     <div className="problem selectable" role="alert">
       <CircleAlert data-tone="danger" />
       <p>
-        <Sentence text={message} />{" "}
+        <Sentence text={cause} /> {output.length > 0 && <samp className="mono">{output.join("\n")} </samp>}
         <span className="muted">
           <Sentence text={advice} />
         </span>

@@ -17,7 +17,7 @@ import { useWorkspace, WorkspacePicker } from "../new-task/WorkspacePicker";
 import { SETTINGS } from "../settings/names";
 import { AssigneePicker, PriorityPicker, ProjectPicker } from "../tasks/pickers";
 import { MODES } from "./badges";
-import { changes, type Draft, draftOf, whole } from "./draft";
+import { changes, type Draft, draftOf, presetWorkspace, whole } from "./draft";
 import { ScheduleFields } from "./ScheduleFields";
 
 /** With `saved` it edits that one. Otherwise it makes a new one, from `preset` if there is one. */
@@ -39,7 +39,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const inherited = useInherited(project);
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === draft.assignee) ?? false;
   // One that exists stays where it works, unless it moves to another project.
-  const workspace = useWorkspace(project, project !== saved?.project, saved?.settings.workspace);
+  const workspace = useWorkspace(project, project !== saved?.project, presetWorkspace(draft, saved));
 
   const attached = useFileDraft(`automation:${saved?.name ?? ""}`);
   const settings = { chosen: draft.settings, onChange: sets("settings"), inherited };

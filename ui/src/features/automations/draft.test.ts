@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Automation } from "../../api/generated";
-import { changes, draftOf } from "./draft";
+import { changes, draftOf, presetWorkspace } from "./draft";
 
 const SAVED: Automation = {
   name: "Nightly",
@@ -34,6 +34,15 @@ test("a first schedule brings its zone, and a trigger that is turned off is clea
     webhook: false,
     watch: "",
   });
+});
+
+test("a new file trigger or Run only moves it in place, but other edits leave it where it works", () => {
+  const watching: Automation = { ...SAVED, settings: { workspace: "worktree" } };
+  const scheduled = { ...watching, watch: null };
+  expect(presetWorkspace(DRAFT, watching)).toBe("worktree");
+  expect(presetWorkspace(DRAFT, scheduled)).toBe("in_place");
+  expect(presetWorkspace({ ...draftOf(scheduled), mode: "run_only" }, scheduled)).toBe("in_place");
+  expect(presetWorkspace(draftOf())).toBeUndefined();
 });
 
 test("a trigger that is on cannot be blank", () => {

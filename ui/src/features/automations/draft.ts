@@ -50,6 +50,17 @@ export function draftOf(saved?: Automation): Draft {
   };
 }
 
+/** A worktree lacks the uncommitted file that fires a trigger, and nobody merges the work of a mere run. */
+function needsProjectFolder({ watching, mode }: Draft): boolean {
+  return watching || mode === "run_only";
+}
+
+/** Where it works unless the user chooses. One that is saved stays put, unless this edit gives it cause to move. */
+export function presetWorkspace(draft: Draft, saved?: Automation): string | undefined {
+  const neededBefore = saved?.project === draft.project && needsProjectFolder(draftOf(saved));
+  return needsProjectFolder(draft) && !neededBefore ? "in_place" : saved?.settings.workspace;
+}
+
 export function whole(draft: Draft): AddAutomation {
   const { name, prompt, mode, priority, webhook, scheduled, cron, zone, watching, watch } = draft;
   // The engine reads an empty one as no trigger, which is not what its switch says.

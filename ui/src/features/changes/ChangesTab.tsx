@@ -5,31 +5,35 @@ import {
   GitMerge,
   GitPullRequest,
   History,
-  Info,
   type LucideIcon,
   Trash2,
-  Undo2,
-  X,
 } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { useAction } from "../../api/action";
+import { type ReactNode, useEffect, useState } from "react";
 import type { Changes, ReviewAction, Run, Task } from "../../api/generated";
-import { cache, useRead } from "../../api/read";
+import { reloadChanges } from "../../api/handEdits";
+import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
-import { Button, IconButton } from "../../kit/Button";
+import { reviewDialog } from "../../app/route";
+import { Button } from "../../kit/Button";
 import { Empty } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
+import { useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive } from "../runs/badges";
 import { Checkpoints } from "./Checkpoints";
 import { Diffs } from "./Diffs";
 import { isWritten, useDrafts } from "./drafts";
-import { Counts, GitHistory, Paths } from "./fileLabels";
-import { type Outcome, restore, shortCommit } from "./outcome";
+import { FailedMergeDialog } from "./FailedMergeDialog";
+import { Counts } from "./fileLabels";
+import { MergeDialog } from "./MergeDialog";
+import type { FailedMerge } from "./merge";
+import { LeftOutNote, Note, OutcomeNote } from "./notes";
+import { type Outcome, shortCommit } from "./outcome";
 import { PullRequestDialog } from "./PullRequestDialog";
-import { CommitDialog, ConflictDialog, DiscardDialog, MergeDialog } from "./settle";
+import { CommitDialog, DiscardDialog } from "./settle";
+import { useChanges } from "./useChanges";
 import { useFilesWith } from "./useFilesWith";
 import "./changes.css";
 
@@ -44,27 +48,38 @@ type Props = { task: Task; runs: Run[]; find: Find | undefined };
 
 export function ChangesTab({ task, runs, find }: Props): ReactNode {
   const [run, setRun] = useState("");
-  const whole = useRead("GetChanges", { task: task.id }).data;
+  const [dialog, setDialog] = useState<ReviewAction | "checkpoints" | FailedMerge>();
+  const busy = runs.some(isActive) || task.taken_over;
+  const whole = useChanges(task.id, !busy && !dialog);
   const shown = useRead("GetChanges", { task: task.id, run: run || undefined }, { keep: true });
-  const [dialog, setDialog] = useState<ReviewAction | "checkpoints">();
-  const [conflict, setConflict] = useState<string[]>();
   const [outcome, setOutcome] = useState<Outcome>();
   const commenting = useDrafts(task.id).some(isWritten);
+
+  // Each acts on the whole task, so that is what shows behind it.
+  const open = (action: ReviewAction): void => {
+    setRun("");
+    setDialog(action);
+  };
+  const asked = useStore(reviewDialog);
+  useEffect(() => {
+    if (asked?.task !== task.id) return;
+    reviewDialog.set(null);
+    open(asked.action);
+  });
 
   const onClose = (): void => setDialog(undefined);
   const onDone = (done: Outcome): void => {
     setOutcome(done);
     onClose();
-    void cache.invalidateQueries({ queryKey: ["GetChanges", { task: task.id }] });
+    void reloadChanges(task.id);
   };
   const settle = whole && { task, changes: whole, onDone, onClose };
-  const busy = runs.some(isActive) || task.taken_over;
   const offers = (Object.keys(OFFERS) as ReviewAction[])
     .filter((action) => whole?.actions.includes(action))
     .map((action) => ({
       ...OFFERS[action],
       disabled: busy || (action === "commit" && whole?.files.length === 0),
-      onSelect: () => setDialog(action),
+      onSelect: () => open(action),
     }));
   useCommands(task.id, [
     ...offers.filter(({ disabled }) => !disabled).reverse(),
@@ -125,6 +140,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
         <Note text="Some work is missing here: its checkpoints were pruned or never taken." />
       )}
       {changes?.folder?.note && <Note text={changes.folder.note} />}
+      {changes && <LeftOutNote paths={changes.left_out} />}
       <ProblemNote problem={shown.error} />
       {changes?.comparison && changes.files.length > 0 ? (
         <Diffs
@@ -145,11 +161,11 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
         <Checkpoints task={task.id} runs={runs} onDone={onDone} onClose={onClose} />
       )}
       {settle && dialog === "commit" && <CommitDialog {...settle} />}
-      {settle && dialog === "merge" && <MergeDialog {...settle} onConflict={setConflict} />}
+      {settle && dialog === "merge" && <MergeDialog {...settle} onFailed={setDialog} />}
       {settle && dialog === "pr" && <PullRequestDialog {...settle} />}
       {settle && dialog === "discard" && <DiscardDialog {...settle} />}
-      {settle && conflict && (
-        <ConflictDialog {...settle} paths={conflict} onClose={() => setConflict(undefined)} />
+      {settle && typeof dialog === "object" && (
+        <FailedMergeDialog {...settle} failed={dialog} onFailed={setDialog} />
       )}
     </section>
   );
@@ -168,6 +184,7 @@ function Summary({ changes: { files, folder } }: { changes: Changes }): ReactNod
       {files.length > 0 && <span className="figure muted">{count(files.length, "file")}</span>}
       <Counts added={total("added")} removed={total("removed")} />
       {folder?.merged && <span className="tag">Merged as {shortCommit(folder.merged)}</span>}
+      {folder?.committed && <span className="tag">Committed as {shortCommit(folder.committed)}</span>}
       {folder?.discarded && <span className="tag">Discarded</span>}
       {folder?.branch && !folder.merged && !folder.discarded && (
         <span className="changes-branch marked faint" title={`${folder.branch}, in ${folder.path}`}>
@@ -175,45 +192,6 @@ function Summary({ changes: { files, folder } }: { changes: Changes }): ReactNod
           <span className="truncate selectable">{folder.branch}</span>
         </span>
       )}
-    </>
-  );
-}
-
-function Note({ text, children }: { text: string; children?: ReactNode }): ReactNode {
-  return (
-    <div className="changes-note row">
-      <Info data-tone="accent" />
-      <p className="grow selectable" role="status">
-        {text}
-      </p>
-      {children}
-    </div>
-  );
-}
-
-type NoteProps = { outcome: Outcome; onDone: (outcome: Outcome) => void; onDismiss: () => void };
-
-function OutcomeNote({
-  outcome: { text, undo, left = [], history },
-  onDone,
-  onDismiss,
-}: NoteProps): ReactNode {
-  const action = useAction();
-  const takeBack = (checkpoint: string): void =>
-    action.run(async () => onDone({ ...(await restore(checkpoint, "Undone")), undo: null }));
-  return (
-    <>
-      <Note text={text}>
-        {undo && (
-          <Button small icon={Undo2} aria-busy={action.pending} onClick={() => takeBack(undo)}>
-            Undo
-          </Button>
-        )}
-        <IconButton icon={X} small label="Dismiss" onClick={onDismiss} />
-      </Note>
-      {history && <GitHistory {...history} />}
-      <Paths title="Left as they are" paths={left} />
-      <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </>
   );
 }

@@ -1,9 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useAction } from "../../api/action";
 import type { Checkpoint, Run, TaskId } from "../../api/generated";
-import { query } from "../../api/host";
 import { useRead } from "../../api/read";
 import { Button } from "../../kit/Button";
 import { Clock } from "../../kit/figures";
@@ -11,8 +8,8 @@ import { Modal } from "../../kit/Modal";
 import { Empty } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
-import { GitHistory, Paths } from "./fileLabels";
-import { type Outcome, restore } from "./outcome";
+import type { Outcome } from "./outcome";
+import { RestorePreview } from "./RestorePreview";
 
 type Props = { task: TaskId; runs: Run[]; onDone: (outcome: Outcome) => void; onClose: () => void };
 
@@ -32,7 +29,12 @@ export function Checkpoints({ task, runs, onDone, onClose }: Props): ReactNode {
   if (chosen) {
     return (
       <Modal key="preview" title={`Restore to ${nameOf(chosen, runs).toLowerCase()}`} onClose={onClose}>
-        <Preview checkpoint={chosen.id} onBack={() => choose(undefined)} onDone={onDone} />
+        <RestorePreview
+          checkpoint={chosen.id}
+          said="Restored"
+          onBack={() => choose(undefined)}
+          onDone={onDone}
+        />
       </Modal>
     );
   }
@@ -74,50 +76,5 @@ export function Checkpoints({ task, runs, onDone, onClose }: Props): ReactNode {
         )}
       </div>
     </Modal>
-  );
-}
-
-type PreviewProps = Pick<Props, "onDone"> & { checkpoint: string; onBack: () => void };
-
-function Preview({ checkpoint, onBack, onDone }: PreviewProps): ReactNode {
-  // Nothing announces the user's own edits, so a preview is never reused.
-  const { data, error } = useQuery({
-    queryKey: ["PreviewRestore", { checkpoint }],
-    queryFn: () => query("PreviewRestore", { checkpoint }),
-    gcTime: 0,
-  });
-  const action = useAction();
-  const same = data?.write.length === 0 && data.delete.length === 0;
-  return (
-    <div className="modal-form">
-      <div className="modal-body">
-        {!data && !error && <p>Comparing the files…</p>}
-        {data && (
-          <>
-            <p>
-              {same
-                ? "No file would change."
-                : "The files are checkpointed as they are now, so you can undo this."}
-            </p>
-            <Paths title="To be written" paths={data.write} />
-            <Paths title="To be deleted" paths={data.delete} />
-            <GitHistory refs={data.refs} repaired={data.repaired} />
-            <Paths title="Left as they are" paths={data.left} />
-          </>
-        )}
-      </div>
-      <ProblemNote problem={action.problem ?? error} />
-      <footer>
-        <Button onClick={onBack}>Back</Button>
-        <Button
-          variant="primary"
-          disabled={!data}
-          aria-busy={action.pending}
-          onClick={() => action.run(() => restore(checkpoint, "Restored").then(onDone))}
-        >
-          Restore
-        </Button>
-      </footer>
-    </div>
   );
 }

@@ -2,8 +2,9 @@ import { type ReactNode, useState } from "react";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { Field, Input, TextBox, Toggle } from "../../kit/fields";
-import { FormModal } from "../../kit/Modal";
+import { LandingModal, SkipHooks } from "./LandingModal";
 import { type SettleProps, submitByKey } from "./settle";
+import { useLanding } from "./useLanding";
 
 export function PullRequestDialog({ task, changes: { folder }, onDone, onClose }: SettleProps): ReactNode {
   const own = useRead("DraftPullRequest", { task: task.id }).data;
@@ -11,6 +12,8 @@ export function PullRequestDialog({ task, changes: { folder }, onDone, onClose }
   const [body, setBody] = useState<string>();
   const [base, setBase] = useState("");
   const [draft, setDraft] = useState(false);
+  const [skipsHooks, setSkipsHooks] = useState(false);
+  const landing = useLanding(task.id);
   const submit = async (): Promise<void> => {
     const opened = await command("OpenPullRequest", {
       task: task.id,
@@ -18,15 +21,19 @@ export function PullRequestDialog({ task, changes: { folder }, onDone, onClose }
       body,
       base: base.trim() || undefined,
       draft,
+      skip_hooks: skipsHooks,
     });
     onDone({ text: `${opened.updated ? "Pushed to" : "Opened"} ${opened.url}` });
   };
   return (
-    <FormModal
+    <LandingModal
+      task={task.id}
       title={`Pull request for ${task.id}`}
       submit={task.pull_request ? "Push" : "Push and open"}
       wide
-      onSubmit={submit}
+      landing={landing}
+      onSubmit={() => landing.run(submit)}
+      aside={<SkipHooks on={skipsHooks} onChange={setSkipsHooks} />}
       onClose={onClose}
     >
       <p>
@@ -53,6 +60,6 @@ export function PullRequestDialog({ task, changes: { folder }, onDone, onClose }
         </Field>
         <Field label="Draft">{() => <Toggle label="Draft" on={draft} onChange={setDraft} />}</Field>
       </div>
-    </FormModal>
+    </LandingModal>
   );
 }

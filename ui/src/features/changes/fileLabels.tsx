@@ -20,6 +20,11 @@ const LEFT: Record<LeftReason, string> = {
   blocked: "Something else is in its place",
   changed: "Changed just now",
   unsaved_commits: "Has commits that exist nowhere else",
+  ignored_at_start: "Ignored when the task began",
+  set_up: "Made by the set-up command",
+  check: "Made by the check",
+  nested: "A repository of its own",
+  not_the_runs: "Not changed by the agent",
 };
 
 const PATHS_SHOWN = 200;

@@ -6,7 +6,8 @@ import { count } from "../../lib/format";
 export type Outcome = {
   text: string;
   undo?: string | null;
-  left?: (string | LeftPath)[];
+  /** The paths that the user should know of, by heading. */
+  lists?: Record<string, (string | LeftPath)[]>;
   history?: Pick<RestorePreview, "refs" | "repaired">;
 };
 
@@ -23,5 +24,5 @@ export async function restore(checkpoint: string, said: string): Promise<Outcome
     ...history
   } = await command("RestoreCheckpoint", { checkpoint });
   const text = `${said}: ${count(write.length, "file")} written, ${deleted.length.toLocaleString()} deleted.`;
-  return { text, undo, left, history };
+  return { text, undo, lists: { "Left as they are": left }, history };
 }

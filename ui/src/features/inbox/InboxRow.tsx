@@ -8,6 +8,7 @@ import { type Badge, Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { useSteady } from "../../lib/useSteady";
+import { CheckAgain } from "../task/CheckAgain";
 import { NextButton } from "../task/NextButton";
 import { TaskMenu } from "../task/TaskMenu";
 import { ACTIVITIES, activityBadge } from "../tasks/badges";
@@ -81,6 +82,7 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
               <Sentence text={task.activity.advice} />
             </span>
           </p>
+          <CheckAgain task={task} action={action} held={held} />
           {next}
         </div>
       )}

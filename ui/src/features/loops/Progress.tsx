@@ -5,7 +5,7 @@ import { go } from "../../app/route";
 import { Ago } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { SETTINGS } from "../settings/names";
-import { activityBadge } from "../tasks/badges";
+import { activityBadge, OUTDATED } from "../tasks/badges";
 import "./loops.css";
 
 const EVIDENCE_SHOWN = 4;
@@ -60,8 +60,14 @@ export function Progress({ task: { id, sub_tasks, evidence } }: { task: TaskDeta
       </Group>
       <Group title="Evidence">
         {evidence.slice(-EVIDENCE_SHOWN).map((one) => (
-          <li key={`${one.run}/${one.kind}`}>
-            {one.passed ? <CircleCheck data-tone="success" /> : <CircleX data-tone="danger" />}
+          <li key={`${one.run}/${one.kind}/${one.at}`}>
+            {one.outdated ? (
+              <Mark badge={OUTDATED} />
+            ) : one.passed ? (
+              <CircleCheck data-tone="success" />
+            ) : (
+              <CircleX data-tone="danger" />
+            )}
             <button type="button" title={one.by} onClick={() => go({ view: "task", task: id, run: one.run })}>
               {verdict(one)}
             </button>
@@ -73,8 +79,9 @@ export function Progress({ task: { id, sub_tasks, evidence } }: { task: TaskDeta
   );
 }
 
-function verdict({ kind, by, passed }: Evidence): string {
-  return `${kind === "check" ? "Check" : `Audit by ${by}`} ${passed ? "passed" : "failed"}`;
+function verdict({ kind, by, passed, outdated }: Evidence): string {
+  const result = passed ? "passed" : "failed";
+  return `${kind === "check" ? "Check" : `Audit by ${by}`} ${outdated ? "outdated" : result}`;
 }
 
 function Group({ title, children }: { title: string; children: ReactNode[] }): ReactNode {

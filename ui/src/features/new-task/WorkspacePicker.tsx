@@ -15,9 +15,9 @@ type Workspace = {
   choose: (value: string) => void;
 };
 
-/** Holds where new work will be done. Until the user chooses, it is the place that the engine proposes. */
-export function useWorkspace(project: string, unattended: boolean, initial?: string): Workspace {
-  const [chosen, choose] = useState(initial);
+/** Holds where new work will be done. Until the user chooses, it is `preset`, or else the engine's proposal. */
+export function useWorkspace(project: string, unattended: boolean, preset?: string): Workspace {
+  const [chosen = preset, choose] = useState<string>();
   const found = useRead("ListProjects", {}).data?.find(({ name }) => name === project);
   const usual = found?.workspace ?? "in_place";
   const proposed = unattended ? (found?.unattended_workspace ?? usual) : usual;

@@ -100,7 +100,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
           )}
           {tasks.length > 0 && (
             <Menu.Group heading="Tasks and chats">
-              {tasks.map(({ id, title, kind, status, activity, check_failed }) => (
+              {tasks.map(({ id, title, kind, status, activity, check_failed, evidence_outdated }) => (
                 <Menu.Item
                   key={id}
                   className="popup-item"
@@ -112,7 +112,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
                     badge={
                       status === "done" || status === "cancelled"
                         ? STATUSES[status]
-                        : activityBadge({ activity, check_failed })
+                        : activityBadge({ activity, check_failed, evidence_outdated })
                     }
                   />
                   <span className="figure faint">{id}</span>

@@ -1,4 +1,4 @@
-import { Ellipsis, Folder, Pencil, Plus, Settings, X } from "lucide-react";
+import { Ellipsis, Folder, FolderSymlink, Pencil, Plus, Settings, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Project } from "../../api/generated";
 import { command } from "../../api/host";
@@ -8,6 +8,7 @@ import { ActionMenu, type MenuEntry, MenuItems, RowMenu } from "../../kit/Action
 import { IconButton } from "../../kit/Button";
 import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { MoveProjectDialog } from "./MoveProjectDialog";
 import "./projects.css";
 
 export function ProjectNav({ current }: { current: string | undefined }): ReactNode {
@@ -28,12 +29,15 @@ export function ProjectNav({ current }: { current: string | undefined }): ReactN
   );
 }
 
-function Row({ project: { name, path, open_tasks }, open }: { project: Project; open: boolean }): ReactNode {
+function Row({ project, open }: { project: Project; open: boolean }): ReactNode {
+  const { name, path, open_tasks } = project;
   const [newName, setNewName] = useState<string>();
+  const [moving, setMoving] = useState(false);
   const [removing, setRemoving] = useState(false);
   const entries: MenuEntry[] = [
     { label: "Settings", icon: Settings, onSelect: () => go({ view: "settings", project: name }) },
     { label: "Rename…", icon: Pencil, onSelect: () => setNewName(name) },
+    { label: "Move…", icon: FolderSymlink, onSelect: () => setMoving(true) },
     { label: "Remove…", icon: X, danger: true, onSelect: () => setRemoving(true) },
   ];
   const row = (
@@ -75,6 +79,7 @@ function Row({ project: { name, path, open_tasks }, open }: { project: Project; 
           </Field>
         </FormModal>
       )}
+      {moving && <MoveProjectDialog project={project} onClose={() => setMoving(false)} />}
       {removing && (
         <FormModal
           title={`Remove ${name}?`}

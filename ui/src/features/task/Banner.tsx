@@ -5,6 +5,7 @@ import { Ago, Clock, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { Sentence } from "../../kit/Sentence";
 import { activityBadge } from "../tasks/badges";
+import { CheckAgain } from "./CheckAgain";
 import { NextButton } from "./NextButton";
 
 /** Why the task is or is not moving, and the one thing that continues it. */
@@ -33,6 +34,7 @@ export function Banner({ task, action }: { task: Task; action: Action }): ReactN
       <span className="banner-since">
         <span className="banner-state">{badge.label}</span> <Ago time={activity.since} />
       </span>
+      <CheckAgain task={task} action={action} />
       <NextButton task={task} action={action} />
     </section>
   );

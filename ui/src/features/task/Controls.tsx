@@ -23,7 +23,7 @@ import { Button, IconButton } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
 import { TaskSettings } from "../settings/TaskSettings";
 import { messageDraft } from "../thread/Composer";
-import { toggleArchived } from "./actions";
+import { checks, toggleArchived } from "./actions";
 import { openActions } from "./open";
 
 type Props = { task: Task; runs: Run[]; action: Action };
@@ -108,7 +108,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
           onClick={editor.onSelect}
         />
       )}
-      <ActionMenu label="More actions" entries={[...opens, ...entries]} />
+      <ActionMenu label="More actions" entries={[...opens, ...checks(whole), ...entries]} />
       {dialog === "settings" && <TaskSettings task={task} onClose={close} />}
       {dialog === "delete" && (
         <FormModal

@@ -10,6 +10,7 @@ import { ReviewButtons } from "../changes/ReviewButtons";
 import { RaiseCap } from "../loops/RaiseCap";
 import { assignee, useAgents } from "../tasks/pickers";
 import { focusComposer } from "../thread/Composer";
+import { requestStatus } from "./actions";
 
 type Props = { task: Task; action: Action; variant?: "primary" | "plain"; held?: boolean };
 
@@ -81,7 +82,7 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
           task={task}
           variant={variant}
           held={held}
-          onDone={sends(() => command("EditTask", { task, status: "done" }))}
+          onDone={sends(() => requestStatus(task, "done"))}
         />
       );
     case "decide":
@@ -90,11 +91,7 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       return (
         <>
           {whole.kind === "task" && activity.state === "completed" && (
-            <Button
-              variant="quiet"
-              held={held}
-              onClick={sends(() => command("EditTask", { task, status: "done" }))}
-            >
+            <Button variant="quiet" held={held} onClick={sends(() => requestStatus(task, "done"))}>
               Mark done
             </Button>
           )}

@@ -8,6 +8,7 @@ import { Button } from "../../kit/Button";
 import { InPlaceInput } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
+import { requestStatus } from "./actions";
 
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
   const { automation, pull_request } = task;
@@ -25,7 +26,12 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
         onSave={(title, saved) => edit({ title }, saved)}
       />
       <div className="task-properties">
-        {!chat && <StatusPicker value={task.status} onChange={(status) => edit({ status })} />}
+        {!chat && (
+          <StatusPicker
+            value={task.status}
+            onChange={(status) => action.run(() => requestStatus(task.id, status))}
+          />
+        )}
         {task.practice ? (
           <span className="task-folder marked" title="A script, which calls no model and costs nothing">
             <GraduationCap />

@@ -5,7 +5,7 @@ import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { attempt } from "../../app/Toast";
 import { MenuItems, RowMenu } from "../../kit/ActionMenu";
-import { moves, runActions, toggleArchived } from "./actions";
+import { checks, moves, runActions, toggleArchived } from "./actions";
 import { openActions } from "./open";
 
 type Props = { task: Task; gate?: string };
@@ -29,6 +29,7 @@ function Items({ task, gate }: Props): ReactNode {
       entries={[
         { label: "Open", icon: ArrowRight, onSelect: () => go({ view: "task", task: id }) },
         ...runActions(task, runs ?? [], { task: id, gate }),
+        ...checks(task),
         ...openActions(task, runs ?? []),
         ...moves(task).filter(({ rare }) => !rare),
         {

@@ -25,6 +25,7 @@ import { Banner } from "./Banner";
 import { Controls } from "./Controls";
 import { LivePill } from "./LivePill";
 import { Properties } from "./Properties";
+import { useHandEdits } from "./useHandEdits";
 import "./task.css";
 
 const RUN_LOG_FITS_PX = 1150;
@@ -36,6 +37,7 @@ type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean };
 export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
+  useHandEdits(id);
   const besideThread = useState<boolean>();
   const fits = useWide(RUN_LOG_FITS_PX);
   // A diff needs the width, and a chat the quiet.
@@ -181,7 +183,11 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
 }
 
 /** In a chat, the reply and the live output already say this much. */
-function speaksForItself({ activity: { state, reason, stale, stalled }, warning }: Task): boolean {
+function speaksForItself({
+  activity: { state, reason, stale, stalled },
+  warning,
+  evidence_outdated,
+}: Task): boolean {
   const everyday = state === "completed" || state === "running" || reason === "queued";
-  return everyday && !stale && !stalled && !warning;
+  return everyday && !stale && !stalled && !warning && !evidence_outdated;
 }

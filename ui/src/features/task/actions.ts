@@ -1,8 +1,18 @@
-import { Check, CirclePause, CircleStop, RefreshCcwDot, RotateCw, StepForward, X } from "lucide-react";
+import {
+  Check,
+  CirclePause,
+  CircleStop,
+  ListChecks,
+  RefreshCcwDot,
+  RotateCw,
+  StepForward,
+  X,
+} from "lucide-react";
 import type { Run, Task, TaskId, TaskStatus } from "../../api/generated";
-import { command } from "../../api/host";
+import { command, query } from "../../api/host";
+import { cache } from "../../api/read";
 import type { Command } from "../../app/commands";
-import { archiveDialog, gateDialog } from "../../app/route";
+import { archiveDialog, doneDialog, gateDialog } from "../../app/route";
 import type { Selection } from "../../app/selection";
 import { announce, attempt } from "../../app/Toast";
 import { MOD } from "../../lib/shortcuts";
@@ -22,13 +32,37 @@ export const RUN_KEYS = {
   deny: `${MOD} Shift D`,
 };
 
+export async function editStatus(task: TaskId, status: TaskStatus): Promise<void> {
+  const { activity } = await command("EditTask", { task, status });
+  const unexpected = status !== "todo" && status !== "in_progress";
+  if (unexpected && activity.state === "running")
+    announce(`${task} has moved, but its run goes on until you stop it.`);
+}
+
+/** Changes a task's status, but first asks about any unmerged work if that would mark it done. */
+export async function requestStatus(task: TaskId, status: TaskStatus): Promise<void> {
+  if (status === "done") {
+    const changes = await cache
+      .fetchQuery({
+        queryKey: ["GetChanges", { task }],
+        queryFn: () => query("GetChanges", { task }),
+        staleTime: 0,
+      })
+      // A task whose folder cannot be read can still be closed, and its branch stays.
+      .catch(() => undefined);
+    if (changes?.actions.includes("merge") && changes.files.length > 0)
+      return doneDialog.set({ task, changes });
+  }
+  await editStatus(task, status);
+}
+
 export function moveTo(task: TaskId, status: TaskStatus): void {
-  attempt(async () => {
-    const { activity } = await command("EditTask", { task, status });
-    const unexpected = status !== "todo" && status !== "in_progress";
-    if (unexpected && activity.state === "running")
-      announce(`${task} has moved, but its run goes on until you stop it.`);
-  });
+  attempt(() => requestStatus(task, status));
+}
+
+export function checks({ id: task, actions }: Task): Command[] {
+  const onSelect = (): void => attempt(() => command("CheckTask", { task }));
+  return actions.includes("check") ? [{ label: "Check again", icon: ListChecks, onSelect }] : [];
 }
 
 export function moves({ id, kind, status: present }: Task): Command[] {

@@ -16,6 +16,7 @@ import {
   Flame,
   Gauge,
   HardDrive,
+  History,
   LoaderCircle,
   MessageCircleQuestion,
   ShieldAlert,
@@ -54,7 +55,13 @@ export const ACTIVITIES: Record<ActivityState, Badge> = {
   error: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
-export function activityBadge({ activity, check_failed }: Pick<Task, "activity" | "check_failed">): Badge {
+export const OUTDATED: Badge = { label: "Check outdated", icon: History, tone: "warning" };
+
+export function activityBadge({
+  activity,
+  check_failed,
+  evidence_outdated,
+}: Pick<Task, "activity" | "check_failed" | "evidence_outdated">): Badge {
   const { state, reason, action, stale, stalled } = activity;
   if (stale) return { label: "No engine", icon: TriangleAlert, tone: "warning" };
   if (stalled) return { label: "Stalled", icon: TriangleAlert, tone: "warning" };
@@ -64,6 +71,7 @@ export function activityBadge({ activity, check_failed }: Pick<Task, "activity" 
     return { label: "Paused", icon: ShieldAlert, tone: "warning" };
   if (reason === "low_disk" || reason === "disk_cap")
     return { label: "Disk nearly full", icon: HardDrive, tone: "warning" };
+  if (evidence_outdated) return OUTDATED;
   if (check_failed) return { label: "Check failed", icon: TriangleAlert, tone: "warning" };
   // Every other wait ends by itself.
   if (state === "waiting" && reason === "runtime_offline") return { ...ACTIVITIES.waiting, tone: "warning" };

@@ -11,10 +11,10 @@ import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { TaskAsks } from "../inbox/TaskAsks";
 import { Checklist } from "../loops/Progress";
 import { isWorking } from "../runs/badges";
-import { ACTIVITIES } from "../tasks/badges";
+import { ACTIVITIES, OUTDATED } from "../tasks/badges";
 import { Wakeups } from "../wakeups/Wakeups";
 import { Brief } from "./Brief";
-import { interleave, isRoutine } from "./items";
+import { interleave, isRoutine, reportsOutdated } from "./items";
 import { PostView, WorkingPost } from "./posts";
 import { useStickToEnd } from "./useStickToEnd";
 import "./thread.css";
@@ -62,7 +62,11 @@ export function Thread({ task, runs, find }: Props): ReactNode {
             .slice(-shown)
             .map((item) =>
               "post" in item ? (
-                <PostView key={item.key} post={item.post} />
+                <PostView
+                  key={item.key}
+                  post={item.post}
+                  outdated={reportsOutdated(item.post, task.evidence)}
+                />
               ) : (
                 <EventLine key={item.key} event={item.event} />
               ),
@@ -76,7 +80,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
           <div className="thread-line thread-last">
             {ending && (
               <>
-                <Mark badge={ACTIVITIES[task.activity.state]} />
+                <Mark badge={task.evidence_outdated ? OUTDATED : ACTIVITIES[task.activity.state]} />
                 <span className="muted">
                   {ending} at <Clock time={task.activity.since} />
                 </span>

@@ -1,4 +1,4 @@
-import type { HistoryEvent, Post, Reason } from "../../api/generated";
+import type { Evidence, HistoryEvent, Post, Reason } from "../../api/generated";
 
 export type Item = { key: string; at: number } & ({ post: Post } | { event: HistoryEvent });
 
@@ -16,7 +16,16 @@ const ROUTINE: (Reason | null)[] = [
 ];
 
 export function isRoutine(event: HistoryEvent): boolean {
-  return event.kind === "status" || (event.kind === "activity" && ROUTINE.includes(event.reason));
+  return (
+    event.kind === "status" ||
+    event.kind === "progress" ||
+    (event.kind === "activity" && ROUTINE.includes(event.reason))
+  );
+}
+
+/** Drover posts a check's or an audit's result at the instant that it records it. */
+export function reportsOutdated({ author, run, at }: Post, evidence: Evidence[]): boolean {
+  return author === "drover" && evidence.some((one) => one.outdated && one.run === run && one.at === at);
 }
 
 /** Posts and events in order of time. At the same instant the post comes first: it caused the event. */

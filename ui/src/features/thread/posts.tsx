@@ -38,7 +38,10 @@ export function PostFrame({ author, name, at, aside, children }: FrameProps): Re
   );
 }
 
-export const PostView = memo(function PostView({ post }: { post: Post }): ReactNode {
+/** `outdated` marks the result of a check or an audit of files that have since changed. */
+type PostProps = { post: Post; outdated: boolean };
+
+export const PostView = memo(function PostView({ post, outdated }: PostProps): ReactNode {
   const delivery = post.delivery && DELIVERIES[post.delivery];
   return (
     <PostFrame
@@ -46,7 +49,9 @@ export const PostView = memo(function PostView({ post }: { post: Post }): ReactN
       name={{ user: "You", drover: "Drover", agent: post.agent ?? "Agent" }[post.author]}
       at={post.at}
       aside={
-        post.archived ? (
+        outdated ? (
+          <span className="tag">Outdated</span>
+        ) : post.archived ? (
           <span className="tag">Earlier thread</span>
         ) : post.kind === "claim" ? (
           <span className="tag">Claims done</span>

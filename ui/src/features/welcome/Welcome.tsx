@@ -56,7 +56,9 @@ export function Welcome(): ReactNode {
       if (agents.length === 0) await command("AddDefaultAgents", {});
       const task = await command("AddTask", {
         body,
-        place: folder.trim() ? { kind: "around", folder: folder.trim(), add: true } : { kind: "scratch" },
+        place: folder.trim()
+          ? { kind: "around", folder: folder.trim(), adopt: "always" }
+          : { kind: "scratch" },
         assignee: chosen === undefined ? { kind: "default" } : assignee(chosen),
       });
       taskDraft.set("");

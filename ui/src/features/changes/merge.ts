@@ -1,0 +1,37 @@
+import type { MergeOutcome, MergeTask, TaskId } from "../../api/generated";
+import { command } from "../../api/host";
+import { type Store, savedText } from "../../lib/store";
+import { type Outcome, shortCommit } from "./outcome";
+
+/** A merge that changed nothing, and what was asked of it. `branch` is where it would have landed. */
+export type FailedMerge = {
+  request: MergeTask;
+  branch: string;
+  outcome: Extract<MergeOutcome, { kind: "conflict" | "check_failed" }>;
+};
+
+export type MergeHandlers = { onDone: (outcome: Outcome) => void; onFailed: (failed: FailedMerge) => void };
+
+/** A typed commit message is kept until the work lands, however many tries that takes. */
+export function mergeMessage(task: TaskId): Store<string> {
+  return savedText(`merge-message:${task}`);
+}
+
+export async function merge(
+  request: MergeTask,
+  branch: string,
+  { onDone, onFailed }: MergeHandlers,
+): Promise<void> {
+  const outcome = await command("MergeTask", request);
+  if (outcome.kind === "conflict" || outcome.kind === "check_failed")
+    return onFailed({ request, branch, outcome });
+  mergeMessage(request.task).set("");
+  onDone(
+    outcome.kind === "merged"
+      ? {
+          text: `Merged into ${branch} as ${shortCommit(outcome.commit)}.`,
+          lists: { "Left out of the merge": outcome.left_out },
+        }
+      : { text: `${branch} already has all of this work.` },
+  );
+}
