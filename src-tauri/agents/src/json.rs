@@ -1,4 +1,10 @@
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+
+/// Reads a field that a CLI may leave out or set to null. The field also needs `default`.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(field: D) -> Result<T, D::Error> {
+    Option::deserialize(field).map(Option::unwrap_or_default)
+}
 
 /// Reads JSON that may have any shape: whatever is missing or of another type reads as empty.
 pub trait Loose {

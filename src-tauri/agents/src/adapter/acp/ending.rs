@@ -4,20 +4,22 @@ use drover_protocol::{
     FailureReason,
     session::{Failure, Outcome},
 };
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::Profile;
+use super::{Profile, messages::TurnResult};
 use crate::{adapter::failure, json::Loose};
 
 pub const AUTH_REQUIRED: i64 = -32000;
 
 /// A last call that put out exactly as much as it may was cut, whatever the agent says.
-pub fn stop_reason(result: &Value, output_max: Option<i64>) -> &str {
-    let usage = &result["usage"];
+pub fn stop_reason(result: &Value, output_max: Option<i64>) -> String {
+    let TurnResult { stop_reason, usage } = TurnResult::deserialize(result).unwrap_or_default();
     let output = usage["outputTokens"].count().saturating_add(usage["thoughtTokens"].count());
-    match result["stopReason"].text() {
-        "end_turn" if output_max == Some(output) => "max_tokens",
-        given => given,
+    if stop_reason == "end_turn" && output_max == Some(output) {
+        "max_tokens".to_owned()
+    } else {
+        stop_reason
     }
 }
 

@@ -9,6 +9,7 @@ mod cli;
 mod copilot;
 mod ending;
 mod gemini;
+mod messages;
 mod opencode;
 mod opening;
 mod profile;

@@ -6,11 +6,13 @@ use drover_protocol::{
     Entry,
     session::{Action, AgentEvent, Decision, PermissionRequest},
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     Profile, call,
     cli::{Cli, Question, Review},
+    messages::Permission,
 };
 use crate::{
     adapter::{NO_OTHER_WAY, Output, background::Watch, rpc},
@@ -30,7 +32,9 @@ struct Call {
 
 struct Request {
     id: Value,
+    /// As it came, for what a CLI adds of its own.
     params: Value,
+    permission: Permission,
     /// What the engine has yet to allow. It has been asked about the first. Empty until the request is reviewed.
     actions: Vec<Action>,
     ask_rule: Option<String>,
@@ -38,7 +42,7 @@ struct Request {
 
 impl Request {
     fn call(&self) -> &str {
-        self.params["toolCall"]["toolCallId"].text()
+        self.permission.tool_call["toolCallId"].text()
     }
 }
 
@@ -122,7 +126,15 @@ impl Tools {
 
     /// Records a request, and returns the key that it is known by.
     pub fn receive(&mut self, id: &Value, params: &Value) -> String {
-        let request = Request { id: id.clone(), params: params.clone(), actions: Vec::new(), ask_rule: None };
+        // One that cannot be read offers no answer, and so is cancelled.
+        let permission = Permission::deserialize(params).unwrap_or_default();
+        let request = Request {
+            id: id.clone(),
+            params: params.clone(),
+            permission,
+            actions: Vec::new(),
+            ask_rule: None,
+        };
         self.running.entry(request.call().to_owned()).or_default().asked = true;
         self.open.insert(id.to_string(), request);
         id.to_string()
@@ -134,7 +146,7 @@ impl Tools {
         let call = self.running.entry(request.call().to_owned()).or_default();
         // A request may be about one side of a call, such as a path outside the folder.
         let mut asked = call.fields.clone();
-        call::merge(&mut asked, &request.params["toolCall"]);
+        call::merge(&mut asked, &request.permission.tool_call);
         let action = call::action_of(&asked, self.profile);
         let review = match call::is_ours(&asked) {
             true => Review::Allow,
@@ -207,13 +219,16 @@ impl Tools {
                 "reject_once"
             }
         };
-        let outcome = match request.params["options"].list().iter().find(|option| option["kind"] == kind) {
-            Some(option) => json!({"outcome": "selected", "optionId": option["optionId"]}),
-            None => {
-                out.notice(format!("The agent offered no \"{kind}\" answer, so its request was cancelled."));
-                json!({"outcome": "cancelled"})
-            }
-        };
+        let outcome =
+            match request.permission.options.iter().find(|option| option.kind.as_deref() == Some(kind)) {
+                Some(option) => json!({"outcome": "selected", "optionId": option.option_id}),
+                None => {
+                    out.notice(format!(
+                        "The agent offered no \"{kind}\" answer, so its request was cancelled."
+                    ));
+                    json!({"outcome": "cancelled"})
+                }
+            };
         out.send(rpc::reply(&request.id, json!({"outcome": outcome})));
     }
 

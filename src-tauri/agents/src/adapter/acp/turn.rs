@@ -77,7 +77,7 @@ impl Acp {
                 self.speech.error = None;
                 Ok("end_turn".to_owned())
             }
-            Ok(reply) => Ok(ending::stop_reason(reply, self.output_max).to_owned()),
+            Ok(reply) => Ok(ending::stop_reason(reply, self.output_max)),
             Err(error) => Err(ending::failure_of(error)),
         };
         self.stage = Stage::Counting(ending);

@@ -11,7 +11,7 @@ use drover_protocol::{
 };
 use serde_json::Value;
 
-use super::{limits::Limits, wire::from_user};
+use super::{limits::Limits, messages::TurnResult, wire::from_user};
 use crate::{
     adapter::{
         Output,
@@ -89,24 +89,19 @@ impl Ending {
     }
 
     /// With `steered`, a message came too late for this turn, and starts another.
-    pub fn result(&mut self, result: &Value, answered: bool, steered: bool, out: &mut Output) {
+    pub fn result(&mut self, result: &TurnResult, answered: bool, steered: bool, out: &mut Output) {
         self.stage = Stage::InTurn;
-        let went_well = result["subtype"] == "success"
-            && result["is_error"] == false
-            && (result["terminal_reason"].is_null() || result["terminal_reason"] == "completed")
-            && result["stop_reason"] != "refusal"
-            && self.last_error.is_none();
-        if result["startup_failure_reason"] == "resume_target_not_found" {
-            out.finish(Outcome::ResumeRejected { words: words(result) });
-        } else if !went_well {
-            let words = words(result);
+        if result.startup_failure_reason.as_deref() == Some("resume_target_not_found") {
+            out.finish(Outcome::ResumeRejected { words: result.words() });
+        } else if !result.went_well() || self.last_error.is_some() {
+            let words = result.words();
             let error = self.last_error.take().unwrap_or_default();
             let guess = reason(result, error["error"].text(), &words);
             out.finish(Outcome::Failed(self.limits.failure(result, &error, guess, words)));
         } else if !answered {
-            out.fail(BadOutput, format!("Claude Code ended without asking the model. {}", words(result)));
+            out.fail(BadOutput, format!("Claude Code ended without asking the model. {}", result.words()));
         } else {
-            self.stage = Stage::Answered(result["result"].text().to_owned());
+            self.stage = Stage::Answered(result.result.clone());
             self.had_commands = !self.commands.is_empty();
             // On paid credits there is no time to lose, as a task that finishes would start another turn.
             if steered || (self.had_tasks && self.limits.unpaid.is_none()) {
@@ -151,9 +146,9 @@ impl Ending {
     }
 }
 
-fn reason(result: &Value, error: &str, words: &str) -> FailureReason {
-    let by_words = failure::classify(result["api_error_status"].as_i64(), words);
-    match (result["terminal_reason"].text(), result["api_error"].text(), error) {
+fn reason(result: &TurnResult, error: &str, words: &str) -> FailureReason {
+    let by_words = failure::classify(result.api_error_status, words);
+    match (result.terminal_reason.as_deref().unwrap_or_default(), result.api_error.as_str(), error) {
         ("prompt_too_long" | "blocking_limit", ..) => ContextOverflow,
         ("max_turns" | "budget_exhausted", ..) => IterationLimit,
         (_, "connection_failed", _) if by_words == Unreachable => Unreachable,
@@ -161,20 +156,7 @@ fn reason(result: &Value, error: &str, words: &str) -> FailureReason {
         (.., "authentication_failed") => Auth,
         (.., "billing_error") => Quota,
         (.., "model_not_found") => Model,
-        _ if result["stop_reason"] == "refusal" => ApiInvalidRequest,
+        _ if result.is_refusal() => ApiInvalidRequest,
         _ => by_words,
-    }
-}
-
-fn words(result: &Value) -> String {
-    let parts = [&result["result"]].into_iter().chain(result["errors"].list());
-    match parts.filter_map(Loose::filled).collect::<Vec<_>>().join("\n") {
-        words if words.is_empty() => {
-            format!(
-                "The turn ended: {}.",
-                result.first_of(&["terminal_reason", "subtype"]).unwrap_or("no reason")
-            )
-        }
-        words => words,
     }
 }

@@ -11,9 +11,11 @@ use drover_protocol::{
     tool::QUESTION_TAKEN,
 };
 use drover_sandbox::{Sandbox, gateway};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
+    messages::{ControlRequest, ToolUse},
     settings::{self, Settings},
     tools, wire,
 };
@@ -58,6 +60,12 @@ fn as_the_agent_wrote_it(input: &Value) -> Value {
     original
 }
 
+fn hook_answer(verdict: &str, note: &str) -> Value {
+    json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": note,
+    }})
+}
+
 struct Request {
     from_hook: bool,
     call: String,
@@ -90,25 +98,36 @@ impl Gate {
     }
 
     pub fn request(&mut self, message: &Value, settings: &Settings, out: &mut Output) {
-        let (id, request) = (message["request_id"].text(), &message["request"]);
-        let (from_hook, about, input) = match request["subtype"].text() {
-            "hook_callback" if request["callback_id"] == BEFORE_REQUEST => {
-                return out.send(wire::answer(id, self.before_request(&request["input"])));
+        let id = message["request_id"].text();
+        let (tool_use, prompt) = match ControlRequest::deserialize(&message["request"]) {
+            Ok(ControlRequest::HookCallback { callback_id, input }) if callback_id == BEFORE_REQUEST => {
+                return out.send(wire::answer(id, self.before_request(&input)));
             }
-            "hook_callback" => (true, &request["input"], &request["input"]["tool_input"]),
-            "can_use_tool" => (false, request, &request["input"]),
-            _ => {
+            Ok(ControlRequest::HookCallback { input, .. }) => match ToolUse::deserialize(input) {
+                Ok(tool_use) => (tool_use, None),
+                Err(error) => {
+                    out.send(wire::answer(
+                        id,
+                        hook_answer("deny", &format!("Drover cannot read this call: {error}.")),
+                    ));
+                    return out.unknown(message);
+                }
+            },
+            Ok(ControlRequest::CanUseTool(prompt)) => (prompt.call.clone(), Some(prompt)),
+            Err(_) => {
                 let response = json!({"subtype": "error", "request_id": id, "error": "Not supported"});
                 out.send(json!({"type": "control_response", "response": response}));
                 return out.unknown(message);
             }
         };
-        let input = &as_the_agent_wrote_it(input);
-        let (tool, call) = (about["tool_name"].text(), about["tool_use_id"].text());
+        let from_hook = prompt.is_none();
+        let input = &as_the_agent_wrote_it(&tool_use.tool_input);
+        let (tool, call) = (tool_use.tool_name.as_str(), tool_use.tool_use_id.as_str());
         let earlier = self.allowed.get(call).filter(|_| !from_hook);
         // A prompt does not name the folder, and the engine must see that it is about the same action.
-        let cwd = about["cwd"].filled().map(str::to_owned).or_else(|| earlier?.cwd.clone());
-        let ask_rule = settings.ask_rule(tool, input).or_else(|| settings::reason_for_prompt(request));
+        let cwd = tool_use.cwd.clone().filter(|cwd| !cwd.is_empty()).or_else(|| earlier?.cwd.clone());
+        let ask_rule =
+            settings.ask_rule(tool, input).or_else(|| settings::reason_for_prompt(prompt.as_ref()?));
         let is_settled = earlier
             .is_some_and(|earlier| earlier.input == *input && (earlier.has_ask_rule || ask_rule.is_none()));
         let action = tools::action(tool, input, cwd.as_deref());
@@ -121,7 +140,7 @@ impl Gate {
         if let Some(question) = question::event(&input["questions"], true).filter(|_| tool == ASK) {
             out.emit(question);
             self.decide(id, &Decision::Deny { note: QUESTION_TAKEN.to_owned() }, out);
-        } else if tool == ASK || request["requires_user_interaction"] == true {
+        } else if tool == ASK || prompt.is_some_and(|prompt| prompt.requires_user_interaction == Some(true)) {
             self.decide(id, &Decision::Deny { note: NOBODY_THERE.to_owned() }, out);
         } else if let Some(denial) = settings.denial(tool, input) {
             self.denials.remove(call);
@@ -180,9 +199,7 @@ impl Gate {
             input["command"] = json!(gateway::way_out(command) + command);
         }
         let mut answer = match (request.from_hook, decision) {
-            (true, _) => json!({"hookSpecificOutput": {
-                "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": note,
-            }}),
+            (true, _) => hook_answer(verdict, note),
             (false, Decision::Allow) => json!({"behavior": verdict, "updatedInput": input}),
             (false, Decision::Deny { .. }) => json!({"behavior": verdict, "message": note}),
         };

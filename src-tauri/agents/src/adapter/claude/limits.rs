@@ -60,15 +60,21 @@ impl Limits {
 
     /// The failure of a turn that a limit has ended. `error` is the agent's last message, and `guess` the reason
     /// by the turn's other marks.
-    pub fn failure(&self, result: &Value, error: &Value, guess: FailureReason, words: String) -> Failure {
+    pub fn failure(
+        &self,
+        result: &super::messages::TurnResult,
+        error: &Value,
+        guess: FailureReason,
+        words: String,
+    ) -> Failure {
         let lower = words.to_lowercase();
         let is_refused = self.latest["status"] == "rejected" && !is_paying(&self.latest);
         let reset_at = self.reset_at().filter(|_| is_refused);
         // Credits that have run out matter only until the subscription's own window resets.
         let window_resets = reset_at.is_some() && self.latest["rateLimitType"] != "overage";
-        let needs_money = result["api_error"] == "model_requires_usage_credits"
+        let needs_money = result.api_error == "model_requires_usage_credits"
             || NEEDS_MONEY.iter().any(|mark| lower.contains(mark));
-        let reason = match result["api_error"].text() {
+        let reason = match result.api_error.as_str() {
             _ if lower.contains(PASSING) => Overloaded,
             _ if needs_money && !window_resets => Quota,
             "usage_limit_reached" | "model_requires_usage_credits" => UsageLimit,

@@ -5,6 +5,7 @@ mod extensions;
 mod gate;
 mod launch;
 mod limits;
+mod messages;
 mod opening;
 mod project;
 mod rules;
@@ -21,6 +22,7 @@ use drover_protocol::{
     session::{AgentEvent, Decision, Launch, Outcome, Session, Steer},
 };
 use drover_sandbox::Sandbox;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use wire::{control, from_user};
 
@@ -220,18 +222,28 @@ impl Claude {
         }
     }
 
-    fn result(&mut self, result: &Value, out: &mut Output) {
+    fn result(&mut self, message: &Value, out: &mut Output) {
+        let result = &match messages::TurnResult::deserialize(message) {
+            Ok(result) => result,
+            Err(error) => {
+                return out.fail(
+                    FailureReason::BadOutput,
+                    format!("Claude Code's result cannot be read: {error}."),
+                );
+            }
+        };
         self.usage.settle(result, out);
         let is_unheard_command = self.opening.command.take().is_some() && !self.answered;
         if let Some(typed) = self.launch.slash_command.as_ref()
             && is_unheard_command
-            && result["is_error"] == false
+            && result.is_error == Some(false)
             && !self.stopped
         {
-            let is_built_in = result["local_command"].filled().is_some_and(|kind| kind != "custom");
+            let is_built_in =
+                result.local_command.as_deref().is_some_and(|kind| !matches!(kind, "" | "custom"));
             // A command such as `/compact` never reaches the model, which must still get the rest of the message.
             if is_built_in && !typed.context.trim().is_empty() {
-                let (name, output) = (&typed.name, result["result"].text());
+                let (name, output) = (&typed.name, &result.result);
                 let done = format!("The user's command /{name} has been run. It printed:\n{output}");
                 return out.send(from_user(&[&typed.context, &done], Vec::new()));
             }

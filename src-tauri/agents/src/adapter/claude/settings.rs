@@ -87,19 +87,20 @@ fn origin(source: &str) -> &'static str {
 }
 
 /// Why Claude Code prompts about a call, if that is for more than its habit of prompting for everything.
-pub fn reason_for_prompt(prompt: &Value) -> Option<String> {
-    let words = prompt["decision_reason"].text();
-    let reason = match prompt["decision_reason_type"].text() {
-        _ if prompt["tool_name"] == super::tools::SANDBOX_NETWORK => {
+pub fn reason_for_prompt(prompt: &super::messages::Prompt) -> Option<String> {
+    let words = prompt.decision_reason.as_deref().unwrap_or_default();
+    let reason = match prompt.decision_reason_type.as_deref().unwrap_or_default() {
+        _ if prompt.call.tool_name == super::tools::SANDBOX_NETWORK => {
             "Claude Code's sandbox asks before a command reaches a host that is not in sandbox.network.allowedDomains."
                 .to_owned()
         }
-        kind if kind == "rule" || !prompt["matched_ask_rule"].is_null() => {
-            let rule = &prompt["matched_ask_rule"];
-            let source = rule["source"].filled().unwrap_or(prompt["decision_reason_rule_source"].text());
-            let name = match rule["rule_content"].filled() {
-                Some(pattern) => format!("Claude Code's ask rule {}({pattern})", rule["tool_name"].text()),
-                None => format!("One of Claude Code's ask rules for {}", prompt["tool_name"].text()),
+        kind if kind == "rule" || prompt.matched_ask_rule.is_some() => {
+            let rule = prompt.matched_ask_rule.as_ref();
+            let source = rule.and_then(|rule| rule.source.as_deref()).or(prompt.decision_reason_rule_source.as_deref());
+            let source = source.unwrap_or_default();
+            let name = match rule.and_then(|rule| rule.tool_name.as_ref().zip(rule.rule_content.as_ref())) {
+                Some((tool, pattern)) => format!("Claude Code's ask rule {tool}({pattern})"),
+                None => format!("One of Claude Code's ask rules for {}", prompt.call.tool_name),
             };
             format!("{name} in {} wants your approval for this.", origin(source))
         }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use drover_protocol::Tokens;
 use serde_json::Value;
 
+use super::messages::TurnResult;
 use crate::{
     adapter::{Output, meter::Meter},
     json::Loose,
@@ -61,9 +62,9 @@ impl Usage {
     }
 
     /// The other totals of a result span resumes, or leave out sub-agents and compaction.
-    pub fn settle(&mut self, result: &Value, out: &mut Output) {
+    pub fn settle(&mut self, result: &TurnResult, out: &mut Output) {
         let mut turn = Meter::default();
-        for (model, used) in result["model_usage_since_last_result"].fields() {
+        for (model, used) in &result.model_usage_since_last_result {
             let tokens = Tokens {
                 input: used["inputTokens"].count(),
                 output: used["outputTokens"].count(),

@@ -1,20 +1,19 @@
 //! Codex's requests for approval, and what the user's own settings say about each.
 
-use std::{
-    collections::{HashMap, HashSet},
-    path::PathBuf,
-};
+use std::collections::{HashMap, HashSet};
 
 use drover_protocol::{
     session::{Action, AgentEvent, Decision, PermissionRequest},
     tool::QUESTION_TAKEN,
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     Call, Codex,
     hooks::fence,
     input,
+    messages::{ItemApproval, McpApproval},
     rules::{self, Effect},
 };
 use crate::{
@@ -98,14 +97,16 @@ impl Approvals {
 impl Codex {
     /// Returns false for a method that it does not know. Every request gets an answer.
     pub(super) fn request(&mut self, id: &Value, method: &str, params: &Value, out: &mut Output) -> bool {
-        let mut call = params["itemId"].text().to_owned();
+        // One that cannot be read has no action, and so is asked about as it came.
+        let item = ItemApproval::deserialize(params).unwrap_or_default();
+        let mut call = item.item_id;
         let mut open = Open { id: id.clone(), field: "decision", leaves_sandbox: None };
         let mut objections = Vec::new();
         let mut forbidden = None;
         let action = match method {
             "item/commandExecution/requestApproval" => {
-                let script = self.items.script(params["command"].text());
-                let reason = params["reason"].filled();
+                let script = self.items.script(&item.command);
+                let reason = item.reason.as_deref().filter(|reason| !reason.is_empty());
                 match rules::strictest(&self.plan.rules, &script) {
                     Some(rule) if rule.effect == Effect::Forbidden => forbidden = Some(rule.sentence()),
                     Some(rule) => objections.push(Objection::Rule(rule.sentence())),
@@ -115,7 +116,7 @@ impl Codex {
                     objections.push(Objection::Sandbox(sentence));
                     open.leaves_sandbox = Some(call.clone());
                 }
-                let cwd = params["cwd"].filled().map(PathBuf::from);
+                let cwd = item.cwd.filter(|cwd| !cwd.as_os_str().is_empty());
                 (!script.is_empty()).then_some(Action::Command { command: script, cwd })
             }
             "item/fileChange/requestApproval" => {
@@ -133,17 +134,20 @@ impl Codex {
                 edit
             }
             "mcpServer/elicitation/request" if params["_meta"]["codex_approval_kind"] == "mcp_tool_call" => {
-                let (server, tool) = (params["serverName"].text(), params["_meta"]["tool_name"].text());
+                let Ok(McpApproval { server, call: asked }) = McpApproval::deserialize(params) else {
+                    return answer_at_once(id, method, params, out);
+                };
+                let tool = &asked.tool_name;
                 let name = format!("{server}.{tool}");
-                call = self.items.mcp_call(server, tool).to_owned();
+                call = self.items.mcp_call(&server, tool).to_owned();
                 open.field = "action";
                 // Codex offers to remember the answer unless a setting tells it to ask every time.
-                if params["_meta"]["persist"].is_null() {
+                if asked.persist.is_none() {
                     let sentence =
                         format!("Codex's `approval_mode` for `{name}` asks for approval of each call.");
                     objections.push(Objection::McpTool(sentence));
                 }
-                Some(Action::Tool { name, input: action::pretty(&params["_meta"]["tool_params"]) })
+                Some(Action::Tool { name, input: action::pretty(&asked.tool_params) })
             }
             _ => return answer_at_once(id, method, params, out),
         };

@@ -10,9 +10,10 @@ use drover_protocol::{
     FailureReason,
     session::{AgentEvent, Failure, Outcome},
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Call, Codex, failure, input, opening::ALWAYS_ASK};
+use super::{Call, Codex, failure, input, messages::Turn, opening::ALWAYS_ASK};
 use crate::{
     adapter::{
         Output,
@@ -39,17 +40,18 @@ impl Codex {
 
     pub(super) fn turn_completed(&mut self, turn: &Value, out: &mut Output) {
         self.usage.settle(out);
-        match turn["status"].text() {
+        let Turn { status, error } = Turn::deserialize(turn).unwrap_or_default();
+        match (status.as_str(), error) {
             _ if self.is_ending() => self.finish_if_tidy(out),
-            _ if !turn["error"].is_null() => {
-                let failure = failure::of_turn(&turn["error"], self.reset_at, self.usage.model());
+            (_, Some(error)) => {
+                let failure = failure::of_turn(&error, self.reset_at, self.usage.model());
                 self.end(Outcome::Failed(failure), out);
             }
-            "completed" if self.answered => self.look_at_background(out),
-            "completed" => {
+            ("completed", None) if self.answered => self.look_at_background(out),
+            ("completed", None) => {
                 self.fail(FailureReason::BadOutput, "Codex ended its turn without an answer.", out)
             }
-            status => {
+            (status, None) => {
                 self.fail(FailureReason::Unknown, &format!("Codex ended its turn as \"{status}\"."), out)
             }
         }

@@ -12,6 +12,7 @@ mod hooks;
 mod items;
 mod launch;
 mod limits;
+mod messages;
 mod notifications;
 mod opening;
 mod restricted;
