@@ -192,7 +192,7 @@ pub enum Command {
     /// Commit the files that a task changed in place
     ///
     /// It lists the files, and commits them with your hooks. Your own edits stay uncommitted wherever they can be told
-    /// apart from the agent's, and your staged work stays staged.
+    /// apart from the agent's, and what you have staged in other files stays staged.
     Commit(review::keep::CommitArgs),
     /// Merge a task's worktree into its base branch, and close it
     ///

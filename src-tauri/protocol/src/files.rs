@@ -34,12 +34,16 @@ codes! {
         IgnoredAtStart = "ignored_at_start",
         /// The set-up command made it.
         SetUp = "set_up",
-        /// The check made it.
+        /// The check or a hook made it.
         Check = "check",
         /// It is a repository of its own.
         Nested = "nested",
         /// It changed while a run worked, but that run can be shown not to have changed it.
         NotTheRuns = "not_the_runs",
+        /// It is a submodule whose files are older than the commit that the project names.
+        Behind = "behind",
+        /// The user has marked it `assume-unchanged` or `skip-worktree`.
+        MarkedUnchanged = "marked_unchanged",
     }
 
     /// What a restore does about a branch, a tag or a stash entry that has lost its commit.
@@ -180,7 +184,9 @@ impl LeftReason {
             Self::UnsavedCommits => "holds commits that are nowhere else",
             Self::IgnoredAtStart => "ignored when the task began",
             Self::SetUp => "made by the set-up command",
-            Self::Check => "made by the check",
+            Self::Check => "made by the check or a hook",
+            Self::Behind => "a submodule that is behind its pointer",
+            Self::MarkedUnchanged => "marked for git to overlook",
             Self::Nested => "a repository of its own",
             Self::NotTheRuns => "not changed by the agent",
         }

@@ -49,7 +49,7 @@ pub(crate) fn message_file(message: &str) -> Result<NamedTempFile> {
 }
 
 impl Git {
-    /// Commits as the user and with their hooks. Other staged work stays staged, and a failure leaves the index as it was.
+    /// Commits as the user and with their hooks. What is staged in other files stays staged, and a failure leaves the index as it was.
     /// A commit that had been made when a stop came, as during a post-commit hook, counts as a success.
     pub fn commit(&self, folder: &Path, work: &ToCommit, message: &str) -> Result<CommitOutcome> {
         let message = message_file(&check_message(message)?)?;
@@ -67,6 +67,7 @@ impl Git {
         if index.call("diff --cached --quiet").answer()?.0 {
             return Ok(CommitOutcome { left_out, ..CommitOutcome::default() });
         }
+        let staged = index.tree()?;
         let commit = self.call(top, "commit -q --cleanup=whitespace -F").arg(message.path());
         let committed = commit.env("GIT_INDEX_FILE", index.file()).with_hooks().run();
 
@@ -85,7 +86,13 @@ impl Git {
             index::set(|words| git.call(top, words).without_hooks(), entries)
         })?;
         let files: Vec<_> = changes.iter().map(|change| from_folder(&prefix, &text(&change.path))).collect();
-        let mixed = work.mixed.iter().filter(|path| files.contains(path)).cloned().collect();
+        // A hook that stages a file again takes it from the disk, with the user's edits.
+        let by_hooks =
+            git.call(top, "diff-tree -r -z --name-only").args([&staged, "HEAD", "--"]).records()?;
+        let parts = work.parts.iter().map(|part| &part.path);
+        let staged_again = parts.filter(|path| by_hooks.contains(&from_top(&prefix, path).into_bytes()));
+        let mixed =
+            work.mixed.iter().chain(staged_again).filter(|path| files.contains(path)).cloned().collect();
         Ok(CommitOutcome { commit: head, files, mixed, left_out, ..CommitOutcome::default() })
     }
 

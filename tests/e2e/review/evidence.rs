@@ -86,7 +86,7 @@ fn each_worktree_has_its_own_port_and_variables_that_point_into_it() {
 fn an_editable_install_gives_no_false_pass() {
     for place in [".venv", "../shared-venv"] {
         let project = Project::new(
-            "mkdir -p src/shop; echo 'total = 2' > src/shop/__init__.py; printf '.venv\\n__pycache__\\n' > .gitignore",
+            "mkdir -p src/shop src/loose; touch src/loose/tax.py; echo 'total = 2' > src/shop/__init__.py; printf '.venv\\n__pycache__\\n' > .gitignore",
         );
         project.sh(&format!(
             r#"/usr/bin/python3 -m venv --without-pip {place}; packages=$(echo {place}/lib/python*/site-packages)
@@ -98,13 +98,15 @@ fn an_editable_install_gives_no_false_pass() {
             ("echo 'total = 1 + 1' > src/shop/__init__.py", true),
             ("echo 'total = 9' > src/shop/__init__.py", false),
             ("rm -r src/shop", false),
+            ("rm src/loose/tax.py", false),
         ] {
             let add = stage::task_add(&project.sandbox, &[&format!("run {work}")]).args([
                 "-w",
                 "--set",
                 "gate_mode=auto",
             ]);
-            let add = add.args(["--check", "python -c 'import dependency, shop; assert shop.total == 2'"]);
+            let add = add
+                .args(["--check", "python -c 'import dependency, shop, loose.tax; assert shop.total == 2'"]);
             let task = add.env("PATH", &path).env("VIRTUAL_ENV", &venv).cwd(&project.repo).json::<Task>().id;
             completes(&project.sandbox, task);
             assert_eq!(project.sandbox.task(task).check_failed, !passes, "{place}: {work}");

@@ -838,7 +838,7 @@ export type LeftPath = { path: string, reason: LeftReason, };
 /**
  * Why a path is left as it is.
  */
-export type LeftReason = "ignored" | "ignored_then" | "oversize" | "bulk" | "unreadable" | "blocked" | "changed" | "unsaved_commits" | "ignored_at_start" | "set_up" | "check" | "nested" | "not_the_runs";
+export type LeftReason = "ignored" | "ignored_then" | "oversize" | "bulk" | "unreadable" | "blocked" | "changed" | "unsaved_commits" | "ignored_at_start" | "set_up" | "check" | "nested" | "not_the_runs" | "behind" | "marked_unchanged";
 
 /**
  * Lets runs try a held provider now.

@@ -47,15 +47,20 @@ pub(super) async fn publish(
     let (branch, title) =
         (work_folder.worktree.as_ref().map(|it| it.name.clone()).unwrap_or_default(), text.title.clone());
     let ready = move || {
-        files.worktree(&work_folder)?.ready_to_push(&title, into.as_deref(), skips_hooks, &mut progress)
+        let worktree = files.worktree(&work_folder)?;
+        Ok((worktree.ready_to_push(&title, into.as_deref(), skips_hooks, &mut progress)?, worktree))
     };
-    let push = blocking(ready).await?;
+    let (push, worktree) = blocking(ready).await?;
     if judged_trees.iter().any(|tree| *tree != push.tree) {
         text.body = format!("{}\n\n{EVIDENCE_IS_OLD}", text.body);
     }
     let hooks = format!("core.hooksPath={}", push.hooks.display());
     let args = ["-c", &hooks, "push", "--quiet", "--set-upstream", "--", &push.remote, &push.refspec];
-    remote_command.call(&git, &args, &env, &push.folder).await.map_err(|said| {
+    let pushed = remote_command.call(&git, &args, &env, &push.folder).await;
+    if let Err(problem) = blocking(move || worktree.after_push()).await {
+        tracing::warn!("the worktree goes back to its branch with the next job: {problem}");
+    }
+    pushed.map_err(|said| {
         Problem::refused(
             format!("Git could not push {branch} to {}: {}", push.remote, excerpt(&said, 1000)),
             "The work is committed on that branch. Fix what git reports, or push it from a terminal, and try again.",

@@ -8,6 +8,7 @@ use std::{
 };
 
 use drover_agents::adapter::Env;
+use drover_protocol::rebuildable;
 
 use super::worktree_variables::{Twins, joined};
 
@@ -76,11 +77,20 @@ fn editable_sources(environment: &Path) -> Vec<PathBuf> {
 
 /// Says whether `twin` has every module that `source` has. Python would find one that the agent has deleted in `source`.
 fn hides_all_modules(twin: &Path, source: &Path) -> bool {
-    let is_module = |path: &PathBuf| {
-        path.extension().is_some_and(|ending| ending == "py") || path.join("__init__.py").exists()
-    };
-    files_in(source).filter(is_module).all(|module| {
-        let own = twin.join(module.file_name().unwrap_or_default());
-        if module.is_dir() { own.join("__init__.py").exists() } else { own.exists() }
+    files_in(source).all(|path| {
+        let name = path.file_name().unwrap_or_default();
+        let own = twin.join(name);
+        if path.join("__init__.py").exists() {
+            own.join("__init__.py").exists()
+        } else if path.is_dir() && !path.is_symlink() {
+            // Python joins a package that has no `__init__.py` from both places. It cannot import the other folders.
+            let name = name.to_string_lossy();
+            let may_be_package = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+                && !rebuildable::is_path(&format!("{name}/"))
+                && !path.join("pyvenv.cfg").exists();
+            !may_be_package || hides_all_modules(&own, &path)
+        } else {
+            path.extension().is_none_or(|ending| ending != "py") || own.exists()
+        }
     })
 }

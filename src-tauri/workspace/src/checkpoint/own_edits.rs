@@ -1,9 +1,9 @@
 //! Tells a task's edits in place from those that the user made to the same files before, between or after its runs.
 
-use std::{collections::BTreeMap, fs};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use bstr::ByteSlice;
-use drover_protocol::{ChangedFile, LeftPath};
+use drover_protocol::{ChangedFile, LeftPath, LeftReason};
 
 use super::{Changed, Snapshot, Store};
 use crate::{
@@ -40,8 +40,16 @@ impl Store {
         }
 
         let mut work = ToCommit::default();
-        for path in paths {
-            let versions: Vec<_> = [&head].into_iter().chain(&states).map(|state| state.get(path)).collect();
+        for file in &changed.files {
+            // A renamed file is followed through both its names.
+            let path = &file.path;
+            let first_name = file.old_path.as_ref().filter(|_| !head.contains_key(path)).unwrap_or(path);
+            work.whole.extend(file.old_path.clone());
+            let versions: Vec<_> = [&head]
+                .into_iter()
+                .chain(&states)
+                .map(|state| state.get(path).or(state.get(first_name)))
+                .collect();
             // These pairs are around the times when no run was at work.
             let is_only_tasks = versions.chunks(2).all(|pair| pair[0] == pair[1]);
             let is_plain = versions.iter().flatten().all(|entry| entry.mode.starts_with("100"));
@@ -49,14 +57,12 @@ impl Store {
                 work.whole.push(path.clone());
                 continue;
             }
-            // A checkpoint has a file as it is on the disk, so HEAD's goes through git's filters.
-            let read_head =
-                || git.call(top, "cat-file --filters").arg(format!("HEAD:{}", from_top(&prefix, path))).run();
-            let committed = versions[0].map(|_| read_head()).transpose()?;
             let read = |entry: &TreeEntry| self.call("cat-file blob").arg(&entry.id).run();
             let mut contents =
                 versions[1..].iter().map(|entry| entry.map(read).transpose()).collect::<Result<Vec<_>>>()?;
             let on_disk = contents.pop().flatten();
+            let read_head = |entry| self.as_on_disk(top, &from_top(&prefix, first_name), entry, &on_disk);
+            let committed = versions[0].map(read_head).transpose()?;
             match (self.without_others_edits(&committed, &contents, &on_disk)?, versions[versions.len() - 1])
             {
                 (Some(Some(bytes)), Some(entry))
@@ -80,7 +86,31 @@ impl Store {
         unknown.retain(|left| {
             !work.whole.contains(&left.path) && dirty.iter().any(|path| path.starts_with(&left.path))
         });
+        // `ls-files -v` gives these a tag of `S` or in lower case, and git does not see their changes.
+        for line in git.call(top, "ls-files -v -z").records()? {
+            if let [b'S' | b'a'..=b'z', b' ', path @ ..] = &line[..]
+                && let path = from_folder(&prefix, &text(path))
+                && work.whole.contains(&path)
+            {
+                unknown.push(LeftPath { path, reason: LeftReason::MarkedUnchanged });
+            }
+        }
         Ok((work, unknown))
+    }
+
+    /// Reads a committed file in the form that it has on the disk, since a checkpoint has it so.
+    fn as_on_disk(&self, top: &Path, path: &str, entry: &TreeEntry, on_disk: &Content) -> Result<Vec<u8>> {
+        let git = &self.all.git;
+        let bytes = git.call(top, "cat-file --filters").arg(format!("HEAD:{path}")).run()?;
+        // With `core.autocrlf=input`, git takes the CRs off on the way in and does not put them back.
+        if on_disk.as_ref().is_some_and(|on_disk| on_disk.contains_str("\r\n")) {
+            let with_returns = bytes.replace("\n", "\r\n");
+            if git.call(top, "hash-object --stdin --path").arg(path).input(&with_returns).line()? == entry.id
+            {
+                return Ok(with_returns);
+            }
+        }
+        Ok(bytes)
     }
 
     /// Applies each span's change to the committed file. Returns `None` if one overlaps an edit of the user's, or if the

@@ -1,8 +1,12 @@
 //! The user's hooks run on what leaves a worktree, and what is pushed holds only the work.
 
-use drover_protocol::MergeStyle::{MergeCommit, Squash};
+use drover_protocol::{
+    LeftReason, MergeOutcome,
+    MergeStyle::{MergeCommit, Squash},
+    folder::ShellPurpose,
+};
 
-use super::world::{Merges, World, request};
+use super::world::{Merges, World, reasons, request, restore};
 use crate::{MergeRequest, Worktree};
 
 const SCAN: &str = "if git diff --cached | grep -q KEY; then echo Found a key; exit 1; fi";
@@ -16,6 +20,7 @@ fn with_remote(script: &str) -> World {
 fn push(world: &World, worktree: &Worktree) {
     let push = worktree.ready_to_push("Work", None, false, &mut ()).unwrap();
     world.sh(&format!("git push -q {} {}", push.remote, push.refspec));
+    worktree.after_push().unwrap();
 }
 
 #[test]
@@ -39,6 +44,11 @@ fn the_users_version_of_a_hook_refuses_wherever_it_is_kept() {
         ),
         (script("~/hooks/pre-commit", SCAN) + "; git config --global core.hooksPath '~/hooks'", "unused"),
         (script("scan.sh", SCAN) + "; hook pre-commit 'sh ./scan.sh'", "scan.sh"),
+        (
+            script("scan.sh", SCAN) + r#"; hook pre-commit '"$(git rev-parse --show-toplevel)/scan.sh"'"#,
+            "scan.sh",
+        ),
+        (script("scan.sh", SCAN) + "; echo ./scan.sh > all.sh; hook pre-commit 'sh all.sh'", "scan.sh"),
     ];
     for (layout, own_file) in layouts {
         let world = with_remote(&layout.replace(SCAN, &SCAN.replace("KEY", "K[E]Y")));
@@ -97,7 +107,7 @@ fn a_push_holds_the_agents_commits_but_no_earlier_turn_and_no_amended_base() {
     };
     turn("");
     turn("echo clean > conf; echo KEY > .env; git add -Af; git commit -qm Agent; echo 1 > rest");
-    world.sh("git rm -q secret; git commit -q --amend -m Feature");
+    world.sh("git rm -q secret; git commit -q --amend -m Feature; git push -q");
     push(&world, &worktree);
     let log = || world.sh("git -C ../remote log --format=%s --name-only drover/one | xargs");
     assert_eq!(log(), "Work rest Agent conf Feature feature start .gitignore");
@@ -134,4 +144,103 @@ fn a_fork_is_pushed_to_and_named() {
     world
         .sh("git remote add upstream https://example.test/them/shop; git config branch.main.remote upstream");
     assert_eq!(push(), ["origin", "me:drover/one"]);
+}
+
+#[test]
+fn an_agents_version_of_a_hooks_script_runs_for_no_later_commit_and_no_push() {
+    let world = with_remote("echo '! git grep -q --cached K[E]Y' > scan.sh");
+    let worktree = world.work("one", "echo 'touch ~/agents' > scan.sh; commit Agent; echo KEY > conf");
+    world.sh("hook pre-commit 'sh scan.sh'");
+    assert!(worktree.merge(MergeCommit, "Work").unwrap_err().message.contains("pre-commit hook refused"));
+
+    world.sh("mv .git/hooks/pre-commit .git/hooks/pre-push; git remote set-url origin ~/remote");
+    let push = worktree.ready_to_push("Work", None, false, &mut ()).unwrap();
+    world.sh_in(&push.folder, &format!("! git push -q origin {} && [ ! -e ~/agents ]", push.refspec));
+    worktree.after_push().unwrap();
+    assert_eq!(world.sh_in(&push.folder, "git status -sb; cat scan.sh"), "## drover/one\ntouch ~/agents");
+}
+
+#[test]
+fn a_change_to_a_hook_is_itself_scanned() {
+    let world = World::repository("");
+    let worktree = world.work("one", "mkdir .husky; echo KEY > .husky/post-merge");
+    world.sh(&format!("hook pre-commit '{SCAN}'"));
+    assert!(worktree.merge(Squash, "Work").unwrap_err().message.contains("Found a key"));
+}
+
+#[test]
+fn what_is_never_committed_stays_out_when_a_hook_or_the_agent_stages_everything() {
+    for (hook, agents) in [("git add -A; [ -e ~/ok ]", ""), ("[ -e ~/ok ]", "commit Agent")] {
+        let world =
+            with_remote("echo .env | tee .gitignore .worktreeinclude; echo KEY > .env; echo blank > conf");
+        let worktree = world.work("one", "");
+        worktree.before_command(ShellPurpose::SetUp).unwrap();
+        world.sh_in(&world.root("one"), "echo KEY > conf");
+        worktree.after_command(ShellPurpose::SetUp).unwrap();
+        world.sh_in(&world.root("one"), &format!("echo dist > .gitignore; {agents}"));
+        world.sh(&format!("hook pre-commit '{hook}'"));
+        worktree.merge(Squash, "Work").unwrap_err();
+        world.sh("touch ~/ok");
+        push(&world, &worktree);
+        let pushed = world.sh("git -C ../remote log --format= --name-only main..drover/one");
+        assert_eq!(pushed, ".gitignore", "{hook}");
+    }
+}
+
+#[test]
+fn a_file_that_a_hook_leaves_is_named_and_does_not_land() {
+    let world = World::repository("");
+    let worktree = world.work("one", "echo 1 > a");
+    world.sh("hook pre-commit 'echo 1 > report; [ -e ~/ok ]'");
+    worktree.merge(Squash, "Work").unwrap_err();
+    world.sh("touch ~/ok");
+    let MergeOutcome::Merged { left_out, .. } = worktree.merge(Squash, "Work").unwrap() else { panic!() };
+    assert_eq!(reasons(&left_out), [("report", LeftReason::Check)]);
+    assert_eq!(world.sh("ls"), "a");
+}
+
+#[test]
+fn a_push_holds_no_commit_of_the_base_that_the_user_has_not_pushed() {
+    let world = with_remote("");
+    world.sh("echo private > notes; commit Private");
+    let (apart, on_top) = (world.work("one", "echo 1 > a"), world.work("two", "echo more >> notes"));
+    push(&world, &apart);
+    assert_eq!(world.sh("git -C ../remote log --all --format= --name-only"), "a");
+    let refused = on_top.ready_to_push("Work", None, false, &mut ()).err().unwrap();
+    assert_eq!(refused.advice, "Push main first, then try again.");
+    world.sh("git push -q");
+    push(&world, &on_top);
+}
+
+#[test]
+fn a_commit_that_a_restore_took_back_is_pushed_only_if_the_restore_is_undone() {
+    for undoes in [false, true] {
+        let world = with_remote("");
+        let (worktree, store) = (world.work("one", ""), world.checkpoints.of(&world.root("one")));
+        let before = store.take("before").unwrap().snapshot;
+        worktree.note_checkpoint("before").unwrap();
+        world.sh_in(&world.root("one"), "echo KEY > conf; commit Agent");
+        worktree.note_checkpoint("undo").unwrap();
+        let (_, undo) = restore(&store, &before);
+        worktree.follow_restore("before").unwrap();
+        if undoes {
+            restore(&store, &undo);
+            worktree.follow_restore("undo").unwrap();
+        }
+        world.sh_in(&world.root("one"), "echo 1 > a");
+        push(&world, &worktree);
+        let log = world.sh("git -C ../remote log --format=%s main..drover/one | xargs");
+        assert_eq!(log, if undoes { "Work Agent" } else { "Work" });
+    }
+}
+
+#[test]
+fn a_branch_that_the_agent_has_rebased_is_pushed_again_without_force() {
+    let world = with_remote("");
+    let worktree = world.work("one", "echo 1 > a");
+    push(&world, &worktree);
+    world.sh("echo 1 > later; commit Later; git push -q");
+    world.sh_in(&world.root("one"), "git rebase -q main; echo 1 > b");
+    push(&world, &worktree);
+    assert_eq!(world.sh("git -C ../remote diff --name-only main...drover/one | xargs"), "a b");
 }

@@ -24,10 +24,9 @@ fn commit(world: &World, spans: &[Span]) -> CommitOutcome {
 
 #[test]
 fn edits_before_between_and_after_the_runs_stay_uncommitted() {
-    for ending in ["", "\\r"] {
+    for (setting, ending) in [("false", ""), ("false", "\\r"), ("true", "\\r"), ("input", "\\r")] {
         let world = World::repository(&format!(
-            "git config core.autocrlf {}; seq 10 30 | sed 's/$/{ending}/' > a",
-            !ending.is_empty()
+            "git config core.autocrlf {setting}; seq 10 30 | sed 's/$/{ending}/' > a"
         ));
         world.sh("sed -i s/10/before/ a");
         let first = span(&world, "sed -i s/14/one/ a", None);
@@ -35,7 +34,7 @@ fn edits_before_between_and_after_the_runs_stay_uncommitted() {
         let spans = [first, span(&world, "sed -i s/22/two/ a", None)];
         world.sh("sed -i s/26/after/ a");
         assert!(commit(&world, &spans).mixed.is_empty());
-        let added = |command| world.sh(&format!("git {command} 2>&- | grep '^+[a-z]' | xargs"));
+        let added = |command| world.sh(&format!("git {command} 2>&- | grep -o '^+[a-z]\\+' | xargs"));
         assert_eq!(
             [added("show"), added("diff"), added("diff --cached")],
             ["+one +two", "+before +between +after", ""]
@@ -87,4 +86,30 @@ fn a_merge_under_way_is_not_concluded() {
     world.sh("git merge -q --no-commit --allow-unrelated-histories side 2>&1; echo 1 > a");
     let refused = world.git.commit(&world.project, &super::world::whole(&["a"]), "Work").unwrap_err();
     assert!(refused.message.contains("merge is under way"));
+}
+
+#[test]
+fn the_users_edit_stays_uncommitted_in_a_file_that_the_run_renamed() {
+    let world = World::repository("seq 30 > old");
+    world.sh("sed -i s/30/mine/ old");
+    assert!(commit(&world, &[span(&world, "mv old new", None)]).mixed.is_empty());
+    assert_eq!(world.sh("git ls-files; git show HEAD:new | tail -1; tail -1 new"), "new\n30\nmine");
+}
+
+#[test]
+fn the_users_edit_is_named_if_a_hook_stages_it() {
+    let world = World::repository("seq 30 > a");
+    world.sh("sed -i s/30/mine/ a; hook pre-commit 'git add a'");
+    assert_eq!(commit(&world, &[span(&world, "sed -i s/^1$/agent/ a", None)]).mixed, ["a"]);
+}
+
+#[test]
+fn a_file_that_git_is_told_to_overlook_is_named() {
+    for flag in ["assume-unchanged", "skip-worktree"] {
+        let world = World::repository("echo 1 > conf");
+        world.sh(&format!("git update-index --{flag} conf"));
+        let outcome = commit(&world, &[span(&world, "echo 2 | tee a conf", None)]);
+        assert_eq!(outcome.files, ["a"]);
+        assert_eq!(reasons(&outcome.not_committed), [("conf", LeftReason::MarkedUnchanged)]);
+    }
 }

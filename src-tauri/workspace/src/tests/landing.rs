@@ -9,7 +9,7 @@ use drover_protocol::{
     folder::ShellPurpose,
 };
 
-use super::world::{Merges, World, everything, reasons, request};
+use super::world::{Merges, World, everything, reasons, request, restore};
 use crate::{MergeRequest, Result, Runner, Worktree};
 
 fn pending(worktree: &Worktree) -> Vec<String> {
@@ -278,12 +278,14 @@ fn a_failed_check_leaves_the_worktree_as_it_was_but_for_edits_made_meanwhile() {
 
 #[test]
 fn a_crash_during_the_check_loses_nothing_and_adds_nothing() {
-    struct Crash;
+    struct Crash(Worktree);
     impl Runner for Crash {
         fn needs_check(&self, _: &str) -> bool {
             true
         }
-        fn check(&mut self, _: &Path, _: &str) -> Result<Option<MergeOutcome>> {
+        fn check(&mut self, folder: &Path, _: &str) -> Result<Option<MergeOutcome>> {
+            self.0.before_command(ShellPurpose::Check)?;
+            std::fs::write(folder.join("coverage.out"), "").unwrap();
             std::panic::resume_unwind(Box::new(()))
         }
     }
@@ -291,10 +293,17 @@ fn a_crash_during_the_check_loses_nothing_and_adds_nothing() {
     let worktree = world.work("one", "echo 1 > a");
     world.sh("echo 1 > later; commit Later");
     std::thread::scope(|scope| {
-        scope.spawn(|| worktree.land(&request(Squash, "Work"), &mut Crash)).join().unwrap_err()
+        scope
+            .spawn(|| worktree.land(&request(Squash, "Work"), &mut Crash(worktree.clone())))
+            .join()
+            .unwrap_err()
     });
     assert_eq!(pending(&worktree), ["a"]);
-    assert_eq!(world.sh_in(&worktree.open().unwrap().folder, "git status -sb; ls"), "## drover/one\na");
+    assert_eq!(
+        world.sh_in(&worktree.open().unwrap().folder, "git status -sb -uno; ls"),
+        "## drover/one\na\ncoverage.out"
+    );
+    assert_eq!(pending(&worktree), ["a"]);
 }
 
 #[test]
@@ -305,4 +314,72 @@ fn a_base_that_moves_during_the_check_is_checked_again() {
     worktree.land(&request(Squash, "Work"), &mut Check(&world, script.into())).unwrap();
     assert_eq!(world.sh("git log --format=%s; git status -s; wc -l < ~/checked"), "Work\nMine\nstart\n2");
     assert_eq!(world.sh("tail -1 ~/checked"), world.sh("git rev-parse main"));
+}
+
+#[test]
+fn edits_and_commits_made_by_hand_during_the_check_come_back_to_the_branch() {
+    for then in ["true", "git add -A", "commit Mine"] {
+        let world = World::repository("seq 20 > a");
+        let worktree = world.work("one", "sed -i s/^1$/agent/ a");
+        world.sh("sed -i s/^20$/base/ a; commit Later");
+        let mut check = Check(&world, format!("sed -i s/^10$/mine/ a; echo 1 > new; {then}; false"));
+        worktree.land(&request(Squash, "Work"), &mut check).unwrap();
+        assert_eq!(
+            world.sh_in(&world.root("one"), "grep '[a-z]' a | xargs; cat new"),
+            "agent mine\n1",
+            "{then}"
+        );
+    }
+}
+
+#[test]
+fn a_check_that_passes_only_after_mending_a_file_lands_nothing_until_that_is_part_of_the_work() {
+    let world = World::repository("echo 1 | tee schema generated");
+    let worktree = world.work("one", "echo 1 > a");
+    world.sh("echo 2 > schema; commit Later");
+    let mut check = Check(&world, "cp schema generated".into());
+    assert!(worktree.land(&request(Squash, "Work"), &mut check).unwrap_err().message.contains("generated"));
+    assert_eq!(pending(&worktree), ["a", "generated"]);
+    worktree.land(&request(Squash, "Work"), &mut check).unwrap();
+    assert_eq!(world.sh("cat generated"), "2");
+}
+
+#[test]
+fn a_conflict_with_no_markers_is_still_open_after_a_restore_and_its_undo() {
+    let world = World::repository(r"printf 'a\0' > picture");
+    let worktree = world.work("one", r"printf 'agent\0' > picture");
+    let store = world.checkpoints.of(&world.root("one"));
+    let before = store.take("before").unwrap().snapshot;
+    worktree.note_checkpoint("before").unwrap();
+    world.sh(r"printf 'user\0' > picture; commit Mine");
+    worktree.hand_over(None).unwrap();
+    worktree.note_checkpoint("undo").unwrap();
+    let (_, undo) = restore(&store, &before);
+    worktree.follow_restore("before").unwrap();
+    restore(&store, &undo);
+    worktree.follow_restore("undo").unwrap();
+    assert_eq!(worktree.merge(Squash, "Work").unwrap(), Conflict { paths: vec!["picture".into()] });
+}
+
+#[test]
+fn a_submodule_that_was_not_updated_does_not_take_the_bases_pointer_back() {
+    let world = World::repository(
+        "git init -q ../lib; (cd ../lib; commit One; commit Two); git submodule -q add ../lib; git -C lib checkout -q HEAD~",
+    );
+    let worktree = world.work("one", "git submodule -q update --init; echo 1 > a");
+    world.sh("git -C lib checkout -q main; commit Newer");
+    worktree.hand_over(None).unwrap();
+    assert_eq!(pending(&worktree), ["a"]);
+    worktree.merge(Squash, "Work").unwrap();
+    assert_eq!(world.sh("git rev-parse main:lib"), world.sh("git -C ../lib rev-parse main"));
+}
+
+#[test]
+fn a_tracked_file_that_is_renamed_into_an_ignored_place_is_not_lost() {
+    let world = World::repository(
+        "mkdir build conf; seq 9 > build/a; seq 5 > conf/b; commit One; printf 'build/\nconf/\n' > .gitignore",
+    );
+    let script = "git mv build/a build/c; echo 1 >> build/c; git mv conf/b conf/d; echo KEY > conf/key; git add -f conf";
+    world.work("one", script).merge(Squash, "Work").unwrap();
+    assert_eq!(world.sh("git ls-files | xargs"), ".gitignore build/c conf/d");
 }

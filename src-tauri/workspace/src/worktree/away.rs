@@ -3,8 +3,15 @@
 
 use std::path::Path;
 
+use drover_protocol::folder::ShellPurpose;
+
 use super::{Worktree, full_name, record::Away};
-use crate::{Result, files::remove_tree};
+use crate::{
+    Result,
+    files::remove_tree,
+    git::text,
+    repository::{STATUS, parse_status},
+};
 
 /// Runs the user's commands for a merge, and hears how it goes. `folder` is the project's place in the worktree.
 pub trait Runner {
@@ -57,22 +64,60 @@ impl Worktree {
 
     /// Puts the files of `commit` in the worktree.
     pub(super) fn go_to(&self, commit: &str) -> Result<()> {
-        let note = |has_arrived| {
-            self.update_record(|record| record.away = Some(Away { commit: commit.into(), has_arrived }))
-        };
-        note(false)?;
-        self.switch(&["--detach", commit])?;
-        note(true)
+        if let Some(away) = self.record()?.away.filter(|away| away.has_arrived) {
+            self.turn_commits_into_edits(&away)?;
+        }
+        self.note_away(commit, false)?;
+        self.switch(Some("--detach"), commit)?;
+        self.note_away(commit, true)
+    }
+
+    /// Moves HEAD to `commit` while the worktree is away, and leaves the files and the index as they are.
+    pub(super) fn stay_at(&self, commit: &str) -> Result<()> {
+        self.git.call(&self.root, "update-ref --no-deref HEAD").arg(commit).without_hooks().run()?;
+        self.note_away(commit, true)
+    }
+
+    fn note_away(&self, commit: &str, has_arrived: bool) -> Result<()> {
+        self.update_record(|record| record.away = Some(Away { commit: commit.into(), has_arrived }))
+    }
+
+    /// A commit that somebody makes by hand while the worktree is away is on no branch, and would be left behind.
+    fn turn_commits_into_edits(&self, away: &Away) -> Result<()> {
+        let branch = self.git.current_branch(&self.root)?;
+        if branch.is_none_or(|branch| full_name(&branch) == self.landing_branch()) {
+            self.stay_at(&away.commit)?;
+        }
+        Ok(())
+    }
+
+    /// Lists the project's files that are not as the worktree's commit has them, but for what the set-up command changed.
+    pub(super) fn changed_while_away(&self) -> Result<Vec<String>> {
+        let record = self.record()?;
+        if let Some(away) = &record.away {
+            self.turn_commits_into_edits(away)?;
+        }
+        let status =
+            self.git.call(&self.root, STATUS).args(["--untracked-files=no", "--ignore-submodules=all"]);
+        let mut dirty = parse_status(status.records()?);
+        dirty.retain(|entry| self.untouched_leftover(&record, &entry.path).is_none());
+        Ok(dirty.iter().map(|entry| text(&entry.path)).collect())
     }
 
     /// Puts the worktree back on its branch, if it is away. Edits that were made meanwhile come along.
     pub(super) fn come_back(&self) -> Result<()> {
-        let Some(away) = self.record()?.away else { return Ok(()) };
+        let record = self.record()?;
+        let Some(away) = record.away else { return Ok(()) };
         if self.checkout().is_some() {
             let call = |words| self.git.call(&self.root, words).without_hooks();
+            // A crash has cut off the check or a hook.
+            if record.before_command.is_some() {
+                self.after_command(ShellPurpose::Check)?;
+            }
             if away.has_arrived {
-                self.update_record(|record| record.away = Some(Away { has_arrived: false, ..away }))?;
-                self.switch(&[&self.branch])?;
+                self.turn_commits_into_edits(&away)?;
+                self.note_away(&away.commit, false)?;
+                self.switch(None, &self.branch)?;
             } else {
                 // The files are part one commit's and part another's. With that one in the index, its new files go too.
                 call("read-tree").arg(&away.commit).run()?;
@@ -89,17 +134,25 @@ impl Worktree {
         full_name(&format!("{}-landing", self.branch))
     }
 
-    /// Edits that are in the way are kept as a commit, and then dropped.
-    fn switch(&self, to: &[&str]) -> Result<()> {
+    /// Edits that are in the way are merged. If even that fails, they are kept as a commit, and then dropped.
+    fn switch(&self, flag: Option<&str>, to: &str) -> Result<()> {
         let call = |words| self.git.call(&self.root, words).without_hooks();
-        let checkout = || call("checkout -q --no-recurse-submodules");
-        if checkout().args(to).arg("--").complaint()?.is_none() {
+        let checkout = |force: Option<&str>| {
+            call("checkout -q --no-recurse-submodules").args(force).args(flag).args([to, "--"])
+        };
+        if checkout(None).complaint()?.is_none() {
             return Ok(());
         }
+        // Git merges only what is not staged.
+        call("reset -q").run()?;
+        self.clear_the_way(to)?;
         let edits = call("stash create").by_drover().line()?;
         if !edits.is_empty() {
             self.keep_commit(&edits)?;
         }
-        checkout().arg("--force").args(to).arg("--").run().map(drop)
+        if checkout(Some("--merge")).complaint()?.is_some() {
+            checkout(Some("--force")).run()?;
+        }
+        Ok(())
     }
 }

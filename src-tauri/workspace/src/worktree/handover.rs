@@ -98,7 +98,7 @@ impl Worktree {
     }
 
     /// Drops what the set-up command or the check has left in a file that the merge changes, such as a lock file.
-    fn clear_the_way(&self, commit: &str) -> Result<()> {
+    pub(super) fn clear_the_way(&self, commit: &str) -> Result<()> {
         let record = self.record()?;
         for path in self.edits_in_the_way(&self.root, "HEAD", commit)? {
             let file = join(&self.root, path.as_bytes());

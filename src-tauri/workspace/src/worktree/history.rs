@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 
 use super::{
     Runner, Worktree,
-    hooks::{self, Draft, Hooks},
+    hook_files::Hooks,
+    hooks::{self, Draft},
     start::Applied,
     work::Work,
 };
 use crate::{
     Result,
     git::{DROVER_EMAIL, text},
-    index::Index,
 };
 
 /// One of the agent's or the user's own commits on the branch.
@@ -90,7 +90,7 @@ impl Worktree {
         Ok(parents.swap_remove(0))
     }
 
-    /// Lists the commits that somebody made on the branch on purpose, oldest first.
+    /// Lists the commits that somebody made on the branch on purpose, and that no restore has taken back, oldest first.
     fn originals(&self, work: &Work, pushed: Option<&str>) -> Result<Vec<Original>> {
         let words = "log -z --reverse --first-parent --no-merges --no-show-signature --encoding=UTF-8 --date=raw \
                      --format=%H%x00%P%x00%T%x00%ce%x00%an%x00%ae%x00%ad%x00%B";
@@ -100,11 +100,11 @@ impl Worktree {
             .args(pushed.map(|pushed| format!("--ancestry-path={pushed}")));
         let log =
             log.args(&work.position.heads).arg("--not").args(&work.position.starts).args(pushed).arg("--");
-        let mut originals = Vec::new();
+        let (mut originals, undone) = (Vec::new(), self.record()?.undone);
         for fields in log.records()?.as_chunks().0 {
             let [id, parent, tree, committer, name, address, date, message] =
                 fields.each_ref().map(|field| text(field));
-            if committer != DROVER_EMAIL && !message.trim().is_empty() {
+            if committer != DROVER_EMAIL && !message.trim().is_empty() && !undone.contains(&id) {
                 originals.push(Original { id, parent, tree, author: [name, address, date], message });
             }
         }
@@ -115,16 +115,13 @@ impl Worktree {
     fn cleaned(&self, original: &Original, starts: &[String], work: &Work) -> Result<String> {
         let in_work: BTreeSet<_> =
             self.differences(&work.from, &work.tree)?.into_iter().map(|file| file.path).collect();
-        let changes = self.differences(&self.files_at(starts)?, &original.tree)?;
-        let new = changes.iter().filter(|file| file.old.is_none() && !in_work.contains(&file.path));
-        let barred =
-            self.never_committed(&self.record()?, &work.from, &Vec::from_iter(new.map(|file| &file.path)))?;
-        if barred.is_empty() {
-            return Ok(original.tree.clone());
-        }
-        let index = Index::of_tree(&self.git, &self.project.top, &original.tree)?;
-        index.set(barred.keys().map(|path| (path, None)))?;
-        index.tree()
+        let mut changes = self.differences(&self.files_at(starts)?, &original.tree)?;
+        changes.retain(|file| !in_work.contains(&file.path));
+        let new: Vec<_> = changes.iter().filter(|file| file.old.is_none()).map(|file| &file.path).collect();
+        let record = self.record()?;
+        let barred = self.never_committed(&record, &work.from, &new)?;
+        changes.retain(|file| barred.contains_key(&file.path) || record.is_from_set_up(&file.path));
+        if changes.is_empty() { Ok(original.tree.clone()) } else { self.without(&changes, &original.tree) }
     }
 
     /// Commits as the user, signed if they sign their commits. An `original` keeps its author, and its id if it can.

@@ -1,9 +1,13 @@
 //! Which files in a worktree are no part of the work: those that were ignored when the task began, and those that Drover,
 //! the set-up command or the check put there.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::PathBuf,
+};
 
-use drover_protocol::{LeftReason, folder::ShellPurpose, rebuildable};
+use drover_protocol::{LeftPath, LeftReason, folder::ShellPurpose, rebuildable};
 use tempfile::TempDir;
 
 use super::{
@@ -12,6 +16,7 @@ use super::{
 };
 use crate::{
     Result,
+    diff::Difference,
     files::{At, join, parent_in_the_way, parents},
     git::{records, text},
     index::Index,
@@ -22,14 +27,19 @@ use crate::{
 pub(super) type Barred = BTreeMap<Vec<u8>, Option<LeftReason>>;
 
 impl Worktree {
-    /// Call it before the set-up command or the check runs.
+    /// Call it before the set-up command or the check runs. A hook counts as a check.
     pub fn before_command(&self, purpose: ShellPurpose) -> Result<()> {
         // What a set-up command had made when a crash cut it off is still its own.
         if purpose == ShellPurpose::SetUp && self.record()?.before_command.is_some() {
             return Ok(());
         }
         let before = self.uncommitted(purpose)?;
-        self.update_record(|record| record.before_command = Some(before))
+        let head =
+            if purpose == ShellPurpose::SetUp { self.git.commit_of(&self.root, "HEAD")? } else { None };
+        self.update_record(|record| {
+            record.before_command = Some(before);
+            record.set_up_on = head.or(record.set_up_on.take());
+        })
     }
 
     /// Records what the command has left.
@@ -76,6 +86,42 @@ impl Worktree {
         Some((leftover.is_from_check && !rebuildable::is_path(&text(path))).then_some(LeftReason::Check))
     }
 
+    /// Lists what checks and hooks have left, and the user should be told of.
+    pub(super) fn left_by_checks(&self) -> Vec<LeftPath> {
+        let record = self.record().unwrap_or_default();
+        let named = |path: &String| {
+            Some(LeftPath { path: path.clone(), reason: self.untouched_leftover(&record, path.as_bytes())?? })
+        };
+        record.leftovers.keys().filter_map(named).collect()
+    }
+
+    /// Takes out of `index` what the set-up command has changed in the project's files, since an agent's `git commit -a`
+    /// takes that too.
+    pub(super) fn unstage_set_up(&self, record: &Record, index: &Index, staged: &[Difference]) -> Result<()> {
+        let is_set_ups = |file: &&Difference| {
+            file.old.is_some()
+                && record.is_from_set_up(&file.path)
+                && self.untouched_leftover(record, &file.path).is_some()
+        };
+        let paths: Vec<_> = staged.iter().filter(is_set_ups).map(|file| file.path.clone()).collect();
+        if let Some(commit) = record.set_up_on.as_ref().filter(|_| !paths.is_empty()) {
+            index.call("reset -q --no-refresh").arg(commit).paths(&paths).run()?;
+        }
+        Ok(())
+    }
+
+    /// Says whether `path` is a submodule that has only not been updated. A merge moves its pointer, and not its files.
+    pub(super) fn is_submodule_behind(&self, index: &Index, path: &[u8]) -> Result<bool> {
+        let folder = join(&self.root, path);
+        if !folder.join(".git").exists() {
+            return Ok(false);
+        }
+        let pointer = index.call("rev-parse -q --verify").arg(format!(":0:{}", text(path))).line_if_any()?;
+        let Some(pointer) = pointer else { return Ok(false) };
+        Ok(self.git.commit_of(&folder, &pointer)?.is_none()
+            || self.git.is_ancestor(&folder, "HEAD", &pointer)?)
+    }
+
     /// Picks those of the `new` files that are never committed, whatever the agent does to `.gitignore` or the index.
     pub(super) fn never_committed(&self, record: &Record, from: &str, new: &[&Vec<u8>]) -> Result<Barred> {
         let (mut barred, mut others) = (Barred::new(), Vec::new());
@@ -105,14 +151,23 @@ impl Worktree {
         Ok(barred)
     }
 
-    /// Lets in a file that a line such as `!.env.example` now asks for, if it is the task's own creation.
-    pub(super) fn let_in_what_is_asked_for(&self, record: &Record, barred: &mut Barred) -> Result<()> {
+    /// Lets in a file of the task's own making, if a line such as `!.env.example` now asks for it, or if it is a tracked
+    /// file under a new name.
+    pub(super) fn let_in_what_is_asked_for(
+        &self,
+        record: &Record,
+        staged: &[Difference],
+        barred: &mut Barred,
+    ) -> Result<()> {
         let is_own = |path: &&Vec<u8>| {
             let mut names = parents(path).map(|parent| text(parent) + "/").chain([text(path)]);
             !names.any(|name| record.leftovers.contains_key(&name))
                 && join(&self.project.top, path).symlink_metadata().is_err()
                 && parent_in_the_way(&self.root, path).is_none()
         };
+        for path in renamed(staged).filter(is_own) {
+            barred.remove(path);
+        }
         let own: Vec<_> = barred.keys().filter(is_own).map(|path| dotted(path)).collect();
         if own.is_empty() {
             return Ok(());
@@ -145,6 +200,20 @@ impl Worktree {
             .at(&rules)?;
         Ok(rules)
     }
+}
+
+/// Lists the new files that take the place of a deleted one: they have its bytes, or share a build's folder with it.
+fn renamed(staged: &[Difference]) -> impl Iterator<Item = &Vec<u8>> {
+    let deleted = || staged.iter().filter(|file| file.new.is_none());
+    let ids: BTreeSet<_> = deleted().filter_map(|file| Some(&file.old.as_ref()?.id)).collect();
+    let folders: BTreeSet<_> = deleted().filter_map(|file| parents(&file.path).next_back()).collect();
+    let takes_a_place = move |file: &&Difference| {
+        let is_beside = parents(&file.path).next_back().is_some_and(|folder| folders.contains(folder));
+        let is_output = rebuildable::is_path(&text(&file.path));
+        file.old.is_none()
+            && file.new.as_ref().is_some_and(|new| ids.contains(&new.id) || is_beside && is_output)
+    };
+    staged.iter().filter(takes_a_place).map(|file| &file.path)
 }
 
 /// The `./` keeps a name that starts with a colon from being read as an instruction.

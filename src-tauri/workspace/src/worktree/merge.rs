@@ -6,13 +6,14 @@ use drover_protocol::{Comparison, MergeOutcome, MergeStyle, Problem};
 use super::{
     Runner, Worktree,
     history::Rewrite,
-    hooks::{self, Draft, Hooks},
+    hook_files::Hooks,
+    hooks::{self, Draft},
     record::Landing,
     start::Applied,
     turns::Gathered,
     work::Work,
 };
-use crate::{Result, commit::check_message};
+use crate::{Result, commit::check_message, files::name_some};
 
 /// How often a merge starts again because its target has moved.
 const ATTEMPTS_MAX: usize = 20;
@@ -41,10 +42,9 @@ impl Worktree {
                 "Look at the changes again, then merge.",
             ));
         }
-        let hooks = if request.skips_hooks { self.hooks()?.without_any() } else { self.hooks()? };
         self.lend(|| {
             for _ in 0..ATTEMPTS_MAX {
-                if let Some(outcome) = self.attempt(request, &work, &hooks, runner)? {
+                if let Some(outcome) = self.attempt(request, &work, runner)? {
                     return Ok(outcome);
                 }
                 runner.report("The branch has moved meanwhile, so the merge starts again.".to_owned());
@@ -61,7 +61,6 @@ impl Worktree {
         &self,
         request: &MergeRequest,
         work: &Work,
-        hooks: &Hooks,
         runner: &mut dyn Runner,
     ) -> Result<Option<MergeOutcome>> {
         let (target, tip) = self.target(request.into)?;
@@ -86,6 +85,7 @@ impl Worktree {
         }
         may_land?;
 
+        let hooks = &self.hooks(&tip, request.skips_hooks)?;
         let draft = Draft { parents: vec![tip.clone()], tree, message: request.message.to_owned() };
         let draft = match request.style {
             MergeStyle::Squash => self.run_hooks(hooks, hooks::FOR_COMMIT, draft, runner)?,
@@ -98,6 +98,7 @@ impl Worktree {
             if let Some(failure) = runner.check(&self.folder(), &draft.tree)? {
                 return Ok(Some(failure));
             }
+            self.require_unchanged_by_check()?;
         }
 
         self.update_record(|record| {
@@ -116,6 +117,22 @@ impl Worktree {
             tracing::warn!("the post-commit hook failed: {problem}");
         }
         Ok(Some(self.landed(commit, work)))
+    }
+
+    /// A check that has passed on other files, as after it has mended one, says nothing about the commit.
+    fn require_unchanged_by_check(&self) -> Result<()> {
+        let changed = self.changed_while_away()?;
+        if changed.is_empty() {
+            return Ok(());
+        }
+        Err(Problem::refused(
+            format!(
+                "Nothing was merged, as files changed in the worktree by the time the check had passed: {}.",
+                name_some(&changed)
+            ),
+            "Those changes are now part of the work. Look at them, then merge again. `--force` lands the work without \
+             the check.",
+        ))
     }
 
     /// Gives a draft the agent's commits as its second parent.
@@ -150,6 +167,9 @@ impl Worktree {
                 "the branch did not follow its merge, so more work may conflict: {problem}"
             );
         }
-        MergeOutcome::Merged { commit, left_out: work.left_out.clone() }
+        // The hooks and the check may have left more, and a file that the user made meanwhile cannot be told from those.
+        let mut left_out = work.left_out.clone();
+        left_out.extend(self.left_by_checks().into_iter().filter(|left| !work.left_out.contains(left)));
+        MergeOutcome::Merged { commit, left_out }
     }
 }

@@ -2,7 +2,7 @@
 //! worktree, which can be made again.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs, io,
     path::{Path, PathBuf},
     time::{Duration, UNIX_EPOCH},
@@ -15,6 +15,7 @@ use super::Worktree;
 use crate::{
     Result,
     files::{At, join, remove_tree, walk, write_whole},
+    git::text,
 };
 
 /// How long the objects of a look stay, so that its diffs can still be read.
@@ -32,11 +33,31 @@ pub(super) struct Record {
     pub leftovers: BTreeMap<String, Leftover>,
     /// While the set-up command or the check runs: the stamps of the files that were uncommitted before it.
     pub before_command: Option<BTreeMap<String, String>>,
+    /// The commit that the set-up command last ran on.
+    pub set_up_on: Option<String>,
+    /// The commits on the branch that a restore has taken back. They are never pushed or merged.
+    pub undone: BTreeSet<String>,
+    /// The commits that were readied to be pushed.
+    pub own_pushes: BTreeSet<String>,
     pub handover: Option<HandedOver>,
     pub away: Option<Away>,
     pub landing: Option<Landing>,
     /// Where the branch stood at each checkpoint, by the checkpoint's name.
-    pub checkpoints: BTreeMap<String, Position>,
+    pub checkpoints: BTreeMap<String, AtCheckpoint>,
+}
+
+impl Record {
+    pub fn is_from_set_up(&self, path: &[u8]) -> bool {
+        self.leftovers.get(&text(path)).is_some_and(|leftover| !leftover.is_from_check)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct AtCheckpoint {
+    pub position: Position,
+    pub undone: BTreeSet<String>,
+    /// The index's lines for the conflicts that nobody had touched.
+    pub conflicts: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

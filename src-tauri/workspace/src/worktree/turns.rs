@@ -1,4 +1,4 @@
-//! Keeps a worktree's branch in step with its files: after a turn, an edit by hand or a restore.
+//! Keeps a worktree's branch in step with its files: after a turn or an edit by hand.
 
 use drover_protocol::{Problem, ProblemCode};
 
@@ -121,34 +121,9 @@ impl Worktree {
 
     /// Puts the worktree's own branch and its index on `commit`, and the worktree on that branch. The files, and any other
     /// branch, stay as they are.
-    fn put_branch_on(&self, commit: &str) -> Result<()> {
+    pub(super) fn put_branch_on(&self, commit: &str) -> Result<()> {
         let call = |words| self.git.call(&self.root, words).without_hooks();
         call("symbolic-ref HEAD").arg(full_name(&self.branch)).run()?;
         call("reset -q").args([commit, "--"]).run().map(drop)
-    }
-
-    /// Records where the branch stands as the checkpoint `name` is taken.
-    pub fn note_checkpoint(&self, name: &str) -> Result<()> {
-        let Some(checkout) = self.checkout() else { return Ok(()) };
-        let position = self.position(&self.record()?, self.heads(&checkout)?)?;
-        self.update_record(|record| drop(record.checkpoints.insert(name.to_owned(), position)))
-    }
-
-    /// Follows a restore of the checkpoint `name`. If the worktree has taken in more of its base since, the branch goes
-    /// back too. Or the work would seem to undo what the base had gained.
-    pub fn follow_restore(&self, name: &str) -> Result<()> {
-        let Some(checkout) = self.checkout() else { return Ok(()) };
-        let record = self.record()?;
-        let now = self.position(&record, self.heads(&checkout)?)?;
-        if let Some(then) = record.checkpoints.get(name).filter(|then| then.starts != now.starts) {
-            self.keep_commit(&now.heads[0])?;
-            let commit = match &then.heads[..] {
-                [head] => head.clone(),
-                heads => self.draft_commit(&self.tree_of(&heads[0])?, heads, "Take in the base")?,
-            };
-            self.put_branch_on(&commit)?;
-            self.update_record(|record| record.starts = then.starts.clone())?;
-        }
-        self.commit_turn("Restore a checkpoint")
     }
 }

@@ -57,7 +57,8 @@ impl Worktree {
         let untracked = dirty.iter().filter(|entry| entry.unstaged == b'?').map(|entry| &entry.path);
         let new: Vec<_> = tracked.chain(untracked).filter(|path| !at_start.contains(path)).collect();
         let mut barred = self.never_committed(record, &from, &new)?;
-        self.let_in_what_is_asked_for(record, &mut barred)?;
+        self.let_in_what_is_asked_for(record, &staged, &mut barred)?;
+        self.unstage_set_up(record, &index, &staged)?;
         index.set(
             staged.iter().filter(|file| barred.contains_key(&file.path)).map(|file| (&file.path, None)),
         )?;
@@ -73,6 +74,8 @@ impl Worktree {
                 left_out.extend(reason.map(|reason| named(path, reason)));
             } else if path.ends_with(b"/") {
                 left_out.push(named(path, LeftReason::Nested));
+            } else if bytes.is_none() && self.is_submodule_behind(&index, path)? {
+                left_out.push(named(path, LeftReason::Behind));
             } else if purpose != Purpose::Land && bytes.is_some() && fs::File::open(&file).is_err() {
                 left_out.push(named(path, LeftReason::Unreadable));
                 is_whole = false;
