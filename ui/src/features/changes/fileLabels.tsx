@@ -22,7 +22,9 @@ const LEFT: Record<LeftReason, string> = {
   unsaved_commits: "Has commits that exist nowhere else",
   ignored_at_start: "Ignored when the task began",
   set_up: "Made by the set-up command",
-  check: "Made by the check",
+  check: "Made by the check or a hook",
+  behind: "A submodule that is behind its pointer",
+  marked_unchanged: "Marked for git to overlook",
   nested: "A repository of its own",
   not_the_runs: "Not changed by the agent",
 };
