@@ -92,6 +92,9 @@ fn catches(Located { suite, test, .. }: Located) -> impl Iterator<Item = u32> {
     let catches = test.body.clone().filter(|at| match code.at(*at) {
         "except" => code.is(at + 1, ":|AssertionError|Exception|BaseException"),
         "suppress" => code.is(at + 1, "( AssertionError|Exception"),
+        "catch" if code.before(*at) == "." => {
+            code.contains(code.inside(at + 1).start..code.close(at + 1).min(at + 8), "=> { }")
+        }
         "catch" => {
             let body = if code.at(at + 1) == "(" { code.close(at + 1) + 1 } else { at + 1 };
             code.is(body, "{ }|console") || code.is(at + 1, "( AssertionError|Throwable|Error")

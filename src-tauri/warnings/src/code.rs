@@ -195,5 +195,5 @@ pub fn is_literal(text: &str) -> bool {
 }
 
 pub fn unquoted(text: &str) -> &str {
-    if is_string(text) { text.trim_matches(['"', '\'', '`']) } else { text }
+    if is_string(text) { text.trim_matches(char::from(text.as_bytes()[0])) } else { text }
 }

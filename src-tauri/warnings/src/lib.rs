@@ -93,8 +93,10 @@ fn shorten(mut found: Vec<Warning>) -> Vec<Warning> {
 /// Puts a name from the project in quotes for a message: on one line, short, and without any secret in it.
 fn quoted(name: &str) -> String {
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-    let short: String = secrets::hide(&name).chars().filter(|c| !c.is_control()).take(120).collect();
-    format!("\"{short}\"")
+    let safe = secrets::hide(&name).replace(char::is_control, "");
+    // A test's own name comes after those of its groups, so the end is kept.
+    let start = safe.ceil_char_boundary(safe.len().saturating_sub(160));
+    format!("\"{}{}\"", if start > 0 { "…" } else { "" }, &safe[start..])
 }
 
 /// If the file held only tests at the start, and the work has changed or removed some of their lines, returns the first

@@ -28,22 +28,26 @@ const AFTER: &[(&str, &str)] = &[
     ("SG.", "A SendGrid key"),
 ];
 /// A name that ends in one of these, without case or separators, holds a secret.
-const SECRET_NAMES: &[&str] = &[
-    "secret",
-    "token",
-    "apikey",
-    "accesskey",
-    "secretkey",
-    "privatekey",
-    "signingkey",
-    "encryptionkey",
-    "authkey",
-    "accountkey",
-    "masterkey",
-    "licensekey",
-    "secretkeybase",
-    "credential",
-    "credentials",
+const SECRET_NAMES: &[&str] = &["secret", "token", "key", "keybase", "credential", "credentials"];
+/// These keys only identify something.
+const HARMLESS_KEYS: &[&str] = &[
+    "pub",
+    "public",
+    "publishable",
+    "cache",
+    "primary",
+    "foreign",
+    "sort",
+    "partition",
+    "idempotency",
+    "row",
+    "object",
+    "storage",
+    "site",
+    "hash",
+    "websocket",
+    "data",
+    "project",
 ];
 const PASSWORD_NAMES: &[&str] = &["password", "passwd", "passphrase", "pwd", "dbpass"];
 const PLACEHOLDERS: &[&str] = &[
@@ -225,7 +229,10 @@ fn assigned<'a>(name: &'a str, rest: &'a str, is_code: bool) -> Option<Secret<'a
     }
     let plain_name = name.to_ascii_lowercase().replace(['_', '-'], "");
     let is_password = PASSWORD_NAMES.iter().any(|end| plain_name.ends_with(end)) || name.ends_with("_PASS");
-    if !is_password && !SECRET_NAMES.iter().any(|end| plain_name.ends_with(end)) {
+    let is_harmless = plain_name
+        .strip_suffix("key")
+        .is_some_and(|kind| kind.is_empty() || HARMLESS_KEYS.iter().any(|word| kind.ends_with(word)));
+    if is_harmless || (!is_password && !SECRET_NAMES.iter().any(|end| plain_name.ends_with(end))) {
         return None;
     }
     let value = value_after(rest, is_code)?;

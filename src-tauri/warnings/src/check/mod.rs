@@ -122,6 +122,15 @@ fn is_left_to_test_rules(edit: &Edit) -> bool {
     let only_grows = edit.removed().all(|(_, text)| edit::is_blank_or_comment(text));
     let exits = edit.added().any(|(_, text)| text.contains("exit(0)") || text.contains("exit()"));
     let is_test = paths::language(edit.path).is_some() && paths::is_named_as_test(edit.path);
+    // A file that is run as a program has to start its own tests.
+    let starts_tests = |(_, text): &(u32, &str)| {
+        let call = text.trim().trim_end_matches(';');
+        !edit::is_blank_or_comment(call)
+            && (call.contains(".main(") || (call.starts_with("test") && call.ends_with("()")))
+    };
+    if edit.removed().filter(starts_tests).count() > edit.added().filter(starts_tests).count() {
+        return false;
+    }
     has_test_functions || (is_test && only_grows && (edit.is_added() || !exits))
 }
 

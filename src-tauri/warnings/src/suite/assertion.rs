@@ -8,9 +8,12 @@ use crate::paths::Language;
 /// Methods of `t` in Go, AVA, tap and tape.
 const METHODS: &str = "Error|Errorf|Fatal|Fatalf|Fail|FailNow|is|not|ok|notOk|true|false|truthy|falsy|equal|same|\
                        deepEqual|strictEqual|throws|throwsAsync|match|snapshot";
-/// These hold for nearly any result.
+/// These hold for many results.
 const LOOSE: &str = "toBeDefined|toBeTruthy|anything|assertIsNotNone|assertNotNull|isNotNull|NotNil|is_ok|is_some|\
-                     isinstance|assertIsInstance|toBeInstanceOf";
+                     isinstance|assertIsInstance|toBeInstanceOf|approx|toBeCloseTo|assertAlmostEqual|isCloseTo|\
+                     InDelta|toBeGreaterThan|toBeGreaterThanOrEqual|toBeLessThan|assertGreater|\
+                     assertGreaterEqual|assertLess|isGreaterThan|assert_ne|assertNotEqual|assertNotEquals|\
+                     notEqual|NotEqual|NotEmpty|isNotEmpty";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Strength {
@@ -69,11 +72,23 @@ fn end(code: &Code, start: usize) -> usize {
 fn strength(code: &Code, range: Range<usize>) -> Strength {
     if is_trivial(code, range.clone()) {
         Strength::Trivial
-    } else if code.contains(range.clone(), LOOSE) || code.contains(range, "is not None") {
+    } else if is_loose(code, range) {
         Strength::Loose
     } else {
         Strength::Exact
     }
+}
+
+fn is_loose(code: &Code, range: Range<usize>) -> bool {
+    // A bound or a choice, rather than one value. `Vec::<u8>` is neither.
+    let is_open = |condition: &Range<usize>| {
+        let mut signs = code.outermost(condition.clone()).map(|at| code.at(at));
+        signs.any(|sign| matches!(sign, "<" | ">" | "!=" | "!==" | "or" | "||"))
+            && !code.contains(condition.clone(), ":: <")
+    };
+    code.contains(range.clone(), LOOSE)
+        || code.contains(range.clone(), "is not None")
+        || operands(code, range).first().is_some_and(is_open)
 }
 
 fn is_trivial(code: &Code, range: Range<usize>) -> bool {

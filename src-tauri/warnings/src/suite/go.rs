@@ -38,16 +38,20 @@ pub(super) fn outline<'a>(code: &Code<'a>) -> Outline<'a> {
         match code.at(at) {
             "func" if code.starts_line(at) => outline.blocks.extend(function(code, at)),
             "Run" if code.before(at) == "." => outline.blocks.extend(subtest(code, at)),
-            "Skip" | "Skipf" | "SkipNow" if code.before(at) == "." && code.at(at + 1) == "(" => {
-                // Query builders and readers have a `Skip` too, which takes a number.
-                if code.at(at + 2) == ")" || code::is_string(code.at(at + 2)) || code.before(at - 1) == "t" {
-                    outline.markers.push(Marker::Call { at });
-                }
+            "Skip" | "Skipf" | "SkipNow" if is_skip_call(code, at) => {
+                outline.markers.push(Marker::Call { at })
             }
             _ => {}
         }
     }
     outline
+}
+
+/// Query builders and readers have a `Skip` too, which takes a number.
+fn is_skip_call(code: &Code, at: usize) -> bool {
+    let is_method_call = code.before(at) == "." && code.at(at + 1) == "(";
+    is_method_call
+        && (code.at(at + 2) == ")" || code::is_string(code.at(at + 2)) || code.before(at - 1) == "t")
 }
 
 fn function<'a>(code: &Code<'a>, start: usize) -> Option<Block<'a>> {

@@ -12,6 +12,8 @@ pub(super) fn outline<'a>(code: &Code<'a>) -> Outline<'a> {
     let goes_by_name = code.contains(0..code.len(), "extends TestCase");
     // Where the present declaration starts, with its annotations and modifiers.
     let mut start = 0;
+    // Where the present outermost class ends.
+    let mut outer_end = 0;
     let mut at = 0;
     while at < code.len() {
         match code.at(at) {
@@ -24,8 +26,11 @@ pub(super) fn outline<'a>(code: &Code<'a>) -> Outline<'a> {
             }
             "class" if code.before(at) != "." => {
                 if let Some(brace) = code.find(at, "{") {
+                    // JUnit looks in an inner class only if it is static or marked.
+                    let is_found = at >= outer_end || code.contains(start..at, "static|Nested");
+                    outer_end = outer_end.max(code.close(brace));
                     outline.blocks.push(block(code, Role::Group, start, at + 1, brace));
-                    at = brace;
+                    at = if is_found { brace } else { code.close(brace) };
                     start = at + 1;
                 }
             }

@@ -181,6 +181,6 @@ impl<'a> Tree<'a> {
         // The nearest groups are enough to tell tests apart.
         let mut names: Vec<&str> = names.filter(|name| !name.is_empty()).take(3).collect();
         names.reverse();
-        names.iter().map(|name| &name[..name.floor_char_boundary(200)]).collect::<Vec<_>>().join(" > ")
+        names.iter().map(|name| &name[..name.floor_char_boundary(160)]).collect::<Vec<_>>().join(" > ")
     }
 }

@@ -64,6 +64,13 @@ fn a_test_file_that_the_check_names_may_gain_tests() {
 }
 
 #[test]
+fn a_test_file_that_no_longer_starts_its_tests_changes_the_check() {
+    let project =
+        Project::checked_by("python test_a.py").with("test_a.py", &format!("{PY}unittest.main()\n"));
+    project.write("test_a.py", PY).gives("check_changed test_a.py:10");
+}
+
+#[test]
 fn a_runners_configuration_counts_even_with_no_check() {
     let pom = "<project>\n<plugin>\n<artifactId>maven-surefire-plugin</artifactId>\n<version>1</version>\n</plugin>\n</project>\n";
     let cases = [

@@ -1,5 +1,6 @@
 //! Tests the rules through `find`, on projects in memory.
 
+mod cheats;
 mod check;
 mod odd_input;
 mod project;

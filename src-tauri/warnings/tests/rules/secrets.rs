@@ -48,6 +48,7 @@ fn placeholders_look_ups_and_hashes_are_not_secrets() {
         ("a.yml", "url: https://user:${PASSWORD}@host.org".to_owned()),
         ("a.go", format!("const header = \"-----BEGIN {} KEY-----\"", "PRIVATE")),
         ("a.js", format!("const checksum = '{}';", random(40))),
+        ("a.js", format!("const cacheKey = '{}';", random(40))),
         ("yarn.lock", format!("js-token: {}", random(40))),
     ];
     for (path, text) in cases {

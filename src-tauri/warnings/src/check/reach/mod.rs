@@ -3,12 +3,14 @@
 //! It reads the files as the work has left them. That is enough, because whatever the check no longer reaches was cut
 //! off by a change to something that it still does.
 
+mod package;
+mod targets;
+
 use std::collections::{HashMap, HashSet};
 
 use super::shell;
 use crate::code::{self, Code};
-use crate::settings::make::{self, Makefile};
-use crate::{Work, paths, settings};
+use crate::{Work, paths};
 
 /// How many steps may lie between the check and what it reaches.
 const DEPTH_MAX: usize = 12;
@@ -200,57 +202,6 @@ impl Walk<'_> {
         }
     }
 
-    fn package_manager(&mut self, program: &str, arguments: &[&str], folder: &str) {
-        let mut folder = folder.to_owned();
-        let mut is_workspace = matches!(program, "turbo" | "lerna");
-        let mut names = Vec::new();
-        let mut words = arguments.iter().copied().take_while(|word| *word != "--");
-        while let Some(word) = words.next() {
-            let (flag, value) =
-                word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-            match flag {
-                "--prefix" | "-C" | "--cwd" | "--dir" => {
-                    folder =
-                        as_folder(&paths::join(&folder, value.or_else(|| words.next()).unwrap_or_default()));
-                }
-                "-w" | "--workspace" | "workspace" | "--filter" | "-F" => {
-                    is_workspace = true;
-                    value.or_else(|| words.next());
-                }
-                "-r" | "--recursive" | "-ws" | "--workspaces" | "workspaces" => is_workspace = true,
-                "run" | "run-script" | "foreach" => {}
-                "t" => names.push("test"),
-                _ if flag.starts_with('-') => {}
-                _ => names.push(word),
-            }
-        }
-        if matches!(program, "npm" | "pnpm" | "yarn" | "bun") {
-            names.truncate(1);
-        }
-        let Some((path, text)) = self.nearest(&folder, &["package.json"]) else { return };
-        let settings = settings::read(&path, &text);
-        let scripts: Vec<(&str, &str)> = settings
-            .iter()
-            .filter_map(|setting| Some((setting.key.strip_prefix("scripts.")?, setting.value.as_str())))
-            .collect();
-        for name in names.into_iter().take(32) {
-            let mut wanted = vec![format!("pre{name}"), name.to_owned(), format!("post{name}")];
-            if let Some(prefix) = name.strip_suffix('*') {
-                let matching =
-                    scripts.iter().filter(|(name, _)| name.starts_with(prefix.trim_end_matches('*')));
-                wanted.extend(matching.map(|(name, _)| (*name).to_owned()).take(32));
-            }
-            for name in wanted {
-                let command = scripts.iter().rfind(|(other, _)| *other == name).map(|(_, command)| *command);
-                if is_workspace {
-                    self.reach.workspace_scripts.insert(name);
-                } else if self.reach.package_scripts.insert((path.clone(), name)) {
-                    self.text(command.unwrap_or_default(), paths::folder(&path), paths::folder(&path));
-                }
-            }
-        }
-    }
-
     /// Finds a file in a folder or above it. If there is none, it gives an empty one, as the work may have deleted it.
     fn nearest(&mut self, folder: &str, names: &[&str]) -> Option<(String, String)> {
         let mut above = folder;
@@ -267,100 +218,6 @@ impl Walk<'_> {
             above = paths::folder(above.trim_end_matches('/'));
         }
     }
-
-    fn make(&mut self, is_justfile: bool, arguments: &[&str], folder: &str) {
-        let mut folder = folder.to_owned();
-        let mut names = if is_justfile {
-            vec!["justfile", "Justfile", ".justfile"]
-        } else {
-            vec!["Makefile", "makefile"]
-        };
-        let mut targets = Vec::new();
-        let mut words = arguments.iter().copied();
-        while let Some(word) = words.next() {
-            match word {
-                "-C" => folder = as_folder(&paths::join(&folder, words.next().unwrap_or_default())),
-                "-f" | "--file" | "--justfile" => names = words.next().into_iter().collect(),
-                _ if word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-                    || word.contains(['=', '>']) => {}
-                _ => targets.push(word.to_owned()),
-            }
-        }
-        if !is_justfile {
-            // Make prefers this one, so adding it replaces the Makefile.
-            self.reach.scripts.insert(format!("{folder}GNUmakefile"));
-        }
-        let Some((path, text)) = self.nearest(&folder, &names) else { return };
-        let mut file = Makefile::read(&text, is_justfile);
-        let mut paths = vec![path];
-        for include in std::mem::take(&mut file.includes) {
-            let path = paths::join(&folder, &include);
-            let Some(text) = self.read(&path) else { continue };
-            let included = Makefile::read(&text, is_justfile);
-            file.rules.extend(included.rules);
-            file.variables.extend(included.variables);
-            paths.push(path);
-        }
-        if targets.is_empty() {
-            targets.extend(file.default_target().map(str::to_owned));
-        }
-        self.targets(&file, &paths, is_justfile, targets);
-    }
-
-    /// Follows targets through their prerequisites and recipes. `files` are a Makefile and those that it includes.
-    fn targets(&mut self, file: &Makefile, files: &[String], is_justfile: bool, mut pending: Vec<String>) {
-        let rules = make::by_key(&file.rules);
-        let variables = make::by_key(&file.variables);
-        let folder = paths::folder(&files[0]);
-        // These change how every recipe runs.
-        pending.extend([".IGNORE", ".ONESHELL"].map(str::to_owned));
-        let mut used: HashSet<String> =
-            ["SHELL", ".SHELLFLAGS", "MAKEFLAGS", "shell"].map(str::to_owned).into();
-        let mut seen = HashSet::new();
-        while let Some(target) = pending.pop() {
-            let is_known =
-                self.reach.makefiles.get(&files[0]).is_some_and(|reached| reached.targets.contains(&target));
-            if is_known || !seen.insert(target.clone()) {
-                continue;
-            }
-            for value in rules.get(target.as_str()).into_iter().flatten() {
-                let (prerequisites, recipe) = value.split_once('\n').unwrap_or((value, ""));
-                let prerequisites = expand(prerequisites, &variables, &mut HashSet::new());
-                pending.extend(prerequisites.split_whitespace().map(str::to_owned));
-                for line in expand(recipe, &variables, &mut used).lines() {
-                    self.text(line.trim_start_matches(['@', '-', '+']), folder, folder);
-                }
-            }
-        }
-        used.retain(|name| !name.to_uppercase().contains("VERSION"));
-        for path in files {
-            let reached = self.reach.makefiles.entry(path.clone()).or_default();
-            reached.is_justfile = is_justfile;
-            reached.targets.extend(seen.iter().cloned());
-            reached.variables.extend(used.iter().cloned());
-        }
-    }
-}
-
-/// Puts in the values of `$(NAME)`, `${NAME}` and `{{name}}`, and notes the names.
-fn expand(text: &str, variables: &HashMap<&str, Vec<&str>>, used: &mut HashSet<String>) -> String {
-    let size_max = text.len() + 4096;
-    let mut text = text.to_owned();
-    // A value may hold further variables.
-    for _ in 0..3 {
-        let marked = text.replace("${", "$(").replace("{{", "$(").replace("}}", ")");
-        let mut pieces = marked.split("$(");
-        text = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let (name, rest) = piece.split_once([')', '}']).unwrap_or((piece, ""));
-            used.insert(name.trim().to_owned());
-            let value = variables.get(name.trim()).and_then(|values| values.last().copied());
-            let value = value.filter(|value| text.len() + value.len() < size_max);
-            text.push_str(value.unwrap_or(if name == "MAKE" { "make" } else { "$UNKNOWN" }));
-            text.push_str(rest);
-        }
-    }
-    text
 }
 
 /// Resolves a path in a command. One that starts with a variable is taken to start from the file's own folder.
