@@ -2,6 +2,7 @@
 //!
 //! Arguments pick measures by name. docs/performance.md gives the method.
 
+mod batch;
 mod checkpoint;
 mod diff;
 mod idle;
@@ -22,7 +23,7 @@ use support::report::{self, Row};
 
 type Measure = fn() -> Vec<Row>;
 
-const MEASURES: [(&str, Measure); 12] = [
+const MEASURES: [(&str, Measure); 13] = [
     ("start", start::measure),
     ("turn", turn::measure),
     ("screen", screen::measure),
@@ -34,6 +35,7 @@ const MEASURES: [(&str, Measure); 12] = [
     ("scroll", scroll::measure),
     ("checkpoint", checkpoint::measure),
     ("diff", diff::measure),
+    ("batch", batch::measure),
     ("package", package::measure),
 ];
 

@@ -9,11 +9,12 @@ use serde_json::Value;
 const EDGES: &[(&str, &[&str])] = &[
     ("desktop", &["cli", "service"]),
     ("cli", &["service"]),
-    ("service", &["engine", "agents", "workspace", "policy", "sandbox"]),
+    ("service", &["engine", "agents", "workspace", "policy", "sandbox", "warnings"]),
     ("engine", &["store", "rules", "model", "policy"]),
     ("agents", &["sandbox"]),
     ("sandbox", &[]),
     ("workspace", &[]),
+    ("warnings", &[]),
     ("store", &["model"]),
     ("rules", &["model", "policy"]),
     ("model", &[]),

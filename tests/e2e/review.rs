@@ -1,13 +1,16 @@
 //! Seeing, keeping and undoing an agent's work, through the command, with real git.
 
+mod batches;
 mod early;
 mod evidence;
 mod in_place;
 mod landing;
+mod night;
 mod pull_requests;
 mod repositories;
 mod stops;
 mod upkeep;
+mod warnings;
 mod worktrees;
 
 use std::{

@@ -164,8 +164,8 @@ fn a_merge_and_a_discard_cannot_both_succeed() {
     rig.slow_jobs = true;
     let merge = |task| MergeTask { task, message: None, style: None, into: None, ..MergeTask::default() };
     rig.begin(merge(merged)).unwrap();
-    rig.begin(DiscardTask { task: discarded }).unwrap();
-    assert!(rig.begin(DiscardTask { task: merged }).is_err());
+    rig.begin(DiscardTask { task: discarded, with_dependants: None }).unwrap();
+    assert!(rig.begin(DiscardTask { task: merged, with_dependants: None }).is_err());
     assert!(rig.begin(merge(discarded)).is_err());
     let fields = TaskFields { status: Some(TaskStatus::Cancelled), ..TaskFields::default() };
     rig.refusal(EditTask { task: merged, fields });

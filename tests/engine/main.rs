@@ -2,11 +2,13 @@
 
 mod automations;
 mod awake;
+mod batches;
 mod beside;
 mod brief;
 mod chats;
 mod control;
 mod deadlines;
+mod dependencies;
 mod folders;
 mod gates;
 mod inbox;

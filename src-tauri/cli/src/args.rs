@@ -2,8 +2,8 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, automation, chat, config, control, gate, inbox, open, price, project, review, rule, run, runtime,
-    skill, takeover, task, team, thread, usage, wait, wakeup,
+    agent, automation, batch, chat, config, control, gate, inbox, open, price, project, review, rule, run,
+    runtime, skill, takeover, task, team, thread, usage, wait, wakeup,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -26,6 +26,11 @@ pub enum Command {
     /// The folder becomes a project if it is not in one. On a terminal it asks at gates and about
     /// the repository's own hooks. Exits as `wait` does. Ctrl-C offers to stop the task or leave it running.
     Run(run::Args),
+    /// Work through a Markdown list, onto one checked branch
+    ///
+    /// It shows the items, their order and the budget, and asks. Then it runs the check on the base, and exits with 3 if
+    /// that is red. Each item lands as one commit. `report`, `merge` and the other commands take the batch as a task.
+    Batch(batch::Args),
     /// Try Drover with a practice agent, which costs nothing
     ///
     /// Its first run fails on purpose. Rerun it, answer its gate, and see it complete.
@@ -184,7 +189,7 @@ pub enum Command {
     Comment(review::keep::CommentArgs),
     /// Run a task's check again, and a loop's audit
     ///
-    /// It waits for the result, and exits with 1 if the check fails.
+    /// It waits for the result, and exits with 1 if the check fails. For a batch whose base was red, it checks the base.
     Check {
         /// T-12 or 12
         task: TaskId,
@@ -197,7 +202,8 @@ pub enum Command {
     /// Merge a task's worktree into its base branch, and close it
     ///
     /// The work is squashed into one commit, which has to pass your hooks and the task's check. A conflict or a failed
-    /// check changes nothing and exits with 1, unless it is handed over.
+    /// check changes nothing and exits with 1, unless it is handed over. A batch's commits land as they are. For an item of
+    /// a batch, it accepts its warnings and lands it on the batch's branch.
     Merge(review::merge::Args),
     /// Push a task's branch, and open a pull request with gh
     ///
@@ -206,10 +212,14 @@ pub enum Command {
     Pr(review::publish::Args),
     /// Remove a task's worktree or scratch folder, and cancel it
     ///
-    /// A checkpoint is taken first, and restoring that brings the folder back.
+    /// A checkpoint is taken first, and restoring that brings the folder back. An item that has landed is taken off
+    /// its batch's branch.
     Discard {
         /// T-12 or 12
         task: TaskId,
+        /// Also take out the landed items that depend on it, without asking
+        #[arg(long, short)]
+        yes: bool,
     },
     /// List the saved states of a task's files
     Checkpoints {

@@ -13,7 +13,7 @@ use crate::{
     Result,
     context::Context,
     io::Effect,
-    records::{automations, jobs, phase, questions, upkeep, wakeups},
+    records::{automations, dependencies, jobs, landings, phase, questions, upkeep, wakeups},
     runs,
 };
 
@@ -22,8 +22,14 @@ const ROUNDS_MAX: usize = 1000;
 
 /// Reconciles every task that has been touched, and those that this touches in turn.
 pub fn touched_tasks(cx: &mut Context) -> Result<()> {
-    while let Some(id) = cx.touched.first().copied() {
-        one_task(cx, id)?;
+    while let Some(first) = cx.touched.first().copied() {
+        one_task(cx, first)?;
+        // A batch is older than its items, and each of them touches it. Going on in order spares it a round for each.
+        let mut last = first;
+        while let Some(id) = cx.touched.range(last..).copied().find(|id| *id != last) {
+            one_task(cx, id)?;
+            last = id;
+        }
     }
     Ok(())
 }
@@ -49,6 +55,7 @@ pub fn one_task(cx: &mut Context, id: TaskId) -> Result<bool> {
             }
             cx.touched.remove(&id);
             cx.activities.insert(id, activity);
+            landings::plan_chore(cx, &snapshot)?;
             upkeep::plan_removals(cx, &snapshot.task, snapshot.unfinished.is_empty())?;
             if !snapshot.task.is_open() && snapshot.unfinished.is_empty() && !jobs::is_merging(cx, id)? {
                 cx.effects.push(Effect::DropSandbox { task: id });
@@ -76,7 +83,15 @@ fn store(cx: &mut Context, before: &TaskRow, mut task: TaskRow) -> Result<()> {
     if standing != before.standing {
         cx.db.set_standing(task.id, &standing)?;
         cx.changes.insert(Change::Task { task: task.id });
-        cx.rescheduling |= standing.blocker != before.standing.blocker;
+        let (has_new_blocker, has_new_prospect) =
+            (standing.blocker != before.standing.blocker, standing.prospect != before.standing.prospect);
+        cx.rescheduling |= has_new_blocker;
+        if has_new_prospect {
+            dependencies::touch_successors(cx, task.id)?;
+        }
+        if has_new_blocker || has_new_prospect {
+            cx.touch_all(task.batch_id());
+        }
     }
     Ok(())
 }
@@ -160,7 +175,7 @@ pub fn publish(cx: &mut Context) -> Result<()> {
         task.updated_at = cx.now;
         cx.db.save(&task)?;
         cx.db.set_standing(id, &task.standing)?;
-        cx.changes.insert(Change::Task { task: id });
+        cx.changes.extend([id].into_iter().chain(task.batch_id()).map(|task| Change::Task { task }));
         automations::follow_task(cx, &task)?;
     }
     Ok(())

@@ -1,8 +1,9 @@
 //! The engine's own state, as plain data. The rules decide from it and the store keeps it. Clients never see it.
 
+mod batch;
 mod ids;
 mod run;
 mod tally;
 mod task;
 
-pub use {ids::*, run::*, tally::*, task::*};
+pub use {batch::*, ids::*, run::*, tally::*, task::*};

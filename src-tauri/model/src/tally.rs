@@ -29,6 +29,8 @@ pub struct Streaks {
     pub talk: u32,
     /// Runs and checks that were ended because their disk was nearly full.
     pub disk_fills: u32,
+    /// How often an item could not land, and went back to its agent.
+    pub hand_backs: u32,
     /// How often agents have woken each other.
     pub mentions: u32,
     /// How often agents' own wake-ups have fired.

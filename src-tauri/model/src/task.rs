@@ -3,11 +3,14 @@
 use std::{collections::BTreeSet, path::PathBuf};
 
 use drover_protocol::{
-    Activity, Cause, Millis, Priority, SettingKey, TaskAction, TaskId, TaskKind, TaskStatus, Time, Trigger,
+    Activity, Cause, Millis, Priority, Prospect, SettingKey, TaskAction, TaskId, TaskKind, TaskStatus, Time,
+    Trigger, Warning,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, AutomationId, Delay, HumanEditCheck, ProjectId, RunKey, Tally, TeamId};
+use crate::{
+    AgentId, AutomationId, Batch, Delay, HumanEditCheck, Landing, ProjectId, Role, RunKey, Tally, TeamId,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TaskRow {
@@ -23,9 +26,10 @@ pub struct TaskRow {
     /// Which of the folders that Drover makes for it is in use, from 1.
     pub folder_number: u32,
     pub assignee: AssignedTo,
-    /// Set on a sub-task: the task that made it.
+    pub role: Role,
+    /// Set on a sub-task: the task that made it. On an item: its batch.
     pub parent: Option<TaskId>,
-    /// Set on a sub-task: the task at the top.
+    /// Set along with `parent`: the task at the top.
     pub root: Option<TaskId>,
     /// Posts up to this id are archived.
     pub thread_after: i64,
@@ -50,6 +54,8 @@ pub struct TaskRow {
     /// The run that failed last, unless a run has started since.
     pub failed_run: Option<RunKey>,
     pub pull_request: Option<String>,
+    pub landing: Landing,
+    pub warnings: Vec<Warning>,
     pub archived: bool,
     pub deleted: bool,
     pub created_at: Time,
@@ -66,6 +72,7 @@ pub struct Standing {
     /// `None` until the task is first reconciled, as in a database that has just been upgraded.
     pub actions: Option<Vec<TaskAction>>,
     pub check_failed: bool,
+    pub prospect: Prospect,
     /// What keeps the task from going on by itself.
     pub blocker: Option<Cause>,
     /// The midnight that it waits for, at the daily cap.
@@ -217,6 +224,30 @@ impl TaskRow {
     /// Returns the task at the top of its family, which may be itself.
     pub fn root_id(&self) -> TaskId {
         self.root.unwrap_or(self.id)
+    }
+
+    pub fn as_batch(&self) -> Option<&Batch> {
+        if let Role::Batch(batch) = &self.role { Some(batch) } else { None }
+    }
+
+    /// Changes what only a batch has. For any other task it does nothing.
+    pub fn update_batch(&mut self, change: impl FnOnce(&mut Batch)) {
+        if let Role::Batch(batch) = &mut self.role {
+            change(batch);
+        }
+    }
+
+    pub fn is_batch(&self) -> bool {
+        self.as_batch().is_some()
+    }
+
+    pub fn is_item(&self) -> bool {
+        self.role == Role::Item
+    }
+
+    /// Returns the batch that it is an item of.
+    pub fn batch_id(&self) -> Option<TaskId> {
+        self.root.filter(|_| self.is_item())
     }
 
     pub fn orders(&self) -> impl Iterator<Item = &Order> {

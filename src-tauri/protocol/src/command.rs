@@ -123,6 +123,8 @@ plain! {
         pub priority: Option<Priority>,
         pub model: Option<String>,
         pub start_at: Option<Time>,
+        /// It starts once these have landed.
+        pub after: Option<Vec<TaskId>>,
         pub settings: Option<BTreeMap<SettingKey, String>>,
         pub attachments: Option<Vec<Attachment>>,
     }
@@ -139,6 +141,8 @@ plain! {
         /// Empty is the agent's.
         pub model: Option<String>,
         pub archived: Option<bool>,
+        /// Replaces the tasks that it comes after.
+        pub after: Option<Vec<TaskId>>,
     }
 
     pub struct EditTask {

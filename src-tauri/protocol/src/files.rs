@@ -61,6 +61,8 @@ codes! {
     pub enum MergeStyle {
         Squash = "squash",
         MergeCommit = "merge_commit",
+        /// Keeps the commits, and adds a merge commit only if the target has moved.
+        AsTheyAre = "as_they_are",
     }
 }
 

@@ -8,9 +8,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, CommitOutcome, Comparison, Containment, DiskUse, GetDiffs, LeftPath, MINUTE, MergeOutcome,
-    MergeStyle, Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview, RunId, SkillHeader,
-    SkillJob, TaskId,
+    BatchPreview, Changes, CommitOutcome, Comparison, Containment, DiskUse, GetDiffs, LeftPath, MINUTE,
+    MergeOutcome, MergeStyle, Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview, RunId,
+    SkillHeader, SkillJob, TaskId, Warning,
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -64,10 +64,12 @@ pub enum Job {
         name: String,
         moment: Moment,
         since: Option<String>,
+        scan: Option<Scan>,
     },
     /// Commits a turn's work on a worktree's branch, where no checkpoint does.
     CommitTurn {
         work_folder: WorkFolder,
+        scan: Option<Scan>,
     },
     /// Reads the task's work for an auditor: what a worktree would merge, and else `work`.
     Diff {
@@ -100,6 +102,17 @@ pub enum Job {
         style: MergeStyle,
         message: String,
         #[serde(default)]
+        terms: Box<MergeTerms>,
+    },
+    /// Makes a batch's branch, and runs the check on it.
+    OpenBatch {
+        work_folder: WorkFolder,
+        terms: Box<MergeTerms>,
+    },
+    /// Writes a batch's branch again without the commits of `items`, if what is left passes the check.
+    TakeOut {
+        work_folder: WorkFolder,
+        items: Vec<TaskId>,
         terms: Box<MergeTerms>,
     },
     /// Lasts until nobody holds the task's takeover lock. `since` is the snapshot from before.
@@ -146,6 +159,42 @@ pub enum Job {
     },
 }
 
+impl Job {
+    /// Returns the terms of a job that may run the set-up command and the check by itself.
+    pub fn terms(&self) -> Option<&MergeTerms> {
+        match self {
+            Self::Merge { terms, .. } | Self::OpenBatch { terms, .. } | Self::TakeOut { terms, .. } => {
+                Some(terms)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Asks a job to look for warnings too.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scan {
+    /// Where the folder is no worktree. Its open span ends at the job's checkpoint.
+    pub work: Work,
+    pub check: Option<String>,
+}
+
+/// What has to hold for an item to land, besides its check.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ItemTerms {
+    /// Its commit names it, and so can be found again.
+    pub task: TaskId,
+    /// The strong warnings that it may land with.
+    pub accepted: Vec<Warning>,
+}
+
+impl ItemTerms {
+    pub fn allow(&self, warnings: &[Warning]) -> bool {
+        let mut strong = warnings.iter().filter(|warning| warning.strong);
+        strong.all(|warning| self.accepted.iter().any(|accepted| accepted.is_same(warning)))
+    }
+}
+
 /// What has to hold for a merge to land, and where it goes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct MergeTerms {
@@ -158,6 +207,7 @@ pub struct MergeTerms {
     pub passed: Vec<String>,
     /// Runs first, if the worktree has to be made again for the hooks or the check.
     pub set_up: Option<Shell>,
+    pub item: Option<ItemTerms>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -184,6 +234,9 @@ pub struct Shell {
     pub env: BTreeMap<String, String>,
     /// `None` if the user has turned the sandbox off.
     pub sandbox: Option<Containment>,
+    /// If this check passes on work that has changed tests, it runs once more with those as they were at the start.
+    #[serde(default)]
+    pub tries_old_tests: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -196,8 +249,11 @@ pub enum Done {
     Saved {
         saved: Saved,
         changed: Option<Vec<String>>,
+        warnings: Option<Vec<Warning>>,
     },
-    TurnCommitted,
+    TurnCommitted {
+        warnings: Option<Vec<Warning>>,
+    },
     /// `None` if nothing records what the work changed.
     Diff(Option<WorkDiff>),
     UndoTaken {
@@ -210,6 +266,26 @@ pub enum Done {
     Merged {
         outcome: MergeOutcome,
         passed: Option<ShellResult>,
+    },
+    /// An item has landed. With no `commit` it had nothing to add.
+    Landed {
+        commit: Option<NewCommit>,
+        left_out: Vec<LeftPath>,
+        warnings: Option<Vec<Warning>>,
+        passed: Option<ShellResult>,
+    },
+    /// An item has a strong warning that the user has not accepted. These are all of its warnings.
+    Warned(Vec<Warning>),
+    /// `failure` says how the set-up command or the check has failed, if one has.
+    BatchOpened {
+        base: String,
+        tree: String,
+        failure: Option<String>,
+    },
+    /// `rewritten` has the new id of each commit that has one, by its old id.
+    TakenOut {
+        tree: String,
+        rewritten: BTreeMap<String, String>,
     },
     ProjectMoved,
     Released,
@@ -230,6 +306,15 @@ pub enum Done {
         dropped: Vec<String>,
         over: bool,
     },
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct NewCommit {
+    pub id: String,
+    pub tree: String,
+    pub files: u32,
+    pub added: u32,
+    pub removed: u32,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -263,6 +348,8 @@ pub struct ShellResult {
     pub wall: Option<String>,
     /// Set for a check, unless nothing records the folder's files.
     pub tree: Option<Checked>,
+    /// Set if the check has passed, but fails with the tests as they were at the start.
+    pub old_tests: Option<Warning>,
 }
 
 /// The ids of the files that a check ran on, and of those that it left. They differ if something changed meanwhile.
@@ -290,6 +377,19 @@ pub enum Inspection {
         work: Work,
         unmerged: bool,
         into: Option<String>,
+    },
+    /// What the commits from `first` to `last` have changed.
+    Commits {
+        known: Box<Changes>,
+        folder: (i64, WorkFolder),
+        first: String,
+        last: String,
+    },
+    /// `wanted` is whether to look for a check, and for a set-up command.
+    Batch {
+        known: BatchPreview,
+        project: PathBuf,
+        wanted: (bool, bool),
     },
     Diffs {
         work_folder: WorkFolder,

@@ -17,6 +17,10 @@ codes! {
         Gate = "gate",
         /// The task is `awaiting_user`.
         Question = "question",
+        /// A batch has gone as far as it can by itself, and some of its items have not landed.
+        Batch = "batch",
+        /// An item cannot land by itself, or a task that this one comes after will not.
+        Landing = "landing",
         WakeupExpired = "wakeup_expired",
         Notice = "notice",
         /// A project has agent hooks or MCP servers of its own. `trust_repo_config` answers it.

@@ -6,6 +6,7 @@ mod codes;
 mod agent;
 mod api;
 mod automation;
+mod batch;
 mod command;
 mod dependents;
 pub mod display;
@@ -44,11 +45,12 @@ mod trial;
 pub mod typescript;
 mod usage;
 mod wakeup;
+mod warning;
 pub mod wire;
 
 pub use {
-    agent::*, api::*, automation::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*, inbox::*,
-    message::*, problem::*, progress::*, project::*, provider::*, pull_request::*, query::*, review::*,
-    risk::*, run::*, runtime::*, sandbox::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*,
-    time::*, timeline::*, transcript::*, trial::*, usage::*, wakeup::*,
+    agent::*, api::*, automation::*, batch::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*,
+    inbox::*, message::*, problem::*, progress::*, project::*, provider::*, pull_request::*, query::*,
+    review::*, risk::*, run::*, runtime::*, sandbox::*, setting::*, skill::*, takeover::*, task::*, team::*,
+    thread::*, time::*, timeline::*, transcript::*, trial::*, usage::*, wakeup::*, warning::*,
 };

@@ -23,6 +23,9 @@ pub const SKILL_BYTES: u64 = 50 * MIB as u64;
 pub const SKILL_FILES: usize = 5000;
 /// Under one task, at all depths.
 pub const SUB_TASKS: usize = 20;
+pub const BATCH_ITEMS: usize = 500;
+/// On one task.
+pub const WARNINGS: usize = 100;
 /// The longest that a gate holds its run. Every CLI is set to wait longer than this for an answer.
 pub const GATE_HOLD_MINUTES: u32 = 50;
 /// One file's diff is cut at whichever of these two it reaches first.

@@ -9,6 +9,12 @@ codes! {
         TooLarge = "too_large",
         /// The thing is not in a state that allows this.
         Refused = "refused",
+        /// A git hook of the user's has refused a commit.
+        HookRefused = "hook_refused",
+        /// The work is no longer what was reviewed or checked.
+        WorkChanged = "work_changed",
+        /// Other work was built on it, and the command did not say to take that too.
+        HasDependants = "has_dependants",
         /// It came from an agent, or from a process that could not be traced.
         NotTheUser = "not_the_user",
         FolderUnusable = "folder_unusable",

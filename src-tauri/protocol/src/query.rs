@@ -43,6 +43,11 @@ plain! {
         pub query: TaskQuery,
     }
 
+    /// As `GetTask` without the details, which for a batch grow with its items.
+    pub struct FindTask {
+        pub task: TaskId,
+    }
+
     pub struct GetTask {
         pub task: TaskId,
     }
@@ -165,5 +170,6 @@ plain! {
         pub history: Vec<HistoryEvent>,
         /// The last thing an agent posted.
         pub result: Option<String>,
+        pub batch: Option<crate::BatchReport>,
     }
 }

@@ -76,7 +76,7 @@ plain! {
     /// The two states that a list of changes compares. Pass it back as it is.
     pub struct Comparison {
         pub folder: i64,
-        /// It is what a merge would bring to the base branch.
+        /// It compares states in the repository: what a merge would bring, or what has landed on a batch's branch.
         pub unmerged: bool,
         pub from: String,
         pub to: String,
@@ -181,13 +181,14 @@ plain! {
     }
 
     /// Merges a worktree's work. Unless that conflicts or fails the check, the task is then `done`. Each slow step is
-    /// added to the task's history as it begins.
+    /// added to the task's history as it begins. A batch stays open while an item is. For an item, it accepts the warnings
+    /// that it shows, and lands it on its batch's branch.
     #[derive(Default)]
     #[ts(optional_fields)]
     pub struct MergeTask {
         pub task: TaskId,
         pub message: Option<String>,
-        /// Left out, it is `squash`.
+        /// Left out, it is `squash`, and for a batch `as_they_are`.
         pub style: Option<MergeStyle>,
         /// A branch in place of the worktree's base.
         pub into: Option<String>,
@@ -208,9 +209,14 @@ plain! {
         pub into: Option<String>,
     }
 
-    /// Checkpoints and removes the task's worktree or scratch folder, and cancels the task.
+    /// Checkpoints and removes the task's worktree or scratch folder, and cancels the task. An item that has landed is
+    /// taken off its batch's branch.
+    #[derive(Default)]
+    #[ts(optional_fields)]
     pub struct DiscardTask {
         pub task: TaskId,
+        /// Also takes out the items that have landed after it and depend on it. If there are any, it is refused without.
+        pub with_dependants: Option<bool>,
     }
 
     #[ts(optional_fields)]

@@ -18,6 +18,7 @@ codes! {
         CheckCommand = "check_command",
         AuditByAgent = "audit_by_agent",
         MaxSpendUsd = "max_spend_usd",
+        MaxItemSpendUsd = "max_item_spend_usd",
         DailySpendUsd = "daily_spend_usd",
         MaxTokens = "max_tokens",
         MaxRuntimeMin = "max_runtime_min",

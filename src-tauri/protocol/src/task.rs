@@ -1,4 +1,7 @@
-use crate::{CapUse, Evidence, FailureReason, PlanItem, RunId, SettingKey, Spend, TaskId, Time, Totals};
+use crate::{
+    BatchProgress, CapUse, Evidence, FailureReason, PlanItem, Prospect, RunId, SettingKey, Spend, TaskId,
+    Time, Totals, Warning,
+};
 
 codes! {
     /// Only a `task` is on the board.
@@ -65,6 +68,7 @@ codes! {
         User = "user",
         TakenOver = "taken_over",
         SpendCap = "spend_cap",
+        ItemSpendCap = "item_spend_cap",
         TokenCap = "token_cap",
         DailySpendCap = "daily_spend_cap",
         RuntimeCap = "runtime_cap",
@@ -91,6 +95,20 @@ codes! {
         ApprovedActionUnknown = "approved_action_unknown",
         StepErrors = "step_errors",
         CrashLoop = "crash_loop",
+        /// A task that it comes after is on its way.
+        Predecessor = "predecessor",
+        /// A task that it comes after has failed, or waits for the user.
+        PredecessorStuck = "predecessor_stuck",
+        PredecessorDropped = "predecessor_dropped",
+        /// A batch's branch is being made and checked, before any item starts.
+        CheckingBase = "checking_base",
+        RedBase = "red_base",
+        Landing = "landing",
+        StrongWarning = "strong_warning",
+        /// Drover has given up on landing an item.
+        NotLanded = "not_landed",
+        /// A batch has gone as far as it can by itself.
+        ItemsLeft = "items_left",
     }
 
     /// Something that the user may do to a task as it now stands.
@@ -188,6 +206,8 @@ plain! {
         /// Approve or deny.
         Decide { gate: String },
         Review,
+        /// `MergeTask` does it, and lands the item.
+        AcceptWarnings,
         /// Send a message.
         Reply,
         FixRuntime { runtime: String },
@@ -227,8 +247,17 @@ plain! {
         pub pull_request: Option<String>,
         /// It is the tour's, and its agent is a script.
         pub practice: bool,
-        /// Set on a sub-task.
+        /// Set on a sub-task, and on an item of a batch.
         pub parent: Option<TaskId>,
+        /// Set on a batch.
+        pub batch: Option<BatchProgress>,
+        /// Its `parent` is a batch.
+        pub is_item: bool,
+        /// The tasks that must land before it starts.
+        pub after: Vec<TaskId>,
+        pub prospect: Prospect,
+        /// About its work as it was last looked at. The strong ones come first.
+        pub warnings: Vec<Warning>,
         pub status: TaskStatus,
         pub priority: Priority,
         /// Overrides the agent's model.
@@ -269,7 +298,10 @@ plain! {
         pub caps: Vec<CapUse>,
         /// Oldest first.
         pub evidence: Vec<Evidence>,
+        /// For a batch, its items.
         pub sub_tasks: Vec<Task>,
+        /// The tasks that come after it, however indirectly, and that have not been dropped.
+        pub dependants: Vec<Task>,
         pub wakeups: Vec<crate::Wakeup>,
     }
 }

@@ -18,6 +18,7 @@ const NEAR: f64 = 0.8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cap {
     Spend,
+    ItemSpend,
     Tokens,
     WorkingTime,
     DailySpend,
@@ -35,6 +36,7 @@ impl Cap {
     pub fn spec(self) -> CapSpec {
         let (key, cause, name) = match self {
             Self::Spend => (SettingKey::MaxSpendUsd, Cause::SpendCap, "spend cap"),
+            Self::ItemSpend => (SettingKey::MaxItemSpendUsd, Cause::ItemSpendCap, "spend cap for one item"),
             Self::Tokens => (SettingKey::MaxTokens, Cause::TokenCap, "token cap"),
             Self::WorkingTime => (SettingKey::MaxRuntimeMin, Cause::RuntimeCap, "cap on working time"),
             Self::DailySpend => (SettingKey::DailySpendUsd, Cause::DailySpendCap, "daily spend cap"),
@@ -79,7 +81,7 @@ impl Gauge {
         let Self { cap, used, limit, guessed } = *self;
         let whole: fn(f64) -> String = |amount| format!("{amount:.0}");
         let (figure, unit): (fn(f64) -> String, _) = match cap {
-            Cap::Spend | Cap::DailySpend => (dollars, ""),
+            Cap::Spend | Cap::ItemSpend | Cap::DailySpend => (dollars, ""),
             Cap::WorkingTime => (|minutes| duration((minutes * MINUTE as f64).round() as Millis), ""),
             Cap::Tokens => (whole, " tokens"),
             Cap::Iterations => (whole, " iterations"),

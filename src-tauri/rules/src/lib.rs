@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod automation;
+pub mod backlog;
 pub mod brief;
 pub mod calendar;
 pub mod caps;
@@ -12,6 +13,7 @@ pub mod failure;
 pub mod gate;
 pub mod mention;
 pub mod message;
+pub mod night;
 pub mod notification;
 pub mod period;
 pub mod price;

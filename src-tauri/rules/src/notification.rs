@@ -84,6 +84,10 @@ impl Notifier {
 
 /// Whether the item is worth a notification. What follows from the user's own last action is not.
 fn calls_the_user(item: &InboxItem) -> bool {
+    // Its batch calls once, when it has gone as far as it can.
+    if item.task.as_ref().is_some_and(|task| task.is_item) {
+        return false;
+    }
     match item.kind {
         InboxKind::Trust | InboxKind::RuntimeOffline | InboxKind::TakenOver => false,
         InboxKind::Review => {
@@ -91,6 +95,8 @@ fn calls_the_user(item: &InboxItem) -> bool {
         }
         InboxKind::Gate
         | InboxKind::Question
+        | InboxKind::Batch
+        | InboxKind::Landing
         | InboxKind::WakeupExpired
         | InboxKind::Notice
         | InboxKind::Sandbox
@@ -132,6 +138,8 @@ pub fn headline(item: &InboxItem) -> String {
     let does = match item.kind {
         InboxKind::Gate => "needs approval",
         InboxKind::Question => "needs an answer",
+        InboxKind::Batch => "has ended",
+        InboxKind::Landing => "cannot go on",
         InboxKind::Notice => "has a question",
         InboxKind::WakeupExpired => "has given up waiting",
         InboxKind::Cap | InboxKind::Sandbox | InboxKind::LowDisk => "has paused",

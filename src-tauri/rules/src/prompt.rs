@@ -56,6 +56,7 @@ pub struct Proof {
     /// The check that the claimed work has passed.
     pub check: Option<String>,
     pub diff: Option<String>,
+    pub warnings: Vec<drover_protocol::Warning>,
 }
 
 /// What an agent that takes over is told of the work so far.
@@ -171,7 +172,7 @@ fn statement(
     (!text.is_empty()).then(|| format!("Task {task}{remark}:\n\n{text}"))
 }
 
-fn proof(Proof { check, diff }: &Proof) -> String {
+fn proof(Proof { check, diff, warnings }: &Proof) -> String {
     let check = match check {
         Some(command) => format!("Drover has run the check `{command}` on this work, and it passed."),
         None => "Drover has run no check on this work.".to_owned(),
@@ -184,7 +185,12 @@ fn proof(Proof { check, diff }: &Proof) -> String {
             display::fenced(diff)
         ),
     };
-    format!("{check} {diff}")
+    // The two sentences above have told of those about the work as a whole.
+    let warnings = list(
+        "Drover's own rules have flagged these places. Look at each. Unless the task asks for it or needs it, it is a gap.",
+        warnings.iter().filter(|warning| warning.file.is_some()).map(|warning| format!("- {warning}")),
+    );
+    format!("{check} {diff}{}", warnings.map(|warnings| format!("\n\n{warnings}")).unwrap_or_default())
 }
 
 pub fn from_user(text: &str) -> String {

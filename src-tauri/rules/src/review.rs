@@ -85,6 +85,14 @@ pub fn failed_merge_message(branch: &str, command: &str, output: &str) -> String
     )
 }
 
+/// Tells an item's agent that a hook has refused its commit.
+pub fn refused_commit_message(problem: &Problem) -> String {
+    format!(
+        "Your work could not land, as one of the project's git hooks refused it. Mend what the hook reports.\n\n{}",
+        display::fenced(&problem.message)
+    )
+}
+
 /// A run's span ends at the next checkpoint, which is its own unless that could not be taken.
 pub fn work(marks: &[Mark]) -> Work {
     let mut work = Work::default();

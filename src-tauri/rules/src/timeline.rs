@@ -38,7 +38,12 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         Cause::SandboxUnavailable => (SpanKind::Wait, "Waiting for the sandbox"),
         Cause::SandboxWall => (SpanKind::Wait, "Paused at the sandbox's wall"),
         Cause::LowDisk | Cause::DiskCap => (SpanKind::Wait, "Paused for disk space"),
+        Cause::Predecessor | Cause::PredecessorStuck | Cause::PredecessorDropped => {
+            (SpanKind::Wait, "Waiting for another task")
+        }
+        Cause::CheckingBase | Cause::RedBase => (SpanKind::Wait, "Waiting for its batch"),
         Cause::SpendCap
+        | Cause::ItemSpendCap
         | Cause::TokenCap
         | Cause::DailySpendCap
         | Cause::RuntimeCap
@@ -65,6 +70,10 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         | Cause::Closed
         | Cause::Auditing
         | Cause::Stopping
+        | Cause::Landing
+        | Cause::StrongWarning
+        | Cause::NotLanded
+        | Cause::ItemsLeft
         | Cause::Finished
         | Cause::Verified => (SpanKind::Wait, "Waiting"),
     };

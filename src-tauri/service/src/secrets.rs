@@ -116,11 +116,24 @@ impl Secrets {
                 self.redactor.hide(output)
             }
             Done::Merged { passed: Some(result), .. } => self.in_shell_result(result),
+            Done::Landed { passed, warnings, .. } => {
+                passed.iter_mut().for_each(|result| self.in_shell_result(result));
+                self.in_warnings(warnings.iter_mut().flatten());
+            }
+            Done::Saved { warnings, .. } | Done::TurnCommitted { warnings } => {
+                self.in_warnings(warnings.iter_mut().flatten())
+            }
+            Done::Warned(warnings) => self.in_warnings(warnings),
+            Done::BatchOpened { failure, .. } => self.hide_all(failure),
             _ => {}
         }
     }
 
-    fn in_shell_result(&self, ShellResult { output, wall, end: _, tree: _ }: &mut ShellResult) {
+    fn in_warnings<'a>(&self, warnings: impl IntoIterator<Item = &'a mut drover_protocol::Warning>) {
+        self.hide_all(warnings.into_iter().map(|warning| &mut warning.message));
+    }
+
+    fn in_shell_result(&self, ShellResult { output, wall, end: _, tree: _, old_tests: _ }: &mut ShellResult) {
         self.redactor.hide(output);
         self.hide_all(wall);
     }
@@ -200,7 +213,13 @@ fn a_secret_in_the_path_at_a_wall_is_hidden() {
     let (mut secrets, token) = (Secrets::default(), "a-token-of-some-length-4711");
     secrets.learn_environment(&[("API_TOKEN".to_owned(), token.to_owned())].into());
     let end = drover_protocol::folder::ShellEnd::Exited(1);
-    let result = ShellResult { end, output: String::new(), wall: Some(format!("/opt/{token}")), tree: None };
+    let result = ShellResult {
+        end,
+        output: String::new(),
+        wall: Some(format!("/opt/{token}")),
+        tree: None,
+        old_tests: None,
+    };
     let done = Input::JobDone { id: 1, result: Ok(Done::Shell(result.clone())) };
     for mut input in [done, Input::Tried { wakeup: 1, result: Ok(result) }] {
         secrets.hide_in(&mut input).unwrap();

@@ -163,3 +163,32 @@ UPDATE evidence SET outdated = 1 WHERE EXISTS (
 
 ALTER TABLE folders ADD COLUMN committed TEXT;
 ALTER TABLE folders ADD COLUMN failed_merge TEXT;
+
+-- Batches, their items, and tasks that come after others.
+ALTER TABLE tasks ADD COLUMN role TEXT NOT NULL DEFAULT '"single"';
+ALTER TABLE tasks ADD COLUMN landing TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE tasks ADD COLUMN warnings TEXT NOT NULL DEFAULT '[]';
+-- The reconciler works it out before anything depends on it.
+ALTER TABLE tasks ADD COLUMN prospect TEXT NOT NULL DEFAULT 'stuck';
+ALTER TABLE tasks ADD CONSTRAINT item_has_batch CHECK (role != '"item"' OR (root IS NOT NULL AND parent = root));
+UPDATE tasks SET landing = '{"reached":"target"}' WHERE id IN (SELECT task FROM folders WHERE merged IS NOT NULL);
+UPDATE tasks SET prospect = CASE
+    WHEN landing != '{}' AND status = 'done' THEN 'landed'
+    WHEN status = 'done' AND id NOT IN (SELECT task FROM folders WHERE kind = 'worktree') THEN 'landed'
+    WHEN status IN ('done', 'cancelled') OR archived OR deleted THEN 'dropped'
+    WHEN state = 'error' OR check_failed THEN 'failed'
+    WHEN state = 'completed' AND id IN (SELECT task FROM folders WHERE kind = 'in_place') THEN 'in_place'
+    ELSE 'stuck' END;
+CREATE INDEX tasks_by_prospect ON tasks (root, prospect, blocker) WHERE root IS NOT NULL;
+
+CREATE TABLE dependencies (
+    task INTEGER NOT NULL REFERENCES tasks,
+    after INTEGER NOT NULL REFERENCES tasks,
+    PRIMARY KEY (task, after),
+    CHECK (task != after)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX dependencies_by_after ON dependencies (after);
+
+-- When the user last looked at Needs you.
+CREATE TABLE last_seen (at INTEGER) STRICT;
+INSERT INTO last_seen VALUES (NULL);

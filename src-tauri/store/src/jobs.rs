@@ -26,6 +26,13 @@ record! {
 }
 
 impl JobRow {
+    /// Says whether it is a landing or a batch's opening that nobody has asked for, and that has not begun.
+    pub fn is_waiting_chore(&self) -> bool {
+        let is_chore = matches!(*self.job, Job::OpenBatch { .. })
+            || self.job.terms().is_some_and(|it| it.item.is_some());
+        is_chore && !self.started && !self.asked
+    }
+
     /// Returns the folder of a job that must have one.
     pub fn require_folder(&self) -> Result<FolderId, Problem> {
         self.folder.ok_or_else(|| Problem::internal(format!("job {} has no folder", self.id)))

@@ -5,6 +5,7 @@ mod record;
 
 mod attachments;
 mod automations;
+mod batches;
 mod catalog;
 mod error;
 mod folders;

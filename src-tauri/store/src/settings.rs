@@ -13,6 +13,9 @@ pub struct Owner {
     pub kind: TaskKind,
     /// An automation made the task.
     pub automated: bool,
+    pub is_batch: bool,
+    /// The task is an item of this batch.
+    pub batch: Option<TaskId>,
 }
 
 impl Owner {
@@ -34,17 +37,21 @@ impl From<&TaskRow> for Owner {
             team: task.assignee.team().is_some(),
             kind: task.kind,
             automated: task.automation.is_some(),
+            is_batch: task.is_batch(),
+            batch: task.batch_id(),
         }
     }
 }
 
 impl Db {
-    /// The values set at every scope that applies to `owner`.
+    /// The values set at every scope that applies to `owner`. An item has its batch's where it has none of its own.
     pub fn settings(&self, owner: Owner) -> Result<Vec<(SettingKey, SettingSource, String)>> {
         self.rows(
             "SELECT key, source, value FROM settings
-             WHERE source = 'global' OR (source = 'project' AND owner = ?) OR (source = 'task' AND owner = ?)",
-            (owner.project, owner.task),
+             WHERE source = 'global' OR (source = 'project' AND owner = ?1) OR (source = 'task' AND owner = ?2)
+                OR (source = 'task' AND owner = ?3
+                    AND key NOT IN (SELECT key FROM settings WHERE source = 'task' AND owner = ?2))",
+            (owner.project, owner.task, owner.batch),
             |row| row.try_into(),
         )
     }

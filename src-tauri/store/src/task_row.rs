@@ -13,13 +13,13 @@ macro_rules! facts {
     () => {
         "kind, automation, title, search, revision, project, folder_number, assignee, team, parent, root, thread_after,
          tally, priority, model, intent, alerts, owed, progress, chosen_status, step_errors, last_run, failed_run,
-         pull_request, archived, deleted, created_at, updated_at, walls, low_disk"
+         pull_request, archived, deleted, created_at, updated_at, walls, low_disk, role, landing, warnings"
     };
 }
 
 macro_rules! standing {
     () => {
-        "status, activity, actions, check_failed, blocker, capped_until, recheck_awake"
+        "status, activity, actions, check_failed, blocker, capped_until, recheck_awake, prospect"
     };
 }
 
@@ -56,12 +56,16 @@ fn with_facts<T>(task: &TaskRow, write: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
         task.updated_at,
         Json(&task.walls),
         task.low_disk.as_ref().map(Json),
+        Json(&task.role),
+        Json(&task.landing),
+        Json(&task.warnings),
     ])
 }
 
 /// Calls `write` with the values of the `standing!` columns.
 fn with_standing<T>(standing: &Standing, write: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
-    let Standing { status, activity, actions, check_failed, blocker, capped_until, recheck_awake } = standing;
+    let Standing { status, activity, actions, check_failed, blocker, capped_until, recheck_awake, prospect } =
+        standing;
     write(params![
         status,
         Json(activity),
@@ -69,7 +73,8 @@ fn with_standing<T>(standing: &Standing, write: impl FnOnce(&[&dyn ToSql]) -> T)
         check_failed,
         blocker,
         capped_until,
-        recheck_awake
+        recheck_awake,
+        prospect
     ])
 }
 
@@ -120,6 +125,9 @@ impl Record for TaskRow {
             updated_at: columns.read()?,
             walls: columns.json()?,
             low_disk: columns.optional_json()?,
+            role: columns.json()?,
+            landing: columns.json()?,
+            warnings: columns.json()?,
             standing: Standing {
                 status: columns.read()?,
                 activity: columns.json()?,
@@ -128,6 +136,7 @@ impl Record for TaskRow {
                 blocker: columns.read()?,
                 capped_until: columns.read()?,
                 recheck_awake: columns.read()?,
+                prospect: columns.read()?,
             },
         })
     }

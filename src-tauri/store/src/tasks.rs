@@ -134,6 +134,7 @@ impl Db {
             "DELETE FROM gates WHERE task = ?",
             "DELETE FROM plans WHERE task = ?",
             "DELETE FROM wakeups WHERE task = ?",
+            "DELETE FROM dependencies WHERE task = ?",
             "DELETE FROM evidence WHERE task = ?",
             "DELETE FROM history WHERE task = ?",
             "DELETE FROM sessions WHERE task = ?",

@@ -1,4 +1,4 @@
-//! Guesses how a project runs its tests.
+//! Guesses how a project runs its tests, and installs what they need.
 
 use std::{fs, path::Path};
 
@@ -19,6 +19,22 @@ const BY_FILE: [(&str, &str); 9] = [
 
 const RUNNERS: [(&str, &str); 3] =
     [("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")];
+
+/// A lock file, and the command that installs exactly what it lists. Cargo, Go and the like fetch as they build.
+const INSTALLERS: [(&str, &str); 8] = [
+    ("pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
+    ("yarn.lock", "yarn install --frozen-lockfile"),
+    ("bun.lock", "bun install --frozen-lockfile"),
+    ("package-lock.json", "npm ci"),
+    ("uv.lock", "uv sync --frozen"),
+    ("poetry.lock", "poetry install"),
+    ("Gemfile.lock", "bundle install"),
+    ("composer.lock", "composer install"),
+];
+
+pub fn suggest_set_up(project: &Path) -> Option<&'static str> {
+    INSTALLERS.iter().find(|(file, _)| project.join(file).is_file()).map(|(_, command)| *command)
+}
 
 pub fn suggest_check(project: &Path) -> Option<&'static str> {
     let text = |name| {

@@ -26,7 +26,7 @@ mod touched;
 mod worktree;
 
 pub use {
-    check::suggest_check,
+    check::{suggest_check, suggest_set_up},
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     commit::ToCommit,
     files::{disk_use, remove_tree},
@@ -36,7 +36,7 @@ pub use {
     stop::StopSignal,
     summary::summarise,
     touched::{Touched, Unfinished},
-    worktree::{Handover, MergeRequest, Pending, Runner, Worktree, records_beside},
+    worktree::{Handover, MergeRequest, Pending, Runner, Worktree, item_message, records_beside},
 };
 
 type Result<T, E = drover_protocol::Problem> = std::result::Result<T, E>;

@@ -96,7 +96,9 @@ fn stop_ends_a_restore_and_a_discard_and_no_work_is_lost() {
     let checkpoint = project.checkpoints(task).remove(0).id;
     project.sandbox.write(project.sandbox.marks().join("stuck"), "");
 
-    for command in [Command::from(RestoreCheckpoint { checkpoint }), DiscardTask { task }.into()] {
+    for command in
+        [Command::from(RestoreCheckpoint { checkpoint }), DiscardTask { task, with_dependants: None }.into()]
+    {
         let client = project.sandbox.client();
         let asked = std::thread::spawn(move || client.request(Request::Command(command)));
         project.sandbox.wait_for_process("sleep 600");

@@ -8,7 +8,7 @@ use super::*;
 fn what_changes_a_folder_is_refused_while_a_run_holds_it() {
     let mut rig = Rig::new();
     let (in_place, worktree) = (rig.add("/a"), rig.add_in_worktree("/a"));
-    assert_eq!(rig.refusal(DiscardTask { task: worktree }).code, ProblemCode::Refused);
+    assert_eq!(rig.refusal(DiscardTask { task: worktree, with_dependants: None }).code, ProblemCode::Refused);
     rig.complete(in_place);
     rig.complete(worktree);
     let holder = rig.add("/a/child");
@@ -123,7 +123,11 @@ fn each_kind_of_folder_refuses_what_does_not_apply_to_it() {
     let allowed = tasks.map(|task| {
         rig.complete(task);
         let commit = rig.try_call(CommitTask { task, message: None }).is_ok();
-        (commit, rig.try_call(merge(task)).is_ok(), rig.try_call(DiscardTask { task }).is_ok())
+        (
+            commit,
+            rig.try_call(merge(task)).is_ok(),
+            rig.try_call(DiscardTask { task, with_dependants: None }).is_ok(),
+        )
     });
     assert_eq!(
         allowed,

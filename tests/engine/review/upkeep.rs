@@ -70,7 +70,7 @@ fn undoing_a_discard_reopens_the_task_and_keeps_its_folder() {
     let mut rig = Rig::new();
     let task = rig.add_in_worktree("/a");
     rig.complete(task);
-    let undo = rig.call(DiscardTask { task }).undo.unwrap();
+    let undo = rig.call(DiscardTask { task, with_dependants: None }).undo.unwrap();
     assert_eq!((rig.status(task), rig.has_folder(WORKTREE)), (TaskStatus::Cancelled, false));
     rig.call(RestoreCheckpoint { checkpoint: undo });
     rig.advance(DAY);
@@ -86,7 +86,7 @@ fn undo_points_and_open_tasks_checkpoints_are_never_pruned() {
     }
     rig.call(restore_first(&rig, closed));
     rig.move_to(closed, TaskStatus::Done);
-    rig.call(DiscardTask { task: discarded });
+    rig.call(DiscardTask { task: discarded, with_dependants: None });
     rig.slow_jobs = true;
     rig.set(SettingKey::MaxCheckpointGb, "1 MB");
     let Some(Job::Trim { bytes_max: 1_000_000, spare }) = rig.jobs_started.pop() else { panic!("no trim") };
@@ -112,7 +112,7 @@ fn reopening_calls_off_the_removal_of_a_folder_that_was_discarded_meanwhile() {
     let task = rig.add_scratch();
     rig.complete(task);
     rig.move_to(task, TaskStatus::Done);
-    rig.call(DiscardTask { task });
+    rig.call(DiscardTask { task, with_dependants: None });
     rig.call(StartTask { task, fresh: true });
     rig.call(CleanUp {});
     assert!(rig.jobs_started.iter().all(|job| kind_of(job) != "remove"));

@@ -15,12 +15,14 @@ fn folder_of(job: &Job) -> Option<&Path> {
     match job {
         Job::Open { work_folder }
         | Job::Checkpoint { work_folder, .. }
-        | Job::CommitTurn { work_folder }
+        | Job::CommitTurn { work_folder, .. }
         | Job::Diff { work_folder, .. }
         | Job::TakeUndo { work_folder, .. }
         | Job::Restore { work_folder, .. }
         | Job::Commit { work_folder, .. }
         | Job::Merge { work_folder, .. }
+        | Job::OpenBatch { work_folder, .. }
+        | Job::TakeOut { work_folder, .. }
         | Job::HandOver { work_folder, .. }
         | Job::Publish { work_folder, .. }
         | Job::Discard { work_folder, .. }
@@ -38,7 +40,9 @@ pub(super) fn is_terminal(job: &Job) -> bool {
 
 /// The project's own folder, if the job changes that too.
 fn project_of(job: &Job) -> Option<&Path> {
-    if let Job::Merge { work_folder, .. } = job {
+    if let Job::Merge { work_folder, terms, .. } = job
+        && terms.item.is_none()
+    {
         Some(&work_folder.worktree.as_ref()?.project)
     } else {
         None
@@ -153,10 +157,10 @@ impl Rig {
                     self.runs_change_files
                 };
                 let changed = Vec::from_iter(changes.then(|| "a.txt".into()));
-                Done::Saved { saved, changed: since.map(|_| changed) }
+                Done::Saved { saved, changed: since.map(|_| changed), warnings: None }
             }
             Job::Diff { .. } => Done::Diff(Some(WorkDiff { text: DIFF.into(), tree: TREE.into() })),
-            Job::CommitTurn { .. } => Done::TurnCommitted,
+            Job::CommitTurn { .. } => Done::TurnCommitted { warnings: None },
             Job::MoveProject { .. } => Done::ProjectMoved,
             Job::TakeUndo { work_folder, .. } => Done::UndoTaken {
                 saved,
@@ -165,6 +169,20 @@ impl Rig {
             Job::Restore { .. } => Done::Restored(RestorePreview::default()),
             Job::Commit { .. } => {
                 Done::Committed(CommitOutcome { commit: Some("c0ffee".into()), ..CommitOutcome::default() })
+            }
+            Job::OpenBatch { .. } => {
+                Done::BatchOpened { base: "main".into(), tree: TREE.into(), failure: None }
+            }
+            Job::TakeOut { .. } => {
+                Done::TakenOut { tree: format!("tree {id}"), rewritten: Default::default() }
+            }
+            Job::Merge { terms, .. } if terms.item.is_some() => {
+                let commit = folder::NewCommit {
+                    id: format!("c{id}"),
+                    tree: format!("tree {id}"),
+                    ..Default::default()
+                };
+                Done::Landed { commit: Some(commit), left_out: Vec::new(), warnings: None, passed: None }
             }
             Job::Merge { .. } => Done::Merged {
                 outcome: MergeOutcome::Merged { commit: "c0ffee".into(), left_out: Vec::new() },
@@ -243,6 +261,7 @@ pub fn shell_end(end: ShellEnd) -> Done {
         end,
         output: "its last words\n".into(),
         wall: None,
+        old_tests: None,
         tree: Some(folder::Checked { before: TREE.into(), after: TREE.into() }),
     })
 }

@@ -10,7 +10,13 @@ const NEEDS: &str = "needs ";
 
 pub fn at_wall(path: &str) -> Done {
     let output = format!("{path}: Read-only file system\n");
-    Done::Shell(ShellResult { end: ShellEnd::Exited(1), output, wall: Some(path.into()), tree: None })
+    Done::Shell(ShellResult {
+        end: ShellEnd::Exited(1),
+        output,
+        wall: Some(path.into()),
+        tree: None,
+        old_tests: None,
+    })
 }
 
 /// Returns how a command ends that needs a path, or `None` for any other command.

@@ -3,6 +3,7 @@
 
 mod agent;
 mod automation;
+mod batch;
 mod gate;
 mod job;
 mod looping;
@@ -15,6 +16,7 @@ use std::{
     path::PathBuf,
 };
 
+pub use batch::{conflict, red_check, skipped_test};
 use drover_engine::{DiskWatch, Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness};
 pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{LOOKUP, PUSH, command};
@@ -83,9 +85,9 @@ pub struct Rig {
     pub tried: u32,
     tries: Vec<i64>,
     pub listening: Listening,
-    jobs_told_to_stop: BTreeSet<i64>,
+    pub jobs_told_to_stop: BTreeSet<i64>,
     /// The job that the last command waits for, and the replies that jobs have given.
-    asked: Option<i64>,
+    pub asked: Option<i64>,
     pub replies: BTreeMap<i64, Result<Value, Problem>>,
     /// Where each takeover's terminal was opened, by job.
     terminal_folders: BTreeMap<i64, PathBuf>,
@@ -196,6 +198,7 @@ impl Rig {
                 output: "its output".into(),
                 wall: None,
                 tree: None,
+                old_tests: None,
             };
             self.step(Input::Tried { wakeup, result: Ok(result) })?;
         }

@@ -83,7 +83,9 @@ impl Sim {
             0..2 => self.command(CommitTask { task, message: None }, |_, _| {}),
             2..4 => self
                 .command(MergeTask { task, ..MergeTask::default() }, |sim, _| closes(sim, TaskStatus::Done)),
-            4..6 => self.command(DiscardTask { task }, |sim, _| closes(sim, TaskStatus::Cancelled)),
+            4..6 => self.command(DiscardTask { task, with_dependants: None }, |sim, _| {
+                closes(sim, TaskStatus::Cancelled)
+            }),
             6..8 => self.command(HandOverConflict { task, into: None }, |sim, _| {
                 sim.held.remove(&task);
             }),

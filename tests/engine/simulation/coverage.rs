@@ -48,6 +48,7 @@ pub fn interesting_states() -> Vec<String> {
     states.extend(cancellers.map(|by| format!("cancelled by {by}")));
     states.extend(FiringSource::ALL.iter().map(|source| format!("fired by {source}")));
     states.extend(commands());
+    states.retain(|state| !batches::STATES.contains(&state.as_str()));
     states
 }
 

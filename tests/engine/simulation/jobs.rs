@@ -96,7 +96,7 @@ impl Day {
             }),
             (6..8, _) => self.rig.begin(CommitTask { task, message: None }),
             (8, _) => self.rig.begin(HandOverConflict { task, into: None }),
-            (9 | 10, _) => self.rig.begin(DiscardTask { task }),
+            (9 | 10, _) => self.rig.begin(DiscardTask { task, with_dependants: None }),
             (11..14, _) => self.rig.begin(TakeOver { task }),
             (14, _) => self.rig.begin(OpenPullRequest { task, ..OpenPullRequest::default() }),
             (15, _) => self.rig.begin(AddSkill { source: "/skills/lint".into(), ..AddSkill::default() }),

@@ -1,6 +1,7 @@
 //! Random days in the engine's life, each replayable from its seed. docs/simulation.md has the method.
 
 mod agents;
+mod batches;
 mod beside;
 mod catalog;
 mod checks;

@@ -60,6 +60,11 @@ impl StandIn {
         self.script().queues.entry(word.to_owned()).or_default().extend(steps);
     }
 
+    /// Works out each answer from its request, for a test in which the order of the requests is not known.
+    pub fn answer_with(&self, responder: impl FnMut(&Request) -> Step + Send + 'static) {
+        self.script().responder = Some(Box::new(responder));
+    }
+
     /// Drops every route and every step not yet served.
     pub fn clear(&self) {
         self.script().queues.clear();

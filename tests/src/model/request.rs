@@ -51,6 +51,16 @@ impl Request {
         turns.filter(|turn| turn["role"] == "user").flat_map(strings).collect::<Vec<_>>().join("\n")
     }
 
+    /// Says whether it hands in the result of a tool call. It knows the APIs of Claude Code and Codex.
+    pub fn ends_with_tool_result(&self) -> bool {
+        let mut turns = ["messages", "input"].into_iter().flat_map(|key| list(&self.body[key]));
+        let is_result = |part: &Value| {
+            part["type"].as_str().is_some_and(|it| it == "tool_result" || it.ends_with("_output"))
+        };
+        let last = turns.rfind(|turn| turn["role"] != "system" && turn["role"] != "developer");
+        last.is_some_and(|turn| is_result(turn) || list(&turn["content"]).iter().any(is_result))
+    }
+
     /// How many images the request holds as image input.
     pub fn images(&self) -> usize {
         images(&self.body)

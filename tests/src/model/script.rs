@@ -4,11 +4,15 @@ use drover_protocol::Tokens;
 
 use super::{Request, Step, serve::error_body};
 
+pub(super) type Responder = Box<dyn FnMut(&Request) -> Step + Send>;
+
 /// The steps still to serve, and the record of what has been asked and served.
 #[derive(Default)]
 pub(super) struct Script {
     /// By the word that routes to them. The main script's word is empty.
     pub queues: BTreeMap<String, VecDeque<Step>>,
+    /// Answers in place of the queues, if it is set.
+    pub responder: Option<Responder>,
     pub requests: Vec<Request>,
     pub side_requests: Vec<Request>,
     pub served: Tokens,
@@ -23,6 +27,9 @@ impl Script {
             return Step::text("A side answer").usage(7, 3, 0, 0);
         }
         self.requests.push(request.clone());
+        if let Some(responder) = &mut self.responder {
+            return responder(request);
+        }
         let said = request.user_text();
         let routes = self.queues.keys().filter(|word| !word.is_empty());
         let latest = routes.filter_map(|word| Some((said.rfind(word)?, word.clone()))).max();

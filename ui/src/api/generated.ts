@@ -70,6 +70,15 @@ webhook?: boolean,
 watch?: string, };
 
 /**
+ * Makes the batch and its items, or nothing. The check runs on the base before any item starts.
+ */
+export type AddBatch = {
+/**
+ * Its body is the list's introduction. Its assignee, model, settings and start time are for every item.
+ */
+batch: AddTask, items: Array<BacklogItem>, };
+
+/**
  * Makes an agent for each runtime that is online and has none.
  */
 export type AddDefaultAgents = Record<symbol, never>;
@@ -111,7 +120,11 @@ export type AddTask = {
 /**
  * Left out, it is taken from the start of the body.
  */
-title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time, settings?: { [key in SettingKey]?: string }, attachments?: Array<Attachment>, };
+title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time,
+/**
+ * It starts once these have landed.
+ */
+after?: Array<TaskId>, settings?: { [key in SettingKey]?: string }, attachments?: Array<Attachment>, };
 
 export type AddTeam = { name: string, members: Array<Member>, };
 
@@ -203,6 +216,66 @@ last: Firing | null, };
 
 export type AutomationMode = "create_task" | "run_only";
 
+export type Backlog = { title: string | null,
+/**
+ * What the list says before its first item. Every item's agent is told it.
+ */
+introduction: string, items: Array<BacklogItem>,
+/**
+ * How many items were ticked, and so are left out.
+ */
+skipped: number, };
+
+export type BacklogItem = { title: string, body: string,
+/**
+ * The items that must land first, by their places in the list, from 0.
+ */
+after: Array<number>, };
+
+export type BatchPreview = {
+/**
+ * For all of its items together. Null if it is off.
+ */
+max_spend_usd: number | null, max_item_spend_usd: number | null,
+/**
+ * As the settings have them.
+ */
+check_command: string | null, setup_command: string | null,
+/**
+ * What the project's files suggest, where no setting says anything. They apply only if they are set.
+ */
+found_check: string | null, found_setup: string | null, };
+
+/**
+ * How a batch's items stand.
+ */
+export type BatchProgress = { items: number, moving: number,
+/**
+ * Those that need the user, or that wait for one that does.
+ */
+stuck: number, landed: number,
+/**
+ * Those of `landed` that a merge of the batch would bring.
+ */
+unmerged: number, dropped: number, };
+
+/**
+ * A night, from the records. Each item is in one of the lists.
+ */
+export type BatchReport = { needs_you: Array<ItemReport>,
+/**
+ * The riskiest first.
+ */
+landed: Array<ItemReport>,
+/**
+ * Those that were dropped, that wait for another item, or that are still at work.
+ */
+not_landed: Array<ItemReport>,
+/**
+ * The ends of its timeline.
+ */
+from: Time, to: Time, };
+
 export type Billing = "unknown" | "api_key" | "subscription";
 
 export type Canceller = "user" | "task_closed" | "task_archived" | "task_deleted" | "task_reassigned" | "task_moved_to_backlog" | "agent_archived" | "left_team" | "superseded" | "redirected" | "taken_over" | "cap" | "counting" | "gate_parked" | "approved_action_failed" | "low_disk" | "sandbox_wall";
@@ -227,7 +300,7 @@ near: boolean, };
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "sandbox_unavailable" | "sandbox_wall" | "low_disk" | "disk_cap" | "approval_needed" | "parked" | "question" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "item_spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "sandbox_unavailable" | "sandbox_wall" | "low_disk" | "disk_cap" | "approval_needed" | "parked" | "question" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop" | "predecessor" | "predecessor_stuck" | "predecessor_dropped" | "checking_base" | "red_base" | "landing" | "strong_warning" | "not_landed" | "items_left";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
@@ -311,12 +384,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "AddBatch" } & AddBatch | { "type": "PlanBatch" } & PlanBatch | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "MarkSeen" } & MarkSeen | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, AddBatch: Task, PlanBatch: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, MarkSeen: null, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -350,7 +423,7 @@ export type CommitTask = { task: TaskId, message?: string, };
  */
 export type Comparison = { folder: number,
 /**
- * It is what a merge would bring to the base branch.
+ * It compares states in the repository: what a merge would bring, or what has landed on a batch's branch.
  */
 unmerged: boolean, from: string, to: string, };
 
@@ -423,9 +496,14 @@ text: string,
 no_newline: boolean, };
 
 /**
- * Checkpoints and removes the task's worktree or scratch folder, and cancels the task.
+ * Checkpoints and removes the task's worktree or scratch folder, and cancels the task. An item that has landed is
+ * taken off its batch's branch.
  */
-export type DiscardTask = { task: TaskId, };
+export type DiscardTask = { task: TaskId,
+/**
+ * Also takes out the items that have landed after it and depend on it. If there are any, it is refused without.
+ */
+with_dependants?: boolean, };
 
 export type Discarded = { outcome: Removal,
 /**
@@ -528,7 +606,11 @@ export type EditTask = { task: TaskId, title?: string, body?: string, assignee?:
 /**
  * Empty is the agent's.
  */
-model?: string, archived?: boolean, };
+model?: string, archived?: boolean,
+/**
+ * Replaces the tasks that it comes after.
+ */
+after?: Array<TaskId>, };
 
 /**
  * What is left out stays as it is.
@@ -592,6 +674,11 @@ cut: boolean, };
 export type FileName = { path: string, old_path: string | null, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+/**
+ * As `GetTask` without the details, which for a batch grow with its items.
+ */
+export type FindTask = { task: TaskId, };
 
 export type Firing = { id: number, at: Time, source: FiringSource,
 /**
@@ -710,6 +797,11 @@ after?: number, };
 export type GetInbox = Record<symbol, never>;
 
 /**
+ * What has happened since `MarkSeen`.
+ */
+export type GetNews = Record<symbol, never>;
+
+/**
  * The agents that this message would go to.
  */
 export type GetRecipients = { task: TaskId, text: string, };
@@ -821,17 +913,52 @@ automation: Automation | null, };
 /**
  * In the order in which they are listed.
  */
-export type InboxKind = "gate" | "question" | "wakeup_expired" | "notice" | "trust" | "sandbox" | "low_disk" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
+export type InboxKind = "gate" | "question" | "batch" | "landing" | "wakeup_expired" | "notice" | "trust" | "sandbox" | "low_disk" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
 
 /**
  * How to open an agent's session in its CLI's own interface.
  */
 export type Interactive = { agent: string, program: string, args: Array<string>, env: { [key in string]: string }, folder: string, };
 
+export type ItemReport = {
+/**
+ * It has the item's warnings and cost, and its activity says why it has not landed.
+ */
+task: Task,
+/**
+ * One line of what its agent said of the work.
+ */
+summary: string | null,
+/**
+ * One, unless it was asked for more after it had landed.
+ */
+commits: Array<LandedCommit>,
+/**
+ * The latest check and audit, without their text.
+ */
+evidence: Array<Evidence>,
+/**
+ * How often a conflict or a red check sent it back to its agent.
+ */
+hand_backs: number,
+/**
+ * The items that come after it, however indirectly, and that have not been dropped.
+ */
+dependants: Array<TaskId>,
+/**
+ * Its runs' work and waits, in order. The time before it first started is left out.
+ */
+spans: Array<Span>, };
+
 /**
  * Puts a chat, or an automation's hidden task, on the board. It keeps its thread and sessions.
  */
 export type KeepAsTask = { task: TaskId, };
+
+/**
+ * The commit that an item's work became on its batch's branch.
+ */
+export type LandedCommit = { commit: string, at: Time, files: number, added: number, removed: number, };
 
 export type LeftPath = { path: string, reason: LeftReason, };
 
@@ -943,6 +1070,11 @@ export type ListWakeups = { task?: TaskId, };
  */
 export type LookAtWork = { task?: TaskId, };
 
+/**
+ * Records that the user has looked at Needs you.
+ */
+export type MarkSeen = Record<symbol, never>;
+
 export type Matches = {
 /**
  * The `seq` of each event in which a match ends, in order.
@@ -961,15 +1093,16 @@ role: string, };
 
 export type MergeOutcome = { "kind": "merged", commit: string, left_out: Array<LeftPath>, } | { "kind": "nothing_to_merge" } | { "kind": "conflict", paths: Array<string>, } | { "kind": "check_failed", command: string, output: string, };
 
-export type MergeStyle = "squash" | "merge_commit";
+export type MergeStyle = "squash" | "merge_commit" | "as_they_are";
 
 /**
  * Merges a worktree's work. Unless that conflicts or fails the check, the task is then `done`. Each slow step is
- * added to the task's history as it begins.
+ * added to the task's history as it begins. A batch stays open while an item is. For an item, it accepts the warnings
+ * that it shows, and lands it on its batch's branch.
  */
 export type MergeTask = { task: TaskId, message?: string,
 /**
- * Left out, it is `squash`.
+ * Left out, it is `squash`, and for a batch `as_they_are`.
  */
 style?: MergeStyle,
 /**
@@ -1017,10 +1150,28 @@ path: string, };
  */
 export type NewThread = { task: TaskId, };
 
+export type News = {
+/**
+ * Null if the user has never looked. The news then covers a day.
+ */
+since: Time | null,
+/**
+ * The open batches in which something has happened, newest first. Their items are not counted below.
+ */
+batches: Array<Task>, completed: number, failed: number, cost_usd: number,
+/**
+ * Some usage was not reported, so the true figure may be higher.
+ */
+cost_at_least: boolean,
+/**
+ * Some of it is for a model with no price, counted as the dearest mainstream model of its CLI.
+ */
+cost_guessed: boolean, };
+
 /**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "run_without_sandbox" } | { "kind": "open_in_sandbox", path: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "run_without_sandbox" } | { "kind": "open_in_sandbox", path: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "accept_warnings" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
 
 export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
 
@@ -1064,6 +1215,15 @@ export type Period = "hour" | "day" | "month";
 
 export type Place = { "kind": "project", project: string, } | { "kind": "around", folder: string, adopt: Adopt, } | { "kind": "scratch" };
 
+/**
+ * Adds an Ask whose result is a list for `ReadBacklog`.
+ */
+export type PlanBatch = { goal: string,
+/**
+ * Says where, and by whom. Its title and body are not used.
+ */
+ask: AddTask, };
+
 export type PlanItem = { text: string, done: boolean, };
 
 export type Post = { id: number, at: Time, author: Author,
@@ -1093,6 +1253,15 @@ timing: Timing | null, attachments: Array<Attachment>,
 archived: boolean, };
 
 export type PostKind = "work" | "talk" | "claim" | "report";
+
+/**
+ * Says what a batch of this many items would run with. It makes nothing.
+ */
+export type PreviewBatch = {
+/**
+ * A project's name, or the path of a folder that may not be in a project yet.
+ */
+project: string, items: number, settings?: { [key in SettingKey]?: string }, };
 
 export type PreviewRestore = { checkpoint: string, };
 
@@ -1124,7 +1293,7 @@ export type ProbeRuntimes = Record<symbol, never>;
  */
 export type Problem = { code: ProblemCode, message: string, advice: string, };
 
-export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "no_sandbox" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "stopped" | "timed_out" | "internal";
+export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "hook_refused" | "work_changed" | "has_dependants" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "no_sandbox" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "stopped" | "timed_out" | "internal";
 
 export type Project = { name: string,
 /**
@@ -1151,6 +1320,11 @@ repo_config: Array<string>,
  * It has such files, and the user has not yet said whether to trust them.
  */
 trust_unanswered: boolean, };
+
+/**
+ * Where a task's work stands, as its batch and the tasks that come after it see that.
+ */
+export type Prospect = "moving" | "stuck" | "failed" | "in_place" | "on_batch_branch" | "landed" | "dropped";
 
 export type Provider = { runtime: string, title: string, agents: Array<string>, hold: ProviderHold | null, model_holds: Array<ModelHold>,
 /**
@@ -1183,12 +1357,12 @@ updated: boolean, };
 
 export type PullRequestText = { title: string, body: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "FindTask" } & FindTask | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "GetNews" } & GetNews | { "type": "ReadBacklog" } & ReadBacklog | { "type": "PreviewBatch" } & PreviewBatch | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, FindTask: Task, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, GetNews: News, ReadBacklog: Backlog, PreviewBatch: BatchPreview, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1203,6 +1377,11 @@ value?: string, };
  * US dollars per million tokens.
  */
 export type Rates = { input: number, output: number, cache_read: number, cache_write: number, };
+
+/**
+ * Reads a list in Markdown. A cycle or an unknown name is refused with its line.
+ */
+export type ReadBacklog = { text: string, };
 
 export type Reason = Cause | FailureReason;
 
@@ -1245,7 +1424,7 @@ export type Report = { task: TaskDetail, runs: Array<Run>, history: Array<Histor
 /**
  * The last thing an agent posted.
  */
-result: string | null, };
+result: string | null, batch: BatchReport | null, };
 
 export type Request = { "command": Command } | { "query": Query };
 
@@ -1549,7 +1728,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "min_free_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "keep_awake" | "time_zone";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "min_free_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "max_item_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "keep_awake" | "time_zone";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -1670,9 +1849,25 @@ taken_over: boolean, pull_request: string | null,
  */
 practice: boolean,
 /**
- * Set on a sub-task.
+ * Set on a sub-task, and on an item of a batch.
  */
-parent: TaskId | null, status: TaskStatus, priority: Priority,
+parent: TaskId | null,
+/**
+ * Set on a batch.
+ */
+batch: BatchProgress | null,
+/**
+ * Its `parent` is a batch.
+ */
+is_item: boolean,
+/**
+ * The tasks that must land before it starts.
+ */
+after: Array<TaskId>, prospect: Prospect,
+/**
+ * About its work as it was last looked at. The strong ones come first.
+ */
+warnings: Array<Warning>, status: TaskStatus, priority: Priority,
 /**
  * Overrides the agent's model.
  */
@@ -1731,7 +1926,15 @@ caps: Array<CapUse>,
 /**
  * Oldest first.
  */
-evidence: Array<Evidence>, sub_tasks: Array<Task>, wakeups: Array<Wakeup>, id: TaskId, kind: TaskKind,
+evidence: Array<Evidence>,
+/**
+ * For a batch, its items.
+ */
+sub_tasks: Array<Task>,
+/**
+ * The tasks that come after it, however indirectly, and that have not been dropped.
+ */
+dependants: Array<Task>, wakeups: Array<Wakeup>, id: TaskId, kind: TaskKind,
 /**
  * The automation that made it.
  */
@@ -1757,9 +1960,25 @@ taken_over: boolean, pull_request: string | null,
  */
 practice: boolean,
 /**
- * Set on a sub-task.
+ * Set on a sub-task, and on an item of a batch.
  */
-parent: TaskId | null, status: TaskStatus, priority: Priority,
+parent: TaskId | null,
+/**
+ * Set on a batch.
+ */
+batch: BatchProgress | null,
+/**
+ * Its `parent` is a batch.
+ */
+is_item: boolean,
+/**
+ * The tasks that must land before it starts.
+ */
+after: Array<TaskId>, prospect: Prospect,
+/**
+ * About its work as it was last looked at. The strong ones come first.
+ */
+warnings: Array<Warning>, status: TaskStatus, priority: Priority,
 /**
  * Overrides the agent's model.
  */
@@ -2042,3 +2261,26 @@ last_try: string | null,
  * Set if it goes by the clock.
  */
 next_at: Time | null, expires_at: Time, };
+
+export type Warning = { code: WarningCode,
+/**
+ * An item of a batch does not land with it until the user accepts it.
+ */
+strong: boolean,
+/**
+ * As the diff names it. Null if it is about the work as a whole.
+ */
+file: string | null,
+/**
+ * In the new file. For something that was removed, it is the line that it had in the old one.
+ */
+line: number | null,
+/**
+ * One sentence. It never holds a secret.
+ */
+message: string, };
+
+/**
+ * The strong ones come first.
+ */
+export type WarningCode = "secret_added" | "check_changed" | "test_removed" | "test_skipped" | "old_tests_fail" | "assertion_lost" | "error_silenced" | "dependency_added" | "no_change" | "no_check";

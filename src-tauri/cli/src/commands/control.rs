@@ -1,8 +1,8 @@
 //! Starting, stopping, pausing and resuming.
 
 use drover_protocol::{
-    Call, Change, GetHistory, GetRun, GetTask, HistoryKind, ListRuns, PauseAll, PauseTask, StopAll, StopRun,
-    StopTask, Task, TaskAction, TaskId,
+    Call, Cause, Change, GetHistory, GetRun, GetTask, HistoryKind, ListRuns, PauseAll, PauseTask, StopAll,
+    StopRun, StopTask, Task, TaskAction, TaskId,
 };
 
 use crate::{
@@ -87,9 +87,21 @@ pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
     })
 }
 
-/// Waits until the runs that were told to end have no processes left.
+/// Waits until the runs that were told to end, and a batch's landings, have no processes left.
 fn once_stopped(app: &App, task: TaskId) -> Result<Task> {
-    let stopped = || Ok(app.read(ListRuns { task })?.iter().all(|run| !run.stopping).then_some(()));
-    Follower::new(app, None).until(|change| *change == Change::Task { task }, stopped)?;
-    Ok(app.read(GetTask { task })?.task)
+    let stopped = || {
+        let has_run = app.read(ListRuns { task })?.iter().any(|run| run.stopping);
+        let detail = app.read(GetTask { task })?;
+        let is_ending =
+            |item: &Task| item.activity.reason == Cause::Stopping.into() || is_stopping_landing(item);
+        let has_item =
+            detail.sub_tasks.iter().chain([&detail.task]).filter(|task| task.is_item).any(is_ending);
+        Ok((!has_run && !has_item).then_some(detail.task))
+    };
+    Follower::new(app, None).until(|change| *change == Change::Task { task }, stopped)
+}
+
+/// An item that has been stopped offers Resume while its landing ends.
+fn is_stopping_landing(item: &Task) -> bool {
+    item.activity.reason == Cause::Landing.into() && item.allows(TaskAction::Resume)
 }

@@ -1,8 +1,8 @@
 //! Needs you, and the answers to agents' questions.
 
 use drover_protocol::{
-    AnswerNotice, DismissNotice, GetInbox, GetTask, InboxItem, InboxKind, Notice, Problem, ProblemCode,
-    TaskId, display,
+    AnswerNotice, DismissNotice, GetInbox, GetNews, GetTask, InboxItem, InboxKind, MarkSeen, News, Notice,
+    Problem, ProblemCode, TaskId, display,
 };
 
 use crate::{
@@ -72,7 +72,13 @@ pub fn list(app: &App) -> Result<Exit> {
     let items = app.read(GetInbox {})?;
     let reviews = items.iter().filter(|item| item.kind == InboxKind::Review).count();
     let hidden = reviews.saturating_sub(REVIEWS_SHOWN);
+    let news = app.read(GetNews {})?;
+    // A look must not start the engine, and a script's is not the user's.
+    if !app.json && app.client.engine_pid()?.is_some() {
+        let _ = app.client.ask(MarkSeen {});
+    }
     app.show(&items, |out| {
+        print_news(out, &news);
         if items.is_empty() {
             out.line("Nothing needs you.");
         }
@@ -88,6 +94,22 @@ pub fn list(app: &App) -> Result<Exit> {
             out.line(dim(format!("And {more} to review: drover task list --status in_review")));
         }
     })
+}
+
+/// Prints nothing if nothing has happened.
+fn print_news(out: &Out, news: &News) {
+    if news.batches.is_empty() && news.completed + news.failed == 0 {
+        return;
+    }
+    let since = news
+        .since
+        .map_or("In the last day".to_owned(), |at| format!("Since you last looked, {}", format::ago(at)));
+    let (completed, spent) = (display::count(news.completed as usize, "task"), display::spend(news.spend));
+    out.line(dim(format!("{since}: {completed} completed, {} failed, {spent} spent.", news.failed)));
+    for batch in &news.batches {
+        out.line(dim(format!("  {}  {}: {}", batch.id, batch.title, batch.activity.message)));
+    }
+    out.gap();
 }
 
 /// The questions that the task's activity does not tell of, as its work goes on without the answers.
@@ -123,6 +145,8 @@ fn print(out: &Out, item: &InboxItem) {
     }
     let advice = match item.kind {
         InboxKind::Cap
+        | InboxKind::Batch
+        | InboxKind::Landing
         | InboxKind::Sandbox
         | InboxKind::LowDisk
         | InboxKind::WakeupExpired

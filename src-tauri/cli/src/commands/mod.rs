@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod automation;
+pub mod batch;
 pub mod chat;
 pub mod config;
 pub mod control;
@@ -10,6 +11,7 @@ pub mod doctor;
 mod engine;
 pub mod gate;
 pub mod inbox;
+mod night;
 pub mod open;
 pub mod price;
 pub mod project;
@@ -53,6 +55,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
     }
     match command {
         Command::Run(args) => run::run(app, args),
+        Command::Batch(args) => batch::run(app, args),
         Command::Tour => run::tour(app),
         Command::Status { task: None } => status::overall(app),
         Command::Status { task: Some(task) } => status::of_task(app, task),
@@ -95,7 +98,7 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Commit(args) => review::keep::commit(app, args),
         Command::Merge(args) => review::merge::run(app, args),
         Command::Check { task } => review::check::run(app, task),
-        Command::Discard { task } => review::keep::discard(app, task),
+        Command::Discard { task, yes } => review::keep::discard(app, task, yes),
         Command::Checkpoints { task } => review::restore::list(app, task),
         Command::Restore(args) => review::restore::run(app, args),
         Command::Disk { clean } => review::disk::run(app, clean),

@@ -32,6 +32,13 @@ pub fn run(app: &App, task: TaskId) -> Result<Exit> {
         format::standing(out, &detail.task);
         out.gap();
         print_facts(out, detail, changes.as_ref().ok());
+        if let Some(night) = &report.batch {
+            return super::night::print(out, task, night);
+        }
+        if !detail.task.warnings.is_empty() {
+            section(out, "WARNINGS");
+            format::warnings(out, "  ", &detail.task.warnings);
+        }
         print_story(out, &report, &thread);
         out.gap();
         let (earlier, runs) = last(&report.runs, RUNS_SHOWN);
@@ -50,7 +57,7 @@ pub fn run(app: &App, task: TaskId) -> Result<Exit> {
     })
 }
 
-fn section(out: &Out, title: &str) {
+pub fn section(out: &Out, title: &str) {
     out.gap();
     out.line(dim(title));
 }

@@ -99,6 +99,7 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
                 ("Project", Some(super::task::place(&detail))),
                 progress::assignee(task),
                 ("Status", Some(format::words(task.status).into())),
+                format::after(task),
                 format::access(task),
                 ("Pull request", task.pull_request.as_ref().map(Line::from)),
                 ("Step", progress::step(&detail)),

@@ -27,7 +27,7 @@ pub enum Command {
         title: String,
         #[command(flatten)]
         body: Body,
-        /// An agent's, a team's or a runtime's name; with --at, the default agent if left out
+        /// An agent's, a team's or a runtime's name; with --at or --after, the default agent if left out
         #[arg(long, short, value_name = "AGENT", alias = "agent")]
         assign: Option<String>,
         /// The column to start in
@@ -127,6 +127,9 @@ pub struct Edits {
     /// The model; "" for the agent's
     #[arg(long, short)]
     model: Option<String>,
+    /// The tasks that must land first, separated by commas, or none
+    #[arg(long, value_name = "TASKS", value_parser = task_list)]
+    after: Option<std::vec::Vec<TaskId>>,
     /// Put it away, and cancel its runs
     #[arg(long)]
     archive: bool,
@@ -135,12 +138,18 @@ pub struct Edits {
     restore: bool,
 }
 
+fn task_list(typed: &str) -> Result<Vec<TaskId>> {
+    let names = typed.split([',', ' ']).filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
+    names.map(str::parse).collect()
+}
+
 pub fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Add { title, body, assign, status, start, options } => {
             let (title, body, assignee) = (Some(title), body.read()?, assign.map(work::assignee));
-            let command = AddTask { start_at: start.at, ..options.into_task(Adopt::InRepository)? };
-            let assignee = assignee.or(command.start_at.map(|_| Assignee::Default));
+            let command = start.apply(options.into_task(Adopt::InRepository)?);
+            let starts_later = command.start_at.is_some() || command.after.is_some();
+            let assignee = assignee.or(starts_later.then_some(Assignee::Default));
             let task = app.change(AddTask { title, body, assignee, status, ..command })?;
             let place =
                 task.project.as_ref().map_or("with a scratch folder".to_owned(), |name| format!("to {name}"));
@@ -165,10 +174,10 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
 }
 
 fn edit(app: &App, task: TaskId, edits: Edits) -> Result<Exit> {
-    let Edits { title, body, assign, status, priority, model, archive, restore } = edits;
+    let Edits { title, body, assign, status, priority, model, after, archive, restore } = edits;
     let (body, assignee, archived) =
         (body.read()?, assign.map(work::assignee), (archive || restore).then_some(archive));
-    let fields = TaskFields { title, body, assignee, status, priority, model, archived };
+    let fields = TaskFields { title, body, assignee, status, priority, model, archived, after };
     if fields == TaskFields::default() {
         return Ok(super::nothing_to_change("task edit"));
     }
@@ -226,11 +235,24 @@ fn list(app: &App, query: TaskQuery) -> Result<Exit> {
             format::or_dash(task.project.as_ref()),
             format::or_dash(task.assignee.as_ref()),
             format::or_dash((task.iteration > 0).then(|| display::spend(task.spend))),
-            Line::from(&task.title),
+            title(task),
         ]
     });
     let table = Table::new(["task", "status", "activity", "project", "agent", ">est. cost", "title"]);
     app.show(&tasks, |out| table.rows(rows).print_or(out, empty))
+}
+
+/// A task's title, with its place in a batch and its strong warnings.
+fn title(task: &Task) -> Line {
+    let place = match (task.batch, task.parent.filter(|_| task.is_item)) {
+        (Some(progress), _) => format!("  (batch, {} of {} landed)", progress.landed, progress.items),
+        (_, Some(batch)) => format!("  (in {batch})"),
+        _ => String::new(),
+    };
+    let strong = task.warnings.iter().filter(|warning| warning.strong).count();
+    let flag =
+        if strong > 0 { format!("  ! {}", display::count(strong, "strong warning")) } else { String::new() };
+    Line::from(&task.title) + dim(place) + crate::output::warn(flag)
 }
 
 pub fn place(detail: &TaskDetail) -> Line {
@@ -253,6 +275,8 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
             ("Priority", Some(task.priority.code().into())),
             ("Project", Some(place(&detail))),
             progress::assignee(task),
+            ("Batch", task.parent.filter(|_| task.is_item).map(|batch| batch.to_string().into())),
+            format::after(task),
             ("Automation", task.automation.as_ref().map(Line::from)),
             ("Model", task.model.as_ref().map(Line::from)),
             format::access(task),
@@ -261,6 +285,7 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
             ("Cost", Some(format::totals(&detail.totals).into())),
             ("Added", Some(format::clock(task.created_at).into())),
         ]);
+        format::warnings(out, "  ", &task.warnings);
         if !detail.wakeups.is_empty() {
             out.gap();
             super::wakeup::print(out, &detail.wakeups);

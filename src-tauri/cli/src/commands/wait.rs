@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use drover_protocol::{ActivityState, Change, GetTask, Task, TaskId};
+use drover_protocol::{ActivityState, Change, FindTask, Task, TaskId};
 
 use crate::{
     Result,
@@ -20,16 +20,21 @@ pub struct Args {
 }
 
 pub fn run(app: &App, Args { task: id, timeout }: Args) -> Result<Exit> {
-    let mut follower = Follower::new(app, timeout);
     app.look_at(Some(id))?;
+    let (exit, task) = until_at_rest(app, id, timeout)?;
+    app.show(&task, |out| format::standing(out, &task))?;
+    if exit == Exit::TimedOut {
+        Out::stderr().line(format!("Timed out. {id} carries on."));
+    }
+    Ok(exit)
+}
+
+pub fn until_at_rest(app: &App, id: TaskId, timeout: Option<Duration>) -> Result<(Exit, Task)> {
+    let mut follower = Follower::new(app, timeout);
     loop {
-        let task = app.read(GetTask { task: id })?.task;
+        let task = app.read(FindTask { task: id })?;
         if let Some(exit) = outcome(&mut follower, &task) {
-            app.show(&task, |out| format::standing(out, &task))?;
-            if exit == Exit::TimedOut {
-                Out::stderr().line(format!("Timed out. {id} carries on."));
-            }
-            return Ok(exit);
+            return Ok((exit, task));
         }
         follower.pause(|change| *change == Change::Task { task: id });
     }

@@ -1,8 +1,10 @@
-//! What `run`, `task add` and `automation add` have in common.
+//! What `run`, `batch`, `task add` and `automation add` have in common.
 
 use std::path::PathBuf;
 
-use drover_protocol::{AddTask, Adopt, Assignee, Attachment, FolderKind, Place, Priority, SettingKey, Time};
+use drover_protocol::{
+    AddTask, Adopt, Assignee, Attachment, FolderKind, Place, Priority, SettingKey, TaskId, Time,
+};
 use drover_service::{Home, attachment};
 
 use crate::{
@@ -63,6 +65,15 @@ pub struct Start {
     /// Start later: 09:00, "2027-01-31 09:00", 30m, "in 2h", or RFC 3339
     #[arg(long, value_name = "TIME", value_parser = when::start_time)]
     pub at: Option<Time>,
+    /// Start once this task has landed, from its result; may be repeated
+    #[arg(long, value_name = "TASK", value_delimiter = ',')]
+    after: Vec<TaskId>,
+}
+
+impl Start {
+    pub fn apply(self, task: AddTask) -> AddTask {
+        AddTask { start_at: self.at, after: (!self.after.is_empty()).then_some(self.after), ..task }
+    }
 }
 
 pub fn place(project: Option<String>, adopt: Adopt) -> Result<Place> {

@@ -1,12 +1,13 @@
 //! Reads arguments, paths and files as people give them.
 
 mod choice;
+mod confirm;
 pub mod keyboard;
 pub mod path;
 pub mod text;
 pub mod when;
 
-pub use choice::Choice;
+pub use {choice::Choice, confirm::confirm};
 
 /// `KEY=VALUE`, where the value may hold `=` too.
 pub fn pair<K: std::str::FromStr<Err: ToString>>(text: &str) -> Result<(K, String), String> {

@@ -3,7 +3,9 @@
 use std::{env, fmt::Display, path::Path};
 
 use chrono::{Local, Utc};
-use drover_protocol::{ActivityState, Attachment, NextAction, Run, RunState, Task, Time, Totals, display};
+use drover_protocol::{
+    ActivityState, Attachment, NextAction, Run, RunState, Task, Time, Totals, Warning, display,
+};
 
 use super::{Line, Out, Table, accent, bad, bold, dim, good, warn};
 
@@ -131,6 +133,10 @@ pub fn next_step(task: &Task) -> Option<String> {
         NextAction::Decide { gate } => {
             format!("drover gates {id}, then {}", super::gate::answers(gate))
         }
+        NextAction::Review if task.batch.is_some() => format!("drover report {id}, then drover merge {id}"),
+        NextAction::AcceptWarnings => {
+            format!("drover diff {id}, then drover merge {id} to accept it, or drover send {id} MESSAGE")
+        }
         NextAction::Review => {
             format!("drover diff {id} to review it, or drover send {id} MESSAGE")
         }
@@ -201,6 +207,18 @@ pub fn runs(out: &Out, runs: &[Run], full_id: bool) {
         table = table.uncut();
     }
     table.rows(rows).print_or(out, "No runs yet.");
+}
+
+pub fn warnings(out: &Out, margin: &str, warnings: &[Warning]) {
+    for warning in warnings {
+        let text = format!("! {warning}");
+        out.line(Line::from(margin) + if warning.strong { bad(text) } else { warn(text) });
+    }
+}
+
+pub fn after(task: &Task) -> (&'static str, Option<Line>) {
+    let names = Vec::from_iter(task.after.iter().map(ToString::to_string));
+    ("After", (!names.is_empty()).then(|| names.join(", ").into()))
 }
 
 pub fn access(task: &Task) -> (&'static str, Option<Line>) {

@@ -17,8 +17,9 @@ fn caps_in_the_way(cx: &Context, task: TaskId) -> Result<Vec<Gauge>> {
     Ok(all.filter_map(|blocker| if let Blocker::Cap(gauge) = blocker { Some(gauge) } else { None }).collect())
 }
 
-pub fn raise(cx: &mut Context, RaiseCap { task: id, value }: RaiseCap) -> Result<TaskId> {
-    let task = find::task(cx.db, id)?;
+pub fn raise(cx: &mut Context, RaiseCap { task: named, value }: RaiseCap) -> Result<TaskId> {
+    let task = cx.view().held_up(named)?;
+    let id = task.id;
     let Some(gauge) = caps_in_the_way(cx, id)?.first().copied() else {
         let advice =
             "`drover config set` changes a cap at any time, and `drover resume` ends any other pause.";
@@ -26,18 +27,18 @@ pub fn raise(cx: &mut Context, RaiseCap { task: id, value }: RaiseCap) -> Result
     };
     let owner = match gauge.cap {
         Cap::DailySpend => Owner::default(),
-        Cap::Iterations | Cap::Reopenings => Owner::from(&task),
+        Cap::ItemSpend | Cap::Iterations | Cap::Reopenings => Owner::from(&task),
         Cap::Spend | Cap::Tokens | Cap::WorkingTime => Owner::from(&cx.view().root_of(&task)?),
     };
     let spec = gauge.cap.spec();
     setting::store(cx, owner, spec.key, Some(&value.unwrap_or_else(|| gauge.suggestion())))?;
     if let Some(still) = caps_in_the_way(cx, id)?.iter().find(|other| other.cap == gauge.cap) {
         return Err(Problem::invalid(
-            format!("That would leave {id} at the {}: {}.", spec.name, still.shown().words),
+            format!("That would leave {named} at the {}: {}.", spec.name, still.shown().words),
             format!("Raise it above what is already used, for example to {}.", gauge.suggestion()),
         ));
     }
     tasks::go_on(cx, id)?;
     cx.touch(id);
-    Ok(id)
+    Ok(named)
 }

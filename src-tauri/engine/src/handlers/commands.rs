@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    agent, automation, cap, chat, control, gate_answer, guard, lifecycle, message, notice, price, project,
-    project_move, project_removal, replace::minding_automations, review, rule, runtime, sandbox, setting,
-    skill, takeover, task, team, tour, trial, wakeup,
+    agent, automation, batch, cap, chat, control, discard, gate_answer, guard, lifecycle, message, notice,
+    price, project, project_move, project_removal, replace::minding_automations, review, rule, runtime,
+    sandbox, setting, skill, takeover, task, team, tour, trial, wakeup,
 };
 use crate::{
     Result,
@@ -103,6 +103,9 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::OpenInSandbox(c) => run(cx, c, sandbox::open, task),
         Command::NewThread(c) => run(cx, c, message::new_thread, task),
         Command::AddTask(c) => run(cx, c, task::add, task),
+        Command::AddBatch(c) => run(cx, c, batch::add, task),
+        Command::PlanBatch(c) => run(cx, c, batch::plan, task),
+        Command::MarkSeen(c) => run(cx, c, |cx, _| Ok(cx.db.set_last_seen(cx.now)?), |_, ()| Ok(())),
         Command::EditTask(c) => run(cx, c, task::edit, task),
         Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
         Command::StartTask(c) => run(cx, c, control::start, task),
@@ -136,7 +139,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::CommitTask(c) => later(review::commit(cx, c)),
         Command::MergeTask(c) => later(review::merge(cx, c)),
         Command::HandOverConflict(c) => later(review::hand_over_conflict(cx, c)),
-        Command::DiscardTask(c) => later(review::discard(cx, c)),
+        Command::DiscardTask(c) => discard::discard(cx, c).map(Reply::of),
         Command::TakeOver(c) => later(takeover::begin(cx, c)),
         Command::OpenPullRequest(c) => later(review::publish(cx, c)),
         Command::CleanUp(_) => later(upkeep::clean_up(cx)),

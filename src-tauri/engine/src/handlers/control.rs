@@ -4,20 +4,22 @@ use std::collections::BTreeSet;
 
 use drover_model::{HumanEditCheck, Intent, Order, Origin, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    Canceller, PauseTask, Problem, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Trigger,
+    Canceller, Cause, PauseTask, Problem, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Trigger,
 };
 use drover_rules::task::{
-    actions,
+    actions, blockers,
     resume::{self, Resumption},
 };
 use drover_store::{AgentRow, VariablesOf};
 
+use super::batch;
 use crate::{
     Result,
     context::Context,
     find,
     records::{
-        approvals, jobs, phase, providers, questions, runtimes, sandbox_probe, tasks, variables, wakeups,
+        approvals, dependencies, jobs, phase, providers, questions, runtimes, sandbox_probe, tasks,
+        variables, wakeups,
     },
     runs,
 };
@@ -69,7 +71,9 @@ pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<T
 /// Stops a task and its sub-tasks. For one that is at rest, it only takes back the approvals that were not used.
 pub fn stop(cx: &mut Context, id: TaskId) -> Result<TaskId> {
     let snapshot = cx.view().snapshot(find::task(cx.db, id)?)?;
-    if actions::allows(&snapshot, TaskAction::Stop) || resume::is_held(&snapshot) {
+    // An item that waits for the user's word stays in Needs you.
+    let is_held = resume::is_held(&snapshot) && snapshot.task.landing.setback.is_none();
+    if actions::allows(&snapshot, TaskAction::Stop) || is_held {
         tasks::halt(cx, id, Intent::Stopped)?;
     }
     approvals::lapse_grants(cx, id)?;
@@ -83,6 +87,10 @@ pub fn stop_sub_tasks(cx: &mut Context, task: &TaskRow) -> Result<()> {
         stop(cx, child.id)?;
     }
     Ok(())
+}
+
+pub fn stop_items(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    if task.is_batch() { stop_sub_tasks(cx, task) } else { Ok(()) }
 }
 
 pub fn stop_run(cx: &mut Context, StopRun { run }: StopRun) -> Result<RunKey> {
@@ -124,7 +132,7 @@ pub fn stop_all(cx: &mut Context) -> Result<Vec<TaskId>> {
 }
 
 pub fn pause(cx: &mut Context, PauseTask { task }: PauseTask) -> Result<TaskId> {
-    find::task(cx.db, task)?;
+    batch::pause_items(cx, &find::task(cx.db, task)?)?;
     Ok(cx.update_task(task, |task| task.intent = Intent::Paused)?.id)
 }
 
@@ -133,7 +141,29 @@ pub fn pause_all(cx: &mut Context) -> Result<Vec<TaskId>> {
 }
 
 /// Continues a task from wherever it stands.
-pub fn resume(cx: &mut Context, ResumeTask { task: id }: ResumeTask) -> Result<TaskId> {
+pub fn resume(cx: &mut Context, command: ResumeTask) -> Result<TaskId> {
+    let snapshot = cx.view().snapshot(find::task(cx.db, command.task)?)?;
+    let task = &snapshot.task;
+    if task.is_batch() && !actions::allows(&snapshot, TaskAction::Resume) && !snapshot.has_moving_items() {
+        return Err(Problem::refused(
+            format!("{} is neither paused nor stopped, so there is nothing to resume.", task.id),
+            format!("`drover report {}` says what each of its items needs.", task.id),
+        ));
+    }
+    let shown = blockers::foremost(&snapshot).map(|blocker| blocker.cause(&snapshot));
+    batch::resume_items(cx, task)?;
+    let id = go_on(cx, command)?;
+    // These are given up only by a user who has been shown them.
+    match shown {
+        Some(Cause::RedBase) => batch::go_past_base(cx, task.root_id())?,
+        Some(Cause::PredecessorDropped) => dependencies::forget_dropped(cx, task)?,
+        _ => {}
+    }
+    Ok(id)
+}
+
+/// Ends a task's pause or stop, and takes its work up again.
+pub fn go_on(cx: &mut Context, ResumeTask { task: id }: ResumeTask) -> Result<TaskId> {
     let task = find::task(cx.db, id)?;
     let resumption = resume::decide(&cx.view().snapshot(task.clone())?)?;
     sandbox_probe::probe_if_failing(cx)?;

@@ -1,5 +1,6 @@
 //! Records what came of a job that belongs to no run.
 
+use drover_model::{BaseCheck, Landing, Reached, TaskRow};
 use drover_protocol::{
     Discarded, FolderKind, FolderState, HistoryKind, LeftPath, Moment, Problem, Removal, RestorePreview,
     Restored, TaskId, TaskStatus,
@@ -9,7 +10,7 @@ use drover_protocol::{
 use drover_store::{CheckpointRow, FolderRow, JobRow};
 use serde_json::{Value, json};
 
-use super::{landing, task};
+use super::{batch, item_landing, landing, task};
 use crate::{
     Result,
     context::Context,
@@ -30,6 +31,16 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
     };
     let folder: FolderRow = cx.db.get(folder)?;
     Ok(Ok(match (&*row.job, result) {
+        (Job::OpenBatch { terms, .. }, result) => {
+            json!(item_landing::batch_opened(cx, folder, terms, result)?)
+        }
+        (Job::Merge { terms, .. }, result) if terms.item.is_some() => {
+            return Ok(item_landing::attempted(cx, folder, terms, result)?.map(|outcome| json!(outcome)));
+        }
+        (Job::TakeOut { items, terms, .. }, Ok(Done::TakenOut { tree, rewritten })) => {
+            item_landing::branch_rewritten(cx, folder.task, terms, tree, &rewritten)?;
+            json!(item_landing::taken_out(cx, items)?)
+        }
         (Job::Restore { names, .. }, Ok(Done::Restored(done))) => json!(restored(cx, &folder, names, done)?),
         (_, Ok(Done::Committed(outcome))) => json!(landing::committed(cx, folder, outcome)?),
         (Job::Merge { terms, .. }, Ok(Done::Merged { outcome, passed })) => {
@@ -42,13 +53,20 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
             json!(opened)
         }
         (_, Ok(Done::HandedOver { opened, conflicts, prompt })) => {
-            let sent = landing::handed_over(cx, folder, &opened, prompt)?;
+            let sent = landing::handed_over(cx, folder, &opened, prompt, row.asked)?;
             return Ok(sent.map(|()| json!(conflicts)));
         }
         (Job::Discard { name, .. } | Job::Remove { name, .. }, Ok(Done::Removed { outcome, saved, tip })) => {
             if let (Removal::Removed, Some(_), None, Some(branch)) = (&outcome, &saved, &tip, &folder.branch)
             {
                 log(cx, &folder, format!("Its work has not been merged, and stays on the branch {branch}."))?;
+            }
+            if outcome == Removal::Removed && cx.db.get::<TaskRow>(folder.task)?.is_batch() {
+                batch_removed(
+                    cx,
+                    &folder,
+                    tip.as_deref().filter(|_| matches!(*row.job, Job::Discard { .. })),
+                )?;
             }
             let folder = FolderRow { tip: tip.or(folder.tip), ..folder };
             json!(removed(cx, folder, matches!(*row.job, Job::Discard { .. }), name, outcome, saved)?)
@@ -60,6 +78,23 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
     }))
 }
 
+/// Has a batch's branch made again if it is reopened. `discarded` is the last commit of a branch that the user has discarded.
+fn batch_removed(cx: &mut Context, folder: &FolderRow, discarded: Option<&str>) -> Result<()> {
+    if let Some(tip) = discarded {
+        log(
+            cx,
+            folder,
+            format!("You discarded its branch. `git branch NAME {}` brings that back.", short(tip)),
+        )?;
+        for item in cx.db.sub_tasks(folder.task)? {
+            if item.landing.reached == Some(Reached::BatchBranch) {
+                cx.update_task(item.id, |item| item.landing = Landing::default())?;
+            }
+        }
+    }
+    batch::set_base(cx, folder.task, BaseCheck::Due)
+}
+
 fn failed(cx: &mut Context, row: &JobRow, folder: FolderRow, mut problem: Problem) -> Result<Problem> {
     match &*row.job {
         Job::Remove { .. } => keep(cx, folder, problem.to_string())?,
@@ -68,7 +103,12 @@ fn failed(cx: &mut Context, row: &JobRow, folder: FolderRow, mut problem: Proble
             log(cx, &folder, format!("The restore failed. {problem}"))?;
         }
         // The history has its steps, and should say how they ended.
-        Job::Merge { .. } | Job::Publish { .. } => log(cx, &folder, problem.to_string())?,
+        Job::HandOver { .. } if !row.asked && cx.db.get::<TaskRow>(folder.task)?.is_item() => {
+            item_landing::failed(cx, &folder, problem.clone())?;
+        }
+        Job::Merge { .. } | Job::TakeOut { .. } | Job::Publish { .. } => {
+            log(cx, &folder, problem.to_string())?
+        }
         _ if !row.asked || problem.is_interruption() => log(cx, &folder, problem.to_string())?,
         _ => {}
     }

@@ -73,9 +73,12 @@ pub fn recover(cx: &mut Context) -> Result<()> {
             // The user is still in the terminal, or has left edits there.
             Job::Takeover { .. } | Job::Checkpoint { .. } if row.takeover => !row.asked,
             Job::Restore { .. } | Job::Remove { .. } | Job::Trim { .. } | Job::Takeover { .. } => true,
-            Job::Merge { .. } | Job::HandOver { .. } | Job::Discard { .. } | Job::MoveProject { .. } => {
-                row.started
-            }
+            Job::Merge { .. }
+            | Job::OpenBatch { .. }
+            | Job::TakeOut { .. }
+            | Job::HandOver { .. }
+            | Job::Discard { .. }
+            | Job::MoveProject { .. } => row.started,
             Job::Open { .. }
             | Job::Shell(_)
             | Job::Checkpoint { .. }

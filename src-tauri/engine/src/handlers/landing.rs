@@ -1,8 +1,8 @@
 //! Records what came of a commit, a merge, or a merge that was handed to the agent.
 
-use drover_model::TaskRow;
+use drover_model::{Reached, TaskRow};
 use drover_protocol::{
-    CommitOutcome, EvidenceKind, MergeOutcome, SendMessage, TaskStatus,
+    CommitOutcome, EvidenceKind, MergeOutcome, SendMessage, TaskId, TaskStatus,
     display::{self, short},
     folder::{MergeTerms, Opened, ShellResult},
 };
@@ -10,6 +10,7 @@ use drover_rules::review;
 use drover_store::FolderRow;
 
 use super::{
+    item_landing,
     job_outcome::{log, move_task},
     message,
 };
@@ -37,46 +38,57 @@ pub fn merged(
 ) -> Result<MergeOutcome> {
     let target = terms.into.clone().or(folder.base.clone());
     let branch = target.clone().unwrap_or_default();
-    folder.failed_merge = None;
-    let (message, has_landed) = match &outcome {
+    let message = match &outcome {
         MergeOutcome::Merged { commit, .. } => {
             folder.merged = Some(commit.clone());
-            (format!("You merged its work into {branch} as {}.", short(commit)), true)
+            format!("You merged its work into {branch} as {}.", short(commit))
         }
-        MergeOutcome::NothingToMerge => (format!("{branch} already has all of its work."), true),
-        MergeOutcome::Conflict { paths } => {
-            let paths = display::excerpt(&paths.join(", "), 300);
-            (format!("Nothing was merged, as it conflicts with {branch} in {paths}."), false)
-        }
-        MergeOutcome::CheckFailed { command, output } => {
-            folder.failed_merge = Some(review::failed_merge_message(&branch, command, output));
-            (format!("Nothing was merged, as the check fails on its work together with {branch}."), false)
+        MergeOutcome::NothingToMerge => format!("{branch} already has all of its work."),
+        MergeOutcome::Conflict { .. } | MergeOutcome::CheckFailed { .. } => {
+            let (why, failed_merge) = describe_failure(&outcome, &branch);
+            log(cx, &folder, why)?;
+            cx.db.save(&FolderRow { failed_merge, ..folder })?;
+            return Ok(outcome);
         }
     };
-    if has_landed {
-        folder.base = target;
-    }
+    let folder = FolderRow { base: target, failed_merge: None, ..folder };
     cx.db.save(&folder)?;
-    if let Some((check, result)) = terms.check.as_ref().zip(passed).filter(|_| has_landed)
-        && let Some(run) = cx.db.get::<TaskRow>(folder.task)?.last_run
-    {
-        let tree = result.tree.clone().map(|tree| tree.before);
-        let (_, output) = drover_rules::evidence::of_check(result);
-        evidence::record(
-            cx,
-            &cx.db.get(run)?,
-            EvidenceKind::Check,
-            true,
-            check.command.clone(),
-            output,
-            tree,
-        )?;
-    }
+    note_check(cx, folder.task, terms, passed)?;
     log(cx, &folder, message)?;
-    if has_landed {
+    let task = cx.update_task(folder.task, |task| task.landing.reached = Some(Reached::Target))?;
+    if !task.is_batch() || item_landing::batch_merged(cx, &task)? {
         move_task(cx, folder.task, TaskStatus::Done)?;
     }
     Ok(outcome)
+}
+
+/// Says why a merge has not landed. For a failed check, it also returns what to tell the agent.
+pub fn describe_failure(outcome: &MergeOutcome, branch: &str) -> (String, Option<String>) {
+    match outcome {
+        MergeOutcome::Conflict { paths } => {
+            let paths = display::excerpt(&paths.join(", "), 300);
+            (format!("Nothing was merged, as it conflicts with {branch} in {paths}."), None)
+        }
+        MergeOutcome::CheckFailed { command, output } => (
+            format!("Nothing was merged, as the check fails on its work together with {branch}."),
+            Some(review::failed_merge_message(branch, command, output)),
+        ),
+        MergeOutcome::Merged { .. } | MergeOutcome::NothingToMerge => Default::default(),
+    }
+}
+
+/// Keeps the check that a merge has passed as evidence.
+pub fn note_check(
+    cx: &mut Context,
+    task: TaskId,
+    terms: &MergeTerms,
+    passed: Option<ShellResult>,
+) -> Result<()> {
+    let last_run = cx.db.get::<TaskRow>(task)?.last_run;
+    let Some(((check, result), run)) = terms.check.as_ref().zip(passed).zip(last_run) else { return Ok(()) };
+    let tree = result.tree.clone().map(|tree| tree.before);
+    let (_, output) = drover_rules::evidence::of_check(result);
+    evidence::record(cx, &cx.db.get(run)?, EvidenceKind::Check, true, check.command.clone(), output, tree)
 }
 
 /// Asks the agent to settle the conflicts that `prompt` names, or else to mend the check that the last merge has failed.
@@ -85,10 +97,14 @@ pub fn handed_over(
     mut folder: FolderRow,
     opened: &Opened,
     prompt: Option<String>,
+    is_asked_for: bool,
 ) -> Result<Result<()>> {
     folders::note_opened(cx, &mut folder, opened)?;
     evidence::outdate(cx, folder.task)?;
     let Some(text) = prompt.or(folder.failed_merge) else { return Ok(Ok(())) };
+    if !is_asked_for && cx.db.get::<TaskRow>(folder.task)?.is_item() {
+        return item_landing::tell_agent(cx, folder.task, text).map(Ok);
+    }
     // The agent may have gone meanwhile. Asking again finds the same conflicts.
     cx.attempt(|cx| message::send(cx, SendMessage::new(folder.task, text)).map(drop))
 }

@@ -4,13 +4,16 @@
 mod agent;
 mod assignee;
 pub mod automation;
+mod batch;
 mod cap;
 mod chat;
 mod commands;
 mod control;
+mod discard;
 mod gate_answer;
 mod gate_request;
 mod guard;
+mod item_landing;
 mod job_outcome;
 mod job_result;
 mod landing;

@@ -2,7 +2,7 @@
 
 use drover_model::{RunRow, StopReason, TaskRow};
 use drover_protocol::{
-    Canceller, Change, Entry, Execution, FailureReason, NoticeKind, RunId, RuntimeKind, limits,
+    Canceller, Cause, Change, Entry, Execution, FailureReason, NoticeKind, RunId, RuntimeKind, limits,
     session::{AgentEvent, Failure, RunUsage},
 };
 use drover_rules::{deadline, price, review, text};
@@ -180,7 +180,11 @@ fn count(cx: &mut Context, run: &mut RunRow, usage: RunUsage) -> Result<()> {
     let root = cx.db.get::<TaskRow>(run.task)?.root_id();
     cx.changes.extend([run.task, root].map(|task| Change::Task { task }));
     // Those of its family that are at a cap show the figure, and go on if a CLI has corrected it downwards.
-    let family = cx.db.sub_tasks(root)?.into_iter().chain([cx.db.get(root)?]);
-    cx.touch_all(family.filter(|task| task.standing.blocker.is_some()).map(|task| task.id));
+    cx.touch_all(
+        cx.db.held_under(root, &[Cause::SpendCap, Cause::ItemSpendCap, Cause::TokenCap, Cause::User])?,
+    );
+    if cx.db.get::<TaskRow>(root)?.standing.blocker.is_some() {
+        cx.touch(root);
+    }
     Ok(())
 }

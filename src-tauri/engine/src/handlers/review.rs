@@ -1,26 +1,22 @@
 //! What the user does with a task's work. Each command that changes files is answered when its job is done.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use drover_model::{HumanEditCheck, Order, Origin, RunRow, TaskRow};
+use drover_model::{BaseCheck, HumanEditCheck, Order, Origin, TaskRow};
 use drover_protocol::{
-    CheckTask, CommitTask, DiscardTask, EvidenceKind, FolderKind, FolderState, HandOverConflict, MergeStyle,
-    MergeTask, OpenPullRequest, Problem, ProblemCode, PullRequestText, RestoreCheckpoint, ReviewAction,
-    RunId, SendComments, SendMessage, TaskAction, TaskId, Trigger,
-    folder::{Job, MergeTerms, ShellPurpose},
+    CheckTask, CommitTask, FolderKind, FolderState, HandOverConflict, MergeStyle, MergeTask, OpenPullRequest,
+    Problem, ProblemCode, Prospect, PullRequestText, RestoreCheckpoint, ReviewAction, SendComments,
+    SendMessage, TaskAction, TaskId, Trigger, folder::Job,
 };
 use drover_rules::{pull_request, review, schedule::clashes, task::actions, text};
 use drover_store::{FolderRow, JobRow};
 
-use super::{message, task::require_no_other_ending};
+use super::{batch, message, task::require_no_other_ending};
 use crate::{
     Result,
     context::Context,
     find,
-    records::{folders, jobs, runtimes, shells, tasks},
+    records::{folders, jobs, landings, runtimes, tasks},
     view::View,
 };
 
@@ -45,13 +41,13 @@ pub(super) fn require_free(cx: &Context, folders: &[PathBuf], but_for: Option<Ta
     Ok(())
 }
 
-fn ask(cx: &mut Context, row: JobRow) -> Result<()> {
+pub(super) fn ask(cx: &mut Context, row: JobRow) -> Result<()> {
     require_free(cx, &row.holds, None)?;
     jobs::ask(cx, row)
 }
 
 /// Returns a task that is at rest and its folder, if the work there allows `action`.
-fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<(TaskRow, FolderRow)> {
+pub(super) fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<(TaskRow, FolderRow)> {
     let task = find::task(cx.db, id)?;
     require_no_other_ending(cx, id, None)?;
     let verb = if action == ReviewAction::PullRequest { "open a pull request for" } else { action.code() };
@@ -66,11 +62,21 @@ fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<(TaskRow, F
     folder.in_repository |=
         folder.kind == FolderKind::InPlace && cx.disk.folder(folder.path.as_ref())?.in_repository;
     // Asking for a commit again does no harm, though it is no longer offered.
-    if View::actions(&FolderRow { committed: None, ..folder.clone() }).contains(&action) {
+    if View::actions(&task, &FolderRow { committed: None, ..folder.clone() }).contains(&action) {
         return Ok((task, folder));
     }
     let undo = format!("To go back, restore one of `drover checkpoints {id}`.");
     let (why, advice) = match (folder.kind, action) {
+        _ if task.is_item() && action == ReviewAction::PullRequest => {
+            ("is an item of a batch", format!("Open one for its batch with `drover pr {}`.", task.root_id()))
+        }
+        _ if task.standing.prospect == Prospect::OnBatchBranch => (
+            "has landed on its batch's branch",
+            format!("Merge the batch with `drover merge {}`.", task.root_id()),
+        ),
+        _ if task.is_batch() && folder.merged.is_some() => {
+            ("has been merged", "Merge it again once another of its items has landed.".to_owned())
+        }
         _ if folder.merged.is_some() => ("has been merged", "Send it a message to ask for more.".to_owned()),
         _ if folder.discarded => ("has been discarded", undo),
         (FolderKind::Worktree, _) => ("works in a worktree", format!("Merge it with `drover merge {id}`.")),
@@ -117,6 +123,9 @@ pub fn commit(cx: &mut Context, CommitTask { task, message }: CommitTask) -> Res
 pub fn check(cx: &mut Context, CheckTask { task: id }: CheckTask) -> Result<TaskId> {
     let snapshot = cx.view().snapshot(find::task(cx.db, id)?)?;
     require_no_other_ending(cx, id, None)?;
+    if snapshot.task.is_batch() {
+        return batch::check_base(cx, &snapshot.task);
+    }
     let last = cx.db.runs_of(id)?.into_iter().rfind(|run| !run.is_audit() && run.is_completed());
     let Some(last) = last.filter(|_| actions::allows(&snapshot, TaskAction::Check)) else {
         return Err(match snapshot.settings.check_command() {
@@ -145,40 +154,47 @@ fn branch(typed: Option<String>) -> Result<Option<String>> {
 
 pub fn merge(cx: &mut Context, command: MergeTask) -> Result<()> {
     let MergeTask { task, message, style, into, reviewed, force, skip_hooks } = command;
-    let (task, folder) = subject(cx, task, ReviewAction::Merge)?;
-    let settings = cx.settings(&task)?;
-    let check = settings.check_command().filter(|_| force != Some(true));
-    if let Some(problem) = cx.view().sandbox_problem(&settings)?.filter(|_| check.is_some()) {
+    let (mut task, folder) = subject(cx, task, ReviewAction::Merge)?;
+    if task.is_item() {
+        let is_plain =
+            into.is_none() && force != Some(true) && style.is_none_or(|style| style == MergeStyle::Squash);
+        task = accept_item(cx, &task, is_plain)?;
+    }
+    let mut terms = landings::terms(cx, &task, &folder)?;
+    terms.check.take_if(|_| force == Some(true));
+    if let Some(problem) = cx.view().sandbox_problem(&cx.settings(&task)?)?.filter(|_| terms.check.is_some())
+    {
         return Err(problem);
     }
-    // They run what an agent wrote, so they carry a run's marker and cannot act as the user.
-    let marker = task.last_run.map(|run| cx.db.get::<RunRow>(run)).transpose()?;
-    let marker = marker.map_or_else(|| RunId(cx.host.new_id()), |run| run.uuid);
-    let shell = |purpose, command: Option<&str>| {
-        let describe = |command| {
-            shells::describe(cx, &task, (purpose, command), folder.path.clone().into(), marker.clone(), None)
-        };
-        command.map(describe).transpose()
-    };
-    let mut evidence = cx.db.evidence(task.id)?;
-    evidence.retain(|row| row.kind == EvidenceKind::Check && Some(row.source.as_str()) == check);
-    // The last word on each tree counts.
-    let verdicts = BTreeMap::from_iter(evidence.into_iter().filter_map(|row| Some((row.tree?, row.passed))));
-    let terms = Box::new(MergeTerms {
-        into: branch(into)?,
-        reviewed,
-        skips_hooks: skip_hooks == Some(true),
-        check: shell(ShellPurpose::Check, check)?,
-        passed: verdicts.into_iter().filter_map(|(tree, passed)| passed.then_some(tree)).collect(),
-        set_up: shell(ShellPurpose::SetUp, settings.setup_command())?,
-    });
+    terms.into = branch(into)?;
+    terms.reviewed = reviewed;
+    terms.skips_hooks = skip_hooks == Some(true);
     let work_folder = cx.view().work_folder(&folder)?;
-    let (style, message) = (style.unwrap_or(MergeStyle::Squash), commit_message(&task, message)?);
-    let mut row = jobs::draft(&folder, Job::Merge { work_folder, style, message, terms });
-    if let Some(project) = task.project {
-        row.holds.push(folders::of_project(cx, project)?.0);
+    let style = style.unwrap_or(if task.is_batch() { MergeStyle::AsTheyAre } else { MergeStyle::Squash });
+    let job = Job::Merge { work_folder, style, message: commit_message(&task, message)?, terms };
+    ask(cx, landings::draft_merge(cx, &task, &folder, job)?)
+}
+
+/// Records that the user wants an item to land, with the warnings that it shows.
+fn accept_item(cx: &mut Context, item: &TaskRow, is_plain: bool) -> Result<TaskRow> {
+    let batch = item.root_id();
+    if !is_plain {
+        return Err(Problem::refused(
+            format!(
+                "{} is an item of {batch}, and lands only on that batch's branch, as one checked commit.",
+                item.id
+            ),
+            format!("Merge it with no such option. They all work on {batch} itself."),
+        ));
     }
-    ask(cx, row)
+    if cx.view().snapshot(item.clone())?.base != Some(BaseCheck::Settled) {
+        let message = format!("The branch of {batch} is not ready for {} to land on.", item.id);
+        return Err(Problem::refused(message, format!("`drover status {batch}` says why.")));
+    }
+    tasks::go_on(cx, item.id)?;
+    cx.update_task(item.id, |item| {
+        item.landing.accepted = item.warnings.iter().filter(|warning| warning.strong).cloned().collect();
+    })
 }
 
 pub fn publish(
@@ -211,13 +227,6 @@ pub fn hand_over_conflict(cx: &mut Context, HandOverConflict { task, into }: Han
     runtimes::require_online(cx, tasks::require_lead(cx, &task)?.runtime)?;
     let work_folder = cx.view().work_folder(&folder)?;
     ask(cx, jobs::draft(&folder, Job::HandOver { work_folder, into: branch(into)? }))
-}
-
-pub fn discard(cx: &mut Context, DiscardTask { task }: DiscardTask) -> Result<()> {
-    let (_, folder) = subject(cx, task, ReviewAction::Discard)?;
-    let work_folder = cx.view().work_folder(&folder)?;
-    let name = cx.host.new_id();
-    ask(cx, jobs::draft(&folder, Job::Discard { work_folder, name }))
 }
 
 /// Sends comments on the diff as one message, and returns the post's id.

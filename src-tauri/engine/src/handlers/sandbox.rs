@@ -12,7 +12,7 @@ use super::{control, setting};
 use crate::{Result, context::Context, find, records::tasks};
 
 pub fn go_without(cx: &mut Context, RunWithoutSandbox { task }: RunWithoutSandbox) -> Result<TaskId> {
-    let snapshot = cx.view().snapshot(find::task(cx.db, task)?)?;
+    let snapshot = cx.view().snapshot(cx.view().held_up(task)?)?;
     let mut runs = snapshot.pending_runs().map(Some).chain([None]);
     if !runs.any(|run| blockers::blockers(&snapshot, run).contains(&Blocker::NoSandbox)) {
         return Err(Problem::refused(
@@ -22,8 +22,9 @@ pub fn go_without(cx: &mut Context, RunWithoutSandbox { task }: RunWithoutSandbo
     }
     // The task or its project may have a value of its own, which would hide the global one.
     setting::store(cx, Owner::default(), SettingKey::Sandbox, Some(OFF))?;
-    if cx.settings(&snapshot.task)?.is_sandboxed() {
-        setting::store(cx, Owner::from(&snapshot.task), SettingKey::Sandbox, Some(OFF))?;
+    let named = find::task(cx.db, task)?;
+    if cx.settings(&named)?.is_sandboxed() {
+        setting::store(cx, Owner::from(&named), SettingKey::Sandbox, Some(OFF))?;
     }
     tasks::go_on(cx, task)?;
     Ok(task)

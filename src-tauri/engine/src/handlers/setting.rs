@@ -9,7 +9,7 @@ use crate::{
     Result,
     context::Context,
     find,
-    records::{disk_space, folders, phase, providers, sandbox_probe, upkeep},
+    records::{dependencies, disk_space, folders, phase, providers, sandbox_probe, upkeep},
 };
 
 pub fn set(cx: &mut Context, SetSetting { key, value, scope }: SetSetting) -> Result<(Owner, SettingKey)> {
@@ -22,7 +22,9 @@ pub fn set(cx: &mut Context, SetSetting { key, value, scope }: SetSetting) -> Re
 pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str>) -> Result<()> {
     write(cx, owner, key, typed)?;
     cx.changes.insert(Change::Settings);
-    cx.touch_all(owner.task);
+    if let Some(task) = owner.task {
+        dependencies::touch_with_items(cx, &cx.db.get(task)?)?;
+    }
     if matches!(key, SettingKey::MaxWindowPercent | SettingKey::UntilDone | SettingKey::PaidOverage) {
         providers::requeue_held_runs(cx)?;
     }

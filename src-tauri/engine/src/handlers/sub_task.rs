@@ -20,6 +20,12 @@ pub fn create(
 ) -> Result<TaskId> {
     let parent: TaskRow = cx.db.get(run.task)?;
     let root = parent.root_id();
+    if parent.is_item() || parent.is_batch() {
+        return Err(Problem::refused(
+            "Work in a batch has no sub-tasks, as only its items land.",
+            "Do this part yourself.",
+        ));
+    }
     if parent.parent != parent.root {
         return Err(Problem::refused("Sub-tasks go at most 2 deep.", "Do this part yourself."));
     }

@@ -73,13 +73,19 @@ fn interactive(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Interactive
 }
 
 fn checkpoint(cx: &Context, folder: &FolderRow, moment: Moment, since: Option<String>) -> Result<Job> {
-    Ok(Job::Checkpoint { work_folder: cx.view().work_folder(folder)?, name: cx.host.new_id(), moment, since })
+    Ok(Job::Checkpoint {
+        work_folder: cx.view().work_folder(folder)?,
+        name: cx.host.new_id(),
+        moment,
+        scan: None,
+        since,
+    })
 }
 
 pub(super) fn go_on(cx: &mut Context, row: JobRow, result: Result<Done>) -> Result<()> {
     let folder: FolderRow = cx.db.get(row.require_folder()?)?;
     match (row.job.0.clone(), result) {
-        (Job::Checkpoint { name, moment, .. }, Ok(Done::Saved { saved, changed })) => {
+        (Job::Checkpoint { name, moment, .. }, Ok(Done::Saved { saved, changed, .. })) => {
             let since = Some(saved.snapshot.clone());
             let paths = folders::first_paths(changed.as_deref());
             cx.db.insert(CheckpointRow {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use drover_model::{
-    AssignedTo, AutomationId, Delay, DelayCause, Intent, Order, Origin, Progress, Standing, Tally, TaskRow,
+    AssignedTo, AutomationId, Delay, DelayCause, Intent, Landing, Order, Origin, Progress, Role, Standing,
+    Tally, TaskRow,
 };
 use drover_protocol::{
-    AddTask, Assignee, Canceller, Change, DeleteTask, EditTask, HistoryKind, Place, Problem, Task,
+    AddTask, Assignee, Canceller, Change, DeleteTask, EditTask, HistoryKind, Place, Problem, Prospect, Task,
     TaskFields, TaskId, TaskKind, TaskStatus, Trigger, folder::Job,
 };
 use drover_rules::{
@@ -16,14 +17,14 @@ use drover_rules::{
 };
 use drover_store::{AttachedTo, Owner, VariablesOf};
 
-use super::{assignee, control, project, setting};
+use super::{assignee, batch, control, project, setting};
 use crate::{
     Result,
     context::Context,
     find,
     io::Effect,
     reconcile,
-    records::{automations, providers, questions, tasks, variables, wakeups},
+    records::{automations, dependencies, providers, questions, tasks, variables, wakeups},
     runs,
 };
 
@@ -34,8 +35,19 @@ pub fn create(
     kind: TaskKind,
     automation: Option<AutomationId>,
 ) -> Result<TaskRow> {
-    let AddTask { title, body, place, assignee, status, priority, model, start_at: _, settings, attachments } =
-        command;
+    let AddTask {
+        title,
+        body,
+        place,
+        assignee,
+        status,
+        priority,
+        model,
+        start_at: _,
+        after,
+        settings,
+        attachments,
+    } = command;
     let (title, body) = text::title_and_body(title.as_deref(), &body.unwrap_or_default())?;
     let status = status.unwrap_or(TaskStatus::Todo);
     let project = project::for_place(cx, place.unwrap_or(Place::Scratch))?;
@@ -49,6 +61,7 @@ pub fn create(
         project,
         folder_number: 1,
         assignee: AssignedTo::Nobody,
+        role: Role::Single,
         parent: None,
         root: None,
         thread_after: 0,
@@ -66,6 +79,8 @@ pub fn create(
         last_run: None,
         failed_run: None,
         pull_request: None,
+        landing: Landing::default(),
+        warnings: Vec::new(),
         archived: false,
         deleted: false,
         created_at: cx.now,
@@ -75,6 +90,7 @@ pub fn create(
             activity: activity::of_new_task(cx.now),
             actions: None,
             check_failed: false,
+            prospect: Prospect::Stuck,
             blocker: None,
             capped_until: None,
             recheck_awake: None,
@@ -88,6 +104,7 @@ pub fn create(
     for (key, value) in settings.unwrap_or_default() {
         setting::store_for_new_task(cx, Owner::from(&task), key, &value)?;
     }
+    after.map_or(Ok(()), |after| dependencies::set(cx, &task, &after))?;
     let assignee = assignee::resolve(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
     cx.changes.insert(Change::Projects);
     cx.update_task(task.id, |task| task.assignee = assignee)
@@ -113,8 +130,10 @@ pub fn assignment(delay: Option<Delay>) -> Order {
 }
 
 pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result<TaskId> {
-    let TaskFields { title, body, assignee, status, priority, model, archived } = fields;
     let before = find::task(cx.db, id)?;
+    batch::edit_items(cx, &before, &fields)?;
+    let TaskFields { title, body, assignee, status, priority, model, archived, after } = fields;
+    after.map_or(Ok(()), |after| dependencies::set(cx, &before, &after))?;
     let title = title.map(|title| text::title(&title)).transpose()?.unwrap_or_else(|| before.title.clone());
     let mut reworded = title != before.title;
     if let Some(body) = body {
@@ -154,7 +173,11 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
         delay = reassign(cx, id, assignee)?;
         starts |= status::starts_on_assignment(status);
     }
-    if starts && !task.archived && assignee.unwrap_or(before.assignee) != AssignedTo::Nobody {
+    if starts
+        && !task.is_batch()
+        && !task.archived
+        && assignee.unwrap_or(before.assignee) != AssignedTo::Nobody
+    {
         tasks::request_run(cx, id, assignment(delay))?;
         questions::drop_blocking(cx, id)?;
         // Giving it to an agent ends a stop, but a pause is there to keep runs from starting.
@@ -167,8 +190,15 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
 
 /// Refuses a command while a merge or a discard is about to close the task, unless that ends it in the same `status`.
 pub fn require_no_other_ending(cx: &Context, id: TaskId, status: Option<TaskStatus>) -> Result<()> {
-    for row in cx.db.jobs_of(Some(id))? {
-        let (ends_in, being) = match *row.job {
+    // An item is taken out by a job of its batch's.
+    let mut jobs = cx.db.jobs_of(Some(id))?;
+    if let Some(batch) = cx.db.get::<TaskRow>(id)?.batch_id() {
+        jobs.extend(cx.db.jobs_of(Some(batch))?);
+    }
+    for row in jobs.into_iter().filter(|row| !row.is_waiting_chore()) {
+        let (ends_in, being) = match &*row.job {
+            Job::TakeOut { items, .. } if items.contains(&id) => (TaskStatus::Cancelled, "discarded"),
+            _ if row.task != Some(id) => continue,
             Job::Merge { .. } => (TaskStatus::Done, "merged"),
             Job::Discard { .. } => (TaskStatus::Cancelled, "discarded"),
             _ => continue,
@@ -185,7 +215,8 @@ pub fn move_to(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
     if cx.db.get::<TaskRow>(id)?.status() == status {
         return Ok(());
     }
-    cx.update_task(id, |task| task.chosen_status = Some(status))?;
+    let task = cx.update_task(id, |task| task.chosen_status = Some(status))?;
+    batch::follow_move(cx, &task)?;
     cx.changes.insert(Change::Projects);
     cx.log(id, HistoryKind::Status, None, format!("You moved it to {}.", status.code().replace('_', " ")))?;
     if status.is_closed() { tasks::put_away(cx, id) } else { Ok(()) }
@@ -245,6 +276,9 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
             "Leave that session first.",
         ));
     }
+    for item in cx.view().items(&task)? {
+        delete(cx, DeleteTask { task: item.id })?;
+    }
     // Its sub-tasks must not work on, as their caps are among the settings that go with it.
     control::stop_sub_tasks(cx, &task)?;
     cx.update_task(id, |task| {
@@ -252,6 +286,9 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
         task.title.clear();
         task.search.clear();
         task.walls.clear();
+        task.warnings.clear();
+        task.landing.accepted.clear();
+        task.landing.setback = None;
         task.low_disk = None;
     })?;
     // Its runs are ended while their gates are still there to be answered.

@@ -14,7 +14,7 @@ use drover_store::JobRow;
 use crate::{
     Result,
     context::Context,
-    records::{disk_space, evidence, jobs, phase, shells, walls},
+    records::{disk_space, evidence, jobs, phase, shells, walls, warnings},
     runs,
 };
 
@@ -92,6 +92,7 @@ pub fn begin(cx: &mut Context, mut run: RunRow) -> Result<()> {
     let start = run.require_start()?;
     let (folder, marker) = (start.folder.clone(), run.uuid.clone());
     let shell = shells::describe(cx, &task, (ShellPurpose::Check, &command), folder, marker, Some(run.id))?;
+    let shell = Shell { tries_old_tests: true, ..shell };
     jobs::begin(
         cx,
         JobRow { run: Some(run.id), ..jobs::draft(&cx.db.get(start.folder_id)?, Job::Shell(shell)) },
@@ -133,7 +134,11 @@ pub fn job_done(cx: &mut Context, mut run: RunRow, shell: &Shell, result: Result
     if is_cut_off && result.is_err() {
         return put_off(cx, run, String::new());
     }
-    let tree = if let Ok(Done::Shell(result)) = &result { result.tree.clone() } else { None };
+    let (tree, old_tests) = match &result {
+        Ok(Done::Shell(result)) => (result.tree.clone(), result.old_tests.clone()),
+        _ => (None, None),
+    };
+    warnings::note_old_tests(cx, run.task, old_tests)?;
     let (passed, output) = match result {
         Ok(Done::Shell(result)) => drover_rules::evidence::of_check(result),
         Ok(other) => (false, format!("Drover did not expect the result {other:?}.")),

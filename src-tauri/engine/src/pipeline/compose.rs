@@ -63,7 +63,7 @@ pub fn message(
         attachments: &files,
         occasion,
         // A sub-task's words are an agent's.
-        may_be_command: task.parent.is_none()
+        may_be_command: (task.parent.is_none() || task.is_item())
             && (occasion == Occasion::Edited || occasion == Occasion::NewSession && !is_background),
     });
 
@@ -91,7 +91,7 @@ pub fn message(
         irreversible: &irreversible,
         restored: earlier.is_some() && cx.db.restored_since(task.id, since)?,
         messages: &messages,
-        proof: run.is_audit().then_some(Proof { check, diff }),
+        proof: run.is_audit().then_some(Proof { check, diff, warnings: task.warnings.clone() }),
         cue,
     };
     let of_task =
@@ -194,6 +194,7 @@ fn cue(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Cue> {
         (Trigger::Mention, _) => Cue::Mentioned,
         (Trigger::Wakeup, _) => Cue::Woken,
         (Trigger::Loop, Some(declined)) => Cue::LookAgain(declined.why.clone()),
+        (Trigger::Loop, _) if task.tally.streaks.hand_backs > 0 => Cue::Reopened,
         (Trigger::Loop, _) if last.is_some_and(|last| !last.passed && Some(last.run) == task.last_run) => {
             Cue::Reopened
         }

@@ -14,7 +14,7 @@ use super::{check, launch};
 use crate::{
     Result,
     context::Context,
-    records::{folders, jobs, phase, shells, upkeep, walls},
+    records::{folders, jobs, phase, shells, upkeep, walls, warnings},
     runs,
 };
 
@@ -105,11 +105,12 @@ fn checkpoint(cx: &mut Context, run: RunRow, folder: &FolderRow) -> Result<()> {
         launch::early(cx, &run)?;
     }
     let work_folder = cx.view().work_folder(folder)?;
+    let scan = if run.is_late_check() { warnings::scan(cx, &run, folder)? } else { None };
     next(
         cx,
         run,
         folder,
-        Job::Checkpoint { work_folder, name: cx.host.new_id(), moment: Moment::Before, since: None },
+        Job::Checkpoint { work_folder, name: cx.host.new_id(), moment: Moment::Before, since: None, scan },
     )
 }
 
@@ -160,7 +161,8 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
             is_at_wall = run.is_going() && walls::hold_if_new(cx, run.task, SETUP, &result)?;
             note_set_up(cx, &mut run, &mut folder, result)?
         }
-        (Job::Checkpoint { name, .. }, Ok(Done::Saved { saved, .. })) => {
+        (Job::Checkpoint { name, .. }, Ok(Done::Saved { saved, warnings: found, .. })) => {
+            warnings::note_scan(cx, run.task, found)?;
             let before = folders::checkpoint(cx, &folder, name, Moment::Before, saved);
             cx.db.insert(CheckpointRow { run: Some(run.id), ..before })?;
             upkeep::trim_soon(cx)?;

@@ -12,7 +12,7 @@ use super::{check, launch};
 use crate::{
     Result,
     context::Context,
-    records::{approvals, folders, gates, jobs, phase, posts, upkeep},
+    records::{approvals, folders, gates, jobs, phase, posts, upkeep, warnings},
 };
 
 /// Takes a run on whose processes are all gone.
@@ -76,15 +76,19 @@ pub fn save_folder(cx: &mut Context, mut run: RunRow, ending: Ending) -> Result<
 fn last_job(cx: &Context, run: &RunRow) -> Result<Option<(FolderRow, Job)>> {
     let folder: FolderRow = cx.db.get(run.require_start()?.folder_id)?;
     let work_folder = cx.view().work_folder(&folder)?;
+    // The user is waiting for a stop, and a later scan makes up for it.
+    let is_stopped = run.stop_requested() == Some(&StopReason::Cancelled(Canceller::User));
+    let scan = warnings::scan(cx, run, &folder)?.filter(|_| !is_stopped);
     let job = match cx.db.checkpoint_of(run.id, Moment::Before)? {
         Some(before) => Job::Checkpoint {
             work_folder,
             name: cx.host.new_id(),
             moment: Moment::After,
             since: Some(before.snapshot),
+            scan,
         },
         None if work_folder.worktree.is_some() && run.kind == RunKind::Work && run.is_launched() => {
-            Job::CommitTurn { work_folder }
+            Job::CommitTurn { work_folder, scan }
         }
         None => return Ok(None),
     };
@@ -106,7 +110,8 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
         return Ok(());
     };
     match (&*row.job, result) {
-        (Job::Checkpoint { name, .. }, Ok(Done::Saved { saved, changed })) => {
+        (Job::Checkpoint { name, .. }, Ok(Done::Saved { saved, changed, warnings: found })) => {
+            warnings::note_scan(cx, run.task, found)?;
             run.files_changed = changed.as_ref().map(|paths| paths.len() as u32);
             let folder = cx.db.get(row.require_folder()?)?;
             let after = folders::checkpoint(cx, &folder, name, Moment::After, saved);
@@ -117,6 +122,7 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
             })?;
             upkeep::trim_soon(cx)?;
         }
+        (_, Ok(Done::TurnCommitted { warnings: found })) => warnings::note_scan(cx, run.task, found)?,
         (Job::CommitTurn { .. }, _) => {}
         (_, result) => {
             let why = result.err().map(|problem| format!(" {problem}")).unwrap_or_default();

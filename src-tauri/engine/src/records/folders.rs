@@ -7,7 +7,8 @@ use std::{
 
 use drover_model::{FolderId, ProjectId, TaskRow};
 use drover_protocol::{
-    Change, FolderKind, FolderState, Moment, Problem, ProblemCode, TaskId, Time, display,
+    Change, FolderKind, FolderState, Moment, Problem, ProblemCode, SettingKey, SettingSource, TaskId, Time,
+    display,
     folder::{Opened, Saved},
     project_around,
 };
@@ -122,7 +123,7 @@ pub fn enter(cx: &Context, task: &TaskRow, only_verifies: bool) -> Result<(Folde
         })?,
     };
     if in_worktree && folder.state == FolderState::Planned {
-        folder.base = cx.settings(task)?.base_branch().map(Into::into);
+        folder.base = base_for(cx, task)?;
     }
     folder.number = task.folder_number;
     folder.in_repository = in_worktree || cx.disk.folder(&path)?.in_repository;
@@ -131,6 +132,24 @@ pub fn enter(cx: &Context, task: &TaskRow, only_verifies: bool) -> Result<(Folde
     }
     cx.db.save(&folder)?;
     Ok((folder, moved))
+}
+
+/// Returns the branch that a new worktree starts from: an item's batch's, the user's choice for the task, or where the work
+/// of a task before it has landed. With `None` it is the one that the project is on.
+pub fn base_for(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
+    if let Some(batch) = task.batch_id() {
+        return Ok(cx.db.current_folder(batch)?.and_then(|folder| folder.branch));
+    }
+    let settings = cx.settings(task)?;
+    if settings.describe(SettingKey::BaseBranch).source != SettingSource::Task {
+        for before in cx.view().predecessors(task)? {
+            let before: TaskRow = cx.db.get(before.batch.unwrap_or(before.task))?;
+            if before.project == task.project && before.landing.reached.is_some() {
+                return Ok(cx.db.current_folder(before.id)?.and_then(|folder| folder.base));
+            }
+        }
+    }
+    Ok(settings.base_branch().map(Into::into))
 }
 
 /// Refuses a worktree for a task or a project that cannot have one.

@@ -64,9 +64,9 @@ pub fn start(cx: &mut Context, row: JobRow) -> Result<()> {
     Ok(())
 }
 
-/// Says whether a merge is under way, whose check needs the task's sandbox.
+/// Says whether a job is under way whose check needs the task's sandbox.
 pub fn is_merging(cx: &Context, task: TaskId) -> Result<bool> {
-    Ok(cx.db.jobs_of(Some(task))?.iter().any(|row| matches!(*row.job, Job::Merge { .. })))
+    Ok(cx.db.jobs_of(Some(task))?.iter().any(|row| row.job.terms().is_some()))
 }
 
 /// Ends the jobs of a run, but for the checkpoint after it. Their results still come.
@@ -100,9 +100,9 @@ pub fn stop_where(cx: &mut Context, is_covered: impl Fn(&JobRow) -> bool) -> Res
 
 /// Ends the jobs that could wait for minutes, on a remote or on the check.
 pub fn stop_slow(cx: &mut Context) -> Result<()> {
-    let is_slow = |job: &Job| match job {
-        Job::Merge { terms, .. } => terms.check.is_some(),
-        _ => matches!(job, Job::Skill(SkillJob::Read { .. }) | Job::Publish { .. }),
+    let is_slow = |job: &Job| match job.terms() {
+        Some(terms) => terms.check.is_some(),
+        None => matches!(job, Job::Skill(SkillJob::Read { .. }) | Job::Publish { .. }),
     };
     let jobs = cx.db.jobs_in_hand()?.into_iter().filter(|row| row.started && is_slow(&row.job));
     cx.effects.extend(jobs.map(|row| Effect::StopJob { id: row.id }));

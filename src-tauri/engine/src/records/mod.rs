@@ -2,11 +2,13 @@
 
 pub mod approvals;
 pub mod automations;
+pub mod dependencies;
 pub mod disk_space;
 pub mod evidence;
 pub mod folders;
 pub mod gates;
 pub mod jobs;
+pub mod landings;
 pub mod phase;
 pub mod posts;
 pub mod providers;
@@ -20,3 +22,4 @@ pub mod upkeep;
 pub mod variables;
 pub mod wakeups;
 pub mod walls;
+pub mod warnings;

@@ -35,6 +35,7 @@ pub fn describe(
         work_folder,
         env: Default::default(),
         sandbox: sandbox::containment(cx, task, saved_by)?,
+        tries_old_tests: false,
     };
     if purpose == ShellPurpose::SetUp
         && let Some(branch) = shell.work_folder.as_ref().and_then(|found| found.worktree.as_ref())

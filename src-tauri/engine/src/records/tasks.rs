@@ -1,7 +1,7 @@
 //! What the user wants of a task.
 
 use drover_model::{Alert, HumanEditCheck, Intent, Order, Progress, Streaks, TaskRow, Wait};
-use drover_protocol::{Problem, TaskId, TaskStatus};
+use drover_protocol::{Problem, TaskId, TaskStatus, Trigger};
 use drover_rules::task::{orders, resume};
 use drover_store::AgentRow;
 
@@ -21,7 +21,7 @@ pub fn require_lead(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
 pub fn go_on(cx: &mut Context, id: TaskId) -> Result<()> {
     let task: TaskRow = cx.db.get(id)?;
     let is_unhindered = task.intent == Intent::Go && task.alerts.is_empty() && task.low_disk.is_none();
-    if is_unhindered && task.tally.streaks == Streaks::default() {
+    if is_unhindered && task.landing.setback.is_none() && task.tally.streaks == Streaks::default() {
         return Ok(());
     }
     if matches!(task.intent, Intent::Stopped | Intent::TakenOver) {
@@ -31,6 +31,7 @@ pub fn go_on(cx: &mut Context, id: TaskId) -> Result<()> {
         task.intent = Intent::Go;
         task.alerts.clear();
         task.low_disk = None;
+        task.landing.setback = None;
         task.step_errors = 0;
         task.tally.streaks = Streaks::default();
     })?;
@@ -88,6 +89,12 @@ pub fn leave_undecided_work(task: &mut TaskRow) {
 /// in the backlog back to the board.
 pub fn request_run(cx: &mut Context, id: TaskId, order: Order) -> Result<()> {
     let task: TaskRow = cx.db.get(id)?;
+    if task.is_batch() && order.trigger == Trigger::Assignment {
+        return Err(Problem::refused(
+            format!("{id} is a batch, and its items do its work."),
+            format!("Resume it with `drover resume {id}`, or start one of its items."),
+        ));
+    }
     let agent = match order.agent {
         Some(agent) => Some(cx.db.get::<AgentRow>(agent)?),
         None => cx.view().lead(&task)?,

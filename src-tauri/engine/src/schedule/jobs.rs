@@ -13,11 +13,13 @@ const REMOVALS_AT_ONCE: usize = 2;
 /// Starts those that are due, oldest first. It comes before any run is claimed, so that the jobs in line go first.
 /// Says whether there was one.
 pub fn start_due(cx: &mut Context) -> Result<bool> {
-    let (started, waiting): (Vec<_>, Vec<_>) =
+    let (started, mut waiting): (Vec<_>, Vec<_>) =
         cx.db.jobs_due(cx.now)?.into_iter().partition(|row| row.started);
     if waiting.is_empty() {
         return Ok(false);
     }
+    // What the user has asked for does not wait behind a line of landings.
+    waiting.sort_by_key(JobRow::is_waiting_chore);
     let is_upkeep = |row: &JobRow| matches!(*row.job, Job::Remove { .. } | Job::Trim { .. });
     let mut upkeep = started.iter().filter(|row| is_upkeep(row)).count();
     let mut taken: Vec<PathBuf> = started.into_iter().flat_map(|row| row.holds.0).collect();

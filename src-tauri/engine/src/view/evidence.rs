@@ -18,8 +18,12 @@ impl View<'_> {
 
     /// Returns the latest check and audit, unless they are outdated.
     pub fn current_evidence(&self, task: TaskId) -> Result<Vec<Evidence>> {
-        let latest = self.db.latest_evidence(task)?.into_iter();
-        latest.filter(|row| !self.is_outdated(row)).map(|row| self.shown(row)).collect()
+        Ok(self.latest_evidence(task)?.into_iter().filter(|evidence| !evidence.outdated).collect())
+    }
+
+    /// Returns the latest check and audit.
+    pub(super) fn latest_evidence(&self, task: TaskId) -> Result<Vec<Evidence>> {
+        self.db.latest_evidence(task)?.into_iter().map(|row| self.shown(row)).collect()
     }
 
     pub(super) fn has_outdated_evidence(&self, task: TaskId) -> Result<bool> {

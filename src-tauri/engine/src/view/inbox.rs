@@ -1,5 +1,10 @@
-use drover_protocol::{InboxItem, InboxKind, Notice, NoticeKind, PausedBy, TaskId};
-use drover_rules::{automation::FAILURES_MAX, task::activity};
+use std::collections::BTreeSet;
+
+use drover_protocol::{Cause, InboxItem, InboxKind, Notice, NoticeKind, PausedBy, TaskId};
+use drover_rules::{
+    automation::FAILURES_MAX,
+    task::{activity, batch::SHARED_CAUSES},
+};
 use drover_store::NoticeRow;
 
 use super::View;
@@ -61,7 +66,16 @@ impl View<'_> {
             );
             items.push(InboxItem { automation: Some(self.automation(row)?), ..base });
         }
+        let mut told = BTreeSet::new();
         for row in self.db.unsettled_tasks()? {
+            // What holds up all of a batch's items is listed once. The batch comes before them.
+            let reason = row.standing.activity.reason;
+            let is_shared =
+                SHARED_CAUSES.iter().chain(&[Cause::RuntimeOffline]).any(|cause| reason == (*cause).into());
+            if is_shared && (row.is_batch() || row.is_item()) && !told.insert((row.root_id(), reason.code()))
+            {
+                continue;
+            }
             if activity::needs_user(&row.standing.activity).is_some() {
                 // With no engine alive, nothing is stalled.
                 let task = self.task(row)?;

@@ -1,6 +1,7 @@
 //! Answers queries. Nothing here writes, so it works on a read-only connection with no engine alive.
 
 mod automation;
+mod batch;
 mod catalog;
 mod dependents;
 mod evidence;
@@ -71,8 +72,10 @@ impl Reader {
     pub fn started_runs(&self) -> Result<Vec<RunId>> {
         let shell = |job| match job {
             Job::Shell(shell) => Some(shell.run),
-            Job::Merge { terms, .. } => terms.check.or(terms.set_up).map(|shell| shell.run),
-            _ => None,
+            job => job
+                .terms()
+                .and_then(|terms| terms.check.as_ref().or(terms.set_up.as_ref()))
+                .map(|it| it.run.clone()),
         };
         let shells = self.db.jobs_in_hand()?.into_iter().filter_map(|row| shell(row.job.0));
         Ok(self.db.active_runs()?.into_iter().map(|run| run.uuid).chain(shells).collect())
@@ -99,6 +102,11 @@ impl Reader {
             row.cron.is_some() || row.hook.is_some() || row.watch.is_some()
         };
         Ok(!self.db.active_runs()?.is_empty()
+            || self
+                .db
+                .jobs_due(Time(0))?
+                .iter()
+                .any(|row| row.job.terms().is_some() || matches!(*row.job, Job::HandOver { .. }))
             || !self.db.live_wakeups()?.is_empty()
             || self.db.automations()?.iter().any(|row| row.paused.is_none() && listens(row)))
     }
@@ -130,7 +138,15 @@ impl<'a> View<'a> {
     }
 
     pub fn settings(&self, owner: Owner) -> Result<Settings> {
-        Ok(Settings::resolve(self.db.settings(owner)?).of_task(owner.kind, owner.team, owner.automated))
+        let settings =
+            Settings::resolve(self.db.settings(owner)?).of_task(owner.kind, owner.team, owner.automated);
+        Ok(if owner.is_batch {
+            settings.of_batch()
+        } else if owner.batch.is_some() {
+            settings.of_item()
+        } else {
+            settings
+        })
     }
 
     fn answer(&self, query: Query, engine: EngineStatus) -> Result<Value> {
@@ -160,6 +176,7 @@ impl<'a> View<'a> {
             Query::CountTasks(q) => {
                 reply(q, |q| Ok(self.db.task_counts(&self.filter(q.query)?)?.into_iter().collect()))
             }
+            Query::FindTask(q) => reply(q, |q| self.task(task(q.task)?)),
             Query::GetTask(q) => reply(q, |q| self.task_detail(task(q.task)?)),
             Query::GetThread(q) => {
                 reply(q, |q| self.db.posts(task(q.task)?.id)?.into_iter().map(|row| self.post(row)).collect())
@@ -171,7 +188,7 @@ impl<'a> View<'a> {
             Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
             Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),
             Query::SearchTranscript(q) => reply(q, |q| self.search(q)),
-            Query::GetTimeline(q) => reply(q, |q| self.timeline(task(q.task)?.id)),
+            Query::GetTimeline(q) => reply(q, |q| self.timeline(&task(q.task)?)),
             Query::ListWakeups(q) => reply(q, |q| self.wakeups(q.task)),
             Query::ListAutomations(q) => {
                 reply(q, |_| self.db.automations()?.into_iter().map(|row| self.automation(row)).collect())
@@ -182,6 +199,8 @@ impl<'a> View<'a> {
             Query::ListFirings(q) => reply(q, |q| self.firings(q)),
             Query::PreviewSchedule(q) => reply(q, |q| self.preview(q)),
             Query::GetInbox(q) => reply(q, |_| self.inbox()),
+            Query::GetNews(q) => reply(q, |_| self.news()),
+            Query::ReadBacklog(q) => reply(q, |q| drover_rules::backlog::read(&q.text)),
             Query::ListGates(q) => reply(q, |q| self.gates(q.task)),
             Query::GetGate(q) => reply(q, |q| self.gate(find::gate(self.db, &q.gate)?)),
             Query::ListGateRules(q) => {
@@ -193,6 +212,7 @@ impl<'a> View<'a> {
             | Query::GetDiffs(_)
             | Query::PreviewRestore(_)
             | Query::GetDiskUse(_)
+            | Query::PreviewBatch(_)
             | Query::SuggestCheck(_) => Err(Problem::internal("this query needs an inspection")),
             Query::ListSettings(q) => reply(q, |q| {
                 let settings = self.settings(find::owner(self.db, &q.scope)?)?;

@@ -42,6 +42,13 @@ impl View<'_> {
             let used = self.db.used_by_family(root.id)?;
             budgets.push(Gauge { cap: Cap::Spend, used: used.usd, limit, guessed: used.assumed });
         }
+        if let Some(batch) = root.as_batch().filter(|_| task.is_item())
+            && let Some(limit) =
+                self.settings(task.into())?.max_item_spend_usd(settings.max_spend_usd(), batch.items)
+        {
+            let used = self.db.used_by_family(task.id)?;
+            budgets.push(Gauge { cap: Cap::ItemSpend, used: used.usd, limit, guessed: used.assumed });
+        }
         if let Some(limit) = settings.max_tokens() {
             budgets.push(Gauge {
                 cap: Cap::Tokens,

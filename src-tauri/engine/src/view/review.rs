@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use drover_model::{FolderId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
     Changes, Checkpoint, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem, ProblemCode,
-    PullRequestText, Query, ReviewAction, TaskId,
+    Prospect, PullRequestText, Query, ReviewAction, TaskId,
     folder::{Branch, Inspection, Work, WorkFolder},
 };
 use drover_rules::{
@@ -36,12 +36,18 @@ impl View<'_> {
         Folder { task, kind, state, path, branch, base, merged, committed, discarded, note }
     }
 
-    pub fn actions(folder: &FolderRow) -> Vec<ReviewAction> {
+    pub fn actions(task: &TaskRow, folder: &FolderRow) -> Vec<ReviewAction> {
+        if task.standing.prospect == Prospect::OnBatchBranch {
+            return vec![ReviewAction::Discard];
+        }
         let settled = folder.merged.is_some()
             || folder.committed.is_some()
             || folder.discarded
             || folder.state == FolderState::Planned;
-        review::actions(folder.kind, folder.in_repository, settled)
+        let mut actions = review::actions(folder.kind, folder.in_repository, settled);
+        // An item's base is on no remote.
+        actions.retain(|action| *action != ReviewAction::PullRequest || !task.is_item());
+        actions
     }
 
     pub fn checkpoints(&self, task: TaskId) -> Result<Vec<Checkpoint>> {
@@ -102,7 +108,11 @@ impl View<'_> {
     }
 
     pub fn pull_request_text(&self, task: &TaskRow) -> Result<PullRequestText> {
-        let summary = self.result(task.id)?.map_or_else(|| self.db.body(task.id), Ok)?;
+        let summary = match self.result(task.id)? {
+            _ if task.is_batch() => self.batch_summary(task)?,
+            Some(result) => result,
+            None => self.db.body(task.id)?,
+        };
         let body = pull_request::body(&summary, &self.db.plan(task.id)?, &self.current_evidence(task.id)?);
         Ok(PullRequestText { title: task.title.clone(), body })
     }
@@ -135,11 +145,25 @@ impl View<'_> {
                     ..DiskUse::default()
                 },
             },
+            Query::PreviewBatch(query) => self.preview_batch(query)?,
             Query::SuggestCheck(query) => {
                 Inspection::Check { project: find::project(self.db, &query.project)?.path.into() }
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Returns the first and the last commit of a batch or an item, if those between them hold its work and no other.
+    fn landed_commits(&self, task: &TaskRow) -> Result<Option<(String, String)>> {
+        let mut commits = Vec::from_iter(self.items(task)?.into_iter().flat_map(|item| item.landing.commits));
+        if let [only] = &task.landing.commits[..] {
+            commits.push(only.clone());
+        }
+        commits.sort_by_key(|commit| commit.at);
+        Ok(commits
+            .first()
+            .zip(commits.last())
+            .map(|(first, last)| (first.commit.clone(), last.commit.clone())))
     }
 
     fn changes(&self, GetChanges { task, run, into }: &GetChanges) -> Result<Inspection> {
@@ -150,8 +174,8 @@ impl View<'_> {
             return Err(Problem::invalid(message, format!("`drover runs {}` lists its runs.", task.id)));
         }
         let current = self.db.current_folder(task.id)?;
-        let actions = current.as_ref().map(Self::actions).unwrap_or_default();
-        let mut known = Changes { actions, message: task.title, ..Changes::default() };
+        let actions = current.as_ref().map(|folder| Self::actions(&task, folder)).unwrap_or_default();
+        let mut known = Changes { actions, message: task.title.clone(), ..Changes::default() };
         let folder = match &run {
             Some(run) => run.start().map(|start| self.db.get(start.folder_id)).transpose()?,
             None => current,
@@ -167,10 +191,22 @@ impl View<'_> {
         };
         let (work, partial) = self.work(&folder, run.as_ref().map(|run| run.id))?;
         let work_folder = self.work_folder(&folder)?;
-        let unmerged = run.is_none() && folder.kind == FolderKind::Worktree && !known.actions.is_empty();
+        let unmerged = run.is_none()
+            && folder.kind == FolderKind::Worktree
+            && known.actions.contains(&ReviewAction::Merge);
         let id = folder.id.0;
-        known.partial = partial;
+        let commits =
+            if run.is_none() && folder.merged.is_some() { self.landed_commits(&task)? } else { None };
         known.folder = Some(Self::folder(folder));
+        if let Some((first, last)) = commits {
+            return Ok(Inspection::Commits {
+                known: Box::new(known),
+                folder: (id, work_folder),
+                first,
+                last,
+            });
+        }
+        known.partial = partial;
         Ok(Inspection::Changes {
             known: Box::new(known),
             folder: Some((id, work_folder)),

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use drover_model::{AgentId, Alert, Owed, Progress, RunRow, TaskRow};
-use drover_protocol::{Author, Condition, Execution, FolderState, GateState, TaskKind};
+use drover_model::{AgentId, Alert, Owed, Progress, Role, RunRow, TaskRow};
+use drover_protocol::{
+    Author, Condition, Execution, FolderKind, FolderState, GateState, TaskKind, folder::Job,
+};
 use drover_rules::{
     caps::Cap,
     settings::Settings,
     task::{
-        AgentFacts, AtGate, Offline, Question, Roster, RuntimeFacts, Snapshot, WaitingMessage, WakeupFacts,
+        AgentFacts, AtGate, FolderFacts, Offline, Question, Roster, RuntimeFacts, Snapshot, WaitingMessage,
+        WakeupFacts,
     },
     wakeup,
 };
@@ -64,6 +67,16 @@ impl View<'_> {
                 .session_to_open(&task)?
                 .is_some_and(|(_, run)| roster.runtime(run.runtime).kind.built_in().is_some()),
             is_quiet: task.progress == Progress::Undecided && self.is_quiet(&task, &settings)?,
+            folder: self.db.current_folder(task.id)?.map(|folder| FolderFacts {
+                kind: folder.kind,
+                can_be_committed: folder.kind == FolderKind::InPlace
+                    && folder.in_repository
+                    && folder.committed.is_none(),
+            }),
+            predecessors: self.predecessors(&task)?,
+            items: self.item_facts(&task)?,
+            base: self.base_check(&task)?,
+            has_job: task.role != Role::Single && self.has_job(&task)?,
             task,
             settings,
             roster,
@@ -71,6 +84,14 @@ impl View<'_> {
             ended,
             budgets,
         })
+    }
+
+    /// Says whether the task has a job of its own, other than one that the reconciler may still call off.
+    fn has_job(&self, task: &TaskRow) -> Result<bool> {
+        let jobs = self.db.jobs_of(Some(task.id))?;
+        Ok(jobs.iter().any(|row| {
+            row.run.is_none() && !row.is_waiting_chore() && !matches!(*row.job, Job::Remove { .. })
+        }))
     }
 
     fn ended_runs(&self, task: &TaskRow) -> Result<Vec<RunRow>> {
@@ -103,9 +124,11 @@ impl View<'_> {
             let offline = offline.map(|(since_awake, problem)| Offline { since_awake, problem });
             runtimes.insert(row.id, RuntimeFacts { name: row.name, kind: row.kind, offline });
         }
+        let listed = if task.progress == Progress::Undecided { self.db.agents()? } else { Vec::new() };
         Ok(Roster {
             agents,
             runtimes,
+            listed: listed.into_iter().map(|agent| agent.id).collect(),
             mentioned: if members.len() > 1 { self.last_mentioned(task, &members)? } else { None },
             members: members.iter().map(|member| member.id).collect(),
         })

@@ -6,10 +6,10 @@ use drover_protocol::{
 use drover_rules::{
     answer,
     caps::Gauge,
-    task::{actions, activity},
+    task::{actions, activity, batch},
     text,
 };
-use drover_store::{AgentRow, Among, AttachedTo, AutomationRow, PostRow, ProjectRow, TaskFilter};
+use drover_store::{AgentRow, Among, AttachedTo, AutomationRow, FolderRow, PostRow, ProjectRow, TaskFilter};
 
 use super::{View, run::is_paused};
 use crate::{Result, find};
@@ -32,7 +32,8 @@ impl View<'_> {
         let assignee = self.name_of(row.assignee)?;
         let settings = self.settings((&row).into())?;
         let actions = self.actions_of(&row)?;
-        let caps = if row.standing.activity.state.is_active() && row.tally.iterations > 0 {
+        let (is_batch, is_item) = (row.is_batch(), row.is_item());
+        let caps = if row.standing.activity.state.is_active() && (row.tally.iterations > 0 || is_batch) {
             self.caps(&row)?
         } else {
             Vec::new()
@@ -46,6 +47,12 @@ impl View<'_> {
         // The holder changes with every run that ends, and there may be thousands of tasks in line.
         if activity.reason == Cause::DirectoryBusy.into() {
             activity.message = activity::folder_wait(self.holder_for(row.id)?);
+        }
+        if is_batch
+            && activity.reason == Cause::Working.into()
+            && let Some(item) = self.db.liveliest_item(row.id)?
+        {
+            activity = batch::with_item(activity, &item.standing.activity);
         }
 
         Ok(Task {
@@ -66,6 +73,11 @@ impl View<'_> {
             practice: row.assignee.agent().is_some() && row.assignee.agent() == self.db.practice_agent()?,
             by_team: row.assignee.team().is_some(),
             parent: row.parent,
+            batch: is_batch.then(|| self.batch_progress(row.id)).transpose()?,
+            is_item,
+            after: self.db.predecessors(row.id)?,
+            prospect: row.standing.prospect,
+            warnings: row.warnings,
             status: row.standing.status,
             actions,
             check_failed: row.standing.check_failed && !evidence_outdated,
@@ -105,19 +117,31 @@ impl View<'_> {
     }
 
     pub fn children(&self, task: &TaskRow) -> Result<Vec<TaskRow>> {
+        // It has none, and reading its whole batch for each item would take the square of their number.
+        if task.is_item() {
+            return Ok(Vec::new());
+        }
         let mut family = self.db.sub_tasks(task.root_id())?;
         family.retain(|child| child.parent == Some(task.id) && !child.deleted);
         Ok(family)
     }
 
     pub fn task_detail(&self, row: TaskRow) -> Result<TaskDetail> {
-        let folder =
-            match self.db.current_folder(row.id)?.filter(|folder| folder.state != FolderState::Removed) {
-                Some(folder) => Some(folder.path),
-                None => self.project_of(&row)?.map(|project| project.path),
-            };
+        // A batch has its worktree only while something runs there.
+        let is_there = |folder: &FolderRow| {
+            if row.is_batch() {
+                folder.state == FolderState::Ready
+            } else {
+                folder.state != FolderState::Removed
+            }
+        };
+        let folder = match self.db.current_folder(row.id)?.filter(is_there) {
+            Some(folder) => Some(folder.path),
+            None => self.project_of(&row)?.map(|project| project.path),
+        };
         let body = self.db.body(row.id)?;
         let totals = self.totals(Among::Family(row.id))?;
+        let dependants = self.db.dependants(row.id)?.into_iter();
 
         Ok(TaskDetail {
             attachments: self.db.attachments(AttachedTo::Task(row.id))?,
@@ -131,6 +155,7 @@ impl View<'_> {
                 .into_iter()
                 .map(|child| self.task(child))
                 .collect::<Result<_>>()?,
+            dependants: dependants.map(|id| self.task(self.db.get(id)?)).collect::<Result<_>>()?,
             task: self.task(row)?,
             body,
             folder,
@@ -212,6 +237,7 @@ impl View<'_> {
             runs: self.runs(row.id)?,
             history: self.history(row.id, 0)?,
             result: self.result(row.id)?,
+            batch: self.batch_report(&row)?,
             task: self.task_detail(row)?,
         })
     }

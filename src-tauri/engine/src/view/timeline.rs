@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use drover_model::{RunKey, RunRow};
+use drover_model::{RunKey, RunRow, TaskRow};
 use drover_protocol::{Cause, FailureReason, RunState, TaskId, Time, Timeline, TimelineRun, UsageGroup};
 use drover_rules::timeline;
 use drover_store::Among;
@@ -9,18 +9,27 @@ use super::View;
 use crate::Result;
 
 impl View<'_> {
-    pub fn timeline(&self, task: TaskId) -> Result<Timeline> {
-        let answers: HashMap<_, _> = self.db.last_answers(task)?.into_iter().collect();
-        let rows = self.db.runs_of(task)?;
-        let count = |state| rows.iter().filter(|run| run.phase.state() == state).count() as u32;
+    /// A batch's has the runs of its items.
+    pub fn timeline(&self, task: &TaskRow) -> Result<Timeline> {
+        let among = || if task.is_batch() { Among::Family(task.id) } else { Among::Task(task.id) };
+        let mut runs = self.runs_on_timeline(task.id)?;
+        for item in self.items(task)? {
+            runs.extend(self.runs_on_timeline(item.id)?);
+        }
+        let count = |state| runs.iter().filter(|it| it.run.state == state).count() as u32;
         Ok(Timeline {
-            total: self.totals(Among::Task(task))?,
-            by_agent: self.usage_rows(Among::Task(task), UsageGroup::Agent)?,
-            by_model: self.usage_rows(Among::Task(task), UsageGroup::Model)?,
+            total: self.totals(among())?,
+            by_agent: self.usage_rows(among(), UsageGroup::Agent)?,
+            by_model: self.usage_rows(among(), UsageGroup::Model)?,
             failed: count(RunState::Failed),
             cancelled: count(RunState::Cancelled),
-            runs: rows.into_iter().map(|row| self.on_timeline(row, &answers)).collect::<Result<_>>()?,
+            runs,
         })
+    }
+
+    pub(super) fn runs_on_timeline(&self, task: TaskId) -> Result<Vec<TimelineRun>> {
+        let answers: HashMap<_, _> = self.db.last_answers(task)?.into_iter().collect();
+        self.db.runs_of(task)?.into_iter().map(|row| self.on_timeline(row, &answers)).collect()
     }
 
     fn on_timeline(&self, row: RunRow, answers: &HashMap<RunKey, Option<Time>>) -> Result<TimelineRun> {

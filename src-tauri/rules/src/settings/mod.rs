@@ -52,6 +52,32 @@ impl Settings {
         Self { automated, ..self }
     }
 
+    /// A batch has a worktree and a loop's budget. Its own agent only answers messages.
+    pub fn of_batch(self) -> Self {
+        Self { automated: true, ..self.in_worktree(OFF) }
+    }
+
+    /// An item is a loop in a worktree.
+    pub fn of_item(self) -> Self {
+        self.in_worktree("on")
+    }
+
+    fn in_worktree(mut self, until_done: &str) -> Self {
+        for (key, value) in [
+            (SettingKey::Workspace, "worktree"),
+            (SettingKey::ReadOnly, OFF),
+            (SettingKey::UntilDone, until_done),
+        ] {
+            self.values.insert(key, (SettingSource::Task, value.to_owned()));
+        }
+        self
+    }
+
+    /// Says whether the user has given the setting a value at any scope, even `off`.
+    pub fn is_set(&self, key: SettingKey) -> bool {
+        self.values.contains_key(&key)
+    }
+
     /// Whether the task takes runs that nobody has just asked for.
     pub fn is_unattended(&self) -> bool {
         self.automated || self.is_loop()

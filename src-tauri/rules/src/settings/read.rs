@@ -122,8 +122,18 @@ impl Settings {
     /// Returns the free space that runs must leave, or `None` if they may fill a disk.
     pub fn disk_floor(&self) -> Option<Floor> {
         let bytes = bytes(self.value(SettingKey::MinFreeGb))?;
-        let is_chosen = self.values.contains_key(&SettingKey::MinFreeGb);
+        let is_chosen = self.is_set(SettingKey::MinFreeGb);
         Some(if is_chosen { Floor::Chosen(bytes) } else { Floor::Default(bytes) })
+    }
+
+    /// Returns what one of a batch's `items` may spend. Unless set, it is three even shares of the `budget`, so that a
+    /// hard item has room and cannot eat the night.
+    pub fn max_item_spend_usd(&self, budget: Option<f64>, items: u32) -> Option<f64> {
+        if self.is_set(SettingKey::MaxItemSpendUsd) {
+            return number(self.value(SettingKey::MaxItemSpendUsd));
+        }
+        let Some(budget) = budget else { return number(super::UNATTENDED_SPEND_USD) };
+        (items > 1).then(|| budget * (3.0 / f64::from(items)).clamp(0.1, 0.5))
     }
 
     pub fn gate_mode(&self) -> GateMode {

@@ -116,7 +116,14 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::MaxSpendUsd => anywhere(
             Kind::Dollars,
             OFF,
-            "Estimated US dollars that a task and its sub-tasks may spend. Unless set, 25 for a loop or an automation.",
+            "Estimated US dollars that a task may spend, with its sub-tasks or items. Unless set, 25 for a loop, a batch or \
+             an automation.",
+        ),
+        SettingKey::MaxItemSpendUsd => anywhere(
+            Kind::Dollars,
+            OFF,
+            "Estimated US dollars that one item of a batch may spend. Unless set, it is a share of the batch's \
+             max_spend_usd: from a tenth for a long list to a half for a short one.",
         ),
         SettingKey::DailySpendUsd => global(
             Kind::Dollars,

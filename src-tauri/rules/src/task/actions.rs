@@ -1,10 +1,10 @@
 //! What the user may do to a task or a run. Clients offer these, and have no rules of their own.
 
-use drover_model::{Ending, Intent, Phase, Progress, RunRow};
+use drover_model::{BaseCheck, Ending, Intent, Phase, Progress, RunRow};
 use drover_protocol::{RunAction, TaskAction, TaskKind};
 
 use super::{
-    Snapshot,
+    Snapshot, landing,
     resume::{self, Resumption},
 };
 
@@ -15,8 +15,12 @@ pub fn of_task(snapshot: &Snapshot) -> Vec<TaskAction> {
 pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
     let task = &snapshot.task;
     let has_agent = snapshot.roster.lead().is_some();
-    let has_run = snapshot.unfinished.iter().any(RunRow::is_going);
+    let has_run = snapshot.unfinished.iter().any(RunRow::is_going) || goes_on_without_a_run(snapshot);
     match action {
+        TaskAction::Start | TaskAction::AddWakeup if task.is_batch() => false,
+        TaskAction::Check if task.is_batch() => {
+            task.is_open() && matches!(snapshot.base, Some(BaseCheck::Red | BaseCheck::Broken(_)))
+        }
         TaskAction::Start => !task.archived && has_agent && snapshot.unfinished.is_empty(),
         TaskAction::Resume => !task.archived && !snapshot.in_terminal && would_resume(snapshot),
         TaskAction::Pause => {
@@ -46,6 +50,10 @@ pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
     }
 }
 
+fn goes_on_without_a_run(snapshot: &Snapshot) -> bool {
+    snapshot.has_moving_items() || landing::is_under_way(snapshot)
+}
+
 /// Says whether the task has a run, or waits for something that would lead to one.
 fn has_work_to_stop(snapshot: &Snapshot) -> bool {
     let may_go_on = matches!(snapshot.task.intent, Intent::Go | Intent::Paused);
@@ -53,7 +61,9 @@ fn has_work_to_stop(snapshot: &Snapshot) -> bool {
         || !snapshot.wakeups.is_empty()
         || snapshot.waits_for_answer()
         || snapshot.task.alerts.contains(&drover_model::Alert::WakeupExpired)
+        || goes_on_without_a_run(snapshot)
         || (may_go_on && snapshot.owes_run())
+        || (may_go_on && snapshot.items.as_ref().is_some_and(|items| items.held.is_some()))
 }
 
 /// Says whether Resume would change anything. A task that has never run is started instead.

@@ -6,7 +6,7 @@ use drover_protocol::{
     TaskId, TaskKind, TaskStatus, Time, display, session::Failure,
 };
 
-use super::{AtGate, Snapshot, blockers::Blocker, draft::Draft};
+use super::{AtGate, Snapshot, batch, blockers::Blocker, draft::Draft, landing};
 use crate::{
     deadline::{self, STALLED_AFTER},
     evidence, failure,
@@ -33,8 +33,12 @@ pub(super) fn of(snapshot: &Snapshot, blocker: Option<&Blocker>) -> Activity {
     }
     all.extend(snapshot.gate.as_ref().map(of_gate));
     all.extend(of_questions(snapshot));
+    all.extend(landing::is_under_way(snapshot).then(|| landing::under_way().activity));
     let failure = failure_at_rest(snapshot);
+    // A batch's own run, which only a message starts, speaks for it until that is over.
+    let items = snapshot.items.as_ref().filter(|_| all.is_empty() && snapshot.unfinished.is_empty());
     match blocker {
+        _ if items.is_some() => all.extend(items.map(|items| batch::activity(snapshot, items, blocker))),
         // The user's pause must not take a failure out of Needs you.
         None | Some(Blocker::Paused) if failure.is_some() => all.extend(failure),
         Some(blocker) => all.extend(blocker.describe(snapshot).1),
@@ -69,7 +73,16 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
             Some(InboxKind::Sandbox)
         }
         ActivityState::Paused if is(Cause::LowDisk) || is(Cause::DiskCap) => Some(InboxKind::LowDisk),
+        // The task that it comes after is what needs the user.
+        ActivityState::Paused if is(Cause::PredecessorStuck) => None,
+        ActivityState::Paused if is(Cause::PredecessorDropped) || is(Cause::RedBase) => {
+            Some(InboxKind::Landing)
+        }
         ActivityState::Paused => (!is(Cause::User)).then_some(InboxKind::Cap),
+        ActivityState::AwaitingUser if is(Cause::ItemsLeft) => Some(InboxKind::Batch),
+        ActivityState::AwaitingUser if is(Cause::StrongWarning) || is(Cause::NotLanded) => {
+            Some(InboxKind::Landing)
+        }
         ActivityState::AwaitingUser => is(Cause::WakeupExpired).then_some(InboxKind::WakeupExpired),
         ActivityState::Running => activity.stalled.then_some(InboxKind::Stalled),
         ActivityState::Waiting => is(Cause::RuntimeOffline).then_some(InboxKind::RuntimeOffline),
@@ -298,7 +311,11 @@ fn completed(snapshot: &Snapshot, run: &RunRow) -> Draft {
     let cause = if task.tally.passed { Cause::Verified } else { Cause::Finished };
     let draft = |message| Draft::new(ActivityState::Completed, cause, message);
     let message = evidence::completion(agent, snapshot.evidence);
-    if task.status().is_closed() {
+    if task.status().is_closed() && task.is_item() && task.landing.reached.is_none() {
+        Draft::new(ActivityState::Idle, Cause::Closed, "It was closed without landing.")
+    } else if task.status().is_closed() && task.is_item() {
+        draft(format!("It has landed. {message}"))
+    } else if task.status().is_closed() {
         draft(message)
     } else if task.kind == TaskKind::Chat || snapshot.settings.is_read_only() {
         draft(format!("{agent} has replied.")).action(NextAction::Reply)

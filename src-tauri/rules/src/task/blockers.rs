@@ -3,10 +3,10 @@
 //! A blocker is worked out afresh from the snapshot each time, so nobody has to clear one, and none hides another.
 //! To add a reason to wait, add a variant and raise it in `blockers`. The compiler asks for the rest.
 
-use drover_model::{Alert, Delay, Intent, LowDisk, RunRow};
-use drover_protocol::{Activity, ActivityState, Cause, NextAction, SettingKey, Time, display};
+use drover_model::{Alert, BaseCheck, Delay, Intent, LowDisk, RunRow};
+use drover_protocol::{Activity, ActivityState, Cause, NextAction, Prospect, SettingKey, Time, display};
 
-use super::{Snapshot, draft::Draft};
+use super::{Predecessor, Snapshot, batch, draft::Draft, landing, predecessors};
 use crate::{
     caps::{self, Cap, Gauge, Streak},
     disk,
@@ -23,6 +23,14 @@ pub enum Blocker {
     NoAgent,
     /// A run or a wake-up's command is to have the sandbox, and that cannot work on this machine.
     NoSandbox,
+    /// A batch's branch has failed its check or could not be made, or an item's batch is closed.
+    UnfitBase,
+    /// An item's work is complete, and cannot land until the user has had a say.
+    Setback,
+    /// It comes after this task, which has not landed.
+    Predecessor(Predecessor),
+    /// An item's batch has yet to check its branch.
+    UncheckedBase,
     Cap(Gauge),
     Streak(Streak),
     Paused,
@@ -73,8 +81,15 @@ pub fn blockers(snapshot: &Snapshot, run: Option<&RunRow>) -> Vec<Blocker> {
     // A run that is set for later meets the rest when its time has come.
     let due_run = run.filter(|run| run.pending().is_some_and(|pending| pending.delay().is_none()));
     let tries_command = snapshot.unfinished.is_empty() && snapshot.wakeups.iter().any(|it| it.runs_command);
-    if snapshot.sandbox_problem.is_some() && (due_run.is_some() || tries_command) {
+    let is_to_land = landing::is_due(snapshot);
+    if snapshot.sandbox_problem.is_some() && (due_run.is_some() || tries_command || is_to_land) {
         found.push(Blocker::NoSandbox);
+    }
+    if is_to_land && task.landing.setback.is_some() {
+        found.push(Blocker::Setback);
+    }
+    if due_run.is_some() || is_to_land || (task.is_batch() && task.is_open()) {
+        found.extend(of_foundation(snapshot));
     }
     if let Some(run) = due_run {
         if task.low_disk.is_some() {
@@ -101,6 +116,27 @@ pub fn blockers(snapshot: &Snapshot, run: Option<&RunRow>) -> Vec<Blocker> {
     }
     found.sort_by_key(Blocker::rank);
     found
+}
+
+/// Lists what is missing from the files that the task is to start from.
+fn of_foundation(snapshot: &Snapshot) -> Vec<Blocker> {
+    let task = &snapshot.task;
+    let mut found = Vec::new();
+    if !task.is_batch() || snapshot.base == Some(BaseCheck::Due) {
+        found.extend(predecessors::awaited(snapshot).map(Blocker::Predecessor));
+    }
+    match snapshot.base {
+        Some(BaseCheck::Red | BaseCheck::Broken(_)) => found.push(Blocker::UnfitBase),
+        None if task.is_item() => found.push(Blocker::UnfitBase),
+        Some(BaseCheck::Due) if task.is_item() => found.push(Blocker::UncheckedBase),
+        Some(BaseCheck::Due | BaseCheck::Settled) | None => {}
+    }
+    found
+}
+
+/// Returns what the first thing that holds the task up says.
+pub fn foremost_activity(snapshot: &Snapshot) -> Option<Activity> {
+    foremost(snapshot)?.describe(snapshot).1
 }
 
 /// Returns the first thing that keeps a pending run from starting.
@@ -133,6 +169,10 @@ impl Blocker {
             | Self::NoSandbox
             | Self::LowDisk
             | Self::NoAgent
+            | Self::UnfitBase
+            | Self::UncheckedBase
+            | Self::Setback
+            | Self::Predecessor(_)
             | Self::Cap(_)
             | Self::Streak(_)
             | Self::Paused => Reach::Starts,
@@ -153,8 +193,11 @@ impl Blocker {
         match self {
             Self::Alert(_) | Self::Stopped | Self::TakenOver | Self::Streak(_) | Self::Paused => true,
             // Resume has the machine looked at again, and they come back if it is no better.
-            Self::NoSandbox | Self::LowDisk => true,
+            Self::NoSandbox | Self::LowDisk | Self::Setback => true,
+            Self::UnfitBase => true,
+            Self::Predecessor(before) => before.prospect == Prospect::Dropped,
             Self::InTerminal
+            | Self::UncheckedBase
             | Self::NoAgent
             | Self::Cap(_)
             | Self::Unanswered
@@ -169,15 +212,19 @@ impl Blocker {
             Self::InTerminal => 0,
             Self::Alert(_) => 1,
             Self::Stopped | Self::TakenOver => 2,
-            Self::NoAgent | Self::NoSandbox => 3,
+            Self::NoAgent | Self::NoSandbox | Self::UnfitBase | Self::Setback => 3,
+            Self::Predecessor(Predecessor { prospect: Prospect::Dropped, .. }) => 3,
             // They promise to go on by themselves, which is true only if nothing above is in the way.
             Self::Cap(Gauge { cap: Cap::DailySpend, .. }) | Self::LowDisk => 7,
             Self::Cap(_) => 4,
             Self::Streak(_) => 5,
             Self::Paused => 6,
             Self::Unanswered => 8,
-            Self::ProviderHeld(_) => 9,
-            Self::Offline => 10,
+            Self::Predecessor(Predecessor { prospect: Prospect::Moving, .. }) => 10,
+            Self::Predecessor(_) => 9,
+            Self::UncheckedBase => 11,
+            Self::ProviderHeld(_) => 12,
+            Self::Offline => 13,
         }
     }
 
@@ -213,6 +260,9 @@ impl Blocker {
                     .advice("When you hand it back, its agent is told what you changed.")
                     .action(NextAction::Resume)
             }
+            Self::UnfitBase | Self::UncheckedBase => batch::describe_base(snapshot),
+            Self::Setback => landing::describe_setback(snapshot),
+            Self::Predecessor(before) => predecessors::describe(snapshot, before),
             Self::NoAgent => without_agent(snapshot),
             Self::NoSandbox => without_sandbox(snapshot),
             Self::LowDisk => on_low_disk(snapshot.task.low_disk.as_ref()),

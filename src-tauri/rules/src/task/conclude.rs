@@ -114,7 +114,7 @@ fn come_to_rest(snapshot: &mut Snapshot) -> Vec<Step> {
     let is_complete = run.is_completed() && is_proven && !snapshot.owes_run();
     let task = &mut snapshot.task;
     let mut steps = Vec::new();
-    if task.parent.is_some() && (is_complete || !run.is_completed()) {
+    if task.parent.is_some() && !task.is_item() && (is_complete || !run.is_completed()) {
         steps.push(Step::ReportToParent { run: run.id });
     }
     task.progress = if is_complete { Progress::Complete } else { Progress::Incomplete };

@@ -99,7 +99,10 @@ fn after_failure(snapshot: &mut Snapshot, run: &RunRow, failure: &Failure) -> Ve
         return vec![log_attempt(snapshot, run, failure, "")];
     }
     let is_loop = snapshot.settings.is_loop();
-    if is_loop && retry::needs_fixing(failure.reason) {
+    // An auditor that the user did not choose for the task must not hold it up for long.
+    let is_outsider =
+        run.is_audit() && run.stands_in_for.is_none() && !snapshot.roster.members.contains(&run.agent);
+    if is_loop && (retry::needs_fixing(failure.reason) || (is_outsider && run.attempt > 1)) {
         let mut steps = vec![log_attempt(snapshot, run, failure, "")];
         steps.extend(leave_provider(snapshot, run));
         return steps;
@@ -147,7 +150,7 @@ fn log_attempt(snapshot: &Snapshot, run: &RunRow, failure: &Failure, next: &str)
 /// Moves a loop's turn away from a provider that the user must fix, if there is another.
 fn leave_provider(snapshot: &mut Snapshot, run: &RunRow) -> Vec<Step> {
     snapshot.task.tally.streaks.broken.push(run.agent);
-    let Some(other) = orders::stand_ins(snapshot, run.agent, run.stands_in_for).first().copied() else {
+    let Some(other) = orders::stand_ins_for(snapshot, run).first().copied() else {
         return Vec::new();
     };
     if is_covered(snapshot, run) {

@@ -24,7 +24,10 @@ pub fn broken(snapshot: &Snapshot) -> Option<&'static str> {
         ),
         (
             "a task is in progress only if it is busy or the user has said so",
-            task.standing.status != TaskStatus::InProgress || is_busy || task.chosen_status.is_some(),
+            task.standing.status != TaskStatus::InProgress
+                || is_busy
+                || snapshot.has_moving_items()
+                || task.chosen_status.is_some(),
         ),
         (
             "work that is owed has a run to wait for or a blocker to show",

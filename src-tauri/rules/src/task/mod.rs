@@ -11,14 +11,17 @@
 
 pub mod actions;
 pub mod activity;
+pub mod batch;
 pub mod blockers;
 mod cancel;
 mod conclude;
 mod draft;
 mod follow_up;
 pub mod invariants;
+pub mod landing;
 pub mod orders;
 mod pending;
+mod predecessors;
 pub mod resume;
 mod roster;
 mod snapshot;
@@ -28,8 +31,9 @@ mod step;
 use drover_model::{Standing, TaskRow};
 
 pub use self::{
+    predecessors::Predecessor,
     roster::{AgentFacts, Offline, Roster, RuntimeFacts},
-    snapshot::{AtGate, Question, Snapshot, WaitingMessage, WakeupFacts},
+    snapshot::{AtGate, FolderFacts, Question, Snapshot, WaitingMessage, WakeupFacts},
     step::Step,
 };
 
@@ -59,12 +63,15 @@ pub fn reconcile(snapshot: &mut Snapshot) -> Plan {
             return Plan { task: snapshot.task.clone(), steps };
         }
     }
+    batch::settle_status(snapshot);
     snapshot.task.standing.status = status::of(snapshot);
     let blocker = blockers::foremost(snapshot);
     let activity = activity::of(snapshot, blocker.as_ref());
+    let check_failed = activity::check_failed(snapshot, &activity);
     snapshot.task.standing = Standing {
         status: snapshot.task.standing.status,
-        check_failed: activity::check_failed(snapshot, &activity),
+        check_failed,
+        prospect: predecessors::prospect(snapshot, &activity, check_failed),
         activity,
         actions: Some(actions::of_task(snapshot)),
         blocker: blocker.as_ref().map(|blocker| blocker.cause(snapshot)),

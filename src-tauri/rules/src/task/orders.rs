@@ -57,15 +57,20 @@ pub(super) fn taker(snapshot: &Snapshot, order: &Order) -> Option<Taker> {
         return Some(Taker { agent: roster.lead()?, stands_in_for: None });
     }
     let wanted = roster.turn_holder()?;
-    let agent = stand_ins(snapshot, wanted, None).first().copied().unwrap_or(wanted);
+    let agent = stand_ins(snapshot, &[wanted]).first().copied().unwrap_or(wanted);
     Some(Taker { agent, stands_in_for: (agent != wanted).then_some(wanted) })
 }
 
-/// Lists `agent`, the one that it stands in for, and then all who could take their turn.
-pub(super) fn stand_ins(snapshot: &Snapshot, agent: AgentId, stands_in_for: Option<AgentId>) -> Vec<AgentId> {
+/// Lists a run's agent, the one that it stands in for, and then all who could take their turn. An audit by an outsider
+/// can always fall to the task's own agent.
+pub(super) fn stand_ins_for(snapshot: &Snapshot, run: &RunRow) -> Vec<AgentId> {
+    let lead = snapshot.roster.lead().filter(|_| run.is_audit());
+    stand_ins(snapshot, &Vec::from_iter([run.agent].into_iter().chain(run.stands_in_for).chain(lead)))
+}
+
+fn stand_ins(snapshot: &Snapshot, wanted: &[AgentId]) -> Vec<AgentId> {
     let Snapshot { roster, task, .. } = snapshot;
-    let wanted = Vec::from_iter([agent].into_iter().chain(stands_in_for));
-    let able = roster.stand_ins(&wanted, task.assignee.team().is_some(), &task.tally.streaks.broken);
+    let able = roster.stand_ins(wanted, task.assignee.team().is_some(), &task.tally.streaks.broken);
     able.into_iter().map(|agent| agent.id).collect()
 }
 
@@ -160,7 +165,12 @@ pub(super) fn keep_folder(run: &mut RunRow, before: &RunRow) {
 }
 
 /// Adds a run, and drops what it makes needless: audits and checks of older work, and orders for whoever has the task.
-pub(super) fn create(snapshot: &mut Snapshot, run: RunRow) -> Vec<Step> {
+pub(super) fn create(snapshot: &mut Snapshot, mut run: RunRow) -> Vec<Step> {
+    // An item that has begun goes ahead of those that have not, so that they start from its work.
+    let is_due = run.pending().is_some_and(|pending| pending.delay().is_none() && pending.place.is_none());
+    if let Some(last) = snapshot.last().filter(|_| snapshot.task.is_item() && is_due) {
+        keep_folder(&mut run, last);
+    }
     let is_member = snapshot.roster.members.contains(&run.stands_in_for.unwrap_or(run.agent));
     snapshot.task.drop_orders(|order| {
         order.audit || order.trigger == Trigger::Check || (is_member && order.agent.is_none())

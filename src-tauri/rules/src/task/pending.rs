@@ -55,7 +55,7 @@ fn expiry(snapshot: &Snapshot, run: &RunRow) -> Option<Deadline> {
 
 /// Gives a run whose provider is held to a stand-in, or puts it off until the first of their holds ends.
 fn divert(snapshot: &mut Snapshot, run: RunRow, mut pending: Pending, mut first_end: Delay) -> Vec<Step> {
-    for other in orders::stand_ins(snapshot, run.agent, run.stands_in_for) {
+    for other in orders::stand_ins_for(snapshot, &run) {
         let facts = snapshot.roster.agent(other);
         if snapshot.roster.is_available(facts) {
             let mut steps = Vec::from_iter(log_hand_off(snapshot, &run, other, "whose provider is held"));

@@ -1,7 +1,7 @@
 //! What Resume does, besides ending a stop, a pause or an alert.
 
 use drover_model::{AssignedTo, Order, Origin, Progress, RunKey, RunRow};
-use drover_protocol::{Problem, Trigger};
+use drover_protocol::{NextAction, Problem, Trigger};
 
 use super::{Snapshot, blockers};
 
@@ -18,11 +18,19 @@ pub enum Resumption {
 
 /// Says whether anything holds the task that Resume would end.
 pub fn is_held(snapshot: &Snapshot) -> bool {
+    let held_item = snapshot.items.as_ref().and_then(|items| items.held.as_ref());
+    if held_item.is_some_and(|(_, activity)| activity.action == Some(NextAction::Resume)) {
+        return true;
+    }
     let runs = snapshot.pending_runs().map(Some).chain([None]);
     runs.flat_map(|run| blockers::blockers(snapshot, run)).any(|blocker| blocker.ends_with_resume())
 }
 
 pub fn decide(snapshot: &Snapshot) -> Result<Resumption, Problem> {
+    // A batch's work is its items'.
+    if snapshot.task.is_batch() {
+        return Ok(Resumption::Nothing);
+    }
     let is_going = snapshot.unfinished.iter().any(RunRow::is_going);
     let is_asleep = snapshot.is_asleep() && !snapshot.waits_for_answer();
     // The first Resume only ends a pause, so a run or a wake-up that is set for later keeps its time.

@@ -12,6 +12,8 @@ pub struct Roster {
     pub runtimes: BTreeMap<RuntimeId, RuntimeFacts>,
     /// The task's team, leader first, or its one agent. None of them is archived.
     pub members: Vec<AgentId>,
+    /// The agents that the user has, oldest first. It is empty unless an auditor may have to be chosen.
+    pub listed: Vec<AgentId>,
     /// The member that the thread's last post has handed the turn to.
     pub mentioned: Option<AgentId>,
 }
@@ -90,14 +92,18 @@ impl Roster {
         found
     }
 
-    /// Chooses an auditor: an available member on another provider if there is one, else the agent that made the claim.
+    /// Chooses an auditor on another provider if one is available: a member, or else an agent on another CLI. With none,
+    /// it is the agent that made the claim.
     pub fn auditor(&self, claimant: AgentId, broken: &[AgentId]) -> AgentId {
-        let able = self.stand_ins(&self.members, false, broken);
-        let fits = |member: &AgentFacts| {
-            able.iter().any(|agent| agent.id == member.id)
-                && member.provider() != self.agent(claimant).provider()
-                && self.is_available(member)
+        let own = self.agent(claimant);
+        let outsiders = self.listed.iter().filter(|agent| self.agent(**agent).runtime != own.runtime);
+        let candidates = Vec::from_iter(self.members.iter().chain(outsiders).copied());
+        let able = self.stand_ins(&candidates, false, broken);
+        let fits = |candidate: &AgentFacts| {
+            able.iter().any(|agent| agent.id == candidate.id)
+                && candidate.provider() != own.provider()
+                && self.is_available(candidate)
         };
-        self.members.iter().copied().find(|member| fits(self.agent(*member))).unwrap_or(claimant)
+        candidates.into_iter().find(|candidate| fits(self.agent(*candidate))).unwrap_or(claimant)
     }
 }

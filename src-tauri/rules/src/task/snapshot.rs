@@ -1,9 +1,9 @@
 //! All that is known of a task at one moment.
 
-use drover_model::{AgentId, Alert, RunKey, RunRow, TaskRow};
-use drover_protocol::{EvidenceKind, Millis, NoticeKind, Problem, TaskStatus, Time};
+use drover_model::{AgentId, Alert, BaseCheck, RunKey, RunRow, TaskRow};
+use drover_protocol::{EvidenceKind, FolderKind, Millis, NoticeKind, Problem, TaskStatus, Time};
 
-use super::Roster;
+use super::{Predecessor, Roster, batch::Items};
 use crate::{caps::Gauge, settings::Settings};
 
 #[derive(Debug)]
@@ -45,6 +45,22 @@ pub struct Snapshot {
     pub has_session_to_open: bool,
     /// An automation made it, and nothing in it calls for a review.
     pub is_quiet: bool,
+    pub folder: Option<FolderFacts>,
+    /// Its own, and for an item also its batch's.
+    pub predecessors: Vec<Predecessor>,
+    /// Set for a batch.
+    pub items: Option<Items>,
+    /// Set for a batch, and for an item of one that is open.
+    pub base: Option<BaseCheck>,
+    /// For a batch or an item: a job on its folder has begun, or is sure to.
+    pub has_job: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct FolderFacts {
+    pub kind: FolderKind,
+    /// It is the user's own checkout, and the work there has not been committed.
+    pub can_be_committed: bool,
 }
 
 #[derive(Debug)]
@@ -128,6 +144,11 @@ impl Snapshot {
             return None;
         }
         self.messages.iter().find(|message| !message.set_aside)
+    }
+
+    /// Says whether it is a batch with an item that goes on by itself.
+    pub fn has_moving_items(&self) -> bool {
+        self.items.as_ref().is_some_and(|items| items.progress.moving > 0)
     }
 
     /// Says whether there is work for which no run has been made.

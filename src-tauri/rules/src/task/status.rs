@@ -12,6 +12,8 @@ pub(super) fn of(snapshot: &Snapshot) -> TaskStatus {
     let before = task.standing.status;
     if let Some(chosen) = task.chosen_status {
         chosen
+    } else if let Some(items) = &snapshot.items {
+        super::batch::status(snapshot, items.progress)
     } else if snapshot.has_active_run() {
         TaskStatus::InProgress
     } else if !snapshot.unfinished.is_empty() {

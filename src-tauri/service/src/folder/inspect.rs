@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use drover_agents::adapter::Env;
 use drover_engine::Reader;
 use drover_protocol::{
-    Changes, Comparison, DiskUse, EngineStatus, FileDiff, GetDiffs, Query, TaskId,
+    BatchPreview, Changes, Comparison, DiskUse, EngineStatus, FileDiff, GetDiffs, Query, TaskId,
     folder::{Inspection, Judged, Work, WorkFolder},
 };
-use drover_workspace::{StopSignal, Worktree, disk_use, suggest_check};
+use drover_workspace::{StopSignal, Worktree, disk_use, suggest_check, suggest_set_up};
 use serde_json::{Value, json};
 
 use super::Files;
@@ -30,6 +30,22 @@ pub fn answer(
         Inspection::Changes { known, folder: Some((folder, work_folder)), work, unmerged, into } => {
             json!(files.changes(*known, folder, &work_folder, &work, unmerged, into)?)
         }
+        Inspection::Commits { known, folder: (folder, work_folder), first, last } => {
+            match files.worktree(&work_folder)?.commits(&first, &last)? {
+                Some(pending) => {
+                    let files = pending.changes()?;
+                    let comparison =
+                        Some(Comparison { folder, unmerged: true, from: pending.from, to: pending.to });
+                    json!(Changes { files, comparison, ..*known })
+                }
+                None => json!(Changes { partial: true, ..*known }),
+            }
+        }
+        Inspection::Batch { known, project, wanted: (check, set_up) } => json!(BatchPreview {
+            found_check: suggest_check(&project).filter(|_| check).map(str::to_owned),
+            found_setup: suggest_set_up(&project).filter(|_| set_up).map(str::to_owned),
+            ..known
+        }),
         Inspection::Diffs { work_folder, query } => json!(files.diffs(&work_folder, query)?),
         Inspection::Preview { work_folder, target } => {
             json!(files.store(&work_folder).preview(&target.parse()?)?)

@@ -32,11 +32,11 @@ impl Files {
                 }
                 Done::Opened(opened)
             }
-            Job::CommitTurn { work_folder } => {
+            Job::CommitTurn { work_folder, scan } => {
                 self.keep_in_step(&work_folder, |worktree| worktree.commit_turn(TURN_MESSAGE));
-                Done::TurnCommitted
+                Done::TurnCommitted { warnings: self.scan(&work_folder, scan, None) }
             }
-            Job::Checkpoint { work_folder, name, since, moment } => {
+            Job::Checkpoint { work_folder, name, since, moment, scan } => {
                 let (store, mut changed) = (self.store(&work_folder), None);
                 let taken =
                     if moment == Moment::After { store.take_after(&name)? } else { store.take(&name)? };
@@ -55,7 +55,8 @@ impl Files {
                         if moment == Moment::After { worktree.commit_turn(TURN_MESSAGE) } else { Ok(()) };
                     worktree.note_checkpoint(&name).and(committed)
                 });
-                Done::Saved { saved: saved(taken), changed }
+                let warnings = self.scan(&work_folder, scan, Some(taken.snapshot.to_string()));
+                Done::Saved { saved: saved(taken), changed, warnings }
             }
             Job::Diff { work_folder, work, bytes_max } => {
                 Done::Diff(self.diff(&work_folder, &work, bytes_max)?)
@@ -118,6 +119,8 @@ impl Files {
             | Job::Skill(_)
             | Job::Takeover { .. }
             | Job::Merge { .. }
+            | Job::OpenBatch { .. }
+            | Job::TakeOut { .. }
             | Job::Publish { .. } => {
                 return Err(Problem::internal("the job must not block"));
             }

@@ -7,6 +7,7 @@ mod job;
 mod merge;
 mod publish;
 mod running;
+mod scan;
 
 use drover_agents::adapter::Env;
 use drover_protocol::{Problem, folder::WorkFolder};

@@ -57,7 +57,7 @@ pub(super) async fn publish(
     let hooks = format!("core.hooksPath={}", push.hooks.display());
     let args = ["-c", &hooks, "push", "--quiet", "--set-upstream", "--", &push.remote, &push.refspec];
     let pushed = remote_command.call(&git, &args, &env, &push.folder).await;
-    if let Err(problem) = blocking(move || worktree.after_push()).await {
+    if let Err(problem) = blocking(move || worktree.return_to_branch()).await {
         tracing::warn!("the worktree goes back to its branch with the next job: {problem}");
     }
     pushed.map_err(|said| {

@@ -133,17 +133,23 @@ async fn carry_out_with_git(
     }
 
     let signal = StopSignal::default();
-    let (go_on, mut stopped) = watch::channel(());
+    let (go_on, stopped) = watch::channel(());
     let mut work = pin!(async {
         let (home, signal) = (machine.home.clone(), signal.clone());
         let files = blocking(move || Ok(Files::new(&home, &env, signal))).await?;
         match job {
-            Job::Shell(shell) => {
-                command::run(shell, files, machine, stopped.changed()).await.map(Done::Shell)
-            }
-            Job::Merge { work_folder, style, message, terms } => {
-                let merge = Merge { files, machine, terms: *terms, progress, stop: stopped, passed: None };
-                blocking(move || merge.carry_out(&work_folder, style, &message)).await
+            Job::Shell(shell) => command::run(shell, files, machine, stopped).await.map(Done::Shell),
+            Job::Merge { ref terms, .. }
+            | Job::OpenBatch { ref terms, .. }
+            | Job::TakeOut { ref terms, .. } => {
+                let checking = match job {
+                    Job::OpenBatch { .. } => "Running the check on the base.",
+                    Job::TakeOut { .. } => "Running the check on what is left.",
+                    _ => "Running the check on the commit that would land.",
+                };
+                let terms = (**terms).clone();
+                let merge = Merge { files, machine, terms, progress, stop: stopped, passed: None, checking };
+                blocking(move || merge.carry_out(job)).await
             }
             Job::Publish { .. } => {
                 publish(files, job, &machine.home, progress, stopped).await.map(Done::Published)
@@ -197,6 +203,8 @@ fn name(job: &Job) -> &'static str {
         Job::Commit { .. } | Job::CommitTurn { .. } => "commit",
         Job::MoveProject { .. } => "project's move",
         Job::Merge { .. } => "merge",
+        Job::OpenBatch { .. } => "check of the base",
+        Job::TakeOut { .. } => "discard",
         Job::Takeover { .. } => "takeover",
         Job::Publish { .. } => "pull request",
         Job::HandOver { .. } => "hand-over",

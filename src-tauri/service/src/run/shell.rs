@@ -43,11 +43,12 @@ pub async fn run(
         }
         output.extend(contained.close().await.into_iter().map(|notice| format!("Drover: {notice}\n")));
     }
-    Ok(ShellResult { end, output, wall, tree: None })
+    Ok(ShellResult { end, output, wall, tree: None, old_tests: None })
 }
 
 fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProcess, Option<Contained>)> {
-    let Shell { run, command, purpose, folder, work_folder, env: own_env, sandbox } = shell;
+    let Shell { run, command, purpose, folder, work_folder, env: own_env, sandbox, tries_old_tests: _ } =
+        shell;
     let mut env = (*machine.env).clone();
     let project = work_folder.and_then(|found| found.worktree).map(|branch| branch.project);
     worktree_variables::apply(

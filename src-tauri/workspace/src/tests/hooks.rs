@@ -20,7 +20,7 @@ fn with_remote(script: &str) -> World {
 fn push(world: &World, worktree: &Worktree) {
     let push = worktree.ready_to_push("Work", None, false, &mut ()).unwrap();
     world.sh(&format!("git push -q {} {}", push.remote, push.refspec));
-    worktree.after_push().unwrap();
+    worktree.return_to_branch().unwrap();
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn an_agents_version_of_a_hooks_script_runs_for_no_later_commit_and_no_push() {
     world.sh("mv .git/hooks/pre-commit .git/hooks/pre-push; git remote set-url origin ~/remote");
     let push = worktree.ready_to_push("Work", None, false, &mut ()).unwrap();
     world.sh_in(&push.folder, &format!("! git push -q origin {} && [ ! -e ~/agents ]", push.refspec));
-    worktree.after_push().unwrap();
+    worktree.return_to_branch().unwrap();
     assert_eq!(world.sh_in(&push.folder, "git status -sb; cat scan.sh"), "## drover/one\ntouch ~/agents");
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use drover_protocol::folder::ShellPurpose;
 
-use super::{Worktree, full_name, record::Away};
+use super::{Worktree, full_name, record::Away, work::Purpose};
 use crate::{
     Result,
     files::remove_tree,
@@ -51,6 +51,27 @@ impl Worktree {
             tracing::warn!("the worktree goes back to its branch with the next job: {problem}");
         }
         result
+    }
+
+    /// Ends a leave that its caller was to end, even after a stop.
+    pub fn return_to_branch(&self) -> Result<()> {
+        self.finishing().come_back()
+    }
+
+    /// Puts these files back as they were at the start, until [`Self::return_to_branch`]. Says whether it could: the branch
+    /// must hold all of the work, with no merge under way.
+    pub fn leave_with_old(&self, paths: &[String]) -> Result<bool> {
+        let Some(checkout) = self.checkout() else { return Ok(false) };
+        let work = self.work_on_disk(&checkout, &self.record()?, Purpose::Look)?;
+        let heads = &work.position.heads;
+        let is_on_branch = self.git.current_branch(&self.root)?.as_ref() == Some(&self.branch);
+        if !is_on_branch || heads.len() > 1 || work.tree != self.tree_of(&heads[0])? {
+            return Ok(false);
+        }
+        let mut changes = self.differences(&work.from, &work.tree)?;
+        changes.retain(|file| paths.contains(&text(&file.path)));
+        self.go_to(&self.draft_commit(&self.without(&changes, &work.tree)?, heads, "The old tests")?)?;
+        Ok(true)
     }
 
     /// Makes the worktree again if it is gone.

@@ -17,14 +17,15 @@ use crate::{
     git::{DROVER_EMAIL, text},
 };
 
-/// One of the agent's or the user's own commits on the branch.
+/// A commit on the branch.
 pub(super) struct Original {
-    id: String,
-    parent: String,
-    tree: String,
+    pub id: String,
+    pub parent: String,
+    pub tree: String,
+    is_drovers: bool,
     /// The name, the address and the date.
     author: [String; 3],
-    message: String,
+    pub message: String,
 }
 
 pub(super) struct Rewrite<'a> {
@@ -92,6 +93,26 @@ impl Worktree {
 
     /// Lists the commits that somebody made on the branch on purpose, and that no restore has taken back, oldest first.
     fn originals(&self, work: &Work, pushed: Option<&str>) -> Result<Vec<Original>> {
+        let (mut commits, undone) = (self.commits_on_branch(work, pushed)?, self.record()?.undone);
+        commits.retain(|it| !it.is_drovers && !it.message.trim().is_empty() && !undone.contains(&it.id));
+        Ok(commits)
+    }
+
+    /// Says whether the branch is a straight line of such commits from its start, and holds all of the work.
+    pub(super) fn can_leave_as_it_is(&self, work: &Work) -> Result<bool> {
+        let originals = self.originals(work, None)?;
+        let mut tip = &work.position.starts[0];
+        for original in &originals {
+            if original.parent != *tip {
+                return Ok(false);
+            }
+            tip = &original.id;
+        }
+        Ok(work.position.heads == [tip.as_str()])
+    }
+
+    /// Lists the commits since the start, or since `pushed`, oldest first. Merges are left out.
+    pub(super) fn commits_on_branch(&self, work: &Work, pushed: Option<&str>) -> Result<Vec<Original>> {
         let words = "log -z --reverse --first-parent --no-merges --no-show-signature --encoding=UTF-8 --date=raw \
                      --format=%H%x00%P%x00%T%x00%ce%x00%an%x00%ae%x00%ad%x00%B";
         let log = self
@@ -100,15 +121,19 @@ impl Worktree {
             .args(pushed.map(|pushed| format!("--ancestry-path={pushed}")));
         let log =
             log.args(&work.position.heads).arg("--not").args(&work.position.starts).args(pushed).arg("--");
-        let (mut originals, undone) = (Vec::new(), self.record()?.undone);
-        for fields in log.records()?.as_chunks().0 {
+        let read = |fields: &[Vec<u8>; 8]| {
             let [id, parent, tree, committer, name, address, date, message] =
                 fields.each_ref().map(|field| text(field));
-            if committer != DROVER_EMAIL && !message.trim().is_empty() && !undone.contains(&id) {
-                originals.push(Original { id, parent, tree, author: [name, address, date], message });
+            Original {
+                id,
+                parent,
+                tree,
+                is_drovers: committer == DROVER_EMAIL,
+                author: [name, address, date],
+                message,
             }
-        }
-        Ok(originals)
+        };
+        Ok(log.records()?.as_chunks().0.iter().map(read).collect())
     }
 
     /// Returns a commit's tree without the files that are never committed.
@@ -130,7 +155,7 @@ impl Worktree {
         let signs =
             self.git.call(top, "config --type=bool commit.gpgSign").line_if_any()?.as_deref() == Some("true");
         let mut call = self.git.call(top, "commit-tree").args(signs.then_some("-S"));
-        if let Some(Original { id, parent, tree, author: [name, address, date], message }) = original {
+        if let Some(Original { id, parent, tree, author: [name, address, date], message, .. }) = original {
             if !signs
                 && draft.parents == [parent.as_str()]
                 && draft.tree == *tree

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use drover_protocol::{Problem, folder::ShellPurpose};
+use drover_protocol::{Problem, ProblemCode, folder::ShellPurpose};
 
 use super::{Runner, Worktree, hook_files::Hooks};
 use crate::{
@@ -111,7 +111,8 @@ impl Worktree {
             let call = call.config("core.hooksPath", &hooks.folder).env("GIT_EDITOR", ":");
             if let Some(said) = call.with_hooks().complaint()? {
                 let end = said[said.ceil_char_boundary(said.len().saturating_sub(OUTPUT_BYTES))..].trim();
-                return Err(Problem::refused(
+                return Err(Problem::new(
+                    ProblemCode::HookRefused,
                     format!("The {name} hook refused the commit, so the work has gone nowhere.\n{end}")
                         .trim_end(),
                     "Mend what it reports, or ask the agent to. `--no-verify` skips the hooks.",

@@ -1,7 +1,7 @@
 //! Lands a worktree's work on a branch. The commit is made in git's object store, and passes the user's hooks and the
 //! check, before that branch or its checkout changes.
 
-use drover_protocol::{Comparison, MergeOutcome, MergeStyle, Problem};
+use drover_protocol::{Comparison, MergeOutcome, MergeStyle, Problem, ProblemCode};
 
 use super::{
     Runner, Worktree,
@@ -37,7 +37,8 @@ impl Worktree {
             Gathered::Conflict(paths) => return Ok(MergeOutcome::Conflict { paths }),
         };
         if request.reviewed.is_some_and(|seen| seen.from != work.from || seen.to != work.tree) {
-            return Err(Problem::refused(
+            return Err(Problem::new(
+                ProblemCode::WorkChanged,
                 "The work has changed since the diff that you saw, so nothing was merged.",
                 "Look at the changes again, then merge.",
             ));
@@ -87,15 +88,19 @@ impl Worktree {
 
         let hooks = &self.hooks(&tip, request.skips_hooks)?;
         let draft = Draft { parents: vec![tip.clone()], tree, message: request.message.to_owned() };
-        let draft = match request.style {
-            MergeStyle::Squash => self.run_hooks(hooks, hooks::FOR_COMMIT, draft, runner)?,
-            MergeStyle::MergeCommit => self.with_history(draft, work, hooks, runner)?,
+        let commit = match request.style {
+            MergeStyle::Squash => {
+                self.commit_as_user(&self.run_hooks(hooks, hooks::FOR_COMMIT, draft, runner)?, None)?
+            }
+            MergeStyle::MergeCommit | MergeStyle::AsTheyAre => {
+                self.with_history(draft, work, request.style, hooks, runner)?
+            }
         };
-        let commit = self.commit_as_user(&draft, None)?;
-        if runner.needs_check(&draft.tree) {
+        let tree = self.tree_of(&commit)?;
+        if runner.needs_check(&tree) {
             self.make_ready(runner)?;
             self.go_to(&commit)?;
-            if let Some(failure) = runner.check(&self.folder(), &draft.tree)? {
+            if let Some(failure) = runner.check(&self.folder(), &tree)? {
                 return Ok(Some(failure));
             }
             self.require_unchanged_by_check()?;
@@ -125,7 +130,8 @@ impl Worktree {
         if changed.is_empty() {
             return Ok(());
         }
-        Err(Problem::refused(
+        Err(Problem::new(
+            ProblemCode::WorkChanged,
             format!(
                 "Nothing was merged, as files changed in the worktree by the time the check had passed: {}.",
                 name_some(&changed)
@@ -135,19 +141,31 @@ impl Worktree {
         ))
     }
 
-    /// Gives a draft the agent's commits as its second parent.
+    /// Returns a commit that brings the branch's own commits along, as the second parent of the draft if need be.
     fn with_history(
         &self,
         draft: Draft,
         work: &Work,
+        style: MergeStyle,
         hooks: &Hooks,
         runner: &mut dyn Runner,
-    ) -> Result<Draft> {
+    ) -> Result<String> {
         let tip = &draft.parents[0];
         let onto = self.foundation(work, tip)?;
         let whole = if onto == *tip { draft.tree.clone() } else { work.tree.clone() };
         let rewrite = Rewrite { work, onto: &onto, pushed: None, message: &draft.message, hooks };
-        let side = self.write_history(rewrite, whole, runner)?;
+        // A batch's commits have each passed the hooks as they landed on its branch.
+        let keeps_all = style == MergeStyle::AsTheyAre
+            && work.position.starts == [onto.as_str()]
+            && self.can_leave_as_it_is(work)?;
+        let side = if keeps_all {
+            work.position.heads[0].clone()
+        } else {
+            self.write_history(rewrite, whole, runner)?
+        };
+        if style == MergeStyle::AsTheyAre && onto == *tip {
+            return Ok(side);
+        }
         // The hooks may have changed the files.
         let Applied::Tree(tree) = self.apply(&[onto], &self.tree_of(&side)?, tip)? else {
             return Err(Problem::refused(
@@ -156,12 +174,13 @@ impl Worktree {
             ));
         };
         let draft = Draft { parents: vec![tip.clone(), side], tree, ..draft };
-        self.run_hooks(hooks, hooks::FOR_MERGE_COMMIT, draft, runner)
+        self.commit_as_user(&self.run_hooks(hooks, hooks::FOR_MERGE_COMMIT, draft, runner)?, None)
     }
 
     /// Starts any further work from what has landed. The merge stands whether or not that succeeds.
     fn landed(&self, commit: String, work: &Work) -> MergeOutcome {
-        if let Err(problem) = self.finishing().continue_from(&commit, &commit, work) {
+        let noted = self.update_record(|record| record.last_landed = Some(commit.clone()));
+        if let Err(problem) = noted.and_then(|()| self.finishing().continue_from(&commit, &commit, work)) {
             tracing::warn!(
                 branch = self.branch,
                 "the branch did not follow its merge, so more work may conflict: {problem}"

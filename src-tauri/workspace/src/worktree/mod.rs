@@ -5,6 +5,7 @@
 
 mod advance;
 mod away;
+mod batch;
 mod conflicts;
 mod handover;
 mod history;
@@ -30,7 +31,8 @@ use std::path::{Path, PathBuf};
 use drover_protocol::{Problem, ProblemCode, display::excerpt};
 
 pub use self::{
-    away::Runner, handover::Handover, merge::MergeRequest, pending::Pending, record::records_beside,
+    away::Runner, batch::item_message, handover::Handover, merge::MergeRequest, pending::Pending,
+    record::records_beside,
 };
 use crate::{Git, Result, base::Base, files::real_path, repository::Repository};
 
@@ -74,7 +76,7 @@ impl Worktree {
     }
 
     /// The same worktree, with a git that still runs after a stop.
-    fn finishing(&self) -> Self {
+    pub fn finishing(&self) -> Self {
         Self { git: self.git.finishing(), ..self.clone() }
     }
 

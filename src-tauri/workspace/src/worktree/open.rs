@@ -40,6 +40,11 @@ impl Worktree {
         join(&self.root, &self.project.prefix).components().collect()
     }
 
+    /// Returns the project's place in the repository, as the start of the paths in it.
+    pub fn prefix(&self) -> String {
+        text(&self.project.prefix)
+    }
+
     /// Ties the worktree to its project again, once that has been moved.
     pub fn repair(&self) -> Result<()> {
         if !self.root.exists() {
@@ -81,14 +86,19 @@ impl Worktree {
         fs::remove_file(&marker).at(&marker).and(made)
     }
 
+    /// Records where the work of a new branch starts.
+    pub(super) fn begin_at(&self, start: &str) -> Result<()> {
+        remove_tree(&self.record_folder().join("ignore-rules"))?;
+        self.rules_at_start(start)?;
+        self.update_record(|record| record.starts = vec![start.to_owned()])
+    }
+
     /// With a `start`, the branch is new.
     fn add(&self, start: Option<&str>) -> Result<()> {
         let add = self.git.call(&self.project.top, "worktree add -q --no-checkout").without_hooks();
         match start {
             Some(start) => {
-                remove_tree(&self.record_folder().join("ignore-rules"))?;
-                self.rules_at_start(start)?;
-                self.update_record(|record| record.starts = vec![start.to_owned()])?;
+                self.begin_at(start)?;
                 add.args(["-b", &self.branch]).arg(&self.root).arg(start).run()?
             }
             None => add.arg(&self.root).arg(&self.branch).run()?,

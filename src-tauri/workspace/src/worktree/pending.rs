@@ -48,6 +48,13 @@ impl Worktree {
         Ok(self.only_looking()?.compare(from, to, Vec::new()))
     }
 
+    /// Returns what the commits from `first` to `last` have changed. None if git no longer has them.
+    pub fn commits(&self, first: &str, last: &str) -> Result<Option<Pending>> {
+        let top = &self.project.top;
+        let ends = self.git.commit_of(top, &format!("{first}^"))?.zip(self.git.commit_of(top, last)?);
+        Ok(ends.map(|(from, to)| self.compare(from, to, Vec::new())))
+    }
+
     fn look(&self) -> Result<Option<Work>> {
         let record = self.record()?;
         match self.checkout().filter(|_| record.away.is_none()) {

@@ -23,7 +23,7 @@ pub struct Push {
 
 impl Worktree {
     /// Rewrites the part of the branch that has not been pushed, so that it holds the work and nothing else. Call
-    /// [`Self::after_push`] next, as the worktree may be left with the user's versions of the hooks' files.
+    /// [`Self::return_to_branch`] next, as the worktree may be left with the user's versions of the hooks' files.
     pub fn ready_to_push(
         &self,
         message: &str,
@@ -102,10 +102,6 @@ impl Worktree {
             remote: remote.name,
             tree: self.tree_of(&commit)?,
         })
-    }
-
-    pub fn after_push(&self) -> Result<()> {
-        self.finishing().come_back()
     }
 
     /// Returns the commit to write the history on. It is one that a remote has, or the push would publish commits of the

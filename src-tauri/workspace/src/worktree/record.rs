@@ -8,7 +8,7 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use drover_protocol::Problem;
+use drover_protocol::{Problem, TaskId};
 use serde::{Deserialize, Serialize};
 
 use super::Worktree;
@@ -42,6 +42,9 @@ pub(super) struct Record {
     pub handover: Option<HandedOver>,
     pub away: Option<Away>,
     pub landing: Option<Landing>,
+    /// The commit that the work last became.
+    pub last_landed: Option<String>,
+    pub taken_out: Option<TakenOut>,
     /// Where the branch stood at each checkpoint, by the checkpoint's name.
     pub checkpoints: BTreeMap<String, AtCheckpoint>,
 }
@@ -90,6 +93,13 @@ pub(super) struct Away {
 pub(super) struct Landing {
     pub commit: String,
     pub work: String,
+}
+
+/// The items that a batch's branch was last written again without.
+#[derive(Serialize, Deserialize)]
+pub(super) struct TakenOut {
+    pub items: Vec<TaskId>,
+    pub rewritten: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -3,13 +3,16 @@ use drover_protocol::{Change, CheckTask, GetTask, TaskId};
 use crate::{
     Result,
     app::{App, Exit},
-    commands::{report, wait},
+    commands::{batch, report, wait},
     follow::Follower,
     output::{Out, dim, format},
 };
 
 pub fn run(app: &App, task: TaskId) -> Result<Exit> {
     let started = app.change(CheckTask { task })?;
+    if started.batch.is_some() {
+        return batch::show_start(app, task);
+    }
     Out::stderr().line(dim(format!("· {}", started.activity.message)));
     let mut follower = Follower::new(app, None);
     loop {

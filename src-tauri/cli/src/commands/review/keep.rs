@@ -1,16 +1,16 @@
 //! Commit, discard, or send it back with comments.
 
 use drover_protocol::{
-    CommitTask, DiscardTask, GetChanges, LineComment, Problem, Removal, ReviewAction, SendComments, TaskId,
-    display,
+    CommitTask, DiscardTask, GetChanges, GetTask, LineComment, Problem, ProblemCode, Removal, ReviewAction,
+    SendComments, Task, TaskId, display,
 };
 
-use super::{left, print_left_out, print_some, short};
+use super::{left, print_left_out, print_some, progress, short};
 use crate::{
     Result,
     app::{App, Exit},
-    input::text,
-    output::{Line, dim, format, warn},
+    input::{confirm, text},
+    output::{Line, Out, bold, dim, format, warn},
 };
 
 #[derive(clap::Args)]
@@ -56,8 +56,30 @@ pub fn commit(app: &App, CommitArgs { task, message }: CommitArgs) -> Result<Exi
     })
 }
 
-pub fn discard(app: &App, task: TaskId) -> Result<Exit> {
-    let discarded = app.change(DiscardTask { task })?;
+pub fn discard(app: &App, task: TaskId, yes: bool) -> Result<Exit> {
+    let (err, detail) = (Out::stderr(), app.read(GetTask { task })?);
+    if !detail.dependants.is_empty() {
+        err.line(warn(format!("These depend on {task}:")));
+        let name = |later: &Task| {
+            let landed = if later.prospect.has_landed() { "  (has landed)" } else { "" };
+            format::heading(later) + dim(landed)
+        };
+        print_some(&err, detail.dependants.iter().map(name));
+    }
+    let discard = |yes| {
+        progress::shown(app, detail.task.parent.filter(|_| detail.task.is_item).unwrap_or(task), || {
+            app.change(DiscardTask { task, with_dependants: Some(yes) })
+        })
+    };
+    let discarded = match discard(yes) {
+        Err(problem) if problem.code == ProblemCode::HasDependants => {
+            if !confirm(bold("Take out those that have landed too?"), "Nothing was taken out")? {
+                return Ok(Exit::Failed);
+            }
+            discard(true)?
+        }
+        discarded => discarded?,
+    };
     app.show(&discarded, |out| match &discarded.outcome {
         Removal::Removed => {
             out.line(format::done(format!("Discarded {task}'s work, and cancelled it.")));

@@ -1,11 +1,11 @@
-use drover_protocol::{GetChanges, HandOverConflict, MergeOutcome, MergeStyle, MergeTask};
+use drover_protocol::{FindTask, GetChanges, HandOverConflict, MergeOutcome, MergeStyle, MergeTask};
 
 use super::{keep::CommitArgs, print_left_out, print_some, progress, short};
 use crate::{
     Result,
     app::{App, Exit},
     input::text,
-    output::{Line, bad, dim, format},
+    output::{Line, Out, bad, dim, format},
 };
 
 const OUTPUT_LINES_SHOWN: usize = 20;
@@ -42,10 +42,15 @@ pub fn run(app: &App, Args { commit, no_squash, into, hand_over, force, no_verif
         force: Some(force),
         skip_hooks: Some(no_verify),
     };
+    let before = app.read(FindTask { task })?;
+    let strong = Vec::from_iter(before.warnings.into_iter().filter(|warning| warning.strong));
+    format::warnings(&Out::stderr(), "", &strong);
     let outcome = progress::shown(app, task, || app.change(command))?;
     let hand = || app.change(HandOverConflict { task, into: into.clone() });
     let (has_landed, handed_over) = match outcome {
         MergeOutcome::Merged { .. } | MergeOutcome::NothingToMerge => (true, false),
+        // The engine hands an item back by itself.
+        _ if before.is_item => (false, false),
         MergeOutcome::Conflict { .. } => (false, hand_over && !hand()?.is_empty()),
         MergeOutcome::CheckFailed { .. } => (false, hand_over && hand().map(|_| true)?),
     };
@@ -78,7 +83,11 @@ pub fn run(app: &App, Args { commit, no_squash, into, hand_over, force, no_verif
                     .for_each(|line| out.line(dim("  │ ") + *line));
             }
         }
-        if handed_over {
+        if before.is_item && !has_landed
+            || before.batch.is_some_and(|progress| progress.open() > 0) && has_landed
+        {
+            app.read(FindTask { task }).iter().for_each(|task| format::standing(out, task));
+        } else if handed_over {
             out.line(dim(format!("  Its agent is settling that. Next: drover wait {task}, then {again}")));
         } else if !has_landed {
             out.line(dim(format!("  To have its agent settle that: {again} --hand-over")));

@@ -1,7 +1,5 @@
-use std::io::{self, IsTerminal};
-
 use drover_protocol::{
-    Checkpoint, LeftReason, ListCheckpoints, Moment, PreviewRestore, Problem, RefOutcome, RestoreCheckpoint,
+    Checkpoint, LeftReason, ListCheckpoints, Moment, PreviewRestore, RefOutcome, RestoreCheckpoint,
     RestorePreview, TaskId, display,
 };
 
@@ -9,6 +7,7 @@ use super::{left, print_some, short};
 use crate::{
     Result,
     app::{App, Exit},
+    input::confirm,
     output::{Line, Out, Table, bad, bold, dim, format, warn},
 };
 
@@ -60,18 +59,8 @@ pub fn run(app: &App, Args { checkpoint, yes, dry_run }: Args) -> Result<Exit> {
         if dry_run {
             return app.show(&preview, |out| print_plan(out, &preview));
         }
-        let err = Out::stderr();
-        print_plan(&err, &preview);
-        if !io::stdin().is_terminal() {
-            return Err(Problem::refused(
-                "Nothing was restored, as nobody is there to confirm.",
-                "Add --yes.",
-            ));
-        }
-        err.part(bold("Restore?") + " It can be undone. [y/N] ");
-        let answer = io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default();
-        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
-            err.line("Nothing was restored.");
+        print_plan(&Out::stderr(), &preview);
+        if !confirm(bold("Restore?") + " It can be undone.", "Nothing was restored")? {
             return Ok(Exit::Failed);
         }
     }

@@ -3,7 +3,7 @@
 mod gate;
 mod live;
 mod sandbox;
-mod trust;
+pub mod trust;
 
 use drover_protocol::{
     AddTask, Adopt, Assignee, Change, GetChanges, GetTask, ListRuns, NextAction, Run, StartTour, StopTask,
@@ -40,12 +40,11 @@ pub struct Args {
 
 pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Exit> {
     let assignee = Some(agent.map_or(Assignee::Default, |name| Assignee::Agent { name }));
-    let command = AddTask {
+    let command = start.apply(AddTask {
         body: Some(text::or_stdin(prompt)?),
         assignee,
-        start_at: start.at,
         ..options.into_task(Adopt::Always)?
-    };
+    });
     // Ctrl-C simply ends the command until there may be a task to ask about.
     launch::ensure_engine(&app.client)?;
     follow::catch_interrupts()?;
@@ -123,6 +122,10 @@ pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
             out.gap();
             super::review::diff::print_overview(out, id, &changes);
         }
+        // Having no check, or no change, is plain from the lines above.
+        let mut warnings = detail.task.warnings.clone();
+        warnings.retain(|warning| warning.file.is_some());
+        format::warnings(out, "  ", &warnings);
         inbox::mention(out, &notices);
     })?;
     Ok(exit)
