@@ -8,6 +8,7 @@ mod bridge;
 mod choice;
 mod engine;
 mod export;
+mod list_file;
 mod menu;
 mod notifications;
 mod open;
@@ -60,6 +61,7 @@ fn run() -> Result<(), Box<dyn Error>> {
             export::export_usage,
             export::export_transcript,
             export::transcript_text,
+            list_file::read_list_file,
             open::open_task_folder,
             when::parse_start_time,
             when::parse_interval,

@@ -47,6 +47,7 @@ impl MenuBar {
         };
         let mut file = SubmenuBuilder::new(app, "&File")
             .item(&opens("new_task", "&New task", Some("CmdOrCtrl+N"))?)
+            .item(&opens("new_batch", "New &batch", Some("CmdOrCtrl+B"))?)
             .item(&opens("add_project", "&Add a project…", None)?)
             .separator();
         for (name, label, keys) in OPEN_ITEMS {

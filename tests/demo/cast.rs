@@ -22,7 +22,7 @@ pub const AGENTS: [(&str, &str); 5] = [
     ("scribe", "local-coder-32b"),
 ];
 
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 10] = [
     (
         "storefront/package.json",
         "{\n  \"name\": \"storefront\",\n  \"scripts\": { \"test\": \"sh test.sh\" }\n}\n",
@@ -31,6 +31,10 @@ const FILES: [(&str, &str); 9] = [
     (
         "storefront/src/cart.ts",
         "import type { Line } from \"./types\";\n\nexport function total(lines: Line[]): number {\n  return lines.reduce((sum, line) => sum + line.price * line.quantity, 0);\n}\n",
+    ),
+    (
+        "storefront/src/checkout.test.ts",
+        "test('a total is in whole cents', () => {\n  expect(checkout(3, 0.1)).toBe(0.3);\n});\n",
     ),
     ("storefront/src/types.ts", "export type Line = { sku: string; price: number; quantity: number };\n"),
     ("billing-api/Cargo.toml", "[package]\nname = \"billing-api\"\nversion = \"2.3.0\"\n"),

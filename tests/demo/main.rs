@@ -4,6 +4,7 @@
 //! behind, and scripted agents do the work, in real git repositories.
 
 mod cast;
+mod night;
 mod past;
 mod present;
 mod stage;

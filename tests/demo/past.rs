@@ -5,6 +5,7 @@ use drover_tests::wait_for;
 
 use crate::{
     cast::{AUDIT, NIGHTLY},
+    night,
     stage::{Stage, local_time, minutes_ago},
 };
 
@@ -139,6 +140,7 @@ pub fn live(stage: &Stage) {
         r"The cart adds whole cents now.\n\n- `total()` returns cents\n- All 84 tests pass",
     );
     work((1, 10, 26), "builder", "storefront", "Add up the cart in cents", &[&turn]);
+    night::work(stage);
     overnight(stage);
 }
 

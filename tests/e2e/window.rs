@@ -1,5 +1,6 @@
 //! The real window, used as a person would.
 
+mod batches;
 mod beside;
 mod board;
 mod changes;

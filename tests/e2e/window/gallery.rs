@@ -123,6 +123,7 @@ fn the_demo_has_every_state_and_its_views_have_no_serious_violation() {
 
     let gallery = Gallery::open(&sandbox);
     look_at_lists(&gallery);
+    look_at_batches(&gallery);
     look_at_tasks(&gallery);
     look_at_set_up(&gallery);
     gallery.finish();
@@ -147,6 +148,32 @@ fn look_at_lists(gallery: &Gallery) {
     window.tab_to(css(".chart-plot"));
     window.press(&[keys::LEFT]);
     gallery.look("usage-by-model", "local-coder-32b");
+}
+
+fn look_at_batches(gallery: &Gallery) {
+    let window = &gallery.window;
+    gallery.task("night", "Discount codes", "Riskiest first");
+    window.script("document.querySelector('[aria-label=\"The night\"]').scrollIntoView()");
+    gallery.look("night-timeline", "At a gate");
+    gallery.dialog("night-merge", &["Merge…"], "Commits as they are");
+    window.click(named("src/checkout.test.ts:1"));
+    gallery.look("night-warning", "toBe");
+    gallery.dialog("night-land", &["Land…"], "Accept and land");
+    gallery.dialog("night-drop", &["Drop…"], "Explain rounding");
+
+    window.click(named("New batch").within("nav"));
+    window.click(named("Draft with an agent…"));
+    gallery.look("new-batch", "Read the list");
+    let list = ["# Gift cards", "- Sell gift cards", "  From $10 to $200.", "- Redeem them (after 1)"];
+    window.type_into(named("List"), &list.join(keys::ENTER));
+    window.click(named("Read the list"));
+    gallery.look("new-batch-items", "Found in the project");
+    window.click(named("After 1"));
+    gallery.look("new-batch-links", "Sell gift cards");
+    window.press(&[keys::ESCAPE]);
+    window.wait_until_gone(css("[cmdk-input]"));
+    window.click(named("Close").within(DIALOG));
+    window.wait_until_gone(css(DIALOG));
 }
 
 fn look_at_tasks(gallery: &Gallery) {

@@ -78,6 +78,11 @@ export async function pickFiles(): Promise<string[]> {
   return (await open({ multiple: true })) ?? [];
 }
 
+/** Reads a text file of at most 1 MiB. */
+export function readListFile(path: string): Promise<string> {
+  return invoke("read_list_file", { path });
+}
+
 /** Copies a file, or what was pasted, into the data folder. */
 export async function attach(source: string | File): Promise<Attachment> {
   if (typeof source === "string") return invoke("attach_file", { path: source });

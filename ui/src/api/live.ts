@@ -7,7 +7,13 @@ import { isStale } from "./stale";
 
 const REFRESH_GAP_MS = 80;
 /** A working run changes its task often, and these start git or add up every run there is. */
-const COSTLY: unknown[] = ["GetChanges", "GetUsage", "GetUsageOverTime"] satisfies QueryType[];
+const COSTLY: unknown[] = [
+  "GetChanges",
+  "GetReport",
+  "GetNews",
+  "GetUsage",
+  "GetUsageOverTime",
+] satisfies QueryType[];
 const COSTLY_GAP_MS = 1500;
 
 const refreshers = new WeakMap<Query, () => void>();

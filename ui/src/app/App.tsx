@@ -4,6 +4,7 @@ import { AutomationsPage } from "../features/automations/AutomationsPage";
 import { ChatsPage } from "../features/chats/ChatsPage";
 import { GateDialog } from "../features/gates/GateDialog";
 import { InboxPage } from "../features/inbox/InboxPage";
+import { NewBatchDialog } from "../features/new-batch/NewBatchDialog";
 import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
 import { Palette } from "../features/palette/Palette";
 import { AddProjectDialog } from "../features/projects/AddProjectDialog";
@@ -49,6 +50,9 @@ export function App(): ReactNode {
       {open === "new-task" && (
         <NewTaskDialog project={at.view === "tasks" ? at.project : undefined} onClose={close} />
       )}
+      {open === "new-batch" && (
+        <NewBatchDialog project={at.view === "tasks" ? at.project : undefined} onClose={close} />
+      )}
       {open === "add-project" && <AddProjectDialog onClose={close} />}
       {sought !== null && <Palette initial={sought} onClose={() => palette.set(null)} />}
       {gate && <GateDialog key={gate.gate} {...gate} />}
@@ -65,7 +69,7 @@ function View({ at }: { at: Route }): ReactNode {
     case "tasks":
       return <Home project={at.project} />;
     case "task":
-      return <TaskPage id={at.task} openRun={at.run} changes={!!at.changes} />;
+      return <TaskPage id={at.task} openRun={at.run} changes={!!at.changes} thread={!!at.thread} />;
     case "chats":
       return <ChatsPage />;
     case "automations":

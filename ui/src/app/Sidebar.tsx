@@ -1,4 +1,4 @@
-import { Search, SquarePen } from "lucide-react";
+import { Layers, Search, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../api/read";
 import { ProjectNav } from "../features/projects/ProjectNav";
@@ -9,9 +9,11 @@ import { VIEWS } from "./views";
 
 export function Sidebar({ at }: { at: Route }): ReactNode {
   const newTask = (): void => dialog.set("new-task");
+  const newBatch = (): void => dialog.set("new-batch");
   useShortcuts({
     c: newTask,
     "mod+n": newTask,
+    "mod+b": newBatch,
     "mod+k": () => palette.set(""),
     "?": () => go({ view: "settings", section: "Shortcuts" }),
     "mod+,": () => go({ view: "settings" }),
@@ -28,6 +30,13 @@ export function Sidebar({ at }: { at: Route }): ReactNode {
         <kbd aria-hidden>C</kbd>
       </Button>
       <ul>
+        <li>
+          <button type="button" className="nav-item" onClick={newBatch}>
+            <Layers />
+            <span className="grow">New batch</span>
+            <kbd aria-hidden>{MOD} B</kbd>
+          </button>
+        </li>
         <li>
           <button type="button" className="nav-item" onClick={() => palette.set("")}>
             <Search />

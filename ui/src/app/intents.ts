@@ -19,6 +19,7 @@ const PLACES: Items = {
   settings: () => go({ view: "settings" }),
   shortcuts: () => go({ view: "settings", section: "Shortcuts" }),
   new_task: () => dialog.set("new-task"),
+  new_batch: () => dialog.set("new-batch"),
   add_project: () => dialog.set("add-project"),
   palette: () => palette.set(""),
   tour: () => attempt(startTour),

@@ -12,11 +12,13 @@ export function PageHeader({ title, children }: { title: ReactNode; children?: R
   );
 }
 
+type CrumbProps = { label: string; title?: string; onClick: () => void };
+
 /** Starts a page's title with the way back to its list. */
-export function Crumb({ label, onClick }: { label: string; onClick: () => void }): ReactNode {
+export function Crumb({ label, title = "Back to the list (Esc)", onClick }: CrumbProps): ReactNode {
   return (
     <>
-      <button type="button" className="crumb truncate" title="Back to the list (Esc)" onClick={onClick}>
+      <button type="button" className="crumb truncate" title={title} onClick={onClick}>
         {label}
       </button>
       <ChevronRight className="faint" />

@@ -1,9 +1,10 @@
 // The files that will go with a text that is being written.
 
-import { type ClipboardEvent, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { type ClipboardEvent, useMemo, useState } from "react";
 import type { Attachment } from "../../api/generated";
-import { attach, pickFiles, watchDrops } from "../../api/host";
-import { createStore, savedText, useStore } from "../../lib/store";
+import { attach, pickFiles } from "../../api/host";
+import { savedText, useStore } from "../../lib/store";
+import { useDrop } from "./drop";
 
 export type FileDraft = {
   files: Attachment[];
@@ -18,11 +19,6 @@ export type FileDraft = {
   remove: (files: Attachment[]) => void;
   onPaste: (event: ClipboardEvent) => void;
 };
-
-const hovering = createStore(false);
-/** A drop goes to the newest, which is a dialog's if one is open. */
-const takers: ((paths: string[]) => void)[] = [];
-watchDrops(hovering.set, (paths) => takers.at(-1)?.(paths));
 
 function parse(saved: string): Attachment[] {
   return JSON.parse(saved || "[]");
@@ -54,18 +50,13 @@ export function useFileDraft(key: string): FileDraft {
     setAdding((count) => count - 1);
   };
 
-  const onDrop = useEffectEvent(add);
-  useEffect(() => {
-    const taker = (paths: string[]): void => void onDrop(paths);
-    takers.push(taker);
-    return () => void takers.splice(takers.indexOf(taker), 1);
-  }, []);
+  const awaitsDrop = useDrop((paths) => void add(paths));
 
   return {
     files: useMemo(() => parse(saved), [saved]),
     problem,
     busy: adding > 0,
-    awaitsDrop: useStore(hovering),
+    awaitsDrop,
     dismiss: () => setProblem(null),
     pick: () => void add(pickFiles()),
     remove: (gone) => edit((files) => files.filter(({ path }) => !gone.some((one) => one.path === path))),

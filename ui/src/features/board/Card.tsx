@@ -6,6 +6,7 @@ import { Cost, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { TaskMenu } from "../task/TaskMenu";
 import { activityBadge, PRIORITIES } from "../tasks/badges";
+import { Marks } from "../tasks/Marks";
 
 export const CARD_PX = 102;
 
@@ -43,7 +44,10 @@ export function CardFace({ task }: { task: Task }): ReactNode {
     <>
       <span className="board-card-facts">
         <span className="figure">{task.id}</span>
-        <span className="grow truncate">{task.practice ? "Practice" : task.project}</span>
+        <Marks task={task} />
+        <span className="grow truncate">
+          {task.practice ? "Practice" : !task.is_item && !task.batch && task.project}
+        </span>
         {priority !== "normal" && (
           <span
             className="marked"

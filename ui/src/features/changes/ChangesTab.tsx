@@ -9,7 +9,7 @@ import {
   Trash2,
 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { Changes, ReviewAction, Run, Task } from "../../api/generated";
+import type { Changes, ReviewAction, Run, TaskDetail, Warning } from "../../api/generated";
 import { reloadChanges } from "../../api/handEdits";
 import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
@@ -22,17 +22,15 @@ import { count } from "../../lib/format";
 import { useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive } from "../runs/badges";
+import { isHeld } from "../warnings/words";
 import { Checkpoints } from "./Checkpoints";
 import { Diffs } from "./Diffs";
 import { isWritten, useDrafts } from "./drafts";
-import { FailedMergeDialog } from "./FailedMergeDialog";
 import { Counts } from "./fileLabels";
-import { MergeDialog } from "./MergeDialog";
 import type { FailedMerge } from "./merge";
 import { LeftOutNote, Note, OutcomeNote } from "./notes";
 import { type Outcome, shortCommit } from "./outcome";
-import { PullRequestDialog } from "./PullRequestDialog";
-import { CommitDialog, DiscardDialog } from "./settle";
+import { SettleDialog } from "./SettleDialog";
 import { useChanges } from "./useChanges";
 import { useFilesWith } from "./useFilesWith";
 import "./changes.css";
@@ -44,7 +42,10 @@ const OFFERS: Record<ReviewAction, { label: string; icon: LucideIcon; main?: boo
   merge: { label: "Merge…", icon: GitMerge, main: true },
 };
 
-type Props = { task: Task; runs: Run[]; find: Find | undefined };
+const ITEM_LABELS: Partial<Record<ReviewAction, string>> = { discard: "Drop…", merge: "Land…" };
+const NO_WARNINGS: Warning[] = [];
+
+type Props = { task: TaskDetail; runs: Run[]; find: Find | undefined };
 
 export function ChangesTab({ task, runs, find }: Props): ReactNode {
   const [run, setRun] = useState("");
@@ -78,6 +79,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
     .filter((action) => whole?.actions.includes(action))
     .map((action) => ({
       ...OFFERS[action],
+      label: (task.is_item && ITEM_LABELS[action]) || OFFERS[action].label,
       disabled: busy || (action === "commit" && whole?.files.length === 0),
       onSelect: () => open(action),
     }));
@@ -98,7 +100,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
           value={run}
           onChange={setRun}
           options={[
-            { value: "", label: "Whole task" },
+            { value: "", label: task.batch ? "Whole batch" : "Whole task" },
             ...runs
               .map(({ id, files_changed }, index) => ({
                 value: id,
@@ -109,15 +111,22 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
               .reverse(),
           ]}
         />
-        <div className="changes-summary row grow">{changes && <Summary changes={changes} />}</div>
-        <Button variant="quiet" icon={History} onClick={() => setDialog("checkpoints")}>
+        <div className="changes-summary row grow">
+          {changes && <Summary changes={changes} landed={task.is_item} />}
+        </div>
+        <Button
+          variant="quiet"
+          icon={History}
+          hidden={runs.length === 0}
+          onClick={() => setDialog("checkpoints")}
+        >
           Checkpoints
         </Button>
         {offers.map(({ label, icon, main, disabled, onSelect }) => (
           <span key={label} title={busy ? "Wait until the work in its folder ends, or stop it" : undefined}>
             <Button
               icon={main ? icon : undefined}
-              variant={main && !commenting ? "primary" : "plain"}
+              variant={main && !commenting && !isHeld(task) ? "primary" : "plain"}
               disabled={disabled}
               onClick={onSelect}
             >
@@ -148,6 +157,8 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
           task={task.id}
           files={changes.files}
           comparison={changes.comparison}
+          // Their lines are those of the whole work.
+          warnings={run ? NO_WARNINGS : task.warnings}
           sought={
             find?.text.trim() && sought
               ? { text: find.text, path: sought.path, visit: steps.visit }
@@ -160,12 +171,8 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
       {dialog === "checkpoints" && (
         <Checkpoints task={task.id} runs={runs} onDone={onDone} onClose={onClose} />
       )}
-      {settle && dialog === "commit" && <CommitDialog {...settle} />}
-      {settle && dialog === "merge" && <MergeDialog {...settle} onFailed={setDialog} />}
-      {settle && dialog === "pr" && <PullRequestDialog {...settle} />}
-      {settle && dialog === "discard" && <DiscardDialog {...settle} />}
-      {settle && typeof dialog === "object" && (
-        <FailedMergeDialog {...settle} failed={dialog} onFailed={setDialog} />
+      {settle && dialog && dialog !== "checkpoints" && (
+        <SettleDialog {...settle} dialog={dialog} onFailed={setDialog} />
       )}
     </section>
   );
@@ -177,13 +184,18 @@ function whyEmpty({ folder }: Changes, oneRun: boolean): string {
   return "What the agent does to the files shows here, for you to comment on, keep or undo.";
 }
 
-function Summary({ changes: { files, folder } }: { changes: Changes }): ReactNode {
+/** With `landed`, a merge was one onto a batch's branch. */
+function Summary({ changes: { files, folder }, landed }: { changes: Changes; landed: boolean }): ReactNode {
   const total = (side: "added" | "removed"): number => files.reduce((sum, file) => sum + file[side], 0);
   return (
     <>
       {files.length > 0 && <span className="figure muted">{count(files.length, "file")}</span>}
       <Counts added={total("added")} removed={total("removed")} />
-      {folder?.merged && <span className="tag">Merged as {shortCommit(folder.merged)}</span>}
+      {folder?.merged && (
+        <span className="tag">
+          {landed ? "Landed" : "Merged"} as {shortCommit(folder.merged)}
+        </span>
+      )}
       {folder?.committed && <span className="tag">Committed as {shortCommit(folder.committed)}</span>}
       {folder?.discarded && <span className="tag">Discarded</span>}
       {folder?.branch && !folder.merged && !folder.discarded && (

@@ -1,7 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
-import type { ChangedFile, Comparison, TaskId } from "../../api/generated";
+import type { ChangedFile, Comparison, TaskId, Warning } from "../../api/generated";
+import { soughtWarning } from "../../app/route";
 import { useShortcuts } from "../../lib/shortcuts";
+import { useStore } from "../../lib/store";
 import { useCurrentMatch, useHighlights } from "../find/useHighlights";
 import { bodyHeight, FileCard, HEADER_PX } from "./FileCard";
 import { FileList } from "./FileList";
@@ -11,12 +13,13 @@ type Props = {
   task: TaskId;
   files: ChangedFile[];
   comparison: Comparison;
+  warnings: Warning[];
   /** The file that a search is on. */
   sought: { text: string; path: string; visit: string } | undefined;
 };
 
 /** Every file in one scroll. Only those near the screen are mounted, and only those are read. */
-export function Diffs({ task, files, comparison, sought }: Props): ReactNode {
+export function Diffs({ task, files, comparison, warnings, sought }: Props): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   // The last files cannot reach the top, so a choice stands until the user scrolls.
@@ -57,6 +60,17 @@ export function Diffs({ task, files, comparison, sought }: Props): ReactNode {
   useEffect(() => {
     if (visit && path) goTo();
   }, [visit, path]);
+  const warning = useStore(soughtWarning);
+  const goToWarning = useEffectEvent(() => {
+    // One that is already drawn has scrolled to itself, and is no longer sought.
+    const file = soughtWarning.get()?.file;
+    if (!file) return;
+    if (folded.has(file)) fold(file);
+    pick(files.findIndex(({ path }) => path === file));
+  });
+  useEffect(() => {
+    if (warning) goToWarning();
+  }, [warning]);
   const inFile = (range: Range): boolean =>
     range.startContainer.parentElement?.closest(".diff")?.ariaLabel === path;
   useCurrentMatch(useHighlights(list.scrollElement, ".selectable", text).find(inFile), visit);
@@ -64,7 +78,7 @@ export function Diffs({ task, files, comparison, sought }: Props): ReactNode {
 
   return (
     <div className="changes-body">
-      <FileList task={task} files={files} current={current} onPick={pick} />
+      <FileList task={task} warnings={warnings} files={files} current={current} onPick={pick} />
       <section
         className="diffs"
         aria-label="Diff"
@@ -85,6 +99,7 @@ export function Diffs({ task, files, comparison, sought }: Props): ReactNode {
                   task={task}
                   file={file}
                   comparison={comparison}
+                  warnings={warnings}
                   folded={folded.has(file.path)}
                   onFold={fold}
                 />

@@ -26,7 +26,7 @@ export function FailedMergeDialog({ task, failed, onDone, onFailed, onClose }: P
   };
   const force = (): void =>
     landing.run(() => merge({ ...request, force: true }, branch, { onDone, onFailed }));
-  const modal = { task: task.id, landing, onSubmit: () => landing.run(handOver), onClose };
+  const modal = { task, landing, onSubmit: () => landing.run(handOver), onClose };
 
   if (outcome.kind === "conflict") {
     return (

@@ -1,17 +1,19 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronRight, Code, MessageSquarePlus } from "lucide-react";
 import { Fragment, memo, type ReactNode, useEffect, useMemo, useState } from "react";
-import type { ChangedFile, Comparison, FileDiff, TaskId } from "../../api/generated";
+import type { ChangedFile, Comparison, FileDiff, TaskId, Warning } from "../../api/generated";
 import { query } from "../../api/host";
 import { IconButton } from "../../kit/Button";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { reveal } from "../gates/reveal";
 import { openFile } from "../task/open";
 import { Comment } from "./Comment";
+import { DiffWarnings } from "./DiffWarnings";
 import { startDraft, useDrafts } from "./drafts";
 import { Counts, StatusIcon, splitPath } from "./fileLabels";
 import { Block, LINE_PX } from "./Lines";
 import { type PlacedLine, placeLines } from "./placeLines";
+import { lineOf } from "./placeWarnings";
 
 export const HEADER_PX = 36;
 const BLOCK_LINES = 80;
@@ -26,7 +28,7 @@ export function bodyHeight({ added, removed, status }: ChangedFile): number {
   return (Math.min(added + removed, GUESS_LINES_MAX) + context + 1) * LINE_PX;
 }
 
-type Props = { task: TaskId; file: ChangedFile; comparison: Comparison };
+type Props = { task: TaskId; file: ChangedFile; comparison: Comparison; warnings: Warning[] };
 type CardProps = Props & { folded: boolean; onFold: (path: string) => void };
 
 export const FileCard = memo(function FileCard({ folded, onFold, ...props }: CardProps): ReactNode {
@@ -80,7 +82,7 @@ export const FileCard = memo(function FileCard({ folded, onFold, ...props }: Car
   );
 });
 
-function Body({ task, file, comparison }: Props): ReactNode {
+function Body({ task, file, comparison, warnings }: Props): ReactNode {
   const [dwelt, setDwelt] = useState(false);
   useEffect(() => {
     const timer = setTimeout(() => setDwelt(true), DWELL_MS);
@@ -96,19 +98,32 @@ function Body({ task, file, comparison }: Props): ReactNode {
   const diff = data?.[0];
   if (error) return <ProblemNote problem={error} />;
   if (!diff) return <div style={{ height: bodyHeight(file) }} aria-busy />;
-  if (diff.binary) return <p className="diff-note">A binary file, which is not shown.</p>;
-  if (diff.hunks.length === 0 && !diff.cut) return <p className="diff-note">No lines changed.</p>;
-  return <Hunks task={task} path={file.path} diff={diff} />;
+  return <Hunks task={task} path={file.path} diff={diff} warnings={warnings} />;
 }
 
-function Hunks({ task, path, diff }: { task: TaskId; path: string; diff: FileDiff }): ReactNode {
+type HunksProps = { task: TaskId; path: string; diff: FileDiff; warnings: Warning[] };
+
+function Hunks({ task, path, diff, warnings }: HunksProps): ReactNode {
   const blocks = useMemo(() => split(diff), [diff]);
+  // Those that no line of the diff matches are under `undefined`.
+  const placed = useMemo(() => {
+    const lines = blocks.flatMap((block) => block.lines);
+    const byLine = new Map<PlacedLine | undefined, Warning[]>();
+    for (const warning of warnings.filter(({ file }) => file === path)) {
+      const line = lineOf(warning, lines);
+      byLine.set(line, [...(byLine.get(line) ?? []), warning]);
+    }
+    return byLine;
+  }, [blocks, warnings, path]);
   return (
     <>
+      <DiffWarnings of={placed.get(undefined) ?? []} apart />
+      {diff.binary && <p className="diff-note">A binary file, which is not shown.</p>}
+      {!diff.binary && blocks.length === 0 && !diff.cut && <p className="diff-note">No lines changed.</p>}
       {blocks.map(({ start, header, lines }) => (
         <Fragment key={start}>
           {header && <p className="diff-hunk mono truncate">{reveal(header.trimEnd())}</p>}
-          <Block task={task} path={path} lines={lines} eager={start < BLOCK_LINES} />
+          <Block task={task} path={path} lines={lines} warnings={placed} eager={start < BLOCK_LINES} />
         </Fragment>
       ))}
       {diff.cut && (

@@ -1,15 +1,21 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { MessageSquare } from "lucide-react";
+import { MessageSquare, TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import type { ChangedFile, TaskId } from "../../api/generated";
+import type { ChangedFile, TaskId, Warning } from "../../api/generated";
 import { isWritten, useDrafts } from "./drafts";
 import { Counts, StatusIcon, splitPath } from "./fileLabels";
 
 const ROW_PX = 28;
 
-type Props = { task: TaskId; files: ChangedFile[]; current: number; onPick: (index: number) => void };
+type Props = {
+  task: TaskId;
+  files: ChangedFile[];
+  warnings: Warning[];
+  current: number;
+  onPick: (index: number) => void;
+};
 
-export function FileList({ task, files, current, onPick }: Props): ReactNode {
+export function FileList({ task, files, warnings, current, onPick }: Props): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const drafts = useDrafts(task).filter(isWritten);
   const list = useVirtualizer({
@@ -26,6 +32,7 @@ export function FileList({ task, files, current, onPick }: Props): ReactNode {
           const file = files[index];
           if (!file) return null;
           const [folder, name] = splitPath(file.path);
+          const warning = warnings.find((one) => one.file === file.path);
           return (
             <button
               type="button"
@@ -40,6 +47,13 @@ export function FileList({ task, files, current, onPick }: Props): ReactNode {
                 {name} <span className="faint">{folder.slice(0, -1)}</span>
               </span>
               {drafts.some(({ path }) => path === file.path) && <MessageSquare data-tone="accent" />}
+              {warning && (
+                <TriangleAlert
+                  data-tone={warning.strong ? "danger" : "warning"}
+                  role="img"
+                  aria-label="Has a warning"
+                />
+              )}
               <Counts {...file} />
             </button>
           );

@@ -1,7 +1,7 @@
 import { Dot, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
-import type { TaskId } from "../../api/generated";
+import type { Task, TaskId } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { Button } from "../../kit/Button";
@@ -12,11 +12,15 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import type { Landing } from "./useLanding";
 
 type Props = {
-  task: TaskId;
+  /** The task whose history has the steps. */
+  task: Task;
   title: string;
   wide?: boolean;
   landing: Landing;
   submit: string;
+  danger?: boolean;
+  /** It cannot be submitted yet. */
+  held?: boolean;
   onSubmit: () => void;
   /** It stands at the start of the footer. */
   aside?: ReactNode;
@@ -29,6 +33,8 @@ export function LandingModal({
   task,
   landing,
   submit,
+  danger,
+  held,
   onSubmit,
   aside,
   children,
@@ -42,11 +48,11 @@ export function LandingModal({
         className="modal-form landing"
         onSubmit={(event) => {
           event.preventDefault();
-          onSubmit();
+          if (!held) onSubmit();
         }}
       >
         <div className="modal-body">{children}</div>
-        {after !== undefined && <Steps task={task} after={after} />}
+        {after !== undefined && <Steps task={task.id} after={after} />}
         <ProblemNote problem={problem ?? stopping.problem} />
         <footer>
           <span className="row grow">{!pending && aside}</span>
@@ -55,14 +61,14 @@ export function LandingModal({
               key="stop"
               disabled={after === undefined}
               aria-busy={stopping.pending}
-              onClick={() => stopping.run(() => command("StopTask", { task }))}
+              onClick={() => stopping.run(() => command("StopTask", { task: task.id }))}
             >
-              Stop
+              {task.batch?.moving ? "Stop the batch" : "Stop"}
             </Button>
           ) : (
             <Button onClick={modal.onClose}>Cancel</Button>
           )}
-          <Button type="submit" variant="primary" aria-busy={pending}>
+          <Button type="submit" variant={danger ? "danger" : "primary"} held={held} aria-busy={pending}>
             {submit}
           </Button>
         </footer>

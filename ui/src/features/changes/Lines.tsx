@@ -9,10 +9,11 @@ import {
   useRef,
   useState,
 } from "react";
-import type { TaskId } from "../../api/generated";
+import type { TaskId, Warning } from "../../api/generated";
 import { count } from "../../lib/format";
 import { openFile } from "../task/open";
 import { Comment } from "./Comment";
+import { DiffWarnings } from "./DiffWarnings";
 import { anchorKey, lineAnchor, startDraft, useDrafts } from "./drafts";
 import { highlight, type Token } from "./highlight";
 import type { PlacedLine } from "./placeLines";
@@ -21,9 +22,15 @@ export const LINE_PX = 20;
 const LINE_CHARS = 2000;
 const SIGNS = { added: "+", removed: "−", context: "" };
 
-type Props = { task: TaskId; path: string; lines: PlacedLine[]; eager: boolean };
+type Props = {
+  task: TaskId;
+  path: string;
+  lines: PlacedLine[];
+  warnings: ReadonlyMap<PlacedLine | undefined, Warning[]>;
+  eager: boolean;
+};
 
-/** A stretch of a hunk. Far from the screen it is an empty box of the same height. */
+/** A stretch of a hunk. Far from the screen it is an empty box of the same height, unless a warning leads there. */
 export function Block({ eager, ...props }: Props): ReactNode {
   const box = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState(eager ? undefined : props.lines.length * LINE_PX);
@@ -39,22 +46,25 @@ export function Block({ eager, ...props }: Props): ReactNode {
     observer.observe(box.current);
     return () => observer.disconnect();
   }, []);
+  const isDrawn = height === undefined || props.lines.some((line) => props.warnings.has(line));
   return (
-    <div ref={box} style={{ height }}>
-      {height === undefined && <Lines {...props} />}
+    <div ref={box} style={isDrawn ? undefined : { height }}>
+      {isDrawn && <Lines {...props} />}
     </div>
   );
 }
 
-function Lines({ task, path, lines }: Omit<Props, "eager">): ReactNode {
+function Lines({ task, path, lines, warnings }: Omit<Props, "eager">): ReactNode {
   const tokens = useMemo(() => highlight(path, lines), [path, lines]);
   const drafts = useDrafts(task).filter((draft) => draft.path === path);
   return lines.map((line, index) => {
     const key = drafts.length > 0 && anchorKey(lineAnchor(path, line));
     const draft = drafts.find((it) => anchorKey(it) === key);
+    const found = warnings.get(line);
     return (
       <Fragment key={`${line.old_number}:${line.new_number}`}>
         <Line task={task} path={path} line={line} tokens={tokens[index] ?? []} tabStop={index === 0} />
+        {found && <DiffWarnings of={found} />}
         {draft && <Comment task={task} draft={draft} />}
       </Fragment>
     );

@@ -1,11 +1,13 @@
 import { type ReactNode, useState } from "react";
-import type { MergeStyle } from "../../api/generated";
+import type { MergeStyle, Task } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { Field, Input } from "../../kit/fields";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
 import { useSettled } from "../../lib/useSettled";
+import { Warnings } from "../warnings/Warnings";
+import { loud } from "../warnings/words";
 import { Paths } from "./fileLabels";
 import { LandingModal, SkipHooks } from "./LandingModal";
 import { type MergeHandlers, merge, mergeMessage } from "./merge";
@@ -17,12 +19,14 @@ const STYLES: { value: MergeStyle; label: string }[] = [
   { value: "merge_commit", label: "Merge commit" },
 ];
 
+const BATCH_STYLES: typeof STYLES = [{ value: "as_they_are", label: "Commits as they are" }, ...STYLES];
+
 export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps & MergeHandlers): ReactNode {
   // Only what was on screen when the dialog opened may land.
   const [reviewed] = useState(changes);
   const base = reviewed.folder?.base ?? "";
   const [message, setMessage] = useState(mergeMessage(task.id).get() || reviewed.message);
-  const [style, setStyle] = useState<MergeStyle>("squash");
+  const [style, setStyle] = useState<MergeStyle>(task.batch ? "as_they_are" : "squash");
   const [typedBranch, setTypedBranch] = useState(base);
   const [skipsHooks, setSkipsHooks] = useState(false);
   const landing = useLanding(task.id);
@@ -33,12 +37,13 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
   const other = useRead("GetChanges", { task: task.id, into: asked }, { off: !asked, brief: true });
   const files = into === undefined ? reviewed.files : into === asked ? other.data?.files : undefined;
 
-  const mustReview =
-    !!landing.problem && JSON.stringify(changes.comparison) !== JSON.stringify(reviewed.comparison);
+  const mustReview = landing.problem?.code === "work_changed";
+  const items = task.sub_tasks.filter(({ prospect }) => prospect === "on_batch_branch");
+  const warnings = [...task.warnings, ...loud(items.flatMap((item) => item.warnings))];
   const request = {
     task: task.id,
     message,
-    style,
+    style: style === "as_they_are" ? undefined : style,
     into,
     reviewed: reviewed.comparison ?? undefined,
     skip_hooks: skipsHooks,
@@ -49,7 +54,7 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
   };
   return (
     <LandingModal
-      task={task.id}
+      task={task}
       title={`Merge ${task.id}`}
       landing={landing}
       submit={mustReview ? "See the changes" : "Merge"}
@@ -58,20 +63,36 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
       onClose={onClose}
     >
       <p>
-        Merges {files ? count(files.length, "changed file") : "the work"} and marks the task done. A conflict
-        or a failed check changes nothing.
+        {describe(task, files ? count(files.length, "changed file") : "the work")} A conflict or a failed
+        check changes nothing.
       </p>
-      <Message value={message} onText={type} />
+      <Warnings of={warnings.toSorted((a, b) => Number(b.strong) - Number(a.strong))} />
+      {style !== "as_they_are" && <Message value={message} onText={type} />}
       <div className="field-pair">
         <Field label="Into">
           {(id) => <Input id={id} mono placeholder={base} value={typedBranch} onText={setTypedBranch} />}
         </Field>
         <Field label="Style">
-          {(id) => <Picker id={id} label="Style" value={style} options={STYLES} onChange={setStyle} />}
+          {(id) => (
+            <Picker
+              id={id}
+              label="Style"
+              value={style}
+              options={task.batch ? BATCH_STYLES : STYLES}
+              onChange={setStyle}
+            />
+          )}
         </Field>
       </div>
       {into === asked && !landing.problem && <ProblemNote problem={other.error} />}
       <Paths title="Left out" paths={reviewed.left_out} />
     </LandingModal>
   );
+}
+
+function describe({ batch }: Task, work: string): string {
+  if (!batch) return `Merges ${work} and marks the task done.`;
+  const open = batch.moving + batch.stuck;
+  const rest = open > 0 ? ` The batch stays open for ${count(open, "more item")}.` : "";
+  return `Merges ${count(batch.unmerged, "landed item")}, with ${work}.${rest}`;
 }

@@ -27,7 +27,7 @@ export function PullRequestDialog({ task, changes: { folder }, onDone, onClose }
   };
   return (
     <LandingModal
-      task={task.id}
+      task={task}
       title={`Pull request for ${task.id}`}
       submit={task.pull_request ? "Push" : "Push and open"}
       wide

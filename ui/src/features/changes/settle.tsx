@@ -1,15 +1,17 @@
 // The dialogs that commit and discard a task's work, and what all that settle it share.
 
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import type { Changes, Task } from "../../api/generated";
+import type { Changes, TaskDetail } from "../../api/generated";
 import { command } from "../../api/host";
 import { Field, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { Warnings } from "../warnings/Warnings";
+import { Dependants } from "./Dependants";
 import { Paths } from "./fileLabels";
 import { type Outcome, shortCommit } from "./outcome";
 
 export type SettleProps = {
-  task: Task;
+  task: TaskDetail;
   changes: Changes;
   onDone: (outcome: Outcome) => void;
   onClose: () => void;
@@ -48,6 +50,7 @@ export function CommitDialog({ task, changes, onDone, onClose }: SettleProps): R
   };
   return (
     <FormModal title={`Commit ${task.id}`} submit="Commit" onSubmit={submit} onClose={onClose}>
+      <Warnings of={task.warnings} />
       <Paths title="To be committed" paths={changes.files.map(({ path }) => path)} />
       <Paths title="Left out" paths={changes.left_out} />
       <Message value={message} onText={setMessage} />
@@ -71,6 +74,10 @@ export function DiscardDialog({ task, changes, onDone, onClose }: SettleProps): 
   return (
     <FormModal title={`Discard ${task.id}?`} submit="Discard" danger onSubmit={submit} onClose={onClose}>
       <p>This cancels the task and removes its {folder}. A checkpoint is taken first, so you can undo it.</p>
+      {task.batch && (
+        <p>Its open items are cancelled too, and what has landed on its branch is not merged.</p>
+      )}
+      <Dependants title="These come after it, and will not go on by themselves" tasks={task.dependants} />
     </FormModal>
   );
 }

@@ -9,10 +9,15 @@ import { Empty, PageBody, PageHeader, Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useShortcuts } from "../../lib/shortcuts";
 import { InboxRow } from "./InboxRow";
+import { NewsCard } from "./NewsCard";
+import { hasNews } from "./news";
+import { useNews } from "./useNews";
 
 const SECTIONS: Record<InboxKind, string> = {
   gate: "Approvals",
   question: "Questions",
+  batch: "Batches",
+  landing: "Held up",
   wakeup_expired: "Expired wake-ups",
   notice: "Questions",
   trust: "Questions",
@@ -28,7 +33,10 @@ const SECTIONS: Record<InboxKind, string> = {
 };
 
 export function InboxPage(): ReactNode {
-  const { data: items, error } = useRead("GetInbox", {});
+  const { data, error } = useRead("GetInbox", {});
+  const { news, isPending } = useNews();
+  // The news is above the rows, and must not push them down after they show.
+  const items = isPending ? undefined : data;
   const [cursor, setCursor] = useState<string>();
   const index = items?.findIndex(({ key }) => key === cursor) ?? -1;
   useSelectRow(items?.[index]?.task?.id, items?.[index]?.gate?.id);
@@ -43,7 +51,7 @@ export function InboxPage(): ReactNode {
     <InboxRow
       key={item.key}
       item={item}
-      position={position}
+      position={position + (news?.batches.length ?? 0)}
       selected={item.key === cursor}
       onFocus={() => setCursor(item.key)}
     />
@@ -52,6 +60,13 @@ export function InboxPage(): ReactNode {
     <>
       <PageHeader title="Needs you" />
       <ProblemNote problem={error} />
+      {items?.length === 0 && news && hasNews(news) && (
+        <div>
+          <PageBody>
+            <NewsCard news={news} />
+          </PageBody>
+        </div>
+      )}
       {items?.length === 0 && (
         <Empty
           icon={Inbox}
@@ -63,6 +78,7 @@ export function InboxPage(): ReactNode {
       )}
       {items && items.length > 0 && (
         <PageBody ref={page}>
+          {news && <NewsCard news={news} />}
           {titles.map((title) => (
             <Section key={title} title={title}>
               <ul className="card inbox">

@@ -12,6 +12,9 @@ import { CheckAgain } from "../task/CheckAgain";
 import { NextButton } from "../task/NextButton";
 import { TaskMenu } from "../task/TaskMenu";
 import { ACTIVITIES, activityBadge } from "../tasks/badges";
+import { Marks } from "../tasks/Marks";
+import { Warnings } from "../warnings/Warnings";
+import { isHeld, loud } from "../warnings/words";
 import { AutomationAsk, GateAsk, NoticeAsk, TrustAsk } from "./asks";
 import "./inbox.css";
 
@@ -41,7 +44,8 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
   const badge = inboxBadge(item);
   const title = task?.title ?? automation?.name ?? project?.name;
   // There can be many, and those that went well all say the same, so each takes one line.
-  const review = item.kind === "review" && !task?.activity.advice;
+  const review = item.kind === "review" && !task?.activity.advice && !task?.batch;
+  const warned = item.kind === "landing" && !!task && isHeld(task);
   const next = task && <NextButton task={task} action={action} variant="plain" held={held} />;
   const row = (
     <li
@@ -59,6 +63,7 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
         <span className="inbox-facts">
           <span className="unseen">{badge.label}</span>
           {task && <span className="figure">{task.id}</span>}
+          {task && <Marks task={task} />}
           {automation && <span>Automation</span>}
           {task?.project && <span className="truncate">{task.project}</span>}
         </span>
@@ -74,10 +79,11 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
       {automation && (
         <AutomationAsk automation={automation} message={item.message} action={action} held={held} />
       )}
+      {task && warned && <Warnings of={loud(task.warnings)} task={task.id} />}
       {task && !gate && !notice && !review && (
         <div className="inbox-line">
           <p className="selectable">
-            <Sentence text={item.message} />
+            {!warned && <Sentence text={item.message} />}
             <span className="inbox-advice">
               <Sentence text={task.activity.advice} />
             </span>

@@ -45,10 +45,10 @@ export function Checklist({ plan }: { plan: PlanItem[] }): ReactNode {
 }
 
 /** The sub-tasks and the evidence, for those that the task has. */
-export function Progress({ task: { id, sub_tasks, evidence } }: { task: TaskDetail }): ReactNode {
+export function Progress({ task: { id, batch, sub_tasks, evidence } }: { task: TaskDetail }): ReactNode {
   return (
     <>
-      <Group title="Sub-tasks">
+      <Group title={batch ? "Items" : "Sub-tasks"}>
         {sub_tasks.map((task) => (
           <li key={task.id} title={task.activity.message}>
             <Mark badge={activityBadge(task)} />

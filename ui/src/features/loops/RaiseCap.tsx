@@ -8,6 +8,7 @@ import { SETTINGS } from "../settings/names";
 
 const UNITS: Partial<Record<SettingKey, string>> = {
   max_spend_usd: "US dollars in all, for this task and its sub-tasks",
+  max_item_spend_usd: "US dollars for one item of the batch",
   daily_spend_usd: "US dollars a day, for all tasks",
   max_runtime_min: "Minutes in all",
 };

@@ -9,25 +9,33 @@ import { Sentence } from "../../kit/Sentence";
 import type { Chosen } from "../loops/LoopOptions";
 import { type Group, inWords, isForTasks, SETTINGS } from "../settings/names";
 
-/** These have controls of their own. */
+/** These have controls of their own, where they apply. */
 const SHOWN: SettingKey[] = [
   "read_only",
   "workspace",
   "until_done",
   "check_command",
   "max_spend_usd",
+  "max_item_spend_usd",
   "max_iterations",
 ];
 
 const ICONS: Partial<Record<Group, LucideIcon>> = { "Loops and caps": Repeat, Gates: ShieldQuestion };
 
-type Props = { chosen: Chosen; onChange: (chosen: Chosen) => void; inherited: Setting[] };
+type Props = {
+  chosen: Chosen;
+  onChange: (chosen: Chosen) => void;
+  inherited: Setting[];
+  /** Further settings that have controls of their own. */
+  shown?: readonly SettingKey[];
+};
 
-const others = (settings: Setting[]): Setting[] =>
-  settings.filter((one) => isForTasks(one) && !SHOWN.includes(one.key));
+const others = ({ inherited, shown = [] }: Props): Setting[] =>
+  inherited.filter((one) => isForTasks(one) && ![...SHOWN, ...shown].includes(one.key));
 
 /** Offers every other setting that a task can have. */
-export function MoreButton({ chosen, onChange, inherited }: Props): ReactNode {
+export function MoreButton(props: Props): ReactNode {
+  const { chosen, onChange } = props;
   return (
     <ActionMenu
       trigger={
@@ -35,7 +43,7 @@ export function MoreButton({ chosen, onChange, inherited }: Props): ReactNode {
           More
         </Button>
       }
-      entries={others(inherited).map(
+      entries={others(props).map(
         ({ key, value, choices }) =>
           !(key in chosen) && {
             label: SETTINGS[key].name,
@@ -47,8 +55,9 @@ export function MoreButton({ chosen, onChange, inherited }: Props): ReactNode {
   );
 }
 
-export function MoreSettings({ chosen, onChange, inherited }: Props): ReactNode {
-  return others(inherited).map(({ key, value: usual, choices, meaning }) => {
+export function MoreSettings(props: Props): ReactNode {
+  const { chosen, onChange } = props;
+  return others(props).map(({ key, value: usual, choices, meaning }) => {
     const { [key]: value, ...rest } = chosen;
     if (value === undefined) return null;
     const { name } = SETTINGS[key];

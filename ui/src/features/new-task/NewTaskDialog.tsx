@@ -13,6 +13,7 @@ import { useStore } from "../../lib/store";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
 import { filled, isLoop, LoopOptions } from "../loops/LoopOptions";
+import { AfterPicker } from "../tasks/AfterPicker";
 import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "../tasks/pickers";
 import { AskPicker } from "./AskPicker";
 import { lastProject, useDefaultAgent, useInherited, useUsualProject } from "./defaults";
@@ -41,6 +42,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const [when = "", setWhen] = useOption("when");
   const [chosen = {}, setChosen] = useOption("settings");
   const [chosenAsk, setAsk] = useOption("ask");
+  const [after = [], setAfter] = useOption("after");
   const attached = useFileDraft("new-task");
   const action = useAction();
 
@@ -64,6 +66,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         place: place(project),
         assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
         priority,
+        after,
         model: model.trim() || undefined,
         settings: {
           ...(ask ? {} : { ...filled(chosen), ...workspace.settings }),
@@ -110,6 +113,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
           <AssigneePicker value={agent} onChange={setAgent} />
           <PriorityPicker value={priority} onChange={setPriority} />
           <Picker quiet label="Start" value={start} options={STARTS} onChange={setStart} />
+          <AfterPicker value={after} onChange={setAfter} />
           <span className="chip-input">
             <Cpu />
             <Input aria-label="Model" placeholder="Agent’s model" value={model} onText={setModel} />

@@ -1,4 +1,4 @@
-import type { Priority } from "../../api/generated";
+import type { Priority, TaskId } from "../../api/generated";
 import { createStore, type Store, savedText, useStore } from "../../lib/store";
 import type { Chosen } from "../loops/LoopOptions";
 
@@ -18,6 +18,7 @@ type Options = {
   when: string;
   settings: Chosen;
   ask: boolean;
+  after: TaskId[];
 };
 
 /** What has been chosen for it. Like its text, it outlasts the dialog. */

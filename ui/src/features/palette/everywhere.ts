@@ -6,6 +6,7 @@ import {
   FolderPlus,
   GraduationCap,
   Keyboard,
+  Layers,
   Monitor,
   Moon,
   Play,
@@ -52,6 +53,13 @@ const ACTIONS: Command[] = [
     onSelect: () => dialog.set("new-task"),
   },
   {
+    label: "New batch",
+    icon: Layers,
+    keys: `${MOD} B`,
+    also: "add create backlog list night import plan",
+    onSelect: () => dialog.set("new-batch"),
+  },
+  {
     label: "Add a project…",
     icon: FolderPlus,
     also: "new folder",
@@ -66,7 +74,7 @@ const ACTIONS: Command[] = [
   { label: "Stop all", icon: CircleStop, rare: true, onSelect: all("StopAll", "Stopped") },
   { label: "Take the tour", icon: GraduationCap, also: "practice help", onSelect: tries(startTour) },
   {
-    label: "Badge for agent CLIs again",
+    label: "Look for agent CLIs again",
     icon: RefreshCw,
     also: "doctor runtimes",
     rare: true,

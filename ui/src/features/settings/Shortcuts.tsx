@@ -8,6 +8,7 @@ const SHORTCUTS: Record<string, Record<string, string[]>> = {
   Anywhere: {
     "Search and commands": [`${MOD} K`],
     "New task": ["C"],
+    "New batch": [`${MOD} B`],
     "Go to a view": [`${MOD} 1–7`],
     "These shortcuts": ["?"],
     "Close the window": [`${MOD} W`],
@@ -29,6 +30,12 @@ const SHORTCUTS: Record<string, Record<string, string[]>> = {
     Timeline: ["I"],
     "Run log": ["L"],
     Back: ["Esc"],
+  },
+  "In a batch": {
+    "Next, previous in the report": ["J", "K"],
+    "Next, previous commit": ["N", "P"],
+    "Drop the item": ["X"],
+    "Merge the batch": ["M"],
   },
   "The open or selected task": {
     "Move to a column": ["S"],

@@ -31,6 +31,7 @@ export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
   check_command: { name: "Check command", group: "Loops and caps" },
   audit_by_agent: { name: "Audit by an agent", group: "Loops and caps" },
   max_spend_usd: { name: "Spend cap", group: "Loops and caps" },
+  max_item_spend_usd: { name: "Spend cap for a batch’s item", group: "Loops and caps" },
   daily_spend_usd: { name: "Daily spend cap", group: "Loops and caps" },
   max_tokens: { name: "Token cap", group: "Loops and caps" },
   max_runtime_min: { name: "Working time cap", group: "Loops and caps" },

@@ -5,23 +5,25 @@ import { Ago, Clock, Countdown } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
 import { Sentence } from "../../kit/Sentence";
 import { activityBadge } from "../tasks/badges";
+import { isHeld } from "../warnings/words";
 import { CheckAgain } from "./CheckAgain";
 import { NextButton } from "./NextButton";
 
 /** Why the task is or is not moving, and the one thing that continues it. */
 export function Banner({ task, action }: { task: Task; action: Action }): ReactNode {
   const { activity } = task;
+  const [message, advice] = isHeld(task) ? [activity.advice, null] : [activity.message, activity.advice];
   const badge = activityBadge(task);
   return (
     <section className="banner" aria-label="Activity" data-tone={badge.tone} data-state={activity.state}>
       <Mark badge={badge} />
       <div className="banner-text selectable">
         <p role="status">
-          <Sentence text={activity.message} />
+          <Sentence text={message} />
         </p>
-        {activity.advice && (
+        {advice && (
           <p className="muted">
-            <Sentence text={activity.advice} />
+            <Sentence text={advice} />
           </p>
         )}
         {task.warning && <p className="muted">{task.warning}</p>}

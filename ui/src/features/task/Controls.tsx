@@ -124,7 +124,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
         >
           <p>
             Its runs stop, and its text, thread and transcripts are removed for good. Its spend stays in the
-            usage totals.
+            usage totals.{whole.batch && " The same goes for all of its items."}
           </p>
         </FormModal>
       )}

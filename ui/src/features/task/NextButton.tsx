@@ -1,16 +1,25 @@
 import { Bot } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import type { Action } from "../../api/action";
-import type { Task } from "../../api/generated";
+import type { Activity, Task } from "../../api/generated";
 import { command } from "../../api/host";
-import { gateDialog, go } from "../../app/route";
+import { gateDialog, go, route } from "../../app/route";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
+import { useStore } from "../../lib/store";
+import { AcceptButtons } from "../batch/AcceptButtons";
 import { ReviewButtons } from "../changes/ReviewButtons";
 import { RaiseCap } from "../loops/RaiseCap";
 import { assignee, useAgents } from "../tasks/pickers";
 import { focusComposer } from "../thread/Composer";
 import { requestStatus } from "./actions";
+
+const RESUMES: Partial<Record<Activity["reason"], string>> = {
+  taken_over: "Hand back",
+  red_base: "Start anyway",
+  not_landed: "Try again",
+  predecessor_dropped: "Go on without it",
+};
 
 type Props = { task: Task; action: Action; variant?: "primary" | "plain"; held?: boolean };
 
@@ -18,6 +27,7 @@ type Props = { task: Task; action: Action; variant?: "primary" | "plain"; held?:
 export function NextButton({ task: whole, action, variant = "primary", held }: Props): ReactNode {
   const { id: task, activity } = whole;
   const agents = useAgents();
+  const at = useStore(route);
   const button = (label: string, onClick?: () => void): ReactElement => (
     <Button variant={variant} held={held} onClick={onClick}>
       {label}
@@ -39,7 +49,7 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       );
     case "resume":
       return button(
-        activity.resume_at ? "Start now" : activity.reason === "taken_over" ? "Hand back" : "Resume",
+        activity.resume_at ? "Start now" : (RESUMES[activity.reason] ?? "Resume"),
         sends(() => command("ResumeTask", { task })),
       );
     case "raise_cap":
@@ -76,7 +86,14 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
         "Rerun",
         sends(() => command("Rerun", { run: next.run, fresh: false })),
       );
+    case "accept_warnings":
+      return <AcceptButtons task={task} variant={variant} held={held} />;
     case "review":
+      if (whole.batch) {
+        // The batch's own page has the report as a tab.
+        if (at.view === "task" && at.task === task) return null;
+        return button("Open the report", () => go({ view: "task", task }));
+      }
       return (
         <ReviewButtons
           task={task}
@@ -96,7 +113,7 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
             </Button>
           )}
           {button("Reply", () => {
-            go({ view: "task", task });
+            go({ view: "task", task, thread: true });
             focusComposer();
           })}
         </>

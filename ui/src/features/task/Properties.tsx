@@ -1,4 +1,4 @@
-import { Cpu, Eye, Folder, GitPullRequest, GraduationCap, Repeat, Zap } from "lucide-react";
+import { Cpu, Eye, Folder, GitPullRequest, GraduationCap, Info, Layers, Repeat, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
@@ -7,12 +7,15 @@ import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { InPlaceInput } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { AfterPicker } from "../tasks/AfterPicker";
 import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
+import { isQuiet, WARNINGS } from "../warnings/words";
 import { requestStatus } from "./actions";
 
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
-  const { automation, pull_request } = task;
+  const { automation, pull_request, parent } = task;
   const chat = task.kind === "chat";
+  const isOpen = task.status !== "done" && task.status !== "cancelled";
   const action = useAction();
   const edit = (change: Omit<EditTask, "task">, saved?: () => void): void =>
     action.run(() => command("EditTask", { task: task.id, ...change }).then(saved));
@@ -47,6 +50,20 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
           <Folder />
           <span className="truncate">{task.project ?? "Scratch folder"}</span>
         </span>
+        {task.is_item && parent && (
+          <Button
+            variant="quiet"
+            small
+            icon={Layers}
+            title="Its batch"
+            onClick={() => go({ view: "task", task: parent })}
+          >
+            Item of {parent}
+          </Button>
+        )}
+        {task.kind === "task" && !task.practice && (isOpen || task.after.length > 0) && (
+          <AfterPicker task={task.id} value={task.after} onChange={(after) => edit({ after })} />
+        )}
         {automation && (
           <Button
             variant="quiet"
@@ -75,7 +92,7 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
             Pull request
           </Button>
         )}
-        {task.until_done && (
+        {task.until_done && !task.is_item && (
           <span className="task-folder marked">
             <Repeat />
             Until done{task.iteration > 0 && `, turn ${task.iteration}`}
@@ -91,6 +108,12 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
             onSave={(model, saved) => edit({ model }, saved)}
           />
         </span>
+        {task.warnings.filter(isQuiet).map(({ code, message }) => (
+          <span key={code} className="task-folder marked" title={message}>
+            <Info />
+            {WARNINGS[code]}
+          </span>
+        ))}
       </div>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
     </div>

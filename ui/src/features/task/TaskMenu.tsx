@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, ArrowRight } from "lucide-react";
+import { Archive, ArchiveRestore, ArrowRight, Layers } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import type { Task } from "../../api/generated";
 import { useRead } from "../../api/read";
@@ -21,13 +21,19 @@ export function TaskMenu({ row, ...about }: Props & { row: ReactElement }): Reac
 
 /** Mounted, and so reading, only while the menu is open. */
 function Items({ task, gate }: Props): ReactNode {
-  const { id, archived } = task;
+  const { id, archived, is_item, parent } = task;
   const { data: runs, isPending } = useRead("ListRuns", { task: id });
   if (isPending) return null;
   return (
     <MenuItems
       entries={[
         { label: "Open", icon: ArrowRight, onSelect: () => go({ view: "task", task: id }) },
+        is_item &&
+          !!parent && {
+            label: "Open its batch",
+            icon: Layers,
+            onSelect: () => go({ view: "task", task: parent }),
+          },
         ...runActions(task, runs ?? [], { task: id, gate }),
         ...checks(task),
         ...openActions(task, runs ?? []),

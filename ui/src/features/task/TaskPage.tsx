@@ -1,16 +1,18 @@
-import { ChartGantt, FileDiff, MessageSquare, PanelRight, ScrollText, Search } from "lucide-react";
+import { ChartGantt, FileDiff, Layers, MessageSquare, PanelRight, ScrollText, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
 import type { RunId, Task, TaskId } from "../../api/generated";
 import { asProblem } from "../../api/problem";
 import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
-import { go, listOf } from "../../app/route";
+import { go, listOf, reportCursor } from "../../app/route";
 import { IconButton } from "../../kit/Button";
 import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { MOD, useShortcuts } from "../../lib/shortcuts";
 import { useWide } from "../../lib/useWide";
+import { ReportTab } from "../batch/ReportTab";
+import { ReviewSteps } from "../batch/ReviewSteps";
 import { ChangesTab } from "../changes/ChangesTab";
 import { CommentsBar } from "../changes/CommentsBar";
 import { isWorking } from "../runs/badges";
@@ -21,6 +23,8 @@ import { TimelineDialog } from "../timeline/TimelineDialog";
 import { TourGuide } from "../tour/TourGuide";
 import { Transcript } from "../transcript/Transcript";
 import { WakeLater } from "../wakeups/WakeLater";
+import { Warnings } from "../warnings/Warnings";
+import { loud } from "../warnings/words";
 import { Banner } from "./Banner";
 import { Controls } from "./Controls";
 import { LivePill } from "./LivePill";
@@ -32,9 +36,9 @@ const RUN_LOG_FITS_PX = 1150;
 
 const LISTS = { inbox: "Needs you", tasks: "Tasks", chats: "Chats", automations: "Automations" };
 
-type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean };
+type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean; thread: boolean };
 
-export function TaskPage({ id, openRun, changes }: Props): ReactNode {
+export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
   useHandEdits(id);
@@ -43,7 +47,10 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   // A diff needs the width, and a chat the quiet.
   const onRequest = useState(false);
   const chat = task?.kind === "chat";
-  const [logOpen = fits, setLogOpen] = changes || chat ? onRequest : besideThread;
+  const isBatch = !!task?.batch;
+  const [logOpen = fits, setLogOpen] = changes || chat || isBatch ? onRequest : besideThread;
+  // A batch's items do its work. It has runs of its own only if it is sent a message.
+  const hasLog = !isBatch || !!runs?.length;
   const action = useAction();
   const [timelineOpen, setTimelineOpen] = useState(false);
   const [sought, setSought] = useState<{ text: string; asked: number }>();
@@ -52,25 +59,43 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
     onText: (text: string) => setSought({ ...sought, text }),
     onClose: () => setSought(undefined),
   };
-  const startFinding = (): void => setSought({ text: sought?.text ?? "", asked: (sought?.asked ?? 0) + 1 });
-  const showTimeline = (): void => setTimelineOpen(true);
+  const showTimeline = (): void => setTimelineOpen(hasLog);
 
   const transcript = runs?.find((run) => run.id === openRun);
   const latest = runs?.findLast(isWorking) ?? runs?.findLast((run) => run.started_at) ?? runs?.at(-1);
-  const show = (run?: RunId): void => go({ view: "task", task: id, run });
+  const show = (run?: RunId): void => go({ view: "task", task: id, run, thread: !run });
+  const report = isBatch && !thread && !transcript && !changes;
+  const showFirstTab = (): void => go({ view: "task", task: id });
+  const hasChanges = isBatch || !!latest;
+  const startFinding = (): void => {
+    if (report) show();
+    setSought({ text: sought?.text ?? "", asked: (sought?.asked ?? 0) + 1 });
+  };
   const showChanges = (): void => go({ view: "task", task: id, changes: true });
   const list = listOf(task);
+  const batch = task?.is_item ? task.parent : null;
+  const goBack = (): void => {
+    if (find) find.onClose();
+    else if (batch && reportCursor.get()?.batch === batch && !transcript) go({ view: "task", task: batch });
+    else if (transcript || changes || (isBatch && thread)) showFirstTab();
+    else go(list);
+  };
   useShortcuts({
-    escape: () => (find ? find.onClose() : transcript || changes ? show() : go(list)),
+    escape: goBack,
     "mod+f": startFinding,
     i: showTimeline,
-    d: () => (changes ? show() : showChanges()),
+    d: () => (changes ? showFirstTab() : showChanges()),
     t: () => show(transcript ? undefined : latest?.id),
     l: () => setLogOpen(!logOpen),
   });
   useCommands(id, [
-    !!(transcript || changes) && { label: "Show the thread", icon: MessageSquare, onSelect: () => show() },
-    !!latest &&
+    isBatch && !report && { label: "Show the report", icon: Layers, onSelect: showFirstTab },
+    !!(transcript || changes || report) && {
+      label: "Show the thread",
+      icon: MessageSquare,
+      onSelect: () => show(),
+    },
+    hasChanges &&
       !changes && {
         label: "Show the changes",
         icon: FileDiff,
@@ -86,7 +111,13 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
         also: "logs",
         onSelect: () => show(latest.id),
       },
-    { label: "Show the timeline", icon: ChartGantt, keys: "I", also: "cost runs", onSelect: showTimeline },
+    hasLog && {
+      label: "Show the timeline",
+      icon: ChartGantt,
+      keys: "I",
+      also: "cost runs",
+      onSelect: showTimeline,
+    },
     { label: "Find in this task", icon: Search, keys: `${MOD} F`, also: "search", onSelect: startFinding },
   ]);
 
@@ -96,7 +127,9 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
         label={(list.view === "automations" && list.automation) || LISTS[list.view]}
         onClick={() => go(list)}
       />
+      {batch && <Crumb label={batch} title="Its batch" onClick={() => go({ view: "task", task: batch })} />}
       <span className="selectable">{id}</span>
+      {isBatch && <span className="tag">Batch</span>}
       {task?.practice && <span className="tag">Practice</span>}
       {task?.archived && <span className="tag">Archived</span>}
     </>
@@ -115,11 +148,13 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
   return (
     <>
       <PageHeader title={crumbs}>
+        {batch && <ReviewSteps task={task} batch={batch} />}
         <LivePill runs={runs} />
         <Controls task={task} runs={runs} action={action} />
         <IconButton
           icon={PanelRight}
           label="Run log"
+          hidden={!hasLog}
           title="Run log (L)"
           aria-pressed={logOpen}
           onClick={() => setLogOpen(!logOpen)}
@@ -132,9 +167,19 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
             <div className="task-column">
               <Properties task={task} />
               {!(chat && speaksForItself(task)) && <Banner task={task} action={action} />}
+              <Warnings of={loud(task.warnings)} task={id} />
               <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
               <nav className="task-tabs" aria-label="Task">
-                <button type="button" aria-current={!transcript && !changes} onClick={() => show()}>
+                {isBatch && (
+                  <button type="button" aria-current={report} onClick={showFirstTab}>
+                    Report
+                  </button>
+                )}
+                <button
+                  type="button"
+                  aria-current={!transcript && !changes && !report}
+                  onClick={() => show()}
+                >
                   {chat ? "Chat" : "Thread"}
                 </button>
                 {latest && (
@@ -147,7 +192,7 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
                     Transcript
                   </button>
                 )}
-                {latest && (
+                {hasChanges && (
                   <button type="button" title="Changes (D)" aria-current={changes} onClick={showChanges}>
                     Changes
                   </button>
@@ -156,7 +201,9 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
               </nav>
             </div>
           </div>
-          {changes ? (
+          {report ? (
+            <ReportTab task={task} />
+          ) : changes ? (
             <ChangesTab task={task} runs={runs} find={find} />
           ) : transcript ? (
             <Transcript
@@ -172,10 +219,10 @@ export function TaskPage({ id, openRun, changes }: Props): ReactNode {
           {changes ? (
             <CommentsBar task={task} onSend={() => show()} />
           ) : (
-            <Composer task={task} onSend={() => show()} />
+            !report && <Composer task={task} onSend={() => show()} />
           )}
         </div>
-        {logOpen && <RunLog runs={runs} task={task} openRun={openRun} onTimeline={showTimeline} />}
+        {logOpen && hasLog && <RunLog runs={runs} task={task} openRun={openRun} onTimeline={showTimeline} />}
       </div>
       {timelineOpen && <TimelineDialog task={task} onClose={() => setTimelineOpen(false)} />}
     </>

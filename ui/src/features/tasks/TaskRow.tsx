@@ -5,6 +5,7 @@ import { Ago, Cost, Countdown } from "../../kit/figures";
 import { Mark, MarkedLabel } from "../../kit/Mark";
 import { TaskMenu } from "../task/TaskMenu";
 import { activityBadge, PRIORITIES, STATUSES } from "./badges";
+import { Marks } from "./Marks";
 import "./tasks.css";
 
 type Props = { task: Task; showProject: boolean };
@@ -20,6 +21,7 @@ export const TaskRow = memo(function TaskRow({ task, showProject }: Props): Reac
       <span className="task-row-main">
         <span className="row">
           <span className="task-row-title truncate">{task.title}</span>
+          <Marks task={task} />
           {task.practice && <span className="tag">Practice</span>}
           {task.priority !== "normal" && (
             <span className="task-row-priority">

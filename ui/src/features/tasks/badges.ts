@@ -17,13 +17,14 @@ import {
   Gauge,
   HardDrive,
   History,
+  Layers,
   LoaderCircle,
   MessageCircleQuestion,
   ShieldAlert,
   ShieldQuestion,
   TriangleAlert,
 } from "lucide-react";
-import type { ActivityState, Priority, Task, TaskStatus } from "../../api/generated";
+import type { ActivityState, Cause, Priority, Task, TaskStatus } from "../../api/generated";
 import type { Badge } from "../../kit/Mark";
 
 export const STATUSES: Record<TaskStatus, Badge> = {
@@ -55,6 +56,19 @@ export const ACTIVITIES: Record<ActivityState, Badge> = {
   error: { label: "Failed", icon: CircleAlert, tone: "danger" },
 };
 
+/** The causes that have a word of their own, since their state's would mislead. */
+const CAUSES: Partial<Record<string, Badge>> = {
+  checking_base: { ...ACTIVITIES.running, label: "Checking the base" },
+  red_base: { label: "Cannot start", icon: TriangleAlert, tone: "warning" },
+  landing: { ...ACTIVITIES.running, label: "Landing" },
+  strong_warning: { label: "Held", icon: TriangleAlert, tone: "warning" },
+  not_landed: { label: "Cannot land", icon: TriangleAlert, tone: "warning" },
+  items_left: { label: "Items left", icon: Layers, tone: "warning" },
+  predecessor: { ...ACTIVITIES.waiting, label: "Waits its turn" },
+  predecessor_stuck: { ...ACTIVITIES.paused, label: "Held up" },
+  predecessor_dropped: { ...ACTIVITIES.paused, label: "Held up", tone: "warning" },
+} satisfies Partial<Record<Cause, Badge>>;
+
 export const OUTDATED: Badge = { label: "Check outdated", icon: History, tone: "warning" };
 
 export function activityBadge({
@@ -71,6 +85,8 @@ export function activityBadge({
     return { label: "Paused", icon: ShieldAlert, tone: "warning" };
   if (reason === "low_disk" || reason === "disk_cap")
     return { label: "Disk nearly full", icon: HardDrive, tone: "warning" };
+  const own = CAUSES[reason];
+  if (own) return own;
   if (evidence_outdated) return OUTDATED;
   if (check_failed) return { label: "Check failed", icon: TriangleAlert, tone: "warning" };
   // Every other wait ends by itself.

@@ -1,6 +1,6 @@
 import { Bot, Folder, FolderX, UserRoundX, Users } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Agent, Assignee, Place, Priority, TaskStatus } from "../../api/generated";
+import type { Agent, Assignee, Place, Priority, Project, TaskStatus } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { type Badge, Mark } from "../../kit/Mark";
 import { type Option, Picker } from "../../kit/Picker";
@@ -62,6 +62,10 @@ export function place(project: string): Place {
   return project ? { kind: "project", project } : { kind: "scratch" };
 }
 
+export function projectOption({ name }: Project): Option<string> {
+  return { value: name, label: name, icon: <Folder /> };
+}
+
 /** Empty is no project. */
 export function ProjectPicker(props: Props<string>): ReactNode {
   const projects = useRead("ListProjects", {}).data ?? [];
@@ -71,7 +75,7 @@ export function ProjectPicker(props: Props<string>): ReactNode {
       label="Project"
       {...props}
       options={[
-        ...projects.map(({ name }) => ({ value: name, label: name, icon: <Folder /> })),
+        ...projects.map(projectOption),
         { value: "", label: "No project", icon: <FolderX />, hint: "A scratch folder" },
       ]}
     />
