@@ -138,11 +138,10 @@ fn only_the_app_knows_tauri_and_loads_webkit() {
 }
 
 /// The requests that one side has no need of, with what it has instead.
-const NOT_IN_THE_WINDOW: [(&str, &str); 6] = [
+const NOT_IN_THE_WINDOW: [(&str, &str); 5] = [
     ("AttachSkill", "EditAgent sets an agent's skills"),
     ("TakeOver", "it opens a terminal that runs `drover takeover`"),
     ("Shutdown", "Quit"),
-    ("GetReport", "the task's page"),
     ("ListWakeups", "GetTask has a task's wake-ups"),
     ("ListGates", "GetInbox has them"),
 ];

@@ -254,3 +254,15 @@ fn the_news_is_what_has_happened_since_the_user_last_looked() {
         (1, 0, vec![batch])
     );
 }
+
+#[test]
+fn a_landing_that_a_crash_cut_off_is_seen_through_though_the_item_is_paused() {
+    let mut rig = Rig::new();
+    let (batch, items) = rig.add_batch("- A", &[]);
+    rig.bring_to_landing(items[0]);
+    rig.call(PauseTask { task: batch });
+    rig.crash();
+    rig.start_after(MINUTE);
+    rig.hurry();
+    assert_eq!(rig.task(items[0]).prospect, Prospect::OnBatchBranch);
+}

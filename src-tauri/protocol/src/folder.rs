@@ -186,6 +186,8 @@ pub struct ItemTerms {
     pub task: TaskId,
     /// The strong warnings that it may land with.
     pub accepted: Vec<Warning>,
+    /// A crash has cut it off. It may have landed, so it must be seen through whatever the item is doing now.
+    pub is_resumed: bool,
 }
 
 impl ItemTerms {

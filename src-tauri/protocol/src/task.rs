@@ -103,6 +103,8 @@ codes! {
         /// A batch's branch is being made and checked, before any item starts.
         CheckingBase = "checking_base",
         RedBase = "red_base",
+        /// A batch's branch could not be made or set up, or an item's batch is closed.
+        NoBase = "no_base",
         Landing = "landing",
         StrongWarning = "strong_warning",
         /// Drover has given up on landing an item.

@@ -88,7 +88,9 @@ pub fn failed_merge_message(branch: &str, command: &str, output: &str) -> String
 /// Tells an item's agent that a hook has refused its commit.
 pub fn refused_commit_message(problem: &Problem) -> String {
     format!(
-        "Your work could not land, as one of the project's git hooks refused it. Mend what the hook reports.\n\n{}",
+        "Your work could not land, as one of the project's git hooks refused it. Mend what the hook reports. If it objects \
+         to the commit's message, make a commit with a message that it accepts, with `--allow-empty` if need be, and Drover \
+         will use that message.\n\n{}",
         display::fenced(&problem.message)
     )
 }

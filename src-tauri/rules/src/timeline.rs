@@ -41,7 +41,7 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         Cause::Predecessor | Cause::PredecessorStuck | Cause::PredecessorDropped => {
             (SpanKind::Wait, "Waiting for another task")
         }
-        Cause::CheckingBase | Cause::RedBase => (SpanKind::Wait, "Waiting for its batch"),
+        Cause::CheckingBase | Cause::RedBase | Cause::NoBase => (SpanKind::Wait, "Waiting for its batch"),
         Cause::SpendCap
         | Cause::ItemSpendCap
         | Cause::TokenCap

@@ -29,7 +29,7 @@ impl JobRow {
     /// Says whether it is a landing or a batch's opening that nobody has asked for, and that has not begun.
     pub fn is_waiting_chore(&self) -> bool {
         let is_chore = matches!(*self.job, Job::OpenBatch { .. })
-            || self.job.terms().is_some_and(|it| it.item.is_some());
+            || self.job.terms().is_some_and(|it| it.item.as_ref().is_some_and(|item| !item.is_resumed));
         is_chore && !self.started && !self.asked
     }
 

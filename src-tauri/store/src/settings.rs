@@ -46,14 +46,24 @@ impl From<&TaskRow> for Owner {
 impl Db {
     /// The values set at every scope that applies to `owner`. An item has its batch's where it has none of its own.
     pub fn settings(&self, owner: Owner) -> Result<Vec<(SettingKey, SettingSource, String)>> {
-        self.rows(
-            "SELECT key, source, value FROM settings
-             WHERE source = 'global' OR (source = 'project' AND owner = ?1) OR (source = 'task' AND owner = ?2)
-                OR (source = 'task' AND owner = ?3
-                    AND key NOT IN (SELECT key FROM settings WHERE source = 'task' AND owner = ?2))",
-            (owner.project, owner.task, owner.batch),
+        let of_task = "SELECT key, source, value FROM settings WHERE source = 'task' AND owner = ?";
+        let mut found: Vec<(SettingKey, SettingSource, String)> = self.rows(
+            "SELECT key, source, value FROM settings WHERE source = 'global'
+             UNION ALL SELECT key, source, value FROM settings WHERE source = 'project' AND owner = ?
+             UNION ALL SELECT key, source, value FROM settings WHERE source = 'task' AND owner = ?",
+            (owner.project, owner.task),
             |row| row.try_into(),
-        )
+        )?;
+        if let Some(batch) = owner.batch {
+            for inherited in
+                self.rows(of_task, [batch], |row| <(SettingKey, SettingSource, String)>::try_from(row))?
+            {
+                if !found.iter().any(|own| (own.0, own.1) == (inherited.0, inherited.1)) {
+                    found.push(inherited);
+                }
+            }
+        }
+        Ok(found)
     }
 
     pub fn set_setting(&self, owner: Owner, key: SettingKey, value: Option<&str>) -> Result<()> {

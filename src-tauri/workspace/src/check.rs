@@ -32,6 +32,16 @@ const INSTALLERS: [(&str, &str); 8] = [
     ("composer.lock", "composer install"),
 ];
 
+/// Says whether a set-up command is likely to install what this file lists.
+pub(crate) fn lists_dependencies(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    ["package.json", "pyproject.toml", "setup.py", "setup.cfg", "Gemfile", "composer.json", "go.mod"]
+        .contains(&name)
+        || name.ends_with(".lock")
+        || INSTALLERS.iter().any(|(file, _)| *file == name)
+        || name.starts_with("requirements") && name.ends_with(".txt")
+}
+
 pub fn suggest_set_up(project: &Path) -> Option<&'static str> {
     INSTALLERS.iter().find(|(file, _)| project.join(file).is_file()).map(|(_, command)| *command)
 }

@@ -174,3 +174,52 @@ fn an_agent_drafts_a_list_for_the_user_to_edit() {
     assert!(project.sandbox.task(1).read_only);
     assert_has(&project.drover("batch plan.md --plan Again").refused(), &["there already"]);
 }
+
+#[test]
+fn a_conflict_with_the_base_is_settled_without_folding_the_items_together() {
+    let project = Project::new("");
+    project.drover("config set max_concurrent_runs 1").ok();
+    let list = [item("One", "echo one > README.md"), item("Two", "touch b")];
+    project.batch(&list.concat(), "true").arg("--yes").ok();
+    completes(&project.sandbox, 1);
+    assert_has(&project.drover("task delete 2").refused(), &["drover discard T-2"]);
+    let tip = project.sh(&format!("git rev-parse {}", project.batchs_branch()));
+    project.sh("echo mine > README.md; git commit -qam Mine");
+    project.drover("merge 1 --hand-over").ok();
+    completes(&project.sandbox, 1);
+    project.more(TaskId(1), "echo both > README.md");
+    project.drover("merge 1 --message Settle").ok();
+    assert_eq!(project.log("main"), "Settle Two One Prepare Start\n");
+    assert_eq!(
+        project.sh("git rev-parse main^; git log -1 --format=%s main^2; cat README.md"),
+        tip + "Mine\nboth\n"
+    );
+}
+
+#[test]
+fn an_agent_can_word_its_commit_for_a_hook_that_refuses_the_title() {
+    let project = Project::new("");
+    project.sh(
+        r#"printf '#!/bin/sh\ngrep -q ^feat: "$1"' > .git/hooks/commit-msg; chmod +x .git/hooks/commit-msg"#,
+    );
+    let work = "if [ -e a ]; then git commit -q --allow-empty -m 'feat: a'; fi; touch a";
+    project.batch(&item("One", work), "true").arg("--yes").ok();
+    completes(&project.sandbox, 1);
+    assert_eq!(project.log(&project.batchs_branch()), "feat: a Prepare Start\n");
+}
+
+#[test]
+fn a_check_has_the_packages_that_another_task_has_added() {
+    let project = Project::new("echo installed > .gitignore; touch requirements.txt");
+    let options = [
+        "--worktree",
+        "--check",
+        "cmp requirements.txt installed",
+        "--set",
+        "setup_command=cp requirements.txt installed",
+    ];
+    project.work(&options, "echo new | tee requirements.txt installed");
+    project.work(&options, "touch other");
+    project.drover("merge 1").ok();
+    project.drover("merge 2").ok();
+}

@@ -7,7 +7,7 @@ use drover_protocol::folder::{Done, Job, NewCommit, ShellEnd};
 use super::*;
 
 /// What the quick nights must come across. The days leave these to them.
-pub const STATES: [&str; 13] = [
+pub const STATES: [&str; 14] = [
     "AddBatch",
     "PlanBatch",
     "MarkSeen",
@@ -16,6 +16,7 @@ pub const STATES: [&str; 13] = [
     "activity predecessor_dropped",
     "activity checking_base",
     "activity red_base",
+    "activity no_base",
     "activity landing",
     "activity strong_warning",
     "activity not_landed",
@@ -296,6 +297,14 @@ impl Night {
 
     fn check(&mut self) {
         self.owed.retain(|job| !self.rig.replies.contains_key(job));
+        // Many moves find nothing to do.
+        let has_news = !std::mem::take(&mut self.rig.changes).is_empty();
+        if !has_news
+            && self.jobs_checked == self.rig.jobs_started.len()
+            && self.launches_checked == self.rig.launched.len()
+        {
+            return;
+        }
         let detail = self.rig.ask(GetTask { task: self.batch });
         for process in &self.rig.launched[self.launches_checked..] {
             let shown = detail.sub_tasks.iter().find(|item| item.id == process.task).unwrap();
@@ -367,13 +376,16 @@ impl Night {
     fn drain(&mut self) {
         self.is_mended = true;
         for _ in 0..DRAIN_STEPS_MAX {
+            if !self.rig.jobs.is_empty() {
+                self.end_a_job();
+                self.check();
+                continue;
+            }
             let detail = self.rig.ask(GetTask { task: self.batch });
             let is_stuck = |item: &&Task| {
                 !item.status.is_closed() && !item.activity.state.is_active() && item.activity.action.is_some()
             };
-            if !self.rig.jobs.is_empty() {
-                self.end_a_job();
-            } else if let Some(item) = detail.sub_tasks.iter().find(is_stuck) {
+            if let Some(item) = detail.sub_tasks.iter().find(is_stuck) {
                 self.hear_the_user(item.id);
                 self.do_as_advised(item.id);
             } else if !self.rig.processes.is_empty() {

@@ -140,7 +140,7 @@ pub fn show_start(app: &App, id: TaskId) -> Result<Exit> {
             )));
         }
     })?;
-    Ok(if is_red { Exit::NeedsUser } else { Exit::Done })
+    Ok(if is_red || task.activity.reason == Cause::NoBase.into() { Exit::NeedsUser } else { Exit::Done })
 }
 
 fn draft(app: &App, command: PlanBatch, file: Option<PathBuf>) -> Result<Exit> {

@@ -1,5 +1,7 @@
 //! The morning's report on a batch.
 
+use std::collections::BTreeMap;
+
 use drover_protocol::{BatchReport, ItemReport, Prospect, SpanKind, TaskId, Time, display};
 
 use super::report::section;
@@ -7,6 +9,7 @@ use crate::output::{Line, Out, accent, bad, bold, dim, format, good, warn};
 
 /// The columns of the timeline.
 const WIDTH: i64 = 48;
+const SINGLY_MAX: usize = 3;
 
 pub fn print(out: &Out, batch: TaskId, report: &BatchReport) {
     let lists = [
@@ -16,7 +19,7 @@ pub fn print(out: &Out, batch: TaskId, report: &BatchReport) {
     ];
     for (title, items) in lists.iter().filter(|(_, items)| !items.is_empty()) {
         section(out, title);
-        items.iter().for_each(|item| print_item(out, item));
+        print_items(out, items);
     }
     let mut started =
         Vec::from_iter(lists.iter().flat_map(|(_, items)| *items).filter(|item| !item.spans.is_empty()));
@@ -38,6 +41,30 @@ pub fn print(out: &Out, batch: TaskId, report: &BatchReport) {
         out.gap();
         out.line(dim("`drover diff ITEM` shows one commit, and `drover discard ITEM` takes it out."));
         out.line(dim(format!("Next: drover merge {batch}")));
+    }
+}
+
+/// Those that have not begun, and that all say the same, are told of together.
+fn print_items(out: &Out, items: &[ItemReport]) {
+    let mut alike: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for item in items.iter().filter(|item| item.task.iteration == 0) {
+        alike.entry(&item.task.activity.message).or_default().push(item.task.id.to_string());
+    }
+    alike.retain(|_, ids| ids.len() > SINGLY_MAX);
+    for item in items
+        .iter()
+        .filter(|item| item.task.iteration > 0 || !alike.contains_key(&item.task.activity.message[..]))
+    {
+        print_item(out, item);
+    }
+    for (message, ids) in alike {
+        out.line(
+            dim("  ○ ")
+                + bold(display::count(ids.len(), "item"))
+                + "  "
+                + display::excerpt(&ids.join(" "), 80),
+        );
+        out.line(format!("      {message}"));
     }
 }
 

@@ -12,6 +12,7 @@ use super::{control, task};
 use crate::{
     Result,
     context::Context,
+    reconcile,
     records::{dependencies, folders, tasks},
 };
 
@@ -150,7 +151,7 @@ pub fn follow_move(cx: &mut Context, batch: &TaskRow) -> Result<()> {
     for item in open_items(cx, batch)? {
         // Its runs are ended first, as a closed task's may carry on.
         control::stop(cx, item.id)?;
-        crate::reconcile::one_task(cx, item.id)?;
+        reconcile::one_task(cx, item.id)?;
         task::move_to(cx, item.id, TaskStatus::Cancelled)?;
     }
     Ok(())

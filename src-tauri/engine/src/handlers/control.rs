@@ -155,7 +155,7 @@ pub fn resume(cx: &mut Context, command: ResumeTask) -> Result<TaskId> {
     let id = go_on(cx, command)?;
     // These are given up only by a user who has been shown them.
     match shown {
-        Some(Cause::RedBase) => batch::go_past_base(cx, task.root_id())?,
+        Some(Cause::RedBase | Cause::NoBase) => batch::go_past_base(cx, task.root_id())?,
         Some(Cause::PredecessorDropped) => dependencies::forget_dropped(cx, task)?,
         _ => {}
     }

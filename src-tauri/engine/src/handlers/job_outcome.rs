@@ -89,6 +89,7 @@ fn batch_removed(cx: &mut Context, folder: &FolderRow, discarded: Option<&str>) 
         for item in cx.db.sub_tasks(folder.task)? {
             if item.landing.reached == Some(Reached::BatchBranch) {
                 cx.update_task(item.id, |item| item.landing = Landing::default())?;
+                move_task(cx, item.id, TaskStatus::Cancelled)?;
             }
         }
     }

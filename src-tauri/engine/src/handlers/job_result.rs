@@ -68,7 +68,7 @@ pub fn progress(cx: &mut Context, id: i64, message: String) -> Result<()> {
 /// Settles the jobs of the last engine, which have no host and no asker any more. Those that must not stay half done
 /// will start again. The rest of what the user asked for is dropped, as the files may have moved on since.
 pub fn recover(cx: &mut Context) -> Result<()> {
-    for row in cx.db.jobs_in_hand()? {
+    for mut row in cx.db.jobs_in_hand()? {
         let again = match *row.job {
             // The user is still in the terminal, or has left edits there.
             Job::Takeover { .. } | Job::Checkpoint { .. } if row.takeover => !row.asked,
@@ -89,6 +89,9 @@ pub fn recover(cx: &mut Context) -> Result<()> {
         if again {
             // Its task may have been reopened since its removal began.
             cx.touch_all(row.task);
+            if let Job::Merge { terms, .. } = &mut row.job.0 {
+                terms.item.iter_mut().for_each(|item| item.is_resumed = true);
+            }
             cx.db.save(&JobRow { started: false, asked: false, ..row })?;
             continue;
         }

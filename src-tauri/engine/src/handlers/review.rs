@@ -74,6 +74,12 @@ pub(super) fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<
             "has landed on its batch's branch",
             format!("Merge the batch with `drover merge {}`.", task.root_id()),
         ),
+        _ if task.is_batch() && folder.discarded => {
+            ("has been discarded", format!("`drover events {id}` says how to bring its branch back."))
+        }
+        _ if task.is_batch() && folder.state == FolderState::Removed => {
+            ("is closed, and its branch is gone", "Start another batch for more work.".to_owned())
+        }
         _ if task.is_batch() && folder.merged.is_some() => {
             ("has been merged", "Merge it again once another of its items has landed.".to_owned())
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use drover_model::{
-    AssignedTo, AutomationId, Delay, DelayCause, Intent, Landing, Order, Origin, Progress, Role, Standing,
-    Tally, TaskRow,
+    AssignedTo, AutomationId, Delay, DelayCause, Intent, Landing, Order, Origin, Progress, Reached, Role,
+    Standing, Tally, TaskRow,
 };
 use drover_protocol::{
     AddTask, Assignee, Canceller, Change, DeleteTask, EditTask, HistoryKind, Place, Problem, Prospect, Task,
@@ -269,12 +269,23 @@ fn restore(cx: &mut Context, task: &TaskRow) -> Result<()> {
 /// Deletes a task, and returns it as it was.
 pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<Task> {
     let task = find::task(cx.db, id)?;
+    let has_open_batch =
+        task.batch_id().map(|batch| cx.db.get::<TaskRow>(batch)).transpose()?.is_some_and(|it| it.is_open());
+    if has_open_batch && task.landing.reached == Some(Reached::BatchBranch) {
+        return Err(Problem::refused(
+            format!("{id} has landed on its batch's branch, and a merge would still bring its work."),
+            format!("Take it out with `drover discard {id}` first, or merge the batch."),
+        ));
+    }
     let last_seen = cx.view().task(task.clone())?;
     if last_seen.taken_over {
         return Err(Problem::refused(
             format!("You have {id} open in a terminal."),
             "Leave that session first.",
         ));
+    }
+    if task.is_batch() {
+        move_to(cx, id, if task.status().is_closed() { task.status() } else { TaskStatus::Cancelled })?;
     }
     for item in cx.view().items(&task)? {
         delete(cx, DeleteTask { task: item.id })?;

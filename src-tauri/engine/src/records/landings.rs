@@ -46,7 +46,11 @@ pub fn terms(cx: &Context, task: &TaskRow, folder: &FolderRow) -> Result<Box<Mer
         check: shell(ShellPurpose::Check, check)?,
         passed: verdicts.into_iter().filter_map(|(tree, passed)| passed.then_some(tree)).collect(),
         set_up: shell(ShellPurpose::SetUp, settings.setup_command())?,
-        item: task.is_item().then(|| ItemTerms { task: task.id, accepted: task.landing.accepted.clone() }),
+        item: task.is_item().then(|| ItemTerms {
+            task: task.id,
+            accepted: task.landing.accepted.clone(),
+            is_resumed: false,
+        }),
         ..MergeTerms::default()
     }))
 }

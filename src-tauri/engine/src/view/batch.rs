@@ -110,7 +110,14 @@ impl View<'_> {
         items.retain(|item| {
             item.standing.prospect == Prospect::OnBatchBranch && !item.landing.commits.is_empty()
         });
-        Ok(Vec::from_iter(items.iter().map(|item| format!("- {}", item.title))).join("\n"))
+        let mut lines = Vec::new();
+        for item in &items {
+            lines.push(format!("- {}", item.title));
+            lines.extend(
+                item.warnings.iter().filter(|it| it.strong).map(|it| format!("  - Accepted warning: {it}")),
+            );
+        }
+        Ok(lines.join("\n"))
     }
 
     pub(super) fn preview_batch(&self, query: &PreviewBatch) -> Result<Inspection> {

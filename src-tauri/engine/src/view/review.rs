@@ -43,6 +43,7 @@ impl View<'_> {
         let settled = folder.merged.is_some()
             || folder.committed.is_some()
             || folder.discarded
+            || (task.is_batch() && folder.state == FolderState::Removed && folder.tip.is_some())
             || folder.state == FolderState::Planned;
         let mut actions = review::actions(folder.kind, folder.in_repository, settled);
         // An item's base is on no remote.

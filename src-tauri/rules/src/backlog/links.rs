@@ -10,11 +10,17 @@ use drover_protocol::{Problem, display};
 use super::outline::Entry;
 use crate::text;
 
-const DEPENDS: [&str; 3] = ["depends on", "depends:", "blocked by"];
+const DEPENDS: [&str; 4] = ["depends on", "depends:", "blocked by", PACKAGES_OR_ITEMS];
+const PACKAGES_OR_ITEMS: &str = "dependencies:";
+/// What may follow a number without making it a quantity.
+const AFTER_NUMBER: [&str; 6] = ["being", "first", "has", "is", "landing", "lands"];
 /// What people put before an item's number.
 const NOUNS: [&str; 7] = ["items", "item", "tasks", "task", "steps", "step", "no"];
 /// No link is longer, and a longer line must not be read again for each word in it.
 const CLAUSE_BYTES: usize = 2000;
+
+/// How many titles are searched for a part of one. A file may hold any number of ticked items.
+const SEARCHED_MAX: usize = 2000;
 
 /// Words such as `(after 5)` in a line.
 struct Clause<'a> {
@@ -31,9 +37,16 @@ pub(super) fn resolve(entries: &[Entry]) -> Result<Vec<Vec<u32>>, Problem> {
     for entry in index.open.iter().map(|at| &entries[*at]) {
         let mut after = BTreeSet::new();
         let mut is_code = false;
-        for (offset, line) in [entry.title.as_str()].into_iter().chain(entry.body.lines()).enumerate() {
+        let lines = Vec::from_iter([entry.title.as_str()].into_iter().chain(entry.body.lines()));
+        for (offset, line) in lines.iter().enumerate() {
             is_code ^= line.trim_start().starts_with("```");
-            for clause in clauses(if is_code { "" } else { line }) {
+            let end = line.trim_end().to_ascii_lowercase();
+            let is_wrapped = ["depends", "depends on", "blocked", "blocked by", "(after"]
+                .iter()
+                .any(|it| end.ends_with(it));
+            let next = lines.get(offset + 1).filter(|_| is_wrapped).map_or("", |next| next.trim());
+            let line = format!("{} {next}", line.trim_end());
+            for clause in clauses(if is_code { "" } else { &line }) {
                 match index.find_all(&clause, entry) {
                     Ok(found) => {
                         after.extend(found.iter().filter_map(|at| index.open.binary_search(at).ok()))
@@ -49,6 +62,10 @@ pub(super) fn resolve(entries: &[Entry]) -> Result<Vec<Vec<u32>>, Problem> {
         all.push(after.into_iter().map(|at| at as u32).collect());
     }
     Ok(all)
+}
+
+pub(super) fn starts_with_link(line: &str) -> bool {
+    clauses(line).first().is_some_and(|clause| clause.place.start == 0 && !clause.may_be_prose)
 }
 
 /// Returns a title without its links.
@@ -95,7 +112,11 @@ fn clauses(line: &str) -> Vec<Clause<'_>> {
         let names = rest[..end].trim_matches([':', '*', '_', ' ']);
         // "After 3" is a link only as a sentence of its own, since "retry after 3" is not.
         if is_link || *words != "after" || starts_sentence {
-            found.push(Clause { place: start..next, names, may_be_prose: !is_link });
+            found.push(Clause {
+                place: start..next,
+                names,
+                may_be_prose: !is_link || *words == PACKAGES_OR_ITEMS,
+            });
         } else {
             next = from;
         }
@@ -107,6 +128,13 @@ fn clauses(line: &str) -> Vec<Clause<'_>> {
 fn key(name: &str) -> String {
     let key = text::search_key(name);
     Vec::from_iter(key.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())).join(" ")
+}
+
+/// Reads `3`, `item #3`, `3 (the model)` or `3 being done`.
+fn number(name: &str) -> Option<u32> {
+    let words = key(name.split('(').next()?);
+    let mut words = words.split(' ').skip_while(|word| NOUNS.contains(word));
+    words.next()?.parse().ok().filter(|_| words.next().is_none_or(|word| AFTER_NUMBER.contains(&word)))
 }
 
 struct Index<'a> {
@@ -143,24 +171,38 @@ impl<'a> Index<'a> {
         if self.by_title.contains_key(&whole) {
             return Ok(vec![self.find(clause.names, clause, from)?]);
         }
-        let names = clause.names.split([',', '&']).flat_map(|part| part.split(" and "));
-        names.filter(|name| !key(name).is_empty()).map(|name| self.find(name, clause, from)).collect()
+        let mut found = Vec::new();
+        for name in clause
+            .names
+            .split([',', '&'])
+            .flat_map(|part| part.split(" and "))
+            .filter(|name| !key(name).is_empty())
+        {
+            let ends = name.split_once(['-', '–']).and_then(|(first, last)| number(first).zip(number(last)));
+            match ends.filter(|(first, last)| first < last) {
+                Some((first, last)) => {
+                    for number in first..=last {
+                        found.push(self.find(&number.to_string(), clause, from)?);
+                    }
+                }
+                None => found.push(self.find(name, clause, from)?),
+            }
+        }
+        Ok(found)
     }
 
     fn find(&self, name: &str, clause: &Clause, from: &Entry) -> Result<usize, Problem> {
         let wanted = key(name);
-        let number =
-            NOUNS.iter().find_map(|noun| wanted.strip_prefix(noun)).unwrap_or(&wanted).trim().parse();
-        let mut found = match (number, self.by_title.get(&wanted)) {
-            (Ok(number), _) => self.by_number.get(&number).cloned().unwrap_or_default(),
+        // One word, as in "(after saving)", is too little to pick a title by.
+        let is_too_short = !wanted.contains(' ') && !name.trim().starts_with(['"', '“', '\'', '`']);
+        let mut found = match (number(name), self.by_title.get(&wanted)) {
+            (Some(number), _) => self.by_number.get(&number).cloned().unwrap_or_default(),
             (_, Some(found)) => found.clone(),
-            _ if clause.may_be_prose => Vec::new(),
+            _ if clause.may_be_prose || is_too_short => Vec::new(),
             _ => {
                 let has_words =
                     |at: &usize| format!(" {} ", self.titles[*at]).contains(&format!(" {wanted} "));
-                self.open
-                    .iter()
-                    .copied()
+                (0..self.titles.len().min(SEARCHED_MAX))
                     .filter(has_words)
                     .filter(|at| self.entries[*at].line != from.line)
                     .collect()

@@ -29,11 +29,19 @@ pub fn read(typed: &str) -> Result<Backlog, Problem> {
                 "Give it one.",
             ));
         }
-        let body = if line.chars().count() > TITLE_CHARS {
-            format!("{line}\n{}", entry.body)
-        } else {
-            entry.body.clone()
-        };
+        // A number means nothing to the agent, and would be wrong once the list is reordered.
+        let is_only_link =
+            |line: &&str| links::starts_with_link(line) && links::without_clauses(line).is_empty();
+        let long_title = Some(line.as_str()).filter(|line| line.chars().count() > TITLE_CHARS);
+        let body = Vec::from_iter(
+            long_title.into_iter().chain(entry.body.lines().filter(|line| !is_only_link(line))),
+        )
+        .join("\n");
+        // Two sections may each have a "Fix lint".
+        let heading =
+            entry.heading.as_ref().filter(|_| open.iter().any(|other| other.section != entry.section));
+        let body = heading
+            .map_or(body.clone(), |heading| format!("{}\n\nListed under “{heading}”.", body.trim_end()));
         items.push(BacklogItem { title, body: body.trim_matches('\n').trim_end().to_owned(), after });
     }
     if let Some(cycle) = find_cycle(&items) {

@@ -5,12 +5,32 @@ use std::ops::Range;
 use drover_protocol::Problem;
 use pulldown_cmark::{Event, Parser, Tag};
 
+use super::links;
 use crate::text;
 
 /// What word processors and chat programs put in place of a bullet.
 const OTHER_BULLETS: [char; 7] = ['•', '◦', '‣', '▪', '●', '–', '—'];
 const TICKED: [&str; 6] = ["[x]", "[X]", "☑", "☒", "✅", "✓"];
 const UNTICKED: [&str; 3] = ["[ ]", "[]", "☐"];
+
+/// Headings over what is not work: words for every item, and what has been done.
+const ASIDES: [&str; 14] = [
+    "about",
+    "background",
+    "constraints",
+    "context",
+    "conventions",
+    "introduction",
+    "non-goals",
+    "not in scope",
+    "note",
+    "notes",
+    "out of scope",
+    "overview",
+    "references",
+    "summary",
+];
+const DONE: [&str; 3] = ["completed", "done", "finished"];
 
 pub(super) struct Outline {
     pub title: Option<String>,
@@ -26,6 +46,8 @@ pub(super) struct Entry {
     pub number: Option<u32>,
     /// How many headings stand above it, since numbers may start again under each.
     pub section: usize,
+    /// The last of those.
+    pub heading: Option<String>,
     pub is_ticked: bool,
     pub title: String,
     /// The lines under its first, without their indentation.
@@ -37,6 +59,8 @@ enum Kind {
     Heading(usize),
     ListItem,
     Prose,
+    /// A heading and all that is under it, which is no item.
+    Aside,
 }
 
 /// A heading, an item of a list or any other block, at the top level.
@@ -52,18 +76,20 @@ pub(super) fn read(typed: &str) -> Result<Outline, Problem> {
     let lines = Vec::from_iter(typed.lines());
     let mut blocks = blocks(&lines);
     let title = take_title(&mut blocks).map(|title| heading_text(lines[title.lines.start]).to_owned());
+    let blocks = set_sections_aside(blocks, &lines);
     let level = item_level(&blocks, &lines);
 
-    // Each item, with the end of its text.
+    // Each item, with the end of its text and the headings above it.
     let mut items: Vec<(&Block, usize, usize)> = Vec::new();
-    let (mut prose, mut section, mut is_in_item) = (Vec::new(), 0, false);
+    let (mut prose, mut headings, mut is_in_item) = (Vec::new(), Vec::new(), false);
     for block in &blocks {
-        let is_indented =
-            |first: &Block| indent(lines[block.lines.start]) >= indent(lines[first.lines.start]) + 2;
+        let first_line = lines[block.lines.start];
+        let is_indented = |first: &Block| indent(first_line) >= indent(lines[first.lines.start]) + 2;
         let continues = match (block.kind, level) {
             (Kind::Heading(own), Some(level)) => own > level,
-            (Kind::Heading(_), None) => false,
+            (Kind::Heading(_) | Kind::Aside, _) => false,
             (_, Some(_)) => true,
+            (Kind::Prose, None) if links::starts_with_link(first_line) => true,
             (_, None) => items.last().is_some_and(|(first, ..)| is_indented(first)),
         };
         if let Some((_, end, _)) = items.last_mut().filter(|_| is_in_item && continues) {
@@ -72,16 +98,62 @@ pub(super) fn read(typed: &str) -> Result<Outline, Problem> {
         }
         is_in_item = block.kind == level.map_or(Kind::ListItem, Kind::Heading);
         match block.kind {
-            _ if is_in_item => items.push((block, block.lines.end, section)),
-            Kind::Heading(_) => section += 1,
-            Kind::ListItem | Kind::Prose => {
-                prose.push(lines[block.lines.clone()].join("\n").trim().to_owned())
-            }
+            _ if is_in_item => items.push((block, block.lines.end, headings.len())),
+            Kind::Heading(_) => headings.push(heading_text(first_line)),
+            _ => prose.push(lines[block.lines.clone()].join("\n").trim().to_owned()),
         }
     }
-    let entries =
-        items.into_iter().filter_map(|(block, end, section)| entry(block, end, section, &lines)).collect();
+    let mut entries = Vec::from_iter(
+        items.into_iter().filter_map(|(block, end, section)| entry(block, end, section, &lines)),
+    );
+    for entry in &mut entries {
+        entry.heading = entry.section.checked_sub(1).map(|at| headings[at].to_owned());
+        entry.is_ticked |= entry.heading.as_deref().is_some_and(|heading| is_one_of(heading, &DONE));
+    }
     Ok(Outline { title, introduction: prose.join("\n\n"), entries })
+}
+
+fn is_one_of(heading: &str, names: &[&str]) -> bool {
+    names.contains(&heading.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase().as_str())
+}
+
+/// Says whether a heading has a number or a checkbox.
+fn is_marked(line: &str) -> bool {
+    take_number(heading_text(line)).0.is_some() || take_box(heading_text(line)).0.is_some()
+}
+
+/// Joins each section that is no work into one block: notes and the like, and a plain heading among numbered ones.
+fn set_sections_aside(blocks: Vec<Block>, lines: &[&str]) -> Vec<Block> {
+    let mut numbered = [0; 7];
+    for block in &blocks {
+        if let Kind::Heading(level) = block.kind {
+            numbered[level] += usize::from(take_number(heading_text(lines[block.lines.start])).0.is_some());
+        }
+    }
+    let mut kept: Vec<Block> = Vec::new();
+    // The levels of the aside that is under way, and of the headings above the block that may be items.
+    let (mut aside, mut above): (Option<usize>, Vec<usize>) = (None, Vec::new());
+    for block in blocks {
+        if let Kind::Heading(level) = block.kind
+            && aside.is_none_or(|aside| level <= aside)
+        {
+            let line = lines[block.lines.start];
+            above.retain(|outer| *outer < level);
+            let is_aside = is_one_of(heading_text(line), &ASIDES) || numbered[level] > 1 && !is_marked(line);
+            // "Notes" under an item's heading are that item's.
+            aside = (is_aside && above.is_empty()).then_some(level);
+            if aside.is_some() {
+                kept.push(Block { kind: Kind::Aside, ..block });
+                continue;
+            }
+            above.push(level);
+        }
+        match kept.last_mut().filter(|_| aside.is_some()) {
+            Some(last) => last.lines.end = block.lines.end,
+            None => kept.push(block),
+        }
+    }
+    kept
 }
 
 fn blocks(lines: &[&str]) -> Vec<Block> {
@@ -159,8 +231,6 @@ fn item_level(blocks: &[Block], lines: &[&str]) -> Option<usize> {
     }
     let has_boxes =
         first_lines(Kind::ListItem).any(|line| take_box(take_number(without_bullet(line)).1).0.is_some());
-    let is_marked =
-        |line: &str| take_number(heading_text(line)).0.is_some() || take_box(heading_text(line)).0.is_some();
     let are_marked = first_lines(Kind::Heading(level)).all(is_marked);
     let (headings, with_list) = (
         what_follows(level).count(),
@@ -182,12 +252,13 @@ fn entry(block: &Block, end: usize, section: usize, lines: &[&str]) -> Option<En
         |mark: &str| rest.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.contains(mark));
     let title = wrapped_in("~~").or(wrapped_in("**")).unwrap_or(rest).to_owned();
     let body = dedent(&lines[if is_heading { block.lines.end } else { block.lines.start + 1 }..end]);
-    let is_ticked = outer_box.or(inner_box).unwrap_or(wrapped_in("~~").is_some());
+    let is_ticked = outer_box.or(inner_box).unwrap_or(rest.starts_with("~~"));
     let line = block.lines.start + 1;
     (!title.is_empty() || !body.trim().is_empty()).then_some(Entry {
         line,
         number,
         section,
+        heading: None,
         is_ticked,
         title,
         body,
@@ -205,15 +276,17 @@ fn without_bullet(line: &str) -> &str {
     line.strip_prefix(['-', '*', '+']).or(line.strip_prefix(OTHER_BULLETS)).unwrap_or(line).trim_start()
 }
 
-/// Splits off a number such as `1.`, `2)` or `3:`.
-fn take_number(text: &str) -> (Option<u32>, &str) {
+/// Splits off a number such as `1.`, `2)` or `Task 3:`.
+fn take_number(whole: &str) -> (Option<u32>, &str) {
+    let after_noun = whole.split_once(' ').filter(|(noun, _)| is_one_of(noun, &["task", "item", "step"]));
+    let text = after_noun.map_or(whole, |(_, rest)| rest);
     let digits = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let rest = text[digits..].strip_prefix(['.', ')', ':']);
     match (text[..digits].parse(), rest) {
         (Ok(number), Some(rest)) if rest.chars().next().is_none_or(char::is_whitespace) => {
             (Some(number), rest.trim_start())
         }
-        _ => (None, text),
+        _ => (None, whole),
     }
 }
 

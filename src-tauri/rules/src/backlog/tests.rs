@@ -27,6 +27,10 @@ fn each_way_of_writing_a_list_gives_the_same_items() {
         "# Tonight\n## Front\n- Café\n## Back\n- Two",
         "# Tonight\n## Front\nWords.\n- [ ] Café\n## Back\nWords.\n- [ ] Two",
         "# Tonight\n## Front\n### Café\nWords.\n## Back\n### Two",
+        "# T\n### 1. Café\n### 2. Two\n## Notes\n- a note",
+        "## Overview\nWords.\n## Tasks\nThese:\n1. Café\n2. Two\n## Notes\nWords.",
+        "## Whatever\nWords.\n## Task 1: Café\n- Acceptance: tests pass\n### Notes\nIts own.\n## Task 2: Two",
+        "## To do\n- Café\n- ~~Old~~ (done)\n- Two\n## Done\n- Older\n## Out of scope\n- Billing",
         "1. Café\n  - a point\n  ```\n  - code\n  ```\n2. Two\n\n<!--\n- hidden\n-->\n> - quoted",
     ] {
         assert_eq!(outline(text), "Café | Two", "{text}");
@@ -39,6 +43,11 @@ fn what_is_indented_under_an_item_is_its_text_and_other_prose_is_for_all() {
     assert_eq!((list.title.as_deref(), list.skipped), (Some("Tonight"), 1));
     assert_eq!(list.introduction, "Use tabs.\n\nLast words.");
     assert_eq!([&list.items[0].body, &list.items[1].body], ["First.\n\n- [x] point\n  more", "Tabbed."]);
+    assert_eq!(read("## Front\n- Lint\n## Back\n- Lint").unwrap().items[1].body, "Listed under “Back”.");
+    assert_eq!(
+        read("- Item0\n- B (after Item0)\n  Words.\n  Depends on 1.").unwrap().items[1].body,
+        "Words."
+    );
     let long = "word ".repeat(200);
     assert_eq!(read(&format!("- {long}")).unwrap().items[0].body, long.trim());
 }
@@ -62,6 +71,9 @@ fn a_link_names_an_item_by_its_own_number_or_its_title() {
             "1. A\n2. Retry after 1\n   The price depends on the day. After that, `(after 9)`.",
             "A | Retry after 1",
         ),
+        ("1. A\n2. B\n   Words. Depends\n   on 1.\n3. C\n\nDepends on 2 (the B).", "A | B<0 | C<1"),
+        ("1. A\n2. B\n   Dependencies: 1\n3. C (after 1-2)\n   Dependencies: lodash", "A | B<0 | C<0,1"),
+        ("1. A\n2. B\n   This depends on 1 being done.", "A | B<0"),
         ("1. A\n2. B\n   This one depends on 1.\n3. C\n   Depends on: none", "A | B<0 | C"),
     ] {
         assert_eq!(outline(text), expected, "{text}");
@@ -73,7 +85,8 @@ fn a_list_that_could_not_run_is_refused_with_its_line() {
     for (text, expected) in [
         ("\n# T\n1. A\n2. B\n   Text.\n   Depends on 7.", "Line 6: No item is numbered or titled “7”"),
         ("- A\n- B (after Nothing like it)", "Line 2: No item"),
-        ("- Fix a\n- Fix b\n- C (after fix)", "line 1 or on line 2"),
+        ("- [x] Add the cart page\n- Add cart page tests\n- C (after cart page)", "line 1 or on line 2"),
+        ("- Fix saving\n- Show a toast (after saving)", "Line 2: No item"),
         ("1. Z (after 2)\n2. A (after 3)\n3. B (after 2)", "start: “A” on line 2, “B” on line 3."),
         ("1. A (after 1)", "“A” on line 1"),
         ("Just words.", "no items"),

@@ -75,7 +75,7 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
         ActivityState::Paused if is(Cause::LowDisk) || is(Cause::DiskCap) => Some(InboxKind::LowDisk),
         // The task that it comes after is what needs the user.
         ActivityState::Paused if is(Cause::PredecessorStuck) => None,
-        ActivityState::Paused if is(Cause::PredecessorDropped) || is(Cause::RedBase) => {
+        ActivityState::Paused if is(Cause::PredecessorDropped) || is(Cause::RedBase) || is(Cause::NoBase) => {
             Some(InboxKind::Landing)
         }
         ActivityState::Paused => (!is(Cause::User)).then_some(InboxKind::Cap),
@@ -312,7 +312,11 @@ fn completed(snapshot: &Snapshot, run: &RunRow) -> Draft {
     let draft = |message| Draft::new(ActivityState::Completed, cause, message);
     let message = evidence::completion(agent, snapshot.evidence);
     if task.status().is_closed() && task.is_item() && task.landing.reached.is_none() {
-        Draft::new(ActivityState::Idle, Cause::Closed, "It was closed without landing.")
+        Draft::new(
+            ActivityState::Idle,
+            Cause::Closed,
+            "It was discarded or closed, and is not on its batch's branch.",
+        )
     } else if task.status().is_closed() && task.is_item() {
         draft(format!("It has landed. {message}"))
     } else if task.status().is_closed() {

@@ -8,7 +8,7 @@ use drover_protocol::{
 use super::{Snapshot, blockers::Blocker, draft::Draft};
 
 /// What holds up all of a batch's items alike. The batch tells of it once, in their place.
-pub const SHARED_CAUSES: [Cause; 7] = [
+pub const SHARED_CAUSES: [Cause; 8] = [
     Cause::SpendCap,
     Cause::TokenCap,
     Cause::RuntimeCap,
@@ -16,6 +16,7 @@ pub const SHARED_CAUSES: [Cause; 7] = [
     Cause::SandboxUnavailable,
     Cause::LowDisk,
     Cause::RedBase,
+    Cause::NoBase,
 ];
 
 #[derive(Debug)]
@@ -104,8 +105,9 @@ pub(super) fn activity(snapshot: &Snapshot, items: &Items, blocker: Option<&Bloc
     } else if let Some((_, held)) = &items.held {
         return Activity { message: format!("{} {sum}", held.message), ..held.clone() };
     } else if progress.stuck > 0 {
+        let can_merge = if progress.unmerged > 0 { " You can merge what has landed now." } else { "" };
         Draft::new(AwaitingUser, Cause::ItemsLeft, sum)
-            .advice("Its report says what each needs. You can merge what has landed now.")
+            .advice(format!("Its report says what each needs.{can_merge}"))
             .action(NextAction::Review)
     } else if progress.unmerged > 0 {
         Draft::new(Completed, Cause::Finished, sum + " Its branch is ready for review.")
@@ -128,7 +130,8 @@ pub fn with_item(batch: Activity, item: &Activity) -> Activity {
 /// Describes a batch, or an item of one, whose branch is not fit to start from.
 pub(super) fn describe_base(snapshot: &Snapshot) -> Draft {
     let batch = snapshot.task.root_id();
-    let paused = |message: String| Draft::new(ActivityState::Paused, Cause::RedBase, message);
+    let cause = if snapshot.base == Some(BaseCheck::Red) { Cause::RedBase } else { Cause::NoBase };
+    let paused = |message: String| Draft::new(ActivityState::Paused, cause, message);
     match &snapshot.base {
         None => paused(format!("Its batch, {batch}, is closed."))
             .advice(format!("Move {batch} back to To do or restore it, and this goes on.")),

@@ -65,6 +65,7 @@ pub(super) fn prospect(snapshot: &Snapshot, activity: &Activity, check_failed: b
         return match task.landing.reached {
             Some(Reached::BatchBranch) => Prospect::OnBatchBranch,
             Some(Reached::Target) => Prospect::Landed,
+            None if task.is_item() || task.is_batch() => Prospect::Dropped,
             None if task.status() == TaskStatus::Done && kind != Some(FolderKind::Worktree) => {
                 Prospect::Landed
             }

@@ -76,12 +76,18 @@ impl Merge {
             from: pending.from,
             to: pending.to,
         });
-        let (left_out, is_new) =
-            match self.land(&worktree, MergeStyle::Squash, &item_message(message, item.task))? {
-                MergeOutcome::Merged { left_out, .. } => (left_out, true),
-                MergeOutcome::NothingToMerge => (Vec::new(), false),
-                outcome => return Ok(Done::Merged { outcome, passed: None }),
-            };
+        let mut outcome = self.land(&worktree, MergeStyle::Squash, &item_message(message, item.task));
+        // A hook may want a form of message that the item's title lacks, and only the agent can give it one.
+        if outcome.as_ref().is_err_and(|problem| problem.code == ProblemCode::HookRefused)
+            && let Some(message) = worktree.agents_message()?
+        {
+            outcome = self.land(&worktree, MergeStyle::Squash, &item_message(&message, item.task));
+        }
+        let (left_out, is_new) = match outcome? {
+            MergeOutcome::Merged { left_out, .. } => (left_out, true),
+            MergeOutcome::NothingToMerge => (Vec::new(), false),
+            outcome => return Ok(Done::Merged { outcome, passed: None }),
+        };
         // It has landed, so a stop must not keep that from the engine. After a crash, it may have landed earlier.
         let commit = worktree.finishing().last_landed()?;
         let warnings = Some(warnings).filter(|_| is_new || commit.is_none());

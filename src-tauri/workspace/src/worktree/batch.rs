@@ -4,8 +4,16 @@ use std::collections::BTreeMap;
 
 use drover_protocol::{MergeOutcome, Problem, TaskId, display::excerpt, folder::NewCommit};
 
-use super::{Runner, Worktree, full_name, hooks::Draft, record::TakenOut, start::Applied};
+use super::{
+    Runner, Worktree, full_name,
+    history::{Original, Rewrite},
+    hooks::{self, Draft},
+    record::TakenOut,
+    start::Applied,
+};
 use crate::{Result, diff::Trees, files::name_some};
+
+const TRAILER: &str = "Drover-Task: ";
 
 /// Returns the message of an item's commit. Its last line names the item, as its id changes when the branch is rewritten.
 pub fn item_message(message: &str, item: TaskId) -> String {
@@ -13,7 +21,7 @@ pub fn item_message(message: &str, item: TaskId) -> String {
 }
 
 fn trailer(item: TaskId) -> String {
-    format!("Drover-Task: {item}")
+    format!("{TRAILER}{item}")
 }
 
 impl Worktree {
@@ -68,6 +76,45 @@ impl Worktree {
         }))
     }
 
+    /// Returns the last commit of a history that keeps each item's commit, which has passed the hooks already. Whatever
+    /// lies between those, such as a settled conflict, becomes one commit. `None` if it is no batch's branch, or if that
+    /// would bring along commits that `rewrite.onto` lacks.
+    pub(super) fn write_batchs_history(
+        &self,
+        rewrite: &Rewrite,
+        runner: &mut dyn Runner,
+    ) -> Result<Option<String>> {
+        let Rewrite { work, onto, pushed, message, hooks } = *rewrite;
+        let commits = self.commits_on_branch(work, None)?;
+        let is_items = |commit: &Original| {
+            commit.merged.is_empty() && commit.message.lines().any(|line| line.starts_with(TRAILER))
+        };
+        if pushed.is_some() || work.position.starts != [onto] || !commits.iter().any(is_items) {
+            return Ok(None);
+        }
+        for parent in commits.iter().flat_map(|commit| &commit.merged).chain([&commits[0].parent]) {
+            if !self.git.is_ancestor(&self.project.top, parent, onto)? {
+                return Ok(None);
+            }
+        }
+        let mut last = commits[0].parent.clone();
+        for group in commits.chunk_by(|one, next| !is_items(one) && !is_items(next)) {
+            let commit = &group[group.len() - 1];
+            let merged = group.iter().flat_map(|commit| commit.merged.clone());
+            let (parents, tree) =
+                (Vec::from_iter([last.clone()].into_iter().chain(merged)), commit.tree.clone());
+            last = if !is_items(commit) {
+                let draft = Draft { parents, tree, message: message.to_owned() };
+                self.commit_as_user(&self.run_hooks(hooks, hooks::FOR_COMMIT, draft, runner)?, None)?
+            } else if commit.parent == last {
+                commit.id.clone()
+            } else {
+                self.commit_as_user(&Draft { parents, tree, message: commit.message.clone() }, Some(commit))?
+            };
+        }
+        Ok(Some(last))
+    }
+
     /// Writes the branch again without the commits of `items`, if what is left passes the check. Returns its tree, and the
     /// new id of each commit that has one.
     pub fn take_out(
@@ -91,8 +138,18 @@ impl Worktree {
             });
         };
         let commits = &commits[first..];
-        let is_straight = commits.windows(2).all(|pair| pair[1].parent == pair[0].id)
-            && commits.last().map(|last| &last.id) == work.position.heads.first();
+        let pushed = self.git.call(
+            &self.project.top,
+            "for-each-ref --count=1 --format=%(refname:short) refs/remotes --contains",
+        );
+        let pushed = pushed.arg(&commits[0].id).line()?;
+        if !pushed.is_empty() {
+            return Err(Problem::refused(
+                format!("Nothing was taken out, as it has been pushed to {pushed} already."),
+                "Undo it with `git revert`. If it holds a secret, replace that secret.",
+            ));
+        }
+        let is_straight = commits.iter().all(|commit| commit.merged.is_empty());
         let ([start], true) = (&work.position.starts[..], is_straight) else {
             return Err(Problem::refused(
                 format!(

@@ -21,6 +21,8 @@ use crate::{
 pub(super) struct Original {
     pub id: String,
     pub parent: String,
+    /// The other parents of a merge.
+    pub merged: Vec<String>,
     pub tree: String,
     is_drovers: bool,
     /// The name, the address and the date.
@@ -55,6 +57,9 @@ impl Worktree {
         tree: String,
         runner: &mut dyn Runner,
     ) -> Result<String> {
+        if let Some(last) = self.write_batchs_history(&rewrite, runner)? {
+            return Ok(last);
+        }
         let Rewrite { work, onto, pushed, message, hooks } = rewrite;
         let mut steps = Vec::new();
         for original in self.originals(work, pushed)? {
@@ -91,29 +96,27 @@ impl Worktree {
         Ok(parents.swap_remove(0))
     }
 
+    /// Returns the message of the last commit that the agent has made itself.
+    pub fn agents_message(&self) -> Result<Option<String>> {
+        let Some(work) = self.work_on_branch(&self.record()?)? else { return Ok(None) };
+        Ok(self.originals(&work, None)?.pop().map(|last| last.message))
+    }
+
     /// Lists the commits that somebody made on the branch on purpose, and that no restore has taken back, oldest first.
     fn originals(&self, work: &Work, pushed: Option<&str>) -> Result<Vec<Original>> {
         let (mut commits, undone) = (self.commits_on_branch(work, pushed)?, self.record()?.undone);
-        commits.retain(|it| !it.is_drovers && !it.message.trim().is_empty() && !undone.contains(&it.id));
+        commits.retain(|it| {
+            it.merged.is_empty()
+                && !it.is_drovers
+                && !it.message.trim().is_empty()
+                && !undone.contains(&it.id)
+        });
         Ok(commits)
     }
 
-    /// Says whether the branch is a straight line of such commits from its start, and holds all of the work.
-    pub(super) fn can_leave_as_it_is(&self, work: &Work) -> Result<bool> {
-        let originals = self.originals(work, None)?;
-        let mut tip = &work.position.starts[0];
-        for original in &originals {
-            if original.parent != *tip {
-                return Ok(false);
-            }
-            tip = &original.id;
-        }
-        Ok(work.position.heads == [tip.as_str()])
-    }
-
-    /// Lists the commits since the start, or since `pushed`, oldest first. Merges are left out.
+    /// Lists the commits since the start, or since `pushed`, along first parents. Oldest first.
     pub(super) fn commits_on_branch(&self, work: &Work, pushed: Option<&str>) -> Result<Vec<Original>> {
-        let words = "log -z --reverse --first-parent --no-merges --no-show-signature --encoding=UTF-8 --date=raw \
+        let words = "log -z --reverse --first-parent --no-show-signature --encoding=UTF-8 --date=raw \
                      --format=%H%x00%P%x00%T%x00%ce%x00%an%x00%ae%x00%ad%x00%B";
         let log = self
             .git
@@ -122,11 +125,13 @@ impl Worktree {
         let log =
             log.args(&work.position.heads).arg("--not").args(&work.position.starts).args(pushed).arg("--");
         let read = |fields: &[Vec<u8>; 8]| {
-            let [id, parent, tree, committer, name, address, date, message] =
+            let [id, parents, tree, committer, name, address, date, message] =
                 fields.each_ref().map(|field| text(field));
+            let mut parents = parents.split(' ').map(str::to_owned);
             Original {
                 id,
-                parent,
+                parent: parents.next().unwrap_or_default(),
+                merged: parents.collect(),
                 tree,
                 is_drovers: committer == DROVER_EMAIL,
                 author: [name, address, date],

@@ -13,7 +13,7 @@ use super::{
     turns::Gathered,
     work::Work,
 };
-use crate::{Result, commit::check_message, files::name_some};
+use crate::{Result, check::lists_dependencies, commit::check_message, files::name_some, git::text};
 
 /// How often a merge starts again because its target has moved.
 const ATTEMPTS_MAX: usize = 20;
@@ -100,6 +100,10 @@ impl Worktree {
         if runner.needs_check(&tree) {
             self.make_ready(runner)?;
             self.go_to(&commit)?;
+            // The worktree's packages were installed before the target gained these.
+            if self.differences(&work.tree, &tree)?.iter().any(|file| lists_dependencies(&text(&file.path))) {
+                runner.set_up(&self.folder())?;
+            }
             if let Some(failure) = runner.check(&self.folder(), &tree)? {
                 return Ok(Some(failure));
             }
@@ -154,15 +158,7 @@ impl Worktree {
         let onto = self.foundation(work, tip)?;
         let whole = if onto == *tip { draft.tree.clone() } else { work.tree.clone() };
         let rewrite = Rewrite { work, onto: &onto, pushed: None, message: &draft.message, hooks };
-        // A batch's commits have each passed the hooks as they landed on its branch.
-        let keeps_all = style == MergeStyle::AsTheyAre
-            && work.position.starts == [onto.as_str()]
-            && self.can_leave_as_it_is(work)?;
-        let side = if keeps_all {
-            work.position.heads[0].clone()
-        } else {
-            self.write_history(rewrite, whole, runner)?
-        };
+        let side = self.write_history(rewrite, whole, runner)?;
         if style == MergeStyle::AsTheyAre && onto == *tip {
             return Ok(side);
         }

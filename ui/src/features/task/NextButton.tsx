@@ -16,6 +16,7 @@ import { requestStatus } from "./actions";
 
 const RESUMES: Partial<Record<Activity["reason"], string>> = {
   taken_over: "Hand back",
+  no_base: "Try again",
   red_base: "Start anyway",
   not_landed: "Try again",
   predecessor_dropped: "Go on without it",

@@ -59,6 +59,7 @@ export const ACTIVITIES: Record<ActivityState, Badge> = {
 /** The causes that have a word of their own, since their state's would mislead. */
 const CAUSES: Partial<Record<string, Badge>> = {
   checking_base: { ...ACTIVITIES.running, label: "Checking the base" },
+  no_base: { label: "Cannot start", icon: TriangleAlert, tone: "warning" },
   red_base: { label: "Cannot start", icon: TriangleAlert, tone: "warning" },
   landing: { ...ACTIVITIES.running, label: "Landing" },
   strong_warning: { label: "Held", icon: TriangleAlert, tone: "warning" },

@@ -1,8 +1,8 @@
 //! Commit, discard, or send it back with comments.
 
 use drover_protocol::{
-    CommitTask, DiscardTask, GetChanges, GetTask, LineComment, Problem, ProblemCode, Removal, ReviewAction,
-    SendComments, Task, TaskId, display,
+    CommitTask, DiscardTask, GetChanges, GetHistory, GetTask, HistoryKind, LineComment, Problem, ProblemCode,
+    Removal, ReviewAction, SendComments, Task, TaskId, display,
 };
 
 use super::{left, print_left_out, print_some, progress, short};
@@ -80,9 +80,14 @@ pub fn discard(app: &App, task: TaskId, yes: bool) -> Result<Exit> {
         }
         discarded => discarded?,
     };
+    // A batch has no checkpoint, and its history says how to bring its branch back.
+    let history =
+        if detail.task.batch.is_some() { app.read(GetHistory { task, after: None })? } else { Vec::new() };
+    let way_back = history.into_iter().rfind(|event| event.kind == HistoryKind::Files);
     app.show(&discarded, |out| match &discarded.outcome {
         Removal::Removed => {
             out.line(format::done(format!("Discarded {task}'s work, and cancelled it.")));
+            way_back.iter().for_each(|event| out.line(dim(format!("  {}", event.message))));
             if let Some(undo) = &discarded.undo {
                 out.line(dim(format!("  To undo it: drover restore {}", short(undo))));
             }
