@@ -266,3 +266,16 @@ fn a_landing_that_a_crash_cut_off_is_seen_through_though_the_item_is_paused() {
     rig.hurry();
     assert_eq!(rig.task(items[0]).prospect, Prospect::OnBatchBranch);
 }
+
+#[test]
+fn taking_an_item_out_leaves_what_an_earlier_merge_took_of_it() {
+    let mut rig = Rig::new();
+    let (batch, items) = rig.add_batch("- A\n- B", &[]);
+    rig.finish_item(items[0]);
+    rig.call(merge(batch));
+    rig.send(items[0], "More.");
+    rig.finish_item(items[0]);
+    rig.call(discard(items[0], false));
+    let landed = rig.ask(GetReport { task: batch }).batch.unwrap().landed;
+    assert_eq!((landed[0].task.prospect, landed[0].commits.len()), (Prospect::Landed, 1));
+}

@@ -47,12 +47,30 @@ pub struct Landing {
     pub reached: Option<Reached>,
     /// An item's commits on its batch's branch, oldest first.
     pub commits: Vec<LandedCommit>,
+    /// How many of those a merge of the batch has taken.
+    pub merged: usize,
     /// How often an item has gone back to its agent, in all.
     pub hand_backs: u32,
     /// Why an item does not land until the user has had a say.
     pub setback: Option<Setback>,
     /// The strong warnings that the user has accepted.
     pub accepted: Vec<Warning>,
+}
+
+impl Landing {
+    /// Records that a merge of its batch has taken an item's commits.
+    pub fn note_merge(&mut self) {
+        self.reached = Some(Reached::Target);
+        self.merged = self.commits.len();
+    }
+
+    /// Forgets an item's commits, but for those that a merge has taken.
+    pub fn take_back(&mut self) {
+        self.commits.truncate(self.merged);
+        self.reached = (self.merged > 0).then_some(Reached::Target);
+        self.accepted.clear();
+        self.setback = None;
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

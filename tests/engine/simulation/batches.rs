@@ -404,6 +404,14 @@ impl Night {
         panic!("the night does not end: {:#?}", self.rig.ask(GetTask { task: self.batch }).sub_tasks);
     }
 
+    fn histories(&self) -> String {
+        let events = |task: &TaskId| {
+            let events = self.rig.ask(GetHistory { task: *task, after: None });
+            String::from_iter(events.iter().map(|event| format!("{task} {}\n", event.message)))
+        };
+        self.items.keys().chain([&self.batch]).map(events).collect()
+    }
+
     fn check_the_morning(&self) {
         assert_eq!(self.owed, BTreeSet::new(), "a command is never answered");
         let report = self.rig.ask(GetReport { task: self.batch }).batch.unwrap();
@@ -430,11 +438,14 @@ fn a_batch_lands_each_item_once_whatever_the_night_brings() {
     let tally = Mutex::new((BTreeSet::from(STATES), 0, 0));
     let live = |seed| {
         let mut night = Night::new(seed);
-        for _ in 0..MOVES {
-            night.step();
-            night.check();
-        }
-        night.drain();
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            for _ in 0..MOVES {
+                night.step();
+                night.check();
+            }
+            night.drain();
+        }));
+        assert!(outcome.is_ok(), "seed {seed} failed. Its items' histories:\n{}", night.histories());
         let (missed, nights, commits) = &mut *tally.lock().unwrap();
         missed.retain(|state| !night.reached.contains(*state) && !night.rig.commands_taken.contains(*state));
         (*nights, *commits) = (*nights + 1, *commits + night.commits.len());

@@ -64,7 +64,7 @@ fn take_out(cx: &mut Context, item: &TaskRow, with_dependants: bool) -> Result<O
         }
     }
     let items = Vec::from_iter(going.iter().map(|item| item.id));
-    if going.iter().all(|item| item.landing.commits.is_empty()) {
+    if going.iter().all(|item| item.landing.commits.len() == item.landing.merged) {
         return item_landing::taken_out(cx, &items).map(Some);
     }
     let (batch, folder) = review::subject(cx, item.root_id(), ReviewAction::Discard)?;

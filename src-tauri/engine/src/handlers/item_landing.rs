@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drover_model::{BaseCheck, Green, Landing, Order, Origin, Reached, Setback, TaskRow};
+use drover_model::{BaseCheck, Green, Order, Origin, Reached, Setback, TaskRow};
 use drover_protocol::{
     Change, Discarded, EvidenceKind, FolderState, LandedCommit, MergeOutcome, Moment, Problem, ProblemCode,
     Removal, TaskId, TaskStatus, Trigger,
@@ -234,7 +234,7 @@ pub fn branch_rewritten(
 pub fn taken_out(cx: &mut Context, items: &[TaskId]) -> Result<Discarded> {
     let mut undos = Vec::new();
     for &id in items {
-        let item = cx.update_task(id, |item| item.landing = Landing::default())?;
+        let item = cx.update_task(id, |item| item.landing.take_back())?;
         let folder = FolderRow { merged: None, discarded: true, ..landings::folder_of(cx, id)? };
         cx.db.save(&folder)?;
         let undo =
@@ -255,7 +255,7 @@ pub fn taken_out(cx: &mut Context, items: &[TaskId]) -> Result<Discarded> {
 pub fn batch_merged(cx: &mut Context, batch: &TaskRow) -> Result<bool> {
     let items = cx.db.sub_tasks(batch.id)?;
     for item in items.iter().filter(|item| item.landing.reached == Some(Reached::BatchBranch)) {
-        cx.update_task(item.id, |item| item.landing.reached = Some(Reached::Target))?;
+        cx.update_task(item.id, |item| item.landing.note_merge())?;
     }
     Ok(!items.iter().any(TaskRow::is_open))
 }

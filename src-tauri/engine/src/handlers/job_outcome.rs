@@ -1,6 +1,6 @@
 //! Records what came of a job that belongs to no run.
 
-use drover_model::{BaseCheck, Landing, Reached, TaskRow};
+use drover_model::{BaseCheck, Reached, TaskRow};
 use drover_protocol::{
     Discarded, FolderKind, FolderState, HistoryKind, LeftPath, Moment, Problem, Removal, RestorePreview,
     Restored, TaskId, TaskStatus,
@@ -88,7 +88,7 @@ fn batch_removed(cx: &mut Context, folder: &FolderRow, discarded: Option<&str>) 
         )?;
         for item in cx.db.sub_tasks(folder.task)? {
             if item.landing.reached == Some(Reached::BatchBranch) {
-                cx.update_task(item.id, |item| item.landing = Landing::default())?;
+                cx.update_task(item.id, |item| item.landing.take_back())?;
                 move_task(cx, item.id, TaskStatus::Cancelled)?;
             }
         }
