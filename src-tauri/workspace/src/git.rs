@@ -93,6 +93,11 @@ impl Git {
         Self { scratch: Some(folder.into()), ..self.clone() }
     }
 
+    /// A git for another repository than the one whose objects this one borrows.
+    pub(crate) fn for_other_repository(&self) -> Self {
+        Self { scratch: None, ..self.clone() }
+    }
+
     /// Fails if a command or a wait that began at `started` has to end now.
     pub(crate) fn check_stop(&self, started: Instant) -> Result<()> {
         if self.is_finishing && started.elapsed() < FINISH_TIME { Ok(()) } else { self.stop.check() }

@@ -47,6 +47,7 @@ fn the_manual_s_table_says_the_same() {
         row("Asks first, apart from the gaps below", &|_| "yes"),
         row("Takes a denial's note", &|_| "yes"),
         row("Runs an approved command once, also after a restart", &|_| "yes"),
+        row("Works in the sandbox, and is told when it meets the wall", &|_| "yes"),
         row("Has Drover's tools", &|_| "yes"),
         row("Takes [skills](skills.md)", &|cli| if cli.native_skills { "natively" } else { "as a list" }),
         row("Gets [a message](beside.md) while it works", &|cli| {

@@ -33,6 +33,15 @@ impl Sim {
     pub(super) fn user_steers_loops(&mut self) {
         let tasks: Vec<_> = self.screen.pages.keys().copied().collect();
         let Some(task) = self.rng.choice(tasks) else { return self.user_acts() };
+        let checkable = self.screen.pages.values().find(|page| page.task.allows(TaskAction::Check));
+        if let Some(task) = checkable.map(|page| page.task.id)
+            && self.one_in(2)
+        {
+            self.command(CheckTask { task }, |sim, _| {
+                sim.held.remove(&task);
+            });
+            return;
+        }
         let capped = self.screen.pages.values().find(|page| page.needs.contains(&InboxKind::Cap));
         let capped = capped.map_or(task, |page| page.task.id);
         let waits_for_consent =

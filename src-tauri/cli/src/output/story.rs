@@ -47,7 +47,9 @@ fn claim(post: &Post) -> Option<Line> {
 /// Holds, hand-overs, failed attempts, pauses, claims, checks and audits, oldest first.
 pub fn of(report: &Report, thread: &[Post]) -> Vec<(Time, Line)> {
     let claims = thread.iter().filter_map(|post| Some((post.at, claim(post)?)));
-    let proofs = report.task.evidence.iter().map(|it| (it.at, evidence(it)));
+    // A failure is what the next turn was for, so that files have changed since is no news.
+    let in_story = |it: &Evidence| Evidence { outdated: it.outdated && it.passed, ..it.clone() };
+    let proofs = report.task.evidence.iter().map(|it| (it.at, evidence(&in_story(it))));
     let events = report.history.iter().filter_map(|event| Some((event.at, turning_point(event)?)));
     let mut story: Vec<_> = claims.chain(proofs).chain(events).collect();
     story.sort_by_key(|(at, _)| *at);

@@ -19,6 +19,7 @@ pub(super) struct Merge {
     pub terms: MergeTerms,
     pub progress: Progress,
     pub stop: Stop,
+    pub why_stopped: Problem,
     /// The last check that it has passed.
     pub passed: Option<ShellResult>,
     /// What it says as the check begins.
@@ -99,11 +100,7 @@ impl Merge {
         let running = command::run(shell, self.files.clone(), self.machine.clone(), self.stop.clone());
         let result = Handle::current().block_on(running)?;
         if result.end == ShellEnd::Stopped {
-            return Err(Problem::new(
-                ProblemCode::Stopped,
-                "The check was stopped.",
-                "Try again when you want it done.",
-            ));
+            return Err(self.why_stopped.clone());
         }
         Ok(result)
     }

@@ -147,8 +147,17 @@ async fn carry_out_with_git(
                     Job::TakeOut { .. } => "Running the check on what is left.",
                     _ => "Running the check on the commit that would land.",
                 };
-                let terms = (**terms).clone();
-                let merge = Merge { files, machine, terms, progress, stop: stopped, passed: None, checking };
+                let (terms, why_stopped) = ((**terms).clone(), why_stopped.clone());
+                let merge = Merge {
+                    files,
+                    machine,
+                    terms,
+                    progress,
+                    stop: stopped,
+                    why_stopped,
+                    passed: None,
+                    checking,
+                };
                 blocking(move || merge.carry_out(job)).await
             }
             Job::Publish { .. } => {
@@ -163,7 +172,7 @@ async fn carry_out_with_git(
             if is_last_checkpoint && at_once.is_err() && let Ok(result) = timeout(LAST_CHECKPOINT_GRACE, &mut work).await {
                 return result;
             }
-            signal.raise(why_stopped);
+            signal.raise(why_stopped.clone());
             drop(go_on);
             work.await
         }

@@ -118,8 +118,8 @@ impl Worktree {
         }
         let pointer = index.call("rev-parse -q --verify").arg(format!(":0:{}", text(path))).line_if_any()?;
         let Some(pointer) = pointer else { return Ok(false) };
-        Ok(self.git.commit_of(&folder, &pointer)?.is_none()
-            || self.git.is_ancestor(&folder, "HEAD", &pointer)?)
+        let git = self.git.for_other_repository();
+        Ok(git.commit_of(&folder, &pointer)?.is_none() || git.is_ancestor(&folder, "HEAD", &pointer)?)
     }
 
     /// Picks those of the `new` files that are never committed, whatever the agent does to `.gitignore` or the index.
