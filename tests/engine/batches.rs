@@ -279,3 +279,16 @@ fn taking_an_item_out_leaves_what_an_earlier_merge_took_of_it() {
     let landed = rig.ask(GetReport { task: batch }).batch.unwrap().landed;
     assert_eq!((landed[0].task.prospect, landed[0].commits.len()), (Prospect::Landed, 1));
 }
+
+#[test]
+fn a_run_whose_budget_goes_while_its_folder_is_prepared_is_not_launched() {
+    let mut rig = Rig::new();
+    let (_, items) = rig.add_batch("- A\n- B", &[(SettingKey::MaxSpendUsd, "2")]);
+    rig.slow_jobs = true;
+    rig.complete(items[1]);
+    rig.finish_job();
+    rig.answer(items[0]);
+    rig.report(items[0], &[("m", 1, Some(2.0))], false);
+    rig.hurry();
+    assert_eq!((rig.launched.len(), rig.doing(items[1])), (2, "paused: spend_cap".into()));
+}

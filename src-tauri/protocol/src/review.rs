@@ -141,6 +141,8 @@ plain! {
         pub run: Option<String>,
         /// For a worktree: what a merge would change on this branch.
         pub into: Option<String>,
+        /// The files' `added`, `removed` and `binary` are not needed. Finding them takes as long as a diff.
+        pub skip_counts: Option<bool>,
     }
 
     /// Finds out whether files have been edited since the check or the audit of a task, or of any that is ready for

@@ -48,8 +48,13 @@ impl TreeEntry {
 
 impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
     pub fn changes(&self) -> Result<Vec<ChangedFile>> {
-        let records =
-            (self.call)("diff-tree -r -z -M --raw --numstat").args([self.from, self.to]).records()?;
+        self.list(true)
+    }
+
+    /// Without `counts`, no file's lines are counted and none is known to be binary.
+    pub fn list(&self, counts: bool) -> Result<Vec<ChangedFile>> {
+        let list = (self.call)("diff-tree -r -z -M --raw").args(counts.then_some("--numstat"));
+        let records = list.args([self.from, self.to]).records()?;
         let mut records = records.iter().map(|record| text(record)).peekable();
         let mut files = Vec::new();
         while let Some(raw) = records.next_if(|record| record.starts_with(':')) {

@@ -24,6 +24,8 @@ use crate::Result;
 pub struct Out {
     stream: RefCell<Box<dyn Write>>,
     error: RefCell<Option<io::Error>>,
+    /// What `at_once` has gathered so far.
+    gathered: RefCell<Option<String>>,
     /// The terminal's columns.
     pub width: Option<usize>,
 }
@@ -31,15 +33,35 @@ pub struct Out {
 impl Out {
     pub fn stdout() -> Self {
         let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-        Self { stream: RefCell::new(Box::new(anstream::stdout())), error: RefCell::default(), width }
+        Self {
+            stream: RefCell::new(Box::new(anstream::stdout())),
+            error: RefCell::default(),
+            gathered: RefCell::default(),
+            width,
+        }
     }
 
     pub fn stderr() -> Self {
-        Self { stream: RefCell::new(Box::new(anstream::stderr())), error: RefCell::default(), width: None }
+        Self {
+            stream: RefCell::new(Box::new(anstream::stderr())),
+            error: RefCell::default(),
+            gathered: RefCell::default(),
+            width: None,
+        }
+    }
+
+    /// Writes all that `print` prints in one piece, as a write for each of many lines is slow.
+    pub fn at_once(&self, print: impl FnOnce(&Self)) {
+        self.gathered.replace(Some(String::new()));
+        print(self);
+        self.raw(&self.gathered.take().unwrap_or_default());
     }
 
     /// For text of the program's own, or that is already escaped.
     pub fn raw(&self, text: &str) {
+        if let Some(gathered) = self.gathered.borrow_mut().as_mut() {
+            return gathered.push_str(text);
+        }
         let (mut stream, mut error) = (self.stream.borrow_mut(), self.error.borrow_mut());
         if error.is_none() {
             *error = stream.write_all(text.as_bytes()).and_then(|()| stream.flush()).err();
@@ -62,10 +84,18 @@ impl Out {
             None => (text, "\n"),
         };
         // Shown, so that nothing in a file under review can hide.
-        let shown = |c: char| {
-            if c.is_control() || line::reorders(c) { c.escape_default().to_string() } else { c.into() }
+        let shown = |cell: &str| {
+            let mut shown = String::with_capacity(cell.len());
+            for c in cell.chars() {
+                if c.is_control() || line::reorders(c) {
+                    shown.extend(c.escape_default())
+                } else {
+                    shown.push(c)
+                }
+            }
+            shown
         };
-        let cells = text.split('\t').map(|cell| style(cell.chars().map(shown).collect()).styled());
+        let cells = text.split('\t').map(|cell| style(shown(cell)).styled());
         self.raw(&(Vec::from_iter(cells).join("\t") + end));
     }
 

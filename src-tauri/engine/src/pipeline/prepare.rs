@@ -7,7 +7,7 @@ use drover_protocol::{
     Canceller, Change, Entry, FailureReason, FolderKind, FolderState, Moment, SettingKey, ToolKind, display,
     folder::{Done, Job, SHELL_TIME, ShellEnd, ShellPurpose, ShellResult},
 };
-use drover_rules::{prompt, wall};
+use drover_rules::{caps::Gauge, prompt, wall};
 use drover_store::{CheckpointRow, FolderRow, JobRow};
 
 use super::{check, launch};
@@ -181,6 +181,12 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
         (Some(reason), ..) => runs::finish_unlaunched(cx, run, reason.into()),
         _ if is_at_wall => runs::finish_unlaunched(cx, run, Ending::Cancelled(Canceller::SandboxWall)),
         (_, Some(words), _) => fail(cx, run, words),
+        // Other runs may have used up its cap while its folder was prepared.
+        _ if !run.is_late_check()
+            && cx.view().budgets(&cx.db.get(run.task)?)?.iter().any(Gauge::is_reached) =>
+        {
+            runs::finish_unlaunched(cx, run, Ending::Cancelled(Canceller::Cap))
+        }
         (_, _, Job::Checkpoint { .. }) => diff_or_launch(cx, run, &folder),
         (_, _, Job::Diff { .. }) => launch::begin(cx, run, diff),
         _ if folder.state == FolderState::Bare => set_up(cx, run, folder),

@@ -167,7 +167,7 @@ impl View<'_> {
             .map(|(first, last)| (first.commit.clone(), last.commit.clone())))
     }
 
-    fn changes(&self, GetChanges { task, run, into }: &GetChanges) -> Result<Inspection> {
+    fn changes(&self, GetChanges { task, run, into, .. }: &GetChanges) -> Result<Inspection> {
         let task = find::task(self.db, *task)?;
         let run = run.as_ref().map(|run| find::run(self.db, run)).transpose()?;
         if let Some(run) = run.as_ref().filter(|run| run.task != task.id) {

@@ -25,10 +25,11 @@ pub fn answer(
         return reader.answer(query, clock::wall(), engine);
     };
     let files = Files::new(home, &env(), StopSignal::default());
+    let skips_counts = matches!(&query, Query::GetChanges(query) if query.skip_counts == Some(true));
     Ok(match inspection {
         Inspection::Changes { known, folder: None, .. } => json!(known),
         Inspection::Changes { known, folder: Some((folder, work_folder)), work, unmerged, into } => {
-            json!(files.changes(*known, folder, &work_folder, &work, unmerged, into)?)
+            json!(files.changes(*known, (folder, &work_folder), &work, unmerged, into, skips_counts)?)
         }
         Inspection::Commits { known, folder: (folder, work_folder), first, last } => {
             match files.worktree(&work_folder)?.commits(&first, &last)? {
@@ -92,16 +93,16 @@ impl Files {
     fn changes(
         &self,
         known: Changes,
-        folder: i64,
-        work_folder: &WorkFolder,
+        (folder, work_folder): (i64, &WorkFolder),
         work: &Work,
         unmerged: bool,
         into: Option<String>,
+        skips_counts: bool,
     ) -> Result<Changes> {
         let pending =
             |worktree: Worktree| into.map_or_else(|| worktree.pending(), |into| worktree.pending_into(&into));
         if unmerged && let Some(pending) = pending(self.worktree(work_folder)?)? {
-            let files = pending.changes()?;
+            let files = if skips_counts { pending.names()? } else { pending.changes()? };
             let comparison = Some(Comparison { folder, unmerged, from: pending.from, to: pending.to });
             return Ok(Changes { files, left_out: pending.left_out, comparison, partial: false, ..known });
         }

@@ -91,7 +91,7 @@ fn folder_of(client: &Client, task: TaskId) -> Result<PathBuf> {
         unusable(format!("{task} has no folder yet."), "It gets one when its first run starts.".to_owned())
     };
     // The database's half of the answer has the folder. The other half would run git on it.
-    let changes = GetChanges { task, run: None, into: None }.into();
+    let changes = GetChanges { task, run: None, into: None, skip_counts: None }.into();
     let inspection = Reader::open(&client.home().database())?.inspection(&changes, clock::wall())?;
     let (folder, work_folder) = match inspection {
         Some(Inspection::Changes { known, folder: Some((_, work_folder)), .. }) => {

@@ -73,6 +73,11 @@ impl Pending {
         self.trees().changes()
     }
 
+    /// Lists the same files far sooner, with no counts of lines.
+    pub fn names(&self) -> Result<Vec<ChangedFile>> {
+        self.trees().list(false)
+    }
+
     /// `files` are from [`Self::changes`]. A long list of diffs ends early.
     pub fn file_diffs(&self, files: &[FileName]) -> Result<Vec<FileDiff>> {
         self.trees().file_diffs(files, &[])

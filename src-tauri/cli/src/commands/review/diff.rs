@@ -1,6 +1,8 @@
 use drover_protocol::{
-    ChangedFile, Changes, FileDiff, FileStatus, GetChanges, GetDiffs, LineKind, ReviewAction, TaskId, display,
+    ChangedFile, Changes, Comparison, FileDiff, FileStatus, GetChanges, GetDiffs, LineKind, Problem,
+    ReviewAction, TaskId, display,
 };
+use drover_service::Client;
 use serde::Serialize;
 
 use crate::{
@@ -11,6 +13,7 @@ use crate::{
 
 /// How many diffs are asked for at once.
 const PAGE_FILES: usize = 5000;
+const HALVED_FROM: usize = 200;
 const FILES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
@@ -34,7 +37,7 @@ struct Entry<'a> {
 }
 
 pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
-    let changes = app.read(GetChanges { task, run, into: None })?;
+    let changes = app.read(GetChanges { task, run, into: None, skip_counts: Some(!stat && !app.json) })?;
     super::print_left_out(&Out::stderr(), &changes.left_out);
     if stat {
         return app.show(&changes.files, |out| print_summary(out, &changes, usize::MAX));
@@ -44,14 +47,11 @@ pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
     while let Some(comparison) =
         changes.comparison.clone().filter(|_| !files.is_empty() && !app.out.is_closed())
     {
-        let diffs = app.read(GetDiffs {
-            comparison,
-            files: files.iter().take(PAGE_FILES).map(ChangedFile::name).collect(),
-        })?;
+        let diffs = next_diffs(&app.client, &comparison, &files[..files.len().min(PAGE_FILES)])?;
         for (file, diff) in files.iter().zip(&diffs) {
             match &mut list {
                 Some(list) => list.push(&Entry { file, hunks: &diff.hunks, cut: diff.cut }),
-                None => print_patch(&app.out, file, diff),
+                None => app.out.at_once(|out| print_patch(out, file, diff)),
             }
             if diff.cut {
                 err.line(warn(format!("The diff of {} is too long, and was cut.", file.path)));
@@ -66,6 +66,29 @@ pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
         err.line(warn(PARTIAL));
     }
     Ok(Exit::Done)
+}
+
+/// Returns the diffs of the first of `files`. Many are asked for in two halves at once, which takes half as long.
+fn next_diffs(client: &Client, comparison: &Comparison, files: &[ChangedFile]) -> Result<Vec<FileDiff>> {
+    let ask = |files: &[ChangedFile]| {
+        client.ask(GetDiffs {
+            comparison: comparison.clone(),
+            files: files.iter().map(ChangedFile::name).collect(),
+        })
+    };
+    if files.len() < HALVED_FROM {
+        return ask(files);
+    }
+    let (first, second) = files.split_at(files.len() / 2);
+    std::thread::scope(|scope| {
+        let later = scope.spawn(|| ask(second));
+        let mut diffs = ask(first)?;
+        // A reply that ended early is followed by the rest of its own half.
+        if diffs.len() == first.len() {
+            diffs.extend(later.join().map_err(|_| Problem::internal("a diff was not read"))??);
+        }
+        Ok(diffs)
+    })
 }
 
 const PARTIAL: &str = "Some runs have no checkpoints, so what they changed is not shown.";
