@@ -126,3 +126,14 @@ fn marking_unmerged_work_done_says_where_it_stays() {
     project.drover("merge 1").ok();
     assert!(project.repo.join("a").exists());
 }
+
+#[test]
+fn a_patch_of_many_files_is_whole_and_in_order() {
+    let project = Project::new("for n in $(seq 300); do echo $n > file-$n; done");
+    project.work(&["--worktree"], "sed -i 's/$/!/' file-*; printf 'a\\000' > picture");
+    let ours = project.drover("diff 1").ok();
+    assert_eq!(
+        ours,
+        project.sh("git diff main $(git branch --list 'drover/*' --format='%(refname)') | grep -v ^index")
+    );
+}

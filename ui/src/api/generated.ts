@@ -762,7 +762,11 @@ export type GetChanges = { task: TaskId, run?: string,
 /**
  * For a worktree: what a merge would change on this branch.
  */
-into?: string, };
+into?: string,
+/**
+ * The files' `added`, `removed` and `binary` are not needed. Finding them takes as long as a diff.
+ */
+skip_counts?: boolean, };
 
 /**
  * Lists what uses something that is about to be archived or removed.
