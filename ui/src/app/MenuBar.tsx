@@ -24,9 +24,10 @@ function Selected({ selection, open }: { selection: Selection; open: TaskId | nu
   const runs = useRead("ListRuns", { task: selection.task }).data;
   const actions = task && runs ? [...runActions(task, runs, selection), ...openActions(task, runs)] : [];
   useCommands(selection.task, [...actions, ...(task ? [...checks(task), ...moves(task)] : [])]);
-  useShortcuts({ s: () => palette.set("Move to ") });
+  const items = Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect]));
+  useShortcuts({ ...items, move_task: () => palette.set("Move to ") });
   useEffect(() => {
-    taskItems.set(Object.fromEntries(actions.map(({ name, onSelect }) => [name, onSelect])));
+    taskItems.set(items);
     return () => taskItems.set({});
   });
   return <Described open={open} actions={actions.map(({ name }) => name)} />;

@@ -2,10 +2,11 @@
 
 import { useEffect, useId } from "react";
 import type { MenuEntry } from "../kit/ActionMenu";
+import type { Shortcut } from "../lib/shortcutTable";
 
 export type Command = MenuEntry & {
-  /** Its shortcut, as it is shown. */
-  keys?: string;
+  /** Its keys are shown beside it. */
+  shortcut?: Shortcut;
   /** Other words that find it. */
   also?: string;
   /** It is listed only once something has been typed. */

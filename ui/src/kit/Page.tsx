@@ -1,5 +1,6 @@
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode, Ref } from "react";
+import { hint } from "../lib/shortcuts";
 import { Sentence } from "./Sentence";
 import "./page.css";
 
@@ -15,7 +16,7 @@ export function PageHeader({ title, children }: { title: ReactNode; children?: R
 type CrumbProps = { label: string; title?: string; onClick: () => void };
 
 /** Starts a page's title with the way back to its list. */
-export function Crumb({ label, title = "Back to the list (Esc)", onClick }: CrumbProps): ReactNode {
+export function Crumb({ label, title = hint("Back to the list", "back"), onClick }: CrumbProps): ReactNode {
   return (
     <>
       <button type="button" className="crumb truncate" title={title} onClick={onClick}>

@@ -30,7 +30,7 @@ export function AutomationPage({
   const automation = error ? undefined : data;
   const action = useAction();
   const back = (): void => go({ view: "automations" });
-  useShortcuts({ escape: back });
+  useShortcuts({ back });
   const fault = automation && trouble(automation);
   const advice =
     automation?.paused === "failures" ? "The history says why. Resume it once that is mended." : "";

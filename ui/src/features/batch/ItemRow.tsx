@@ -9,6 +9,7 @@ import { type Badge, Mark } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { count } from "../../lib/format";
+import { hint } from "../../lib/shortcuts";
 import { useSteady } from "../../lib/useSteady";
 import { Counts } from "../changes/fileLabels";
 import { shortCommit } from "../changes/outcome";
@@ -88,7 +89,7 @@ export const ItemRow = memo(function ItemRow({
               icon={Trash2}
               small
               label={`Drop ${task.id}…`}
-              title="Drop… (X)"
+              title={hint("Drop…", "drop_item")}
               onClick={() => onDrop(task)}
             />
           )}

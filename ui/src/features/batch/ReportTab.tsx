@@ -6,9 +6,10 @@ import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
 import { reportCursor, reviewDialog } from "../../app/route";
 import { Button } from "../../kit/Button";
+import { Keys } from "../../kit/Keys";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { useShortcuts } from "../../lib/shortcuts";
+import { hint, useShortcuts } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
 import type { FailedMerge } from "../changes/merge";
 import { OutcomeNote } from "../changes/notes";
@@ -62,18 +63,26 @@ export function ReportTab({ task }: { task: TaskDetail }): ReactNode {
   const first = report?.landed[0]?.task;
   const review = (): void => first && openItem(first, true);
   useShortcuts({
-    j: move(1),
-    arrowdown: move(1),
-    k: move(-1),
-    arrowup: move(-1),
-    n: review,
-    x: () => selected && canDrop(selected) && setDropping(selected),
-    m: () => offers("merge") && open("merge"),
+    next_row: move(1),
+    previous_row: move(-1),
+    next_item: review,
+    drop_item: () => selected && canDrop(selected) && setDropping(selected),
+    merge_batch: () => offers("merge") && open("merge"),
   });
   useCommands(task.id, [
-    offers("merge") && { label: "Merge…", icon: GitMerge, keys: "M", onSelect: () => open("merge") },
+    offers("merge") && {
+      label: "Merge…",
+      icon: GitMerge,
+      shortcut: "merge_batch",
+      onSelect: () => open("merge"),
+    },
     offers("pr") && { label: "Pull request…", icon: GitPullRequest, onSelect: () => open("pr") },
-    !!first && { label: "Review commit by commit", icon: GitCommitHorizontal, keys: "N", onSelect: review },
+    !!first && {
+      label: "Review commit by commit",
+      icon: GitCommitHorizontal,
+      shortcut: "next_item",
+      onSelect: review,
+    },
   ]);
 
   const list = (title: string, some: ItemReport[], actions?: ReactNode): ReactNode =>
@@ -115,10 +124,11 @@ export function ReportTab({ task }: { task: TaskDetail }): ReactNode {
       <footer>
         <div className="task-column row">
           <p className="report-keys grow truncate faint">
-            <kbd>J</kbd> <kbd>K</kbd> move <kbd>Enter</kbd> open <kbd>X</kbd> drop <kbd>M</kbd> merge
+            <Keys of="next_row" /> <Keys of="previous_row" /> move <kbd>Enter</kbd> open{" "}
+            <Keys of="drop_item" /> drop <Keys of="merge_batch" /> merge
           </p>
           {first && (
-            <Button icon={GitCommitHorizontal} title="Commit by commit (N)" onClick={review}>
+            <Button icon={GitCommitHorizontal} title={hint("Commit by commit", "next_item")} onClick={review}>
               Review commits
             </Button>
           )}

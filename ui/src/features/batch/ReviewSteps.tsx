@@ -4,7 +4,7 @@ import type { Task, TaskId } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { go, reportCursor, reviewDialog } from "../../app/route";
 import { IconButton } from "../../kit/Button";
-import { useShortcuts } from "../../lib/shortcuts";
+import { hint, useShortcuts } from "../../lib/shortcuts";
 import { canDrop } from "./ItemRow";
 import { neighbours, toReview } from "./order";
 
@@ -22,14 +22,14 @@ export function ReviewSteps({ task, batch }: { task: Task; batch: TaskId }): Rea
     go({ view: "task", task: item, changes: true });
   };
   useShortcuts({
-    n: show(next),
-    p: show(previous),
-    x: () => {
+    next_item: show(next),
+    previous_item: show(previous),
+    drop_item: () => {
       if (!canDrop(task)) return;
       go({ view: "task", task: task.id, changes: true });
       reviewDialog.set({ task: task.id, action: "discard" });
     },
-    m: () => {
+    merge_batch: () => {
       go({ view: "task", task: batch });
       if (data?.task.batch?.unmerged) reviewDialog.set({ task: batch, action: "merge" });
     },
@@ -45,14 +45,14 @@ export function ReviewSteps({ task, batch }: { task: Task; batch: TaskId }): Rea
       <IconButton
         icon={ChevronUp}
         label="Previous item"
-        title="Previous item (P)"
+        title={hint("Previous item", "previous_item")}
         disabled={!previous}
         onClick={show(previous)}
       />
       <IconButton
         icon={ChevronDown}
         label="Next item"
-        title="Next item (N)"
+        title={hint("Next item", "next_item")}
         disabled={!next}
         onClick={show(next)}
       />

@@ -24,7 +24,7 @@ function Unsent({ task, onSend }: Props): ReactNode {
   const draft = messageDraft(task.id);
   const note = useStore(draft);
   const action = useAction();
-  useShortcuts({ r: focusComposer });
+  useShortcuts({ write_message: focusComposer });
   const send = (): void =>
     action.run(async () => {
       await command("SendComments", { task: task.id, comments, note: note.trim() ? note : undefined });

@@ -74,7 +74,7 @@ export function Diffs({ task, files, comparison, warnings, sought }: Props): Rea
   const inFile = (range: Range): boolean =>
     range.startContainer.parentElement?.closest(".diff")?.ariaLabel === path;
   useCurrentMatch(useHighlights(list.scrollElement, ".selectable", text).find(inFile), visit);
-  useShortcuts({ j: () => pick(current + 1), k: () => pick(current - 1) });
+  useShortcuts({ next_file: () => pick(current + 1), previous_file: () => pick(current - 1) });
 
   return (
     <div className="changes-body">

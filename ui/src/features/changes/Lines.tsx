@@ -11,6 +11,7 @@ import {
 } from "react";
 import type { TaskId, Warning } from "../../api/generated";
 import { count } from "../../lib/format";
+import { isPressOf } from "../../lib/shortcuts";
 import { openFile } from "../task/open";
 import { Comment } from "./Comment";
 import { DiffWarnings } from "./DiffWarnings";
@@ -87,7 +88,7 @@ const Line = memo(function Line({ task, path, line, tokens, tabStop }: LineProps
         aria-label={`Comment on ${which}`}
         tabIndex={tabStop ? 0 : -1}
         onClick={() => startDraft(task, lineAnchor(path, line))}
-        onKeyDown={(event) => (isOpenKey(event) ? open?.() : moveByArrow(event))}
+        onKeyDown={(event) => (isPressOf("open_line", event) ? open?.() : moveByArrow(event))}
       >
         <span aria-hidden data-text={line.old_number} />
         <span aria-hidden data-text={line.new_number} />
@@ -127,11 +128,6 @@ const Line = memo(function Line({ task, path, line, tokens, tabStop }: LineProps
     </div>
   );
 });
-
-/** The keyboard reaches only a line's number, so E there stands for the line's other button. */
-function isOpenKey({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
-  return key.toLowerCase() === "e" && !ctrlKey && !metaKey && !altKey;
-}
 
 function moveByArrow(event: KeyboardEvent<HTMLElement>): void {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

@@ -44,7 +44,7 @@ export function InboxPage(): ReactNode {
   const page = useRef<HTMLDivElement>(null);
   const move = (by: number) => (): void =>
     page.current?.querySelectorAll<HTMLElement>(".inbox-title")[Math.max(index + by, 0)]?.focus();
-  useShortcuts({ j: move(1), arrowdown: move(1), k: move(-1), arrowup: move(-1) });
+  useShortcuts({ next_row: move(1), previous_row: move(-1) });
 
   const titles = [...new Set(items?.map(({ kind }) => SECTIONS[kind]))];
   const row = (item: InboxItem, position: number): ReactNode => (

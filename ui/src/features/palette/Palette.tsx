@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useRead } from "../../api/read";
 import { offeredCommands } from "../../app/commands";
 import { dialog, go } from "../../app/route";
+import { Keys } from "../../kit/Keys";
 import { Mark } from "../../kit/Mark";
 import { Modal } from "../../kit/Modal";
 import { taskDraft } from "../new-task/draft";
@@ -82,7 +83,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
             ({ heading, commands }) =>
               commands.length > 0 && (
                 <Menu.Group key={heading} heading={heading}>
-                  {commands.map(({ label, icon: Icon, keys, danger, onSelect }) => (
+                  {commands.map(({ label, icon: Icon, shortcut, danger, onSelect }) => (
                     <Menu.Item
                       key={label}
                       className="popup-item"
@@ -92,7 +93,7 @@ export function Palette({ initial, onClose }: { initial: string; onClose: () => 
                     >
                       <Icon />
                       <span className="grow truncate">{label}</span>
-                      {keys && <kbd>{keys}</kbd>}
+                      {shortcut && <Keys of={shortcut} />}
                     </Menu.Item>
                   ))}
                 </Menu.Group>

@@ -24,7 +24,6 @@ import { type Dialog, dialog, go } from "../../app/route";
 import { announce, attempt } from "../../app/Toast";
 import { VIEWS } from "../../app/views";
 import { count } from "../../lib/format";
-import { MOD } from "../../lib/shortcuts";
 import { SECTIONS, SETTINGS } from "../settings/names";
 import { theme } from "../settings/theme";
 import { startTour } from "../tour/start";
@@ -48,20 +47,21 @@ const ACTIONS: Command[] = [
   {
     label: "New task",
     icon: SquarePen,
-    keys: "C",
+    shortcut: "new_task",
     also: "add create",
     onSelect: () => dialog.set("new-task"),
   },
   {
     label: "New batch",
     icon: Layers,
-    keys: `${MOD} B`,
+    shortcut: "new_batch",
     also: "add create backlog list night import plan",
     onSelect: () => dialog.set("new-batch"),
   },
   {
     label: "Add a project…",
     icon: FolderPlus,
+    shortcut: "add_project",
     also: "new folder",
     onSelect: () => dialog.set("add-project"),
   },
@@ -91,10 +91,10 @@ export function useEverywhere(): CommandGroup[] {
   const projects = useRead("ListProjects", {}).data ?? [];
   const automations = useRead("ListAutomations", {}).data ?? [];
   const places: Command[] = [
-    ...VIEWS.map(({ view, label, icon }, index) => ({
+    ...VIEWS.map(({ view, label, icon }) => ({
       label,
       icon,
-      keys: `${MOD} ${index + 1}`,
+      shortcut: view,
       also: "go to",
       onSelect: () => go({ view }),
     })),

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Run } from "../../api/generated";
 import { dollars, spend } from "../../lib/format";
+import { hint } from "../../lib/shortcuts";
 import { runBadge } from "./badges";
 
 const BARS_MAX = 48;
@@ -10,7 +11,7 @@ export function CostBars({ runs, onOpen }: { runs: Run[]; onOpen: () => void }):
   const dearest = Math.max(...recent.map((run) => run.cost_usd));
   if (!(dearest > 0)) return null;
   return (
-    <button type="button" className="cost-bars" title="Timeline (I)" onClick={onOpen}>
+    <button type="button" className="cost-bars" title={hint("Timeline", "timeline")} onClick={onOpen}>
       <span className="cost-bars-caption">
         <span>{recent.length < runs.length ? `Cost of the last ${BARS_MAX} runs` : "Cost per run"}</span>
         <span className="figure">up to {dollars(dearest)}</span>

@@ -4,6 +4,7 @@ import type { Run, RunId, TaskDetail } from "../../api/generated";
 import { Button } from "../../kit/Button";
 import { Cost, Elapsed } from "../../kit/figures";
 import { compact, count, duration, tokenBreakdown, totalTokens } from "../../lib/format";
+import { hint } from "../../lib/shortcuts";
 import { Caps, Progress } from "../loops/Progress";
 import { isActive, isWorking } from "./badges";
 import { CostBars } from "./CostBars";
@@ -26,7 +27,7 @@ export function RunLog({ runs, task, openRun, onTimeline }: Props): ReactNode {
   const rest = runs.length - listed.length;
   return (
     <aside className="run-log" aria-label="Run log">
-      <button type="button" className="run-totals" title="Timeline (I)" onClick={onTimeline}>
+      <button type="button" className="run-totals" title={hint("Timeline", "timeline")} onClick={onTimeline}>
         <span>
           <small>Est. spend</small>
           <Cost of={totals} />

@@ -21,6 +21,7 @@ import { go, listOf } from "../../app/route";
 import { ActionMenu, type MenuEntry } from "../../kit/ActionMenu";
 import { Button, IconButton } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
+import { hint } from "../../lib/shortcuts";
 import { TaskSettings } from "../settings/TaskSettings";
 import { messageDraft } from "../thread/Composer";
 import { checks, toggleArchived } from "./actions";
@@ -104,7 +105,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
         <IconButton
           icon={editor.icon}
           label={editor.label}
-          title={`${editor.label} (${editor.keys})`}
+          title={hint(editor.label, "editor")}
           onClick={editor.onSelect}
         />
       )}

@@ -9,7 +9,7 @@ import { go, listOf, reportCursor } from "../../app/route";
 import { IconButton } from "../../kit/Button";
 import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { MOD, useShortcuts } from "../../lib/shortcuts";
+import { hint, useShortcuts } from "../../lib/shortcuts";
 import { useWide } from "../../lib/useWide";
 import { ReportTab } from "../batch/ReportTab";
 import { ReviewSteps } from "../batch/ReviewSteps";
@@ -81,12 +81,12 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
     else go(list);
   };
   useShortcuts({
-    escape: goBack,
-    "mod+f": startFinding,
-    i: showTimeline,
-    d: () => (changes ? showFirstTab() : showChanges()),
-    t: () => show(transcript ? undefined : latest?.id),
-    l: () => setLogOpen(!logOpen),
+    back: goBack,
+    find: startFinding,
+    timeline: showTimeline,
+    changes: () => (changes ? showFirstTab() : showChanges()),
+    transcript: () => show(transcript ? undefined : latest?.id),
+    run_log: () => setLogOpen(!logOpen),
   });
   useCommands(id, [
     isBatch && !report && { label: "Show the report", icon: Layers, onSelect: showFirstTab },
@@ -99,7 +99,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
       !changes && {
         label: "Show the changes",
         icon: FileDiff,
-        keys: "D",
+        shortcut: "changes",
         also: "diff review merge commit",
         onSelect: showChanges,
       },
@@ -107,18 +107,18 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
       !transcript && {
         label: "Show the transcript",
         icon: ScrollText,
-        keys: "T",
+        shortcut: "transcript",
         also: "logs",
         onSelect: () => show(latest.id),
       },
     hasLog && {
       label: "Show the timeline",
       icon: ChartGantt,
-      keys: "I",
+      shortcut: "timeline",
       also: "cost runs",
       onSelect: showTimeline,
     },
-    { label: "Find in this task", icon: Search, keys: `${MOD} F`, also: "search", onSelect: startFinding },
+    { label: "Find in this task", icon: Search, shortcut: "find", also: "search", onSelect: startFinding },
   ]);
 
   const crumbs = (
@@ -155,7 +155,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
           icon={PanelRight}
           label="Run log"
           hidden={!hasLog}
-          title="Run log (L)"
+          title={hint("Run log", "run_log")}
           aria-pressed={logOpen}
           onClick={() => setLogOpen(!logOpen)}
         />
@@ -185,7 +185,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
                 {latest && (
                   <button
                     type="button"
-                    title="Transcript (T)"
+                    title={hint("Transcript", "transcript")}
                     aria-current={!!transcript}
                     onClick={() => show(latest.id)}
                   >
@@ -193,7 +193,12 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
                   </button>
                 )}
                 {hasChanges && (
-                  <button type="button" title="Changes (D)" aria-current={changes} onClick={showChanges}>
+                  <button
+                    type="button"
+                    title={hint("Changes", "changes")}
+                    aria-current={changes}
+                    onClick={showChanges}
+                  >
                     Changes
                   </button>
                 )}

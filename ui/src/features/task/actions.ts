@@ -15,22 +15,11 @@ import type { Command } from "../../app/commands";
 import { archiveDialog, doneDialog, gateDialog } from "../../app/route";
 import type { Selection } from "../../app/selection";
 import { announce, attempt } from "../../app/Toast";
-import { MOD } from "../../lib/shortcuts";
+import type { Shortcut } from "../../lib/shortcutTable";
 import { STATUSES } from "../tasks/badges";
 
 /** `name` is the item's name in the native menu bar. */
-export type RunAction = Command & { name: keyof typeof RUN_KEYS };
-
-/** The menu bar owns these shortcuts. */
-export const RUN_KEYS = {
-  rerun: `${MOD} R`,
-  rerun_fresh: `${MOD} Shift R`,
-  stop: `${MOD} .`,
-  pause: `${MOD} P`,
-  resume: `${MOD} Shift P`,
-  approve: `${MOD} Shift A`,
-  deny: `${MOD} Shift D`,
-};
+export type RunAction = Command & { name: Shortcut };
 
 export async function editStatus(task: TaskId, status: TaskStatus): Promise<void> {
   const { activity } = await command("EditTask", { task, status });
@@ -123,5 +112,5 @@ export function runActions(
   if (allowed.includes("stop")) {
     sends("stop", "Stop", CircleStop, () => command("StopTask", { task }));
   }
-  return actions.map((action) => ({ ...action, keys: RUN_KEYS[action.name] }));
+  return actions.map((action) => ({ ...action, shortcut: action.name }));
 }

@@ -3,16 +3,12 @@ import type { Run, Task, TaskId } from "../../api/generated";
 import { openTaskFolder, type Tool } from "../../api/host";
 import type { Command } from "../../app/commands";
 import { attempt } from "../../app/Toast";
-import { MOD } from "../../lib/shortcuts";
 
 /** `name` is also the item's name in the native menu bar. */
 type OpenAction = Command & { name: Tool };
 
-/** The menu bar owns this shortcut. */
-export const EDITOR_KEYS = `${MOD} E`;
-
 const TOOLS: Omit<OpenAction, "onSelect">[] = [
-  { name: "editor", label: "Open in editor", icon: Code, keys: EDITOR_KEYS, also: "folder code ide" },
+  { name: "editor", label: "Open in editor", icon: Code, also: "folder code ide" },
   { name: "terminal", label: "Open in terminal", icon: Terminal, also: "folder shell console" },
   {
     name: "file_manager",
@@ -25,7 +21,11 @@ const TOOLS: Omit<OpenAction, "onSelect">[] = [
 /** The ways to open a task's folder. One with no project has no folder until a run has started. */
 export function openActions({ id, project }: Task, runs: Run[]): OpenAction[] {
   if (!project && !runs.some((run) => run.started_at)) return [];
-  return TOOLS.map((tool) => ({ ...tool, onSelect: () => attempt(() => openTaskFolder(id, tool.name)) }));
+  return TOOLS.map((tool) => ({
+    ...tool,
+    shortcut: tool.name,
+    onSelect: () => attempt(() => openTaskFolder(id, tool.name)),
+  }));
 }
 
 /** `path` is as the task's diff gives it. */

@@ -106,23 +106,18 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
   const flip = (): void => layoutStore.set(board ? "" : "board");
   const [up, down, left, right] = [move(0, -1), move(0, 1), move(-1, 0), move(1, 0)];
   useShortcuts({
-    j: down,
-    arrowdown: down,
-    k: up,
-    arrowup: up,
-    h: left,
-    arrowleft: left,
-    l: right,
-    arrowright: right,
-    "/": find,
-    "mod+f": find,
-    b: flip,
+    next_row: down,
+    previous_row: up,
+    column_left: left,
+    column_right: right,
+    search_tasks: find,
+    list_or_board: flip,
   });
   useCommands("Tasks", [
     {
       label: board ? "Show as a list" : "Show as a board",
       icon: board ? List : Columns3,
-      keys: "B",
+      shortcut: "list_or_board",
       onSelect: flip,
     },
   ]);

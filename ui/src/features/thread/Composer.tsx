@@ -8,7 +8,7 @@ import { useRead } from "../../api/read";
 import { IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { useShortcuts } from "../../lib/shortcuts";
+import { ariaKeys, useShortcuts } from "../../lib/shortcuts";
 import { type Store, savedText, useStore } from "../../lib/store";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
@@ -56,7 +56,7 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
     Math.min(caret, text.length),
     useAgents().map(({ name }) => name),
   );
-  useShortcuts({ r: focusComposer });
+  useShortcuts({ write_message: focusComposer });
 
   const send = (): void => {
     if (!ready) return;
@@ -80,7 +80,7 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
           id={COMPOSER_ID}
           className="grow"
           aria-label="Message"
-          aria-keyshortcuts="R"
+          aria-keyshortcuts={ariaKeys("write_message")}
           placeholder={task.assignee ? `Message ${task.assignee}…` : "Write a message…"}
           rows={1}
           autoFocus={task.kind === "chat"}

@@ -10,7 +10,7 @@ import { Clock, Cost } from "../../kit/figures";
 import { MarkedLabel } from "../../kit/Mark";
 import { Empty } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { MOD } from "../../lib/shortcuts";
+import { hint } from "../../lib/shortcuts";
 import { savedText, useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive, runBadge } from "../runs/badges";
@@ -57,7 +57,7 @@ export function Transcript({ run, number, find, onFind }: Props): ReactNode {
             icon={Search}
             small
             label="Search the transcript"
-            title={`Search (${MOD}+F)`}
+            title={hint("Search", "find")}
             onClick={onFind}
           />
           <CopyButton label="Copy the transcript" text={() => transcriptText(run.id)} />
