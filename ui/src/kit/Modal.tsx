@@ -1,9 +1,12 @@
 import { Dialog } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, useContext } from "react";
 import { useAction } from "../api/action";
+import type { Unsaved } from "../lib/draft";
 import { Button, IconButton } from "./Button";
+import { useLeaving } from "./Discard";
 import { ProblemNote } from "./ProblemNote";
+import { useTyping } from "./useTyping";
 import "./modal.css";
 
 type Props = {
@@ -13,58 +16,77 @@ type Props = {
   wide?: boolean | "full";
   /** It shows no title and no close button. */
   bare?: boolean;
-  /** A click outside does not close it, because what was typed would be lost. */
+  /** A click outside does not close it. */
   sticky?: boolean;
+  /** While it is dirty, closing asks whether to discard it. */
+  draft?: Unsaved;
   /** What takes the focus, if not the first control. */
   initialFocus?: () => HTMLElement | null;
   children: ReactNode;
 };
 
-export function Modal({ title, onClose, wide, bare, sticky, initialFocus, children }: Props): ReactNode {
-  // Read now, as a field with `autoFocus` has the focus by the time the dialog looks.
-  const [opener] = useState(() => document.activeElement);
-  const finalFocus = (): HTMLElement | boolean =>
-    opener instanceof HTMLElement && opener !== document.body && opener.isConnected ? opener : true;
+const Leave = createContext<() => void>(() => {});
+
+/** When it closes, `lib/focus.ts` gives the focus back. */
+export function Modal(props: Props): ReactNode {
+  const { title, onClose, wide, bare, sticky, draft, initialFocus, children } = props;
+  const { leave, question } = useLeaving(draft, onClose);
   return (
-    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal={sticky}>
+    <Dialog.Root open onOpenChange={leave} disablePointerDismissal={sticky}>
       <Dialog.Portal>
         <Dialog.Backdrop className="modal-backdrop" />
-        <Dialog.Popup className="modal" data-wide={wide} initialFocus={initialFocus} finalFocus={finalFocus}>
+        <Dialog.Popup className="modal" data-wide={wide} initialFocus={initialFocus} finalFocus={false}>
           <Dialog.Title className={bare ? "unseen" : "modal-title truncate"}>{title}</Dialog.Title>
-          {children}
+          <Leave value={leave}>{children}</Leave>
           {!bare && (
             <div className="modal-close">
-              <IconButton icon={X} label="Close" small onClick={onClose} />
+              <IconButton icon={X} label="Close" small onClick={leave} />
             </div>
           )}
+          {question}
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>
   );
 }
 
+/** Closes the dialog that it is in, as Esc does. */
+export function CancelButton(): ReactNode {
+  return <Button onClick={useContext(Leave)}>Cancel</Button>;
+}
+
 type FormProps = Omit<Props, "sticky"> & {
   submit: string;
   danger?: boolean;
-  /** If it rejects, the dialog stays open and shows why. */
+  /** If it rejects, the dialog stays open and shows why. Otherwise the draft is cleared. */
   onSubmit: () => Promise<unknown>;
 };
 
-export function FormModal({ submit, danger, onSubmit, children, ...modal }: FormProps): ReactNode {
+/** Without a `draft`, it watches its own fields, so it still asks before it drops what was typed. */
+export function FormModal({ submit, danger, onSubmit, draft, children, ...modal }: FormProps): ReactNode {
   const action = useAction();
+  const typing = useTyping();
+  const save = async (): Promise<void> => {
+    await onSubmit();
+    modal.onClose();
+    draft?.clear();
+  };
   return (
-    <Modal {...modal} sticky={!danger}>
+    <Modal {...modal} sticky={!danger} draft={draft ?? typing}>
       <form
         className="modal-form"
+        {...typing.listeners}
         onSubmit={(event) => {
           event.preventDefault();
-          action.run(() => onSubmit().then(modal.onClose));
+          // React would pass it on to a form behind this dialog.
+          event.stopPropagation();
+          action.run(save);
         }}
       >
         <div className="modal-body">{children}</div>
         <ProblemNote problem={action.problem} />
         <footer>
-          <Button onClick={modal.onClose}>Cancel</Button>
+          <CancelButton />
           <Button type="submit" variant={danger ? "danger" : "primary"} aria-busy={action.pending}>
             {submit}
           </Button>

@@ -1,12 +1,13 @@
 // The files that will go with a text that is being written.
 
-import { type ClipboardEvent, useMemo, useState } from "react";
+import { type ClipboardEvent, useMemo, useRef, useState } from "react";
 import type { Attachment } from "../../api/generated";
 import { attach, pickFiles } from "../../api/host";
+import type { Unsaved } from "../../lib/draft";
 import { savedText, useStore } from "../../lib/store";
 import { useDrop } from "./drop";
 
-export type FileDraft = {
+export type FileDraft = Unsaved & {
   files: Attachment[];
   /** Why the last one was not attached. */
   problem: unknown;
@@ -36,16 +37,22 @@ export function useFileDraft(key: string): FileDraft {
   const saved = useStore(store);
   const [problem, setProblem] = useState<unknown>(null);
   const [adding, setAdding] = useState(0);
+  /** Counts discards, so that a file that was still being stored does not start the next draft. */
+  const discards = useRef(0);
 
   const edit = (change: (files: Attachment[]) => Attachment[]): void => {
     const files = change(parse(store.get()));
     store.set(files.length > 0 ? JSON.stringify(files) : "");
   };
   const add = async (sources: Promise<(string | File)[]> | (string | File)[]): Promise<void> => {
+    const before = discards.current;
+    const keep = (file: Attachment): void => {
+      if (discards.current === before) edit((files) => [...files, file]);
+    };
     setProblem(null);
     setAdding((count) => count + 1);
     for (const source of await Promise.resolve(sources).catch(() => [])) {
-      await attach(source).then((file) => edit((files) => [...files, file]), setProblem);
+      await attach(source).then(keep, setProblem);
     }
     setAdding((count) => count - 1);
   };
@@ -54,6 +61,12 @@ export function useFileDraft(key: string): FileDraft {
 
   return {
     files: useMemo(() => parse(saved), [saved]),
+    dirty: saved !== "" || adding > 0,
+    clear: () => {
+      discards.current += 1;
+      store.set("");
+      setProblem(null);
+    },
     problem,
     busy: adding > 0,
     awaitsDrop,
