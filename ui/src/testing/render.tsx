@@ -1,0 +1,44 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { cleanup, type RenderResult, render } from "@testing-library/react";
+import userEvent, { type UserEvent } from "@testing-library/user-event";
+import { type ReactNode, useEffect, useState } from "react";
+import { cache } from "../api/read";
+import { keepFocus } from "../lib/focus";
+import { resetMemory } from "./stores";
+
+type Shown = Pick<RenderResult, "container" | "rerender" | "unmount"> & { user: UserEvent };
+
+function Window({ children }: { children: ReactNode }): ReactNode {
+  useEffect(keepFocus, []);
+  return <QueryClientProvider client={cache}>{children}</QueryClientProvider>;
+}
+
+/** Renders a part of the window. `user` types and clicks in it. */
+export function show(part: ReactNode): Shown {
+  return { user: userEvent.setup(), ...render(part, { wrapper: Window }) };
+}
+
+export function closeWindow(): void {
+  cleanup();
+  cache.clear();
+  resetMemory();
+}
+
+/** Shows `part` in a new window, which has only what the last one saved. */
+export function restart(part: ReactNode): Shown {
+  closeWindow();
+  return show(part);
+}
+
+/** A button named Open, and the dialog that it opens. */
+export function Opener({ children }: { children: (close: () => void) => ReactNode }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" onClick={() => setOpen(true)}>
+        Open
+      </button>
+      {open && children(() => setOpen(false))}
+    </>
+  );
+}
