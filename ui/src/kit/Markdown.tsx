@@ -1,54 +1,28 @@
-import { memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
-import { useAction } from "../api/action";
-import { openLink } from "../api/host";
+import { type ComponentType, memo, type ReactNode, useEffect } from "react";
+import { createStore, useStore } from "../lib/store";
 import { Boundary } from "./Boundary";
-import { LongText } from "./LongText";
-import "./markdown.css";
+import { TypedText } from "./TypedText";
 
 /** Parsing is not linear in the worst case, so longer texts are shown plain. */
 const MARKDOWN_CHARS_MAX = 32_000;
-const PLUGINS = [remarkGfm];
 
-/** It has no `href`, so no click, drag or menu can make the webview leave the app. */
-function Link({ url, children }: { url: string | undefined; children: ReactNode }): ReactNode {
-  const action = useAction();
-  if (!url || !/^(https?:\/\/|mailto:)/i.test(url)) return <span title={url}>{children}</span>;
-  const open = (): void => action.run(() => openLink(url));
-  return (
-    <>
-      {/* biome-ignore lint/a11y/useSemanticElements: an anchor with an href could navigate the webview. */}
-      <span
-        role="link"
-        tabIndex={0}
-        title={url}
-        onClick={open}
-        onKeyDown={(event) => event.key === "Enter" && open()}
-      >
-        {children}
-      </span>
-      {action.problem && <span data-tone="danger"> (could not open {url})</span>}
-    </>
-  );
+/** The parser is large, so it loads on first use. `Suspense` would hold its result back for 300 ms. */
+const renderer = createStore<ComponentType<{ text: string }> | null>(null);
+
+function loadRenderer(): void {
+  if (renderer.get()) return;
+  void import("./MarkdownRenderer").then(({ MarkdownRenderer }) => renderer.set(MarkdownRenderer));
 }
 
-const COMPONENTS: Components = {
-  a: ({ href, children }) => <Link url={href}>{children}</Link>,
-  img: ({ src, alt }) => <Link url={src}>{alt ? `Image: ${alt}` : "Image"}</Link>,
-};
-
-/** Untrusted text. HTML in it stays text, and an image becomes a link. */
+/** An agent's text, which is untrusted. HTML in it stays text, and an image becomes a link. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  const plain = <LongText text={text} />;
-  if (text.length > MARKDOWN_CHARS_MAX) return plain;
+  const Renderer = useStore(renderer);
+  useEffect(loadRenderer, []);
+  const plain = <TypedText text={text} />;
+  if (!Renderer || text.length > MARKDOWN_CHARS_MAX) return plain;
   return (
     <Boundary fallback={() => plain}>
-      <div className="markdown selectable">
-        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-          {text}
-        </ReactMarkdown>
-      </div>
+      <Renderer text={text} />
     </Boundary>
   );
 });
