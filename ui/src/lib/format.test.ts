@@ -3,8 +3,10 @@ import { ago, duration, HOUR, MINUTE, SECOND, spend } from "./format";
 
 test.each([
   [0, false, false, "$0.00"],
-  [0.00002, false, false, "<$0.0001"],
-  [0.0113, false, false, "$0.0113"],
+  [0.00002, false, false, "<$0.01"],
+  [0.0099, false, false, "<$0.01"],
+  [0.0113, false, false, "$0.01"],
+  [0.09, false, false, "$0.09"],
   [0.1, false, false, "$0.10"],
   [12.5, true, false, "at least $12.50"],
   [12.5, true, true, "$12.50 (a guess)"],

@@ -6,21 +6,17 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-const decimals = (digits: number): Intl.NumberFormat =>
-  new Intl.NumberFormat(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
-const CENTS = decimals(2);
-const SMALL = decimals(4);
+const CENTS = new Intl.NumberFormat(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
 const CLOCK = inZone({ timeStyle: "short" });
 const DAY_AND_CLOCK = inZone({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 const DATE = inZone({ dateStyle: "medium" });
 const UTC_DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 
-/** Small sums keep four decimals, so that real spend never reads as zero. */
+/** Always two decimals. Less than a cent is `<$0.01`, so that real spend never reads as zero. */
 export function dollars(usd: number): string {
-  if (usd <= 0) return `$${CENTS.format(0)}`;
-  if (usd < 0.0001) return `<$${SMALL.format(0.0001)}`;
-  return `$${(usd < 0.1 ? SMALL : CENTS).format(usd)}`;
+  if (usd > 0 && usd < 0.01) return `<$${CENTS.format(0.01)}`;
+  return `$${CENTS.format(Math.max(usd, 0))}`;
 }
 
 /** For an axis, whose values are round. */
