@@ -14,8 +14,10 @@ import { go, route } from "./app/route";
 import { followTheme } from "./features/settings/theme";
 import { followZone } from "./features/settings/zone";
 import { ProblemNote } from "./kit/ProblemNote";
+import { keepFocus } from "./lib/focus";
 
 followTheme();
+keepFocus();
 // The webview's own menu offers Reload and Back. It is kept only where there is text to copy or paste.
 window.addEventListener("contextmenu", (event) => {
   const onText = event.target instanceof Element && event.target.matches("input, textarea");
