@@ -21,11 +21,19 @@ export function useLeaving(draft: Unsaved | undefined, onLeave: () => void): Lea
   };
   return {
     leave: () => (draft?.dirty ? setAsking(true) : onLeave()),
-    question: asking && <Question onStay={() => setAsking(false)} onDiscard={discard} />,
+    question: asking && (
+      <Question
+        onStay={() => setAsking(false)}
+        onDiscard={discard}
+        onKeep={draft?.keepable ? onLeave : undefined}
+      />
+    ),
   };
 }
 
-function Question({ onStay, onDiscard }: { onStay: () => void; onDiscard: () => void }): ReactNode {
+type QuestionProps = { onStay: () => void; onDiscard: () => void; onKeep?: () => void };
+
+function Question({ onStay, onDiscard, onKeep }: QuestionProps): ReactNode {
   const stay = useRef<HTMLButtonElement>(null);
   return (
     <AlertDialog.Root open onOpenChange={onStay}>
@@ -41,6 +49,7 @@ function Question({ onStay, onDiscard }: { onStay: () => void; onDiscard: () => 
               <Button ref={stay} onClick={onStay}>
                 Keep editing
               </Button>
+              {onKeep && <Button onClick={onKeep}>Keep for later</Button>}
               <Button variant="danger" onClick={onDiscard}>
                 Discard
               </Button>

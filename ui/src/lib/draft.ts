@@ -1,12 +1,14 @@
 // What the user has typed and not yet sent. It is saved at each key, so it survives closing, navigation and restarts.
 
 import { useMemo } from "react";
-import { savedText, useStore } from "./store";
+import { type Store, savedText, useStore } from "./store";
 
 /** What a dialog needs to know before it closes. */
 export type Unsaved = {
   /** It differs from what the form started with. */
   dirty: boolean;
+  /** The dialog shows it again next time, so the user may also close it and keep the draft. */
+  keepable?: boolean;
   clear: () => void;
 };
 
@@ -53,6 +55,24 @@ export function useDraft<T extends object>(key: string, initial: T): Draft<T> {
 export function useTextDraft(key: string, initial = ""): TextDraft {
   const { value, edit, dirty, clear } = useDraft(key, { text: initial });
   return { value: value.text, set: (text) => edit({ text }), dirty, clear };
+}
+
+/** A large draft as a store. Its parts keep their identity between edits, so rows that show them can be memoised. */
+export function savedValue<T extends object>(key: string, blank: T): Store<T> {
+  const saved = savedText(key);
+  let last = { text: "", value: blank };
+  return {
+    get: () => {
+      const text = saved.get();
+      if (text !== last.text) last = { text, value: { ...blank, ...parse<T>(text) } };
+      return last.value;
+    },
+    set: (value) => {
+      last = { text: value === blank ? "" : JSON.stringify(value), value };
+      saved.set(last.text);
+    },
+    subscribe: saved.subscribe,
+  };
 }
 
 /** Several drafts that are kept or discarded as one, such as a text and its attachments. */
