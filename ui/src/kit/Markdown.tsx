@@ -11,13 +11,21 @@ const renderer = createStore<ComponentType<{ text: string }> | null>(null);
 
 function loadRenderer(): void {
   if (renderer.get()) return;
-  void import("./MarkdownRenderer").then(({ MarkdownRenderer }) => renderer.set(MarkdownRenderer));
+  import("./MarkdownRenderer").then(
+    ({ MarkdownRenderer }) => renderer.set(MarkdownRenderer),
+    () => renderer.set(TypedText),
+  );
+}
+
+/** Loads the parser, and gives null until it is there. A view whose layout must not shift can wait for it. */
+export function useMarkdownRenderer(): ComponentType<{ text: string }> | null {
+  useEffect(loadRenderer, []);
+  return useStore(renderer);
 }
 
 /** An agent's text, which is untrusted. HTML in it stays text, and an image becomes a link. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  const Renderer = useStore(renderer);
-  useEffect(loadRenderer, []);
+  const Renderer = useMarkdownRenderer();
   const plain = <TypedText text={text} />;
   if (!Renderer || text.length > MARKDOWN_CHARS_MAX) return plain;
   return (

@@ -5,7 +5,7 @@ import { command } from "../api/host";
 import { useTextDraft } from "../lib/draft";
 import { aTask } from "../testing/builders";
 import { host, refusal } from "../testing/host";
-import { Opener, restart, show } from "../testing/render";
+import { button, Opener, restart, show } from "../testing/render";
 import { Input } from "./fields";
 import { FormModal } from "./Modal";
 
@@ -28,7 +28,6 @@ function Rename({ onClose, saved }: { onClose: () => void; saved: boolean }): Re
 const page = (saved = true): ReactNode => (
   <Opener>{(close) => <Rename onClose={close} saved={saved} />}</Opener>
 );
-const button = (name: string): HTMLElement => screen.getByRole("button", { name });
 
 test("an untouched form closes at once, and its opener has the focus again", async () => {
   const { user } = show(page());

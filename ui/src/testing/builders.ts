@@ -244,3 +244,23 @@ export const aStatus: Builder<Api.Status> = builder<Api.Status>({
   spend_today: NO_SPEND,
   providers: [],
 });
+
+export const anAutomation: Builder<Api.Automation> = builder<Api.Automation>({
+  name: "Nightly",
+  prompt: "Run the tests",
+  assignee: "claude",
+  project: "shop",
+  mode: "create_task",
+  model: null,
+  priority: "normal",
+  settings: {},
+  attachments: [],
+  schedule: null,
+  webhook: null,
+  watch: null,
+  paused: null,
+  next_at: null,
+  listening: [],
+  problem: null,
+  last: null,
+});

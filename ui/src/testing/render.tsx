@@ -1,5 +1,5 @@
 import { QueryClientProvider } from "@tanstack/react-query";
-import { cleanup, type RenderResult, render } from "@testing-library/react";
+import { cleanup, type RenderResult, render, screen } from "@testing-library/react";
 import userEvent, { type UserEvent } from "@testing-library/user-event";
 import { type ReactNode, useEffect, useState } from "react";
 import { cache } from "../api/read";
@@ -41,4 +41,14 @@ export function Opener({ children }: { children: (close: () => void) => ReactNod
       {open && children(() => setOpen(false))}
     </>
   );
+}
+
+export function button(name: string | RegExp): HTMLElement {
+  return screen.getByRole("button", { name });
+}
+
+/** Opens a picker, and chooses one of its options. */
+export async function choose(user: UserEvent, picker: string, option: string | RegExp): Promise<void> {
+  await user.click(await screen.findByRole("combobox", { name: picker }));
+  await user.click(await screen.findByRole("option", { name: option }));
 }

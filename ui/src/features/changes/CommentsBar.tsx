@@ -9,7 +9,8 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
 import { useShortcuts } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
-import { COMPOSER_ID, Composer, focusComposer, messageDraft } from "../thread/Composer";
+import { Composer } from "../thread/Composer";
+import { COMPOSER_ID, focusComposer, messageDraft } from "../thread/message";
 import { anchorKey, isWritten, removeDrafts, useDrafts } from "./drafts";
 
 type Props = { task: TaskDetail; onSend: () => void };

@@ -2,36 +2,50 @@ import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { TaskDetail } from "../../api/generated";
 import { command } from "../../api/host";
-import { IconButton } from "../../kit/Button";
+import { Button, IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
-import { Markdown } from "../../kit/Markdown";
 import { FormModal } from "../../kit/Modal";
+import { TypedText } from "../../kit/TypedText";
+import { useTextDraft } from "../../lib/draft";
 import { Attachments } from "../attachments/Attachments";
 import { PostFrame } from "./posts";
 
 /** The task's own text, which opens the thread. */
-export function Brief({ task }: { task: TaskDetail }): ReactNode {
-  const [edit, setEdit] = useState<string | null>(null);
+export function Brief({ task, sought }: { task: TaskDetail; sought: boolean }): ReactNode {
+  const text = task.body || task.title;
+  const draft = useTextDraft(`description:${task.id}`, text);
+  const [editing, setEditing] = useState(false);
+  const edit = (): void => setEditing(true);
   return (
     <PostFrame
+      id="instruction"
+      sought={sought}
       author={task.automation ? "drover" : "user"}
       name={task.automation ?? "You"}
       at={task.created_at}
       aside={
-        <IconButton icon={Pencil} label="Edit the description" small onClick={() => setEdit(task.body)} />
+        <>
+          {draft.dirty && !editing && (
+            <Button small onClick={edit}>
+              Continue your unsaved edit
+            </Button>
+          )}
+          <IconButton icon={Pencil} label="Edit the description" small onClick={edit} />
+        </>
       }
     >
-      {task.body ? <Markdown text={task.body} /> : <p className="long-text selectable">{task.title}</p>}
+      <TypedText text={text} />
       <Attachments files={task.attachments} />
-      {edit !== null && (
+      {editing && (
         <FormModal
           title="Edit the description"
           submit="Save"
           wide
-          onClose={() => setEdit(null)}
-          onSubmit={() => command("EditTask", { task: task.id, body: edit })}
+          draft={draft}
+          onClose={() => setEditing(false)}
+          onSubmit={() => command("EditTask", { task: task.id, body: draft.value })}
         >
-          <TextBox aria-label="Description" rows={8} value={edit} onText={setEdit} />
+          <TextBox aria-label="Description" rows={8} value={draft.value} onText={draft.set} />
         </FormModal>
       )}
     </PostFrame>

@@ -2,43 +2,32 @@ import { ArrowUp } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { useAction } from "../../api/action";
-import type { TaskDetail, TaskId, Timing } from "../../api/generated";
+import type { TaskDetail, Timing } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { useDraft } from "../../lib/draft";
 import { ariaKeys, useShortcuts } from "../../lib/shortcuts";
-import { type Store, savedText, useStore } from "../../lib/store";
+import { useStore } from "../../lib/store";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
 import { isWorking } from "../runs/badges";
 import { useAgents } from "../tasks/pickers";
 import { type Completion, completions } from "./mention";
+import { COMPOSER_ID, focusComposer, focusComposerIfAwaited, messageDraft } from "./message";
 import { Recipients } from "./Recipients";
 import { TimingPicker } from "./TimingPicker";
-
-export const COMPOSER_ID = "composer";
-
-export function messageDraft(task: TaskId): Store<string> {
-  return savedText(`draft:${task}`);
-}
-
-/** The focus was asked for while the task's page was still opening. */
-let awaited = false;
-
-export function focusComposer(): void {
-  const box = document.getElementById(COMPOSER_ID);
-  awaited = !box;
-  box?.focus();
-}
 
 export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => void }): ReactNode {
   const draft = messageDraft(task.id);
   const text = useStore(draft);
   const working = useRead("ListRuns", { task: task.id }).data?.some(isWorking);
   const attached = useFileDraft(task.id);
-  const [timing, setTiming] = useState<Timing>("now");
+  const options = useDraft<{ timing: Timing }>(`message:${task.id}`, { timing: "now" });
+  // While nothing works, the choice is neither shown nor sent.
+  const timing = working ? options.value.timing : "now";
   const ready = (text.trim() !== "" || attached.files.length > 0) && !attached.busy;
   const action = useAction();
   const [caret, setCaret] = useState(text.length);
@@ -48,9 +37,7 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
     (document.activeElement as HTMLTextAreaElement).setSelectionRange(offer.caret, offer.caret);
     setCaret(offer.caret);
   };
-  useEffect(() => {
-    if (awaited) focusComposer();
-  }, []);
+  useEffect(focusComposerIfAwaited, []);
   const offers = completions(
     text,
     Math.min(caret, text.length),
@@ -64,7 +51,7 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
     action.run(async () => {
       await command("SendMessage", { task: task.id, text, timing, attachments: attached.files });
       attached.remove(attached.files);
-      setTiming("now");
+      options.clear();
       // What was typed while the message was on its way is the start of the next one.
       if (draft.get().startsWith(text)) draft.set(draft.get().slice(text.length));
     });
@@ -97,7 +84,13 @@ export function Composer({ task, onSend }: { task: TaskDetail; onSend: () => voi
             complete(offers[0]);
           }}
         />
-        {working && <TimingPicker value={timing} steerable={task.steerable} onChange={setTiming} />}
+        {working && (
+          <TimingPicker
+            value={timing}
+            steerable={task.steerable}
+            onChange={(chosen) => options.edit({ timing: chosen })}
+          />
+        )}
         <AttachButton to={attached} />
         <IconButton
           icon={ArrowUp}

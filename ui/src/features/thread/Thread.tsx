@@ -4,6 +4,7 @@ import { useRead } from "../../api/read";
 import { Button } from "../../kit/Button";
 import { Clock } from "../../kit/figures";
 import { Mark } from "../../kit/Mark";
+import { useMarkdownRenderer } from "../../kit/Markdown";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
@@ -16,10 +17,12 @@ import { Wakeups } from "../wakeups/Wakeups";
 import { Brief } from "./Brief";
 import { interleave, isRoutine, reportsOutdated } from "./items";
 import { PostView, WorkingPost } from "./posts";
+import { useSoughtPost, useThreadPlace } from "./useSoughtPost";
 import { useStickToEnd } from "./useStickToEnd";
 import "./thread.css";
 
 const ITEMS_STEP = 60;
+const TEXT_BLOCKS = ".post-body .selectable, .thread-line.selectable";
 
 type Props = { task: TaskDetail; runs: Run[]; find: Find | undefined };
 
@@ -29,8 +32,16 @@ export function Thread({ task, runs, find }: Props): ReactNode {
   const [everyEvent, setEveryEvent] = useState(false);
   const [wanted, setShown] = useState(ITEMS_STEP);
   const [column, setColumn] = useState<Element | null>(null);
-  const matches = useHighlights(column, ".post-body .selectable, .thread-line.selectable", find?.text);
-  const steps = useSteps(find?.text, [...matches.keys()]);
+  const hasParser = useMarkdownRenderer() !== null;
+  const ready = hasParser && !posts.isPending && !history.isPending;
+  const end = useStickToEnd();
+  const place = useThreadPlace(task.id);
+  // A thread that was read earlier may not have the post yet.
+  const hasPlace = place?.post === undefined || !!posts.data?.some(({ id }) => id === place.post);
+  const found = useSoughtPost(ready && hasPlace ? column : null, place, end.release);
+  const marked = find ? { post: column, words: find.text } : found;
+  const matches = useHighlights(marked?.post ?? null, TEXT_BLOCKS, marked?.words);
+  const steps = useSteps(marked?.words, [...matches.keys()]);
   useCurrentMatch(matches[steps.index], steps.visit);
 
   const chat = task.kind === "chat";
@@ -40,16 +51,17 @@ export function Thread({ task, runs, find }: Props): ReactNode {
   const present = events.findLast((event) => event.kind === "activity");
   const notable = events.filter((event) => !isRoutine(event) && event !== present);
   const items = interleave(posts.data ?? [], everyEvent ? events : notable);
+  const soughtAt = items.findIndex((item) => "post" in item && item.post.id === place?.post);
   // What is not drawn cannot be found.
-  const shown = find ? items.length : wanted;
+  const shown = find ? items.length : Math.max(wanted, soughtAt < 0 ? 0 : items.length - soughtAt);
 
   return (
     <>
       {find && <FindBar find={find} label="Find in the thread" total={matches.length} steps={steps} />}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <section className="thread" aria-label="Thread" tabIndex={0} ref={useStickToEnd()}>
-        <div className="task-column" ref={setColumn} hidden={posts.isPending || history.isPending}>
-          {!chat && <Brief task={task} />}
+      <section className="thread" aria-label="Thread" tabIndex={0} ref={end.ref}>
+        <div className="task-column" ref={setColumn} hidden={!ready}>
+          {!chat && <Brief task={task} sought={!!place && place.post === undefined} />}
           <ProblemNote problem={posts.error ?? history.error} />
           {items.length > shown && (
             <div className="thread-line">
@@ -65,6 +77,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
                 <PostView
                   key={item.key}
                   post={item.post}
+                  sought={item.post.id === place?.post}
                   outdated={reportsOutdated(item.post, task.evidence)}
                 />
               ) : (

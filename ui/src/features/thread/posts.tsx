@@ -6,6 +6,7 @@ import { Avatar } from "../../kit/Avatar";
 import { Button } from "../../kit/Button";
 import { Clock } from "../../kit/figures";
 import { Markdown } from "../../kit/Markdown";
+import { TypedText } from "../../kit/TypedText";
 import { Attachments } from "../attachments/Attachments";
 import { LiveTail } from "../transcript/LiveTail";
 
@@ -22,11 +23,27 @@ const TIMINGS: Record<Timing, Partial<Record<Delivery, string>>> = {
   interrupt: { waiting: "Interrupting the run", delivered: "Interrupted the run" },
 };
 
-type FrameProps = { author: Author; name: string; at: Time; aside?: ReactNode; children: ReactNode };
+type FrameProps = {
+  /** What a search hit calls it. */
+  id?: number | "instruction";
+  /** A search led here. */
+  sought?: boolean;
+  author: Author;
+  name: string;
+  at: Time;
+  aside?: ReactNode;
+  children: ReactNode;
+};
 
-export function PostFrame({ author, name, at, aside, children }: FrameProps): ReactNode {
+export function PostFrame({ id, sought, author, name, at, aside, children }: FrameProps): ReactNode {
   return (
-    <article className="post" data-author={author}>
+    <article
+      className="post"
+      data-author={author}
+      data-post={id}
+      data-sought={sought || undefined}
+      tabIndex={sought ? -1 : undefined}
+    >
       <Avatar of={author} />
       <header>
         <span className="post-name truncate">{name}</span>
@@ -39,12 +56,15 @@ export function PostFrame({ author, name, at, aside, children }: FrameProps): Re
 }
 
 /** `outdated` marks the result of a check or an audit of files that have since changed. */
-type PostProps = { post: Post; outdated: boolean };
+type PostProps = { post: Post; outdated: boolean; sought: boolean };
 
-export const PostView = memo(function PostView({ post, outdated }: PostProps): ReactNode {
+export const PostView = memo(function PostView({ post, outdated, sought }: PostProps): ReactNode {
   const delivery = post.delivery && DELIVERIES[post.delivery];
+  const Text = post.author === "user" ? TypedText : Markdown;
   return (
     <PostFrame
+      id={post.id}
+      sought={sought}
       author={post.author}
       name={{ user: "You", drover: "Drover", agent: post.agent ?? "Agent" }[post.author]}
       at={post.at}
@@ -65,7 +85,7 @@ export const PostView = memo(function PostView({ post, outdated }: PostProps): R
         )
       }
     >
-      {post.text && <Markdown text={post.text} />}
+      {post.text && <Text text={post.text} />}
       <Attachments files={post.attachments} />
     </PostFrame>
   );
