@@ -1,7 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useAction } from "../../api/action";
 import type { ActionKind, Gate } from "../../api/generated";
-import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { type GateRequest, gateDialog } from "../../app/route";
 import { Button } from "../../kit/Button";
@@ -9,9 +8,10 @@ import { TextBox } from "../../kit/fields";
 import { Ago } from "../../kit/figures";
 import { Modal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { savedText, useStore } from "../../lib/store";
+import { useStore } from "../../lib/store";
 import { useSteady } from "../../lib/useSteady";
 import { GateAction, GateWhy, outsideNote } from "./Action";
+import { type Answer, answerGate, noteDraft, rescueNote } from "./note";
 import { reveal } from "./reveal";
 
 const WANTS: Record<ActionKind, string> = {
@@ -31,9 +31,9 @@ export function GateDialog({ gate: id, focus }: GateRequest): ReactNode {
   const settled = gate && gate.state !== "open" && gate.state !== "parked";
   useEffect(() => {
     if (!settled) return;
-    savedText(`note:${id}`).set("");
+    rescueNote(gate);
     close();
-  }, [settled, id]);
+  }, [settled, gate]);
   if (error) {
     return (
       <Modal title="This gate cannot be shown" onClose={close}>
@@ -47,14 +47,13 @@ export function GateDialog({ gate: id, focus }: GateRequest): ReactNode {
 }
 
 function Decision({ gate, focus }: { gate: Gate; focus: GateRequest["focus"] }): ReactNode {
-  const draft = savedText(`note:${gate.id}`);
+  const draft = noteDraft(gate.id);
   const note = useStore(draft);
   const action = useAction();
   const steady = useSteady(gate.id);
   const form = useRef<HTMLDivElement>(null);
-  const approve = (always: boolean) => (): void =>
-    action.run(() => command("ApproveGate", { gate: gate.id, always }));
-  const deny = (): void => action.run(() => command("DenyGate", { gate: gate.id, note }));
+  const answer = (given: Answer) => (): void => action.run(() => answerGate(gate.id, given));
+  const hasNote = note.trim() !== "";
   const lines = gate.action.trimEnd().split("\n").length;
 
   // Unless the user chose Approve or Deny, no control has the focus: they may still be typing elsewhere.
@@ -104,26 +103,27 @@ function Decision({ gate, focus }: { gate: Gate; focus: GateRequest["focus"] }):
           <TextBox
             aria-label="Note"
             data-focus="note"
-            placeholder={`If you deny it, tell ${gate.agent} what to do instead`}
+            placeholder={`A note for ${gate.agent}, which goes with your answer`}
             rows={2}
             value={note}
             onText={draft.set}
-            onEnter={() => steady && deny()}
+            // Enter answers only if the user has already chosen Deny.
+            onEnter={focus === "note" ? () => steady && answer("deny")() : undefined}
           />
         </div>
         <ProblemNote problem={action.problem} />
         <footer>
-          <Button held={!steady} onClick={deny}>
-            {note.trim() ? "Deny with this note" : "Deny"}
+          <Button held={!steady} onClick={answer("deny")}>
+            {hasNote ? "Deny with this note" : "Deny"}
           </Button>
           <span className="grow" />
           {gate.always.length > 0 && (
-            <Button held={!steady} onClick={approve(true)}>
+            <Button held={!steady} onClick={answer("always")}>
               Always allow here
             </Button>
           )}
-          <Button variant="primary" data-focus="approve" held={!steady} onClick={approve(false)}>
-            Approve once
+          <Button variant="primary" data-focus="approve" held={!steady} onClick={answer("approve")}>
+            {hasNote ? "Approve once with this note" : "Approve once"}
           </Button>
         </footer>
       </div>

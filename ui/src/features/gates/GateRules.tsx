@@ -1,5 +1,5 @@
 import { ShieldCheck, ShieldQuestion, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { RuleEffect } from "../../api/generated";
 import { command } from "../../api/host";
@@ -10,6 +10,7 @@ import { type Badge, MarkedLabel } from "../../kit/Mark";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
+import { useDraft } from "../../lib/draft";
 import { reveal } from "./reveal";
 import "./gates.css";
 
@@ -22,8 +23,11 @@ const EFFECTS: Record<RuleEffect, Badge> = {
 export function GateRules({ project }: { project: string | undefined }): ReactNode {
   const { data: all = [], error } = useRead("ListGateRules", {});
   const rules = all.filter((rule) => !project || !rule.project || rule.project === project);
-  const [effect, setEffect] = useState<RuleEffect>("ask");
-  const [pattern, setPattern] = useState("");
+  const draft = useDraft<{ effect: RuleEffect; pattern: string }>(`gate-rule:${project ?? ""}`, {
+    effect: "ask",
+    pattern: "",
+  });
+  const { effect, pattern } = draft.value;
   const action = useAction();
   return (
     <Section
@@ -52,18 +56,23 @@ export function GateRules({ project }: { project: string | undefined }): ReactNo
             onSubmit={(event) => {
               event.preventDefault();
               action.run(() =>
-                command("AddGateRule", { effect, pattern, project }).then(() => setPattern("")),
+                command("AddGateRule", { effect, pattern, project }).then(() => draft.edit({ pattern: "" })),
               );
             }}
           >
-            <Segmented label="Effect" value={effect} options={EFFECTS} onChange={setEffect} />
+            <Segmented
+              label="Effect"
+              value={effect}
+              options={EFFECTS}
+              onChange={(chosen) => draft.edit({ effect: chosen })}
+            />
             <div className="grow">
               <Input
                 aria-label="Rule"
                 mono
                 placeholder={effect === "ask" ? "npm run migrate *" : "git push origin feature/*"}
                 value={pattern}
-                onText={setPattern}
+                onText={(text) => draft.edit({ pattern: text })}
               />
             </div>
             <Button type="submit" disabled={!pattern.trim()}>
