@@ -6,7 +6,8 @@
 // 2. the same row, if it has a `data-row` id and was drawn again elsewhere;
 // 3. the row that took its place, or the one before;
 // 4. the nearest container that is left, from which Tab goes on.
-// It never picks another button of a row, since a second Enter would then act on something else.
+// A row takes the focus itself, unless a part of it has `data-row-focus`. Its first button would not do, since a
+// second Enter would then act on something else.
 
 const LAYER = "[role=dialog], [role=alertdialog], [role=menu], .popup";
 const ROW = "[data-row], li, tr";
@@ -48,7 +49,8 @@ function neighbour({ steps }: Place): Element | undefined {
   );
 }
 
-function focus(target: Element | undefined): void {
+function focus(found: Element | undefined): void {
+  const target = (found?.matches(ROW) && found.querySelector("[data-row-focus]")) || found;
   if (!(target instanceof HTMLElement) || target === document.body) return;
   // A dialog that has just opened is about to take the focus itself.
   const dialog = [...document.querySelectorAll(".modal")].at(-1);

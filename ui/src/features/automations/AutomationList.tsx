@@ -69,11 +69,12 @@ function Row({ automation, onEdit }: { automation: Automation; onEdit: () => voi
   const action = useAction();
   const [triggers, fault] = [triggerWords(automation), trouble(automation)];
   return (
-    <li className="automation-row" aria-label={name}>
+    <li className="automation-row" aria-label={name} data-row={`automation:${name}`}>
       <div className="card-row">
         <button
           type="button"
           className="automation-open grow"
+          data-row-focus
           onClick={() => go({ view: "automations", automation: name })}
         >
           <Mark badge={automationBadge(automation)} />

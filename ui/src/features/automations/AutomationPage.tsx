@@ -7,12 +7,13 @@ import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { CommandLine } from "../../kit/Copy";
 import { Countdown } from "../../kit/figures";
-import { LongText } from "../../kit/LongText";
 import { FormModal } from "../../kit/Modal";
 import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { TypedText } from "../../kit/TypedText";
 import { weekdayClock } from "../../lib/format";
 import { useShortcuts } from "../../lib/shortcuts";
+import { Attachments } from "../attachments/Attachments";
 import { SETTINGS } from "../settings/names";
 import { MODES, scheduleWords, triggerWords, trouble } from "./badges";
 import { Controls } from "./Controls";
@@ -94,7 +95,8 @@ function Facts({ automation, onSaved }: Saved & { automation: Automation }): Rea
     <dl className="card automation-facts selectable">
       <Fact label="Prompt">
         <div className="automation-prompt">
-          <LongText text={prompt} />
+          <TypedText text={prompt} />
+          <Attachments files={automation.attachments} />
         </div>
       </Fact>
       {schedule && (

@@ -1,12 +1,14 @@
 import { Cpu } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Automation, SavedAutomation, SettingKey } from "../../api/generated";
 import { command } from "../../api/host";
+import { invalid } from "../../api/problem";
 import { useRead } from "../../api/read";
 import { Field, Input, TextBox, Toggle } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
+import { together, useDraft } from "../../lib/draft";
 import { AttachButton, Attachments, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
 import { LoopOptions } from "../loops/LoopOptions";
@@ -25,9 +27,15 @@ export type Editing = { saved?: Automation; preset?: Partial<Draft> };
 
 type Props = Editing & { onSaved: (saved: SavedAutomation) => void; onClose: () => void };
 
+/** A new one follows the usual project and its default agent, until the user chooses. */
+type Form = Partial<Draft> & { workspace?: string };
+
 export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
-  const [typed, setTyped] = useState<Partial<Draft>>(saved ? draftOf(saved) : (preset ?? {}));
-  const change = (part: Partial<Draft>): void => setTyped((before) => ({ ...before, ...part }));
+  const { project: _project, assignee: _assignee, ...blank } = draftOf();
+  const draftKey = saved ? `automation:${saved.name}` : `new-automation:${preset?.name ?? ""}`;
+  const form = useDraft<Form>(draftKey, saved ? draftOf(saved) : { ...blank, ...preset });
+  const { workspace: chosenWorkspace, ...typed } = form.value;
+  const change = form.edit;
   const sets =
     <K extends keyof Draft>(key: K) =>
     (value: Draft[K]): void =>
@@ -39,9 +47,13 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const inherited = useInherited(project);
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === draft.assignee) ?? false;
   // One that exists stays where it works, unless it moves to another project.
-  const workspace = useWorkspace(project, project !== saved?.project, presetWorkspace(draft, saved));
+  const workspace = useWorkspace(
+    project,
+    project !== saved?.project,
+    chosenWorkspace ?? presetWorkspace(draft, saved),
+  );
 
-  const attached = useFileDraft(`automation:${saved?.name ?? ""}`);
+  const attached = useFileDraft(draftKey);
   const settings = { chosen: draft.settings, onChange: sets("settings"), inherited };
   const isOn = (key: SettingKey): boolean =>
     (draft.settings[key] ?? inherited.find((one) => one.key === key)?.value) === "on";
@@ -49,6 +61,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
     change({ settings: { ...draft.settings, [key]: on ? "on" : "off" } });
 
   const save = async (): Promise<void> => {
+    if (attached.busy) throw invalid("A file is still being attached.", "Save once it is listed.");
     const final = {
       ...draft,
       settings: { ...draft.settings, workspace: workspace.settings.workspace ?? "" },
@@ -59,7 +72,6 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
         ? command("EditAutomation", changes(saved, final))
         : command("AddAutomation", whole(final))),
     );
-    attached.remove(attached.files);
   };
   const setting = (key: SettingKey): ReactNode => (
     <span className="loop-toggle">
@@ -73,6 +85,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
       title={saved ? `Edit ${saved.name}` : "New automation"}
       submit={saved ? "Save" : "Add automation"}
       wide
+      draft={together(form, attached)}
       onSubmit={save}
       onClose={onClose}
     >
@@ -104,7 +117,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
           <div className="new-task-options">
             <ProjectPicker value={project} onChange={sets("project")} />
             <AskPicker ask={isOn("read_only")} onChange={(on) => turn("read_only", on)} />
-            {project && <WorkspacePicker {...workspace} />}
+            {project && <WorkspacePicker {...workspace} choose={(chosen) => change({ workspace: chosen })} />}
             <AssigneePicker value={draft.assignee} onChange={sets("assignee")} />
             <PriorityPicker value={draft.priority} onChange={sets("priority")} />
             <span className="chip-input">

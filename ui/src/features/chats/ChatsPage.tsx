@@ -74,7 +74,12 @@ function ChatRow({ chat, onFocus }: { chat: Task; onFocus: () => void }): ReactN
   const badge = activityBadge(chat);
   const atRest = activity.state === "completed" || activity.state === "idle";
   const row = (
-    <button type="button" className="task-row" onClick={() => go({ view: "task", task: chat.id })}>
+    <button
+      type="button"
+      className="task-row"
+      data-row-focus
+      onClick={() => go({ view: "task", task: chat.id })}
+    >
       {atRest ? <MessageSquare /> : <Mark badge={badge} />}
       <span className="task-row-main">
         <span className="row">
@@ -94,7 +99,7 @@ function ChatRow({ chat, onFocus }: { chat: Task; onFocus: () => void }): ReactN
     </button>
   );
   return (
-    <li aria-label={chat.title} onFocus={onFocus}>
+    <li aria-label={chat.title} data-row={chat.id} onFocus={onFocus}>
       <TaskMenu task={chat} row={row} />
     </li>
   );

@@ -1,11 +1,13 @@
 import { ArrowUp } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import { command } from "../../api/host";
+import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { useDraft } from "../../lib/draft";
 import { savedText, useStore } from "../../lib/store";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
@@ -15,20 +17,26 @@ import { AgentPicker, assignee, ProjectPicker, place, useAgents } from "../tasks
 
 const draft = savedText("draft:new-chat");
 
+/** They stay for the next chat. A project or an agent that is not chosen, or is gone, is the usual one. */
+type Choices = { ask: boolean; project?: string; agent?: string };
+
 export function NewChat(): ReactNode {
   const text = useStore(draft);
-  const [chosenProject, setProject] = useState<string>();
-  const [chosenAgent, setAgent] = useState<string>();
-  const [ask, setAsk] = useState(false);
+  const choices = useDraft<Choices>("new-chat", { ask: false });
+  const { ask } = choices.value;
   const attached = useFileDraft("new-chat");
   const ready = (text.trim() !== "" || attached.files.length > 0) && !attached.busy;
   const action = useAction();
   const usualProject = useUsualProject();
-  const project = chosenProject ?? usualProject;
+  const projects = useRead("ListProjects", {}).data;
+  const chosenProject = choices.value.project;
+  const isGone = !!chosenProject && projects?.every(({ name }) => name !== chosenProject);
+  const project = chosenProject === undefined || isGone ? usualProject : chosenProject;
   const usualAgent = useDefaultAgent(project);
   const names = useAgents().map(({ name }) => name);
   // The default can be a team, which takes no chats.
-  const agent = chosenAgent ?? names.find((name) => name === usualAgent) ?? names[0] ?? null;
+  const agent =
+    [choices.value.agent, usualAgent].find((name) => name && names.includes(name)) ?? names[0] ?? null;
 
   const start = (): void => {
     if (!ready) return;
@@ -63,9 +71,9 @@ export function NewChat(): ReactNode {
         />
         <DraftFiles of={attached} />
         <footer>
-          <AgentPicker value={agent} onChange={setAgent} />
-          <ProjectPicker value={project} onChange={setProject} />
-          <AskPicker ask={ask} onChange={setAsk} />
+          <AgentPicker value={agent} onChange={(chosen) => choices.edit({ agent: chosen })} />
+          <ProjectPicker value={project} onChange={(chosen) => choices.edit({ project: chosen })} />
+          <AskPicker ask={ask} onChange={(chosen) => choices.edit({ ask: chosen })} />
           <span className="grow" />
           <AttachButton to={attached} />
           <IconButton

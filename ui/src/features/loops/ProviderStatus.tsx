@@ -1,8 +1,8 @@
 import { Hourglass, StepForward } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAction } from "../../api/action";
 import type { Provider } from "../../api/generated";
 import { command } from "../../api/host";
+import { attempt } from "../../app/Toast";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Countdown } from "../../kit/figures";
 import { weekdayClock } from "../../lib/format";
@@ -14,14 +14,13 @@ export function ProviderStatus({
 }: {
   provider: Provider;
 }): ReactNode {
-  const action = useAction();
   const hold = whole ?? model_holds[0]?.hold;
   if (hold) {
     const models = [...new Set(model_holds.map((held) => held.models))].join(", ");
     const limit = whole ? "is at its limit, resets" : `is at its limit for ${models}, resets`;
-    const lift = (): void => action.run(() => command("LiftHold", { provider: agents[0] ?? runtime }));
+    const lift = (): void => attempt(() => command("LiftHold", { provider: agents[0] ?? runtime }));
     const trigger = (
-      <button type="button" className="provider marked" title={action.problem?.message ?? hold.words}>
+      <button type="button" className="provider marked" title={hold.words}>
         <Hourglass data-tone="warning" />
         {title} {hold.cause === "usage_limit" ? limit : "is unreachable, next try"}
         <Countdown to={hold.until} />

@@ -4,6 +4,7 @@ import { command } from "../../api/host";
 import { Button } from "../../kit/Button";
 import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { useTextDraft } from "../../lib/draft";
 import { SETTINGS } from "../settings/names";
 
 const UNITS: Partial<Record<SettingKey, string>> = {
@@ -17,22 +18,24 @@ type Props = { task: Task; cap: SettingKey; suggested: string; variant: "primary
 
 /** More money is at stake, so the new figure is shown before it applies. */
 export function RaiseCap({ task, cap, suggested, variant, held }: Props): ReactNode {
-  const [value, setValue] = useState<string | null>(null);
+  const [open, setOpen] = useState(false);
+  const draft = useTextDraft(`raise-cap:${task.id}:${cap}`, suggested);
   return (
     <>
-      <Button variant={variant} held={held} onClick={() => setValue(suggested)}>
+      <Button variant={variant} held={held} onClick={() => setOpen(true)}>
         Raise the cap…
       </Button>
-      {value !== null && (
+      {open && (
         <FormModal
           title={`Raise the cap for ${task.id}`}
           submit="Raise the cap and resume"
-          onSubmit={() => command("RaiseCap", { task: task.id, value })}
-          onClose={() => setValue(null)}
+          onSubmit={() => command("RaiseCap", { task: task.id, value: draft.value })}
+          draft={draft}
+          onClose={() => setOpen(false)}
         >
           <p>{task.activity.message}</p>
           <Field label={SETTINGS[cap].name} hint={`${UNITS[cap] ?? "In all"}, or “off” for no cap.`}>
-            {(id) => <Input id={id} value={value} onText={setValue} />}
+            {(id) => <Input id={id} value={draft.value} onText={draft.set} />}
           </Field>
         </FormModal>
       )}

@@ -79,6 +79,7 @@ const Fields = memo(function Fields({ item, at, links, isNew, onAdd }: Props): R
         className="batch-item-title"
         aria-label={`Title of item ${at + 1}`}
         autoFocus={isNew}
+        data-row-focus
         placeholder="What should the agent do?"
         value={title}
         onText={(text) => editItem(id, { title: text })}

@@ -2,7 +2,8 @@
 
 import type { TaskId } from "../../api/generated";
 import { query } from "../../api/host";
-import { createStore, savedText } from "../../lib/store";
+import { savedValue } from "../../lib/draft";
+import type { Store } from "../../lib/store";
 import type { Chosen } from "../loops/LoopOptions";
 import { append, type Item } from "./items";
 
@@ -25,10 +26,7 @@ export type Draft = {
 export const NO_LIST = { items: undefined, title: "", introduction: "", skipped: 0 };
 export const BLANK: Draft = { ...NO_LIST, text: "", settings: {} };
 
-const saved = savedText("draft:new-batch");
-
-export const batchDraft = createStore<Draft>({ ...BLANK, ...JSON.parse(saved.get() || "{}") });
-batchDraft.subscribe(() => saved.set(JSON.stringify(batchDraft.get())));
+export const batchDraft: Store<Draft> = savedValue("draft:new-batch", BLANK);
 
 export function edit(part: Partial<Draft>): void {
   batchDraft.set({ ...batchDraft.get(), ...part });

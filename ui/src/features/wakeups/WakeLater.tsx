@@ -8,6 +8,7 @@ import { Button } from "../../kit/Button";
 import { Field, Input, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
+import { useDraft } from "../../lib/draft";
 import { weekdayClock } from "../../lib/format";
 import { parseCount } from "../../lib/numbers";
 import { useStartTime, WHEN_EXAMPLES } from "../new-task/when";
@@ -28,6 +29,19 @@ const STATUS_OPTIONS = Object.entries(STATUSES).map(([value, { label }]) => ({
   label,
 }));
 
+type Form = Typed & { times: string; note: string };
+
+const BLANK: Form = {
+  kind: "at",
+  at: "",
+  every: "",
+  task: "",
+  status: "in_review",
+  command: "",
+  times: "",
+  note: "",
+};
+
 export function WakeLater({ task }: { task: TaskDetail }): ReactNode {
   const [open, setOpen] = useState(false);
   return (
@@ -43,21 +57,13 @@ export function WakeLater({ task }: { task: TaskDetail }): ReactNode {
 }
 
 function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void }): ReactNode {
-  const [typed, setTyped] = useState<Typed>({
-    kind: "at",
-    at: "",
-    every: "",
-    task: "",
-    status: "in_review",
-    command: "",
-  });
-  const [times, setTimes] = useState("");
-  const [note, setNote] = useState("");
+  const draft = useDraft(`wakeup:${task.id}`, BLANK);
+  const typed = draft.value;
+  const { kind, times, note } = typed;
   const sets =
-    <K extends keyof Typed>(key: K) =>
-    (value: Typed[K]): void =>
-      setTyped({ ...typed, [key]: value });
-  const { kind } = typed;
+    <K extends keyof Form>(key: K) =>
+    (value: Form[K]): void =>
+      draft.edit({ [key]: value });
   const others =
     useRead(
       "ListTasks",
@@ -76,7 +82,13 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
     go({ view: "task", task: task.id });
   };
   return (
-    <FormModal title={`Wake ${task.id} later`} submit="Add wake-up" onSubmit={add} onClose={onClose}>
+    <FormModal
+      title={`Wake ${task.id} later`}
+      submit="Add wake-up"
+      draft={draft}
+      onSubmit={add}
+      onClose={onClose}
+    >
       <p>The agent goes on in the same session. Until then, nothing is spent.</p>
       <div className="wakeup-form">
         <Field label="Wake it">
@@ -136,7 +148,9 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
         )}
         {kind !== "at" && (
           <Field label="How many times" hint="Up to 20. It expires after 7 days.">
-            {(id) => <Input id={id} inputMode="numeric" placeholder="1" value={times} onText={setTimes} />}
+            {(id) => (
+              <Input id={id} inputMode="numeric" placeholder="1" value={times} onText={sets("times")} />
+            )}
           </Field>
         )}
         <Field label="Note">
@@ -146,7 +160,7 @@ function WakeupDialog({ task, onClose }: { task: TaskDetail; onClose: () => void
               rows={2}
               placeholder="What the agent is told when it wakes"
               value={note}
-              onText={setNote}
+              onText={sets("note")}
             />
           )}
         </Field>

@@ -21,7 +21,7 @@ export function Wakeups({ of: wakeups }: { of: Wakeup[] }): ReactNode {
             <p>
               Wakes <Sentence text={words} />
             </p>
-            {note && <p className="muted">{note}</p>}
+            {note && <p className="muted long-text">{note}</p>}
             {last_try && <p className="muted">{last_try}</p>}
             <p className="wakeup-facts">
               Set by {agent ?? "you"}
