@@ -27,11 +27,15 @@ export function Crumb({ label, title = hint("Back to the list", "back"), onClick
   );
 }
 
-/** A scrolling column of a readable width. */
-export function PageBody({ children, ref }: { children: ReactNode; ref?: Ref<HTMLDivElement> }): ReactNode {
+type BodyProps = { children: ReactNode; ref?: Ref<HTMLDivElement>; wide?: boolean };
+
+/** A scrolling column of a readable width, or `wide` for rows with long titles. */
+export function PageBody({ children, ref, wide }: BodyProps): ReactNode {
   return (
     <div className="page-scroll" ref={ref}>
-      <div className="page-column">{children}</div>
+      <div className="page-column" data-wide={wide}>
+        {children}
+      </div>
     </div>
   );
 }

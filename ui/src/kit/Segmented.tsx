@@ -1,6 +1,4 @@
-import { Toggle } from "@base-ui/react/toggle";
-import { ToggleGroup } from "@base-ui/react/toggle-group";
-import type { ReactNode } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 import "./segmented.css";
 
 type Props<T extends string> = {
@@ -10,19 +8,32 @@ type Props<T extends string> = {
   onChange: (value: T) => void;
 };
 
+const STEPS: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
+
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const step = STEPS[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const buttons = [...(event.currentTarget.parentElement?.children ?? [])] as HTMLElement[];
+  buttons.at((buttons.indexOf(event.currentTarget) + step) % buttons.length)?.focus();
+}
+
+/** Chooses one of a few. Tab stops at the chosen one, and the arrow keys reach the others. */
 export function Segmented<T extends string>({ label, value, options, onChange }: Props<T>): ReactNode {
   return (
-    <ToggleGroup
-      className="segmented"
-      aria-label={label}
-      value={[value]}
-      onValueChange={([next]) => next && onChange(next)}
-    >
+    <fieldset className="segmented" aria-label={label}>
       {(Object.keys(options) as T[]).map((option) => (
-        <Toggle key={option} value={option}>
+        <button
+          key={option}
+          type="button"
+          aria-pressed={option === value}
+          tabIndex={option === value || !(value in options) ? 0 : -1}
+          onClick={() => option !== value && onChange(option)}
+          onKeyDown={moveFocus}
+        >
           {options[option].label}
-        </Toggle>
+        </button>
       ))}
-    </ToggleGroup>
+    </fieldset>
   );
 }

@@ -1,5 +1,4 @@
-import { Switch } from "@base-ui/react/switch";
-import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import "./fields.css";
 
 type FieldProps = { label: string; hint?: string; children: (id: string) => ReactNode };
@@ -25,39 +24,6 @@ export function Input({ onText, mono, ...rest }: InputProps): ReactNode {
       spellCheck={false}
       onChange={(event) => onText(event.target.value)}
       {...rest}
-    />
-  );
-}
-
-type InPlaceProps = Omit<InputProps, "onText"> & {
-  value: string;
-  /** Calls `saved` once the text is stored. Until then the field keeps what was typed. */
-  onSave: (text: string, saved: () => void) => void;
-};
-
-/** Saves on Enter or on leaving; Escape goes back. An update from outside never replaces an edit. */
-export function InPlaceInput({ value, onSave, ...rest }: InPlaceProps): ReactNode {
-  const [edit, setEdit] = useState<{ text: string; savedOver?: string } | null>(null);
-  if (edit?.savedOver !== undefined && edit.savedOver !== value) setEdit(null);
-  const save = (): void => {
-    if (!edit || edit.savedOver !== undefined) return;
-    if (edit.text === value) setEdit(null);
-    else onSave(edit.text, () => setEdit((now) => (now === edit ? { ...edit, savedOver: value } : now)));
-  };
-  return (
-    <Input
-      {...rest}
-      value={edit?.text ?? value}
-      onText={(text) => setEdit({ text })}
-      onBlur={save}
-      onKeyDown={(event) => {
-        if (event.key === "Enter" && !event.nativeEvent.isComposing) save();
-        if (event.key !== "Escape") return;
-        if (!edit) return event.currentTarget.blur();
-        // It takes back the edit, and leaves open a dialog that the field is in.
-        event.stopPropagation();
-        setEdit(null);
-      }}
     />
   );
 }
@@ -104,8 +70,16 @@ type ToggleProps = { label: string; on: boolean; onChange: (on: boolean) => void
 
 export function Toggle({ label, on, onChange }: ToggleProps): ReactNode {
   return (
-    <Switch.Root className="toggle" aria-label={label} title={label} checked={on} onCheckedChange={onChange}>
-      <Switch.Thumb className="toggle-thumb" />
-    </Switch.Root>
+    <button
+      type="button"
+      role="switch"
+      className="toggle"
+      aria-label={label}
+      title={label}
+      aria-checked={on}
+      onClick={() => onChange(!on)}
+    >
+      <span className="toggle-thumb" />
+    </button>
   );
 }

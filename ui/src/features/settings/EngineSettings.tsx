@@ -5,7 +5,7 @@ import type { Scope, Setting } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { IconButton } from "../../kit/Button";
-import { InPlaceInput } from "../../kit/fields";
+import { InPlaceInput } from "../../kit/InPlaceInput";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";

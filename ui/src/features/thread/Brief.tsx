@@ -41,7 +41,7 @@ export function Brief({ task, sought }: { task: TaskDetail; sought: boolean }): 
           title="Edit the description"
           submit="Save"
           wide
-          draft={draft}
+          draft={{ ...draft, keepable: true }}
           onClose={() => setEditing(false)}
           onSubmit={() => command("EditTask", { task: task.id, body: draft.value })}
         >
