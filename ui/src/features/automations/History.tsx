@@ -49,17 +49,20 @@ function Row({
     <li className="inbox-row firing" data-result={result}>
       <Mark badge={badge} />
       <header>
-        <span className="firing-result">{badge.label}</span>
-        <span className="inbox-facts">
-          <span>{SOURCES[source]}</span>
-          {task && (
-            <button type="button" className="link figure" onClick={() => go({ view: "task", task })}>
-              {task}
-            </button>
-          )}
-        </span>
-        <span className="inbox-facts">
-          {spend && <Cost of={spend} hideZero />}
+        <div className="inbox-name">
+          {" "}
+          <span className="firing-result">{badge.label}</span>
+          <span className="inbox-facts">
+            <span>{SOURCES[source]}</span>
+            {task && (
+              <button type="button" className="link figure" onClick={() => go({ view: "task", task })}>
+                {task}
+              </button>
+            )}
+          </span>
+        </div>{" "}
+        <span className="inbox-figures">
+          <span>{spend && <Cost of={spend} hideZero />}</span>
           <Clock time={result === "skipped" ? (slot ?? at) : at} />
         </span>
       </header>

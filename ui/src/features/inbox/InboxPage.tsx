@@ -16,6 +16,7 @@ import { useNews } from "./useNews";
 const SECTIONS: Record<InboxKind, string> = {
   gate: "Approvals",
   question: "Questions",
+  plan: "Plans to accept",
   batch: "Batches",
   landing: "Held up",
   wakeup_expired: "Expired wake-ups",
@@ -35,8 +36,10 @@ const SECTIONS: Record<InboxKind, string> = {
 export function InboxPage(): ReactNode {
   const { data, error } = useRead("GetInbox", {});
   const { news, isPending } = useNews();
+  const titles = [...new Set(data?.map(({ kind }) => SECTIONS[kind]))];
+  const rank = ({ kind }: InboxItem): number => titles.indexOf(SECTIONS[kind]);
   // The news is above the rows, and must not push them down after they show.
-  const items = isPending ? undefined : data;
+  const items = isPending ? undefined : data?.toSorted((a, b) => rank(a) - rank(b));
   const [cursor, setCursor] = useState<string>();
   const index = items?.findIndex(({ key }) => key === cursor) ?? -1;
   useSelectRow(items?.[index]?.task?.id, items?.[index]?.gate?.id);
@@ -46,7 +49,6 @@ export function InboxPage(): ReactNode {
     page.current?.querySelectorAll<HTMLElement>(".inbox-title")[Math.max(index + by, 0)]?.focus();
   useShortcuts({ next_row: move(1), previous_row: move(-1) });
 
-  const titles = [...new Set(items?.map(({ kind }) => SECTIONS[kind]))];
   const row = (item: InboxItem, position: number): ReactNode => (
     <InboxRow
       key={item.key}
@@ -62,7 +64,7 @@ export function InboxPage(): ReactNode {
       <ProblemNote problem={error} />
       {items?.length === 0 && news && hasNews(news) && (
         <div>
-          <PageBody>
+          <PageBody wide>
             <NewsCard news={news} />
           </PageBody>
         </div>
@@ -77,7 +79,7 @@ export function InboxPage(): ReactNode {
         </Empty>
       )}
       {items && items.length > 0 && (
-        <PageBody ref={page}>
+        <PageBody ref={page} wide>
           {news && <NewsCard news={news} />}
           {titles.map((title) => (
             <Section key={title} title={title}>

@@ -43,7 +43,7 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
   const held = !useSteady(String(position));
   const badge = inboxBadge(item);
   const title = task?.title ?? automation?.name ?? project?.name;
-  // There can be many, and those that went well all say the same, so each takes one line.
+  // There can be many, and those that went well all say the same, so they leave it out.
   const review = item.kind === "review" && !task?.activity.advice && !task?.batch;
   const warned = item.kind === "landing" && !!task && isHeld(task);
   const next = task && <NextButton task={task} action={action} variant="plain" held={held} />;
@@ -52,26 +52,30 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
       className="inbox-row"
       aria-label={title}
       data-kind={item.kind}
+      data-row={item.key}
+      data-brief={review}
       data-selected={selected}
       onFocus={onFocus}
     >
       <Mark badge={badge} />
       <header>
-        <button type="button" className="inbox-title truncate" onClick={() => go(placeOf(item))}>
-          {title}
-        </button>
-        <span className="inbox-facts">
-          <span className="unseen">{badge.label}</span>
-          {task && <span className="figure">{task.id}</span>}
-          {task && <Marks task={task} />}
-          {automation && <span>Automation</span>}
-          {task?.project && <span className="truncate">{task.project}</span>}
-        </span>
-        <span className="inbox-facts">
-          {task && <Cost of={task} hideZero />}
+        <div className="inbox-name">
+          <button type="button" className="inbox-title" data-row-focus onClick={() => go(placeOf(item))}>
+            {title}
+          </button>
+          <span className="inbox-facts">
+            <span className="unseen">{badge.label}</span>
+            {task && <span className="figure">{task.id}</span>}
+            {task && <Marks task={task} />}
+            {automation && <span>Automation</span>}
+            {task?.project && <span className="truncate">{task.project}</span>}
+          </span>
+        </div>
+        {review && <div className="inbox-actions">{next}</div>}
+        <span className="inbox-figures">
+          <span>{task && <Cost of={task} hideZero />}</span>
           <Ago time={item.since} />
         </span>
-        {review && next}
       </header>
       {gate && <GateAsk gate={gate} action={action} held={held} />}
       {notice && <NoticeAsk notice={notice} action={action} held={held} />}

@@ -9,17 +9,26 @@ import { Button } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { Markdown } from "../../kit/Markdown";
 import { Sentence } from "../../kit/Sentence";
+import { TypedText } from "../../kit/TypedText";
 import { savedText, useStore } from "../../lib/store";
 import { GateAction, GateWhy, isShort, outsideNote } from "../gates/Action";
+import { answerGate, noteDraft } from "../gates/note";
 
 type Props = { action: Action; held?: boolean };
 
 export function GateAsk({ gate, action, held }: Props & { gate: Gate }): ReactNode {
-  const approve = (): void => action.run(() => command("ApproveGate", { gate: gate.id, always: false }));
+  const approve = (): void => action.run(() => answerGate(gate.id, "approve"));
+  const note = useStore(noteDraft(gate.id));
   const short = isShort(gate);
   return (
     <>
       <GateAction gate={gate} brief />
+      {note.trim() && (
+        <div className="inbox-note">
+          <p className="field-hint">Your note goes with your answer</p>
+          <TypedText text={note} />
+        </div>
+      )}
       <div className="inbox-line">
         <p className="selectable">
           <GateWhy gate={gate} /> {outsideNote(gate)}{" "}
@@ -72,7 +81,7 @@ export function NoticeAsk({ notice, action, held }: Props & { notice: Notice }):
         />
         {notice.kind === "notice" && (
           <Button held={held} onClick={() => settles(() => command("DismissNotice", { notice: notice.id }))}>
-            Dismiss
+            {text.trim() ? "Discard and dismiss" : "Dismiss"}
           </Button>
         )}
         <Button variant={text.trim() ? "primary" : "plain"} disabled={!text.trim()} onClick={answer}>
@@ -99,7 +108,9 @@ export function TrustAsk({
     );
   return (
     <div className="inbox-line">
-      <p className="selectable">{message}</p>
+      <p className="selectable">
+        <Sentence text={message} />
+      </p>
       <Button held={held} onClick={answer("off")}>
         Keep them off
       </Button>

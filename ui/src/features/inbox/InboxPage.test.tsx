@@ -1,0 +1,102 @@
+import { screen, waitFor, within } from "@testing-library/react";
+import { beforeEach, expect, test } from "vitest";
+import type { InboxItem } from "../../api/generated";
+import { aGate, anActivity, anInboxItem, aRun, aTask, aTaskDetail, TIME } from "../../testing/builders";
+import { host } from "../../testing/host";
+import { button, restart, show } from "../../testing/render";
+import { noteDraft } from "../gates/note";
+import { InboxPage } from "./InboxPage";
+
+const review = (id: string, title: string): InboxItem =>
+  anInboxItem({ key: id, task: aTask({ id, title, activity: anActivity({ action: { kind: "review" } }) }) });
+const question = anInboxItem({
+  key: "notice",
+  kind: "notice",
+  notice: { id: 7, task: "T-1", agent: "claude", kind: "notice", text: "Which port?", at: TIME },
+});
+
+async function list(...items: InboxItem[]): Promise<void> {
+  host.answer({ GetInbox: items });
+  await host.announce({ kind: "everything" });
+}
+
+beforeEach(() =>
+  host.answer({
+    GetNews: {
+      since: null,
+      batches: [],
+      completed: 0,
+      failed: 0,
+      cost_usd: 0,
+      cost_at_least: false,
+      cost_guessed: false,
+    },
+    MarkSeen: null,
+    ListAgents: [],
+    ListTeams: [],
+    ListRuns: [aRun({ files_changed: 1 })],
+  }),
+);
+
+test("a plan that is ready is listed, and opens in place", async () => {
+  const activity = anActivity({
+    state: "awaiting_user",
+    reason: "plan_ready",
+    action: { kind: "accept_plan" },
+  });
+  const task = aTaskDetail({ activity, actions: ["accept_plan"], proposal: "Add a column" });
+  host.answer({ GetTask: task });
+  await list(anInboxItem({ kind: "plan", task, message: "The plan is ready." }));
+  const { user } = show(<InboxPage />);
+  const plans = await screen.findByRole("region", { name: "Plans to accept" });
+  const open = within(plans).getByRole("button", { name: /Review the plan/ });
+  await waitFor(() => expect(open).toHaveAttribute("aria-disabled", "false"));
+  await user.click(open);
+  expect(await screen.findByRole("dialog")).toHaveTextContent("Add a column");
+});
+
+test("when a row goes, the keyboard is on its neighbour, also across sections", async () => {
+  const [first, second] = [review("T-2", "First"), review("T-3", "Second")];
+  await list(question, first, second);
+  const { user } = show(<InboxPage />);
+  await user.click(await screen.findByLabelText("Your answer"));
+  await list(first, second);
+  await waitFor(() => expect(button("First")).toHaveFocus());
+  await user.keyboard("j");
+  expect(button("Second")).toHaveFocus();
+  await list(first);
+  await waitFor(() => expect(button("First")).toHaveFocus());
+});
+
+test("J follows the order on screen, where a section gathers several kinds", async () => {
+  const item = (kind: InboxItem["kind"], title: string): InboxItem =>
+    anInboxItem({ key: title, kind, task: aTask({ title }) });
+  await list(item("question", "One"), item("landing", "Three"), item("notice", "Two"));
+  const { user } = show(<InboxPage />);
+  await screen.findByText("One");
+  for (const title of ["One", "Two", "Three"]) {
+    await user.keyboard("j");
+    expect(button(title)).toHaveFocus();
+  }
+});
+
+test("an answer outlives a restart, and Dismiss says that it would drop it", async () => {
+  await list(question);
+  const { user } = show(<InboxPage />);
+  await user.type(await screen.findByLabelText("Your answer"), "8080");
+  restart(<InboxPage />);
+  expect(await screen.findByLabelText("Your answer")).toHaveValue("8080");
+  expect(screen.queryByRole("button", { name: "Dismiss" })).toBeNull();
+  expect(button("Discard and dismiss")).toBeVisible();
+});
+
+test("a row's Approve shows and sends the note that was typed in the dialog", async () => {
+  noteDraft("G-1").set("Only *main*");
+  host.answer({ ApproveGate: aGate() });
+  await list(anInboxItem({ kind: "gate", gate: aGate() }));
+  const { user } = show(<InboxPage />);
+  await screen.findByText("Only *main*");
+  await waitFor(() => expect(button("Approve")).toHaveAttribute("aria-disabled", "false"));
+  await user.click(button("Approve"));
+  expect(host.sent("ApproveGate")).toEqual([{ gate: "G-1", always: false, note: "Only *main*" }]);
+});
