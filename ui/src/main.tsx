@@ -1,18 +1,14 @@
 import "./styles/tokens.css";
 import "./styles/base.css";
-import { CSPProvider } from "@base-ui/react/csp-provider";
+import "./styles/kit";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
-import type { Change } from "./api/generated";
 import { lookAtAllWork } from "./api/handEdits";
-import { query, subscribe } from "./api/host";
-import { applyChanges } from "./api/live";
 import { cache } from "./api/read";
 import { App } from "./app/App";
-import { follow } from "./app/intents";
-import { go, route } from "./app/route";
+import { followShortcuts } from "./app/menuKeys";
+import { start } from "./app/start";
 import { followTheme } from "./features/settings/theme";
-import { followZone } from "./features/settings/zone";
 import { ProblemNote } from "./kit/ProblemNote";
 import { keepFocus } from "./lib/focus";
 
@@ -23,32 +19,25 @@ window.addEventListener("contextmenu", (event) => {
   const onText = event.target instanceof Element && event.target.matches("input, textarea");
   if (!onText && getSelection()?.isCollapsed) event.preventDefault();
 });
-window.addEventListener("focus", lookAtAllWork);
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
-/** Someone who comes back first sees what needs them, unless they asked for another place. */
-async function greet(): Promise<void> {
-  const start = route.get();
-  const inbox = await query("GetInbox", {}).catch(() => []);
-  if (inbox.length > 0 && route.get() === start) go({ view: "inbox" });
+function afterPaint(work: () => void): void {
+  requestAnimationFrame(() => setTimeout(work));
 }
 
-function onChanges(changes: Change[]): void {
-  applyChanges(changes);
-  // It comes when the window loads, and when an engine comes back.
-  if (changes.some(({ kind }) => kind === "everything")) lookAtAllWork();
-}
-
-// Subscribing comes before rendering, so that no change can fall between a read and the subscription.
-Promise.all([subscribe(onChanges, follow), greet(), followZone()]).then(
-  () =>
+start().then(
+  () => {
     root.render(
-      <CSPProvider disableStyleElements>
-        <QueryClientProvider client={cache}>
-          <App />
-        </QueryClientProvider>
-      </CSPProvider>,
-    ),
+      <QueryClientProvider client={cache}>
+        <App />
+      </QueryClientProvider>,
+    );
+    afterPaint(() => {
+      followShortcuts();
+      lookAtAllWork();
+      window.addEventListener("focus", lookAtAllWork);
+    });
+  },
   (problem) => root.render(<ProblemNote problem={problem} />),
 );

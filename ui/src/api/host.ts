@@ -47,6 +47,11 @@ export function describeView(view: { title: string; task: TaskId | null; actions
   return invoke("describe_view", view);
 }
 
+/** `keys` are accelerators such as `CmdOrCtrl+shift+r`, by the names of the menu bar's items. */
+export function setMenuKeys(keys: Record<string, string>): Promise<void> {
+  return invoke("set_menu_keys", { keys });
+}
+
 /** For the title bar and the menus. Null follows the system. */
 export function setFrameTheme(theme: "light" | "dark" | null): Promise<void> {
   return getCurrentWindow().setTheme(theme);

@@ -10,6 +10,13 @@ export const cache = new QueryClient({
   },
 });
 
+/** Reads what is about to be shown. A refusal gives undefined, and is left for the view to report. */
+export function readAhead<T extends QueryType>(type: T, args: Args<T>): Promise<QueryReplies[T] | undefined> {
+  return cache
+    .fetchQuery({ queryKey: [type, args], queryFn: () => query(type, args) })
+    .catch(() => undefined);
+}
+
 type Options = {
   /** The last reply stays on screen while one for new arguments is read. */
   keep?: boolean;

@@ -1,20 +1,6 @@
 import type { ReactNode } from "react";
-import { AgentsPage } from "../features/agents/AgentsPage";
-import { AutomationsPage } from "../features/automations/AutomationsPage";
-import { ChatsPage } from "../features/chats/ChatsPage";
-import { GateDialog } from "../features/gates/GateDialog";
-import { InboxPage } from "../features/inbox/InboxPage";
-import { NewBatchDialog } from "../features/new-batch/NewBatchDialog";
-import { NewTaskDialog } from "../features/new-task/NewTaskDialog";
-import { Palette } from "../features/palette/Palette";
-import { AddProjectDialog } from "../features/projects/AddProjectDialog";
-import { SettingsPage } from "../features/settings/SettingsPage";
-import { ArchiveDialog } from "../features/task/ArchiveDialog";
-import { DoneDialog } from "../features/task/DoneDialog";
-import { TaskPage } from "../features/task/TaskPage";
 import { TasksPage } from "../features/tasks/TasksPage";
-import { UsagePage } from "../features/usage/UsagePage";
-import { useFirstLaunch, Welcome } from "../features/welcome/Welcome";
+import { useFirstLaunch } from "../features/welcome/firstLaunch";
 import { Boundary } from "../kit/Boundary";
 import { ProblemNote } from "../kit/ProblemNote";
 import { useStore } from "../lib/store";
@@ -22,6 +8,23 @@ import { MenuBar } from "./MenuBar";
 import { archiveDialog, dialog, doneDialog, gateDialog, palette, type Route, route } from "./route";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
+import {
+  AddProjectDialog,
+  AgentsPage,
+  ArchiveDialog,
+  AutomationsPage,
+  ChatsPage,
+  DoneDialog,
+  GateDialog,
+  InboxPage,
+  NewBatchDialog,
+  NewTaskDialog,
+  Palette,
+  SettingsPage,
+  TaskPage,
+  UsagePage,
+  Welcome,
+} from "./screens";
 import { Toast } from "./Toast";
 import "./frame.css";
 

@@ -22,6 +22,7 @@ export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
   reconnect_grace_min: { name: "Wait for an offline runtime", group: "Runs" },
   workspace: { name: "Where tasks work", group: "Runs" },
   read_only: { name: "Ask only", group: "Runs" },
+  plan_first: { name: "Plan first", group: "Runs" },
   base_branch: { name: "Base branch", group: "Runs" },
   setup_command: { name: "Set-up command", group: "Runs" },
   checkpoints: { name: "Checkpoints", group: "Runs" },

@@ -24,14 +24,6 @@ import "./welcome.css";
 
 const folderDraft = createStore("");
 
-/** Whether there are no projects and no tasks yet, the tour's aside. Undefined until that is known. */
-export function useFirstLaunch(): boolean | undefined {
-  const projects = useRead("ListProjects", {});
-  const lists = [useRead("ListTasks", { limit: 5 }), useRead("ListTasks", { limit: 5, archived: true })];
-  if ([projects, ...lists].some((read) => read.isPending)) return undefined;
-  return projects.data?.length === 0 && lists.every(({ data }) => data?.every(({ practice }) => practice));
-}
-
 export function Welcome(): ReactNode {
   const { data: runtimes = [], error } = useRead("ListRuntimes", {});
   const body = useStore(taskDraft);
