@@ -1,5 +1,7 @@
 //! What the window's pages may call.
 
+use std::collections::HashMap;
+
 use drover_protocol::{Change, Problem, Request, TaskId};
 use drover_service::{Home, terminal};
 use serde_json::Value;
@@ -53,6 +55,12 @@ pub fn describe_view(
     window.state::<Page>().shows(task);
     window.state::<MenuBar>().enable_only(&actions)?;
     window.set_title(&printable(&title))
+}
+
+/// `keys` are accelerators such as `CmdOrCtrl+Shift+R`, by the names of the menu bar's items.
+#[tauri::command]
+pub fn set_menu_keys(menu: State<MenuBar>, keys: HashMap<String, String>) -> tauri::Result<()> {
+    menu.set_keys(&keys)
 }
 
 #[tauri::command]

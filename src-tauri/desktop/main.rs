@@ -23,7 +23,7 @@ mod window;
 use std::{error::Error, process::ExitCode};
 
 use drover_service::{Home, launch::TRAY_FLAG, supervisor::WATCHED_FLAG};
-use tauri::{Manager, RunEvent, WindowEvent, Wry, plugin::TauriPlugin};
+use tauri::{AppHandle, Manager, RunEvent, WindowEvent, Wry, plugin::TauriPlugin};
 
 use crate::{engine::Engine, menu::MenuBar, notifications::Notifications, page::Page};
 
@@ -45,6 +45,7 @@ fn run() -> Result<(), Box<dyn Error>> {
     if in_tray {
         drover_service::leave_terminal();
     }
+    let supervise = !has_flag(WATCHED_FLAG);
     let app = tauri::Builder::default()
         .plugin(single_instance(&home))
         .plugin(tauri_plugin_autostart::Builder::new().arg(TRAY_FLAG).build())
@@ -53,6 +54,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         .plugin(tauri_plugin_opener::init())
         .plugin(tauri_plugin_shell::init())
         .manage(Page::default())
+        .setup(move |app| set_up(app.handle(), home, in_tray, supervise))
         .on_menu_event(choice::on_menu_event)
         .invoke_handler(tauri::generate_handler![
             attachments::attach_file,
@@ -69,19 +71,13 @@ fn run() -> Result<(), Box<dyn Error>> {
             bridge::request,
             bridge::subscribe,
             bridge::describe_view,
+            bridge::set_menu_keys,
             bridge::open_log_folder,
             bridge::starts_at_login,
             bridge::set_start_at_login,
         ])
         .build(tauri::generate_context!())?;
-    let notifications = Notifications::new(app.handle())?;
-    let handle = app.handle().clone();
-    app.manage(Engine::start(home, !has_flag(WATCHED_FLAG), move || handle.exit(0)));
-    app.manage(MenuBar::install(app.handle())?);
-    page::relay_changes(app.handle());
-    tray_updater::start(app.handle(), notifications);
-    app.run(move |app, event| match event {
-        RunEvent::Ready if !in_tray => window::show(app),
+    app.run(|app, event| match event {
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::show(app),
         RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => app.state::<Page>().forget(),
@@ -90,6 +86,20 @@ fn run() -> Result<(), Box<dyn Error>> {
         RunEvent::Exit => app.state::<Engine>().quit(),
         _ => {}
     });
+    Ok(())
+}
+
+/// The window comes first, so that the rest is done while the webview's processes start. The page's calls are
+/// taken on this thread, and so find everything in place.
+fn set_up(app: &AppHandle, home: Home, in_tray: bool, supervise: bool) -> Result<(), Box<dyn Error>> {
+    if !in_tray && let Err(error) = window::create(app) {
+        tracing::error!("the window could not be shown: {error}");
+    }
+    let handle = app.clone();
+    app.manage(Engine::start(home, supervise, move || handle.exit(0)));
+    app.manage(MenuBar::install(app)?);
+    page::relay_changes(app);
+    tray_updater::start(app, Notifications::new(app)?);
     Ok(())
 }
 

@@ -1,4 +1,7 @@
-//! The menu bar. The page says which of the items about a task apply to the selection, and carries them out.
+//! The menu bar. The page gives its items their keys, says which of those about a task apply to the selection,
+//! and carries them out.
+
+use std::collections::HashMap;
 
 use drover_protocol::PauseAll;
 use tauri::{
@@ -8,29 +11,29 @@ use tauri::{
 
 use crate::{choice::Choice, page::Intent};
 
-/// Their names in `ui/src/features/task/actions.ts`, labels and shortcuts, in groups.
-const RUN_ITEMS: [&[(&str, &str, &str)]; 3] = [
-    &[("rerun", "&Rerun", "CmdOrCtrl+R"), ("rerun_fresh", "Rerun &fresh", "CmdOrCtrl+Shift+R")],
-    &[
-        ("stop", "&Stop", "CmdOrCtrl+."),
-        ("pause", "&Pause", "CmdOrCtrl+P"),
-        ("resume", "Res&ume", "CmdOrCtrl+Shift+P"),
-    ],
-    &[("approve", "&Approve…", "CmdOrCtrl+Shift+A"), ("deny", "&Deny…", "CmdOrCtrl+Shift+D")],
+/// Their names in `ui/src/lib/shortcutTable.ts` and their labels, in groups.
+const RUN_ITEMS: [&[(&str, &str)]; 3] = [
+    &[("rerun", "&Rerun"), ("rerun_fresh", "Rerun &fresh")],
+    &[("stop", "&Stop"), ("pause", "&Pause"), ("resume", "Res&ume")],
+    &[("approve", "&Approve…"), ("deny", "&Deny…")],
 ];
 
-/// The same for `ui/src/features/task/open.ts`. They are in the File menu.
-const OPEN_ITEMS: [(&str, &str, Option<&str>); 3] = [
-    ("editor", "Open in &editor", Some("CmdOrCtrl+E")),
-    ("terminal", "Open in &terminal", None),
-    ("file_manager", "Show in &file manager", None),
+/// The same for the items of the File menu that open a task's folder.
+const OPEN_ITEMS: [(&str, &str); 3] = [
+    ("editor", "Open in &editor"),
+    ("terminal", "Open in &terminal"),
+    ("file_manager", "Show in &file manager"),
 ];
 
-pub struct MenuBar(Vec<(&'static str, MenuItem<Wry>)>);
+/// The items that the page carries out, by name.
+pub struct MenuBar(HashMap<&'static str, MenuItem<Wry>>);
+
+fn is_about_a_task(name: &str) -> bool {
+    RUN_ITEMS.into_iter().flatten().chain(&OPEN_ITEMS).any(|(item, _)| *item == name)
+}
 
 impl MenuBar {
     pub fn install(app: &AppHandle) -> tauri::Result<Self> {
-        let opens = |name, label, keys| Choice::Open(Intent::menu(name)).item(app, label, keys);
         let about = AboutMetadata {
             name: Some("Drover".to_owned()),
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
@@ -38,48 +41,47 @@ impl MenuBar {
             icon: app.default_window_icon().cloned(),
             ..Default::default()
         };
-        let mut selective = Vec::new();
-        let mut for_selection = |name, label, keys| -> tauri::Result<MenuItem<Wry>> {
-            let item = opens(name, label, keys)?;
-            item.set_enabled(false)?;
-            selective.push((name, item.clone()));
+        let mut items = HashMap::new();
+        let mut opens = |name: &'static str, label: &str| -> tauri::Result<MenuItem<Wry>> {
+            let item = Choice::Open(Intent::menu(name)).item(app, label, None)?;
+            item.set_enabled(!is_about_a_task(name))?;
+            items.insert(name, item.clone());
             Ok(item)
         };
         let mut file = SubmenuBuilder::new(app, "&File")
-            .item(&opens("new_task", "&New task", Some("CmdOrCtrl+N"))?)
-            .item(&opens("new_batch", "New &batch", Some("CmdOrCtrl+B"))?)
-            .item(&opens("add_project", "&Add a project…", None)?)
+            .item(&opens("new_task", "&New task")?)
+            .item(&opens("new_batch", "New &batch")?)
+            .item(&opens("add_project", "&Add a project…")?)
             .separator();
-        for (name, label, keys) in OPEN_ITEMS {
-            file = file.item(&for_selection(name, label, keys)?);
+        for (name, label) in OPEN_ITEMS {
+            file = file.item(&opens(name, label)?);
         }
         let file = file
             .separator()
             .item(&Choice::CloseWindow.item(app, "&Close window", Some("CmdOrCtrl+W"))?)
             .item(&Choice::Quit.item(app, "&Quit", Some("CmdOrCtrl+Q"))?);
         let view = SubmenuBuilder::new(app, "&View")
-            // The page has its shortcut. By way of the menu, what is typed next would be lost.
-            .item(&opens("palette", "Search and co&mmands…", None)?)
+            .item(&opens("palette", "Search and co&mmands…")?)
             .separator()
-            .item(&opens("inbox", "&Needs you", Some("CmdOrCtrl+1"))?)
-            .item(&opens("tasks", "&Tasks", Some("CmdOrCtrl+2"))?)
-            .item(&opens("chats", "&Chats", Some("CmdOrCtrl+3"))?)
-            .item(&opens("automations", "Aut&omations", Some("CmdOrCtrl+4"))?)
-            .item(&opens("agents", "&Agents", Some("CmdOrCtrl+5"))?)
-            .item(&opens("usage", "&Usage", Some("CmdOrCtrl+6"))?)
-            .item(&opens("settings", "&Settings", Some("CmdOrCtrl+,"))?);
+            .item(&opens("inbox", "&Needs you")?)
+            .item(&opens("tasks", "&Tasks")?)
+            .item(&opens("chats", "&Chats")?)
+            .item(&opens("automations", "Aut&omations")?)
+            .item(&opens("agents", "&Agents")?)
+            .item(&opens("usage", "&Usage")?)
+            .item(&opens("settings", "&Settings")?);
         let mut run = SubmenuBuilder::new(app, "&Run");
         for group in RUN_ITEMS {
-            for &(name, label, keys) in group {
-                run = run.item(&for_selection(name, label, Some(keys))?);
+            for &(name, label) in group {
+                run = run.item(&opens(name, label)?);
             }
             run = run.separator();
         }
         let run = run.item(&Choice::send(PauseAll {}).item(app, "Pause a&ll", None)?);
         let help = SubmenuBuilder::new(app, "&Help")
-            .item(&opens("tour", "Take the &tour", None)?)
-            .item(&opens("shortcuts", "&Shortcuts", None)?)
-            .item(&opens("logs", "Open the &log folder", None)?)
+            .item(&opens("tour", "Take the &tour")?)
+            .item(&opens("shortcuts", "&Shortcuts")?)
+            .item(&opens("logs", "Open the &log folder")?)
             .separator()
             .about(Some(about));
         let menu = Menu::with_items(
@@ -92,14 +94,54 @@ impl MenuBar {
             &SubmenuBuilder::new(app, "Drover").services().separator().hide().hide_others().build()?,
         )?;
         app.set_menu(menu)?;
-        Ok(Self(selective))
+        Ok(Self(items))
     }
 
     pub fn enable_only(&self, names: &[String]) -> tauri::Result<()> {
-        self.0
-            .iter()
-            .try_for_each(|(name, item)| item.set_enabled(names.iter().any(|enabled| enabled == name)))
+        for (name, item) in self.0.iter().filter(|(name, _)| is_about_a_task(name)) {
+            item.set_enabled(names.iter().any(|enabled| enabled == name))?;
+        }
+        Ok(())
     }
+
+    /// Gives each item the accelerator under its name, and takes the keys from every other.
+    pub fn set_keys(&self, keys: &HashMap<String, String>) -> tauri::Result<()> {
+        for (name, item) in &self.0 {
+            // A menu cannot show every key. The page still acts on those that it cannot.
+            item.set_accelerator(keys.get(*name)).or_else(|_| item.set_accelerator(None::<&str>))?;
+        }
+        Ok(())
+    }
+}
+
+/// Lets the page see a shortcut before the menu bar does, as it would on other systems.
+///
+/// A menu's choice reaches the page later than the keys that are typed after it, and Settings could not record
+/// a key that a menu has. WebKit sends a key round a second time if the page leaves it alone.
+#[cfg(target_os = "linux")]
+pub fn offer_keys_to_page(window: &tauri::WebviewWindow) -> tauri::Result<()> {
+    use gtk::{
+        gdk::{ModifierType, keys::constants as keys},
+        glib::Propagation,
+        prelude::{GtkWindowExt, WidgetExt},
+    };
+    use tauri::Manager;
+
+    let app = window.app_handle().clone();
+    window.gtk_window()?.connect_key_press_event(move |frame, event| {
+        let key = event.keyval();
+        // F10 opens the menu bar.
+        let is_function_key = (keys::F1..=keys::F12).contains(&key) && key != keys::F10;
+        let is_shortcut = is_function_key || event.state().contains(ModifierType::CONTROL_MASK);
+        if !is_shortcut || !app.state::<crate::page::Page>().is_listening() {
+            return Propagation::Proceed;
+        }
+        if !frame.propagate_key_event(event) {
+            frame.activate_key(event);
+        }
+        Propagation::Stop
+    });
+    Ok(())
 }
 
 #[cfg(not(target_os = "linux"))]

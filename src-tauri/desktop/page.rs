@@ -59,14 +59,18 @@ impl Page {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The page reads nothing until this returns, so it misses no change.
     pub fn subscribe(&self, changes: Channel<Vec<Change>>, intents: Channel<Intent>) {
         let mut state = self.state();
-        state.channels = Some((changes.clone(), intents.clone()));
+        state.channels = Some((changes, intents.clone()));
         let waiting = state.waiting.take();
         drop(state);
-        // The page may have read something before it subscribed.
-        let _ = changes.send(vec![Change::Everything]);
         let _ = waiting.map(|intent| intents.send(intent));
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn is_listening(&self) -> bool {
+        self.state().channels.is_some()
     }
 
     pub fn shows(&self, task: Option<TaskId>) {
