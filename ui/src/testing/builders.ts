@@ -264,3 +264,21 @@ export const anAutomation: Builder<Api.Automation> = builder<Api.Automation>({
   problem: null,
   last: null,
 });
+
+export const aModel: Builder<Api.Model> = builder<Api.Model>({
+  id: "sonnet",
+  name: "Sonnet",
+  description: "",
+  is_default: false,
+  efforts: [],
+});
+
+export const aHit: Builder<Api.Hit> = builder<Api.Hit>({
+  task: "T-1",
+  title: "Fix the login",
+  kind: "task",
+  status: "todo",
+  archived: false,
+  place: { kind: "title" },
+  excerpt: { before: "Fix the ", found: "login", after: "" },
+});
