@@ -1,8 +1,8 @@
-import { ContextMenu } from "@base-ui/react/context-menu";
-import { Menu } from "@base-ui/react/menu";
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import { cloneElement, type MouseEvent, type ReactElement, type ReactNode, useState } from "react";
 import { IconButton } from "./Button";
+import type { Opening } from "./popups";
+import { loadPopups, usePopups } from "./usePopups";
 import "./popup.css";
 
 export type MenuEntry = { label: string; icon: LucideIcon; danger?: boolean; onSelect: () => void };
@@ -12,42 +12,54 @@ type Props = {
   entries: (MenuEntry | false)[];
 } & ({ label: string } | { trigger: ReactElement });
 
+type Opener = ReactElement<Record<string, unknown>>;
+
 export function ActionMenu({ entries, ...opener }: Props): ReactNode {
+  const [opening, setOpening] = useState<Opening | null>(null);
+  const trigger = "trigger" in opener ? opener.trigger : <IconButton icon={Ellipsis} label={opener.label} />;
+  const open = ({ currentTarget, detail }: MouseEvent<HTMLElement>): void => {
+    // On macOS a click does not focus a button, and the focus must have a place to return to.
+    currentTarget.focus();
+    setOpening(opening ? null : { anchor: currentTarget, byKey: detail === 0 });
+  };
   return (
-    <Menu.Root>
-      <Menu.Trigger
-        render={"trigger" in opener ? opener.trigger : <IconButton icon={Ellipsis} label={opener.label} />}
-      />
-      <Menu.Portal>
-        <Menu.Positioner className="popup-layer" align="end" sideOffset={4}>
-          <Menu.Popup className="popup">
-            <MenuItems entries={entries} />
-          </Menu.Popup>
-        </Menu.Positioner>
-      </Menu.Portal>
-    </Menu.Root>
+    <>
+      {cloneElement(trigger as Opener, {
+        "aria-haspopup": "menu",
+        "aria-expanded": !!opening,
+        "data-popup-open": opening ? "" : undefined,
+        onPointerEnter: loadPopups,
+        onFocus: loadPopups,
+        onClick: open,
+      })}
+      {opening && (
+        <OpenMenu opening={opening} onClose={() => setOpening(null)}>
+          <MenuItems entries={entries} />
+        </OpenMenu>
+      )}
+    </>
   );
 }
 
 /** Gives a row a context menu, whose children are `MenuItems`. */
 export function RowMenu({ row, children }: { row: ReactElement; children: ReactNode }): ReactNode {
+  const [opening, setOpening] = useState<Opening | null>(null);
+  const open = (event: MouseEvent): void => {
+    // Text keeps the system's menu, with Copy and Paste. A dialog that the row has opened is not part of it.
+    if (isOnText(event.target) || !event.currentTarget.contains(event.target as Node)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    setOpening({ anchor: { x: event.clientX, y: event.clientY }, byKey: false });
+  };
   return (
-    <ContextMenu.Root>
-      <ContextMenu.Trigger
-        render={row}
-        onContextMenuCapture={(event) => {
-          // Text keeps the system's menu, with Copy and Paste.
-          if (isOnText(event.target)) event.stopPropagation();
-        }}
-      />
-      <ContextMenu.Portal>
-        <ContextMenu.Positioner className="popup-layer" sideOffset={4}>
-          <ContextMenu.Popup className="popup" data-context>
-            {children}
-          </ContextMenu.Popup>
-        </ContextMenu.Positioner>
-      </ContextMenu.Portal>
-    </ContextMenu.Root>
+    <>
+      {cloneElement(row as Opener, { "data-popup-open": opening ? "" : undefined, onContextMenu: open })}
+      {opening && (
+        <OpenMenu opening={opening} onClose={() => setOpening(null)}>
+          {children}
+        </OpenMenu>
+      )}
+    </>
   );
 }
 
@@ -58,13 +70,14 @@ function isOnText(target: EventTarget): boolean {
   );
 }
 
+type OpenProps = { opening: Opening; onClose: () => void; children: ReactNode };
+
+function OpenMenu({ opening, ...rest }: OpenProps): ReactNode {
+  const popups = usePopups(true);
+  return popups && <popups.MenuPopup {...opening} {...rest} />;
+}
+
 export function MenuItems({ entries }: Pick<Props, "entries">): ReactNode {
-  return entries
-    .filter((entry) => entry !== false)
-    .map(({ label, icon: Icon, danger, onSelect }) => (
-      <Menu.Item key={label} className="popup-item" data-danger={danger} onClick={onSelect}>
-        <Icon />
-        {label}
-      </Menu.Item>
-    ));
+  const popups = usePopups(true);
+  return popups && entries.map((entry) => entry && <popups.MenuItem key={entry.label} {...entry} />);
 }

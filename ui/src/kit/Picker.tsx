@@ -1,7 +1,7 @@
-import { Select } from "@base-ui/react/select";
-import { Check, ChevronDown } from "lucide-react";
-import type { ReactNode } from "react";
+import { ChevronDown } from "lucide-react";
+import { cloneElement, type KeyboardEvent, type ReactNode, useState } from "react";
 import { Button } from "./Button";
+import { loadedPopups, loadPopups, usePopups } from "./usePopups";
 import "./popup.css";
 
 export type Option<T extends string> = { value: T; label: string; icon?: ReactNode; hint?: string };
@@ -16,6 +16,7 @@ type Props<T extends string> = {
   id?: string;
 };
 
+/** One that appears before the popups have loaded is a plain button, until it is first opened. */
 export function Picker<T extends string>({
   label,
   value,
@@ -25,38 +26,29 @@ export function Picker<T extends string>({
   id,
 }: Props<T>): ReactNode {
   const current = options.find((option) => option.value === value);
-  return (
-    <Select.Root<T>
-      value={value}
-      onValueChange={(next, { reason }) => {
-        // Typing on a closed list would choose too, and a stray shortcut must not change a task.
-        if (next !== null && next !== value && reason === "item-press") onChange(next);
-      }}
-    >
-      <Select.Trigger
-        id={id}
-        aria-label={label}
-        title={label}
-        render={<Button variant={quiet ? "quiet" : "plain"} small={quiet} />}
-      >
-        {current?.icon}
-        <span className="picker-value truncate">{current?.label ?? value}</span>
-        {!quiet && <ChevronDown className="faint" />}
-      </Select.Trigger>
-      <Select.Portal>
-        <Select.Positioner className="popup-layer" alignItemWithTrigger={false} align="start" sideOffset={4}>
-          <Select.Popup className="popup">
-            {options.map((option) => (
-              <Select.Item key={option.value} value={option.value} className="popup-item">
-                {option.icon}
-                <Select.ItemText className="truncate">{option.label}</Select.ItemText>
-                <span className="popup-hint truncate">{option.hint}</span>
-                <Check visibility={option.value === value ? "visible" : "hidden"} />
-              </Select.Item>
-            ))}
-          </Select.Popup>
-        </Select.Positioner>
-      </Select.Portal>
-    </Select.Root>
+  const [wasLoaded] = useState(() => loadedPopups.get() !== null);
+  const [opened, setOpened] = useState(false);
+  const popups = usePopups(wasLoaded || opened);
+  const trigger = (
+    <Button aria-label={label} title={label} variant={quiet ? "quiet" : "plain"} small={quiet}>
+      {current?.icon}
+      <span className="picker-value truncate">{current?.label ?? value}</span>
+      {!quiet && <ChevronDown className="faint" />}
+    </Button>
   );
+  if (popups) return <popups.PickerList startsOpen={opened} {...{ trigger, id, value, options, onChange }} />;
+  return cloneElement(trigger, {
+    id,
+    role: "combobox",
+    "aria-haspopup": "listbox",
+    "aria-expanded": false,
+    onPointerEnter: loadPopups,
+    onFocus: loadPopups,
+    onClick: () => setOpened(true),
+    onKeyDown: (event: KeyboardEvent) => {
+      if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+      event.preventDefault();
+      setOpened(true);
+    },
+  });
 }

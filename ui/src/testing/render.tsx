@@ -3,6 +3,8 @@ import { cleanup, type RenderResult, render, screen } from "@testing-library/rea
 import userEvent, { type UserEvent } from "@testing-library/user-event";
 import { type ReactNode, useEffect, useState } from "react";
 import { cache } from "../api/read";
+import * as popups from "../kit/popups";
+import { loadedPopups } from "../kit/usePopups";
 import { keepFocus } from "../lib/focus";
 import { resetMemory } from "./stores";
 
@@ -15,6 +17,8 @@ function Window({ children }: { children: ReactNode }): ReactNode {
 
 /** Renders a part of the window. `user` types and clicks in it. */
 export function show(part: ReactNode): Shown {
+  // Menus then open at once, as they do in the window after the first.
+  loadedPopups.set(popups);
   return { user: userEvent.setup(), ...render(part, { wrapper: Window }) };
 }
 

@@ -1,44 +1,21 @@
 import { type ReactNode, useState } from "react";
 import type { SettingKey, Task } from "../../api/generated";
-import { command } from "../../api/host";
+import { lazyDialog } from "../../app/lazy";
 import { Button } from "../../kit/Button";
-import { Field, Input } from "../../kit/fields";
-import { FormModal } from "../../kit/Modal";
-import { useTextDraft } from "../../lib/draft";
-import { SETTINGS } from "../settings/names";
 
-const UNITS: Partial<Record<SettingKey, string>> = {
-  max_spend_usd: "US dollars in all, for this task and its sub-tasks",
-  max_item_spend_usd: "US dollars for one item of the batch",
-  daily_spend_usd: "US dollars a day, for all tasks",
-  max_runtime_min: "Minutes in all",
-};
+const RaiseCapDialog = lazyDialog(() => import("./RaiseCapDialog").then((m) => m.RaiseCapDialog));
 
 type Props = { task: Task; cap: SettingKey; suggested: string; variant: "primary" | "plain"; held?: boolean };
 
 /** More money is at stake, so the new figure is shown before it applies. */
-export function RaiseCap({ task, cap, suggested, variant, held }: Props): ReactNode {
+export function RaiseCap({ variant, held, ...about }: Props): ReactNode {
   const [open, setOpen] = useState(false);
-  const draft = useTextDraft(`raise-cap:${task.id}:${cap}`, suggested);
   return (
     <>
       <Button variant={variant} held={held} onClick={() => setOpen(true)}>
         Raise the cap…
       </Button>
-      {open && (
-        <FormModal
-          title={`Raise the cap for ${task.id}`}
-          submit="Raise the cap and resume"
-          onSubmit={() => command("RaiseCap", { task: task.id, value: draft.value })}
-          draft={draft}
-          onClose={() => setOpen(false)}
-        >
-          <p>{task.activity.message}</p>
-          <Field label={SETTINGS[cap].name} hint={`${UNITS[cap] ?? "In all"}, or “off” for no cap.`}>
-            {(id) => <Input id={id} value={draft.value} onText={draft.set} />}
-          </Field>
-        </FormModal>
-      )}
+      {open && <RaiseCapDialog {...about} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -1,15 +1,16 @@
 import { Ellipsis, Folder, FolderSymlink, Pencil, Plus, Settings, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Project } from "../../api/generated";
-import { command } from "../../api/host";
 import { useRead } from "../../api/read";
+import { lazyDialog } from "../../app/lazy";
 import { dialog, go } from "../../app/route";
 import { ActionMenu, type MenuEntry, MenuItems, RowMenu } from "../../kit/ActionMenu";
 import { IconButton } from "../../kit/Button";
-import { Field, Input } from "../../kit/fields";
-import { FormModal } from "../../kit/Modal";
-import { MoveProjectDialog } from "./MoveProjectDialog";
 import "./projects.css";
+
+const RenameDialog = lazyDialog(() => import("./RenameProjectDialog").then((m) => m.RenameProjectDialog));
+const MoveDialog = lazyDialog(() => import("./MoveProjectDialog").then((m) => m.MoveProjectDialog));
+const RemoveDialog = lazyDialog(() => import("./RemoveProjectDialog").then((m) => m.RemoveProjectDialog));
 
 export function ProjectNav({ current }: { current: string | undefined }): ReactNode {
   const projects = useRead("ListProjects", {}).data;
@@ -31,19 +32,19 @@ export function ProjectNav({ current }: { current: string | undefined }): ReactN
 
 function Row({ project, open }: { project: Project; open: boolean }): ReactNode {
   const { name, path, open_tasks } = project;
-  const [newName, setNewName] = useState<string>();
-  const [moving, setMoving] = useState(false);
-  const [removing, setRemoving] = useState(false);
+  const [asked, ask] = useState<"rename" | "move" | "remove" | null>(null);
+  const close = (): void => ask(null);
   const entries: MenuEntry[] = [
     { label: "Settings", icon: Settings, onSelect: () => go({ view: "settings", project: name }) },
-    { label: "Rename…", icon: Pencil, onSelect: () => setNewName(name) },
-    { label: "Move…", icon: FolderSymlink, onSelect: () => setMoving(true) },
-    { label: "Remove…", icon: X, danger: true, onSelect: () => setRemoving(true) },
+    { label: "Rename…", icon: Pencil, onSelect: () => ask("rename") },
+    { label: "Move…", icon: FolderSymlink, onSelect: () => ask("move") },
+    { label: "Remove…", icon: X, danger: true, onSelect: () => ask("remove") },
   ];
   const row = (
     <button
       type="button"
       className="nav-item"
+      data-row-focus
       title={path}
       aria-current={open ? "page" : undefined}
       onClick={() => go({ view: "tasks", project: name })}
@@ -64,38 +65,9 @@ function Row({ project, open }: { project: Project; open: boolean }): ReactNode 
         trigger={<IconButton icon={Ellipsis} small label={`More for ${name}`} />}
         entries={entries}
       />
-      {newName !== undefined && (
-        <FormModal
-          title={`Rename ${name}`}
-          submit="Rename"
-          onClose={() => setNewName(undefined)}
-          onSubmit={async () => {
-            const renamed = await command("AddProject", { path, name: newName });
-            if (open) go({ view: "tasks", project: renamed.name });
-          }}
-        >
-          <Field label="Name" hint="The folder keeps its name.">
-            {(id) => <Input id={id} value={newName} onText={setNewName} />}
-          </Field>
-        </FormModal>
-      )}
-      {moving && <MoveProjectDialog project={project} onClose={() => setMoving(false)} />}
-      {removing && (
-        <FormModal
-          title={`Remove ${name}?`}
-          submit="Remove project"
-          danger
-          onClose={() => setRemoving(false)}
-          onSubmit={async () => {
-            await command("RemoveProject", { project: name });
-            if (open) go({ view: "tasks" });
-          }}
-        >
-          <p>
-            Its tasks are archived and their runs stop. Nothing in <code>{path}</code> is touched.
-          </p>
-        </FormModal>
-      )}
+      {asked === "rename" && <RenameDialog project={project} isOpen={open} onClose={close} />}
+      {asked === "move" && <MoveDialog project={project} onClose={close} />}
+      {asked === "remove" && <RemoveDialog project={project} isOpen={open} onClose={close} />}
     </li>
   );
 }
