@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Spend, Time } from "../api/generated";
 import { A_GUESS, AT_LEAST, ago, clock, dollars, duration, fullTime, MINUTE, SECOND } from "../lib/format";
-import { useNow } from "../lib/useNow";
+import { useClock } from "../lib/useNow";
 
 /** With `hideZero`, nothing is shown until something has been spent. */
 export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): ReactNode {
@@ -21,7 +21,7 @@ export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): React
 function Moment({ time, format }: { time: Time; format: (time: Time, now: number) => string }): ReactNode {
   return (
     <time className="figure" dateTime={time} title={fullTime(time)}>
-      {format(time, useNow(MINUTE / 2))}
+      {useClock(MINUTE / 2, (now) => format(time, now))}
     </time>
   );
 }
@@ -35,12 +35,19 @@ export function Clock({ time }: { time: Time }): ReactNode {
 }
 
 export function Elapsed({ since, plusMs = 0 }: { since: Time; plusMs?: number }): ReactNode {
-  return <span className="figure">{duration(useNow(SECOND) - Date.parse(since) + plusMs)}</span>;
+  const text = useClock(SECOND, (now) => duration(now - Date.parse(since) + plusMs));
+  return <span className="figure">{text}</span>;
 }
 
 /** Seconds would only flicker in a long wait. */
+function countdown(leftMs: number): string {
+  if (leftMs < SECOND) return "now";
+  return `in ${duration(leftMs > 5 * MINUTE ? Math.round(leftMs / MINUTE) * MINUTE : leftMs)}`;
+}
+
 export function Countdown({ to }: { to: Time }): ReactNode {
-  const left = Date.parse(to) - useNow(SECOND);
-  const shown = left > 5 * MINUTE ? Math.round(left / MINUTE) * MINUTE : left;
-  return <span className="figure">{left < SECOND ? "now" : `in ${duration(shown)}`}</span>;
+  const end = Date.parse(to);
+  const isNear = end >= Date.now() + SECOND && end < Date.now() + 7 * MINUTE;
+  const text = useClock(isNear ? SECOND : MINUTE / 2, (now) => countdown(end - now));
+  return <span className="figure">{text}</span>;
 }

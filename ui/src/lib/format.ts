@@ -6,17 +6,30 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-const CENTS = new Intl.NumberFormat(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const COMPACT = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
+/** A formatter takes WebKit up to 30 ms to make, so each is made on first use. */
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+const CENTS = once(
+  () => new Intl.NumberFormat(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
+);
+const COMPACT = once(
+  () => new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 }),
+);
 const CLOCK = inZone({ timeStyle: "short" });
 const DAY_AND_CLOCK = inZone({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 const DATE = inZone({ dateStyle: "medium" });
-const UTC_DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+const UTC_DATE = once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" }));
 
 /** Always two decimals. Less than a cent is `<$0.01`, so that real spend never reads as zero. */
 export function dollars(usd: number): string {
-  if (usd > 0 && usd < 0.01) return `<$${CENTS.format(0.01)}`;
-  return `$${CENTS.format(Math.max(usd, 0))}`;
+  if (usd > 0 && usd < 0.01) return `<$${CENTS().format(0.01)}`;
+  return `$${CENTS().format(Math.max(usd, 0))}`;
 }
 
 /** For an axis, whose values are round. */
@@ -33,7 +46,7 @@ export function spend({ cost_usd, cost_at_least, cost_guessed }: Spend): string 
 }
 
 export function compact(number: number): string {
-  return COMPACT.format(number);
+  return COMPACT().format(number);
 }
 
 /** In powers of ten, as `max_checkpoint_gb` is. */
@@ -96,5 +109,5 @@ export const fullTime: (time: Time | number) => string = inZone({ dateStyle: "me
 
 /** A day such as `2026-03-01`, which is in no zone. */
 export function calendarDate(day: string): string {
-  return UTC_DATE.format(new Date(day));
+  return UTC_DATE().format(new Date(day));
 }
