@@ -15,7 +15,7 @@ import { LoopOptions } from "../loops/LoopOptions";
 import { AskPicker } from "../new-task/AskPicker";
 import { useDefaultAgent, useInherited, useUsualProject } from "../new-task/defaults";
 import { MoreButton, MoreSettings } from "../new-task/MoreSettings";
-import { useWorkspace, WorkspacePicker } from "../new-task/WorkspacePicker";
+import { usePlace, WorkspacePicker } from "../new-task/WorkspacePicker";
 import { SETTINGS } from "../settings/names";
 import { AssigneePicker, PriorityPicker, ProjectPicker } from "../tasks/pickers";
 import { MODES } from "./badges";
@@ -47,7 +47,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const inherited = useInherited(project);
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === draft.assignee) ?? false;
   // One that exists stays where it works, unless it moves to another project.
-  const workspace = useWorkspace(
+  const workspace = usePlace(
     project,
     project !== saved?.project,
     chosenWorkspace ?? presetWorkspace(draft, saved),
@@ -85,7 +85,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
       title={saved ? `Edit ${saved.name}` : "New automation"}
       submit={saved ? "Save" : "Add automation"}
       wide
-      draft={together(form, attached)}
+      draft={{ ...together(form, attached), keepable: true }}
       onSubmit={save}
       onClose={onClose}
     >
