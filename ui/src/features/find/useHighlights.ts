@@ -4,12 +4,14 @@ import { occurrences } from "./occurrences";
 
 const GAP_MS = 100;
 
-function rangesIn(block: Element, text: string): Range[] {
+function rangesIn(block: Element, texts: string[]): Range[] {
   const nodes: Node[] = [];
   const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) nodes.push(walker.currentNode);
   const pieces = nodes.map((node) => node.nodeValue ?? "");
-  return occurrences(pieces, text).map(([from, to]) => {
+  const found = texts.flatMap((text) => occurrences(pieces, text));
+  found.sort(([a], [b]) => a[0] - b[0] || a[1] - b[1]);
+  return found.map(([from, to]) => {
     const range = new Range();
     range.setStart(nodes[from[0]] ?? block, from[1]);
     range.setEnd(nodes[to[0]] ?? block, to[1]);
@@ -26,15 +28,21 @@ function paint(name: string, ranges: Range[]): () => void {
 
 /**
  * Marks `text` in the `blocks` under `root` as they come and go, and gives the places in order. In a block
- * that cannot be selected, WebKit would mark other text.
+ * that cannot be selected, WebKit would mark other text. With `eachWord`, its words are also marked apart.
  */
-export function useHighlights(root: Element | null, blocks: string, text: string | undefined): Range[] {
+export function useHighlights(
+  root: Element | null,
+  blocks: string,
+  text: string | undefined,
+  eachWord = false,
+): Range[] {
   const [ranges, setRanges] = useState<Range[]>([]);
   useEffect(() => {
     if (!root || !text) return;
+    const texts = eachWord ? text.split(/[\s"]+/) : [text];
     let over = false;
     const badge = coalesce(async () => {
-      if (!over) setRanges([...root.querySelectorAll(blocks)].flatMap((block) => rangesIn(block, text)));
+      if (!over) setRanges([...root.querySelectorAll(blocks)].flatMap((block) => rangesIn(block, texts)));
     }, GAP_MS);
     const observer = new MutationObserver(badge);
     observer.observe(root, { subtree: true, childList: true, characterData: true });
@@ -44,7 +52,7 @@ export function useHighlights(root: Element | null, blocks: string, text: string
       observer.disconnect();
       setRanges([]);
     };
-  }, [root, blocks, text]);
+  }, [root, blocks, text, eachWord]);
   useEffect(() => paint("found", ranges), [ranges]);
   return ranges;
 }

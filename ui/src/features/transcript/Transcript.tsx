@@ -14,6 +14,7 @@ import { hint } from "../../lib/shortcuts";
 import { savedText, useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive, runBadge } from "../runs/badges";
+import { useTranscriptPlace } from "./place";
 import { Rows } from "./Rows";
 import { useFeed } from "./useFeed";
 import { useMatches } from "./useMatches";
@@ -30,6 +31,8 @@ export function Transcript({ run, number, find, onFind }: Props): ReactNode {
   const events = (newestFirst ? matches?.events.toReversed() : matches?.events) ?? [];
   const steps = useSteps(find?.text, events);
   const seq = events[steps.index];
+  const place = useTranscriptPlace(run.id, !!find?.text);
+  const hit = place && { ...place, text: place.words, events: [place.seq], isHit: true };
   const name = `${run.task}-run-${number}.txt`;
   const save = (): void => attempt(() => exportTranscript(run.id, name).then(announceSaved));
   useCommands(run.task, [{ label: "Export the transcript…", icon: Download, onSelect: save }]);
@@ -80,7 +83,7 @@ export function Transcript({ run, number, find, onFind }: Props): ReactNode {
           run={run}
           live={live}
           newestFirst={newestFirst}
-          sought={find && seq ? { text: find.text, seq, events, visit: steps.visit } : undefined}
+          sought={hit ?? (find && seq ? { text: find.text, seq, events, visit: steps.visit } : undefined)}
         />
       )}
       {live.loaded && live.rows.length === 0 && (

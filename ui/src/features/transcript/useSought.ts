@@ -6,7 +6,14 @@ import type { LiveFeed } from "./useFeed";
 import { firstSeq, lastSeq } from "./window";
 
 /** The match to show: `seq`, among all the `events` that hold `text`. */
-export type Sought = { text: string; seq: number; events: number[]; visit: string };
+export type Sought = {
+  text: string;
+  seq: number;
+  events: number[];
+  visit: string;
+  /** It comes from a search of all tasks, whose words may stand apart. It takes the focus. */
+  isHit?: boolean;
+};
 
 type View = {
   live: LiveFeed;
@@ -36,11 +43,14 @@ export function useSought(
     if (!row) return live.feed.move(seq);
     onArrive(row);
     const index = rows.indexOf(row);
-    if (list.getVirtualIndexes().includes(index)) return setArrived(visit);
+    if (list.getVirtualIndexes().includes(index)) {
+      if (sought?.isHit) list.scrollElement?.focus({ preventScroll: true });
+      return setArrived(visit);
+    }
     list.scrollElement?.scrollTo(0, list.getOffsetForIndex(index, "start")?.[0] ?? 0);
   });
 
-  const ranges = useHighlights(list.scrollElement, ".entry .selectable", sought?.text);
+  const ranges = useHighlights(list.scrollElement, ".entry .selectable", sought?.text, sought?.isHit);
   // A streamed message is one row of many events, and so can have many of the matches.
   const earlier =
     sought?.events.filter((other) => row && "said" in row && row.seq <= other && other < seq).length ?? 0;
