@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
+import { CommitMessage, useCommitMessage } from "../changes/CommitMessage";
 import { LandingModal, SkipHooks } from "../changes/LandingModal";
-import { Message, type SettleProps } from "../changes/settle";
+import type { SettleProps } from "../changes/settle";
 import { useLanding } from "../changes/useLanding";
 import { Warnings } from "../warnings/Warnings";
 import { land } from "./land";
@@ -9,13 +10,15 @@ import { land } from "./land";
 export function LandDialog({ task, changes, onDone, onClose }: SettleProps): ReactNode {
   // Only what was on screen when the dialog opened may land.
   const [reviewed] = useState(changes.comparison ?? undefined);
-  const [message, setMessage] = useState(changes.message);
+  const message = useCommitMessage(task.id, changes.message);
   const [skipsHooks, setSkipsHooks] = useState(false);
   const landing = useLanding(task.id);
   const mustReview = landing.problem?.code === "work_changed";
   const verb = task.warnings.some(({ strong }) => strong) ? "Accept and land" : "Land";
   const submit = (): void =>
-    landing.run(() => land({ task: task.id, message, reviewed, skip_hooks: skipsHooks }).then(onDone));
+    landing.run(() =>
+      land({ task: task.id, message: message.value, reviewed, skip_hooks: skipsHooks }).then(onDone),
+    );
   return (
     <LandingModal
       task={task}
@@ -28,7 +31,7 @@ export function LandDialog({ task, changes, onDone, onClose }: SettleProps): Rea
     >
       <p>Puts the work on the branch of {task.parent} as one commit, if the check passes there.</p>
       <Warnings of={task.warnings} />
-      <Message value={message} onText={setMessage} />
+      <CommitMessage {...message} />
     </LandingModal>
   );
 }

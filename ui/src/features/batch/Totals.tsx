@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Changes, TaskDetail } from "../../api/generated";
 import { Cost } from "../../kit/figures";
 import { count } from "../../lib/format";
-import { Counts } from "../changes/fileLabels";
+import { Counts, totalCounts } from "../changes/fileLabels";
 import { SETTINGS } from "../settings/names";
 import { ProgressBar } from "./Progress";
 
@@ -13,7 +13,6 @@ export function Totals({ task, changes }: { task: TaskDetail; changes: Changes |
   const { batch } = task;
   const caps = task.caps.filter(({ key }) => SHARED_CAPS.includes(key));
   const files = changes?.files ?? [];
-  const total = (side: "added" | "removed"): number => files.reduce((sum, file) => sum + file[side], 0);
   if (!batch) return null;
   return (
     <dl className="card report-totals">
@@ -47,7 +46,7 @@ export function Totals({ task, changes }: { task: TaskDetail; changes: Changes |
         <dt>Changes</dt>
         <dd>
           <span className="row">
-            {count(files.length, "file")} <Counts added={total("added")} removed={total("removed")} />
+            {count(files.length, "file")} <Counts {...totalCounts(files)} />
           </span>
           <small className="truncate selectable" title={changes?.folder?.branch ?? undefined}>
             {changes?.folder?.branch}

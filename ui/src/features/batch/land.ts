@@ -1,11 +1,13 @@
 import type { MergeTask } from "../../api/generated";
 import { command } from "../../api/host";
 import { shortCommit } from "../changes/outcome";
+import { clearTyped, typedMessage } from "../changes/typed";
 
 /** Lands an item with the warnings that it shows, and says what came of it. The engine follows up a failure. */
 export async function land(request: MergeTask): Promise<{ landed: boolean; text: string }> {
-  const outcome = await command("MergeTask", request);
   const { task } = request;
+  const outcome = await command("MergeTask", { message: typedMessage(task).get() || undefined, ...request });
+  if (outcome.kind === "merged" || outcome.kind === "nothing_to_merge") clearTyped(task);
   switch (outcome.kind) {
     case "merged":
       return { landed: true, text: `${task} has landed as ${shortCommit(outcome.commit)}.` };

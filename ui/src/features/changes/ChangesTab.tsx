@@ -1,6 +1,6 @@
 import {
+  CheckCheck,
   FileDiff,
-  GitBranch,
   GitCommitHorizontal,
   GitMerge,
   GitPullRequest,
@@ -8,32 +8,41 @@ import {
   type LucideIcon,
   Trash2,
 } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
-import type { Changes, ReviewAction, Run, TaskDetail, Warning } from "../../api/generated";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
+import type { Changes, ReviewAction, Run, TaskDetail } from "../../api/generated";
 import { reloadChanges } from "../../api/handEdits";
-import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
-import { reviewDialog } from "../../app/route";
-import { Button } from "../../kit/Button";
+import { lazyView } from "../../app/lazy";
+import { reviewDialog, soughtWarning } from "../../app/route";
+import { Button, IconButton } from "../../kit/Button";
+import { Ago } from "../../kit/figures";
+import { Keys } from "../../kit/Keys";
 import { Empty } from "../../kit/Page";
 import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
+import { hint, useShortcuts } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { isActive } from "../runs/badges";
 import { isHeld } from "../warnings/words";
+import { ChangesSummary } from "./ChangesSummary";
 import { Checkpoints } from "./Checkpoints";
-import { Diffs } from "./Diffs";
 import { isWritten, useDrafts } from "./drafts";
-import { Counts } from "./fileLabels";
+import { FinishReview } from "./FinishReview";
 import type { FailedMerge } from "./merge";
+import { NextTask } from "./NextTask";
 import { LeftOutNote, Note, OutcomeNote } from "./notes";
-import { type Outcome, shortCommit } from "./outcome";
+import type { Outcome } from "./outcome";
 import { SettleDialog } from "./SettleDialog";
+import { SINCE_REVIEW, setScope, WHOLE } from "./scope";
 import { useChanges } from "./useChanges";
 import { useFilesWith } from "./useFilesWith";
+import { useShownChanges } from "./useShownChanges";
 import "./changes.css";
+
+// It brings the grammars and the word diff, which no other tab needs.
+const Review = lazyView(() => import("./Review").then((module) => module.Review));
 
 const OFFERS: Record<ReviewAction, { label: string; icon: LucideIcon; main?: boolean }> = {
   discard: { label: "Discard…", icon: Trash2 },
@@ -43,22 +52,24 @@ const OFFERS: Record<ReviewAction, { label: string; icon: LucideIcon; main?: boo
 };
 
 const ITEM_LABELS: Partial<Record<ReviewAction, string>> = { discard: "Drop…", merge: "Land…" };
-const NO_WARNINGS: Warning[] = [];
 
 type Props = { task: TaskDetail; runs: Run[]; find: Find | undefined };
 
 export function ChangesTab({ task, runs, find }: Props): ReactNode {
-  const [run, setRun] = useState("");
   const [dialog, setDialog] = useState<ReviewAction | "checkpoints" | FailedMerge>();
   const busy = runs.some(isActive) || task.taken_over;
   const whole = useChanges(task.id, !busy && !dialog);
-  const shown = useRead("GetChanges", { task: task.id, run: run || undefined }, { keep: true });
+  const { scope, changes, isLoading, problem, reviewed } = useShownChanges(task.id, whole);
+  const isSince = scope === SINCE_REVIEW;
+  const isRun = !isSince && scope !== WHOLE;
+  const lastReview = whole?.last_review ?? null;
+  const toggleSince = (): void => setScope(task.id, isSince ? WHOLE : SINCE_REVIEW);
   const [outcome, setOutcome] = useState<Outcome>();
   const commenting = useDrafts(task.id).some(isWritten);
 
   // Each acts on the whole task, so that is what shows behind it.
   const open = (action: ReviewAction): void => {
-    setRun("");
+    setScope(task.id, WHOLE);
     setDialog(action);
   };
   const asked = useStore(reviewDialog);
@@ -67,6 +78,16 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
     reviewDialog.set(null);
     open(asked.action);
   });
+
+  // A warning's line is one of the whole work's diff.
+  const warning = useStore(soughtWarning);
+  useEffect(() => {
+    if (warning) setScope(task.id, WHOLE);
+  }, [warning, task.id]);
+  const warnings = useMemo(() => {
+    if (isRun) return [];
+    return isSince ? task.warnings.map((one) => ({ ...one, line: null })) : task.warnings;
+  }, [task.warnings, isRun, isSince]);
 
   const onClose = (): void => setDialog(undefined);
   const onDone = (done: Outcome): void => {
@@ -81,14 +102,23 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
       ...OFFERS[action],
       label: (task.is_item && ITEM_LABELS[action]) || OFFERS[action].label,
       disabled: busy || (action === "commit" && whole?.files.length === 0),
+      // On a batch's item, the key merges the batch.
+      shortcut: OFFERS[action].main && !task.is_item ? ("merge_batch" as const) : undefined,
       onSelect: () => open(action),
     }));
+  const mainOffer = offers.findLast(({ shortcut, disabled }) => shortcut && !disabled);
+  useShortcuts({ merge_batch: mainOffer?.onSelect, since_review: !!lastReview && toggleSince });
   useCommands(task.id, [
     ...offers.filter(({ disabled }) => !disabled).reverse(),
     { label: "Checkpoints…", icon: History, also: "restore undo", onSelect: () => setDialog("checkpoints") },
+    !!lastReview && {
+      label: isSince ? "Show all of the changes" : "Show what is new since my last review",
+      icon: FileDiff,
+      shortcut: "since_review",
+      onSelect: toggleSince,
+    },
   ]);
 
-  const changes = shown.data;
   const found = useFilesWith(changes, find?.text ?? "");
   const steps = useSteps(find?.text, (find && found?.map(({ path }) => path)) ?? []);
   const sought = found?.[steps.index];
@@ -97,10 +127,11 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
       <header>
         <Picker
           label="Changes of"
-          value={run}
-          onChange={setRun}
+          value={scope}
+          onChange={(next) => setScope(task.id, next)}
           options={[
-            { value: "", label: task.batch ? "Whole batch" : "Whole task" },
+            { value: WHOLE, label: task.batch ? "Whole batch" : "Whole task" },
+            ...(lastReview || isSince ? [{ value: SINCE_REVIEW, label: "Since my last review" }] : []),
             ...runs
               .map(({ id, files_changed }, index) => ({
                 value: id,
@@ -112,18 +143,21 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
           ]}
         />
         <div className="changes-summary row grow">
-          {changes && <Summary changes={changes} landed={task.is_item} />}
+          {changes && <ChangesSummary changes={changes} landed={task.is_item} />}
         </div>
-        <Button
-          variant="quiet"
+        <IconButton
           icon={History}
+          label="Checkpoints"
           hidden={runs.length === 0}
           onClick={() => setDialog("checkpoints")}
-        >
-          Checkpoints
-        </Button>
-        {offers.map(({ label, icon, main, disabled, onSelect }) => (
-          <span key={label} title={busy ? "Wait until the work in its folder ends, or stop it" : undefined}>
+        />
+        {offers.map(({ label, icon, main, disabled, shortcut, onSelect }) => (
+          <span
+            key={label}
+            title={
+              busy ? "Wait until the work in its folder ends, or stop it" : shortcut && hint(label, shortcut)
+            }
+          >
             <Button
               icon={main ? icon : undefined}
               variant={main && !commenting && !isHeld(task) ? "primary" : "plain"}
@@ -134,6 +168,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
             </Button>
           </span>
         ))}
+        {!task.is_item && <NextTask task={task.id} />}
       </header>
       {find && (
         <FindBar
@@ -150,24 +185,46 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
       )}
       {changes?.folder?.note && <Note text={changes.folder.note} />}
       {changes && <LeftOutNote paths={changes.left_out} />}
-      <ProblemNote problem={shown.error} />
-      {changes?.comparison && changes.files.length > 0 ? (
-        <Diffs
-          key={run}
+      {lastReview?.changed && scope === WHOLE && !!whole?.files.length && (
+        <Note
+          text={
+            <>
+              The work has changed since your review <Ago time={lastReview.at} />.
+            </>
+          }
+        >
+          <Button small onClick={toggleSince}>
+            Show only what is new <Keys of="since_review" aria-hidden />
+          </Button>
+        </Note>
+      )}
+      <ProblemNote problem={problem} />
+      {changes?.comparison && changes.files.length > 0 && !isLoading && (
+        <Review
+          key={scope}
           task={task.id}
           files={changes.files}
           comparison={changes.comparison}
-          // Their lines are those of the whole work.
-          warnings={run ? NO_WARNINGS : task.warnings}
+          warnings={warnings}
+          hasMarks={!isRun}
           sought={
             find?.text.trim() && sought
               ? { text: find.text, path: sought.path, visit: steps.visit }
               : undefined
           }
-        />
-      ) : (
-        changes && <Empty icon={FileDiff} title="No changes" next={whyEmpty(changes, run !== "")} />
+        >
+          {!!whole?.actions.length && <FinishReview task={task.id} last={lastReview} reviewed={reviewed} />}
+        </Review>
       )}
+      {changes?.files.length === 0 &&
+        !isLoading &&
+        (isSince ? (
+          <Empty icon={CheckCheck} title="Nothing new" next="No file has changed since your last review.">
+            <Button onClick={toggleSince}>Show all of the changes</Button>
+          </Empty>
+        ) : (
+          <Empty icon={FileDiff} title="No changes" next={whyEmpty(changes, isRun)} />
+        ))}
       {dialog === "checkpoints" && (
         <Checkpoints task={task.id} runs={runs} onDone={onDone} onClose={onClose} />
       )}
@@ -182,28 +239,4 @@ function whyEmpty({ folder }: Changes, oneRun: boolean): string {
   if (oneRun) return "This run changed no file. Choose another, or the whole task.";
   if (folder?.discarded) return "The work was discarded. Restore a checkpoint to bring it back.";
   return "What the agent does to the files shows here, for you to comment on, keep or undo.";
-}
-
-/** With `landed`, a merge was one onto a batch's branch. */
-function Summary({ changes: { files, folder }, landed }: { changes: Changes; landed: boolean }): ReactNode {
-  const total = (side: "added" | "removed"): number => files.reduce((sum, file) => sum + file[side], 0);
-  return (
-    <>
-      {files.length > 0 && <span className="figure muted">{count(files.length, "file")}</span>}
-      <Counts added={total("added")} removed={total("removed")} />
-      {folder?.merged && (
-        <span className="tag">
-          {landed ? "Landed" : "Merged"} as {shortCommit(folder.merged)}
-        </span>
-      )}
-      {folder?.committed && <span className="tag">Committed as {shortCommit(folder.committed)}</span>}
-      {folder?.discarded && <span className="tag">Discarded</span>}
-      {folder?.branch && !folder.merged && !folder.discarded && (
-        <span className="changes-branch marked faint" title={`${folder.branch}, in ${folder.path}`}>
-          <GitBranch />
-          <span className="truncate selectable">{folder.branch}</span>
-        </span>
-      )}
-    </>
-  );
 }

@@ -7,11 +7,12 @@ import { Button, IconButton } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { count } from "../../lib/format";
-import { useShortcuts } from "../../lib/shortcuts";
+import { hint, useShortcuts } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
 import { Composer } from "../thread/Composer";
 import { COMPOSER_ID, focusComposer, messageDraft } from "../thread/message";
-import { anchorKey, isWritten, removeDrafts, useDrafts } from "./drafts";
+import { anchorKey, isWritten, removeDrafts, startDraft, useDrafts } from "./drafts";
+import { workOnScreen } from "./scope";
 
 type Props = { task: TaskDetail; onSend: () => void };
 
@@ -25,14 +26,19 @@ function Unsent({ task, onSend }: Props): ReactNode {
   const draft = messageDraft(task.id);
   const note = useStore(draft);
   const action = useAction();
-  useShortcuts({ write_message: focusComposer });
   const send = (): void =>
     action.run(async () => {
-      await command("SendComments", { task: task.id, comments, note: note.trim() ? note : undefined });
+      await command("SendComments", {
+        task: task.id,
+        comments,
+        note: note.trim() ? note : undefined,
+        reviewed: workOnScreen.get(),
+      });
       if (draft.get().startsWith(note)) draft.set(draft.get().slice(note.length));
       removeDrafts(task.id, comments);
       onSend();
     });
+  useShortcuts({ write_message: focusComposer, send_comments: send });
   return (
     <div className="unsent">
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
@@ -40,10 +46,15 @@ function Unsent({ task, onSend }: Props): ReactNode {
         {comments.map((comment) => (
           <li key={anchorKey(comment)} className="row">
             <MessageSquare className="faint" />
-            <span className="mono muted truncate" title={comment.path}>
+            <button
+              type="button"
+              className="link mono truncate"
+              title={`Edit it in ${comment.path}`}
+              onClick={() => startDraft(task.id, comment)}
+            >
               {comment.path.split("/").at(-1)}
               {comment.line && `:${comment.line}`}
-            </span>
+            </button>
             <span className="grow truncate">{comment.text}</span>
             <IconButton
               icon={X}
@@ -65,7 +76,12 @@ function Unsent({ task, onSend }: Props): ReactNode {
           onEnter={send}
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         />
-        <Button variant="primary" aria-busy={action.pending} onClick={send}>
+        <Button
+          variant="primary"
+          title={hint("Send to the agent", "send_comments")}
+          aria-busy={action.pending}
+          onClick={send}
+        >
           Send {count(comments.length, "comment")}
         </Button>
       </div>

@@ -8,10 +8,12 @@ import { count } from "../../lib/format";
 import { useSettled } from "../../lib/useSettled";
 import { Warnings } from "../warnings/Warnings";
 import { loud } from "../warnings/words";
+import { CommitMessage, useCommitMessage } from "./CommitMessage";
 import { Paths } from "./fileLabels";
 import { LandingModal, SkipHooks } from "./LandingModal";
-import { type MergeHandlers, merge, mergeMessage } from "./merge";
-import { Message, type SettleProps } from "./settle";
+import { type MergeHandlers, merge } from "./merge";
+import type { SettleProps } from "./settle";
+import { typedBranch } from "./typed";
 import { useLanding } from "./useLanding";
 
 const STYLES: { value: MergeStyle; label: string }[] = [
@@ -25,13 +27,13 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
   // Only what was on screen when the dialog opened may land.
   const [reviewed] = useState(changes);
   const base = reviewed.folder?.base ?? "";
-  const [message, setMessage] = useState(mergeMessage(task.id).get() || reviewed.message);
+  const message = useCommitMessage(task.id, reviewed.message);
   const [style, setStyle] = useState<MergeStyle>(task.batch ? "as_they_are" : "squash");
-  const [typedBranch, setTypedBranch] = useState(base);
+  const [named, setNamed] = useState(typedBranch(task.id).get() || base);
   const [skipsHooks, setSkipsHooks] = useState(false);
   const landing = useLanding(task.id);
 
-  const branch = typedBranch.trim() || base;
+  const branch = named.trim() || base;
   const into = branch === base ? undefined : branch;
   const asked = useSettled(into ?? "");
   const other = useRead("GetChanges", { task: task.id, into: asked }, { off: !asked, brief: true });
@@ -42,15 +44,15 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
   const warnings = [...task.warnings, ...loud(items.flatMap((item) => item.warnings))];
   const request = {
     task: task.id,
-    message,
+    message: message.value,
     style: style === "as_they_are" ? undefined : style,
     into,
     reviewed: reviewed.comparison ?? undefined,
     skip_hooks: skipsHooks,
   };
-  const type = (text: string): void => {
-    setMessage(text);
-    mergeMessage(task.id).set(text);
+  const name = (text: string): void => {
+    setNamed(text);
+    typedBranch(task.id).set(text === base ? "" : text);
   };
   return (
     <LandingModal
@@ -67,10 +69,10 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
         check changes nothing.
       </p>
       <Warnings of={warnings.toSorted((a, b) => Number(b.strong) - Number(a.strong))} />
-      {style !== "as_they_are" && <Message value={message} onText={type} />}
+      {style !== "as_they_are" && <CommitMessage {...message} />}
       <div className="field-pair">
         <Field label="Into">
-          {(id) => <Input id={id} mono placeholder={base} value={typedBranch} onText={setTypedBranch} />}
+          {(id) => <Input id={id} mono placeholder={base} value={named} onText={name} />}
         </Field>
         <Field label="Style">
           {(id) => (

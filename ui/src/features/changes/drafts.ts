@@ -8,8 +8,10 @@ export type Anchor = Omit<LineComment, "text">;
 
 const QUOTE_CHARS = 400;
 
-/** The key of the comment that should take the focus. */
-export const wantsFocus = createStore<string | null>(null);
+type Wanted = { path: string; key: string };
+
+/** The comment that should take the focus, by its `anchorKey`. */
+export const wantsFocus: Store<Wanted | null> = createStore<Wanted | null>(null);
 
 export function lineAnchor(path: string, line: DiffLine): Anchor {
   return {
@@ -48,7 +50,7 @@ export function startDraft(task: TaskId, anchor: Anchor): void {
     const kept = drafts.filter(isWritten);
     return kept.some((draft) => anchorKey(draft) === key) ? kept : [...kept, { ...anchor, text: "" }];
   });
-  wantsFocus.set(key);
+  wantsFocus.set({ path: anchor.path, key });
 }
 
 export function editDraft(task: TaskId, anchor: Anchor, text: string): void {

@@ -1,6 +1,6 @@
 import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FileStatus, LeftPath, LeftReason, RestorePreview } from "../../api/generated";
+import type { ChangedFile, FileStatus, LeftPath, LeftReason, RestorePreview } from "../../api/generated";
 import type { Badge } from "../../kit/Mark";
 import { reveal } from "../gates/reveal";
 
@@ -36,7 +36,14 @@ export function StatusIcon({ status }: { status: FileStatus }): ReactNode {
   return <Icon data-tone={tone} role="img" aria-label={label} />;
 }
 
-export function Counts({ added, removed }: { added: number; removed: number }): ReactNode {
+type Size = Pick<ChangedFile, "added" | "removed">;
+
+export function totalCounts(parts: Size[]): Size {
+  const total = (side: keyof Size): number => parts.reduce((sum, part) => sum + part[side], 0);
+  return { added: total("added"), removed: total("removed") };
+}
+
+export function Counts({ added, removed }: Size): ReactNode {
   return (
     <span className="diff-counts figure">
       {added > 0 && <span data-tone="success">+{added.toLocaleString()}</span>}
@@ -45,10 +52,18 @@ export function Counts({ added, removed }: { added: number; removed: number }): 
   );
 }
 
-/** The folder, with its last slash, and the name. */
-export function splitPath(path: string): [string, string] {
+/** A file's heading. Where there is too little room, its folder is cut before its name. */
+export function FileName({ path, old_path }: Pick<ChangedFile, "path" | "old_path">): ReactNode {
   const at = path.lastIndexOf("/") + 1;
-  return [reveal(path.slice(0, at)), reveal(path.slice(at))];
+  return (
+    <h3 className="file-name selectable" title={old_path ? `${old_path} → ${path}` : path}>
+      <span className="muted truncate">
+        {old_path && `${reveal(old_path)} → `}
+        {reveal(path.slice(0, at))}
+      </span>
+      <span className="truncate">{reveal(path.slice(at))}</span>
+    </h3>
+  );
 }
 
 export function Paths({ title, paths }: { title: string; paths: (string | LeftPath)[] }): ReactNode {

@@ -1,7 +1,7 @@
-import type { MergeOutcome, MergeTask, TaskId } from "../../api/generated";
+import type { MergeOutcome, MergeTask } from "../../api/generated";
 import { command } from "../../api/host";
-import { type Store, savedText } from "../../lib/store";
 import { type Outcome, shortCommit } from "./outcome";
+import { clearTyped } from "./typed";
 
 /** A merge that changed nothing, and what was asked of it. `branch` is where it would have landed. */
 export type FailedMerge = {
@@ -12,11 +12,6 @@ export type FailedMerge = {
 
 export type MergeHandlers = { onDone: (outcome: Outcome) => void; onFailed: (failed: FailedMerge) => void };
 
-/** A typed commit message is kept until the work lands, however many tries that takes. */
-export function mergeMessage(task: TaskId): Store<string> {
-  return savedText(`merge-message:${task}`);
-}
-
 export async function merge(
   request: MergeTask,
   branch: string,
@@ -25,7 +20,7 @@ export async function merge(
   const outcome = await command("MergeTask", request);
   if (outcome.kind === "conflict" || outcome.kind === "check_failed")
     return onFailed({ request, branch, outcome });
-  mergeMessage(request.task).set("");
+  clearTyped(request.task);
   onDone(
     outcome.kind === "merged"
       ? {

@@ -10,7 +10,7 @@ import { GitHistory, Paths } from "./fileLabels";
 import type { Outcome } from "./outcome";
 import { RestorePreview } from "./RestorePreview";
 
-export function Note({ text, children }: { text: string; children?: ReactNode }): ReactNode {
+export function Note({ text, children }: { text: ReactNode; children?: ReactNode }): ReactNode {
   return (
     <div className="changes-note row">
       <Info data-tone="accent" />

@@ -1,14 +1,15 @@
 // The dialogs that commit and discard a task's work, and what all that settle it share.
 
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Changes, TaskDetail } from "../../api/generated";
 import { command } from "../../api/host";
-import { Field, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Warnings } from "../warnings/Warnings";
+import { CommitMessage, useCommitMessage } from "./CommitMessage";
 import { Dependants } from "./Dependants";
 import { Paths } from "./fileLabels";
 import { type Outcome, shortCommit } from "./outcome";
+import { clearTyped } from "./typed";
 
 export type SettleProps = {
   task: TaskDetail;
@@ -17,27 +18,14 @@ export type SettleProps = {
   onClose: () => void;
 };
 
-/** Enter alone starts a new line, as a commit message has a body. */
-export function submitByKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
-}
-
-export function Message({ value, onText }: { value: string; onText: (text: string) => void }): ReactNode {
-  return (
-    <Field label="Commit message">
-      {(id) => <TextBox id={id} rows={3} value={value} onText={onText} onKeyDown={submitByKey} />}
-    </Field>
-  );
-}
-
 export function CommitDialog({ task, changes, onDone, onClose }: SettleProps): ReactNode {
-  const [message, setMessage] = useState(changes.message);
+  const message = useCommitMessage(task.id, changes.message);
+  // It is kept for the next try, so closing has nothing to ask about.
+  const draft = { dirty: false, clear: () => clearTyped(task.id) };
   const submit = async (): Promise<void> => {
     const { commit, mixed, not_committed, left_out } = await command("CommitTask", {
       task: task.id,
-      message,
+      message: message.value,
     });
     onDone({
       text: commit ? `Committed as ${shortCommit(commit)}.` : "There was nothing to commit.",
@@ -49,11 +37,11 @@ export function CommitDialog({ task, changes, onDone, onClose }: SettleProps): R
     });
   };
   return (
-    <FormModal title={`Commit ${task.id}`} submit="Commit" onSubmit={submit} onClose={onClose}>
+    <FormModal title={`Commit ${task.id}`} submit="Commit" draft={draft} onSubmit={submit} onClose={onClose}>
       <Warnings of={task.warnings} />
       <Paths title="To be committed" paths={changes.files.map(({ path }) => path)} />
       <Paths title="Left out" paths={changes.left_out} />
-      <Message value={message} onText={setMessage} />
+      <CommitMessage {...message} />
     </FormModal>
   );
 }

@@ -1,4 +1,4 @@
-import type { DiffLine, Warning } from "../../api/generated";
+import type { DiffLine, Warning } from "../../../api/generated";
 
 /** Finds the line of a file's diff that a warning is about. One about a removal has the old file's number. */
 export function lineOf<T extends DiffLine>({ code, line }: Warning, lines: T[]): T | undefined {

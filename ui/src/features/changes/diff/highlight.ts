@@ -1,8 +1,7 @@
 import { common, createLowlight } from "lowlight";
-import type { DiffLine } from "../../api/generated";
-import { reveal } from "../gates/reveal";
-
-export type Token = { text: string; scope?: string };
+import { reveal } from "../../gates/reveal";
+import type { PlacedLine } from "./placeLines";
+import { changedSpans, markSpans, type Token } from "./words";
 
 /** Some grammars take quadratic time, so more than this stays plain. */
 const HIGHLIGHT_CHARS = 20_000;
@@ -13,16 +12,30 @@ type Node = ReturnType<Lowlight["highlight"]>["children"][number];
 /** Made on first use, as building every grammar would hold up the launch. */
 let lowlight: Lowlight | undefined;
 
-/** Each line's tokens. The old and the new text are read apart, as only each by itself is a program. */
-export function highlight(path: string, lines: DiffLine[]): Token[][] {
+function shownText({ text }: PlacedLine): string {
+  return reveal(text.replace(/\r$/, ""));
+}
+
+/**
+ * Gives each line's tokens, with its changed words marked. The old and the new text are read apart, as only each
+ * by itself is a program.
+ */
+export function highlight(path: string, lines: PlacedLine[]): Map<PlacedLine, Token[]> {
   const language = path.split(/[./]/).at(-1)?.toLowerCase() ?? "";
-  const tokens = new Map<DiffLine, Token[]>();
+  const tokens = new Map<PlacedLine, Token[]>();
   for (const other of ["added", "removed"]) {
     const side = lines.filter(({ kind }) => kind !== other);
-    const read = tokenize(language, side.map(({ text }) => reveal(text.replace(/\r$/, ""))).join("\n"));
-    for (const [index, line] of side.entries()) tokens.set(line, read[index] ?? []);
+    const read = tokenize(language, side.map(shownText).join("\n"));
+    for (const [index, line] of side.entries()) tokens.set(line, markWords(line, read[index] ?? []));
   }
-  return lines.map((line) => tokens.get(line) ?? []);
+  return tokens;
+}
+
+function markWords(line: PlacedLine, tokens: Token[]): Token[] {
+  if (!line.partner) return tokens;
+  const [own, other] = [shownText(line), shownText(line.partner)];
+  const spans = line.kind === "removed" ? changedSpans(own, other).removed : changedSpans(other, own).added;
+  return markSpans(tokens, spans);
 }
 
 function tokenize(language: string, source: string): Token[][] {

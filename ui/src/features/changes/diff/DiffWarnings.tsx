@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import type { Warning } from "../../api/generated";
-import { soughtWarning } from "../../app/route";
-import { useStore } from "../../lib/store";
-import { WarningText } from "../warnings/Warnings";
-import { warningKey } from "../warnings/words";
+import type { Warning } from "../../../api/generated";
+import { soughtWarning } from "../../../app/route";
+import { useStore } from "../../../lib/store";
+import { WarningText } from "../../warnings/Warnings";
+import { warningKey } from "../../warnings/words";
 
 /** Warnings inside a diff. `apart` ones are not under their line, so they name it. */
 export function DiffWarnings({ of, apart }: { of: Warning[]; apart?: boolean }): ReactNode {
