@@ -1,5 +1,6 @@
 import { Ellipsis, type LucideIcon } from "lucide-react";
 import { cloneElement, type MouseEvent, type ReactElement, type ReactNode, useState } from "react";
+import { createPortal } from "react-dom";
 import { IconButton } from "./Button";
 import type { Opening } from "./popups";
 import { loadPopups, usePopups } from "./usePopups";
@@ -74,7 +75,8 @@ type OpenProps = { opening: Opening; onClose: () => void; children: ReactNode };
 
 function OpenMenu({ opening, ...rest }: OpenProps): ReactNode {
   const popups = usePopups(true);
-  return popups && <popups.MenuPopup {...opening} {...rest} />;
+  // Base UI leaves focus guards where it is rendered, and a list may hold only its rows.
+  return popups && createPortal(<popups.MenuPopup {...opening} {...rest} />, document.body);
 }
 
 export function MenuItems({ entries }: Pick<Props, "entries">): ReactNode {

@@ -19,7 +19,8 @@ function Window({ children }: { children: ReactNode }): ReactNode {
 export function show(part: ReactNode): Shown {
   // Menus then open at once, as they do in the window after the first.
   loadedPopups.set(popups);
-  return { user: userEvent.setup(), ...render(part, { wrapper: Window }) };
+  // No style sheet is loaded, so checking `pointer-events` would only take time.
+  return { user: userEvent.setup({ pointerEventsCheck: 0 }), ...render(part, { wrapper: Window }) };
 }
 
 export function closeWindow(): void {

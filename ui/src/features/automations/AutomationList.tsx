@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { Automation } from "../../api/generated";
 import { useRead } from "../../api/read";
+import { useListPlace } from "../../app/listPlace";
 import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { Ago, Clock } from "../../kit/figures";
@@ -17,6 +18,10 @@ import { PRESETS } from "./presets";
 
 export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void }): ReactNode {
   const { data: automations, error } = useRead("ListAutomations", {});
+  const remember = useListPlace(
+    "automations",
+    automations?.map(({ name }) => name),
+  );
   const presets = PRESETS.filter(({ draft }) => automations?.every(({ name }) => name !== draft.name));
   return (
     <>
@@ -37,7 +42,12 @@ export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void 
         {automations && automations.length > 0 && (
           <ul className="card" aria-label="Automations">
             {automations.map((saved) => (
-              <Row key={saved.name} automation={saved} onEdit={() => onEdit({ saved })} />
+              <Row
+                key={saved.name}
+                automation={saved}
+                onEdit={() => onEdit({ saved })}
+                onFocus={() => remember(saved.name)}
+              />
             ))}
           </ul>
         )}
@@ -64,12 +74,14 @@ export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void 
   );
 }
 
-function Row({ automation, onEdit }: { automation: Automation; onEdit: () => void }): ReactNode {
+type RowProps = { automation: Automation; onEdit: () => void; onFocus: () => void };
+
+function Row({ automation, onEdit, onFocus }: RowProps): ReactNode {
   const { name, paused, next_at, last } = automation;
   const action = useAction();
   const [triggers, fault] = [triggerWords(automation), trouble(automation)];
   return (
-    <li className="automation-row" aria-label={name} data-row={`automation:${name}`}>
+    <li className="automation-row" aria-label={name} data-row={name} onFocus={onFocus}>
       <div className="card-row">
         <button
           type="button"

@@ -62,7 +62,7 @@ function Row({
           </span>
         </div>{" "}
         <span className="inbox-figures">
-          <span>{spend && <Cost of={spend} hideZero />}</span>
+          {spend && <Cost of={spend} hideZero />}
           <Clock time={result === "skipped" ? (slot ?? at) : at} />
         </span>
       </header>

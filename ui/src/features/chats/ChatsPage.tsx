@@ -2,6 +2,7 @@ import { MessageSquare, MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Task, TaskId } from "../../api/generated";
 import { useRead } from "../../api/read";
+import { useListPlace } from "../../app/listPlace";
 import { go } from "../../app/route";
 import { useSelectRow } from "../../app/selection";
 import { Button } from "../../kit/Button";
@@ -43,6 +44,14 @@ export function ChatsPage(): ReactNode {
     { kind: "chat", archived: shelf === "archived", limit },
     { keep: true },
   );
+  const remember = useListPlace(
+    "chats",
+    tasks?.map(({ id }) => id),
+  );
+  const select = (id: TaskId): void => {
+    setSelected(id);
+    remember(id);
+  };
   return (
     <>
       <PageHeader title="Chats">
@@ -57,7 +66,7 @@ export function ChatsPage(): ReactNode {
         {tasks && tasks.length > 0 && (
           <ul className="card chats" aria-label="Chats">
             {tasks.map((chat) => (
-              <ChatRow key={chat.id} chat={chat} onFocus={() => setSelected(chat.id)} />
+              <ChatRow key={chat.id} chat={chat} onFocus={() => select(chat.id)} />
             ))}
           </ul>
         )}

@@ -103,7 +103,11 @@ function Decision({ gate, focus }: { gate: Gate; focus: GateRequest["focus"] }):
           <TextBox
             aria-label="Note"
             data-focus="note"
-            placeholder={`A note for ${gate.agent}, which goes with your answer`}
+            placeholder={
+              focus === "note"
+                ? `Tell ${gate.agent} what to do instead. Enter denies.`
+                : `A note for ${gate.agent}, which goes with your answer`
+            }
             rows={2}
             value={note}
             onText={draft.set}

@@ -100,3 +100,14 @@ test("a row's Approve shows and sends the note that was typed in the dialog", as
   await user.click(button("Approve"));
   expect(host.sent("ApproveGate")).toEqual([{ gate: "G-1", always: false, note: "Only *main*" }]);
 });
+
+test("on the way back from a task that is now done, the keyboard is on the row that took its place", async () => {
+  const [first, second, third] = [review("T-2", "First"), review("T-3", "Second"), review("T-4", "Third")];
+  await list(first, second, third);
+  const { user, rerender } = show(<InboxPage />);
+  await user.click(await screen.findByText("Second"));
+  rerender(null);
+  await list(first, third);
+  rerender(<InboxPage />);
+  await waitFor(() => expect(button("Third")).toHaveFocus());
+});

@@ -2,6 +2,7 @@ import { Inbox } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import type { InboxItem, InboxKind } from "../../api/generated";
 import { useRead } from "../../api/read";
+import { useListPlace } from "../../app/listPlace";
 import { go } from "../../app/route";
 import { useSelectRow } from "../../app/selection";
 import { Button } from "../../kit/Button";
@@ -41,6 +42,10 @@ export function InboxPage(): ReactNode {
   // The news is above the rows, and must not push them down after they show.
   const items = isPending ? undefined : data?.toSorted((a, b) => rank(a) - rank(b));
   const [cursor, setCursor] = useState<string>();
+  const remember = useListPlace(
+    "inbox",
+    items?.map(({ key }) => key),
+  );
   const index = items?.findIndex(({ key }) => key === cursor) ?? -1;
   useSelectRow(items?.[index]?.task?.id, items?.[index]?.gate?.id);
 
@@ -55,7 +60,10 @@ export function InboxPage(): ReactNode {
       item={item}
       position={position + (news?.batches.length ?? 0)}
       selected={item.key === cursor}
-      onFocus={() => setCursor(item.key)}
+      onFocus={() => {
+        setCursor(item.key);
+        remember(item.key);
+      }}
     />
   );
   return (

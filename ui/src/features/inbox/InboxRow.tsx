@@ -43,10 +43,19 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
   const held = !useSteady(String(position));
   const badge = inboxBadge(item);
   const title = task?.title ?? automation?.name ?? project?.name;
-  // There can be many, and those that went well all say the same, so they leave it out.
+  // There can be many, and those that went well all say the same, so their facts take the place of the message.
   const review = item.kind === "review" && !task?.activity.advice && !task?.batch;
   const warned = item.kind === "landing" && !!task && isHeld(task);
   const next = task && <NextButton task={task} action={action} variant="plain" held={held} />;
+  const facts = (
+    <span className="inbox-facts">
+      <span className="unseen">{badge.label}</span>
+      {task && <span className="figure">{task.id}</span>}
+      {task && <Marks task={task} />}
+      {automation && <span>Automation</span>}
+      {task?.project && <span className="truncate">{task.project}</span>}
+    </span>
+  );
   const row = (
     <li
       className="inbox-row"
@@ -63,20 +72,19 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
           <button type="button" className="inbox-title" data-row-focus onClick={() => go(placeOf(item))}>
             {title}
           </button>
-          <span className="inbox-facts">
-            <span className="unseen">{badge.label}</span>
-            {task && <span className="figure">{task.id}</span>}
-            {task && <Marks task={task} />}
-            {automation && <span>Automation</span>}
-            {task?.project && <span className="truncate">{task.project}</span>}
-          </span>
+          {!review && facts}
         </div>
-        {review && <div className="inbox-actions">{next}</div>}
         <span className="inbox-figures">
-          <span>{task && <Cost of={task} hideZero />}</span>
+          {task && <Cost of={task} hideZero />}
           <Ago time={item.since} />
         </span>
       </header>
+      {review && (
+        <div className="inbox-line">
+          {facts}
+          {next}
+        </div>
+      )}
       {gate && <GateAsk gate={gate} action={action} held={held} />}
       {notice && <NoticeAsk notice={notice} action={action} held={held} />}
       {project && <TrustAsk project={project} message={item.message} action={action} held={held} />}
