@@ -18,6 +18,16 @@ export const PLACES = {
 
 export type Place = keyof typeof PLACES;
 
+/** The keys of the Edit menu. In a text box they never act as shortcuts. */
+export const EDIT_KEYS: Record<string, string> = {
+  "mod+z": "Undo",
+  "mod+shift+z": "Redo",
+  "mod+x": "Cut",
+  "mod+c": "Copy",
+  "mod+v": "Paste",
+  "mod+a": "Select all",
+};
+
 /** Hints and menus show the first of the default `keys`. */
 type Row = { words: string; place: Place; keys: string[] };
 
@@ -64,6 +74,7 @@ export const SHORTCUTS = {
   previous_file: { words: "Previous file", place: "changes", keys: ["k"] },
   next_change: { words: "Next change", place: "changes", keys: ["]"] },
   previous_change: { words: "Previous change", place: "changes", keys: ["["] },
+  next_warning: { words: "Next warning", place: "changes", keys: ["!"] },
   mark_viewed: { words: "Mark the file as viewed, and go on", place: "changes", keys: ["v"] },
   fold_file: { words: "Fold or unfold the file", place: "changes", keys: ["o"] },
   more_context: { words: "More lines around the file’s changes", place: "changes", keys: ["a"] },
