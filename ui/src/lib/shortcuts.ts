@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent } from "react";
-import { SHORTCUTS, type Shortcut } from "./shortcutTable";
+import { EDIT_KEYS, SHORTCUTS, type Shortcut } from "./shortcutTable";
 import { type Store, savedText } from "./store";
 
 const IS_MAC = navigator.userAgent.includes("Mac");
@@ -77,6 +77,7 @@ export function isPressOf(shortcut: Shortcut, event: Press): boolean {
 
 /** Whether a press can be told apart from typing, so that it also acts in a text box and from the menu bar. */
 export function actsWhileTyping(press: string): boolean {
+  if (press in EDIT_KEYS) return false;
   return press.startsWith("mod+") || /(^|\+)f\d+$/.test(press);
 }
 
