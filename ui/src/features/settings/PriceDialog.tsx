@@ -1,8 +1,9 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Price, Rates } from "../../api/generated";
 import { command } from "../../api/host";
 import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { useDraft } from "../../lib/draft";
 import { parseDollars } from "../../lib/numbers";
 
 export const RATES: { rate: keyof Rates; label: string }[] = [
@@ -13,23 +14,34 @@ export const RATES: { rate: keyof Rates; label: string }[] = [
 ];
 
 export function PriceDialog({ price, onClose }: { price: Price | null; onClose: () => void }): ReactNode {
-  const [model, setModel] = useState(price?.model ?? "");
-  const [edits, setEdits] = useState<Partial<Record<keyof Rates, string>>>({});
-  const text = (rate: keyof Rates): string => edits[rate] ?? String(price?.rates?.[rate] ?? "");
+  const saved = (rate: keyof Rates): string => String(price?.rates?.[rate] ?? "");
+  const draft = useDraft(`price:${price?.model ?? ""}`, {
+    model: price?.model ?? "",
+    input: saved("input"),
+    output: saved("output"),
+    cache_read: saved("cache_read"),
+    cache_write: saved("cache_write"),
+  });
+  const { model } = draft.value;
   const save = async (): Promise<Price> => {
-    const rates = Object.fromEntries(RATES.map(({ rate, label }) => [rate, parseDollars(text(rate), label)]));
+    const rates = Object.fromEntries(
+      RATES.map(({ rate, label }) => [rate, parseDollars(draft.value[rate], label)]),
+    );
     return command("SetPrice", { model, rates: rates as Rates });
   };
   return (
     <FormModal
       title={price ? `Price of ${price.model}` : "Add a price"}
       submit="Save"
+      draft={draft}
       onSubmit={save}
       onClose={onClose}
     >
       <p>US dollars per million tokens. It also prices past runs whose CLI gave no cost.</p>
       {!price && (
-        <Field label="Model">{(id) => <Input id={id} mono value={model} onText={setModel} />}</Field>
+        <Field label="Model">
+          {(id) => <Input id={id} mono value={model} onText={(model) => draft.edit({ model })} />}
+        </Field>
       )}
       <div className="field-pair">
         {RATES.map(({ rate, label }) => (
@@ -38,8 +50,8 @@ export function PriceDialog({ price, onClose }: { price: Price | null; onClose: 
               <Input
                 id={id}
                 inputMode="decimal"
-                value={text(rate)}
-                onText={(typed) => setEdits({ ...edits, [rate]: typed })}
+                value={draft.value[rate]}
+                onText={(typed) => draft.edit({ [rate]: typed })}
               />
             )}
           </Field>

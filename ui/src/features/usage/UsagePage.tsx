@@ -1,6 +1,6 @@
 import { ChartColumn, Download } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { FailureCount, UsageGroup } from "../../api/generated";
+import type { FailureCount, Usage, UsageGroup } from "../../api/generated";
 import { exportUsage } from "../../api/host";
 import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
@@ -10,8 +10,9 @@ import { Button } from "../../kit/Button";
 import { Empty, PageBody, PageHeader, Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
+import { savedValue } from "../../lib/draft";
 import { MINUTE } from "../../lib/format";
-import { createStore, useStore } from "../../lib/store";
+import { useStore } from "../../lib/store";
 import { Figures } from "./Figures";
 import { colours } from "./series";
 import { MEASURES, type Measure, UsageChart } from "./UsageChart";
@@ -28,7 +29,7 @@ const RANGES: Record<Range, { label: string; days?: number }> = {
 
 type Choice = { range: Range; by: UsageGroup; measure: Measure };
 
-const choice = createStore<Choice>({ range: "week", by: "agent", measure: "spend" });
+const choice = savedValue<Choice>("usage", { range: "week", by: "agent", measure: "spend" });
 const choose = (part: Partial<Choice>): void => choice.set({ ...choice.get(), ...part });
 
 export function UsagePage(): ReactNode {
@@ -91,11 +92,14 @@ export function UsagePage(): ReactNode {
             <UsageTable
               by={usage.by}
               rows={usage.rows}
+              total={usage.total}
               colourOf={usage.by === "day" ? undefined : colourOf}
             />
             <p className="field-hint">
               Costs are estimates: the CLI’s own figure where it gives one, else tokens times the prices in
-              Settings.
+              Settings. Each is rounded to the cent.
+              {countsRunsTwice(usage) &&
+                " A run that used several models counts under each, and once in the total."}
             </p>
           </Section>
           <Section title="Failures by reason">
@@ -105,6 +109,10 @@ export function UsagePage(): ReactNode {
       )}
     </>
   );
+}
+
+function countsRunsTwice({ rows, total }: Usage): boolean {
+  return rows.reduce((sum, { runs }) => sum + runs, 0) > total.runs;
 }
 
 function Failures({ of: failures }: { of: FailureCount[] }): ReactNode {

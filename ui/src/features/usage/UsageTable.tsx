@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { UsageGroup, UsageRow } from "../../api/generated";
+import type { Totals, UsageGroup, UsageRow } from "../../api/generated";
 import { Swatch } from "../../kit/BarChart";
 import { Cost } from "../../kit/figures";
 import { calendarDate, compact, duration, tokenBreakdown, totalTokens } from "../../lib/format";
@@ -15,25 +15,27 @@ export const GROUPS: Record<UsageGroup, { label: string }> = {
 type Props = {
   by: UsageGroup;
   rows: UsageRow[];
+  /** With it, the table ends in a row of totals. */
+  total?: Totals;
   /** With it, the table is also its chart's legend. */
   colourOf?: (key: string) => string;
   /** Tokens take one column, and time none. */
   brief?: boolean;
 };
 
-type Column = { heading: string; wide?: boolean; of: (row: UsageRow) => string };
+type Column = { heading: string; className?: string; of: (row: Totals) => string };
 
-const RUNS: Column = { heading: "Runs", of: ({ runs }) => runs.toLocaleString() };
+const RUNS: Column = { heading: "Runs", className: "usage-runs", of: ({ runs }) => runs.toLocaleString() };
 const BRIEF: Column[] = [RUNS, { heading: "Tokens", of: ({ tokens }) => compact(totalTokens(tokens)) }];
 const FULL: Column[] = [
   RUNS,
-  { heading: "Time", wide: true, of: ({ working_ms }) => duration(working_ms) },
+  { heading: "Time", className: "usage-time", of: ({ working_ms }) => duration(working_ms) },
   { heading: "Input", of: ({ tokens }) => compact(tokens.input) },
   { heading: "Output", of: ({ tokens }) => compact(tokens.output) },
   { heading: "Cache", of: ({ tokens }) => compact(tokens.cache_read + tokens.cache_write) },
 ];
 
-export function UsageTable({ by, rows, colourOf, brief }: Props): ReactNode {
+export function UsageTable({ by, rows, total, colourOf, brief }: Props): ReactNode {
   const columns = brief ? BRIEF : FULL;
   return (
     <div className="card">
@@ -41,8 +43,8 @@ export function UsageTable({ by, rows, colourOf, brief }: Props): ReactNode {
         <thead>
           <tr>
             <th>{GROUPS[by].label}</th>
-            {columns.map(({ heading, wide }) => (
-              <th key={heading} className={wide ? "usage-time" : "usage-count"}>
+            {columns.map(({ heading, className = "usage-count" }) => (
+              <th key={heading} className={className}>
                 {heading}
               </th>
             ))}
@@ -69,6 +71,19 @@ export function UsageTable({ by, rows, colourOf, brief }: Props): ReactNode {
             </tr>
           ))}
         </tbody>
+        {total && rows.length > 1 && (
+          <tfoot>
+            <tr className="usage-total" title={tokenBreakdown(total.tokens)}>
+              <th scope="row">Total</th>
+              {columns.map(({ heading, of }) => (
+                <td key={heading}>{of(total)}</td>
+              ))}
+              <td>
+                <Cost of={total} />
+              </td>
+            </tr>
+          </tfoot>
+        )}
       </table>
     </div>
   );

@@ -1,5 +1,5 @@
 import { GraduationCap } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import icon from "../../../../icons/icon.svg";
 import { useAction } from "../../api/action";
 import type { Runtime } from "../../api/generated";
@@ -12,7 +12,8 @@ import { TextBox } from "../../kit/fields";
 import { MarkedLabel } from "../../kit/Mark";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { createStore, useStore } from "../../lib/store";
+import { useDraft } from "../../lib/draft";
+import { useStore } from "../../lib/store";
 import { CheckAgain } from "../agents/CheckAgain";
 import { account, health, remedy } from "../agents/health";
 import { TASK_PLACEHOLDER, taskDraft } from "../new-task/draft";
@@ -22,14 +23,15 @@ import { startTour } from "../tour/start";
 import { FallbackOffer } from "./FallbackOffer";
 import "./welcome.css";
 
-const folderDraft = createStore("");
+/** An assignee of null is nobody, and none at all is the default agent. */
+type Choices = { folder: string; chosen?: string | null };
 
 export function Welcome(): ReactNode {
   const { data: runtimes = [], error } = useRead("ListRuntimes", {});
   const body = useStore(taskDraft);
-  const folder = useStore(folderDraft);
+  const choices = useDraft<Choices>("welcome", { folder: "" });
+  const { folder, chosen } = choices.value;
   const agents = useAgents();
-  const [chosen, setChosen] = useState<string | null>();
   const [check, setUp, create, tour] = [useAction(), useAction(), useAction(), useAction()];
   const noneFound = runtimes.length > 0 && !runtimes.some(({ online }) => online);
 
@@ -54,6 +56,7 @@ export function Welcome(): ReactNode {
         assignee: chosen === undefined ? { kind: "default" } : assignee(chosen),
       });
       taskDraft.set("");
+      choices.clear();
       go({ view: "task", task: task.id });
     });
   };
@@ -99,7 +102,7 @@ export function Welcome(): ReactNode {
           <FallbackOffer runtimes={runtimes} />
         </Section>
         <Section title="Pick a folder" note="The agent works in it. Leave it empty for a scratch folder.">
-          <FolderInput path={folder} onPath={folderDraft.set} />
+          <FolderInput path={folder} onPath={(folder) => choices.edit({ folder })} />
         </Section>
         <Section title="Write a first task">
           <TextBox
@@ -114,7 +117,7 @@ export function Welcome(): ReactNode {
           <div className="row">
             <AssigneePicker
               value={chosen === undefined ? (agents.find((agent) => agent.is_default)?.name ?? null) : chosen}
-              onChange={setChosen}
+              onChange={(chosen) => choices.edit({ chosen })}
             />
             <span className="grow" />
             <Button variant={noneFound ? "plain" : "primary"} disabled={!body.trim()} onClick={start}>

@@ -1,0 +1,28 @@
+import { screen, waitFor } from "@testing-library/react";
+import { expect, test } from "vitest";
+import { anAgent, aTaskDetail } from "../../testing/builders";
+import { host, refusal } from "../../testing/host";
+import { button, choose, restart, show } from "../../testing/render";
+import { Welcome } from "./Welcome";
+
+test("the first task, its folder and its agent outlive a refusal and a restart, but not their use", async () => {
+  host.answer({
+    ListRuntimes: [],
+    ListTeams: [],
+    ListAgents: [anAgent(), anAgent({ name: "fixer", is_default: false })],
+    AddTask: refusal("There is no such folder."),
+  });
+  const folder = (): HTMLElement => screen.getByRole("textbox", { name: "Folder" });
+  const first = show(<Welcome />).user;
+  await first.type(folder(), "/shop");
+  await choose(first, "Assignee", /fixer/);
+  await first.type(screen.getByLabelText("Task"), "Fix *it*{Enter}");
+  await screen.findByRole("alert");
+
+  host.answer({ AddTask: aTaskDetail() });
+  await restart(<Welcome />).user.click(button("Create task"));
+  await waitFor(() => expect(folder()).toHaveValue(""));
+  const [refused, sent] = host.sent("AddTask");
+  expect(sent).toEqual(refused);
+  expect(sent).toMatchObject({ body: "Fix *it*", place: { folder: "/shop" }, assignee: { name: "fixer" } });
+});
