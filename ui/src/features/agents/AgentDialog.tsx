@@ -5,40 +5,54 @@ import { command } from "../../api/host";
 import { Field, Input, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Picker } from "../../kit/Picker";
+import { useDraft } from "../../lib/draft";
 import { parseCount } from "../../lib/numbers";
 import { splitWords } from "../../lib/words";
 import { useAgents } from "../tasks/pickers";
 import { EnvEditor } from "./EnvEditor";
 import { envChanges, envRows } from "./env";
 import { health } from "./health";
+import { ModelPicker } from "./ModelPicker";
+import { NO_CHOICE } from "./models";
 import { SkillPicker } from "./SkillPicker";
 
 type Props = { agent?: Agent; runtimes: Runtime[]; onClose: () => void };
 
 export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
-  const [name, setName] = useState(agent?.name ?? "");
-  const [runtime, setRuntime] = useState(
-    agent?.runtime ?? (runtimes.find(({ online }) => online) ?? runtimes[0])?.name ?? "",
-  );
-  const [model, setModel] = useState(agent?.model ?? "");
-  const [limit, setLimit] = useState(String(agent?.max_concurrent_runs ?? ""));
-  const [instructions, setInstructions] = useState(agent?.instructions ?? "");
-  const [args, setArgs] = useState(join(agent?.args ?? []));
-  const [fallback, setFallback] = useState(agent?.fallback ?? "");
+  const saved = {
+    name: agent?.name ?? "",
+    runtime: agent?.runtime ?? (runtimes.find(({ online }) => online) ?? runtimes[0])?.name ?? "",
+    model: agent?.model ?? "",
+    effort: agent?.effort ?? "",
+    limit: String(agent?.max_concurrent_runs ?? ""),
+    instructions: agent?.instructions ?? "",
+    args: join(agent?.args ?? []),
+    fallback: agent?.fallback ?? "",
+    skills: {} as Record<string, boolean>,
+  };
+  const draft = useDraft(`agent:${saved.name}`, saved);
+  const { name, runtime, model, effort, limit, instructions, args, fallback, skills } = draft.value;
   const others = useAgents().filter((other) => other.name !== agent?.name);
-  const [skills, setSkills] = useState(new Map<string, boolean>());
   const [storedEnv] = useState(agent?.env ?? []);
+  // Values may be secrets, so the variables are no part of the saved draft.
   const [env, setEnv] = useState(envRows(storedEnv));
+  const isEnvEdited = JSON.stringify(env) !== JSON.stringify(envRows(storedEnv));
+  const models = {
+    source: runtime === agent?.runtime ? agent.name : runtime,
+    value: { model, effort },
+    onChange: draft.edit,
+  };
 
   const save = async (): Promise<Agent> => {
     const fields = {
       name,
       runtime,
       model,
+      effort,
       instructions,
-      fallback: fallback === (agent?.fallback ?? "") ? undefined : fallback,
+      fallback: fallback === saved.fallback ? undefined : fallback,
       env: envChanges(storedEnv, env),
-      skills: Object.fromEntries(skills),
+      skills,
       args: splitWords(args, "Extra arguments"),
       max_concurrent_runs: parseCount(limit, "Runs at a time"),
     };
@@ -50,12 +64,15 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
       title={agent ? `Edit ${agent.name}` : "New agent"}
       submit={agent ? "Save" : "Add agent"}
       wide
+      draft={{ dirty: draft.dirty || isEnvEdited, clear: draft.clear }}
       onSubmit={save}
       onClose={onClose}
     >
       <div className="field-pair">
         <Field label="Name">
-          {(id) => <Input id={id} placeholder="reviewer" value={name} onText={setName} />}
+          {(id) => (
+            <Input id={id} placeholder="reviewer" value={name} onText={(name) => draft.edit({ name })} />
+          )}
         </Field>
         <Field label="Runtime">
           {(id) => (
@@ -63,7 +80,12 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
               id={id}
               label="Runtime"
               value={runtime}
-              onChange={setRuntime}
+              onChange={(runtime) =>
+                draft.edit({
+                  runtime,
+                  ...(runtime === saved.runtime ? { model: saved.model, effort: saved.effort } : NO_CHOICE),
+                })
+              }
               options={runtimes.map((one) => ({
                 value: one.name,
                 label: one.title,
@@ -72,9 +94,8 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
             />
           )}
         </Field>
-        <Field label="Model">
-          {(id) => <Input id={id} placeholder="The CLI’s default" value={model} onText={setModel} />}
-        </Field>
+        <Field label="Model">{(id) => <ModelPicker id={id} field="model" {...models} />}</Field>
+        <Field label="Reasoning effort">{(id) => <ModelPicker id={id} field="effort" {...models} />}</Field>
         <Field label="Runs at a time">
           {(id) => (
             <Input
@@ -82,28 +103,28 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
               inputMode="numeric"
               placeholder="No limit of its own"
               value={limit}
-              onText={setLimit}
+              onText={(limit) => draft.edit({ limit })}
+            />
+          )}
+        </Field>
+        <Field
+          label="Fallback"
+          hint="Takes its work while its provider is at a usage limit or cannot be reached."
+        >
+          {(id) => (
+            <Picker
+              id={id}
+              label="Fallback"
+              value={fallback}
+              onChange={(fallback) => draft.edit({ fallback })}
+              options={[
+                { value: "", label: "None" },
+                ...others.map((other) => ({ value: other.name, label: other.name, hint: other.runtime })),
+              ]}
             />
           )}
         </Field>
       </div>
-      <Field
-        label="Fallback"
-        hint="Takes its work while its provider is at a usage limit or cannot be reached."
-      >
-        {(id) => (
-          <Picker
-            id={id}
-            label="Fallback"
-            value={fallback}
-            onChange={setFallback}
-            options={[
-              { value: "", label: "None" },
-              ...others.map((other) => ({ value: other.name, label: other.name, hint: other.runtime })),
-            ]}
-          />
-        )}
-      </Field>
       <Field label="Instructions">
         {(id) => (
           <TextBox
@@ -111,16 +132,20 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
             rows={3}
             placeholder="Given to the agent with every task"
             value={instructions}
-            onText={setInstructions}
+            onText={(instructions) => draft.edit({ instructions })}
           />
         )}
       </Field>
-      <SkillPicker attached={agent?.skills ?? []} changes={skills} onChanges={setSkills} />
+      <SkillPicker
+        attached={agent?.skills ?? []}
+        changes={skills}
+        onChanges={(skills) => draft.edit({ skills })}
+      />
       <Field
         label="Extra arguments"
         hint="Added to the CLI’s command line. Put quotes around one that has spaces."
       >
-        {(id) => <Input id={id} mono value={args} onText={setArgs} />}
+        {(id) => <Input id={id} mono value={args} onText={(args) => draft.edit({ args })} />}
       </Field>
       <EnvEditor rows={env} onRows={setEnv} />
     </FormModal>

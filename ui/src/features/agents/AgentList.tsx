@@ -27,7 +27,7 @@ export function AgentList(): ReactNode {
   return (
     <Section
       title="Agents"
-      note="An agent is a runtime with a name, and optionally a model and instructions."
+      note="An agent is a runtime with a name, and optionally a model, a reasoning effort and instructions."
       actions={
         <Button variant="primary" icon={Plus} onClick={() => dialog.set("new-agent")}>
           New agent
@@ -78,6 +78,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
   const facts = [
     runtime?.title ?? agent.runtime,
     agent.model ?? "default model",
+    agent.effort && `${agent.effort} effort`,
     agent.skills.length > 0 && count(agent.skills.length, "skill"),
     agent.fallback && `falls back to ${agent.fallback}`,
     agent.max_concurrent_runs && `${count(agent.max_concurrent_runs, "run")} at a time`,
@@ -86,7 +87,7 @@ function AgentRow({ agent, runtimes }: { agent: Agent; runtimes: Runtime[] }): R
     action.run(() => command("SetSetting", { key: "default_agent", value: name, scope: { kind: "global" } }));
   const restore = (): Promise<Agent> => command("EditAgent", { agent: name, archived: false });
   return (
-    <li aria-label={name}>
+    <li aria-label={name} data-row={`agent:${name}`}>
       <div className="card-row">
         <Avatar of="agent" />
         <div className="grow">

@@ -8,6 +8,7 @@ import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { useDraft } from "../../lib/draft";
 import { splitWords } from "../../lib/words";
 import { CheckAgain } from "./CheckAgain";
 import { RuntimeRow } from "./RuntimeRow";
@@ -41,21 +42,32 @@ export function RuntimeList({ sought }: { sought: string | undefined }): ReactNo
 }
 
 function RegisterDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [name, setName] = useState("");
-  const [line, setLine] = useState("");
+  const draft = useDraft("new-runtime", { name: "", line: "" });
+  const { name, line } = draft.value;
   return (
     <FormModal
       title="Register an ACP command"
       submit="Register"
+      draft={draft}
       onSubmit={async () => command("AddRuntime", { name, command: splitWords(line, "Command") })}
       onClose={onClose}
     >
       <p>Any program that speaks the Agent Client Protocol on its standard input and output.</p>
       <Field label="Name">
-        {(id) => <Input id={id} placeholder="my-agent" value={name} onText={setName} />}
+        {(id) => (
+          <Input id={id} placeholder="my-agent" value={name} onText={(name) => draft.edit({ name })} />
+        )}
       </Field>
       <Field label="Command" hint="Put quotes around a path that has spaces or backslashes.">
-        {(id) => <Input id={id} mono placeholder="my-agent --acp" value={line} onText={setLine} />}
+        {(id) => (
+          <Input
+            id={id}
+            mono
+            placeholder="my-agent --acp"
+            value={line}
+            onText={(line) => draft.edit({ line })}
+          />
+        )}
       </Field>
     </FormModal>
   );

@@ -12,6 +12,7 @@ import { MarkedLabel } from "../../kit/Mark";
 import { FormModal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
+import { useTextDraft } from "../../lib/draft";
 import { account, health, isAbsent, remedy } from "./health";
 import { RemoveDialog } from "./RemoveDialog";
 import { TrialResult, TryButton } from "./Trial";
@@ -21,7 +22,8 @@ const reveal = (row: HTMLElement | null): void => {
 };
 
 export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: boolean }): ReactNode {
-  const [path, setPath] = useState<string | null>(null);
+  const [locating, setLocating] = useState(false);
+  const path = useTextDraft(`runtime-path:${runtime.name}`, runtime.path_override ?? "");
   const [removing, setRemoving] = useState(false);
   const action = useAction();
   const { name, title, problem } = runtime;
@@ -43,7 +45,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
         <ActionMenu
           label={`More for runtime ${title}`}
           entries={[
-            { label: "Set the path…", icon: FileCog, onSelect: () => setPath(runtime.path_override ?? "") },
+            { label: "Set the path…", icon: FileCog, onSelect: () => setLocating(true) },
             runtime.kind === "acp" && {
               label: "Remove…",
               icon: Trash2,
@@ -76,15 +78,18 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
         {trial && <TrialResult trial={trial} />}
       </div>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
-      {path !== null && (
+      {locating && (
         <FormModal
           title={`Path of ${title}`}
           submit="Save"
-          onSubmit={() => command("EditRuntime", { runtime: name, path })}
-          onClose={() => setPath(null)}
+          onSubmit={() => command("EditRuntime", { runtime: name, path: path.value })}
+          draft={path}
+          onClose={() => setLocating(false)}
         >
           <Field label="Executable" hint="Leave it empty to use the one on your PATH.">
-            {(id) => <Input id={id} mono placeholder={runtime.path ?? ""} value={path} onText={setPath} />}
+            {(id) => (
+              <Input id={id} mono placeholder={runtime.path ?? ""} value={path.value} onText={path.set} />
+            )}
           </Field>
         </FormModal>
       )}

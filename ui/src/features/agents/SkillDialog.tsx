@@ -1,20 +1,21 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { command } from "../../api/host";
 import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { useDraft } from "../../lib/draft";
 import { FolderInput } from "../projects/FolderInput";
 
 const SOURCE = "Folder or git URL";
 
 export function SkillDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [source, setSource] = useState("");
-  const [subfolder, setSubfolder] = useState("");
-  const [reference, setReference] = useState("");
+  const draft = useDraft("new-skill", { source: "", subfolder: "", reference: "" });
+  const { source, subfolder, reference } = draft.value;
   return (
     <FormModal
       title="New skill"
       submit="Add skill"
       wide
+      draft={draft}
       onSubmit={() => command("AddSkill", { source, subfolder, reference, agents: [] })}
       onClose={onClose}
     >
@@ -25,16 +26,30 @@ export function SkillDialog({ onClose }: { onClose: () => void }): ReactNode {
             label={SOURCE}
             placeholder="https://github.com/acme/skills/tree/main/review"
             path={source}
-            onPath={setSource}
+            onPath={(source) => draft.edit({ source })}
           />
         )}
       </Field>
       <div className="field-pair">
         <Field label="Subfolder">
-          {(id) => <Input id={id} placeholder="Optional" value={subfolder} onText={setSubfolder} />}
+          {(id) => (
+            <Input
+              id={id}
+              placeholder="Optional"
+              value={subfolder}
+              onText={(subfolder) => draft.edit({ subfolder })}
+            />
+          )}
         </Field>
         <Field label="Branch, tag or commit">
-          {(id) => <Input id={id} placeholder="The default branch" value={reference} onText={setReference} />}
+          {(id) => (
+            <Input
+              id={id}
+              placeholder="The default branch"
+              value={reference}
+              onText={(reference) => draft.edit({ reference })}
+            />
+          )}
         </Field>
       </div>
     </FormModal>

@@ -5,8 +5,8 @@ import { Field, Toggle } from "../../kit/fields";
 /** `changes` holds only what was switched, so that saving undoes nothing that was done elsewhere. */
 type Props = {
   attached: string[];
-  changes: Map<string, boolean>;
-  onChanges: (changes: Map<string, boolean>) => void;
+  changes: Record<string, boolean>;
+  onChanges: (changes: Record<string, boolean>) => void;
 };
 
 export function SkillPicker({ attached, changes, onChanges }: Props): ReactNode {
@@ -20,8 +20,8 @@ export function SkillPicker({ attached, changes, onChanges }: Props): ReactNode 
             <li key={name} className="row">
               <Toggle
                 label={`Skill ${name}`}
-                on={changes.get(name) ?? attached.includes(name)}
-                onChange={(on) => onChanges(new Map(changes).set(name, on))}
+                on={Object.hasOwn(changes, name) ? !!changes[name] : attached.includes(name)}
+                onChange={(on) => onChanges({ ...changes, [name]: on })}
               />
               <span className="truncate" title={description}>
                 {name} <span className="faint">{description}</span>

@@ -1,16 +1,21 @@
 import { Bot, Crown, Plus, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Member, Team } from "../../api/generated";
 import { command } from "../../api/host";
 import { ActionMenu } from "../../kit/ActionMenu";
 import { Button, IconButton } from "../../kit/Button";
 import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
+import { useDraft } from "../../lib/draft";
 import { useAgents } from "../tasks/pickers";
 
 export function TeamDialog({ team, onClose }: { team?: Team; onClose: () => void }): ReactNode {
-  const [name, setName] = useState(team?.name ?? "");
-  const [members, setMembers] = useState<Member[]>(team?.members ?? []);
+  const draft = useDraft(`team:${team?.name ?? ""}`, {
+    name: team?.name ?? "",
+    members: team?.members ?? [],
+  });
+  const { name, members } = draft.value;
+  const setMembers = (members: Member[]): void => draft.edit({ members });
   const others = useAgents().filter((agent) => !members.some((member) => member.agent === agent.name));
   const without = (member: Member): Member[] => members.filter((other) => other !== member);
   const save = (): Promise<Team> =>
@@ -20,10 +25,13 @@ export function TeamDialog({ team, onClose }: { team?: Team; onClose: () => void
       title={team ? `Edit ${team.name}` : "New team"}
       submit={team ? "Save" : "Add team"}
       wide
+      draft={draft}
       onSubmit={save}
       onClose={onClose}
     >
-      <Field label="Name">{(id) => <Input id={id} placeholder="pair" value={name} onText={setName} />}</Field>
+      <Field label="Name">
+        {(id) => <Input id={id} placeholder="pair" value={name} onText={(name) => draft.edit({ name })} />}
+      </Field>
       <ol className="team-members" aria-label="Members">
         {members.map((member, seat) => (
           <li key={member.agent}>
