@@ -1,26 +1,31 @@
-import { CalendarClock, CircleDashed, Cpu, Play } from "lucide-react";
+import { CalendarClock, CircleDashed, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
+import type { SettingKey } from "../../api/generated";
 import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
-import { Input, TextBox } from "../../kit/fields";
+import { TextBox } from "../../kit/fields";
 import { Modal } from "../../kit/Modal";
 import { type Option, Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { together } from "../../lib/draft";
 import { useStore } from "../../lib/store";
+import { ModelChips } from "../agents/ModelPicker";
+import { NO_CHOICE, useLeadAgent } from "../agents/models";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
-import { filled, isLoop, LoopOptions } from "../loops/LoopOptions";
+import { type Chosen, filled, isLoop, LoopOptions } from "../loops/LoopOptions";
 import { AfterPicker } from "../tasks/AfterPicker";
 import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "../tasks/pickers";
-import { AskPicker } from "./AskPicker";
-import { lastProject, useDefaultAgent, useInherited, useUsualProject } from "./defaults";
-import { clearOptions, type Start, TASK_PLACEHOLDER, taskDraft, useOption } from "./draft";
+import { AccessPicker } from "./AskPicker";
+import { lastProject, useDefaultAgent, useInherited } from "./defaults";
+import { TASK_PLACEHOLDER, taskDraft } from "./draft";
 import { MoreButton, MoreSettings } from "./MoreSettings";
+import { type Access, type Start, useTaskOptions } from "./options";
 import { StartTime } from "./StartTime";
-import { useWorkspace, WorkspacePicker } from "./WorkspacePicker";
+import { usePlace, WorkspacePicker } from "./WorkspacePicker";
 import { startTime } from "./when";
 import "./new-task.css";
 
@@ -30,55 +35,63 @@ const STARTS: Option<Start>[] = [
   { value: "backlog", label: "Backlog", icon: <CircleDashed /> },
 ];
 
+const ACCESS_SETTINGS: Record<Access, Chosen> = {
+  work: { read_only: "off", plan_first: "off" },
+  plan: { read_only: "off", plan_first: "on" },
+  ask: { read_only: "on", plan_first: "off" },
+};
+
 type Props = { project: string | undefined; onClose: () => void };
 
 export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const body = useStore(taskDraft);
-  const [chosenProject = listed, setProject] = useOption("project");
-  const [chosenAgent, setAgent] = useOption("agent");
-  const [priority = "normal", setPriority] = useOption("priority");
-  const [model = "", setModel] = useOption("model");
-  const [start = "now", setStart] = useOption("start");
-  const [when = "", setWhen] = useOption("when");
-  const [chosen = {}, setChosen] = useOption("settings");
-  const [chosenAsk, setAsk] = useOption("ask");
-  const [after = [], setAfter] = useOption("after");
+  const { project, options, choose, hasChoices, discard, reset, remember } = useTaskOptions(listed);
+  const { model = "", effort = "", priority = "normal", start = "now", when = "", after = [] } = options;
   const attached = useFileDraft("new-task");
   const action = useAction();
 
-  const usual = useUsualProject();
-  const project = chosenProject ?? usual;
   const defaultAgent = useDefaultAgent(project);
-  const agent = chosenAgent === undefined ? defaultAgent : chosenAgent;
+  const agent = options.agent === undefined ? defaultAgent : options.agent;
+  const lead = useLeadAgent(agent);
+  const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
 
   const inherited = useInherited(project);
-  const ask = chosenAsk ?? inherited.some(({ key, value }) => key === "read_only" && value === "on");
-  const team = useRead("ListTeams", {}).data?.some(({ name }) => name === agent) ?? false;
-  const workspace = useWorkspace(project, isLoop({ chosen, inherited, team }));
+  const isOn = (key: SettingKey): boolean => inherited.some((one) => one.key === key && one.value === "on");
+  const access = options.access ?? (isOn("read_only") ? "ask" : isOn("plan_first") ? "plan" : "work");
+  const ask = access === "ask";
+  const chosen = options.settings ?? {};
+  const workspace = usePlace(project, isLoop({ chosen, inherited, team }), options.workspace);
+  const settings = {
+    chosen,
+    onChange: (next: Chosen) => choose({ settings: next }),
+    inherited,
+    shown: ["plan_first"] as const,
+  };
 
-  const settings = { chosen, onChange: setChosen, inherited };
-
+  const content = together(attached, { dirty: body.trim() !== "", clear: () => taskDraft.set("") });
+  // Options alone are kept without a question, but they go with a text that is discarded.
+  const draft = { ...together(content, { dirty: false, clear: discard }), keepable: true };
   const create = (): void => {
     if (!body.trim() || attached.busy) return;
     action.run(async () => {
       const task = await command("AddTask", {
         body,
         place: place(project),
-        assignee: chosenAgent === undefined ? { kind: "default" } : assignee(chosenAgent),
+        assignee: options.agent === undefined ? { kind: "default" } : assignee(options.agent),
         priority,
         after,
-        model: model.trim() || undefined,
+        model: model || undefined,
+        effort: effort || undefined,
         settings: {
           ...(ask ? {} : { ...filled(chosen), ...workspace.settings }),
-          read_only: chosenAsk === undefined ? undefined : ask ? "on" : "off",
+          ...(options.access && ACCESS_SETTINGS[options.access]),
         },
         attachments: attached.files,
         status: start === "backlog" ? "backlog" : undefined,
         start_at: start === "later" ? await startTime(when) : undefined,
       });
-      taskDraft.set("");
-      clearOptions();
-      attached.remove(attached.files);
+      content.clear();
+      remember();
       lastProject.set(project);
       onClose();
       go({ view: "task", task: task.id });
@@ -86,7 +99,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   };
 
   return (
-    <Modal title="New task" wide onClose={onClose}>
+    <Modal title="New task" wide draft={draft} onClose={onClose}>
       <form
         className="new-task"
         onSubmit={(event) => {
@@ -107,30 +120,47 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         />
         <DraftFiles of={attached} />
         <div className="new-task-options">
-          <ProjectPicker value={project} onChange={setProject} />
-          <AskPicker ask={ask} onChange={setAsk} />
-          {project && !ask && <WorkspacePicker {...workspace} />}
-          <AssigneePicker value={agent} onChange={setAgent} />
-          <PriorityPicker value={priority} onChange={setPriority} />
-          <Picker quiet label="Start" value={start} options={STARTS} onChange={setStart} />
-          <AfterPicker value={after} onChange={setAfter} />
-          <span className="chip-input">
-            <Cpu />
-            <Input aria-label="Model" placeholder="Agent’s model" value={model} onText={setModel} />
-          </span>
+          <ProjectPicker value={project} onChange={(project) => choose({ project })} />
+          <AccessPicker value={access} onChange={(access) => choose({ access })} />
+          {project && !ask && (
+            <WorkspacePicker value={workspace.value} choose={(workspace) => choose({ workspace })} />
+          )}
+          <PriorityPicker value={priority} onChange={(priority) => choose({ priority })} />
+          <Picker
+            quiet
+            label="Start"
+            value={start}
+            options={STARTS}
+            onChange={(start) => choose({ start })}
+          />
+          <AfterPicker value={after} onChange={(after) => choose({ after })} />
+        </div>
+        <div className="new-task-options">
+          <AssigneePicker value={agent} onChange={(agent) => choose({ agent, ...NO_CHOICE })} />
+          <ModelChips agent={lead} value={{ model, effort }} onChange={choose} />
           {!ask && <MoreButton {...settings} />}
         </div>
         {!ask && <LoopOptions {...settings} team={team} project={project} />}
         {!ask && <MoreSettings {...settings} />}
-        {start === "later" && <StartTime text={when} onText={setWhen} />}
+        {start === "later" && <StartTime text={when} onText={(when) => choose({ when })} />}
         <ProblemNote problem={attached.problem} onDismiss={attached.dismiss} />
         <ProblemNote problem={action.problem} />
         <footer>
           <span className="grow faint">
             <kbd>Enter</kbd> creates it, <kbd>Shift Enter</kbd> starts a new line
           </span>
+          {hasChoices && (
+            <Button variant="quiet" title="Go back to the project’s defaults" onClick={reset}>
+              Reset options
+            </Button>
+          )}
           <AttachButton to={attached} />
-          <Button type="submit" variant="primary" disabled={!body.trim()}>
+          <Button
+            type="submit"
+            variant="primary"
+            disabled={!body.trim() || attached.busy}
+            aria-busy={action.pending}
+          >
             Create task
           </Button>
         </footer>
