@@ -12,14 +12,12 @@ import { type ReactNode, useState } from "react";
 import type { CountTasks, QueryReplies, Task, TaskStatus } from "../../api/generated";
 import { IconButton } from "../../kit/Button";
 import { Mark } from "../../kit/Mark";
-import { savedText, useStore } from "../../lib/store";
 import { moveTo } from "../task/actions";
 import { STATUSES } from "../tasks/badges";
 import { Lane } from "../tasks/Lane";
 import { CARD_PX, Card, CardFace } from "./Card";
+import { COLUMNS, toggleFold, useOpenColumns } from "./folds";
 import "./board.css";
-
-const COLUMNS = Object.keys(STATUSES) as TaskStatus[];
 
 const HINTS: Record<TaskStatus, string> = {
   backlog: "Keep a task here for later. It does not start.",
@@ -34,21 +32,11 @@ const HINTS: Record<TaskStatus, string> = {
 /** Less is a click. */
 const DRAG = { activationConstraint: { distance: 5 } };
 
-/** The folded columns, each followed by a comma. */
-const folds = savedText("board-folds");
-
-export function useOpenColumns(): TaskStatus[] {
-  const folded = (useStore(folds) || "backlog,cancelled,").split(",");
-  return COLUMNS.filter((status) => !folded.includes(status));
-}
-
 type Props = { query: CountTasks; counts: QueryReplies["CountTasks"] };
 
 export function Board({ query, counts }: Props): ReactNode {
   const open = useOpenColumns();
   const [lifted, setLifted] = useState<Task>();
-  const toggle = (toggled: TaskStatus): void =>
-    folds.set(`${COLUMNS.filter((status) => open.includes(status) === (status === toggled)).join()},`);
   return (
     <DndContext
       sensors={useSensors(useSensor(PointerSensor, DRAG))}
@@ -69,7 +57,7 @@ export function Board({ query, counts }: Props): ReactNode {
             query={query}
             count={counts[status] ?? 0}
             open={open.includes(status)}
-            onToggle={() => toggle(status)}
+            onToggle={() => toggleFold(open, status)}
           />
         ))}
       </div>
@@ -108,7 +96,13 @@ function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNod
         <>
           <header>
             <h2>{heading}</h2>
-            <IconButton icon={ChevronsRightLeft} small label={`Fold ${badge.label}`} onClick={onToggle} />
+            <IconButton
+              icon={ChevronsRightLeft}
+              small
+              data-row={`column:${status}`}
+              label={`Fold ${badge.label}`}
+              onClick={onToggle}
+            />
           </header>
           {count === 0 ? (
             <p>{HINTS[status]}</p>
@@ -126,7 +120,13 @@ function Column({ status, query, count, open, onToggle }: ColumnProps): ReactNod
           )}
         </>
       ) : (
-        <button type="button" title={`Unfold ${badge.label}`} aria-expanded={false} onClick={onToggle}>
+        <button
+          type="button"
+          data-row={`column:${status}`}
+          title={`Unfold ${badge.label}`}
+          aria-expanded={false}
+          onClick={onToggle}
+        >
           <span>{heading}</span>
         </button>
       )}

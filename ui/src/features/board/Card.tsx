@@ -21,6 +21,7 @@ export const Card = memo(function Card({ task }: { task: Task }): ReactNode {
     <button
       type="button"
       className="board-card"
+      data-row={task.id}
       ref={setNodeRef}
       data-lifted={isDragging}
       {...listeners}

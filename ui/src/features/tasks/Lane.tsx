@@ -1,11 +1,14 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type MouseEvent, type ReactNode, useRef } from "react";
 import type { CountTasks, Task } from "../../api/generated";
 import { query as ask } from "../../api/host";
+import { attempt } from "../../app/Toast";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useStore } from "../../lib/store";
-import { cursor, destination } from "./cursor";
+import { cursor, type Spot } from "./cursor";
+import { extend, selected, toggle } from "./selection";
+import { useLaneCursor } from "./useLaneCursor";
 
 /** The tasks in memory are those in view, and about this many on either side. */
 const MARGIN = 25;
@@ -33,58 +36,82 @@ export function Lane({ lane, label, className, query, count, rowPx, children }: 
   const rows = list.getVirtualItems();
   const step = (index: number): number => Math.floor(index / MARGIN) * MARGIN;
   const offset = Math.max(step(rows[0]?.index ?? 0) - MARGIN, 0);
-  const page = { ...query, offset, limit: step(rows.at(-1)?.index ?? 0) + 2 * MARGIN - offset };
-  const { data, error, isPlaceholderData } = useQuery({
-    queryKey: ["ListTasks", page, "lane"],
-    queryFn: async () => ({ offset, tasks: await ask("ListTasks", page) }),
+  const limit = step(rows.at(-1)?.index ?? 0) + 2 * MARGIN - offset;
+  const request = { ...query, offset, limit };
+  const {
+    data: page,
+    error,
+    isPlaceholderData,
+  } = useQuery({
+    queryKey: ["ListTasks", request, "lane"],
+    queryFn: async () => ({ offset, limit, tasks: await ask("ListTasks", request) }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const taskAt = (index: number): Task | undefined => data?.tasks[index - data.offset];
-
-  const wanted = useStore(destination);
-  useEffect(() => {
-    if (wanted?.lane === lane) list.scrollToIndex(wanted.index);
-  }, [wanted, lane, list]);
-  useEffect(() => {
-    const box = scroller.current;
-    if (!box || !data || isPlaceholderData) return;
-    if (wanted?.lane === lane) {
-      const [own, there] = [
-        `[data-task="${wanted.task}"]`,
-        `[data-index="${Math.min(wanted.index, count - 1)}"]`,
-      ];
-      const row = (box.querySelector(own) ?? box.querySelector(there))?.querySelector("button");
-      if (row) destination.set(null);
-      row?.focus();
-    }
+  const onFocus = useLaneCursor({
+    lane,
+    count,
+    scroller,
+    page,
+    isOutdated: isPlaceholderData,
+    isDrawn: (index) => rows.some((row) => row.index === index),
+    scrollTo: list.scrollToIndex,
   });
-  // The cursor stays with its task as that moves. For a moment two lanes can have it, so only news counts.
-  useEffect(() => {
-    const at = cursor.get();
-    const index = data?.tasks.findIndex(({ id }) => id === at?.task) ?? -1;
-    if (at && data && index >= 0) cursor.set({ ...at, lane, index: index + data.offset });
-  }, [data, lane]);
 
-  const selected = useStore(cursor)?.task;
+  // A press moves the cursor before its click comes, and a range starts where the cursor was.
+  const pressedFrom = useRef<Spot | null>(null);
+  const selectOnClick = (event: MouseEvent<HTMLElement>, spot: Spot): void => {
+    const { currentTarget: item, target } = event;
+    // The row's menu is drawn elsewhere, but React sends its clicks here too.
+    if (!(target instanceof Element) || !item.contains(target)) return;
+    if (!target.matches("input") && !event.shiftKey && !event.ctrlKey && !event.metaKey) return;
+    event.stopPropagation();
+    if (event.shiftKey) attempt(() => extend(pressedFrom.current, spot, query));
+    else toggle(spot);
+    item.querySelector("button")?.focus();
+  };
+
+  const atCursor = useStore(cursor)?.task;
+  const chosen = useStore(selected);
   return (
-    <div className="page-scroll" ref={scroller}>
+    <div className="page-scroll lane" ref={scroller} tabIndex={-1} data-selecting={chosen.size > 0}>
       <ProblemNote problem={error} />
-      <ul className={className} aria-label={label} style={{ height: list.getTotalSize() }}>
+      <ul
+        className={className}
+        aria-label={label}
+        style={{ height: list.getTotalSize() }}
+        onFocus={onFocus}
+        onPointerDownCapture={() => {
+          pressedFrom.current = cursor.get();
+        }}
+      >
         {rows.map(({ index, start }) => {
-          const task = taskAt(index);
+          const task = page?.tasks[index - page.offset];
+          const spot = { lane, index, task: task?.id };
           return (
             <li
               key={task?.id ?? index}
               data-task={task?.id}
               data-index={index}
-              data-cursor={!!task && task.id === selected}
+              data-cursor={!!task && task.id === atCursor}
+              data-selected={!!task && chosen.has(task.id)}
               aria-posinset={index + 1}
               aria-setsize={count}
               style={{ top: start, height: rowPx }}
-              onFocus={() => cursor.set({ lane, index, task: task?.id })}
+              onFocus={({ target, currentTarget }) => target !== currentTarget && cursor.set(spot)}
+              onClickCapture={(event) => selectOnClick(event, spot)}
             >
               {task && children(task)}
+              {task && (
+                <input
+                  type="checkbox"
+                  className="lane-check"
+                  aria-label={`Select ${task.id}`}
+                  tabIndex={-1}
+                  checked={chosen.has(task.id)}
+                  readOnly
+                />
+              )}
             </li>
           );
         })}

@@ -16,7 +16,12 @@ export const TaskRow = memo(function TaskRow({ task, showProject }: Props): Reac
   const { activity } = task;
   const badge = activityBadge(task);
   const row = (
-    <button type="button" className="task-row" onClick={() => go({ view: "task", task: task.id })}>
+    <button
+      type="button"
+      className="task-row"
+      data-row={task.id}
+      onClick={() => go({ view: "task", task: task.id })}
+    >
       <Mark badge={badge} />
       <span className="task-row-main">
         <span className="row">

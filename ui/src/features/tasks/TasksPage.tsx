@@ -4,8 +4,8 @@ import type { CountTasks } from "../../api/generated";
 import { query as ask } from "../../api/host";
 import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
-import { dialog, go } from "../../app/route";
-import { useSelectRow } from "../../app/selection";
+import { lazyView } from "../../app/lazy";
+import { dialog, go, palette } from "../../app/route";
 import { attempt } from "../../app/Toast";
 import { Button } from "../../kit/Button";
 import { Empty, PageHeader } from "../../kit/Page";
@@ -14,13 +14,19 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { SearchInput } from "../../kit/SearchInput";
 import { Segmented } from "../../kit/Segmented";
 import { count } from "../../lib/format";
-import { useShortcuts } from "../../lib/shortcuts";
+import { pressOf, useShortcuts } from "../../lib/shortcuts";
 import { createStore, savedText, useStore } from "../../lib/store";
-import { Board, useOpenColumns } from "../board/Board";
-import { cursor, destination, moved } from "./cursor";
+import { useOpenColumns } from "../board/folds";
+import { SelectionBar } from "../bulk/SelectionBar";
+import { cursor, destination } from "./cursor";
 import { Lane } from "./Lane";
+import { NamedTask } from "./NamedTask";
 import { useAgents } from "./pickers";
+import { select } from "./selection";
 import { ROW_PX, TaskRow } from "./TaskRow";
+import { useCursorKeys } from "./useCursorKeys";
+
+const Board = lazyView(() => import("../board/Board").then((module) => module.Board));
 
 type Shelf = "open" | "review" | "backlog" | "closed" | "archived";
 
@@ -65,10 +71,25 @@ type Filter = { shelf: Shelf; assignee: string; search: string };
 const filterStore = createStore<Filter>({ shelf: "open", assignee: "", search: "" });
 const layoutStore = savedText("tasks-layout");
 
-function narrow(part: Partial<Filter>): void {
+const projectShown = createStore<string | undefined>(undefined);
+
+/** The cursor and the selection belong to the tasks that were listed. */
+function leaveRows(): void {
   cursor.set(null);
   destination.set(null);
+  select([]);
+}
+
+function narrow(part: Partial<Filter>): void {
+  leaveRows();
   filterStore.set({ ...filterStore.get(), ...part });
+}
+
+function useProjectScope(project: string | undefined): void {
+  useEffect(() => {
+    if (projectShown.get() !== project) leaveRows();
+    projectShown.set(project);
+  }, [project]);
 }
 
 export function TasksPage({ project }: { project: string | undefined }): ReactNode {
@@ -87,32 +108,38 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
     assignee,
     search: search.trim() || undefined,
   };
-  const { data: counts, error } = useRead("CountTasks", query, { keep: true });
+  const { data: counts, error, isPlaceholderData } = useRead("CountTasks", query, { keep: true });
   const total = counts && Object.values(counts).reduce((sum, some) => sum + some, 0);
 
   const columns = useOpenColumns();
-  const lanes: [string, number][] = board
-    ? columns.map((status) => [status, counts?.[status] ?? 0])
-    : [["list", total ?? 0]];
-  const move = (across: number, down: number) => (): void =>
-    destination.set(moved(destination.get() ?? cursor.get(), lanes, across, down));
+  const lanes = board
+    ? columns.map((status) => ({
+        name: status,
+        count: counts?.[status] ?? 0,
+        query: { ...query, statuses: [status] },
+      }))
+    : [{ name: "list", count: total ?? 0, query }];
+  const inView = board ? { ...query, statuses: columns } : query;
+  useProjectScope(project);
+  const down = useCursorKeys(counts && !isPlaceholderData ? lanes : undefined, inView);
   const searchBox = useRef<HTMLInputElement>(null);
-  const find = (): void => searchBox.current?.select();
+  const find = (): void => {
+    searchBox.current?.focus();
+    searchBox.current?.select();
+  };
   // What is on screen may still be for what was typed before.
   const openFirst = async (): Promise<void> => {
-    const [first] = await ask("ListTasks", { ...query, limit: 1 });
-    if (first) go({ view: "task", task: first.id });
+    const [hit] = query.search ? (await ask("Search", { text: query.search, limit: 1 })).hits : [];
+    const task =
+      hit?.place.kind === "id" ? hit.task : (await ask("ListTasks", { ...query, limit: 1 }))[0]?.id;
+    if (task) go({ view: "task", task });
   };
-  const flip = (): void => layoutStore.set(board ? "" : "board");
-  const [up, down, left, right] = [move(0, -1), move(0, 1), move(-1, 0), move(1, 0)];
-  useShortcuts({
-    next_row: down,
-    previous_row: up,
-    column_left: left,
-    column_right: right,
-    search_tasks: find,
-    list_or_board: flip,
-  });
+  const flip = (): void => {
+    // The board has no archived tasks.
+    if (shelf === "archived") select([]);
+    layoutStore.set(board ? "" : "board");
+  };
+  useShortcuts({ search_tasks: find, list_or_board: flip });
   useCommands("Tasks", [
     {
       label: board ? "Show as a list" : "Show as a board",
@@ -121,12 +148,6 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
       onSelect: flip,
     },
   ]);
-  useSelectRow(useStore(cursor)?.task);
-  useEffect(() => {
-    const left = cursor.get();
-    cursor.set(null);
-    destination.set(left);
-  }, []);
 
   return (
     <>
@@ -136,8 +157,11 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
           label="Search tasks"
           value={search}
           onText={(text) => narrow({ search: text })}
-          onKeyDown={({ key, currentTarget }) => {
-            if (key === "Escape") narrow({ search: "" });
+          onKeyDown={(event) => {
+            const { key, currentTarget } = event;
+            // Here it selects the text, and not the tasks.
+            if (pressOf(event) === "mod+a") event.stopPropagation();
+            if (key === "Escape" && search) narrow({ search: "" });
             if (key === "Escape") currentTarget.blur();
             if (key === "ArrowDown") down();
             if (key === "Enter") attempt(openFirst);
@@ -159,9 +183,17 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
         <span className="figure faint">{total !== undefined && count(total, "task")}</span>
       </div>
       <ProblemNote problem={error} />
+      <NamedTask search={search.trim()} />
       {total === 0 && (search.trim() || assignee) ? (
-        <Empty icon={SearchX} title="No task matches" next="Try fewer words, or another filter.">
-          <Button onClick={() => narrow({ search: "", assignee: "" })}>Clear the search</Button>
+        <Empty
+          icon={SearchX}
+          title="No task here matches"
+          next="This searches the titles of the tasks in this view."
+        >
+          <div className="row">
+            <Button onClick={() => narrow({ search: "", assignee: "" })}>Clear the search</Button>
+            {query.search && <Button onClick={() => palette.set(search)}>Search everything</Button>}
+          </div>
         </Empty>
       ) : board ? (
         counts && <Board query={query} counts={counts} />
@@ -180,6 +212,7 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
           </Lane>
         )
       )}
+      <SelectionBar archived={!board && shelf === "archived"} />
     </>
   );
 }

@@ -10,6 +10,7 @@ import {
   CirclePause,
   CircleSlash,
   CircleX,
+  ClipboardList,
   Clock,
   Contrast,
   Equal,
@@ -58,6 +59,7 @@ export const ACTIVITIES: Record<ActivityState, Badge> = {
 
 /** The causes that have a word of their own, since their state's would mislead. */
 const CAUSES: Partial<Record<string, Badge>> = {
+  plan_ready: { label: "Plan ready", icon: ClipboardList, tone: "warning" },
   checking_base: { ...ACTIVITIES.running, label: "Checking the base" },
   no_base: { label: "Cannot start", icon: TriangleAlert, tone: "warning" },
   red_base: { label: "Cannot start", icon: TriangleAlert, tone: "warning" },

@@ -23,3 +23,20 @@ export function moved(
   if (!lane || !count) return null;
   return { lane, index: from && at >= 0 ? Math.min(Math.max(from.index + down, 0), count - 1) : 0 };
 }
+
+/** The task that has left from under the cursor. If it turns up before the user's next key or click, the cursor follows. */
+export const displaced: Store<TaskId | null> = createStore<TaskId | null>(null);
+
+/** Notes that the cursor's task is no longer at the cursor. */
+export function displace(): void {
+  const at = cursor.get();
+  if (!at?.task) return;
+  displaced.set(displaced.get() ?? at.task);
+  cursor.set({ lane: at.lane, index: at.index });
+}
+
+/** Whether the focus can be moved to a row without taking it from something else that the user is doing. */
+export function isFocusFree(): boolean {
+  const active = document.activeElement;
+  return !active || active === document.body || active.matches("[data-resting], .lane, .lane *");
+}
