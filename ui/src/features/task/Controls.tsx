@@ -23,8 +23,9 @@ import { Button, IconButton } from "../../kit/Button";
 import { FormModal } from "../../kit/Modal";
 import { hint } from "../../lib/shortcuts";
 import { TaskSettings } from "../settings/TaskSettings";
-import { messageDraft } from "../thread/Composer";
+import { messageDraft } from "../thread/message";
 import { checks, toggleArchived } from "./actions";
+import { copies } from "./copies";
 import { openActions } from "./open";
 
 type Props = { task: Task; runs: Run[]; action: Action };
@@ -53,6 +54,7 @@ export function Controls({ task: whole, runs, action }: Props): ReactNode {
       icon: MessageSquarePlus,
       onSelect: sends(() => command("NewThread", { task })),
     },
+    ...copies(whole),
     { label: "Settings for this task…", icon: SlidersHorizontal, onSelect: () => setDialog("settings") },
     {
       label: archived ? "Restore from the archive" : "Archive",

@@ -11,8 +11,9 @@ import { AcceptButtons } from "../batch/AcceptButtons";
 import { ReviewButtons } from "../changes/ReviewButtons";
 import { RaiseCap } from "../loops/RaiseCap";
 import { assignee, useAgents } from "../tasks/pickers";
-import { focusComposer } from "../thread/Composer";
+import { focusComposer } from "../thread/message";
 import { requestStatus } from "./actions";
+import { PlanButton } from "./PlanButton";
 
 const RESUMES: Partial<Record<Activity["reason"], string>> = {
   taken_over: "Hand back",
@@ -89,6 +90,8 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       );
     case "accept_warnings":
       return <AcceptButtons task={task} variant={variant} held={held} />;
+    case "accept_plan":
+      return <PlanButton task={task} variant={variant} held={held} />;
     case "review":
       if (whole.batch) {
         // The batch's own page has the report as a tab.

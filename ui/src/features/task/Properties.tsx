@@ -1,33 +1,30 @@
-import { Cpu, Eye, Folder, GitPullRequest, GraduationCap, Info, Layers, Repeat, Zap } from "lucide-react";
+import { Eye, Folder, GitPullRequest, GraduationCap, Info, Layers, Repeat, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
 import { command, openLink } from "../../api/host";
 import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
-import { InPlaceInput } from "../../kit/fields";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { ModelChips } from "../agents/ModelPicker";
+import { useLeadAgent } from "../agents/models";
 import { AfterPicker } from "../tasks/AfterPicker";
 import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
 import { isQuiet, WARNINGS } from "../warnings/words";
 import { requestStatus } from "./actions";
+import { TitleEditor } from "./TitleEditor";
 
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
   const { automation, pull_request, parent } = task;
   const chat = task.kind === "chat";
   const isOpen = task.status !== "done" && task.status !== "cancelled";
+  const lead = useLeadAgent(task.assignee);
   const action = useAction();
-  const edit = (change: Omit<EditTask, "task">, saved?: () => void): void =>
-    action.run(() => command("EditTask", { task: task.id, ...change }).then(saved));
+  const edit = (change: Omit<EditTask, "task">): void =>
+    action.run(() => command("EditTask", { task: task.id, ...change }));
   return (
     <div>
-      <InPlaceInput
-        className="task-title"
-        aria-label="Title"
-        title={task.title}
-        value={task.title}
-        onSave={(title, saved) => edit({ title }, saved)}
-      />
+      <TitleEditor task={task} action={action} />
       <div className="task-properties">
         {!chat && (
           <StatusPicker
@@ -44,6 +41,13 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
           <AgentPicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
         ) : (
           <AssigneePicker value={task.assignee} onChange={(name) => edit({ assignee: assignee(name) })} />
+        )}
+        {!task.practice && (
+          <ModelChips
+            agent={lead}
+            value={{ model: task.model ?? "", effort: task.effort ?? "" }}
+            onChange={edit}
+          />
         )}
         {!chat && <PriorityPicker value={task.priority} onChange={(priority) => edit({ priority })} />}
         <span className="task-folder marked" title={task.folder ?? undefined}>
@@ -98,16 +102,6 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
             Until done{task.iteration > 0 && `, turn ${task.iteration}`}
           </span>
         )}
-        <span className="chip-input" hidden={task.practice}>
-          <Cpu />
-          <InPlaceInput
-            aria-label="Model"
-            title="Model"
-            placeholder="Agent’s model"
-            value={task.model ?? ""}
-            onSave={(model, saved) => edit({ model }, saved)}
-          />
-        </span>
         {task.warnings.filter(isQuiet).map(({ code, message }) => (
           <span key={code} className="task-folder marked" title={message}>
             <Info />

@@ -2,10 +2,13 @@ import { Archive, ArchiveRestore, ArrowRight, Layers } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import type { Task } from "../../api/generated";
 import { useRead } from "../../api/read";
-import { go } from "../../app/route";
+import { go, route } from "../../app/route";
 import { attempt } from "../../app/Toast";
 import { MenuItems, RowMenu } from "../../kit/ActionMenu";
+import { bulkCommands } from "../bulk/kinds";
+import { selected } from "../tasks/selection";
 import { checks, moves, runActions, toggleArchived } from "./actions";
+import { copies } from "./copies";
 import { openActions } from "./open";
 
 type Props = { task: Task; gate?: string };
@@ -23,6 +26,10 @@ export function TaskMenu({ row, ...about }: Props & { row: ReactElement }): Reac
 function Items({ task, gate }: Props): ReactNode {
   const { id, archived, is_item, parent } = task;
   const { data: runs, isPending } = useRead("ListRuns", { task: id });
+  const selection = selected.get();
+  if (route.get().view === "tasks" && selection.size > 1 && selection.has(id)) {
+    return <MenuItems entries={bulkCommands(selection, archived)} />;
+  }
   if (isPending) return null;
   return (
     <MenuItems
@@ -37,6 +44,7 @@ function Items({ task, gate }: Props): ReactNode {
         ...runActions(task, runs ?? [], { task: id, gate }),
         ...checks(task),
         ...openActions(task, runs ?? []),
+        ...copies(task),
         ...moves(task).filter(({ rare }) => !rare),
         {
           label: archived ? "Restore from the archive" : "Archive",

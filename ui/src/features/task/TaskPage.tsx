@@ -1,4 +1,13 @@
-import { ChartGantt, FileDiff, Layers, MessageSquare, PanelRight, ScrollText, Search } from "lucide-react";
+import {
+  ChartGantt,
+  ClipboardList,
+  FileDiff,
+  Layers,
+  MessageSquare,
+  PanelRight,
+  ScrollText,
+  Search,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
 import type { RunId, Task, TaskId } from "../../api/generated";
@@ -29,6 +38,8 @@ import { Banner } from "./Banner";
 import { Controls } from "./Controls";
 import { LivePill } from "./LivePill";
 import { Properties } from "./Properties";
+import { Proposal } from "./Proposal";
+import { Tries } from "./Tries";
 import { useHandEdits } from "./useHandEdits";
 import "./task.css";
 
@@ -65,10 +76,11 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
   const latest = runs?.findLast(isWorking) ?? runs?.findLast((run) => run.started_at) ?? runs?.at(-1);
   const show = (run?: RunId): void => go({ view: "task", task: id, run, thread: !run });
   const report = isBatch && !thread && !transcript && !changes;
+  const plan = !thread && !transcript && !changes && task?.proposal;
   const showFirstTab = (): void => go({ view: "task", task: id });
   const hasChanges = isBatch || !!latest;
   const startFinding = (): void => {
-    if (report) show();
+    if (report || plan) show();
     setSought({ text: sought?.text ?? "", asked: (sought?.asked ?? 0) + 1 });
   };
   const showChanges = (): void => go({ view: "task", task: id, changes: true });
@@ -77,7 +89,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
   const goBack = (): void => {
     if (find) find.onClose();
     else if (batch && reportCursor.get()?.batch === batch && !transcript) go({ view: "task", task: batch });
-    else if (transcript || changes || (isBatch && thread)) showFirstTab();
+    else if (transcript || changes || ((isBatch || task?.proposal) && thread)) showFirstTab();
     else go(list);
   };
   useShortcuts({
@@ -90,7 +102,9 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
   });
   useCommands(id, [
     isBatch && !report && { label: "Show the report", icon: Layers, onSelect: showFirstTab },
-    !!(transcript || changes || report) && {
+    !!task?.proposal &&
+      !plan && { label: "Show the plan", icon: ClipboardList, also: "accept amend", onSelect: showFirstTab },
+    !!(transcript || changes || report || plan) && {
       label: "Show the thread",
       icon: MessageSquare,
       onSelect: () => show(),
@@ -166,6 +180,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
           <div className="task-top">
             <div className="task-column">
               <Properties task={task} />
+              <Tries task={task} />
               {!(chat && speaksForItself(task)) && <Banner task={task} action={action} />}
               <Warnings of={loud(task.warnings)} task={id} />
               <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
@@ -175,9 +190,14 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
                     Report
                   </button>
                 )}
+                {task.proposal && (
+                  <button type="button" aria-current={!!plan} onClick={showFirstTab}>
+                    Plan
+                  </button>
+                )}
                 <button
                   type="button"
-                  aria-current={!transcript && !changes && !report}
+                  aria-current={!transcript && !changes && !report && !plan}
                   onClick={() => show()}
                 >
                   {chat ? "Chat" : "Thread"}
@@ -208,6 +228,10 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
           </div>
           {report ? (
             <ReportTab task={task} />
+          ) : plan ? (
+            <div className="task-plan task-column">
+              <Proposal task={id} proposal={plan} onAnswered={showFirstTab} />
+            </div>
           ) : changes ? (
             <ChangesTab task={task} runs={runs} find={find} />
           ) : transcript ? (
@@ -224,7 +248,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
           {changes ? (
             <CommentsBar task={task} onSend={() => show()} />
           ) : (
-            !report && <Composer task={task} onSend={() => show()} />
+            !report && !plan && <Composer task={task} onSend={() => show()} />
           )}
         </div>
         {logOpen && hasLog && <RunLog runs={runs} task={task} openRun={openRun} onTimeline={showTimeline} />}
