@@ -98,7 +98,7 @@ fn ten_items_take_three_actions_in_the_evening_and_three_in_the_morning() {
     window.wait_for(text("1 ticked and left out"));
     window.wait_for(named("After 1").within("[aria-label='Item 10']"));
     let fields = ["Budget", "Cap for one item", "Check command"];
-    assert_eq!(fields.map(|field| window.property(named(field), "value")), ["25", "7.5", "make test"]);
+    assert_eq!(fields.map(|field| window.property(named(field), "value")), ["25.00", "7.50", "make test"]);
     photograph(&window, "batch-new");
     window.click(named("Start 10 items"));
     window.wait_for(text("10 of 10 items").within("[aria-label=Report]"));

@@ -42,7 +42,7 @@ fn a_team_made_in_the_window_works_past_a_raised_cap_until_it_is_verified() {
     window.click(named("New task").within("nav"));
     window.click(named("Assignee"));
     window.click(text("pair").within("[role=listbox]"));
-    window.wait_for(css("input[placeholder='Up to $25']"));
+    window.wait_for(css("input[placeholder='Up to $25.00']"));
     window.type_into(named("Check command"), "test -f tested.txt");
     window.type_into(named("Spend cap"), "$1");
     enter(&window, named("Task").within(DIALOG), "Build the cart");

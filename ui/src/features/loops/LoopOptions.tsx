@@ -4,6 +4,7 @@ import type { Setting, SettingKey } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { Button } from "../../kit/Button";
 import { Input, Toggle } from "../../kit/fields";
+import { dollars } from "../../lib/format";
 import "./loops.css";
 
 /** Settings for one task, as typed. What is left out or blank is inherited. */
@@ -73,7 +74,7 @@ export function LoopOptions(props: Props): ReactNode {
       </span>
       <span className="chip-input">
         <Wallet />
-        {input("max_spend_usd", "Spend cap", (usd) => `Up to $${usd}`)}
+        {input("max_spend_usd", "Spend cap", (usd) => `Up to ${dollars(Number(usd))}`)}
       </span>
       {loop && (
         <span className="chip-input">

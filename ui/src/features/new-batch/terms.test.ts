@@ -11,7 +11,7 @@ const preview = {
 };
 
 test("a found command is shown and sent, and a setting is only shown", () => {
-  expect(Object.values(offered(preview))).toEqual(["25", "10.7143", "npm test", "make deps"]);
+  expect(Object.values(offered(preview))).toEqual(["25.00", "10.71", "npm test", "make deps"]);
   expect(toSettings({}, preview)).toEqual({ check_command: "npm test" });
 });
 

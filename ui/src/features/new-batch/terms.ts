@@ -9,7 +9,7 @@ export type Term = (typeof TERMS)[number];
 
 /** Returns what each field holds until the user types in it. */
 export function offered(preview: BatchPreview): Record<Term, string> {
-  const sum = (usd: number | null): string => (usd === null ? "" : String(Number(usd.toFixed(4))));
+  const sum = (usd: number | null): string => (usd === null ? "" : usd.toFixed(2));
   return {
     max_spend_usd: sum(preview.max_spend_usd),
     max_item_spend_usd: sum(preview.max_item_spend_usd),
