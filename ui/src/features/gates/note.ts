@@ -1,8 +1,7 @@
 import type { Gate } from "../../api/generated";
 import { command } from "../../api/host";
-import { announce } from "../../app/Toast";
 import { type Store, savedText } from "../../lib/store";
-import { messageDraft } from "../thread/message";
+import { moveToMessage } from "../thread/message";
 
 export type Answer = "approve" | "always" | "deny";
 
@@ -29,10 +28,5 @@ export async function answerGate(gate: string, answer: Answer): Promise<void> {
 
 /** Moves the note of a gate that was settled elsewhere to its task's message box. */
 export function rescueNote({ id, task }: Gate): void {
-  const note = noteDraft(id).get();
-  if (answering.has(id) || !note.trim()) return;
-  const message = messageDraft(task);
-  message.set([message.get(), note].filter(Boolean).join("\n\n"));
-  noteDraft(id).set("");
-  announce(`The gate was settled before you answered. Your note is in the message box of ${task}.`);
+  if (!answering.has(id)) moveToMessage(noteDraft(id), task);
 }

@@ -1,10 +1,20 @@
 import { screen, waitFor, within } from "@testing-library/react";
 import { beforeEach, expect, test } from "vitest";
 import type { InboxItem } from "../../api/generated";
-import { aGate, anActivity, anInboxItem, aRun, aTask, aTaskDetail, TIME } from "../../testing/builders";
+import {
+  aGate,
+  anActivity,
+  anInboxItem,
+  aPost,
+  aRun,
+  aTask,
+  aTaskDetail,
+  TIME,
+} from "../../testing/builders";
 import { host } from "../../testing/host";
 import { button, restart, show } from "../../testing/render";
 import { noteDraft } from "../gates/note";
+import { messageDraft } from "../thread/message";
 import { InboxPage } from "./InboxPage";
 
 const review = (id: string, title: string): InboxItem =>
@@ -110,4 +120,15 @@ test("on the way back from a task that is now done, the keyboard is on the row t
   await list(first, third);
   rerender(<InboxPage />);
   await waitFor(() => expect(button("Third")).toHaveFocus());
+});
+
+test("an answer to a question that goes away moves to the message box, and one that was sent does not", async () => {
+  host.answer({ AnswerNotice: aPost() });
+  await list(question);
+  const { user } = show(<InboxPage />);
+  await user.type(await screen.findByLabelText("Your answer"), "8080{Enter}");
+  await waitFor(() => expect(screen.getByLabelText("Your answer")).toHaveValue(""));
+  await user.keyboard("Or 9090");
+  await list();
+  await waitFor(() => expect(messageDraft("T-1").get()).toBe("Or 9090"));
 });

@@ -1,9 +1,10 @@
 // What is asked of the user, each with the controls that answer it.
 
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import type { Action } from "../../api/action";
-import type { Automation, Gate, Notice, NoticeKind, Project } from "../../api/generated";
+import type { Automation, Gate, InboxItem, Notice, NoticeKind, Project } from "../../api/generated";
 import { command } from "../../api/host";
+import { cache } from "../../api/read";
 import { gateDialog, go } from "../../app/route";
 import { Button } from "../../kit/Button";
 import { TextBox } from "../../kit/fields";
@@ -12,13 +13,26 @@ import { Sentence } from "../../kit/Sentence";
 import { TypedText } from "../../kit/TypedText";
 import { savedText, useStore } from "../../lib/store";
 import { GateAction, GateWhy, isShort, outsideNote } from "../gates/Action";
-import { answerGate, noteDraft } from "../gates/note";
+import { answerGate, noteDraft, rescueNote } from "../gates/note";
+import { moveToMessage } from "../thread/message";
 
 type Props = { action: Action; held?: boolean };
+
+/** Calls `onSettled` if the component goes because its item is no longer listed, and not because the view changed. */
+function useSettling(isItem: (item: InboxItem) => boolean, onSettled: () => void): void {
+  const check = useEffectEvent(() => {
+    if (cache.getQueryData<InboxItem[]>(["GetInbox", {}])?.some(isItem) === false) onSettled();
+  });
+  useEffect(() => () => check(), []);
+}
 
 export function GateAsk({ gate, action, held }: Props & { gate: Gate }): ReactNode {
   const approve = (): void => action.run(() => answerGate(gate.id, "approve"));
   const note = useStore(noteDraft(gate.id));
+  useSettling(
+    (item) => item.gate?.id === gate.id,
+    () => rescueNote(gate),
+  );
   const short = isShort(gate);
   return (
     <>
@@ -61,6 +75,10 @@ const PROMPTS: Record<NoticeKind, (agent: string) => string> = {
 export function NoticeAsk({ notice, action, held }: Props & { notice: Notice }): ReactNode {
   const draft = savedText(`answer:${notice.id}:${notice.at}`);
   const text = useStore(draft);
+  useSettling(
+    (item) => item.notice?.id === notice.id,
+    () => action.pending || moveToMessage(draft, notice.task),
+  );
   const settles = (work: () => Promise<unknown>): void => action.run(() => work().then(() => draft.set("")));
   const answer = (): void => {
     if (text.trim()) settles(() => command("AnswerNotice", { notice: notice.id, text }));

@@ -22,6 +22,7 @@ import { useStickToEnd } from "./useStickToEnd";
 import "./thread.css";
 
 const ITEMS_STEP = 60;
+const ITEMS_BEFORE_HIT = 2;
 const TEXT_BLOCKS = ".post-body .selectable, .thread-line.selectable";
 
 type Props = { task: TaskDetail; runs: Run[]; find: Find | undefined };
@@ -53,7 +54,9 @@ export function Thread({ task, runs, find }: Props): ReactNode {
   const items = interleave(posts.data ?? [], everyEvent ? events : notable);
   const soughtAt = items.findIndex((item) => "post" in item && item.post.id === place?.post);
   // What is not drawn cannot be found.
-  const shown = find ? items.length : Math.max(wanted, soughtAt < 0 ? 0 : items.length - soughtAt);
+  const shown = find
+    ? items.length
+    : Math.max(wanted, soughtAt < 0 ? 0 : items.length - soughtAt + ITEMS_BEFORE_HIT);
 
   return (
     <>
