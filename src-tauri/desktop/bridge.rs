@@ -21,6 +21,7 @@ pub async fn request(app: AppHandle, request: Value) -> Result<Value, Problem> {
     let request: Request = serde_json::from_value(request).map_err(|error| {
         Problem::invalid(format!("That cannot be sent: {error}."), "Check what you entered.")
     })?;
+    app.state::<Page>().note_request();
     let asked = tauri::async_runtime::spawn_blocking(move || app.state::<Engine>().request(request));
     asked.await.map_err(Problem::internal)?
 }

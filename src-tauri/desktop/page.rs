@@ -51,6 +51,8 @@ struct State {
     channels: Option<(Channel<Vec<Change>>, Channel<Intent>)>,
     /// For a page that is still loading.
     waiting: Option<Intent>,
+    /// The page has read something before it subscribed, and so may have missed a change.
+    has_read_early: bool,
     task: Option<TaskId>,
 }
 
@@ -59,13 +61,24 @@ impl Page {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The page reads nothing until this returns, so it misses no change.
     pub fn subscribe(&self, changes: Channel<Vec<Change>>, intents: Channel<Intent>) {
         let mut state = self.state();
-        state.channels = Some((changes, intents.clone()));
+        state.channels = Some((changes.clone(), intents.clone()));
         let waiting = state.waiting.take();
+        let has_read_early = std::mem::take(&mut state.has_read_early);
         drop(state);
+        if has_read_early {
+            let _ = changes.send(vec![Change::Everything]);
+        }
         let _ = waiting.map(|intent| intents.send(intent));
+    }
+
+    /// A new page subscribes and reads at once. Its calls nearly always arrive in that order.
+    pub fn note_request(&self) {
+        let mut state = self.state();
+        if state.channels.is_none() {
+            state.has_read_early = true;
+        }
     }
 
     #[cfg(target_os = "linux")]

@@ -4,6 +4,7 @@ import { subscribe } from "../api/host";
 import { applyChanges } from "../api/live";
 import { readAhead } from "../api/read";
 import { followZone } from "../features/settings/zone";
+import { readTasksAhead } from "../features/tasks/TasksPage";
 import { follow } from "./intents";
 import { go, route } from "./route";
 import { InboxPage } from "./screens";
@@ -25,9 +26,9 @@ async function greet(isUnmoved: () => boolean): Promise<void> {
 /** Connects to the engine, and reads all that the first screen shows at once, so that it is drawn only once. */
 export async function start(): Promise<void> {
   const first = route.get();
-  // It comes first, so that no change can fall between a read and the subscription.
-  await subscribe(onChanges, follow);
   await Promise.all([
+    subscribe(onChanges, follow),
+    readTasksAhead(),
     greet(() => route.get() === first),
     followZone(),
     readAhead("GetStatus", {}),

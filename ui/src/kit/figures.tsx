@@ -19,8 +19,13 @@ export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): React
 }
 
 function Moment({ time, format }: { time: Time; format: (time: Time, now: number) => string }): ReactNode {
+  // The tooltip is made on demand, since the first date takes WebKit 20 ms to format.
   return (
-    <time className="figure" dateTime={time} title={fullTime(time)}>
+    <time
+      className="figure"
+      dateTime={time}
+      onPointerEnter={({ currentTarget }) => currentTarget.setAttribute("title", fullTime(time))}
+    >
       {useClock(MINUTE / 2, (now) => format(time, now))}
     </time>
   );

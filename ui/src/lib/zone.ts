@@ -10,7 +10,7 @@ export function localZone(): string {
 /** The webview can be too old to know a zone that the engine does. */
 export function chooseZone(name: string | undefined): void {
   try {
-    new Intl.DateTimeFormat(undefined, { timeZone: name });
+    if (name) new Intl.DateTimeFormat(undefined, { timeZone: name });
     chosenZone.set(name);
   } catch {
     chosenZone.set(undefined);

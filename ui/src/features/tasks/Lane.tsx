@@ -3,6 +3,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { type MouseEvent, type ReactNode, useRef } from "react";
 import type { CountTasks, Task } from "../../api/generated";
 import { query as ask } from "../../api/host";
+import { cache } from "../../api/read";
 import { attempt } from "../../app/Toast";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { useStore } from "../../lib/store";
@@ -24,6 +25,24 @@ type Props = {
   children: (task: Task) => ReactNode;
 };
 
+type PageRead = {
+  queryKey: unknown[];
+  queryFn: () => Promise<{ offset: number; limit: number; tasks: Task[] }>;
+};
+
+function pageRead(query: CountTasks, offset: number, limit: number): PageRead {
+  const request = { ...query, offset, limit };
+  return {
+    queryKey: ["ListTasks", request, "lane"],
+    queryFn: async () => ({ offset, limit, tasks: await ask("ListTasks", request) }),
+  };
+}
+
+/** Reads the tasks that a lane shows first. */
+export function readLaneAhead(query: CountTasks): Promise<void> {
+  return cache.prefetchQuery(pageRead(query, 0, 2 * MARGIN));
+}
+
 /** A scrolling column of any number of tasks. */
 export function Lane({ lane, label, className, query, count, rowPx, children }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
@@ -37,14 +56,12 @@ export function Lane({ lane, label, className, query, count, rowPx, children }: 
   const step = (index: number): number => Math.floor(index / MARGIN) * MARGIN;
   const offset = Math.max(step(rows[0]?.index ?? 0) - MARGIN, 0);
   const limit = step(rows.at(-1)?.index ?? 0) + 2 * MARGIN - offset;
-  const request = { ...query, offset, limit };
   const {
     data: page,
     error,
     isPlaceholderData,
   } = useQuery({
-    queryKey: ["ListTasks", request, "lane"],
-    queryFn: async () => ({ offset, limit, tasks: await ask("ListTasks", request) }),
+    ...pageRead(query, offset, limit),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -74,7 +91,7 @@ export function Lane({ lane, label, className, query, count, rowPx, children }: 
   const atCursor = useStore(cursor)?.task;
   const chosen = useStore(selected);
   return (
-    <div className="page-scroll lane" ref={scroller} tabIndex={-1} data-selecting={chosen.size > 0}>
+    <div className="page-scroll task-lane" ref={scroller} tabIndex={-1} data-selecting={chosen.size > 0}>
       <ProblemNote problem={error} />
       <ul
         className={className}
@@ -105,7 +122,7 @@ export function Lane({ lane, label, className, query, count, rowPx, children }: 
               {task && (
                 <input
                   type="checkbox"
-                  className="lane-check"
+                  className="task-check"
                   aria-label={`Select ${task.id}`}
                   tabIndex={-1}
                   checked={chosen.has(task.id)}

@@ -2,7 +2,7 @@ import { Bot, Columns3, List, ListTodo, SearchX, Users } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { CountTasks } from "../../api/generated";
 import { query as ask } from "../../api/host";
-import { useRead } from "../../api/read";
+import { readAhead, useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
 import { lazyView } from "../../app/lazy";
 import { dialog, go, palette } from "../../app/route";
@@ -19,7 +19,7 @@ import { createStore, savedText, useStore } from "../../lib/store";
 import { useOpenColumns } from "../board/folds";
 import { SelectionBar } from "../bulk/SelectionBar";
 import { cursor, destination } from "./cursor";
-import { Lane } from "./Lane";
+import { Lane, readLaneAhead } from "./Lane";
 import { NamedTask } from "./NamedTask";
 import { useAgents } from "./pickers";
 import { select } from "./selection";
@@ -90,6 +90,14 @@ function useProjectScope(project: string | undefined): void {
     if (projectShown.get() !== project) leaveRows();
     projectShown.set(project);
   }, [project]);
+}
+
+/** Reads what the page shows when the window opens. */
+export function readTasksAhead(): Promise<unknown> {
+  const { filter } = SHELVES.open;
+  return layoutStore.get() === "board"
+    ? Promise.all([readAhead("CountTasks", {}), Board.preload()])
+    : Promise.all([readAhead("CountTasks", filter), readLaneAhead(filter)]);
 }
 
 export function TasksPage({ project }: { project: string | undefined }): ReactNode {
