@@ -79,15 +79,16 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
     open(asked.action);
   });
 
-  // A warning's line is one of the whole work's diff.
-  const warning = useStore(soughtWarning);
-  useEffect(() => {
-    if (warning) setScope(task.id, WHOLE);
-  }, [warning, task.id]);
+  // A warning's line is one of the whole work's diff, so one that names its line is shown there.
   const warnings = useMemo(() => {
     if (isRun) return [];
     return isSince ? task.warnings.map((one) => ({ ...one, line: null })) : task.warnings;
   }, [task.warnings, isRun, isSince]);
+  const warning = useStore(soughtWarning);
+  const isElsewhere = !!warning && !warnings.includes(warning);
+  useEffect(() => {
+    if (isElsewhere) setScope(task.id, WHOLE);
+  }, [isElsewhere, task.id]);
 
   const onClose = (): void => setDialog(undefined);
   const onDone = (done: Outcome): void => {

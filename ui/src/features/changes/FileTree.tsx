@@ -18,7 +18,7 @@ import { Counts, StatusIcon, totalCounts } from "./fileLabels";
 import { type TreeRow, treeRows } from "./tree";
 
 const ROW_PX = 26;
-const INDENT_PX = 12;
+const INDENT_PX = 9;
 
 type Props = {
   task: TaskId;
@@ -49,6 +49,8 @@ export const FileTree = memo(function FileTree({ task, files, warnings, current,
     rangeExtractor: (range) => [...new Set([...defaultRangeExtractor(range), cursor])].sort((a, b) => a - b),
     overscan: 8,
     paddingEnd: 6,
+    scrollPaddingStart: ROW_PX,
+    scrollPaddingEnd: 2 * ROW_PX,
   });
   useEffect(() => list.scrollToIndex(cursor), [list, cursor]);
   useLayoutEffect(() => {

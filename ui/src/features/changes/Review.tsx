@@ -17,6 +17,7 @@ import { Diffs } from "./Diffs";
 import { soughtLine, ViewContext } from "./diff/view";
 import { wantsFocus } from "./drafts";
 import { FileTree } from "./FileTree";
+import { NextWarning } from "./NextWarning";
 import { filterFiles } from "./tree";
 import { useFileList } from "./useFileList";
 import { useFolds } from "./useFolds";
@@ -72,7 +73,7 @@ export function Review({
   };
 
   const folds = useFolds(warnings);
-  const fileList = useFileList(task, files, folds.isFolded);
+  const fileList = useFileList(task, files, folds.isFolded, filter !== "");
   const { list, current, goTo } = fileList;
   const file = files[current];
   useReviewKeys({ comparison, files, fileList, folds });
@@ -170,7 +171,7 @@ export function Review({
   );
 
   return (
-    <div className="changes-body">
+    <div className="changes-body" data-fills={fileList.fills}>
       <div className="review-files" hidden={!hasTree}>
         <div className="review-bar">
           <SearchInput
@@ -179,7 +180,10 @@ export function Review({
             placeholder="Filter"
             title={hint("Filter the files", "filter_files")}
             value={filter}
-            onText={setFilter}
+            onText={(typed) => {
+              setFilter(typed);
+              goTo(typed ? filterFiles(all, typed)[0]?.path : file?.path, "scroll");
+            }}
             onKeyDown={(event) => {
               if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
               event.preventDefault();
@@ -233,6 +237,7 @@ export function Review({
               <Keys of="mark_viewed" /> viewed
             </span>
           </p>
+          <NextWarning of={warnings} files={all} />
           <span title={hint("Unified or split", "split_view")}>
             <Segmented
               label="Layout"

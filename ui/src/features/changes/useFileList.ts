@@ -10,9 +10,11 @@ import {
   useState,
 } from "react";
 import type { ChangedFile, TaskId } from "../../api/generated";
+import { soughtWarning } from "../../app/route";
 import { createStore } from "../../lib/store";
 import { fileElement } from "./cursor";
 import { bodyHeight, HEADER_PX } from "./diff/FileBody";
+import { soughtLine } from "./diff/view";
 
 /**
  * `open` takes the focus only if nothing else is using it. `hold` only draws the file, for something inside it that
@@ -26,9 +28,14 @@ export type FileList = {
   /** The index of the file that the keys act on: the one last gone to or, after scrolling, the one at the top. */
   current: number;
   goTo: (path: string | undefined, arrival?: Arrival) => void;
+  /** The diff is long and has left its top, so the task's head gives it the room. */
+  fills: boolean;
   /** The user has scrolled. */
   release: () => void;
 };
+
+/** The most room that the task's head gives up. A diff that then fitted would be at its top again, and flicker. */
+const HEAD_PX = 360;
 
 /** Where each task's diff was left, for as long as the window is open. */
 const lastFiles = createStore<Partial<Record<TaskId, string>>>({});
@@ -38,6 +45,7 @@ export function useFileList(
   task: TaskId,
   files: ChangedFile[],
   isFolded: (file: ChangedFile) => boolean,
+  isFiltered: boolean,
 ): FileList {
   const scroller = useRef<HTMLElement>(null);
   const [target, setTarget] = useState<{ path: string | undefined; arrival: Arrival }>(() => {
@@ -77,6 +85,14 @@ export function useFileList(
     if (currentPath) lastFiles.set({ ...lastFiles.get(), [task]: currentPath });
   }, [task, currentPath]);
 
+  useSteadyTop(list, files, top);
+
+  const [fills, setFills] = useState(false);
+  const isLong = list.getTotalSize() > (list.scrollRect?.height ?? 0) + HEAD_PX;
+  // The filter's box must not move while the user types in it.
+  const shouldFill = (list.scrollOffset ?? 0) > 0 ? fills || isLong : fills && isFiltered;
+  if (shouldFill !== fills) setFills(shouldFill);
+
   const arrive = useEffectEvent((arrival: Arrival) => {
     if (held < 0 || arrival === "hold") return;
     list.scrollToIndex(held, { align: "start" });
@@ -92,8 +108,36 @@ export function useFileList(
 
   const goTo = useCallback<FileList["goTo"]>((path, arrival = "focus") => {
     if (path === undefined) return;
+    if (arrival === "focus") {
+      // A place whose diff is still being read must not pull the view back.
+      soughtLine.set(null);
+      soughtWarning.set(null);
+    }
     setTarget((old) => (arrival === "hold" && old.path === path ? old : { path, arrival }));
     setIsPicked(true);
   }, []);
-  return { scroller, list, current, goTo, release: useCallback(() => setIsPicked(false), []) };
+  return { scroller, list, current, fills, goTo, release: useCallback(() => setIsPicked(false), []) };
+}
+
+/** Keeps the file at the `top` of the view there while others come and go above it. */
+function useSteadyTop(list: FileList["list"], files: ChangedFile[], top: number): void {
+  const last = useRef<{ files: ChangedFile[]; path: string | undefined; index: number; inset: number }>(
+    undefined,
+  );
+  useLayoutEffect(() => {
+    const startOf = (index: number): number => list.measurementsCache[index]?.start ?? 0;
+    const before = last.current;
+    const index = before && before.files !== files ? files.findIndex(({ path }) => path === before.path) : -1;
+    if (before && index >= 0 && index !== before.index) {
+      list.scrollToOffset(startOf(index) + before.inset);
+      last.current = { ...before, files, index };
+    } else {
+      last.current = {
+        files,
+        path: files[top]?.path,
+        index: top,
+        inset: (list.scrollOffset ?? 0) - startOf(top),
+      };
+    }
+  });
 }

@@ -28,15 +28,12 @@ export function useReviewKeys({ comparison, files, fileList, folds }: Review): v
     const to = await nextChange(comparison, files, folds.isFolded, from, by);
     if (!to) return;
     goTo(to.path, "line" in to ? "hold" : "focus");
-    soughtLine.set("line" in to ? to : null);
+    if ("line" in to) soughtLine.set(to);
   };
   const toChange = (by: 1 | -1) => (): void => {
     steps.current = steps.current.then(() => step(by)).catch(announceProblem);
   };
-  const toFile = (by: 1 | -1) => (): void => {
-    soughtLine.set(null);
-    goTo((files[current + by] ?? file)?.path);
-  };
+  const toFile = (by: 1 | -1) => (): void => goTo((files[current + by] ?? file)?.path);
 
   useShortcuts({
     next_file: toFile(1),

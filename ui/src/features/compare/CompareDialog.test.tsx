@@ -37,7 +37,12 @@ const FIRST = aTaskDetail({
 const TASKS: Record<string, TaskDetail> = {
   "T-1": FIRST,
   "T-2": aTaskDetail({ id: "T-2", assignee: "gemini" }),
-  "T-3": aTaskDetail({ id: "T-3", assignee: "codex", evidence: [check(false)], warnings: [SKIPPED] }),
+  "T-3": aTaskDetail({
+    id: "T-3",
+    assignee: "codex",
+    evidence: [check(false)],
+    warnings: [SKIPPED, SKIPPED],
+  }),
 };
 
 beforeEach(() => {
@@ -69,7 +74,7 @@ test("a task and its newest other try stand side by side, file by file", async (
   await open();
   expect(fact(/^Cost/)[0]).toBe("$1.50 · 2 min of work in 2 runs");
   expect(fact(/^Check/)).toEqual(["Check passed", "Check failed"]);
-  expect(fact(/^Warnings/)).toEqual(["None", "Test skipped It skips one."]);
+  expect(fact(/^Warnings/)).toEqual(["None", "Test skipped × 2"]);
 
   const codeOf = (name: string): string[] =>
     [...screen.getByRole("region", { name }).querySelectorAll("code")].map((code) => code.textContent);

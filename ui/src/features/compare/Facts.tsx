@@ -1,6 +1,6 @@
-import { Check, GitCommitHorizontal, GitMerge, History, X } from "lucide-react";
+import { Check, GitCommitHorizontal, GitMerge, History, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Evidence, ReviewAction, TaskId } from "../../api/generated";
+import type { Evidence, ReviewAction, TaskId, Warning } from "../../api/generated";
 import { Button } from "../../kit/Button";
 import { Cost } from "../../kit/figures";
 import { type Badge, MarkedLabel } from "../../kit/Mark";
@@ -8,8 +8,7 @@ import { count, duration } from "../../lib/format";
 import { Counts, totalCounts } from "../changes/fileLabels";
 import { isActive } from "../runs/badges";
 import { activityBadge } from "../tasks/badges";
-import { Warnings } from "../warnings/Warnings";
-import { loud } from "../warnings/words";
+import { loud, WARNINGS } from "../warnings/words";
 import type { Try } from "./useTry";
 
 const FACTS: Record<string, (one: Try) => ReactNode> = {
@@ -32,12 +31,7 @@ const FACTS: Record<string, (one: Try) => ReactNode> = {
       </span>
     );
   },
-  Warnings: ({ task }) =>
-    loud(task.warnings).length > 0 ? (
-      <Warnings of={loud(task.warnings)} />
-    ) : (
-      <span className="faint">None</span>
-    ),
+  Warnings: ({ task }) => <WarningTally of={loud(task.warnings)} />,
   Changes: ({ changes }) =>
     changes && (
       <span className="row">
@@ -45,6 +39,25 @@ const FACTS: Record<string, (one: Try) => ReactNode> = {
       </span>
     ),
 };
+
+/** Counts the warnings by kind. Each stands in full under its line in the diff. */
+function WarningTally({ of }: { of: Warning[] }): ReactNode {
+  if (of.length === 0) return <span className="faint">None</span>;
+  return (
+    <span className="compare-warnings">
+      {[...new Set(of.map(({ code }) => code))].map((code) => {
+        const some = of.filter((warning) => warning.code === code);
+        const label = WARNINGS[code] + (some.length > 1 ? ` × ${some.length}` : "");
+        const tone = some.some(({ strong }) => strong) ? "danger" : "warning";
+        return (
+          <span key={code} title={some.map(({ message }) => message).join("\n")}>
+            <MarkedLabel badge={{ label, icon: TriangleAlert, tone }} />
+          </span>
+        );
+      })}
+    </span>
+  );
+}
 
 function verdict({ kind, passed, outdated }: Evidence): Badge {
   const label = `${kind === "check" ? "Check" : "Audit"} ${passed ? "passed" : "failed"}`;

@@ -25,7 +25,6 @@ export function GapRow({ id, hidden, position, header, hasHunkAbove, onReveal }:
         type="button"
         aria-label={label}
         title={label}
-        tabIndex={-1}
         data-stop
         data-row-focus
         data-position={position}

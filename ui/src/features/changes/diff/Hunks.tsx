@@ -35,7 +35,7 @@ export function Hunks({
     () => (whole.data?.kind === "text" ? splitLines(whole.data.text) : undefined),
     [whole.data],
   );
-  const hasNoText = !!whole.data && !text;
+  const hasNoText = revealed !== NOTHING_REVEALED && !diff.binary && !!whole.data && !text;
 
   const hunks = useMemo(() => diff.hunks.map(({ lines }) => placeLines(lines)), [diff]);
   const gaps = useMemo(

@@ -5,7 +5,7 @@ import { isPressOf } from "../../../lib/shortcuts";
 import { openFile } from "../../task/open";
 import { lineAnchor, startDraft } from "../drafts";
 import { lineKey, type PlacedLine } from "./placeLines";
-import { soughtLine, useView } from "./view";
+import { focusUnlessTyping, soughtLine, useView } from "./view";
 import type { Token } from "./words";
 
 const LINE_CHARS = 2000;
@@ -28,7 +28,7 @@ export const Line = memo(function Line({ path, line, tokens = [], side, tabStop,
   useEffect(() => {
     if (!sought) return;
     soughtLine.set(null);
-    gutter.current?.focus({ preventScroll: true });
+    focusUnlessTyping(gutter.current);
     gutter.current?.scrollIntoView({ block: "center" });
   }, [sought]);
 

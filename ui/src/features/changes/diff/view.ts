@@ -35,3 +35,9 @@ export function diffRead(comparison: Comparison, { path, old_path }: ChangedFile
   const args = { comparison, files: [{ path, old_path }] };
   return { queryKey: ["GetDiffs", args], queryFn: () => query("GetDiffs", args) };
 }
+
+/** Focuses a place that was asked for. Its diff may have taken a while to read, so a user who now types keeps the focus. */
+export function focusUnlessTyping(element: HTMLElement | null | undefined): void {
+  if (!document.activeElement?.matches("textarea, input:not([type=checkbox]), .modal *"))
+    element?.focus({ preventScroll: true });
+}
