@@ -14,15 +14,16 @@ const MODELS = [
 ];
 const DIALOG = <AgentDialog agent={AGENT} runtimes={RUNTIMES} onClose={() => {}} />;
 
+const picker = (name: string): HTMLElement => screen.getByRole("combobox", { name });
+
 beforeEach(() => {
   host.answer({ ListAgents: [AGENT], ListSkills: [], ListModels: MODELS, EditAgent: AGENT });
 });
 
 test("a model that takes no effort clears the effort", async () => {
   const { user } = show(DIALOG);
-  await user.click(button("Model"));
-  await user.click(await screen.findByRole("option", { name: /Haiku/ }));
-  await user.click(button("Reasoning effort"));
+  await choose(user, "Model", /Haiku/);
+  await user.click(picker("Reasoning effort"));
   await screen.findByText("The CLI lists no efforts to choose from.");
   await user.keyboard("{Escape}");
   await user.click(button("Save"));
@@ -33,17 +34,17 @@ test("a model that takes no effort clears the effort", async () => {
 test("a model can be typed while the CLI is still being asked", async () => {
   host.answer({ ListModels: () => new Promise<Model[]>(() => {}) });
   const { user } = show(DIALOG);
-  await user.click(button("Model"));
+  await user.click(picker("Model"));
   await screen.findByText("Asking the CLI…");
   await user.type(screen.getByPlaceholderText("Search, or type a model"), "my-own-7b{Enter}");
-  expect(button("Model")).toHaveTextContent("my-own-7b");
+  expect(picker("Model")).toHaveTextContent("my-own-7b");
   expect(host.sent("EditAgent")).toEqual([]);
 });
 
 test("a CLI that fails says why, and can be asked again", async () => {
   host.answer({ ListModels: refusal("Claude Code is signed out.") });
   const { user } = show(DIALOG);
-  await user.click(button("Model"));
+  await user.click(picker("Model"));
   expect(await screen.findByRole("alert")).toHaveTextContent("Claude Code is signed out.");
   host.answer({ ListModels: MODELS });
   await user.click(button("Ask again"));
@@ -53,8 +54,8 @@ test("a CLI that fails says why, and can be asked again", async () => {
 test("another runtime has its own models", async () => {
   const { user } = show(DIALOG);
   await choose(user, "Runtime", /Codex/);
-  expect(button("Model")).toHaveTextContent("The CLI’s default");
-  await user.click(button("Model"));
+  expect(picker("Model")).toHaveTextContent("The CLI’s default");
+  await user.click(picker("Model"));
   await waitFor(() => expect(host.sent("ListModels")).toEqual([{ agent: "codex" }]));
 });
 

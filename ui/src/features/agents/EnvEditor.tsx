@@ -13,12 +13,14 @@ export function EnvEditor({ rows, onRows }: { rows: EnvRow[]; onRows: (rows: Env
     <fieldset className="field">
       <legend>Environment</legend>
       {rows.map((row) => (
-        <div key={row.key} className="row">
+        <div key={row.key} className="row" data-row={`variable:${row.key}`}>
           <Input
             mono
             aria-label="Variable name"
             placeholder="NAME"
             readOnly={row.stored}
+            autoFocus={!row.stored}
+            data-row-focus
             value={row.name}
             onText={(name) => change(row, { name })}
           />

@@ -43,6 +43,7 @@ export function ModelPicker({
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger
         id={id}
+        role="combobox"
         aria-label={label}
         title={isInherited ? `${label}, as set for ${agent?.name}` : label}
         render={<Button variant={quiet ? "quiet" : "plain"} small={quiet} icon={quiet ? icon : undefined} />}

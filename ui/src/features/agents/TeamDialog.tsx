@@ -34,7 +34,7 @@ export function TeamDialog({ team, onClose }: { team?: Team; onClose: () => void
       </Field>
       <ol className="team-members" aria-label="Members">
         {members.map((member, seat) => (
-          <li key={member.agent}>
+          <li key={member.agent} data-row={`member:${member.agent}`}>
             <span className="row">
               <span className="strong truncate">{member.agent}</span>
               {seat === 0 && <span className="tag">Leader</span>}
@@ -42,15 +42,19 @@ export function TeamDialog({ team, onClose }: { team?: Team; onClose: () => void
             <Input
               aria-label={`Role of ${member.agent}`}
               placeholder="Its role, which every member is told"
+              data-row-focus
               value={member.role}
               onText={(role) => setMembers(members.with(seat, { ...member, role }))}
             />
-            <IconButton
-              icon={Crown}
-              label={`Make ${member.agent} the leader`}
-              disabled={seat === 0}
-              onClick={() => setMembers([member, ...without(member)])}
-            />
+            {seat === 0 ? (
+              <span />
+            ) : (
+              <IconButton
+                icon={Crown}
+                label={`Make ${member.agent} the leader`}
+                onClick={() => setMembers([member, ...without(member)])}
+              />
+            )}
             <IconButton
               icon={X}
               label={`Remove ${member.agent}`}

@@ -21,8 +21,7 @@ const MEANINGS: Record<BulkKind, string> = {
   archive: "They leave the list and the board. You can restore them from Archived.",
   restore: "They come back to the list and the board.",
   assign: "A task that is waiting for an agent starts once it has one.",
-  merge:
-    "Each is merged in turn, after its check, and marked done. One that conflicts or fails changes nothing.",
+  merge: "Each is checked, merged and marked done in turn. One that fails changes nothing.",
 };
 
 const STATES: Record<Step["state"], Badge> = {

@@ -52,10 +52,8 @@ test("a task is sent with its model, its effort and Plan first", async () => {
   await open(user);
   expect(host.sent("ListModels")).toEqual([]);
   await choose(user, "Access", /Plan first/);
-  await user.click(button("Model"));
-  await user.click(await screen.findByRole("option", { name: /Opus/ }));
-  await user.click(button("Reasoning effort"));
-  await user.click(await screen.findByRole("option", { name: "high" }));
+  await choose(user, "Model", /Opus/);
+  await choose(user, "Reasoning effort", "high");
   await create(user);
   expect(host.sent("AddTask")).toMatchObject([
     { model: "opus", effort: "high", settings: { plan_first: "on", read_only: "off" } },
@@ -112,10 +110,9 @@ test("a remembered agent that has been archived gives way to the default", async
 test("a model does not follow the task to another agent", async () => {
   const { user } = show(WINDOW);
   await open(user);
-  await user.click(button("Model"));
-  await user.click(await screen.findByRole("option", { name: /Opus/ }));
+  await choose(user, "Model", /Opus/);
   await choose(user, "Assignee", "codex");
-  expect(button("Model")).toHaveTextContent("Default model");
+  expect(picker("Model")).toHaveTextContent("Default model");
 });
 
 test("a discarded draft leaves no text, attachment or option to the next task", async () => {

@@ -6,7 +6,7 @@ import type { TaskDetail } from "../../api/generated";
 import { route } from "../../app/route";
 import { aModel, anAgent, aTask, aTaskDetail } from "../../testing/builders";
 import { host } from "../../testing/host";
-import { button, show } from "../../testing/render";
+import { button, choose, show } from "../../testing/render";
 import { Controls } from "./Controls";
 import { Tries } from "./Tries";
 
@@ -41,8 +41,7 @@ test("another try goes to an agent that has not had one, with the chosen model",
   expect(screen.getByRole("region", { name: "Other tries" })).toHaveTextContent("T-2 codex");
   await user.click(button("More actions"));
   await user.click(await screen.findByRole("menuitem", { name: "Try with another agent…" }));
-  await user.click(await screen.findByRole("button", { name: "Model" }));
-  await user.click(await screen.findByRole("option", { name: /Pro/ }));
+  await choose(user, "Model", /Pro/);
   await user.click(button("Start the try"));
   await waitFor(() => expect(route.get()).toEqual({ view: "task", task: "T-3" }));
   expect(host.sent("TryTask")).toEqual([

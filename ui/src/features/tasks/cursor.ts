@@ -38,5 +38,5 @@ export function displace(): void {
 /** Whether the focus can be moved to a row without taking it from something else that the user is doing. */
 export function isFocusFree(): boolean {
   const active = document.activeElement;
-  return !active || active === document.body || active.matches("[data-resting], .lane, .lane *");
+  return !active || active === document.body || active.matches("[data-resting], .task-lane, .task-lane *");
 }
