@@ -4,6 +4,7 @@ import type { TaskId, TaskStatus } from "../../api/generated";
 import { useRead } from "../../api/read";
 import { Button } from "../../kit/Button";
 import { Choices, MultiPicker } from "../../kit/MultiPicker";
+import { useNamedTask } from "./useNamedTask";
 
 const OPEN: TaskStatus[] = ["backlog", "todo", "in_progress", "in_review", "blocked"];
 const TASKS_SHOWN = 30;
@@ -39,18 +40,24 @@ function Tasks({ value, onChange, task }: Props): ReactNode {
   const query = { search: words, statuses: words ? undefined : OPEN, limit: TASKS_SHOWN };
   const found = useRead("ListTasks", query, { keep: true, brief: true }).data ?? [];
   const titles = new Map(found.map(({ id, title }) => [id, title]));
-  const ids = new Set([...(words ? [] : first), ...titles.keys()]);
+  const named = useNamedTask(words ?? "");
+  const ids = new Set([...(named ? [named.task] : []), ...(words ? [] : first), ...titles.keys()]);
   return (
-    <Choices
-      placeholder="Search tasks"
-      search={search}
-      onSearch={setSearch}
-      options={[...ids]
-        .filter((id) => id !== task)
-        .map((id) => ({ value: id, name: id, title: titles.get(id) ?? <Title task={id} /> }))}
-      chosen={value}
-      onChange={onChange}
-    />
+    <>
+      <Choices
+        placeholder="Search tasks"
+        search={search}
+        onSearch={setSearch}
+        options={[...ids]
+          .filter((id) => id !== task)
+          .map((id) => ({ value: id, name: id, title: titles.get(id) ?? <Title task={id} /> }))}
+        chosen={value}
+        onChange={onChange}
+      />
+      {found.length === TASKS_SHOWN && (
+        <p className="faint">Only the newest {TASKS_SHOWN} are listed. Search for others.</p>
+      )}
+    </>
   );
 }
 
