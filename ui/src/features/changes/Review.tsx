@@ -171,7 +171,7 @@ export function Review({
   );
 
   return (
-    <div className="changes-body" data-fills={fileList.fills}>
+    <div className="changes-body">
       <div className="review-files" hidden={!hasTree}>
         <div className="review-bar">
           <SearchInput

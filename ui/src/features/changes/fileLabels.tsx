@@ -1,5 +1,5 @@
 import { SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { ChangedFile, FileStatus, LeftPath, LeftReason, RestorePreview } from "../../api/generated";
 import type { Badge } from "../../kit/Mark";
 import { reveal } from "../gates/reveal";
@@ -43,14 +43,14 @@ export function totalCounts(parts: Size[]): Size {
   return { added: total("added"), removed: total("removed") };
 }
 
-export function Counts({ added, removed }: Size): ReactNode {
+export const Counts = memo(function Counts({ added, removed }: Size): ReactNode {
   return (
     <span className="diff-counts figure">
       {added > 0 && <span data-tone="success">+{added.toLocaleString()}</span>}
       {removed > 0 && <span data-tone="danger">−{removed.toLocaleString()}</span>}
     </span>
   );
-}
+});
 
 /** A file's heading. Where there is too little room, its folder is cut before its name. */
 export function FileName({ path, old_path }: Pick<ChangedFile, "path" | "old_path">): ReactNode {

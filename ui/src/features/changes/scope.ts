@@ -1,4 +1,4 @@
-// Which of a task's changes the Changes tab shows.
+// What the Changes tab shows, for the parts of a task's page that depend on it.
 
 import type { Comparison, TaskId } from "../../api/generated";
 import { createStore, type Store, useStore } from "../../lib/store";
@@ -19,3 +19,6 @@ export function setScope(task: TaskId, scope: string): void {
 
 /** The work that the Changes tab shows, while sending comments would count as a review of it. */
 export const workOnScreen: Store<Comparison | undefined> = createStore<Comparison | undefined>(undefined);
+
+/** A long diff has been scrolled, so the task's head gives it room. A `:has()` rule would restyle the diff at each scroll. */
+export const diffFills: Store<boolean> = createStore(false);

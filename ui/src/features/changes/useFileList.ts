@@ -15,6 +15,7 @@ import { createStore } from "../../lib/store";
 import { fileElement } from "./cursor";
 import { bodyHeight, HEADER_PX } from "./diff/FileBody";
 import { soughtLine } from "./diff/view";
+import { diffFills } from "./scope";
 
 /**
  * `open` takes the focus only if nothing else is using it. `hold` only draws the file, for something inside it that
@@ -28,8 +29,6 @@ export type FileList = {
   /** The index of the file that the keys act on: the one last gone to or, after scrolling, the one at the top. */
   current: number;
   goTo: (path: string | undefined, arrival?: Arrival) => void;
-  /** The diff is long and has left its top, so the task's head gives it the room. */
-  fills: boolean;
   /** The user has scrolled. */
   release: () => void;
 };
@@ -87,11 +86,14 @@ export function useFileList(
 
   useSteadyTop(list, files, top);
 
-  const [fills, setFills] = useState(false);
   const isLong = list.getTotalSize() > (list.scrollRect?.height ?? 0) + HEAD_PX;
-  // The filter's box must not move while the user types in it.
-  const shouldFill = (list.scrollOffset ?? 0) > 0 ? fills || isLong : fills && isFiltered;
-  if (shouldFill !== fills) setFills(shouldFill);
+  const isScrolled = (list.scrollOffset ?? 0) > 0;
+  useLayoutEffect(() => {
+    if (isScrolled && isLong) diffFills.set(true);
+    // The filter's box must not move while the user types in it.
+    if (!isScrolled && !isFiltered) diffFills.set(false);
+  }, [isScrolled, isLong, isFiltered]);
+  useLayoutEffect(() => () => diffFills.set(false), []);
 
   const arrive = useEffectEvent((arrival: Arrival) => {
     if (held < 0 || arrival === "hold") return;
@@ -116,7 +118,7 @@ export function useFileList(
     setTarget((old) => (arrival === "hold" && old.path === path ? old : { path, arrival }));
     setIsPicked(true);
   }, []);
-  return { scroller, list, current, fills, goTo, release: useCallback(() => setIsPicked(false), []) };
+  return { scroller, list, current, goTo, release: useCallback(() => setIsPicked(false), []) };
 }
 
 /** Keeps the file at the `top` of the view there while others come and go above it. */

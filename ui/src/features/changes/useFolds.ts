@@ -10,19 +10,25 @@ export type Folds = {
   reveal: (file: ChangedFile, revealed: Revealed) => void;
 };
 
-type Choice = { folded?: boolean; revealed?: Revealed };
+/** It holds only for one `version`, so a file that changes starts afresh. */
+type Choice = { version: string; folded?: boolean; revealed?: Revealed };
+type Choices = ReadonlyMap<string, Choice>;
 
-/** A file that changes starts afresh. */
-const keyOf = ({ path, version }: ChangedFile): string => `${version} ${path}`;
+function choiceIn(choices: Choices, { path, version }: ChangedFile): Choice | undefined {
+  const choice = choices.get(path);
+  return choice?.version === version ? choice : undefined;
+}
 
 /**
  * Holds how much of each file is shown, since a file that scrolls away is unmounted. By itself, a file is folded
  * if it has been viewed, or if it is generated and has no warning.
  */
 export function useFolds(warnings: Warning[]): Folds {
-  const [choices, setChoices] = useState<ReadonlyMap<string, Choice>>(new Map());
-  const choose = useCallback((file: ChangedFile, choice: Choice): void => {
-    setChoices((old) => new Map(old).set(keyOf(file), { ...old.get(keyOf(file)), ...choice }));
+  const [choices, setChoices] = useState<Choices>(new Map());
+  const choose = useCallback((file: ChangedFile, choice: Partial<Choice>): void => {
+    setChoices((old) =>
+      new Map(old).set(file.path, { ...choiceIn(old, file), ...choice, version: file.version }),
+    );
   }, []);
   const fold = useCallback<Folds["fold"]>((file, folded) => choose(file, { folded }), [choose]);
   const reveal = useCallback<Folds["reveal"]>((file, revealed) => choose(file, { revealed }), [choose]);
@@ -31,9 +37,9 @@ export function useFolds(warnings: Warning[]): Folds {
       fold,
       reveal,
       isFolded: (file) =>
-        choices.get(keyOf(file))?.folded ??
+        choiceIn(choices, file)?.folded ??
         (file.viewed || (file.generated && !warnings.some((warning) => warning.file === file.path))),
-      revealedOf: (file) => choices.get(keyOf(file))?.revealed ?? NOTHING_REVEALED,
+      revealedOf: (file) => choiceIn(choices, file)?.revealed ?? NOTHING_REVEALED,
     }),
     [choices, warnings, fold, reveal],
   );

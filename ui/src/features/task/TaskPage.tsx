@@ -19,11 +19,13 @@ import { IconButton } from "../../kit/Button";
 import { Crumb, PageBody, PageHeader } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { hint, useShortcuts } from "../../lib/shortcuts";
+import { useStore } from "../../lib/store";
 import { useWide } from "../../lib/useWide";
 import { ReportTab } from "../batch/ReportTab";
 import { ReviewSteps } from "../batch/ReviewSteps";
 import { ChangesTab } from "../changes/ChangesTab";
 import { CommentsBar } from "../changes/CommentsBar";
+import { diffFills } from "../changes/scope";
 import { isWorking } from "../runs/badges";
 import { RunLog } from "../runs/RunLog";
 import { Composer } from "../thread/Composer";
@@ -53,6 +55,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
   useHandEdits(id);
+  const fills = useStore(diffFills);
   const besideThread = useState<boolean>();
   const fits = useWide(RUN_LOG_FITS_PX);
   // A diff needs the width, and a chat the quiet.
@@ -175,7 +178,7 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
         />
       </PageHeader>
       {task.practice && <TourGuide task={task} runs={runs} onChanges={changes} />}
-      <div className="task" data-kind={task.kind}>
+      <div className="task" data-kind={task.kind} data-changes={changes} data-diff-fills={fills}>
         <div className="task-main">
           <div className="task-top">
             <div className="task-column">
