@@ -169,7 +169,7 @@ fn a_burst_is_one_notification_and_quitting_leaves_a_daemon_at_work() {
 }
 
 #[test]
-fn the_menu_bar_and_the_context_menu_act_on_the_selection() {
+fn the_menus_act_on_the_selection_and_follow_the_shortcuts() {
     let sandbox = Sandbox::with(&[]);
     let _daemon = sandbox.daemon();
     stage::add_agent(&sandbox, "actor", &[]);
@@ -206,4 +206,20 @@ fn the_menu_bar_and_the_context_menu_act_on_the_selection() {
     window.wait_for(text("Bystander"));
     window.desktop.press("Drover", "ctrl+v");
     window.wait_for_script("return document.activeElement.value === 'moved'");
+
+    window.desktop.press("Drover", "ctrl+7");
+    window.click(named("Go to Tasks: Ctrl 2"));
+    window.desktop.press("Drover", "ctrl+q");
+    window.wait_for(text("Ctrl+Q is kept for Quit"));
+    window.desktop.press("Drover", "ctrl+j");
+    window.wait_for(named("Go to Tasks: Ctrl J"));
+    // The page takes no shortcut while a list is open, so only the menu bar can act on this one.
+    window.click(named("Scope"));
+    window.wait_for_script("return !!document.activeElement.closest('[role=listbox]')");
+    window.desktop.press("Drover", "ctrl+j");
+    window.wait_for(named("Search tasks"));
+
+    // The dialog's code has not been loaded yet.
+    window.desktop.press("Drover", "ctrl+n c a b");
+    window.wait_for_script("return document.activeElement.value === 'cab'");
 }

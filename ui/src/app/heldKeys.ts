@@ -35,12 +35,13 @@ export function holdKeys(): Hold {
     release: async () => {
       if (released) return;
       released = true;
+      let wasText = false;
       while (held.length > 0) {
-        // React first draws what the last key did. New keys queue up behind meanwhile.
-        await new Promise((resolve) => setTimeout(resolve));
+        // React first draws what the last key did, which for text needs no new task. New keys queue up meanwhile.
+        await (wasText ? null : new Promise((resolve) => setTimeout(resolve)));
         replaying = true;
         const next = held.shift();
-        if (next) replay(next);
+        wasText = !!next && replay(next);
         replaying = false;
       }
       stop.abort();
@@ -52,22 +53,23 @@ export function holdKeys(): Hold {
   };
 }
 
-/** A copy of an event reaches its handlers but edits nothing, so the edit is made here. */
-function replay(item: Held): void {
+/** A copy of an event reaches its handlers but edits nothing, so the edit is made here. Returns whether it was text. */
+function replay(item: Held): boolean {
   const target = document.activeElement ?? document.body;
   const isField = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
   const field = isField && target.selectionStart !== null ? target : null;
   if ("pasted" in item) {
     if (field) edit(field, item.pasted);
-    return;
+    return true;
   }
   const { key, code, shiftKey, ctrlKey, metaKey, altKey } = item;
   const init = { key, code, shiftKey, ctrlKey, metaKey, altKey, bubbles: true, cancelable: true };
-  if (!target.dispatchEvent(new KeyboardEvent("keydown", init)) || !field) return;
+  if (!target.dispatchEvent(new KeyboardEvent("keydown", init)) || !field) return false;
   if ([...key].length === 1) edit(field, key);
   else if (key === "Backspace") edit(field, "");
   else if (key === "Enter" && field instanceof HTMLTextAreaElement) edit(field, "\n");
   else if (key === "Enter") field.form?.requestSubmit();
+  return key !== "Enter";
 }
 
 /** Replaces the selection. With no text and no selection, it deletes the character before the caret. */
