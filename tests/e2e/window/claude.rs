@@ -131,7 +131,12 @@ fn agents_runtimes_and_settings_are_managed_in_the_window() {
     window.click(named("Add agent"));
     window.click(named("Edit").within(&row("greeter")));
     assert_eq!(window.property(named("Variable value"), "value"), "");
-    enter(&window, named("Model"), "claude-haiku-4-5");
+    window.click(named("Model"));
+    // The CLI's own list has come.
+    window.wait_for(text("Haiku").within("[cmdk-list]"));
+    window.type_into(css("[cmdk-input]"), "claude-haiku-4-5");
+    window.click(text("claude-haiku-4-5").within("[cmdk-list]"));
+    window.click(named("Save"));
     window.wait_until_gone(css(DIALOG));
     window.click(named("More for agent greeter"));
     window.click(named("Make default"));

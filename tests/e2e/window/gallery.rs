@@ -75,7 +75,7 @@ impl<'a> Gallery<'a> {
     fn task(&self, name: &str, title: &str, words: &str) {
         self.window.press(&[keys::CONTROL, "k"]);
         self.window.type_into(css("[cmdk-input]"), title);
-        self.window.click(css("[cmdk-item][data-value^=T-][aria-disabled=false]:not([data-value*=' '])"));
+        self.window.click(css("[cmdk-item][data-value^=T-][data-value$=' title'][aria-disabled=false]"));
         self.window.wait_until_gone(css(DIALOG));
         self.look(name, words);
     }
