@@ -1,8 +1,9 @@
 import { CircleAlert, CircleCheck, LoaderCircle } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 
 import { asProblem } from "../api/problem";
 import { useRead } from "../api/read";
+import { QUARTER_HOUR, useReadAgain } from "../api/useReadAgain";
 import { ProviderStatus } from "../features/loops/ProviderStatus";
 import { Cost } from "../kit/figures";
 import { type Badge, MarkedLabel } from "../kit/Mark";
@@ -14,11 +15,8 @@ const GONE: Badge = { label: "Engine not running", icon: CircleAlert, tone: "dan
 
 export function StatusBar(): ReactNode {
   const { data: status, error, refetch } = useRead("GetStatus", {});
-  useEffect(() => {
-    // Midnight changes today's spend, and no change announces it.
-    const timer = setInterval(refetch, MINUTE);
-    return () => clearInterval(timer);
-  }, [refetch]);
+  // No change announces midnight, which resets today's spend, or the end of a provider's usage window.
+  useReadAgain(status?.providers.length ? MINUTE : QUARTER_HOUR, refetch);
   return (
     <footer className="status-bar">
       {error ? (

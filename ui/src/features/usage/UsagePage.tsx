@@ -1,8 +1,9 @@
 import { ChartColumn, Download } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import type { FailureCount, Usage, UsageGroup } from "../../api/generated";
 import { exportUsage } from "../../api/host";
 import { useRead } from "../../api/read";
+import { QUARTER_HOUR, useReadAgain } from "../../api/useReadAgain";
 import { useCommands } from "../../app/commands";
 import { dialog } from "../../app/route";
 import { announceSaved, attempt } from "../../app/Toast";
@@ -11,7 +12,6 @@ import { Empty, PageBody, PageHeader, Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
 import { savedValue } from "../../lib/draft";
-import { MINUTE } from "../../lib/format";
 import { useStore } from "../../lib/store";
 import { Figures } from "./Figures";
 import { colours } from "./series";
@@ -37,11 +37,8 @@ export function UsagePage(): ReactNode {
   const asked = { by, days: RANGES[range].days };
   const { data: usage, error, refetch } = useRead("GetUsage", asked, { keep: true });
   const { data: overTime, refetch: redraw } = useRead("GetUsageOverTime", asked, { keep: true });
-  useEffect(() => {
-    // Midnight moves the range, and no change announces it.
-    const timer = setInterval(() => Promise.all([refetch(), redraw()]), MINUTE);
-    return () => clearInterval(timer);
-  }, [refetch, redraw]);
+  // Midnight moves the range, and no change announces it.
+  useReadAgain(QUARTER_HOUR, () => Promise.all([refetch(), redraw()]));
   const save = (): void => attempt(() => exportUsage(asked).then(announceSaved));
   useCommands("Usage", [{ label: "Export as CSV…", icon: Download, onSelect: save }]);
 
