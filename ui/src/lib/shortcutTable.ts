@@ -88,7 +88,7 @@ export const SHORTCUTS = {
   next_item: { words: "Next task or commit to review", place: "batch", keys: ["n"] },
   previous_item: { words: "Previous task or commit to review", place: "batch", keys: ["p"] },
   drop_item: { words: "Drop the item", place: "batch", keys: ["x"] },
-  merge_batch: { words: "Merge or commit the work", place: "batch", keys: ["m"] },
+  merge_work: { words: "Merge or commit the work", place: "batch", keys: ["m"] },
 
   move_task: { words: "Move to a column", place: "selected", keys: ["s"] },
   editor: { words: "Open in editor", place: "selected", keys: ["mod+e"] },

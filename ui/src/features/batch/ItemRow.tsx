@@ -69,13 +69,20 @@ export const ItemRow = memo(function ItemRow({
   }, []);
   const note = isComplete ? item.summary : task.activity.message;
   const row = (
-    <li className="item-row" aria-label={task.title} data-selected={selected} onFocus={() => select(task)}>
+    <li
+      className="item-row"
+      aria-label={task.title}
+      data-row={task.id}
+      data-selected={selected}
+      onFocus={() => select(task)}
+    >
       <Mark badge={badge} />
       <header>
         <button
           type="button"
           className="item-title truncate"
           ref={title}
+          data-row-focus
           onClick={() => openItem(task, isComplete)}
         >
           {task.title}

@@ -67,13 +67,13 @@ export function ReportTab({ task }: { task: TaskDetail }): ReactNode {
     previous_row: move(-1),
     next_item: review,
     drop_item: () => selected && canDrop(selected) && setDropping(selected),
-    merge_batch: () => offers("merge") && open("merge"),
+    merge_work: () => offers("merge") && open("merge"),
   });
   useCommands(task.id, [
     offers("merge") && {
       label: "Merge…",
       icon: GitMerge,
-      shortcut: "merge_batch",
+      shortcut: "merge_work",
       onSelect: () => open("merge"),
     },
     offers("pr") && { label: "Pull request…", icon: GitPullRequest, onSelect: () => open("pr") },
@@ -125,7 +125,7 @@ export function ReportTab({ task }: { task: TaskDetail }): ReactNode {
         <div className="task-column row">
           <p className="report-keys grow truncate faint">
             <Keys of="next_row" /> <Keys of="previous_row" /> move <kbd>Enter</kbd> open{" "}
-            <Keys of="drop_item" /> drop <Keys of="merge_batch" /> merge
+            <Keys of="drop_item" /> drop <Keys of="merge_work" /> merge
           </p>
           {first && (
             <Button icon={GitCommitHorizontal} title={hint("Commit by commit", "next_item")} onClick={review}>

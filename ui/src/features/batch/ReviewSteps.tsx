@@ -29,7 +29,7 @@ export function ReviewSteps({ task, batch }: { task: Task; batch: TaskId }): Rea
       go({ view: "task", task: task.id, changes: true });
       reviewDialog.set({ task: task.id, action: "discard" });
     },
-    merge_batch: () => {
+    merge_work: () => {
       go({ view: "task", task: batch });
       if (data?.task.batch?.unmerged) reviewDialog.set({ task: batch, action: "merge" });
     },

@@ -104,11 +104,11 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
       label: (task.is_item && ITEM_LABELS[action]) || OFFERS[action].label,
       disabled: busy || (action === "commit" && whole?.files.length === 0),
       // On a batch's item, the key merges the batch.
-      shortcut: OFFERS[action].main && !task.is_item ? ("merge_batch" as const) : undefined,
+      shortcut: OFFERS[action].main && !task.is_item ? ("merge_work" as const) : undefined,
       onSelect: () => open(action),
     }));
   const mainOffer = offers.findLast(({ shortcut, disabled }) => shortcut && !disabled);
-  useShortcuts({ merge_batch: mainOffer?.onSelect, since_review: !!lastReview && toggleSince });
+  useShortcuts({ merge_work: mainOffer?.onSelect, since_review: !!lastReview && toggleSince });
   useCommands(task.id, [
     ...offers.filter(({ disabled }) => !disabled).reverse(),
     { label: "Checkpoints…", icon: History, also: "restore undo", onSelect: () => setDialog("checkpoints") },

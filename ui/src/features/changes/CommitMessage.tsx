@@ -16,10 +16,11 @@ export function useCommitMessage(task: TaskId, suggested: string): Message {
 }
 
 /** Enter alone starts a new line, as a commit message has a body. */
-export function submitByKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
+export function submitByKey(event: KeyboardEvent<HTMLElement>): void {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
+  event.stopPropagation();
+  event.currentTarget.closest("form")?.requestSubmit();
 }
 
 export function CommitMessage({ value, suggested, onText }: Message): ReactNode {

@@ -26,7 +26,7 @@ export function Diffs({ files, fileList, folds, children, ...handlers }: Props):
       tabIndex={0}
       onWheel={release}
       onPointerDown={pickFile}
-      onFocus={pickFile}
+      onFocus={({ target }) => goTo(pathOf(target), "hold")}
       onKeyDown={(event) => {
         moveByArrow(event);
         const isTyping = event.target instanceof HTMLTextAreaElement;
@@ -40,7 +40,13 @@ export function Diffs({ files, fileList, folds, children, ...handlers }: Props):
           const file = files[index];
           return (
             file && (
-              <div key={file.path} data-index={index} ref={list.measureElement} style={{ top: start }}>
+              <div
+                key={file.path}
+                data-index={index}
+                data-row={file.path}
+                ref={list.measureElement}
+                style={{ top: start }}
+              >
                 <FileCard
                   file={file}
                   current={index === current}

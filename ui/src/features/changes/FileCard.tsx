@@ -34,7 +34,7 @@ export const FileCard = memo(function FileCard(props: Props): ReactNode {
       aria-label={path}
       tabIndex={-1}
       data-current={current}
-      data-row={path}
+      data-row-focus
       data-stop
       onKeyDown={(event) => {
         const isEnter = event.key === "Enter" && !event.ctrlKey && !event.metaKey;

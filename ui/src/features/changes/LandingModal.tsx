@@ -9,6 +9,7 @@ import { Toggle } from "../../kit/fields";
 import { Mark } from "../../kit/Mark";
 import { Modal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { submitByKey } from "./CommitMessage";
 import type { Landing } from "./useLanding";
 
 type Props = {
@@ -46,6 +47,7 @@ export function LandingModal({
     <Modal {...modal} sticky>
       <form
         className="modal-form landing"
+        onKeyDown={submitByKey}
         onSubmit={(event) => {
           event.preventDefault();
           if (!held) onSubmit();

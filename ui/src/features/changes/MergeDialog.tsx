@@ -14,6 +14,7 @@ import { LandingModal, SkipHooks } from "./LandingModal";
 import { type MergeHandlers, merge } from "./merge";
 import type { SettleProps } from "./settle";
 import { typedBranch } from "./typed";
+import { UnsentNote } from "./UnsentNote";
 import { useLanding } from "./useLanding";
 
 const STYLES: { value: MergeStyle; label: string }[] = [
@@ -68,6 +69,7 @@ export function MergeDialog({ task, changes, onClose, ...handlers }: SettleProps
         {describe(task, files ? count(files.length, "changed file") : "the work")} A conflict or a failed
         check changes nothing.
       </p>
+      <UnsentNote task={task.id} />
       <Warnings of={warnings.toSorted((a, b) => Number(b.strong) - Number(a.strong))} />
       {style !== "as_they_are" && <CommitMessage {...message} />}
       <div className="field-pair">

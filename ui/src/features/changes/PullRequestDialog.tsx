@@ -3,7 +3,7 @@ import { command } from "../../api/host";
 import { useRead } from "../../api/read";
 import { Field, Input, TextBox, Toggle } from "../../kit/fields";
 import { useDraft } from "../../lib/draft";
-import { KeptHint, submitByKey } from "./CommitMessage";
+import { KeptHint } from "./CommitMessage";
 import { LandingModal, SkipHooks } from "./LandingModal";
 import type { SettleProps } from "./settle";
 import { useLanding } from "./useLanding";
@@ -57,7 +57,6 @@ export function PullRequestDialog({ task, changes: { folder }, onDone, onClose }
             rows={6}
             value={body ?? own?.body ?? ""}
             onText={(text) => form.edit({ body: text })}
-            onKeyDown={submitByKey}
           />
         )}
       </Field>

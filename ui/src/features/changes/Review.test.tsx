@@ -271,3 +271,22 @@ test("of 5,000 files only a screenful is drawn and read", async () => {
   expect(document.querySelectorAll("*").length).toBeLessThan(1500);
   expect(host.sent("GetDiffs").length).toBeLessThan(40);
 });
+
+test("a search reads every diff, even if the engine's replies end early, and unfolds the file that it finds", async () => {
+  answerChanges(someChanges([aFile("a"), aFile("b"), aFile("c", { viewed: true })]));
+  host.answer({ GetDiffs: ({ files }) => [aDiff(aHunk([files[0]?.path === "c" ? "+needle" : "+hay"]))] });
+  const find = { text: "NEEDLE", asked: 1, onText: () => {}, onClose: () => {} };
+  show(<ChangesTab task={aTaskDetail()} runs={[]} find={find} />);
+  await screen.findByText("1 of 1 file");
+  await waitFor(() => expect(codeOf("c")).toEqual(["needle"]));
+});
+
+test("! goes to the line of each warning in turn", async () => {
+  answerChanges(filesAt("src/a.ts", "src/b.ts", "src/c.ts"));
+  const { user } = show(tab({ warnings: [SKIPPED, { ...SKIPPED, file: "src/c.ts" }] }));
+  await opened("src/a.ts");
+  for (const path of ["src/b.ts", "src/c.ts", "src/b.ts"]) {
+    await user.keyboard("!");
+    await focusReaches(path, "Comment on line 1");
+  }
+});

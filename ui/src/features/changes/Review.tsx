@@ -156,6 +156,12 @@ export function Review({
   useEffect(() => {
     if (visit && path) uncover(path, "scroll");
   }, [visit, path]);
+  // When the search is closed, the arrow keys go on from the match that is in view.
+  const isFinding = !!sought;
+  const { scroller } = fileList;
+  useEffect(() => {
+    if (!isFinding && document.activeElement?.matches("body, [data-resting]")) scroller.current?.focus();
+  }, [isFinding, scroller]);
   const warning = useStore(soughtWarning);
   useEffect(() => {
     if (warning?.file) uncover(warning.file, "hold");

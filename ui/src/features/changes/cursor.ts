@@ -1,9 +1,11 @@
 // The keyboard's place in the diff. It is the focus, which rests on a file, a line's number or a gap's button.
-// Each of these is a `data-stop` in a `data-row`.
+// Each of these is a `data-stop`.
 
 import type { KeyboardEvent } from "react";
 import { HEADER_PX } from "./diff/FileBody";
 import type { LinePlace } from "./diff/view";
+
+const ROW = ".diff, .diff [data-row]";
 
 export function fileElement(scroller: Element | null, path: string | undefined): HTMLElement | undefined {
   const files = scroller?.querySelectorAll<HTMLElement>(".diff") ?? [];
@@ -27,7 +29,7 @@ function stopsOf(row: HTMLElement): HTMLElement[] {
 }
 
 function rowsIn(scroller: Element): HTMLElement[] {
-  return [...scroller.querySelectorAll<HTMLElement>("[data-row]")].filter((row) => stopsOf(row).length > 0);
+  return [...scroller.querySelectorAll<HTMLElement>(ROW)].filter((row) => stopsOf(row).length > 0);
 }
 
 /** The stop that has the focus or, once the user has scrolled away from that, the first in view. */
@@ -50,7 +52,7 @@ export function moveByArrow(event: KeyboardEvent<HTMLElement>): void {
   const isOnStop = target === scroller || (target instanceof Element && target.matches("[data-stop]"));
   if (!key.startsWith("Arrow") || !isOnStop || event.altKey || event.ctrlKey || event.metaKey) return;
   const from = stopInView(scroller);
-  const row = from?.closest<HTMLElement>("[data-row]");
+  const row = from?.closest<HTMLElement>(ROW);
   if (!from || !row) return;
   event.preventDefault();
 

@@ -10,6 +10,7 @@ import { Dependants } from "./Dependants";
 import { Paths } from "./fileLabels";
 import { type Outcome, shortCommit } from "./outcome";
 import { clearTyped } from "./typed";
+import { UnsentNote } from "./UnsentNote";
 
 export type SettleProps = {
   task: TaskDetail;
@@ -38,6 +39,7 @@ export function CommitDialog({ task, changes, onDone, onClose }: SettleProps): R
   };
   return (
     <FormModal title={`Commit ${task.id}`} submit="Commit" draft={draft} onSubmit={submit} onClose={onClose}>
+      <UnsentNote task={task.id} />
       <Warnings of={task.warnings} />
       <Paths title="To be committed" paths={changes.files.map(({ path }) => path)} />
       <Paths title="Left out" paths={changes.left_out} />

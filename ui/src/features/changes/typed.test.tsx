@@ -129,3 +129,12 @@ test("comments outlive a refusal, and sending them records the work on screen as
   const comments = [{ path: "a.ts", line: 1, removed: false, quote: "new a.ts", text: TYPED }];
   expect(host.sent("SendComments")[1]).toEqual({ task: "T-1", comments, reviewed: COMPARISON });
 });
+
+test("the merge dialog names unsent comments, and gives the keyboard its file back", async () => {
+  const { user } = show(tab());
+  await startComment(user);
+  await user.keyboard("{Enter}jm");
+  await screen.findByText("You have not sent 1 comment on this work.");
+  await user.keyboard("{Escape}");
+  await waitFor(() => expect(screen.getByRole("region", { name: "a.ts" })).toHaveFocus());
+});

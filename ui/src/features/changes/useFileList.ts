@@ -98,7 +98,7 @@ export function useFileList(
   const arrive = useEffectEvent((arrival: Arrival) => {
     if (held < 0 || arrival === "hold") return;
     list.scrollToIndex(held, { align: "start" });
-    const isFocusFree = document.activeElement?.matches("body, [data-resting], .task-tabs > *");
+    const isFocusFree = document.activeElement?.matches("body, [data-resting], .diffs, .task-tabs > *");
     if (arrival === "focus" || (arrival === "open" && isFocusFree))
       fileElement(scroller.current, target.path)?.focus({ preventScroll: true });
   });

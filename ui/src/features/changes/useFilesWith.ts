@@ -8,8 +8,11 @@ const BATCH = 20;
 
 async function texts(comparison: Comparison, changed: ChangedFile[], signal: AbortSignal): Promise<string[]> {
   const read: string[] = [];
-  for (let at = 0; at < changed.length && !signal.aborted; at += BATCH) {
-    const files = changed.slice(at, at + BATCH).map(({ path, old_path }) => ({ path, old_path }));
+  // A reply with large diffs ends early, and the next request goes on from there.
+  while (read.length < changed.length && !signal.aborted) {
+    const files = changed
+      .slice(read.length, read.length + BATCH)
+      .map(({ path, old_path }) => ({ path, old_path }));
     const diffs = await query("GetDiffs", { comparison, files });
     read.push(
       ...diffs.map(({ hunks }) =>
