@@ -52,6 +52,7 @@ test("stopping says which tasks were skipped or refused and why, and leaves thos
   expect(line("T-1")).toHaveTextContent("RefusedThe disk is full. Try something else.");
   expect(line("T-2")).toHaveTextContent("Stopped");
   expect(line("T-3")).toHaveTextContent("SkippedIt has nothing to stop.");
+  expect(screen.getAllByRole("listitem")).toEqual(["T-1", "T-3", "T-2"].map(line));
   expect(selected.get()).toEqual(new Set(["T-1", "T-3"]));
 });
 

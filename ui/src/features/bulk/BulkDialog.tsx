@@ -32,6 +32,8 @@ const STATES: Record<Step["state"], Badge> = {
   refused: { label: "Refused", icon: CircleX, tone: "danger" },
 };
 
+const ACCOUNT_ORDER: Step["state"][] = ["refused", "skipped", "done"];
+
 /** Lists what will happen to each task, does it, and then says what became of each. */
 export function BulkDialog({ onClose, ...request }: BulkRequest & { onClose: () => void }): ReactNode {
   const { kind, tasks } = request;
@@ -40,6 +42,11 @@ export function BulkDialog({ onClose, ...request }: BulkRequest & { onClose: () 
   const confirm = useRef<HTMLButtonElement>(null);
   const { verb, done } = KINDS[kind];
   const ready = steps?.filter(({ state }) => state === "ready").length;
+  // Among many, what needs the user must not be below the fold.
+  const listed =
+    phase === "over"
+      ? steps?.toSorted((a, b) => ACCOUNT_ORDER.indexOf(a.state) - ACCOUNT_ORDER.indexOf(b.state))
+      : steps;
   const canStart = !!ready && (kind !== "assign" || agent !== undefined);
   return (
     <Modal
@@ -51,12 +58,14 @@ export function BulkDialog({ onClose, ...request }: BulkRequest & { onClose: () 
       <div className="modal-form">
         <div className="modal-body bulk">
           <p role="status">
-            {phase === "over" ? "Whatever was skipped or refused is as it was." : MEANINGS[kind]}
+            {phase === "over" && steps?.some(({ state }) => state !== "done")
+              ? "Tasks that were refused or skipped are unchanged."
+              : MEANINGS[kind]}
           </p>
           {kind === "assign" && phase === "asking" && <AssignTo value={agent} onChange={setAgent} />}
           <ul className="bulk-steps" aria-label="Selected tasks" aria-busy={!steps}>
             {!steps && <li className="faint">Reading the tasks…</li>}
-            {steps?.map((step) => (
+            {listed?.map((step) => (
               <StepRow key={step.id} step={step} done={done} />
             ))}
           </ul>

@@ -1,4 +1,14 @@
-import { Eye, Folder, GitPullRequest, GraduationCap, Info, Layers, Repeat, Zap } from "lucide-react";
+import {
+  ClipboardList,
+  Eye,
+  Folder,
+  GitPullRequest,
+  GraduationCap,
+  Info,
+  Layers,
+  Repeat,
+  Zap,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { EditTask, TaskDetail } from "../../api/generated";
@@ -83,6 +93,12 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
           <span className="task-folder marked" title="Its agent can change nothing">
             <Eye />
             Ask only
+          </span>
+        )}
+        {task.planning && (
+          <span className="task-folder marked" title="Its agent edits nothing until you accept its plan">
+            <ClipboardList />
+            Plan first
           </span>
         )}
         {pull_request && (
