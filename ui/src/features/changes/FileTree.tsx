@@ -18,7 +18,7 @@ import { Counts, StatusIcon, totalCounts } from "./fileLabels";
 import { type TreeRow, treeRows } from "./tree";
 
 const ROW_PX = 26;
-const INDENT_PX = 9;
+const INDENT = "clamp(9px, 0.85vw, 14px)";
 
 type Props = {
   task: TaskId;
@@ -108,7 +108,7 @@ export const FileTree = memo(function FileTree({ task, files, warnings, current,
               aria-current={index === shown}
               aria-expanded={isFolder ? isOpen : undefined}
               data-viewed={row.files.every(({ viewed }) => viewed)}
-              style={{ top: start, height: ROW_PX, paddingLeft: 6 + row.depth * INDENT_PX }}
+              style={{ top: start, height: ROW_PX, paddingLeft: `calc(6px + ${row.depth} * ${INDENT})` }}
               onFocus={() => setFocused(path)}
               onClick={() => (isFolder ? toggle(path) : onPick(path))}
             >

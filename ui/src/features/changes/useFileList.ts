@@ -88,11 +88,12 @@ export function useFileList(
 
   const isLong = list.getTotalSize() > (list.scrollRect?.height ?? 0) + HEAD_PX;
   const isScrolled = (list.scrollOffset ?? 0) > 0;
+  // The head must not come back under a user who works on a later file, or types in the filter.
+  const isAtStart = !isScrolled && current === 0 && !isFiltered;
   useLayoutEffect(() => {
     if (isScrolled && isLong) diffFills.set(true);
-    // The filter's box must not move while the user types in it.
-    if (!isScrolled && !isFiltered) diffFills.set(false);
-  }, [isScrolled, isLong, isFiltered]);
+    else if (isAtStart) diffFills.set(false);
+  }, [isScrolled, isLong, isAtStart]);
   useLayoutEffect(() => () => diffFills.set(false), []);
 
   const arrive = useEffectEvent((arrival: Arrival) => {

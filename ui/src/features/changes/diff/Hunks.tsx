@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode, useMemo } from "react";
+import { Fragment, type ReactNode, useEffect, useMemo } from "react";
 import type { ChangedFile, FileDiff, LineComment, Warning } from "../../../api/generated";
 import { useRead } from "../../../api/read";
 import { ProblemNote } from "../../../kit/ProblemNote";
@@ -10,7 +10,7 @@ import { gapsOf, NOTHING_REVEALED, openGap, type Revealed, reveal, splitLines } 
 import { Lines, type Notes } from "./Lines";
 import { lineKey, type PlacedLine, placeLines } from "./placeLines";
 import { lineOf } from "./placeWarnings";
-import { useView } from "./view";
+import { bringIntoView, useView } from "./view";
 
 /** Hunks that start within this many lines of a file's first are drawn at once. */
 const EAGER_LINES = 80;
@@ -50,6 +50,17 @@ export function Hunks({
       }),
     [file, diff, revealed, text],
   );
+
+  // Lines that appear above the keyboard's would push it out of view.
+  const shownAround = text ? revealed.around : 0;
+  useEffect(() => {
+    if (
+      shownAround > 0 &&
+      document.activeElement?.matches("[data-line]") &&
+      document.activeElement.closest(".diff")?.ariaLabel === path
+    )
+      bringIntoView(document.activeElement);
+  }, [shownAround, path]);
 
   const drafts = useDrafts(task);
   const { notes, apart } = useMemo(() => {

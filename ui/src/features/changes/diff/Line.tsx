@@ -5,7 +5,7 @@ import { isPressOf } from "../../../lib/shortcuts";
 import { openFile } from "../../task/open";
 import { lineAnchor, startDraft } from "../drafts";
 import { lineKey, type PlacedLine } from "./placeLines";
-import { focusUnlessTyping, soughtLine, useView } from "./view";
+import { bringIntoView, focusUnlessTyping, soughtLine, useView } from "./view";
 import type { Token } from "./words";
 
 const LINE_CHARS = 2000;
@@ -29,7 +29,7 @@ export const Line = memo(function Line({ path, line, tokens = [], side, tabStop,
     if (!sought) return;
     soughtLine.set(null);
     focusUnlessTyping(gutter.current);
-    gutter.current?.scrollIntoView({ block: "center" });
+    bringIntoView(gutter.current);
   }, [sought]);
 
   const which = line.kind === "removed" ? `removed line ${line.old_number}` : `line ${line.new_number}`;

@@ -41,3 +41,11 @@ export function focusUnlessTyping(element: HTMLElement | null | undefined): void
   if (!document.activeElement?.matches("textarea, input:not([type=checkbox]), .modal *"))
     element?.focus({ preventScroll: true });
 }
+
+/** Scrolls a line to the middle, unless it is already in view with room to read on. */
+export function bringIntoView(line: Element | null): void {
+  const view = line?.closest(".diffs")?.getBoundingClientRect();
+  if (!line || !view) return;
+  const share = (line.getBoundingClientRect().top - view.top) / view.height;
+  if (share < 0.1 || share > 0.65) line.scrollIntoView({ block: "center" });
+}
