@@ -59,6 +59,15 @@ test("another runtime has its own models", async () => {
   await waitFor(() => expect(host.sent("ListModels")).toEqual([{ agent: "codex" }]));
 });
 
+test("an agent's models are asked for again once it has been edited", async () => {
+  const { user } = show(DIALOG);
+  await choose(user, "Model", /Haiku/);
+  await user.click(button("Save"));
+  await waitFor(() => expect(picker("Model")).toHaveTextContent("opus"));
+  await user.click(picker("Model"));
+  await waitFor(() => expect(host.sent("ListModels")).toHaveLength(2));
+});
+
 test("typed instructions survive a restart, and a variable's value is never stored", async () => {
   const { user } = show(DIALOG);
   await user.click(button("Add a variable"));

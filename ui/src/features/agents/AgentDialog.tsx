@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { join } from "shlex";
 import type { Agent, Runtime } from "../../api/generated";
 import { command } from "../../api/host";
+import { cache } from "../../api/read";
 import { Field, Input, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Picker } from "../../kit/Picker";
@@ -56,7 +57,11 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
       args: splitWords(args, "Extra arguments"),
       max_concurrent_runs: parseCount(limit, "Runs at a time"),
     };
-    return agent ? command("EditAgent", { agent: agent.name, ...fields }) : command("AddAgent", fields);
+    if (!agent) return command("AddAgent", fields);
+    const edited = await command("EditAgent", { agent: agent.name, ...fields });
+    // With another runtime or other variables, it has other models.
+    cache.removeQueries({ queryKey: ["ListModels", { agent: agent.name }] });
+    return edited;
   };
 
   return (

@@ -198,7 +198,7 @@ export function TasksPage({ project }: { project: string | undefined }): ReactNo
           title="No task here matches"
           next="This searches the titles of the tasks in this view."
         >
-          <div className="row">
+          <div className="row no-match">
             <Button onClick={() => narrow({ search: "", assignee: "" })}>Clear the search</Button>
             {query.search && <Button onClick={() => palette.set(search)}>Search everything</Button>}
           </div>
