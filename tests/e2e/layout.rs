@@ -62,9 +62,9 @@ fn the_engine_knows_no_async_runtime_process_or_socket() {
     assert!(!built_from("drover-rules").contains("rusqlite"));
 }
 
-/// The text of each source file of the engine, by its path under `src`.
-fn engine_sources() -> Vec<(String, String)> {
-    let root = workspace_root().join("src-tauri/engine/src");
+/// The text of each source file of a crate, by its path under `src`.
+fn sources_of(name: &str) -> Vec<(String, String)> {
+    let root = workspace_root().join("src-tauri").join(name).join("src");
     let (mut folders, mut sources) = (vec![root.clone()], Vec::new());
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
@@ -105,7 +105,7 @@ fn modules_used(source: &str) -> Vec<String> {
 
 #[test]
 fn each_layer_of_the_engine_uses_only_the_layers_below_it() {
-    let sources = engine_sources();
+    let sources = sources_of("engine");
     let (_, lib) = sources.iter().find(|(name, _)| name == "lib.rs").unwrap();
     let layers = Vec::from_iter(lib.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')));
     assert_eq!(layers[0], "io");
@@ -120,7 +120,7 @@ fn each_layer_of_the_engine_uses_only_the_layers_below_it() {
 
 #[test]
 fn a_runs_phase_and_a_tasks_standing_each_have_one_writer() {
-    let sources = engine_sources();
+    let sources = sources_of("engine");
     for (call, writer) in [(".set_phase(", "records/phase.rs"), (".set_standing(", "reconcile.rs")] {
         let callers = sources.iter().filter(|(_, source)| source.contains(call));
         assert_eq!(Vec::from_iter(callers.map(|(name, _)| name.as_str())), [writer]);
@@ -176,4 +176,15 @@ fn the_window_and_the_command_each_use_the_whole_api() {
     };
     assert_eq!(unused_in("ui/src", "\""), NOT_IN_THE_WINDOW.map(|(request, _)| request).into());
     assert_eq!(unused_in("src-tauri/cli/src", ""), NOT_IN_THE_COMMAND.map(|(request, _)| request).into());
+}
+
+/// A command line belongs in a problem's `command`, which only the terminal shows.
+#[test]
+fn no_text_that_the_window_shows_names_a_command() {
+    for (name, source) in ["engine", "rules", "workspace", "agents"].into_iter().flat_map(sources_of) {
+        let product = source.split("#[cfg(test)]").next().unwrap();
+        let lines = product.lines().filter(|line| !line.trim_start().starts_with("//"));
+        let named = Vec::from_iter(lines.filter(|line| line.contains("`drover ")));
+        assert!(named.is_empty() || name.contains("tests"), "{name}: {named:?}");
+    }
 }

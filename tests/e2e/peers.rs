@@ -161,7 +161,7 @@ fn an_agent_that_exits_right_after_sending_is_refused() {
     };
     let set = SetSetting { key: SettingKey::GateMode, value: Some("auto".to_owned()), scope: Scope::Global };
     let requests: [Request; 2] =
-        [ApproveGate { gate: scene.gate.id.clone(), always: false }.into(), set.into()];
+        [ApproveGate { note: None, gate: scene.gate.id.clone(), always: false }.into(), set.into()];
     let both =
         |name, when| scene.started(name, WAYS[6].1, &(send(when, &requests[0]) + &send(when, &requests[1])));
     let refusals = |words, count| wait_until(words, || sandbox.log().matches(words).count() == count);

@@ -111,7 +111,10 @@ fn an_archived_task_says_that_its_run_was_stopped() {
     rig.wind_down();
     let message = rig.activity(task).message;
     assert!(message.to_lowercase().contains("stopped"), "{message}");
-    assert_eq!(rig.task(task).actions, [TaskAction::Restore, TaskAction::Delete]);
+    assert_eq!(
+        rig.task(task).actions,
+        [TaskAction::Duplicate, TaskAction::TryAnother, TaskAction::Restore, TaskAction::Delete]
+    );
 }
 
 #[test]

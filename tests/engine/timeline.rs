@@ -57,7 +57,7 @@ fn a_parked_gate_goes_on_after_its_run_until_it_is_answered() {
     rig.wind_down();
     assert_eq!(spans(&rig, task)[0][2..], ["gate approval_needed 15 min", "gate parked"]);
     rig.advance(6 * HOUR);
-    rig.call(ApproveGate { gate, always: false });
+    rig.call(ApproveGate { note: None, gate, always: false });
     assert_eq!(spans(&rig, task)[0][3], "gate parked 6 h");
 }
 

@@ -131,7 +131,7 @@ fn totals_hold_every_run_whatever_became_of_it_or_its_task() {
     };
     assert_eq!(rows(UsageGroup::Agent, None), ["bob $8.00 in 1", "ada $5.00 in 2"]);
     assert_eq!(rows(UsageGroup::Project, None), ["b $8.00 in 1", "a $5.00 in 2"]);
-    assert_eq!(rows(UsageGroup::Model, None), ["known $12.00 in 3", "other $1.00 in 1"]);
+    assert_eq!(rows(UsageGroup::Model, None), ["known $12.00 in 3", "other $1.00 in 0"]);
     assert_eq!(rows(UsageGroup::Agent, Some(1)), ["bob $8.00 in 1"]);
     assert_eq!(rows(UsageGroup::Day, None).len(), 2);
     assert_eq!(money(rig.ask(GetUsage::default()).total.spend), "$13.00");
@@ -259,4 +259,22 @@ fn today_s_spend_is_what_the_daily_cap_counts_when_a_run_goes_past_midnight() {
         (rig.ask(GetStatus {}).spend_today.cost_usd, rig.ask(GetTask { task }).caps[1].used),
         (6.0, 6.0)
     );
+}
+
+#[test]
+fn the_rows_by_model_add_up_to_the_total() {
+    let mut rig = Rig::new();
+    let (two_models, silent) = (rig.add("/a"), rig.add("/b"));
+    rig.report(two_models, &[("small", 10, Some(0.25)), ("large", 10, Some(1.0))], false);
+    rig.advance(MINUTE);
+    rig.complete(two_models);
+    rig.complete(silent);
+    // A past day is read from its sums.
+    for wait in [0, 48 * HOUR] {
+        rig.advance(wait);
+        let Usage { rows, total, .. } = rig.ask(GetUsage { by: UsageGroup::Model, days: None });
+        let runs = Vec::from_iter(rows.iter().map(|row| (row.key.as_str(), row.totals.runs)));
+        assert_eq!(runs, [("large", 1), ("small", 0), ("(no model)", 1)]);
+        assert_eq!(rows.iter().map(|row| row.totals.working_ms).sum::<Millis>(), total.working_ms);
+    }
 }

@@ -2,8 +2,8 @@ use clap::{Parser, Subcommand};
 use drover_protocol::TaskId;
 
 use crate::commands::{
-    agent, automation, batch, chat, config, control, gate, inbox, open, price, project, review, rule, run,
-    runtime, skill, takeover, task, team, thread, usage, wait, wakeup,
+    agent, automation, batch, chat, config, control, gate, inbox, open, plan, price, project, review, rule,
+    run, runtime, search, skill, takeover, task, team, thread, usage, wait, wakeup,
 };
 
 /// Runs coding agents on your own machine while you are away
@@ -101,6 +101,11 @@ pub enum Command {
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "follow")]
         search: Option<String>,
     },
+    /// Find words in all tasks, threads and transcripts
+    ///
+    /// It finds the places that hold all of the words, whatever their case and accents, in closed and archived tasks too.
+    /// A word of three letters or more also finds those that start with it.
+    Search(search::Args),
     /// Wait until a task no longer goes on by itself
     ///
     /// Exits with 0 if it completed; 1 if it is in error or idle, or no engine is alive to move it; 3 if it
@@ -119,6 +124,10 @@ pub enum Command {
     Approve(gate::ApproveArgs),
     /// Refuse an action that waits at a gate
     Deny(gate::DenyArgs),
+    /// Show or accept the plan that an agent has proposed
+    ///
+    /// A task that was added with --plan-first waits for this. To ask for another plan, send it a message.
+    Plan(plan::Args),
     /// Answer an agent's question
     Answer {
         /// The question's number in the inbox, or T-12 for that task's only one
@@ -180,6 +189,17 @@ pub enum Command {
     ///
     /// For a worktree, it is what a merge would bring. While a run works, it is up to this moment.
     Diff(review::diff::Args),
+    /// Mark a task's changed files as viewed
+    ///
+    /// A mark lasts until its file changes again. With no path it also ends your review, so that `diff --since-review`
+    /// shows only later changes.
+    Viewed(review::viewed::Args),
+    /// Show several tries at a task side by side
+    Compare {
+        /// The tasks; one stands for itself and its other tries
+        #[arg(required = true, value_name = "TASK")]
+        tasks: Vec<TaskId>,
+    },
     /// Open a task's folder or file in your editor, or in a terminal
     ///
     /// The editor is the `editor` setting, or else VISUAL, EDITOR or a common one that is installed. One that
@@ -240,6 +260,13 @@ pub enum Command {
     /// Manage agents: a runtime with a model and instructions
     #[command(subcommand)]
     Agent(agent::Command),
+    /// List the models and reasoning efforts that a CLI offers
+    ///
+    /// It asks the CLI itself, which sends no prompt and costs nothing.
+    Models {
+        /// An agent's or a runtime's name, in place of the default agent
+        agent: Option<String>,
+    },
     /// Manage teams: agents that take turns on a task
     #[command(subcommand)]
     Team(team::Command),

@@ -12,11 +12,14 @@ use drover_store::{
 
 use crate::Result;
 
-fn not_found(what: &str, typed: &str, known: Vec<String>, otherwise: &str) -> Problem {
-    let advice = match known.as_slice() {
-        [] => otherwise.to_owned(),
-        known => format!("Choose from: {}.", excerpt(&known.join(", "), 300)),
-    };
+fn not_found(what: &str, typed: &str, known: Vec<String>, command_to_add: &str) -> Problem {
+    if known.is_empty() {
+        return missing(what, typed, "Add one first.").with_command(command_to_add);
+    }
+    missing(what, typed, &format!("Choose from: {}.", excerpt(&known.join(", "), 300)))
+}
+
+fn missing(what: &str, typed: &str, advice: &str) -> Problem {
     Problem::new(ProblemCode::NotFound, format!("There is no {what} “{}”.", excerpt(typed, 200)), advice)
 }
 
@@ -25,15 +28,16 @@ pub fn task(db: &Db, id: TaskId) -> Result<TaskRow> {
         Problem::new(
             ProblemCode::NotFound,
             format!("There is no task {id}."),
-            "`drover task list` shows them all.",
+            "Check its number. It may have been deleted.",
         )
+        .with_command("drover task list")
     })
 }
 
 fn by_prefix<T>(
     what: &str,
     typed: &str,
-    advice: &str,
+    command_to_list: &str,
     search: impl FnOnce(&str) -> drover_store::Result<Vec<T>>,
     id: impl Fn(&T) -> &str,
 ) -> Result<T> {
@@ -41,7 +45,7 @@ fn by_prefix<T>(
     let mut found = if prefix.is_empty() { Vec::new() } else { search(&prefix)? };
     match (found.pop(), found.pop()) {
         (Some(one), None) => Ok(one),
-        (None, _) => Err(not_found(what, typed, Vec::new(), advice)),
+        (None, _) => Err(missing(what, typed, "Check its id.").with_command(command_to_list)),
         (Some(a), Some(b)) => Err(Problem::new(
             ProblemCode::Ambiguous,
             format!("More than one {what} starts with “{prefix}”, such as {} and {}.", id(&a), id(&b)),
@@ -51,23 +55,27 @@ fn by_prefix<T>(
 }
 
 pub fn run(db: &Db, typed: &str) -> Result<RunRow> {
-    let advice = "`drover runs TASK` lists a task's runs.";
-    by_prefix("run", typed, advice, |prefix| db.runs_by_prefix(prefix), |run| &run.uuid.0)
+    by_prefix("run", typed, "drover runs TASK", |prefix| db.runs_by_prefix(prefix), |run| &run.uuid.0)
 }
 
 pub fn gate(db: &Db, typed: &str) -> Result<GateRow> {
-    let advice = "`drover gates` lists those that need an answer.";
-    by_prefix("gate", typed, advice, |prefix| db.gates_by_prefix(prefix), |gate| &gate.uuid)
+    by_prefix("gate", typed, "drover gates", |prefix| db.gates_by_prefix(prefix), |gate| &gate.uuid)
 }
 
 pub fn checkpoint(db: &Db, typed: &str) -> Result<CheckpointRow> {
-    let advice = "`drover checkpoints TASK` lists a task's checkpoints.";
-    by_prefix("checkpoint", typed, advice, |prefix| db.checkpoints_by_prefix(prefix), |row| &row.uuid)
+    by_prefix(
+        "checkpoint",
+        typed,
+        "drover checkpoints TASK",
+        |prefix| db.checkpoints_by_prefix(prefix),
+        |row| &row.uuid,
+    )
 }
 
 pub fn notice(db: &Db, id: i64) -> Result<NoticeRow> {
-    let advice = "`drover inbox` lists those that need an answer.";
-    db.notice(id)?.ok_or_else(|| not_found("unanswered question", &id.to_string(), Vec::new(), advice))
+    let advice = "Needs you lists those that still wait.";
+    db.notice(id)?
+        .ok_or_else(|| missing("unanswered question", &id.to_string(), advice).with_command("drover inbox"))
 }
 
 /// Finds a project by name, or by its real path.
@@ -78,7 +86,7 @@ pub fn project(db: &Db, typed: &str) -> Result<ProjectRow> {
         .find(|project| project.key == key || Path::new(&project.path) == Path::new(typed.trim()));
     found.cloned().ok_or_else(|| {
         let names = projects.into_iter().map(|project| project.name).collect();
-        not_found("project", typed, names, "Add one with `drover project add PATH`.")
+        not_found("project", typed, names, "drover project add PATH")
     })
 }
 
@@ -93,7 +101,7 @@ pub fn runtime(db: &Db, typed: &str) -> Result<RuntimeRow> {
             "runtime",
             typed,
             runtimes.into_iter().map(|runtime| runtime.name).collect(),
-            "Run `drover doctor`.",
+            "drover doctor",
         )
     })
 }
@@ -105,7 +113,7 @@ pub fn agent(db: &Db, typed: &str) -> Result<AgentRow> {
         return Ok(agent);
     }
     let names = db.agents()?.into_iter().filter(|agent| !agent.archived).map(|agent| agent.name).collect();
-    Err(not_found("agent", typed, names, "Add one with `drover agent add NAME --runtime claude`."))
+    Err(not_found("agent", typed, names, "drover agent add NAME --runtime claude"))
 }
 
 pub fn team(db: &Db, typed: &str) -> Result<TeamRow> {
@@ -113,14 +121,14 @@ pub fn team(db: &Db, typed: &str) -> Result<TeamRow> {
         return Ok(team);
     }
     let names = db.teams()?.into_iter().map(|team| team.name).collect();
-    Err(not_found("team", typed, names, "Add one with `drover team add NAME --members A,B`."))
+    Err(not_found("team", typed, names, "drover team add NAME --members A,B"))
 }
 
 pub fn automation(db: &Db, typed: &str) -> Result<AutomationRow> {
     let (rows, key) = (db.automations()?, text::key(typed));
     rows.iter().find(|row| row.key == key).cloned().ok_or_else(|| {
         let names = rows.into_iter().map(|row| row.name).collect();
-        not_found("automation", typed, names, "Add one with `drover automation add`.")
+        not_found("automation", typed, names, "drover automation add")
     })
 }
 
@@ -129,7 +137,7 @@ pub fn skill(db: &Db, typed: &str) -> Result<SkillRow> {
         return Ok(skill);
     }
     let names = db.skills()?.into_iter().map(|skill| skill.name).collect();
-    Err(not_found("skill", typed, names, "Add one with `drover skill add FOLDER_OR_URL`."))
+    Err(not_found("skill", typed, names, "drover skill add FOLDER_OR_URL"))
 }
 
 pub fn owner(db: &Db, scope: &Scope) -> Result<Owner> {

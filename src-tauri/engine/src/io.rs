@@ -275,6 +275,8 @@ pub enum Effect {
         kind: RuntimeKind,
         program: PathBuf,
         terminal_env: Variables,
+        /// It was well at the last probe, and nobody has asked.
+        can_wait: bool,
     },
     /// The engine was asked to shut down, and no run has a process, nor any job a host, any more.
     Exit,

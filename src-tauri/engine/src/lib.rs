@@ -11,6 +11,8 @@ mod find;
 
 mod view;
 
+mod indexing;
+
 mod context;
 
 mod records;
@@ -104,6 +106,11 @@ impl Engine {
     /// Gives a little of the database's unused space back to the disk, and says whether there is more.
     pub fn shrink(&self) -> Result<bool> {
         Ok(self.db.shrink()?)
+    }
+
+    /// Adds a little to the search index, and says whether there may be more to add.
+    pub fn index_some(&self) -> Result<bool> {
+        indexing::next_slice(&self.db)
     }
 
     /// Returns every agent's own variables, an archived one's too, for the host to hide their secrets.

@@ -36,6 +36,11 @@ pub struct TaskRow {
     pub tally: Tally,
     pub priority: Priority,
     pub model: Option<String>,
+    pub effort: Option<String>,
+    /// Its agents only read and propose, until the user accepts their plan.
+    pub planning: bool,
+    /// The task that it is another try at, which is never a try itself.
+    pub try_of: Option<TaskId>,
     pub intent: Intent,
     pub alerts: BTreeSet<Alert>,
     /// What the user has been asked to open for it, oldest first. `Alert::SandboxWall` is about the last.

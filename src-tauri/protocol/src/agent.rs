@@ -3,6 +3,8 @@ plain! {
         pub name: String,
         pub runtime: String,
         pub model: Option<String>,
+        /// How hard its model reasons, in its CLI's own word.
+        pub effort: Option<String>,
         pub instructions: String,
         /// The names of its environment variables. Their values are never listed.
         pub env: Vec<String>,

@@ -60,6 +60,7 @@ plain! {
         pub project: Option<String>,
         pub mode: AutomationMode,
         pub model: Option<String>,
+        pub effort: Option<String>,
         pub priority: Priority,
         pub settings: BTreeMap<SettingKey, String>,
         pub attachments: Vec<crate::Attachment>,
@@ -110,6 +111,7 @@ plain! {
         pub mode: Option<AutomationMode>,
         /// Empty is the agent's.
         pub model: Option<String>,
+        pub effort: Option<String>,
         pub priority: Option<Priority>,
         /// Replaces all of them.
         pub settings: Option<BTreeMap<SettingKey, String>>,

@@ -56,6 +56,8 @@ plain! {
     pub struct AgentFields {
         /// Empty is the CLI's default.
         pub model: Option<String>,
+        /// Empty is the CLI's default.
+        pub effort: Option<String>,
         pub instructions: Option<String>,
         /// Variables to set, and with null, to remove.
         pub env: Option<BTreeMap<String, Option<String>>>,
@@ -122,6 +124,7 @@ plain! {
         pub status: Option<TaskStatus>,
         pub priority: Option<Priority>,
         pub model: Option<String>,
+        pub effort: Option<String>,
         pub start_at: Option<Time>,
         /// It starts once these have landed.
         pub after: Option<Vec<TaskId>>,
@@ -140,6 +143,8 @@ plain! {
         pub priority: Option<Priority>,
         /// Empty is the agent's.
         pub model: Option<String>,
+        /// Empty is the agent's.
+        pub effort: Option<String>,
         pub archived: Option<bool>,
         /// Replaces the tasks that it comes after.
         pub after: Option<Vec<TaskId>>,
@@ -154,6 +159,28 @@ plain! {
     /// Removes its text, thread and transcripts. Its spend stays in the usage totals.
     pub struct DeleteTask {
         pub task: TaskId,
+    }
+
+    /// Puts a copy in the backlog, with the task's text, attachments, agent and settings, and none of its work.
+    pub struct DuplicateTask {
+        pub task: TaskId,
+    }
+
+    /// Gives a copy of a task to another agent or model, in a folder of its own that starts where the task did.
+    #[ts(optional_fields)]
+    pub struct TryTask {
+        pub task: TaskId,
+        pub assignee: Assignee,
+        pub model: Option<String>,
+        pub effort: Option<String>,
+    }
+
+    /// Has the agent build the plan that it has proposed, in the same session.
+    #[ts(optional_fields)]
+    pub struct AcceptPlan {
+        pub task: TaskId,
+        /// The plan as the user has amended it. Left out, it is the proposal.
+        pub plan: Option<String>,
     }
 
     /// Runs the current assignee.
@@ -224,8 +251,12 @@ plain! {
     }
 
     /// Lets the action run once.
+    #[derive(Default)]
+    #[ts(optional_fields)]
     pub struct ApproveGate {
         pub gate: String,
+        /// Goes to the agent as a message.
+        pub note: Option<String>,
         /// Also adds the gate's `always` rules to its project.
         pub always: bool,
     }

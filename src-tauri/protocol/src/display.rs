@@ -35,12 +35,11 @@ pub fn duration(span: Millis) -> String {
     if rest == 0 { format!("{whole} {unit}") } else { format!("{whole} {unit} {rest} {rest_unit}") }
 }
 
-/// Small sums keep four decimals, so that real spend never reads as zero.
+/// Always has two decimals, so that sums line up. Real spend never reads as zero.
 pub fn dollars(usd: f64) -> String {
     match usd {
         _ if usd <= 0.0 => "$0.00".to_owned(),
-        ..0.0001 => "<$0.0001".to_owned(),
-        ..0.1 => format!("${usd:.4}"),
+        ..0.01 => "<$0.01".to_owned(),
         _ => format!("${usd:.2}"),
     }
 }
@@ -95,6 +94,6 @@ mod tests {
     fn figures_read_well() {
         let spans = [900, 61 * SECOND, 5 * MINUTE, 125 * MINUTE, 72 * HOUR].map(duration);
         assert_eq!(spans, ["0 s", "1 min 1 s", "5 min", "2 h 5 min", "3 d"]);
-        assert_eq!([0.0, 0.00002, 0.0113, 12.5].map(dollars), ["$0.00", "<$0.0001", "$0.0113", "$12.50"]);
+        assert_eq!([0.0, 0.00002, 0.0113, 12.5].map(dollars), ["$0.00", "<$0.01", "$0.01", "$12.50"]);
     }
 }

@@ -58,6 +58,11 @@ codes! {
         Left = "left",
     }
 
+    pub enum Side {
+        Old = "old",
+        New = "new",
+    }
+
     pub enum MergeStyle {
         Squash = "squash",
         MergeCommit = "merge_commit",
@@ -78,6 +83,12 @@ plain! {
         pub added: u32,
         pub removed: u32,
         pub binary: bool,
+        /// Stands for its content after the change.
+        pub version: String,
+        /// The user has marked this version as viewed.
+        pub viewed: bool,
+        /// A lock file, or one that a tool writes.
+        pub generated: bool,
     }
 
     /// A `ChangedFile` will do.
@@ -91,6 +102,17 @@ plain! {
         pub binary: bool,
         /// The diff goes on past `limits::DIFF_BYTES` or `limits::DIFF_LINES`.
         pub cut: bool,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum FileContent {
+        Text { text: String },
+        Image { media_type: String, base64: String, bytes: u64 },
+        Binary { bytes: u64 },
+        /// It is past `limits::SHOWN_FILE_BYTES`.
+        TooLarge { bytes: u64 },
+        /// There is no such file on that side, or it was not saved.
+        Missing,
     }
 
     pub struct Hunk {

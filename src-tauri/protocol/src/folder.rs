@@ -8,9 +8,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BatchPreview, Changes, CommitOutcome, Comparison, Containment, DiskUse, GetDiffs, LeftPath, MINUTE,
-    MergeOutcome, MergeStyle, Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview, RunId,
-    SkillHeader, SkillJob, TaskId, Warning,
+    BatchPreview, Changes, CommitOutcome, Comparison, Containment, DiskUse, GetDiffs, GetFile, LeftPath,
+    MINUTE, MergeOutcome, MergeStyle, Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview,
+    RunId, RuntimeKind, SkillHeader, SkillJob, TaskId, Time, Warning,
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -29,6 +29,17 @@ pub struct Branch {
     pub name: String,
     /// With none, the branch that the project is on.
     pub base: Option<String>,
+    /// A new branch starts where this work did, rather than at the base's tip.
+    #[serde(default)]
+    pub same_start: Option<EarlierWork>,
+}
+
+/// Another task's work in the same project.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EarlierWork {
+    /// `None` if it was done in place.
+    pub worktree: Option<PathBuf>,
+    pub started_at: Time,
 }
 
 /// The snapshots around some work. With no `to`, it is still going on.
@@ -369,12 +380,21 @@ pub enum ShellEnd {
     Stopped,
 }
 
+/// How far the user has come in reviewing a task.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ReviewMarks {
+    /// The version of each file that has been viewed, by its path.
+    pub viewed: BTreeMap<String, String>,
+    pub last_review: Option<(Time, Comparison)>,
+}
+
 /// The database's half of the answer to a query whose other half is on the disk.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Inspection {
     /// With `unmerged`, what a merge would bring, and `work` only if the branch is gone.
     Changes {
         known: Box<Changes>,
+        marks: ReviewMarks,
         folder: Option<(i64, WorkFolder)>,
         work: Work,
         unmerged: bool,
@@ -383,6 +403,7 @@ pub enum Inspection {
     /// What the commits from `first` to `last` have changed.
     Commits {
         known: Box<Changes>,
+        marks: ReviewMarks,
         folder: (i64, WorkFolder),
         first: String,
         last: String,
@@ -396,6 +417,17 @@ pub enum Inspection {
     Diffs {
         work_folder: WorkFolder,
         query: GetDiffs,
+    },
+    File {
+        work_folder: WorkFolder,
+        query: GetFile,
+    },
+    /// How to start the CLI that is to list its models.
+    Models {
+        kind: RuntimeKind,
+        program: PathBuf,
+        args: Vec<String>,
+        env: BTreeMap<String, String>,
     },
     Preview {
         work_folder: WorkFolder,

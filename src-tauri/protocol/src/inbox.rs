@@ -17,6 +17,8 @@ codes! {
         Gate = "gate",
         /// The task is `awaiting_user`.
         Question = "question",
+        /// An agent's plan waits to be accepted.
+        Plan = "plan",
         /// A batch has gone as far as it can by itself, and some of its items have not landed.
         Batch = "batch",
         /// An item cannot land by itself, or a task that this one comes after will not.

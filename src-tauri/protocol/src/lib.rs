@@ -18,6 +18,7 @@ mod id;
 mod inbox;
 pub mod limits;
 mod message;
+mod model;
 mod problem;
 mod progress;
 mod project;
@@ -26,10 +27,12 @@ mod pull_request;
 mod query;
 pub mod rebuildable;
 mod review;
+mod review_marks;
 mod risk;
 mod run;
 mod runtime;
 mod sandbox;
+mod search;
 pub mod session;
 mod setting;
 mod skill;
@@ -50,7 +53,8 @@ pub mod wire;
 
 pub use {
     agent::*, api::*, automation::*, batch::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*,
-    inbox::*, message::*, problem::*, progress::*, project::*, provider::*, pull_request::*, query::*,
-    review::*, risk::*, run::*, runtime::*, sandbox::*, setting::*, skill::*, takeover::*, task::*, team::*,
-    thread::*, time::*, timeline::*, transcript::*, trial::*, usage::*, wakeup::*, warning::*,
+    inbox::*, message::*, model::*, problem::*, progress::*, project::*, provider::*, pull_request::*,
+    query::*, review::*, review_marks::*, risk::*, run::*, runtime::*, sandbox::*, search::*, setting::*,
+    skill::*, takeover::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*, trial::*,
+    usage::*, wakeup::*, warning::*,
 };

@@ -31,6 +31,8 @@ pub const GATE_HOLD_MINUTES: u32 = 50;
 /// One file's diff is cut at whichever of these two it reaches first.
 pub const DIFF_BYTES: usize = MIB;
 pub const DIFF_LINES: usize = 10_000;
+/// A larger file is not shown whole, as text or as an image.
+pub const SHOWN_FILE_BYTES: u64 = 8 * MIB as u64;
 
 /// On one task at a time.
 pub const WAKEUPS: usize = 10;

@@ -47,13 +47,22 @@ plain! {
     pub struct Problem {
         pub code: ProblemCode,
         pub message: String,
+        /// It names no command or flag, so it suits the window too.
         pub advice: String,
+        /// The command line that follows the advice.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub command: Option<String>,
     }
 }
 
 impl Problem {
     pub fn new(code: ProblemCode, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { code, message: message.into(), advice: advice.into() }
+        Self { code, message: message.into(), advice: advice.into(), command: None }
+    }
+
+    pub fn with_command(self, command: impl Into<String>) -> Self {
+        Self { command: Some(command.into()), ..self }
     }
 
     pub fn invalid(message: impl Into<String>, advice: impl Into<String>) -> Self {

@@ -1,7 +1,10 @@
 //! Checkpoints, and the requests and replies for reviewing a task's work. A checkpoint goes by its id or a
 //! unique prefix. The reply to a command that changes files comes when they have been changed.
 
-use crate::{ChangedFile, FileName, LeftPath, MergeStyle, Removal, RestorePreview, RunId, TaskId, Time};
+use crate::{
+    ChangedFile, FileName, LastReview, LeftPath, MergeStyle, Removal, RestorePreview, RunId, Side, TaskId,
+    Time,
+};
 
 codes! {
     pub enum Moment {
@@ -98,6 +101,8 @@ plain! {
         pub actions: Vec<ReviewAction>,
         /// The commit message that is used if none is given.
         pub message: String,
+        /// Set for the whole task, once the user has reviewed the work in its present folder.
+        pub last_review: Option<LastReview>,
     }
 
     pub struct Restored {
@@ -143,6 +148,8 @@ plain! {
         pub into: Option<String>,
         /// The files' `added`, `removed` and `binary` are not needed. Finding them takes as long as a diff.
         pub skip_counts: Option<bool>,
+        /// Only what has changed since the user's last review. With none, that is all of the work.
+        pub since_review: Option<bool>,
     }
 
     /// Finds out whether files have been edited since the check or the audit of a task, or of any that is ready for
@@ -158,9 +165,19 @@ plain! {
     }
 
     /// The files' diffs, in order. The reply ends early at a few MiB, but always holds the first.
+    #[ts(optional_fields)]
     pub struct GetDiffs {
         pub comparison: Comparison,
         pub files: Vec<FileName>,
+        /// The unchanged lines to show around each change. Left out, it is 3.
+        pub context: Option<u32>,
+    }
+
+    /// The whole of a changed file. For the old side of a renamed file, give its old path.
+    pub struct GetFile {
+        pub comparison: Comparison,
+        pub path: String,
+        pub side: Side,
     }
 
     pub struct PreviewRestore {
@@ -240,6 +257,8 @@ plain! {
         pub comments: Vec<LineComment>,
         /// About the work as a whole.
         pub note: Option<String>,
+        /// What the comments are about. It becomes the user's last review, as with `MarkReviewed`.
+        pub reviewed: Option<Comparison>,
     }
 
     /// Removes closed tasks' folders without the usual wait, tries the kept ones again, and prunes.

@@ -25,6 +25,8 @@ pub struct Launch {
     /// The project's folder in the user's own checkout. It has the files that git ignores, which a worktree lacks.
     pub project: Option<PathBuf>,
     pub model: Option<String>,
+    /// How hard the model is to reason, in lower case.
+    pub effort: Option<String>,
     /// Standing instructions, the same for every turn of a session.
     pub brief: String,
     /// The agent's, by name. The host fetches them before it starts the CLI.

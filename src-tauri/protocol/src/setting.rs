@@ -14,6 +14,7 @@ codes! {
         MaxCheckpointGb = "max_checkpoint_gb",
         MinFreeGb = "min_free_gb",
         ReadOnly = "read_only",
+        PlanFirst = "plan_first",
         UntilDone = "until_done",
         CheckCommand = "check_command",
         AuditByAgent = "audit_by_agent",
@@ -69,6 +70,8 @@ plain! {
         /// As `value`, for a task that runs as a loop.
         pub value_in_loop: String,
         pub default: String,
+        /// What `value` would be if this scope did not set it.
+        pub inherited: String,
         pub source: SettingSource,
         pub meaning: String,
         /// Every value it can take, if they are few.

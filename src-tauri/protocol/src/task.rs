@@ -88,6 +88,8 @@ codes! {
         ApprovalNeeded = "approval_needed",
         Parked = "parked",
         Question = "question",
+        /// The agent has proposed a plan, and builds nothing until the user accepts it.
+        PlanReady = "plan_ready",
         WakeupExpired = "wakeup_expired",
         Finished = "finished",
         Verified = "verified",
@@ -122,6 +124,12 @@ codes! {
         Stop = "stop",
         /// `CheckTask`.
         Check = "check",
+        AcceptPlan = "accept_plan",
+        /// `MergeTask`.
+        Merge = "merge",
+        Duplicate = "duplicate",
+        /// `TryTask`.
+        TryAnother = "try_another",
         TakeOver = "take_over",
         NewThread = "new_thread",
         AddWakeup = "add_wakeup",
@@ -210,6 +218,8 @@ plain! {
         Review,
         /// `MergeTask` does it, and lands the item.
         AcceptWarnings,
+        /// `AcceptPlan` does it. A message asks for another plan.
+        AcceptPlan,
         /// Send a message.
         Reply,
         FixRuntime { runtime: String },
@@ -244,6 +254,8 @@ plain! {
         pub until_done: bool,
         /// It is an Ask: its agents may change nothing.
         pub read_only: bool,
+        /// Its agents only read and propose, until the user accepts their plan.
+        pub planning: bool,
         /// The user has its session open in a terminal.
         pub taken_over: bool,
         pub pull_request: Option<String>,
@@ -264,6 +276,8 @@ plain! {
         pub priority: Priority,
         /// Overrides the agent's model.
         pub model: Option<String>,
+        /// Overrides the agent's reasoning effort.
+        pub effort: Option<String>,
         /// The first open item of its checklist.
         pub step: Option<String>,
         /// How many passes have started, not counting retries and audits.
@@ -296,6 +310,10 @@ plain! {
         pub folder: Option<String>,
         pub totals: Totals,
         pub plan: Vec<PlanItem>,
+        /// What the agent proposes to do, while that waits to be accepted.
+        pub proposal: Option<String>,
+        /// The other tries at the same work, oldest first.
+        pub alternatives: Vec<Task>,
         /// Those that are set. A sub-task shares its root task's spend, tokens and time.
         pub caps: Vec<CapUse>,
         /// Oldest first.

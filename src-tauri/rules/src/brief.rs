@@ -12,6 +12,7 @@ pub enum RunKind {
     SinglePass,
     Chat,
     Ask,
+    Plan,
     Loop,
     Audit,
 }
@@ -48,7 +49,7 @@ impl Setup {
     pub fn brief(&self) -> String {
         let mut points = match self.kind {
             RunKind::Audit => self.auditing(),
-            RunKind::Ask => {
+            RunKind::Ask | RunKind::Plan => {
                 vec![ONLY_READS.to_owned(), "Another agent may be changing the files meanwhile.".into()]
             }
             _ => [self.folder(), self.gates()]
@@ -110,6 +111,10 @@ impl Setup {
                  you are asked to."
             }
             RunKind::Ask => "a coding agent that Drover runs to answer the user's question.",
+            RunKind::Plan => {
+                "a coding agent that Drover runs to plan a task before it is built. Read what you need, and propose how \
+                 you would do it. You build it later, in this session, once the user has accepted the plan."
+            }
             RunKind::Audit => {
                 "auditing a coding task for Drover. An agent says that it is done, and the user, who is away, relies \
                  on you to find out whether it is."
@@ -229,6 +234,11 @@ impl Setup {
             RunKind::SinglePass => Some(format!("{result} {mention}")),
             RunKind::Loop => Some(result.to_owned()),
             RunKind::Chat | RunKind::Ask => Some(format!("{answer} {mention}")),
+            RunKind::Plan => Some(
+                "Your last message is the plan, and all that the user reads, so give the whole of it each time. Say which \
+                 files you would change and how, how you would check the result, and which choices the user should confirm."
+                    .to_owned(),
+            ),
             RunKind::Audit => None,
         }
     }

@@ -74,7 +74,9 @@ pub fn advice(reason: FailureReason, kind: RuntimeKind) -> String {
         (ContextOverflow, _) => "Shorten or split the task, then rerun. It starts in a new session.",
         (Quota, _) => "Add credit with the provider, then rerun.",
         (Config, _) => "Correct the CLI's settings or the agent's arguments, then rerun.",
-        (Model, _) => "Choose a model that the account can use, then rerun.",
+        (Model, _) => {
+            "Choose a model that the account can use, and an effort that the model takes. Then rerun."
+        }
         (Process | BadOutput | Unknown, _) => "Read the end of the transcript, then rerun.",
         (Cancelled, _) => "Rerun it to go on.",
     };

@@ -155,6 +155,14 @@ pub fn late_approval(action: &Action) -> String {
     )
 }
 
+/// Writes the message that carries the note of an approval.
+pub fn approval_note(action: &Action, note: &str) -> String {
+    format!(
+        "About “{}”, which I have approved:\n\n{note}",
+        drover_protocol::display::excerpt(&action.summary(), 100)
+    )
+}
+
 pub fn late_denial(action: &Action, note: Option<&str>) -> String {
     let note = note.map(|note| format!("\n\n{note}")).unwrap_or_default();
     format!("I deny this. Do not try it another way.\n\n{}{note}", fenced(&action.summary()))

@@ -95,6 +95,7 @@ fn calls_the_user(item: &InboxItem) -> bool {
         }
         InboxKind::Gate
         | InboxKind::Question
+        | InboxKind::Plan
         | InboxKind::Batch
         | InboxKind::Landing
         | InboxKind::WakeupExpired
@@ -138,6 +139,7 @@ pub fn headline(item: &InboxItem) -> String {
     let does = match item.kind {
         InboxKind::Gate => "needs approval",
         InboxKind::Question => "needs an answer",
+        InboxKind::Plan => "has a plan for you",
         InboxKind::Batch => "has ended",
         InboxKind::Landing => "cannot go on",
         InboxKind::Notice => "has a question",

@@ -193,6 +193,16 @@ fn proof(Proof { check, diff, warnings }: &Proof) -> String {
     format!("{check} {diff}{}", warnings.map(|warnings| format!("\n\n{warnings}")).unwrap_or_default())
 }
 
+/// Writes the user's message that ends the planning. It repeats the plan, as another session may have to build it.
+pub fn accepted_plan(plan: &str, is_amended: bool) -> String {
+    let opening = if is_amended {
+        "I have amended the plan, and this version replaces yours. Build it now."
+    } else {
+        "I accept this plan. Build it now."
+    };
+    format!("{opening}\n\n{plan}").trim_end().to_owned()
+}
+
 pub fn from_user(text: &str) -> String {
     format!("Message from the user:\n\n{text}")
 }

@@ -26,7 +26,7 @@ fn keep_up(page: &str, table: String) {
 #[test]
 fn the_generated_table_of_settings_is_up_to_date() {
     let row = |key: &SettingKey| {
-        let setting = Settings::default().describe(*key);
+        let setting = Settings::default().describe(*key, &Settings::default());
         let scope = if setting.global_only { "Global" } else { "Any" };
         let choices = Vec::from_iter(setting.choices.iter().map(|choice| format!("`{choice}`"))).join(", ");
         let choices = if choices.is_empty() { choices } else { format!(" One of {choices}.") };

@@ -86,6 +86,27 @@ pub fn model(text: &str) -> Result<Option<String>, Problem> {
     Ok(Some(model))
 }
 
+/// Reads a reasoning effort. Each CLI has its own words for it, so any one word will do. `None` stands for the default.
+pub fn effort(text: &str) -> Result<Option<String>, Problem> {
+    let word = key(text);
+    let is_word =
+        word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) && !word.starts_with('-');
+    if !is_word || word.len() > limits::NAME_CHARS {
+        let message = format!("“{}” is not a reasoning effort.", display::excerpt(text, 60));
+        return Err(Problem::invalid(
+            message,
+            "Give one word that its CLI knows, such as low, medium or high.",
+        )
+        .with_command("drover models"));
+    }
+    Ok(Some(word).filter(|word| !word.is_empty()))
+}
+
+/// Says whether a new title would lose the task's instruction, which with no body is its old title.
+pub fn renaming_loses_instruction(old_title: &str, new_title: &str, body: &str) -> bool {
+    body.is_empty() && !key(new_title).contains(&key(old_title))
+}
+
 /// A body, a message or instructions. The first line keeps its indent, which code needs.
 pub fn prose(what: &str, text: &str) -> Result<String, Problem> {
     if text.len() > limits::TEXT_BYTES {

@@ -74,6 +74,7 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         | Cause::StrongWarning
         | Cause::NotLanded
         | Cause::ItemsLeft
+        | Cause::PlanReady
         | Cause::Finished
         | Cause::Verified => (SpanKind::Wait, "Waiting"),
     };

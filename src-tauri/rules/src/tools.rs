@@ -31,7 +31,7 @@ pub fn offered(setup: &Setup) -> Vec<ToolSpec> {
         (kind, Tool::Verdict) => kind == RunKind::Audit,
         (RunKind::Audit, _) => false,
         (_, Tool::Post | Tool::AskUser | Tool::ReportBlocked) => true,
-        (RunKind::Ask, _) => false,
+        (RunKind::Ask | RunKind::Plan, _) => false,
         (kind, Tool::ClaimDone) => kind == RunKind::Loop,
         // It declines a turn that nobody has just asked for.
         (kind, Tool::Wait) => kind == RunKind::Loop || setup.automated,

@@ -47,7 +47,7 @@ pub fn from_bytes(home: &Home, name: &str, bytes: &[u8]) -> Result<Attachment> {
     home::private_folder(&folder)
         .and_then(|()| fs::write(&path, bytes))
         .map_err(|error| home.unusable(error))?;
-    let image = infer::get(bytes).map(|found| found.mime_type()).filter(|found| IMAGE_TYPES.contains(found));
+    let image = image_type(bytes);
     Ok(Attachment {
         name,
         path: path.to_string_lossy().into_owned(),
@@ -92,4 +92,9 @@ fn a_name_never_leaves_its_folder() {
     let names = ["../../x.png", "..", "a\nb.txt", "Café 1.PNG", ""].map(file_name);
     assert_eq!(names, [".._.._x.png", "attachment", "a_b.txt", "Café 1.PNG", "attachment"]);
     assert!(file_name(&format!("{}.png", "é".repeat(300))).ends_with("é.png"));
+}
+
+/// Returns the media type of an image that both the window and the CLIs can read.
+pub(crate) fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    infer::get(bytes).map(|found| found.mime_type()).filter(|found| IMAGE_TYPES.contains(found))
 }

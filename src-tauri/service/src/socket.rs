@@ -206,6 +206,10 @@ impl Shared {
                 if found.is_empty() { Ok(Value::Null) } else { self.mailbox.send(Input::Looked(found)).await }
             }
             Request::Query(query) => {
+                // It starts a CLI outside any sandbox, with an agent's keys.
+                if matches!(query, Query::ListModels(_)) {
+                    self.read(|reader| peer::require_user(reader, markers))?;
+                }
                 let shared = self.clone();
                 tokio::task::spawn_blocking(move || shared.answer(query)).await.map_err(Problem::internal)?
             }

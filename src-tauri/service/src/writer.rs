@@ -56,6 +56,8 @@ pub struct Writer {
     ending_jobs: Vec<Ending>,
     /// Clean-up commands, which wait until the database has shrunk so that their reply means that all is done.
     clean_ups: Vec<Letter>,
+    /// The search index may be behind. It catches up whenever no input waits.
+    is_indexing: bool,
     heartbeat_at: Instant,
     deadline: Option<Instant>,
     quitting: Option<Quitting>,
@@ -97,6 +99,7 @@ impl Writer {
             awake: awake::start(),
             wakefulness: Wakefulness::MaySleep,
             first: Some(Input::Started),
+            is_indexing: false,
             heartbeat_at: Instant::now(),
             deadline: None,
             quitting: None,
@@ -112,10 +115,15 @@ impl Writer {
         while !self.exiting {
             let due = self.deadline.map_or(self.heartbeat_at, |deadline| deadline.min(self.heartbeat_at));
             let wake_at = self.quitting.as_ref().map_or(due, |quitting| quitting.next_deadline().min(due));
+            let wait = if self.is_indexing {
+                Duration::ZERO
+            } else {
+                wake_at.saturating_duration_since(Instant::now())
+            };
             let letter = select_biased! {
                 recv(lanes.commands) -> letter => letter.ok(),
                 recv(lanes.signals) -> letter => letter.ok(),
-                default(wake_at.saturating_duration_since(Instant::now())) => None,
+                default(wait) => None,
             };
             match letter {
                 Some(letter) if matches!(letter.input.command(), Some(Command::CleanUp(_))) => {
@@ -123,6 +131,7 @@ impl Writer {
                     self.heartbeat_at = Instant::now();
                 }
                 Some(letter) => self.answer(letter),
+                None if self.is_indexing => self.index_some(),
                 None => {}
             }
             self.meet_shutdown_deadlines();
@@ -157,9 +166,18 @@ impl Writer {
         }
     }
 
+    fn index_some(&mut self) {
+        // After an error, the next tick tries again.
+        self.is_indexing = self.engine.index_some().unwrap_or_else(|problem| {
+            tracing::warn!("the search index is behind: {problem}");
+            false
+        });
+    }
+
     /// Lets the engine meet its deadlines, and then shrinks the database a little.
     fn tick(&mut self) {
         (self.heartbeat_at, self.deadline) = (after(HEARTBEAT), None);
+        self.is_indexing = true;
         self.triggers.mend();
         if self.step(Input::Tick).is_err() {
             self.deadline = Some(after(5 * SECOND));

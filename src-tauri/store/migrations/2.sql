@@ -192,3 +192,47 @@ CREATE INDEX dependencies_by_after ON dependencies (after);
 -- When the user last looked at Needs you.
 CREATE TABLE last_seen (at INTEGER) STRICT;
 INSERT INTO last_seen VALUES (NULL);
+
+ALTER TABLE agents ADD COLUMN effort TEXT;
+ALTER TABLE automations ADD COLUMN effort TEXT;
+ALTER TABLE tasks ADD COLUMN effort TEXT;
+ALTER TABLE tasks ADD COLUMN planning INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN try_of INTEGER REFERENCES tasks;
+CREATE INDEX tasks_by_try ON tasks (try_of) WHERE try_of IS NOT NULL;
+
+-- The version of each file that the user has viewed, and the work that they last reviewed.
+CREATE TABLE viewed_files (
+    task INTEGER NOT NULL REFERENCES tasks,
+    path TEXT NOT NULL,
+    version TEXT NOT NULL,
+    PRIMARY KEY (task, path)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE reviews (task INTEGER PRIMARY KEY REFERENCES tasks, at INTEGER NOT NULL, comparison TEXT NOT NULL) STRICT;
+
+-- The search index. `words` lists each word of a text once, in the form in which it is matched. The rowid is the id of
+-- the task, of the post, or of the first event of a passage. Deleted words must not linger, hence secure-delete.
+CREATE VIRTUAL TABLE task_words USING fts5(words, tokenize = ascii, detail = none, columnsize = 0, prefix = 3);
+CREATE VIRTUAL TABLE post_words USING fts5(words, tokenize = ascii, detail = none, columnsize = 0, prefix = 3);
+CREATE VIRTUAL TABLE transcript_words USING fts5(
+    words, last_seq UNINDEXED, tokenize = ascii, detail = none, columnsize = 0, prefix = 3);
+INSERT INTO task_words (task_words, rank) VALUES ('secure-delete', 1);
+INSERT INTO post_words (post_words, rank) VALUES ('secure-delete', 1);
+INSERT INTO transcript_words (transcript_words, rank) VALUES ('secure-delete', 1);
+
+-- The tasks, posts and runs with text that the index lacks. The engine works through them when it has nothing else to do.
+CREATE TABLE unindexed (source TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (source, id)) STRICT, WITHOUT ROWID;
+INSERT INTO unindexed SELECT 'task', id FROM tasks WHERE NOT deleted;
+INSERT INTO unindexed SELECT 'post', id FROM posts;
+INSERT INTO unindexed SELECT 'run', id FROM runs WHERE events > 0 AND task NOT IN (SELECT id FROM tasks WHERE deleted);
+CREATE TRIGGER title_changed AFTER UPDATE OF title ON tasks WHEN new.title != old.title AND NOT new.deleted BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES ('task', new.id);
+END;
+CREATE TRIGGER body_written AFTER INSERT ON bodies BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES ('task', new.task);
+END;
+CREATE TRIGGER post_added AFTER INSERT ON posts BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES ('post', new.id);
+END;
+CREATE TRIGGER transcript_grew AFTER UPDATE OF events ON runs WHEN new.events > old.events BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES ('run', new.id);
+END;

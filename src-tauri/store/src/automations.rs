@@ -19,6 +19,7 @@ record! {
         pub assignee: Json<AssignedTo>,
         pub mode: AutomationMode,
         pub model: Option<String>,
+        pub effort: Option<String>,
         pub priority: Priority,
         pub settings: Json<BTreeMap<SettingKey, String>>,
         pub cron: Option<String>,

@@ -50,6 +50,7 @@ record! {
         pub key: String,
         pub runtime: RuntimeId,
         pub model: Option<String>,
+        pub effort: Option<String>,
         pub env: Json<BTreeMap<String, String>>,
         pub args: Json<Vec<String>>,
         pub slots: Option<u32>,

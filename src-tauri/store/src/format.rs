@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub const MIGRATIONS: &[M] =
     &[M::up(include_str!("../migrations/1.sql")), M::up(include_str!("../migrations/2.sql"))];
 
-/// In a larger file the transcripts are left out of the check, which would hold up every start.
+/// In a larger file the transcripts and the search index are left out of the check, which would hold up every start.
 const CHECKED_WHOLE_BYTES: i64 = 64 << 20;
 
 /// How many of the migrations it has had.
@@ -31,7 +31,8 @@ fn check_tables(connection: &Connection, with_transcripts: bool) -> Result<()> {
     let findings = match with_transcripts {
         true => "SELECT quick_check FROM pragma_quick_check",
         false => {
-            "SELECT quick_check FROM sqlite_schema, pragma_quick_check(name) WHERE type = 'table' AND name != 'events'"
+            "SELECT quick_check FROM sqlite_schema, pragma_quick_check(name)
+             WHERE type = 'table' AND name != 'events' AND name NOT GLOB '*_words*'"
         }
     };
     for finding in connection.prepare(findings)?.query_map([], |row| row.get::<_, String>(0))? {

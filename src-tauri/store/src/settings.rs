@@ -14,11 +14,22 @@ pub struct Owner {
     /// An automation made the task.
     pub automated: bool,
     pub is_batch: bool,
+    /// The task waits for a plan to be accepted.
+    pub planning: bool,
     /// The task is an item of this batch.
     pub batch: Option<TaskId>,
 }
 
 impl Owner {
+    /// Returns the scope that this one inherits from, if it has one.
+    pub fn wider(self) -> Option<Self> {
+        match self.source().0 {
+            SettingSource::Task => Some(Self { project: self.project, task: self.batch, ..Self::default() }),
+            SettingSource::Project => Some(Self::default()),
+            SettingSource::Global | SettingSource::Default => None,
+        }
+    }
+
     /// The narrowest scope, and its id.
     pub fn source(self) -> (SettingSource, i64) {
         match (self.task, self.project) {
@@ -38,6 +49,7 @@ impl From<&TaskRow> for Owner {
             kind: task.kind,
             automated: task.automation.is_some(),
             is_batch: task.is_batch(),
+            planning: task.planning,
             batch: task.batch_id(),
         }
     }
@@ -64,6 +76,13 @@ impl Db {
             }
         }
         Ok(found)
+    }
+
+    /// The values that have been set for this task itself.
+    pub fn own_settings(&self, task: TaskId) -> Result<Vec<(SettingKey, String)>> {
+        self.rows("SELECT key, value FROM settings WHERE source = 'task' AND owner = ?", [task], |row| {
+            row.try_into()
+        })
     }
 
     pub fn set_setting(&self, owner: Owner, key: SettingKey, value: Option<&str>) -> Result<()> {

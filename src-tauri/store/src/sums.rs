@@ -55,7 +55,7 @@ struct Grouping {
 }
 
 const ALL: Grouping = Grouping { code: "all", key: "''", label: "key" };
-const MODEL: Grouping = Grouping { code: "model", key: "model", label: "key" };
+const MODEL: Grouping = Grouping { code: "model", key: "coalesce(model, '(no model)')", label: "key" };
 const AGENT: Grouping =
     Grouping { code: "agent", key: "agent", label: "(SELECT name FROM agents WHERE id = sums.key)" };
 const PROJECT: Grouping = Grouping {
@@ -65,14 +65,17 @@ const PROJECT: Grouping = Grouping {
 };
 
 impl Grouping {
-    /// One row for each run and key, so that a run with two models counts once. `order` is that of the index
-    /// which `filter` uses, and spares a sort.
+    /// One row for each run and key. A run with two models, and its time, count for the dearer one, so that the rows add
+    /// up. `order` is that of the index which `filter` uses, and spares a sort.
     fn runs(self, filter: &str, order: &str) -> String {
         let (key, by_model) = (self.key, if self == MODEL { ", model" } else { "" });
+        let dearest =
+            format!("(SELECT model FROM usage WHERE run = runs.id ORDER BY {USD} DESC, id LIMIT 1)");
+        let counts = if self == MODEL { &format!("(model IS {dearest})") } else { "1" };
         format!(
             "SELECT {key} AS key, total(input) AS input, total(output) AS output, total(cache_read) AS cache_read,
                     total(cache_write) AS cache_write, total({USD}) AS cost, count(usage.id) > count(cost_usd) AS unpriced,
-                    usage_partial AS partial, 1 AS runs, working_ms
+                    usage_partial AS partial, {counts} AS runs, {counts} * working_ms AS working_ms
              FROM runs LEFT JOIN usage ON usage.run = runs.id WHERE {filter} GROUP BY {order}{by_model}"
         )
     }
@@ -93,7 +96,7 @@ impl Grouping {
 }
 
 fn by_key(rows: &str) -> String {
-    format!("SELECT key, {TOTALS} FROM ({rows}) WHERE key IS NOT NULL GROUP BY key")
+    format!("SELECT key, {TOTALS} FROM ({rows}) GROUP BY key")
 }
 
 impl Db {

@@ -13,7 +13,8 @@ macro_rules! facts {
     () => {
         "kind, automation, title, search, revision, project, folder_number, assignee, team, parent, root, thread_after,
          tally, priority, model, intent, alerts, owed, progress, chosen_status, step_errors, last_run, failed_run,
-         pull_request, archived, deleted, created_at, updated_at, walls, low_disk, role, landing, warnings"
+         pull_request, archived, deleted, created_at, updated_at, walls, low_disk, role, landing, warnings,
+         effort, planning, try_of"
     };
 }
 
@@ -59,6 +60,9 @@ fn with_facts<T>(task: &TaskRow, write: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
         Json(&task.role),
         Json(&task.landing),
         Json(&task.warnings),
+        task.effort,
+        task.planning,
+        task.try_of,
     ])
 }
 
@@ -128,6 +132,9 @@ impl Record for TaskRow {
             role: columns.json()?,
             landing: columns.json()?,
             warnings: columns.json()?,
+            effort: columns.read()?,
+            planning: columns.read()?,
+            try_of: columns.read()?,
             standing: Standing {
                 status: columns.read()?,
                 activity: columns.json()?,

@@ -87,6 +87,11 @@ impl Db {
         )
     }
 
+    /// Returns a task and the other tries at it, oldest first.
+    pub fn tries_at(&self, first: TaskId) -> Result<Vec<TaskRow>> {
+        self.all("WHERE id IN (SELECT ?1 UNION SELECT id FROM tasks WHERE try_of = ?1) AND NOT deleted ORDER BY id", [first])
+    }
+
     pub fn tasks_on_low_disks(&self) -> Result<Vec<TaskRow>> {
         self.all("INDEXED BY tasks_on_low_disks WHERE low_disk IS NOT NULL", ())
     }
@@ -116,6 +121,10 @@ impl Db {
         )
     }
 
+    pub fn title(&self, task: TaskId) -> Result<String> {
+        self.value("SELECT title FROM tasks WHERE id = ?", [task])
+    }
+
     pub fn body(&self, task: TaskId) -> Result<String> {
         self.value("SELECT coalesce((SELECT text FROM bodies WHERE task = ?), '')", [task])
     }
@@ -126,7 +135,10 @@ impl Db {
 
     /// Removes all of a task's text but its transcripts, which `purge_transcripts` removes over time.
     pub fn erase_task(&self, task: TaskId) -> Result<()> {
+        self.unindex_task(task)?;
         for sql in [
+            "DELETE FROM viewed_files WHERE task = ?",
+            "DELETE FROM reviews WHERE task = ?",
             "DELETE FROM bodies WHERE task = ?",
             "DELETE FROM posts WHERE task = ?",
             "DELETE FROM attachments WHERE task = ?",

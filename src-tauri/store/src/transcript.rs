@@ -9,7 +9,7 @@ const PAGE_BYTES: usize = 4 * MIB;
 const PURGE_EVENTS: u32 = 1000;
 const PURGE_BYTES: i64 = 4 * MIB as i64;
 
-fn event_id(run: RunKey, seq: u32) -> i64 {
+pub(crate) fn event_id(run: RunKey, seq: u32) -> i64 {
     run.0 << 32 | i64::from(seq)
 }
 
@@ -59,10 +59,31 @@ impl Db {
         Ok(page)
     }
 
+    /// Gives `visit` the run's entries after `after`, in order and with their `seq`, for as long as it returns true.
+    pub fn visit_entries(
+        &self,
+        run: RunKey,
+        after: u32,
+        mut visit: impl FnMut(u32, Entry) -> bool,
+    ) -> Result<()> {
+        let sql = "SELECT id, entry FROM events WHERE id > ? AND id <= ? ORDER BY id";
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let mut rows = statement.query((event_id(run, after), event_id(run, u32::MAX)))?;
+        while let Some(row) = rows.next()? {
+            if !visit(row.get::<_, i64>(0)? as u32, row.get::<_, Json<Entry>>(1)?.0) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Removes a little of the transcripts of deleted tasks, and says whether there may be more.
     pub fn purge_transcripts(&self) -> Result<bool> {
         let next = "SELECT min(run) FROM purges JOIN runs ON runs.id = run WHERE finished_at IS NOT NULL";
         let Some(run) = self.value::<Option<RunKey>>(next, ())? else { return Ok(false) };
+        if self.unindex_some(run)? {
+            return Ok(true);
+        }
         let (first, last) = (event_id(run, 0), event_id(run, u32::MAX));
         self.execute(
             "DELETE FROM events WHERE id IN (

@@ -91,6 +91,9 @@ fn change(patch: &str) -> Result<Change> {
         |kind| hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind == kind).count() as u32;
     let binary = field("Binary files").is_some();
     let file = ChangedFile {
+        version: String::new(),
+        viewed: false,
+        generated: false,
         path: path.to_owned(),
         status,
         old_path,

@@ -26,6 +26,7 @@ use drover_protocol::{ChangedFile, FileDiff, LineKind, Warning, WarningCode};
 
 use crate::edit::Edit;
 use crate::matching::Comparison;
+pub use crate::paths::is_generated;
 
 /// How many warnings of one code a file gets. One more then counts the rest.
 const PER_FILE_MAX: usize = 4;

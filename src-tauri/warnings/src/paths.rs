@@ -91,6 +91,34 @@ pub fn is_lock_file(path: &str) -> bool {
         || matches!(name(path), "package-lock.json" | "npm-shrinkwrap.json" | "pnpm-lock.yaml" | "go.sum")
 }
 
+/// Says whether a tool has written the file, going by its name alone. Its content and the repository's attributes are
+/// the agent's to change, and must not fold its work away.
+pub fn is_generated(path: &str) -> bool {
+    const ENDINGS: &[&str] = &[
+        ".min.js",
+        ".min.css",
+        ".js.map",
+        ".css.map",
+        ".pb.go",
+        ".pb.cc",
+        ".pb.h",
+        "_pb2.py",
+        "_pb2_grpc.py",
+        ".g.dart",
+        ".lockb",
+        ".lockfile",
+        ".lock.json",
+        ".lock.hcl",
+        "Package.resolved",
+    ];
+    let is_named_so = stem(path) == "generated"
+        || [".generated", "_generated", ".gen"].iter().any(|end| stem(path).ends_with(end));
+    is_lock_file(path)
+        || is_named_so
+        || ENDINGS.iter().any(|ending| path.ends_with(ending))
+        || is_under(path, &["__generated__", "node_modules"])
+}
+
 /// Says whether the file's own name marks it as tests.
 pub fn is_named_as_test(path: &str) -> bool {
     let stem = stem(path);

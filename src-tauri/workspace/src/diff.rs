@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use drover_protocol::{
-    ChangedFile, FileDiff, FileName, FileStatus, Problem, ProblemCode,
+    ChangedFile, FileDiff, FileName, FileStatus, Problem, ProblemCode, Side,
     display::excerpt,
-    limits::{DIFF_BYTES, MIB},
+    limits::{DIFF_BYTES, DIFF_LINES, MIB, SHOWN_FILE_BYTES},
 };
 
 use crate::{
@@ -19,6 +19,15 @@ use crate::{
 const OPAQUE: FileDiff = FileDiff { hunks: Vec::new(), binary: true, cut: false };
 /// A list of diffs ends once it holds this much.
 const PAGE_BYTES: usize = 8 * MIB;
+
+/// The unchanged lines that a diff shows around each change, unless more are asked for.
+pub const CONTEXT_LINES: u32 = 3;
+
+pub enum StoredFile {
+    Read(Vec<u8>),
+    TooLarge { bytes: u64 },
+    Missing,
+}
 
 pub(crate) struct Trees<'a, F> {
     /// Runs git in the repository that holds them.
@@ -68,6 +77,7 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
             let path = records.next().unwrap_or_default();
             let mode = |at| raw[1..].split(' ').nth(at).filter(|mode| *mode != "000000").map(Into::into);
             let (old_mode, new_mode) = (mode(0), mode(1));
+            let version = Vec::from_iter(raw.split(' ').skip(1).step_by(2).take(2)).join(":");
             files.push(ChangedFile {
                 path,
                 status,
@@ -77,6 +87,9 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
                 added: 0,
                 removed: 0,
                 binary: false,
+                version,
+                viewed: false,
+                generated: false,
             });
         }
         // The counts follow in the same order. After those of a rename come its two paths.
@@ -94,7 +107,7 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
 
     /// Returns the diffs of the first of `files`, as many as fit a page. The `unstored` paths have no lines to show.
     /// It starts the same few processes for any number of files.
-    pub fn file_diffs(&self, files: &[FileName], unstored: &[String]) -> Result<Vec<FileDiff>> {
+    pub fn file_diffs(&self, files: &[FileName], unstored: &[String], context: u32) -> Result<Vec<FileDiff>> {
         let differences: BTreeMap<_, _> =
             self.differences()?.into_iter().map(|found| (text(&found.path), found)).collect();
         let find = |path: &String| {
@@ -115,7 +128,8 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
 
         // Each side becomes a flat tree whose names are the files' places in the list.
         let side = |at: usize| self.flat_tree(pairs.iter().map(|pair| pair.and_then(|pair| pair[at])));
-        let diff = (self.call)("diff-tree -p -U3 --no-color --no-ext-diff --no-textconv");
+        let diff = (self.call)("diff-tree -p --no-color --no-ext-diff --no-textconv")
+            .arg(format!("-U{}", context.min(DIFF_LINES as u32)));
         let diff = diff.config("diff.suppressBlankEmpty", "false").args([side(0)?, side(1)?]);
         let output = diff.start_of_output(PAGE_BYTES)?;
         let mut patches = split_by_file(&output);
@@ -138,6 +152,20 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
             }
         }
         Ok(diffs)
+    }
+
+    /// Reads one side of a changed file.
+    pub fn file(&self, path: &str, side: Side) -> Result<StoredFile> {
+        let found = self.differences()?.into_iter().find(|found| text(&found.path) == path);
+        let entry = found.and_then(|found| if side == Side::Old { found.old } else { found.new });
+        let Some(TreeEntry { id, .. }) = entry.filter(|entry| !entry.is_submodule()) else {
+            return Ok(StoredFile::Missing);
+        };
+        let bytes = (self.call)("cat-file -s").arg(&id).line()?.parse().map_err(Problem::internal)?;
+        if bytes > SHOWN_FILE_BYTES {
+            return Ok(StoredFile::TooLarge { bytes });
+        }
+        Ok(StoredFile::Read((self.call)("cat-file blob").arg(&id).run()?))
     }
 
     /// Writes the tree itself, as `git mktree` would open each of its files.

@@ -29,6 +29,7 @@ pub use {
     check::{suggest_check, suggest_set_up},
     checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
     commit::ToCommit,
+    diff::{CONTEXT_LINES, StoredFile},
     files::{disk_use, remove_tree},
     git::Git,
     private_git::{GitMount, PrivateGit},

@@ -70,7 +70,7 @@ fn a_note_over_the_limit_leaves_the_gate_open() {
 fn always_allows_just_that_action_in_just_that_project() {
     let (mut rig, task, request) = at_gate();
     let other = rig.add("/b");
-    rig.call(ApproveGate { gate: rig.gate(task).id[..6].to_uppercase(), always: true });
+    rig.call(ApproveGate { note: None, gate: rig.gate(task).id[..6].to_uppercase(), always: true });
     assert_eq!(rig.allowed(&request), Some(true));
     assert!(rig.gets_through(task, PUSH));
     assert!(!rig.gets_through(task, "git push --force origin main") && !rig.gets_through(other, PUSH));
@@ -81,7 +81,7 @@ fn always_is_refused_without_a_project() {
     let mut rig = Rig::new();
     let task = rig.add_scratch();
     let request = rig.try_to(task, PUSH);
-    rig.refusal(ApproveGate { gate: rig.gate(task).id, always: true });
+    rig.refusal(ApproveGate { note: None, gate: rig.gate(task).id, always: true });
     assert_eq!((rig.allowed(&request), rig.ask(ListGateRules {})), (None, vec![]));
 }
 
@@ -114,7 +114,10 @@ fn deleting_the_task_takes_its_gate_and_a_verdict_on_its_way_opens_none() {
     rig.call(DeleteTask { task });
     rig.hand_in_verdicts();
     assert_eq!([rig.allowed(&first), rig.allowed(&second)], [Some(false); 2]);
-    assert_eq!(rig.refusal(ApproveGate { gate: gate.id, always: false }).code, ProblemCode::NotFound);
+    assert_eq!(
+        rig.refusal(ApproveGate { note: None, gate: gate.id, always: false }).code,
+        ProblemCode::NotFound
+    );
     assert!(rig.inbox().is_empty());
 }
 
@@ -143,4 +146,22 @@ fn a_request_taken_back_before_its_verdict_opens_no_gate() {
     rig.output(task, vec![AgentEvent::PermissionWithdrawn { id }], false);
     rig.hand_in_verdicts();
     assert_eq!((rig.doing(task).as_str(), rig.decisions.len()), ("running: working", 0));
+}
+
+#[test]
+fn the_note_of_an_approval_reaches_the_agent_once_whether_or_not_its_run_has_parked() {
+    for wait in [0, HOUR] {
+        let mut rig = Rig::new();
+        let task = rig.add("/a");
+        rig.answer(task);
+        rig.try_to(task, PUSH);
+        rig.advance(wait);
+        rig.wind_down();
+        let gate = rig.gates(task).remove(0).id;
+        rig.call(ApproveGate { gate, note: Some("Then tag it.".into()), always: false });
+
+        let process = &rig.processes[0];
+        let told = process.steers.iter().map(|steer| &steer.text).chain([&process.launch.prompt]);
+        assert_eq!(told.filter(|text| text.contains("Then tag it.")).count(), 1, "{wait}");
+    }
 }

@@ -39,7 +39,7 @@ fn the_user_is_asked_once_about_one_call_and_again_about_the_next() {
     let task = rig.add("/a");
     rig.answer(task);
     ask_about(&mut rig, task, "first", "git push", None);
-    rig.call(ApproveGate { gate: rig.gate(task).id, always: false });
+    rig.call(ApproveGate { note: None, gate: rig.gate(task).id, always: false });
     let (same, next) = (
         ask_about(&mut rig, task, "first", "git push", Some(RULE)),
         ask_about(&mut rig, task, "next", "git push", Some(RULE)),
@@ -53,7 +53,7 @@ fn an_everyday_command_that_fails_after_its_approval_does_not_stop_the_run() {
     let task = rig.add("/a");
     rig.answer(task);
     ask_about(&mut rig, task, "call", "touch a", Some(RULE));
-    rig.call(ApproveGate { gate: rig.gate(task).id, always: false });
+    rig.call(ApproveGate { note: None, gate: rig.gate(task).id, always: false });
     rig.tool_result(task, "call", true);
     assert_eq!(rig.doing(task), "running: working");
 }

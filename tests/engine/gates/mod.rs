@@ -39,7 +39,7 @@ fn edit(path: &str) -> Action {
 #[track_caller]
 fn assert_cannot_be_answered(rig: &mut Rig, gate: &Gate, why: &str) {
     for problem in [
-        rig.refusal(ApproveGate { gate: gate.id.clone(), always: false }),
+        rig.refusal(ApproveGate { note: None, gate: gate.id.clone(), always: false }),
         rig.refusal(DenyGate { gate: gate.id.clone(), note: None }),
     ] {
         assert!(problem.message.contains(why), "{problem}");

@@ -151,7 +151,7 @@ fn a_late_answer_goes_to_the_agent_that_asked_and_ends_no_pause() {
 fn a_late_answer_on_an_offline_runtime_is_refused_and_the_gate_stays() {
     let (mut rig, task) = parked();
     rig.turn("claude", false);
-    let refusal = rig.refusal(ApproveGate { gate: rig.gate(task).id, always: true });
+    let refusal = rig.refusal(ApproveGate { note: None, gate: rig.gate(task).id, always: true });
     assert_eq!((refusal.code, rig.ask(ListGateRules {})), (ProblemCode::RuntimeOffline, vec![]));
     assert_parked_for_good(&mut rig, task);
 }

@@ -147,7 +147,7 @@ fn comments_reach_the_agent_as_one_message() {
         quote: quote.map(Into::into),
         text: text.into(),
     };
-    let send = |comments| SendComments { task, comments, note: None };
+    let send = |comments| SendComments { reviewed: None, task, comments, note: None };
     assert_eq!(rig.refusal(send(vec![])).code, ProblemCode::Invalid);
     assert_eq!(rig.refusal(send(vec![on(None, None, " \r\n")])).code, ProblemCode::Invalid);
     rig.call(send(vec![on(Some(7), Some("  check();"), "Keep this\r\n"), on(None, None, "Add a test")]));

@@ -117,7 +117,7 @@ impl Rig {
     /// Approves the task's oldest gate.
     #[track_caller]
     pub fn approve(&mut self, task: TaskId) -> Gate {
-        self.call(ApproveGate { gate: self.gates(task).remove(0).id, always: false })
+        self.call(ApproveGate { note: None, gate: self.gates(task).remove(0).id, always: false })
     }
 
     #[track_caller]

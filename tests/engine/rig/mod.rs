@@ -14,6 +14,7 @@ mod world;
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
+    sync::LazyLock,
 };
 
 pub use batch::{conflict, red_check, skipped_test};
@@ -31,6 +32,14 @@ pub use world::GB;
 
 /// Noon UTC on 15 June 2026.
 const START: Time = Time(1_781_524_800_000);
+
+/// Migrating takes longer than most tests do, so it is done once.
+static EMPTY_DATABASE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let folder = tempfile::tempdir_in("/dev/shm").unwrap();
+    let database = folder.path().join("drover.db");
+    Engine::open(&database).unwrap().close().unwrap();
+    std::fs::read(database).unwrap()
+});
 
 /// A CLI that the engine has launched and that has not ended.
 #[derive(Debug, Clone)]
@@ -117,6 +126,7 @@ impl Rig {
         // In memory, or the tests would spend their time waiting for each commit to reach the disk.
         let folder = tempfile::tempdir_in("/dev/shm").unwrap();
         let database = folder.path().join("drover.db");
+        std::fs::write(&database, &*EMPTY_DATABASE).unwrap();
         let mut rig = Self {
             world: FakeWorld::new(),
             now: START,
@@ -308,6 +318,17 @@ impl Rig {
     #[track_caller]
     pub fn ask<C: Call>(&self, call: C) -> C::Reply {
         self.try_ask(call).unwrap()
+    }
+
+    /// Lets the search index catch up, as an engine with nothing else to do does.
+    pub fn index(&self) {
+        while self.engine.as_ref().unwrap().index_some().unwrap() {}
+    }
+
+    /// Says whether these bytes are anywhere in the database's file, once its log has been moved there.
+    pub fn file_holds(&self, text: &str) -> bool {
+        self.tamper("PRAGMA wal_checkpoint(TRUNCATE)");
+        std::fs::read(&self.database).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes())
     }
 
     pub fn has_active_work(&self) -> bool {

@@ -13,6 +13,9 @@ impl Sim {
             0..40 => self.take_over(task),
             40..50 => self.comment_on(task),
             50..60 => self.restore(task),
+            60..63 => self.mark_as_reviewed(task),
+            63..67 if self.screen.pages.len() <= user::TASKS_MAX => self.copy(task),
+            63..72 => drop(self.accept_plan(task)),
             _ => {
                 // Most tasks have nothing to review.
                 let finished = self.screen.pages.values().filter(|page| page.unfinished().next().is_none());
@@ -57,10 +60,43 @@ impl Sim {
     fn comment_on(&mut self, task: TaskId) {
         let (path, text) = ("a.txt".into(), self.new_message());
         let comments = vec![LineComment { path, line: Some(1), removed: None, quote: None, text }];
-        self.command(SendComments { task, comments, note: None }, |sim, post| {
+        self.command(SendComments { reviewed: None, task, comments, note: None }, |sim, post| {
             sim.held.remove(&task);
             sim.messages.acknowledge(task, post.text);
         });
+    }
+
+    pub(super) fn accept_plan(&mut self, task: TaskId) -> Option<Problem> {
+        // A text of its own lets it be followed like any other message.
+        let plan = Some(self.new_message());
+        self.command(AcceptPlan { task, plan }, |sim, _| {
+            sim.held.remove(&task);
+            let post = sim.rig.ask(GetThread { task }).into_iter().rfind(|post| post.author == Author::User);
+            sim.messages.acknowledge(task, post.unwrap().text);
+        })
+    }
+
+    fn mark_as_reviewed(&mut self, task: TaskId) {
+        let files = vec![FileVersion { path: "a.txt".into(), version: "1".into() }];
+        self.command(MarkViewed { task, files, viewed: true }, |_, ()| {});
+        let comparison =
+            Comparison { folder: self.rng.i64(1..5), unmerged: false, from: "a".into(), to: "b".into() };
+        self.command(MarkReviewed { task, comparison }, |_, ()| {});
+    }
+
+    fn copy(&mut self, task: TaskId) {
+        // A sub-task's settings are its agent's doing, and so are not known here.
+        let Some(settings) = self.promises.settings.get(&task).cloned() else { return };
+        let note = |sim: &mut Self, copy: Task| {
+            sim.log.push(format!("    added {}", copy.id));
+            sim.promises.settings.insert(copy.id, settings);
+        };
+        if self.one_in(2) {
+            self.command(DuplicateTask { task }, note);
+        } else {
+            let assignee = agent(self.pick(&user::AGENTS)).unwrap();
+            self.command(TryTask { task, assignee, model: None, effort: None }, note);
+        }
     }
 
     fn restore(&mut self, task: TaskId) {

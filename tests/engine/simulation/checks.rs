@@ -76,6 +76,7 @@ impl Sim {
         }
         assert!(!self.held.contains_key(task), "{task} started though it must wait for the user");
         assert!(page.is_open(), "{task} started though it is closed");
+        assert!(launch.read_only || !page.task.planning, "{task} may edit before its plan is accepted");
         assert!(self.in_slots(process.only_reads()).count() <= self.slots, "more runs than slots");
         assert!(
             agent != "solo" || self.processes_of("solo", process.only_reads()) <= 1,
@@ -206,7 +207,8 @@ impl Sim {
     }
 
     fn has_slot(&self, run: &Run) -> bool {
-        let asks = self.screen.pages[&run.task].task.read_only && !run.audit;
+        let task = &self.screen.pages[&run.task].task;
+        let asks = (task.read_only || task.planning) && !run.audit;
         // With no folder lock to keep them apart, the runs of an Ask wait for each other.
         let mut own =
             self.rig.processes.iter().chain(self.being_checked()).filter(|other| other.task == run.task);

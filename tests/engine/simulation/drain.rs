@@ -97,6 +97,7 @@ impl Sim {
             }
             Some(NextAction::WaiveGuard { .. }) => self.go_on(task, WaiveGuard { task }),
             Some(NextAction::OpenInSandbox { .. }) => self.go_on(task, OpenInSandbox { task }),
+            Some(NextAction::AcceptPlan) => self.accept_plan(task),
             Some(NextAction::Reply) => self.send_message(task),
             other => panic!("{task} advises {other:?}"),
         };

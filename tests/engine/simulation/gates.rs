@@ -121,7 +121,7 @@ impl Sim {
         match waiting.into_iter().find(|gate| gate.id == id) {
             Some(gate) => drop(self.answer_gate(gate)),
             None => {
-                self.command(ApproveGate { gate: id, always: false }, |_, _| {
+                self.command(ApproveGate { note: None, gate: id, always: false }, |_, _| {
                     panic!("a gate is decided twice")
                 });
                 self.reach("an answer to a settled gate refused");
@@ -135,7 +135,7 @@ impl Sim {
             return self.command(DenyGate { gate: gate.id, note: Some("Not now".into()) }, |_, _| {});
         }
         let always = !gate.always.is_empty() && self.one_in(12);
-        self.command(ApproveGate { gate: gate.id, always }, |sim, _| {
+        self.command(ApproveGate { note: None, gate: gate.id, always }, |sim, _| {
             if always {
                 sim.ledger.rules.insert((gate.project, gate.action.clone()), RuleEffect::Allow);
             }

@@ -7,7 +7,7 @@ use super::*;
 pub const FOLDERS: [&str; 5] = ["/a", "/a/child", "/b", "/c", "/alias"];
 pub const AGENTS: [&str; 3] = ["ada", "bob", "solo"];
 /// Few tasks, so that commands pile up on each.
-const TASKS_MAX: usize = 7;
+pub const TASKS_MAX: usize = 7;
 
 impl Sim {
     pub(super) fn set_up(&mut self) {
@@ -130,6 +130,9 @@ impl Sim {
             0 if self.with_beside => settings.extend([(SettingKey::ReadOnly, "on".into())]),
             1 | 2 if self.with_beside => settings.extend([(SettingKey::Workspace, "worktree".into())]),
             _ => {}
+        }
+        if self.with_beside && self.one_in(6) {
+            settings.insert(SettingKey::PlanFirst, "on".into());
         }
         let task = AddTask {
             title: Some("Work".into()),

@@ -1,5 +1,14 @@
 // Generated from src-tauri/protocol by `make types`. Do not edit.
 
+/**
+ * Has the agent build the plan that it has proposed, in the same session.
+ */
+export type AcceptPlan = { task: TaskId,
+/**
+ * The plan as the user has amended it. Left out, it is the proposal.
+ */
+plan?: string, };
+
 export type ActionKind = "command" | "edit" | "read" | "fetch" | "tool" | "request";
 
 /**
@@ -21,7 +30,11 @@ export type AddAgent = { name: string, runtime: string,
 /**
  * Empty is the CLI's default.
  */
-model?: string, instructions?: string,
+model?: string,
+/**
+ * Empty is the CLI's default.
+ */
+effort?: string, instructions?: string,
 /**
  * Variables to set, and with null, to remove.
  */
@@ -43,7 +56,7 @@ export type AddAutomation = { name: string, prompt?: string, assignee?: Assignee
 /**
  * Empty is the agent's.
  */
-model?: string, priority?: Priority,
+model?: string, effort?: string, priority?: Priority,
 /**
  * Replaces all of them.
  */
@@ -120,7 +133,7 @@ export type AddTask = {
 /**
  * Left out, it is taken from the start of the body.
  */
-title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, start_at?: Time,
+title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, effort?: string, start_at?: Time,
 /**
  * It starts once these have landed.
  */
@@ -139,7 +152,11 @@ times?: number, };
  */
 export type Adopt = "always" | "in_repository" | "never";
 
-export type Agent = { name: string, runtime: string, model: string | null, instructions: string,
+export type Agent = { name: string, runtime: string, model: string | null,
+/**
+ * How hard its model reasons, in its CLI's own word.
+ */
+effort: string | null, instructions: string,
 /**
  * The names of its environment variables. Their values are never listed.
  */
@@ -162,6 +179,10 @@ export type AnswerNotice = { notice: number, text: string, };
  * Lets the action run once.
  */
 export type ApproveGate = { gate: string,
+/**
+ * Goes to the agent as a message.
+ */
+note?: string,
 /**
  * Also adds the gate's `always` rules to its project.
  */
@@ -192,7 +213,7 @@ export type Automation = { name: string, prompt: string,
 /**
  * An agent or a team.
  */
-assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, attachments: Array<Attachment>, schedule: Schedule | null,
+assignee: string, project: string | null, mode: AutomationMode, model: string | null, effort: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, attachments: Array<Attachment>, schedule: Schedule | null,
 /**
  * The URL to POST to.
  */
@@ -300,7 +321,7 @@ near: boolean, };
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "item_spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "sandbox_unavailable" | "sandbox_wall" | "low_disk" | "disk_cap" | "approval_needed" | "parked" | "question" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop" | "predecessor" | "predecessor_stuck" | "predecessor_dropped" | "checking_base" | "red_base" | "no_base" | "landing" | "strong_warning" | "not_landed" | "items_left";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "item_spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "sandbox_unavailable" | "sandbox_wall" | "low_disk" | "disk_cap" | "approval_needed" | "parked" | "question" | "plan_ready" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop" | "predecessor" | "predecessor_stuck" | "predecessor_dropped" | "checking_base" | "red_base" | "no_base" | "landing" | "strong_warning" | "not_landed" | "items_left";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
@@ -315,7 +336,19 @@ old_path: string | null,
 /**
  * Git's mode on each side that is stored: 100644, 100755 for an executable, 120000 for a link.
  */
-old_mode: string | null, new_mode: string | null, added: number, removed: number, binary: boolean, };
+old_mode: string | null, new_mode: string | null, added: number, removed: number, binary: boolean,
+/**
+ * Stands for its content after the change.
+ */
+version: string,
+/**
+ * The user has marked this version as viewed.
+ */
+viewed: boolean,
+/**
+ * A lock file, or one that a tool writes.
+ */
+generated: boolean, };
 
 export type Changes = {
 /**
@@ -345,7 +378,11 @@ actions: Array<ReviewAction>,
 /**
  * The commit message that is used if none is given.
  */
-message: string, };
+message: string,
+/**
+ * Set for the whole task, once the user has reviewed the work in its present folder.
+ */
+last_review: LastReview | null, };
 
 /**
  * Says something in the latest open chat with this agent in this place, or in a new one.
@@ -384,12 +421,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "AddBatch" } & AddBatch | { "type": "PlanBatch" } & PlanBatch | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "StartTask" } & StartTask | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "MarkSeen" } & MarkSeen | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "AddBatch" } & AddBatch | { "type": "PlanBatch" } & PlanBatch | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "DuplicateTask" } & DuplicateTask | { "type": "TryTask" } & TryTask | { "type": "StartTask" } & StartTask | { "type": "AcceptPlan" } & AcceptPlan | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "MarkSeen" } & MarkSeen | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "MarkViewed" } & MarkViewed | { "type": "MarkReviewed" } & MarkReviewed | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, AddBatch: Task, PlanBatch: Task, EditTask: Task, DeleteTask: Task, StartTask: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, MarkSeen: null, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, AddBatch: Task, PlanBatch: Task, EditTask: Task, DeleteTask: Task, DuplicateTask: Task, TryTask: Task, StartTask: Task, AcceptPlan: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, MarkSeen: null, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, MarkViewed: null, MarkReviewed: null, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -536,6 +573,11 @@ export type DismissNotice = { notice: number, };
 
 export type DraftPullRequest = { task: TaskId, };
 
+/**
+ * Puts a copy in the backlog, with the task's text, attachments, agent and settings, and none of its work.
+ */
+export type DuplicateTask = { task: TaskId, };
+
 export type EditAgent = { agent: string, name?: string, runtime?: string,
 /**
  * Archiving cancels its runs. Their work waits until it is restored or replaced.
@@ -548,7 +590,11 @@ replacement?: string,
 /**
  * Empty is the CLI's default.
  */
-model?: string, instructions?: string,
+model?: string,
+/**
+ * Empty is the CLI's default.
+ */
+effort?: string, instructions?: string,
 /**
  * Variables to set, and with null, to remove.
  */
@@ -570,7 +616,7 @@ export type EditAutomation = { automation: string, name?: string, paused?: boole
 /**
  * Empty is the agent's.
  */
-model?: string, priority?: Priority,
+model?: string, effort?: string, priority?: Priority,
 /**
  * Replaces all of them.
  */
@@ -606,7 +652,11 @@ export type EditTask = { task: TaskId, title?: string, body?: string, assignee?:
 /**
  * Empty is the agent's.
  */
-model?: string, archived?: boolean,
+model?: string,
+/**
+ * Empty is the agent's.
+ */
+effort?: string, archived?: boolean,
 /**
  * Replaces the tasks that it comes after.
  */
@@ -654,6 +704,11 @@ text: string, };
 export type EvidenceKind = "check" | "audit";
 
 /**
+ * One line of the text around a word that was found.
+ */
+export type Excerpt = { before: string, found: string, after: string, };
+
+/**
  * What became of an approved action.
  */
 export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed" | "unknown";
@@ -661,6 +716,8 @@ export type Execution = "granted" | "lapsed" | "running" | "succeeded" | "failed
 export type FailureCount = { reason: FailureReason, title: string, runs: number, };
 
 export type FailureReason = "runtime_offline" | "runtime_recovery" | "timeout" | "agent_inactivity" | "agent_error.network" | "agent_error.overloaded" | "agent_error.usage_limit" | "agent_error.unreachable" | "queued_expired" | "environment_prepare_failed" | "skill_bundle_unavailable" | "agent_blocked" | "iteration_limit" | "guard_lost" | "agent_error.looping" | "api_invalid_request" | "agent_error.context_overflow" | "agent_error.auth" | "agent_error.quota" | "agent_error.config" | "agent_error.model" | "agent_error.missing_executable" | "agent_error.unsupported_version" | "agent_error.process" | "agent_error.bad_output" | "agent_error.unknown" | "cancelled";
+
+export type FileContent = { "kind": "text", text: string, } | { "kind": "image", media_type: string, base64: string, bytes: number, } | { "kind": "binary", bytes: number, } | { "kind": "too_large", bytes: number, } | { "kind": "missing" };
 
 export type FileDiff = { hunks: Array<Hunk>, binary: boolean,
 /**
@@ -674,6 +731,11 @@ cut: boolean, };
 export type FileName = { path: string, old_path: string | null, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+/**
+ * A `ChangedFile` will do.
+ */
+export type FileVersion = { path: string, version: string, };
 
 /**
  * As `GetTask` without the details, which for a batch grow with its items.
@@ -766,7 +828,11 @@ into?: string,
 /**
  * The files' `added`, `removed` and `binary` are not needed. Finding them takes as long as a diff.
  */
-skip_counts?: boolean, };
+skip_counts?: boolean,
+/**
+ * Only what has changed since the user's last review. With none, that is all of the work.
+ */
+since_review?: boolean, };
 
 /**
  * Lists what uses something that is about to be archived or removed.
@@ -776,12 +842,21 @@ export type GetDependents = { of: Dependency, };
 /**
  * The files' diffs, in order. The reply ends early at a few MiB, but always holds the first.
  */
-export type GetDiffs = { comparison: Comparison, files: Array<FileName>, };
+export type GetDiffs = { comparison: Comparison, files: Array<FileName>,
+/**
+ * The unchanged lines to show around each change. Left out, it is 3.
+ */
+context?: number, };
 
 /**
  * It walks the folders, so it can take seconds.
  */
 export type GetDiskUse = Record<symbol, never>;
+
+/**
+ * The whole of a changed file. For the old side of a renamed file, give its old path.
+ */
+export type GetFile = { comparison: Comparison, path: string, side: Side, };
 
 export type GetGate = { gate: string, };
 
@@ -882,6 +957,10 @@ state: ActivityState | null, reason: Reason | null, run: RunId | null, message: 
 
 export type HistoryKind = "activity" | "attempt" | "gate" | "files" | "progress" | "hold" | "turn" | "wakeup" | "session" | "status" | "sleep" | "step_error";
 
+export type Hit = { task: TaskId, title: string, kind: TaskKind, status: TaskStatus, archived: boolean, place: HitPlace, excerpt: Excerpt, };
+
+export type HitPlace = { "kind": "id" } | { "kind": "title" } | { "kind": "instruction" } | { "kind": "post", post: number, } | { "kind": "transcript", run: RunId, seq: number, };
+
 export type Hunk = {
 /**
  * The `@@` line.
@@ -917,7 +996,7 @@ automation: Automation | null, };
 /**
  * In the order in which they are listed.
  */
-export type InboxKind = "gate" | "question" | "batch" | "landing" | "wakeup_expired" | "notice" | "trust" | "sandbox" | "low_disk" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
+export type InboxKind = "gate" | "question" | "plan" | "batch" | "landing" | "wakeup_expired" | "notice" | "trust" | "sandbox" | "low_disk" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
 
 /**
  * How to open an agent's session in its CLI's own interface.
@@ -963,6 +1042,12 @@ export type KeepAsTask = { task: TaskId, };
  * The commit that an item's work became on its batch's branch.
  */
 export type LandedCommit = { commit: string, at: Time, files: number, added: number, removed: number, };
+
+export type LastReview = { at: Time,
+/**
+ * The work has changed since.
+ */
+changed: boolean, };
 
 export type LeftPath = { path: string, reason: LeftReason, };
 
@@ -1020,6 +1105,15 @@ export type ListGateRules = Record<symbol, never>;
  */
 export type ListGates = { task?: TaskId, };
 
+/**
+ * Starts a CLI and asks it for its models. No prompt is sent, so it costs nothing, but it can take seconds.
+ */
+export type ListModels = {
+/**
+ * An agent, whose variables and arguments are used, or a runtime. Left out, it is the default agent.
+ */
+agent?: string, };
+
 export type ListPrices = Record<symbol, never>;
 
 export type ListProjects = Record<symbol, never>;
@@ -1075,9 +1169,23 @@ export type ListWakeups = { task?: TaskId, };
 export type LookAtWork = { task?: TaskId, };
 
 /**
+ * Records the work that the user has reviewed, which `GetChanges` can then leave out.
+ */
+export type MarkReviewed = { task: TaskId,
+/**
+ * From `GetChanges` for the whole task, with or without `since_review`.
+ */
+comparison: Comparison, };
+
+/**
  * Records that the user has looked at Needs you.
  */
 export type MarkSeen = Record<symbol, never>;
+
+/**
+ * Marks files as viewed, or takes their marks away. A mark holds only while its file stays at that version.
+ */
+export type MarkViewed = { task: TaskId, files: Array<FileVersion>, viewed: boolean, };
 
 export type Matches = {
 /**
@@ -1122,6 +1230,20 @@ reviewed?: Comparison,
  * Lands the work without the check.
  */
 force?: boolean, skip_hooks?: boolean, };
+
+export type Model = {
+/**
+ * What a task's or an agent's `model` takes.
+ */
+id: string, name: string, description: string,
+/**
+ * The CLI uses it if no model is named.
+ */
+is_default: boolean,
+/**
+ * The reasoning efforts that it takes, from least to most. Empty if it has none to choose from.
+ */
+efforts: Array<string>, };
 
 /**
  * A usage limit that leaves the provider's other models free.
@@ -1175,7 +1297,7 @@ cost_guessed: boolean, };
 /**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "run_without_sandbox" } | { "kind": "open_in_sandbox", path: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "accept_warnings" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "run_without_sandbox" } | { "kind": "open_in_sandbox", path: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "accept_warnings" } | { "kind": "accept_plan" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
 
 export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
 
@@ -1295,7 +1417,15 @@ export type ProbeRuntimes = Record<symbol, never>;
 /**
  * What went wrong and what to do about it. Clients match on `code`, never on the wording.
  */
-export type Problem = { code: ProblemCode, message: string, advice: string, };
+export type Problem = { code: ProblemCode, message: string,
+/**
+ * It names no command or flag, so it suits the window too.
+ */
+advice: string,
+/**
+ * The command line that follows the advice.
+ */
+command?: string, };
 
 export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "hook_refused" | "work_changed" | "has_dependants" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "no_sandbox" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "stopped" | "timed_out" | "internal";
 
@@ -1361,12 +1491,12 @@ updated: boolean, };
 
 export type PullRequestText = { title: string, body: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "FindTask" } & FindTask | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "GetNews" } & GetNews | { "type": "ReadBacklog" } & ReadBacklog | { "type": "PreviewBatch" } & PreviewBatch | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListModels" } & ListModels | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "FindTask" } & FindTask | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "Search" } & Search | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "GetNews" } & GetNews | { "type": "ReadBacklog" } & ReadBacklog | { "type": "PreviewBatch" } & PreviewBatch | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "GetFile" } & GetFile | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, FindTask: Task, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, GetNews: News, ReadBacklog: Backlog, PreviewBatch: BatchPreview, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListModels: Array<Model>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, FindTask: Task, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, Search: SearchResults, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, GetNews: News, ReadBacklog: Backlog, PreviewBatch: BatchPreview, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, GetFile: FileContent, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1643,7 +1773,7 @@ secret: string | null, name: string, prompt: string,
 /**
  * An agent or a team.
  */
-assignee: string, project: string | null, mode: AutomationMode, model: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, attachments: Array<Attachment>, schedule: Schedule | null,
+assignee: string, project: string | null, mode: AutomationMode, model: string | null, effort: string | null, priority: Priority, settings: { [key in SettingKey]?: string }, attachments: Array<Attachment>, schedule: Schedule | null,
 /**
  * The URL to POST to.
  */
@@ -1680,6 +1810,30 @@ words: string, };
 export type Scope = { "kind": "global" } | { "kind": "project", project: string, } | { "kind": "task", task: TaskId, };
 
 /**
+ * Finds the places that hold all of the words, whatever their case and accents. A word of three letters or more also
+ * finds those that start with it. Words in double quotes must stand together.
+ */
+export type Search = { text: string,
+/**
+ * Left out, it is 30.
+ */
+limit?: number, };
+
+export type SearchResults = {
+/**
+ * A task whose id was typed comes first. Then come titles, instructions, posts and transcripts, each newest first.
+ */
+hits: Array<Hit>,
+/**
+ * There are more than it lists.
+ */
+more: boolean,
+/**
+ * Older text is still being indexed, so some hits may be missing.
+ */
+indexing: boolean, };
+
+/**
  * Looks through a whole run, blind to letter case, accents and spacing.
  */
 export type SearchTranscript = { run: string, text: string, };
@@ -1691,7 +1845,11 @@ export type SendComments = { task: TaskId, comments: Array<LineComment>,
 /**
  * About the work as a whole.
  */
-note?: string, };
+note?: string,
+/**
+ * What the comments are about. It becomes the user's last review, as with `MarkReviewed`.
+ */
+reviewed?: Comparison, };
 
 export type SendMessage = { task: TaskId, text: string,
 /**
@@ -1722,7 +1880,11 @@ value: string,
 /**
  * As `value`, for a task that runs as a loop.
  */
-value_in_loop: string, default: string, source: SettingSource, meaning: string,
+value_in_loop: string, default: string,
+/**
+ * What `value` would be if this scope did not set it.
+ */
+inherited: string, source: SettingSource, meaning: string,
 /**
  * Every value it can take, if they are few.
  */
@@ -1732,7 +1894,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "min_free_gb" | "read_only" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "max_item_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "keep_awake" | "time_zone";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "min_free_gb" | "read_only" | "plan_first" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "max_item_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "keep_awake" | "time_zone";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -1743,6 +1905,8 @@ export type SettingSource = "default" | "global" | "project" | "task";
  * Ends the runs, which are retried at the next start, and then the engine.
  */
 export type Shutdown = Record<symbol, never>;
+
+export type Side = "old" | "new";
 
 export type SignIn = "unknown" | "signed_in" | "signed_out";
 
@@ -1845,6 +2009,10 @@ until_done: boolean,
  */
 read_only: boolean,
 /**
+ * Its agents only read and propose, until the user accepts their plan.
+ */
+planning: boolean,
+/**
  * The user has its session open in a terminal.
  */
 taken_over: boolean, pull_request: string | null,
@@ -1876,6 +2044,10 @@ warnings: Array<Warning>, status: TaskStatus, priority: Priority,
  * Overrides the agent's model.
  */
 model: string | null,
+/**
+ * Overrides the agent's reasoning effort.
+ */
+effort: string | null,
 /**
  * The first open item of its checklist.
  */
@@ -1912,7 +2084,7 @@ cost_guessed: boolean, };
 /**
  * Something that the user may do to a task as it now stands.
  */
-export type TaskAction = "start" | "resume" | "pause" | "stop" | "check" | "take_over" | "new_thread" | "add_wakeup" | "keep_as_task" | "archive" | "restore" | "delete";
+export type TaskAction = "start" | "resume" | "pause" | "stop" | "check" | "accept_plan" | "merge" | "duplicate" | "try_another" | "take_over" | "new_thread" | "add_wakeup" | "keep_as_task" | "archive" | "restore" | "delete";
 
 export type TaskDetail = { body: string, attachments: Array<Attachment>,
 /**
@@ -1923,6 +2095,14 @@ steerable: boolean,
  * Where its agents work, once that is known.
  */
 folder: string | null, totals: Totals, plan: Array<PlanItem>,
+/**
+ * What the agent proposes to do, while that waits to be accepted.
+ */
+proposal: string | null,
+/**
+ * The other tries at the same work, oldest first.
+ */
+alternatives: Array<Task>,
 /**
  * Those that are set. A sub-task shares its root task's spend, tokens and time.
  */
@@ -1956,6 +2136,10 @@ until_done: boolean,
  */
 read_only: boolean,
 /**
+ * Its agents only read and propose, until the user accepts their plan.
+ */
+planning: boolean,
+/**
  * The user has its session open in a terminal.
  */
 taken_over: boolean, pull_request: string | null,
@@ -1987,6 +2171,10 @@ warnings: Array<Warning>, status: TaskStatus, priority: Priority,
  * Overrides the agent's model.
  */
 model: string | null,
+/**
+ * Overrides the agent's reasoning effort.
+ */
+effort: string | null,
 /**
  * The first open item of its checklist.
  */
@@ -2197,6 +2385,11 @@ export type Trigger = "assignment" | "mention" | "message" | "automation" | "wak
  * Starts a trial, unless the runtime has one under way. It spends money, so a client asks the user first.
  */
 export type TryRuntime = { runtime: string, };
+
+/**
+ * Gives a copy of a task to another agent or model, in a folder of its own that starts where the task did.
+ */
+export type TryTask = { task: TaskId, assignee: Assignee, model?: string, effort?: string, };
 
 export type Usage = { by: UsageGroup, rows: Array<UsageRow>, total: Totals,
 /**

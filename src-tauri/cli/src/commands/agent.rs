@@ -70,6 +70,9 @@ pub struct Fields {
     /// The model; "" for the CLI's default
     #[arg(long, short)]
     model: Option<String>,
+    /// How hard the model reasons, as in `drover models`; "" for the CLI's default
+    #[arg(long)]
+    effort: Option<String>,
     /// Standing instructions for every run, or - to read them from stdin
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     instructions: Option<String>,
@@ -92,7 +95,7 @@ pub struct Fields {
 
 impl Fields {
     fn read(self, unset_env: Vec<String>, no_skill: Vec<String>) -> Result<AgentFields> {
-        let Self { model, instructions, env, args, max_concurrent_runs, fallback, skills } = self;
+        let Self { model, effort, instructions, env, args, max_concurrent_runs, fallback, skills } = self;
         let detached = no_skill.into_iter().map(|name| (name, false));
         let skills: BTreeMap<_, _> = detached.chain(skills.into_iter().map(|name| (name, true))).collect();
         let unset = unset_env.into_iter().map(|name| (name, None));
@@ -101,6 +104,7 @@ impl Fields {
         let instructions = instructions.map(text::or_stdin).transpose()?;
         Ok(AgentFields {
             model,
+            effort,
             instructions,
             env: (!env.is_empty()).then_some(env),
             args,
@@ -158,7 +162,8 @@ fn list(app: &App, archived: bool) -> Result<Exit> {
         [
             bold(&agent.name) + dim(if agent.is_default { " (default)" } else { "" }),
             Line::from(&agent.runtime),
-            format::or_dash(agent.model.as_ref()),
+            format::or_dash(agent.model.as_ref())
+                + dim(agent.effort.as_ref().map(|effort| format!(" ({effort})")).unwrap_or_default()),
             format::or_dash(agent.fallback.as_ref()),
             format::or_dash(agent.max_concurrent_runs.map(|slots| slots.to_string())),
             filled(agent.env.join(", ")),

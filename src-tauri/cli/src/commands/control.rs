@@ -15,8 +15,9 @@ use crate::{
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct StopArgs {
-    /// T-12 or 12
-    task: Option<TaskId>,
+    /// T-12 or 12; there may be several
+    #[arg(value_name = "TASK")]
+    tasks: Vec<TaskId>,
     /// Only this run, by its id or a unique prefix
     #[arg(long)]
     run: Option<String>,
@@ -53,22 +54,26 @@ pub fn steer(app: &App, command: impl Call<Reply = Task> + Into<drover_protocol:
     app.show(&task, |out| format::standing(out, &task))
 }
 
+fn stop_task(app: &App, task: TaskId) -> Result<Exit> {
+    let had_work = app.read(GetTask { task })?.task.allows(TaskAction::Stop);
+    let after = app.read(GetHistory { task, after: None })?.last().map(|event| event.id);
+    let task = once_stopped(app, app.change(StopTask { task })?.id)?;
+    // Only the history tells of a commit or a merge that was stopped.
+    let events = app.read(GetHistory { task: task.id, after })?;
+    app.show(&task, |out| {
+        for event in events.iter().filter(|event| event.kind == HistoryKind::Files) {
+            out.line(event.message.as_str());
+        }
+        if events.is_empty() && !had_work {
+            out.line(format!("{} had nothing to stop.", task.id));
+        }
+        format::standing(out, &task);
+    })
+}
+
 pub fn stop(app: &App, args: StopArgs) -> Result<Exit> {
-    if let Some(task) = args.task {
-        let had_work = app.read(GetTask { task })?.task.allows(TaskAction::Stop);
-        let after = app.read(GetHistory { task, after: None })?.last().map(|event| event.id);
-        let task = once_stopped(app, app.change(StopTask { task })?.id)?;
-        // Only the history tells of a commit or a merge that was stopped.
-        let events = app.read(GetHistory { task: task.id, after })?;
-        return app.show(&task, |out| {
-            for event in events.iter().filter(|event| event.kind == HistoryKind::Files) {
-                out.line(event.message.as_str());
-            }
-            if events.is_empty() && !had_work {
-                out.line(format!("{} had nothing to stop.", task.id));
-            }
-            format::standing(out, &task);
-        });
+    if !args.tasks.is_empty() {
+        return app.each(&args.tasks, |task| stop_task(app, task));
     }
     if let Some(run) = args.run {
         let run = app.change(StopRun { run })?;

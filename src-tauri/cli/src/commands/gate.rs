@@ -17,6 +17,9 @@ pub struct ApproveArgs {
     /// Also allow it in this project from now on
     #[arg(long)]
     always: bool,
+    /// Also tell the agent something
+    #[arg(long, short, allow_hyphen_values = true)]
+    note: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -61,8 +64,8 @@ fn not_a_task(typed: String) -> Result<String> {
     }
 }
 
-pub fn approve(app: &App, ApproveArgs { gate, always }: ApproveArgs) -> Result<Exit> {
-    let gate = app.change(ApproveGate { gate: not_a_task(gate)?, always })?;
+pub fn approve(app: &App, ApproveArgs { gate, always, note }: ApproveArgs) -> Result<Exit> {
+    let gate = app.change(ApproveGate { gate: not_a_task(gate)?, always, note })?;
     let lasting = if always { format!(" {}", now_allowed(&gate)) } else { String::new() };
     decided(app, &gate, "Approved", &lasting)
 }

@@ -11,8 +11,10 @@ pub mod doctor;
 mod engine;
 pub mod gate;
 pub mod inbox;
+mod models;
 mod night;
 pub mod open;
+pub mod plan;
 pub mod price;
 pub mod project;
 mod report;
@@ -21,6 +23,7 @@ pub mod rule;
 pub mod run;
 mod runs;
 pub mod runtime;
+pub mod search;
 pub mod skill;
 mod status;
 pub mod takeover;
@@ -74,6 +77,11 @@ pub fn dispatch(app: &App, command: Option<Command>) -> Result<Exit> {
         Command::Timeline { task } => timeline::run(app, task),
         Command::Logs { run, search: Some(text), .. } => runs::search(app, run, text),
         Command::Logs { run, follow, .. } => runs::logs(app, run, follow),
+        Command::Search(args) => search::run(app, args),
+        Command::Plan(args) => plan::run(app, args),
+        Command::Models { agent } => models::list(app, agent),
+        Command::Viewed(args) => review::viewed::run(app, args),
+        Command::Compare { tasks } => review::compare::run(app, tasks),
         Command::Wait(args) => wait::run(app, args),
         Command::Inbox => inbox::list(app),
         Command::Gates { task } => gate::list(app, task),

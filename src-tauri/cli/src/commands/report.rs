@@ -27,7 +27,7 @@ pub fn run(app: &App, task: TaskId) -> Result<Exit> {
     let (detail, notices) = (&report.task, super::inbox::notices_of(app, task)?);
     let thread = app.read(GetThread { task })?;
     // The rest of the report is worth having without them.
-    let changes = app.read(GetChanges { task, run: None, into: None, skip_counts: None });
+    let changes = app.read(GetChanges { task, ..GetChanges::default() });
     app.show(&WithChanges { report: &report, changes: changes.as_ref().ok() }, |out| {
         format::standing(out, &detail.task);
         out.gap();

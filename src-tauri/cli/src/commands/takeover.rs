@@ -60,7 +60,7 @@ fn take_over(app: &App, task: TaskId) -> Result<Exit> {
     if !status.success() {
         Out::stderr().line(dim(format!("The CLI ended with {status}.")));
     }
-    if let Ok(changes) = app.read(GetChanges { task, run: None, into: None, skip_counts: None })
+    if let Ok(changes) = app.read(GetChanges { task, ..GetChanges::default() })
         && !changes.files.is_empty()
     {
         super::review::diff::print_overview(&Out::stderr(), task, &changes);

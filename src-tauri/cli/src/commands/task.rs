@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use drover_protocol::{
-    AddTask, Adopt, Assignee, DeleteTask, EditTask, GetChanges, GetTask, KeepAsTask, ListTasks, Priority,
-    ReviewAction, StartTask, Task, TaskAction, TaskDetail, TaskFields, TaskId, TaskKind, TaskQuery,
-    TaskStatus, display,
+    AddTask, Adopt, Assignee, DeleteTask, DuplicateTask, EditTask, GetChanges, GetTask, KeepAsTask,
+    ListTasks, Priority, Problem, ReviewAction, StartTask, Task, TaskAction, TaskDetail, TaskFields, TaskId,
+    TaskKind, TaskQuery, TaskStatus, TryTask, display,
 };
 
 use super::{control, work};
@@ -69,10 +69,33 @@ pub enum Command {
         /// T-12 or 12
         task: TaskId,
     },
-    /// Change a task
-    Edit {
+    /// Put a copy of a task in the backlog, with none of its work
+    Duplicate {
         /// T-12 or 12
         task: TaskId,
+    },
+    /// Give the same task to another agent or model, from the same start
+    ///
+    /// It works in a worktree of its own, made from the commit that the task started from. `drover compare` then shows
+    /// the two side by side.
+    Try {
+        /// T-12 or 12
+        task: TaskId,
+        /// An agent's, a team's or a runtime's name
+        #[arg(long, short, value_name = "AGENT", alias = "agent")]
+        assign: String,
+        /// The model, in place of the agent's
+        #[arg(long, short)]
+        model: Option<String>,
+        /// How hard the model reasons, such as low or high
+        #[arg(long)]
+        effort: Option<String>,
+    },
+    /// Change one task, or several alike
+    Edit {
+        /// T-12 or 12; there may be several
+        #[arg(required = true, value_name = "TASK")]
+        tasks: Vec<TaskId>,
         #[command(flatten)]
         edits: Edits,
     },
@@ -127,6 +150,9 @@ pub struct Edits {
     /// The model; "" for the agent's
     #[arg(long, short)]
     model: Option<String>,
+    /// How hard the model reasons; "" for the agent's
+    #[arg(long)]
+    effort: Option<String>,
     /// The tasks that must land first, separated by commas, or none
     #[arg(long, value_name = "TASKS", value_parser = task_list)]
     after: Option<std::vec::Vec<TaskId>>,
@@ -164,7 +190,15 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
             changed(app, &app.change(KeepAsTask { task })?, format!("{task} is on the board"))
         }
         Command::Show { task } => show(app, task),
-        Command::Edit { task, edits } => edit(app, task, edits),
+        Command::Duplicate { task } => {
+            let copy = app.change(DuplicateTask { task })?;
+            changed(app, &copy, format!("Added {} to the backlog, as a copy of {task}", copy.id))
+        }
+        Command::Try { task, assign, model, effort } => {
+            let other = app.change(TryTask { task, assignee: work::assignee(assign), model, effort })?;
+            changed(app, &other, format!("Added {}, from the same start as {task}", other.id))
+        }
+        Command::Edit { tasks, edits } => edit(app, &tasks, edits),
         Command::Delete { task } => {
             let task = app.change(DeleteTask { task })?;
             app.show(&task, |out| out.line(format::done(format!("Deleted {}: {}", task.id, task.title))))
@@ -173,22 +207,32 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     }
 }
 
-fn edit(app: &App, task: TaskId, edits: Edits) -> Result<Exit> {
-    let Edits { title, body, assign, status, priority, model, after, archive, restore } = edits;
+fn edit(app: &App, tasks: &[TaskId], edits: Edits) -> Result<Exit> {
+    let Edits { title, body, assign, status, priority, model, effort, after, archive, restore } = edits;
     let (body, assignee, archived) =
         (body.read()?, assign.map(work::assignee), (archive || restore).then_some(archive));
-    let fields = TaskFields { title, body, assignee, status, priority, model, archived, after };
+    let fields = TaskFields { title, body, assignee, status, priority, model, effort, archived, after };
     if fields == TaskFields::default() {
         return Ok(super::nothing_to_change("task edit"));
     }
-    let did = if !archive {
+    if tasks.len() > 1 && (fields.title.is_some() || fields.body.is_some()) {
+        return Err(Problem::invalid(
+            "Several tasks cannot be given the same title or description.",
+            "Edit them one at a time.",
+        ));
+    }
+    app.each(tasks, |task| edit_one(app, task, fields.clone()))
+}
+
+fn edit_one(app: &App, task: TaskId, fields: TaskFields) -> Result<Exit> {
+    let did = if fields.archived != Some(true) {
         "Changed"
     } else if app.read(GetTask { task })?.task.allows(TaskAction::Stop) {
         "Stopped and archived"
     } else {
         "Archived"
     };
-    if status == Some(TaskStatus::Done) {
+    if fields.status == Some(TaskStatus::Done) {
         mention_unmerged(app, task);
     }
     let task = app.change(EditTask { task, fields })?;
@@ -263,6 +307,7 @@ pub fn place(detail: &TaskDetail) -> Line {
 fn show(app: &App, task: TaskId) -> Result<Exit> {
     let detail = app.read(GetTask { task })?;
     let task = &detail.task;
+    let tries = Vec::from_iter(detail.alternatives.iter().map(|other| other.id.to_string()));
     app.show(&detail, |out| {
         out.line(format::heading(task));
         out.gap();
@@ -279,6 +324,8 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
             format::after(task),
             ("Automation", task.automation.as_ref().map(Line::from)),
             ("Model", task.model.as_ref().map(Line::from)),
+            ("Effort", task.effort.as_ref().map(Line::from)),
+            ("Other tries", (!tries.is_empty()).then(|| tries.join(", ").into())),
             format::access(task),
             ("Attached", format::attached(&detail.attachments)),
             ("Pull request", task.pull_request.as_ref().map(Line::from)),

@@ -20,6 +20,9 @@ pub struct Options {
     /// The model, in place of the agent's
     #[arg(long, short)]
     model: Option<String>,
+    /// How hard the model reasons, such as low or high; `drover models` lists the choices
+    #[arg(long)]
+    effort: Option<String>,
     /// Higher priorities get a free slot first
     #[arg(long, value_parser = Choice(Priority::ALL, Priority::code))]
     priority: Option<Priority>,
@@ -68,10 +71,16 @@ pub struct Start {
     /// Start once this task has landed, from its result; may be repeated
     #[arg(long, value_name = "TASK", value_delimiter = ',')]
     after: Vec<TaskId>,
+    /// Have the agent propose a plan, and edit nothing until you accept it
+    #[arg(long, conflicts_with = "ask")]
+    plan_first: bool,
 }
 
 impl Start {
-    pub fn apply(self, task: AddTask) -> AddTask {
+    pub fn apply(self, mut task: AddTask) -> AddTask {
+        if self.plan_first {
+            task.settings.get_or_insert_default().insert(SettingKey::PlanFirst, "on".to_owned());
+        }
         AddTask { start_at: self.at, after: (!self.after.is_empty()).then_some(self.after), ..task }
     }
 }
@@ -96,6 +105,7 @@ impl Options {
             place: Some(place),
             priority: self.priority,
             model: self.model,
+            effort: self.effort,
             attachments: self.attach.store()?,
             settings: Some(
                 self.set

@@ -4,7 +4,7 @@ use std::{env, fmt::Display, path::Path};
 
 use chrono::{Local, Utc};
 use drover_protocol::{
-    ActivityState, Attachment, NextAction, Run, RunState, Task, Time, Totals, Warning, display,
+    ActivityState, Attachment, Cause, NextAction, Run, RunState, Task, Time, Totals, Warning, display,
 };
 
 use super::{Line, Out, Table, accent, bad, bold, dim, good, warn};
@@ -115,7 +115,18 @@ pub fn heading(task: &Task) -> Line {
 /// The command that continues the task.
 pub fn next_step(task: &Task) -> Option<String> {
     let id = task.id;
-    Some(match task.activity.action.as_ref().filter(|_| !task.activity.stale)? {
+    if task.activity.stale {
+        return Some("drover start".to_owned());
+    }
+    if task.activity.reason == Cause::PredecessorStuck.into() {
+        return Some(format!("drover task edit {id} --after none, to start it now"));
+    }
+    Some(match task.activity.action.as_ref()? {
+        NextAction::Review if task.evidence_outdated => format!("drover check {id}"),
+        NextAction::Resume if task.activity.reason == Cause::RedBase.into() => {
+            format!("drover check {}, or drover resume {id}", task.parent.unwrap_or(id))
+        }
+        NextAction::AcceptPlan => format!("drover plan {id}, then drover plan {id} --accept"),
         NextAction::Assign => format!("drover task edit {id} --assign AGENT"),
         NextAction::Start => format!("drover task start {id}"),
         NextAction::Resume if task.activity.state.is_active() => {
@@ -222,7 +233,11 @@ pub fn after(task: &Task) -> (&'static str, Option<Line>) {
 }
 
 pub fn access(task: &Task) -> (&'static str, Option<Line>) {
-    ("Access", task.read_only.then(|| "ask only, so it can change nothing".into()))
+    let asks = task.read_only.then_some("ask only, so it can change nothing");
+    (
+        "Access",
+        asks.or(task.planning.then_some("it can change nothing until you accept its plan")).map(Line::from),
+    )
 }
 
 pub fn attached(files: &[Attachment]) -> Option<Line> {

@@ -121,6 +121,9 @@ impl Out {
     pub fn problem(&self, problem: &Problem) {
         self.line(bad("error: ") + problem.message.as_str());
         self.line(Line::from("       ") + problem.advice.as_str());
+        if let Some(command) = &problem.command {
+            self.line(dim(format!("       Try: {command}")));
+        }
     }
 
     pub fn json(&self, value: &impl Serialize, end: &str) {

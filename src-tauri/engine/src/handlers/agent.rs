@@ -11,7 +11,8 @@ use super::{
 use crate::{Result, context::Context, find, records::providers};
 
 fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Result<AgentRow> {
-    let AgentFields { model, instructions, env, args, max_concurrent_runs, fallback, skills } = fields;
+    let AgentFields { model, effort, instructions, env, args, max_concurrent_runs, fallback, skills } =
+        fields;
     skill::set_for(cx, agent.id, skills.unwrap_or_default())?;
     if let Some(name) = fallback {
         agent.fallback = if name.trim().is_empty() { None } else { Some(usable(cx, &name)?.id) };
@@ -24,6 +25,9 @@ fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Res
     }
     if let Some(model) = model {
         agent.model = text::model(&model)?;
+    }
+    if let Some(effort) = effort {
+        agent.effort = text::effort(&effort)?;
     }
     if let Some(instructions) = instructions {
         cx.db.set_instructions(agent.id, &text::prose("text of the instructions", &instructions)?)?;

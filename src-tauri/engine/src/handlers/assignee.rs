@@ -17,7 +17,7 @@ pub fn claim_name(cx: &Context, agent: &AgentRow) -> Result<()> {
         Some(other) if !other.archived && !agent.archived && other.id != agent.id => Err(Problem::new(
             ProblemCode::AlreadyExists,
             format!("There is already an agent called {}.", other.name),
-            "Choose another name, or change that one with `drover agent edit`.",
+            "Choose another name, or edit that one.",
         )),
         _ => Ok(()),
     }
@@ -38,8 +38,9 @@ pub fn usable(cx: &mut Context, name: &str) -> Result<AgentRow> {
     match find::agent(cx.db, name) {
         Ok(agent) if agent.archived => Err(Problem::refused(
             format!("The agent {} is archived.", agent.name),
-            format!("Choose another, or restore it with `drover agent restore {}`.", agent.name),
-        )),
+            "Choose another, or restore it.",
+        )
+        .with_command(format!("drover agent restore {}", agent.name))),
         Ok(agent) => Ok(agent),
         Err(missing) => match find::runtime(cx.db, name) {
             Ok(runtime) if runtime.key == text::key(name) => new_agent(cx, &runtime.name, &runtime),

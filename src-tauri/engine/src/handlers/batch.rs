@@ -2,8 +2,8 @@
 
 use drover_model::{BaseCheck, Batch, Delay, DelayCause, Intent, Role, TaskRow};
 use drover_protocol::{
-    AddBatch, AddTask, Assignee, Cause, EditTask, PlanBatch, Problem, ResumeTask, SettingKey, TaskAction,
-    TaskFields, TaskId, TaskKind, TaskStatus, display,
+    AddBatch, AddTask, Assignee, Cause, EditTask, PlanBatch, Problem, ResumeTask, SettingKey, SettingSource,
+    TaskAction, TaskFields, TaskId, TaskKind, TaskStatus, display,
 };
 use drover_rules::{backlog, task::actions, text};
 use drover_store::AttachedTo;
@@ -32,8 +32,17 @@ pub fn add(cx: &mut Context, AddBatch { batch, items }: AddBatch) -> Result<Task
     let assignee = batch.assignee.clone().or(Some(Assignee::Default));
     let batch = task::create(cx, AddTask { title: Some(title), assignee, ..batch }, TaskKind::Task, None)?;
     folders::check_worktree(cx, batch.project)?;
+    if cx.settings(&batch)?.plans_first()
+        && cx.settings(&batch)?.source(SettingKey::PlanFirst) == SettingSource::Task
+    {
+        let problem = Problem::invalid(
+            "A batch cannot begin with a plan, as its list is one.",
+            "Have an agent draft the list instead.",
+        );
+        return Err(problem.with_command("drover batch --plan GOAL"));
+    }
     if cx.settings(&batch)?.is_read_only() {
-        return Err(Problem::invalid("A batch cannot be an Ask.", "Set read_only to off for it."));
+        return Err(Problem::invalid("A batch cannot be an Ask.", "Let it edit, as its items have to."));
     }
     let role = Role::Batch(Batch { items: items.len() as u32, base: BaseCheck::Due, green: None });
     let batch = cx.update_task(batch.id, |task| task.role = role)?;
@@ -131,8 +140,8 @@ pub fn set_base(cx: &mut Context, batch: TaskId, base: BaseCheck) -> Result<()> 
 
 /// Passes on what an edit of a batch means for its items.
 pub fn edit_items(cx: &mut Context, batch: &TaskRow, fields: &TaskFields) -> Result<()> {
-    let TaskFields { assignee, priority, model, archived, .. } = fields.clone();
-    let for_open = TaskFields { assignee, priority, model, archived, ..TaskFields::default() };
+    let TaskFields { assignee, priority, model, effort, archived, .. } = fields.clone();
+    let for_open = TaskFields { assignee, priority, model, effort, archived, ..TaskFields::default() };
     for item in cx.view().items(batch)? {
         let fields =
             if item.is_open() { for_open.clone() } else { TaskFields { archived, ..TaskFields::default() } };

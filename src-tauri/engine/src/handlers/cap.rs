@@ -21,8 +21,7 @@ pub fn raise(cx: &mut Context, RaiseCap { task: named, value }: RaiseCap) -> Res
     let task = cx.view().held_up(named)?;
     let id = task.id;
     let Some(gauge) = caps_in_the_way(cx, id)?.first().copied() else {
-        let advice =
-            "`drover config set` changes a cap at any time, and `drover resume` ends any other pause.";
+        let advice = "A cap can be changed in the settings at any time, and Resume ends any other pause.";
         return Err(Problem::refused(format!("{id} is not paused by a cap that can be raised."), advice));
     };
     let owner = match gauge.cap {

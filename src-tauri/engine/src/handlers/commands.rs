@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    agent, automation, batch, cap, chat, control, discard, gate_answer, guard, lifecycle, message, notice,
-    price, project, project_move, project_removal, replace::minding_automations, review, rule, runtime,
-    sandbox, setting, skill, takeover, task, team, tour, trial, wakeup,
+    agent, automation, batch, cap, chat, control, copies, discard, gate_answer, guard, lifecycle, message,
+    notice, planning, price, project, project_move, project_removal, replace::minding_automations, review,
+    review_marks, rule, runtime, sandbox, setting, skill, takeover, task, team, tour, trial, wakeup,
 };
 use crate::{
     Result,
@@ -108,6 +108,9 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::MarkSeen(c) => run(cx, c, |cx, _| Ok(cx.db.set_last_seen(cx.now)?), |_, ()| Ok(())),
         Command::EditTask(c) => run(cx, c, task::edit, task),
         Command::DeleteTask(c) => run(cx, c, task::delete, |_, task| Ok(task)),
+        Command::DuplicateTask(c) => run(cx, c, copies::duplicate, task),
+        Command::TryTask(c) => run(cx, c, copies::try_another, task),
+        Command::AcceptPlan(c) => run(cx, c, planning::accept, task),
         Command::StartTask(c) => run(cx, c, control::start, task),
         Command::SendMessage(c) => run(cx, c, message::send, post),
         Command::Chat(c) => run(cx, c, chat::say, task),
@@ -144,9 +147,11 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::OpenPullRequest(c) => later(review::publish(cx, c)),
         Command::CleanUp(_) => later(upkeep::clean_up(cx)),
         Command::SendComments(c) => run(cx, c, review::send_comments, post),
-        Command::SetSetting(c) => {
-            run(cx, c, setting::set, |view, (owner, key)| Ok(view.settings(owner)?.describe(key)))
-        }
+        Command::MarkViewed(c) => run(cx, c, review_marks::mark_viewed, |_, ()| Ok(())),
+        Command::MarkReviewed(c) => run(cx, c, review_marks::mark_reviewed, |_, ()| Ok(())),
+        Command::SetSetting(c) => run(cx, c, setting::set, |view, (owner, key)| {
+            Ok(view.settings(owner)?.describe(key, &view.wider_settings(owner)?))
+        }),
         Command::SetPrice(c) => run(cx, c, price::set, |_, price| Ok(price)),
         Command::Shutdown(c) => run(cx, c, |cx, _| lifecycle::quit(cx), |_, ()| Ok(())),
     }

@@ -147,8 +147,9 @@ pub fn resume(cx: &mut Context, command: ResumeTask) -> Result<TaskId> {
     if task.is_batch() && !actions::allows(&snapshot, TaskAction::Resume) && !snapshot.has_moving_items() {
         return Err(Problem::refused(
             format!("{} is neither paused nor stopped, so there is nothing to resume.", task.id),
-            format!("`drover report {}` says what each of its items needs.", task.id),
-        ));
+            "Its report says what each of its items needs.",
+        )
+        .with_command(format!("drover report {}", task.id)));
     }
     let shown = blockers::foremost(&snapshot).map(|blocker| blocker.cause(&snapshot));
     batch::resume_items(cx, task)?;

@@ -53,15 +53,13 @@ fn take_out(cx: &mut Context, item: &TaskRow, with_dependants: bool) -> Result<O
                 item.id,
                 display::excerpt(&names.join(", "), 2000)
             ),
-            format!("Take them out along with it, with `drover discard {} --yes`.", item.id),
-        ));
+            "Take them out along with it.",
+        )
+        .with_command(format!("drover discard {} --yes", item.id)));
     }
     for item in &going {
         task::require_no_other_ending(cx, item.id, None)?;
-        if !cx.db.unfinished_runs_of(item.id)?.is_empty() {
-            let advice = format!("Wait until it ends, or stop it with `drover stop {}`.", item.id);
-            return Err(Problem::refused(format!("{} has a run that has not finished.", item.id), advice));
-        }
+        review::require_no_run(cx, item.id)?;
     }
     let items = Vec::from_iter(going.iter().map(|item| item.id));
     if going.iter().all(|item| item.landing.commits.len() == item.landing.merged) {

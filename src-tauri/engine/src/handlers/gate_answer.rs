@@ -7,7 +7,7 @@ use drover_protocol::{
 use drover_rules::{gate, text};
 use drover_store::{AgentRow, GateRow};
 
-use super::rule;
+use super::{message, rule};
 use crate::{
     Result,
     context::Context,
@@ -24,11 +24,16 @@ fn waiting(cx: &Context, typed: &str) -> Result<GateRow> {
         GateState::Withdrawn => "been withdrawn, as its work was stopped or closed",
     };
     let message = format!("The gate for “{}” has {was}.", display::excerpt(&gate.action.summary(), 100));
-    Err(Problem::refused(message, "`drover gates` lists those that need an answer."))
+    Err(Problem::refused(message, "Needs you lists those that still wait.").with_command("drover gates"))
 }
 
-pub fn approve(cx: &mut Context, ApproveGate { gate, always }: ApproveGate) -> Result<GateId> {
+fn checked_note(typed: Option<String>) -> Result<Option<String>> {
+    Ok(Some(text::prose("note", &typed.unwrap_or_default())?).filter(|note| !note.is_empty()))
+}
+
+pub fn approve(cx: &mut Context, ApproveGate { gate, note, always }: ApproveGate) -> Result<GateId> {
     let before = waiting(cx, &gate)?;
+    let note = checked_note(note)?;
     if always && before.always.is_empty() {
         let advice = "Approve it once, or write a rule of your own.";
         return Err(Problem::refused("No project rule can always allow just this action.", advice));
@@ -44,18 +49,24 @@ pub fn approve(cx: &mut Context, ApproveGate { gate, always }: ApproveGate) -> R
         execution: Some(Execution::Granted),
         told: was == GateState::Open && before.request.is_none(),
         decided_at: Some(cx.now),
+        note: note.clone(),
         ..before
     };
     gates::log(cx, &gate, if always { "You approved, now and always," } else { "You approved" })?;
     gates::settle(cx, &gate, was)?;
-    let id = gate.id;
+    let (id, run) = (gate.id, gate.run);
+    let note = note.map(|note| gate::approval_note(&gate.action, &note));
     if was == GateState::Parked {
         // The user's message is what puts it on the thread.
-        send_late_answer(cx, &gate, gate::late_approval(&gate.action))?;
+        let answer = Vec::from_iter([gate::late_approval(&gate.action)].into_iter().chain(note));
+        send_late_answer(cx, &gate, answer.join("\n\n"))?;
     } else {
         gates::announce(cx, &gate)?;
         if gate.request.is_some() {
             approvals::begin(cx, gate)?;
+        }
+        if let Some(note) = note {
+            message::tell_agent_of(cx, &cx.db.get(run)?, note)?;
         }
     }
     Ok(id)
@@ -63,7 +74,7 @@ pub fn approve(cx: &mut Context, ApproveGate { gate, always }: ApproveGate) -> R
 
 pub fn deny(cx: &mut Context, DenyGate { gate, note }: DenyGate) -> Result<GateId> {
     let before = waiting(cx, &gate)?;
-    let note = Some(text::prose("note", &note.unwrap_or_default())?).filter(|note| !note.is_empty());
+    let note = checked_note(note)?;
     let was = before.state;
     let gate = GateRow { state: GateState::Denied, note, decided_at: Some(cx.now), ..before };
     let what = match &gate.note {

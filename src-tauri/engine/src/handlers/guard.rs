@@ -16,7 +16,7 @@ pub fn waive(cx: &mut Context, WaiveGuard { task }: WaiveGuard) -> Result<TaskId
     });
     let Some((run, guard)) = last.zip(lost) else {
         let message = format!("{} is not waiting for you to give up a protection.", task.id);
-        return Err(Problem::refused(message, "`drover resume` ends any other pause."));
+        return Err(Problem::refused(message, "Resume ends any other pause."));
     };
     let mut waived = cx.settings(&task)?.waived_guards();
     waived.push(guard);

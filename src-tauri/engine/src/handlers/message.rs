@@ -61,6 +61,19 @@ pub fn send(cx: &mut Context, SendMessage { task, text, timing, attachments }: S
     Ok(post.id)
 }
 
+/// Gives the agent of an active run a message: now if its CLI can take one, and otherwise after the run. It ends no pause.
+pub fn tell_agent_of(cx: &mut Context, run: &RunRow, text: String) -> Result<()> {
+    let task: TaskRow = cx.db.get(run.task)?;
+    let post = posts::by_user(cx, task.id, Some(run.agent), text)?;
+    match cx.view().steerable_run(&task)?.filter(|steerable| steerable.id == run.id) {
+        Some(run) => steer(cx, run, post),
+        None => {
+            tasks::request_run(cx, task.id, Order::new(Origin::User, Trigger::Message, Some(run.agent)))?;
+            note_runs_under_way(cx, &task, post, false)
+        }
+    }
+}
+
 /// Queues the runs that were put off by their agent's wait or by a person's edits.
 fn end_declined_waits(cx: &mut Context, task: TaskId) -> Result<()> {
     for mut run in cx.db.unfinished_runs_of(task)? {

@@ -39,8 +39,9 @@ fn require_unclaimed(cx: &Context, project: &ProjectRow, to: &Path) -> Result<()
         Some(other) => Err(Problem::new(
             ProblemCode::AlreadyExists,
             format!("{} is already the project {}.", other.path, other.name),
-            format!("Remove that one first, with `drover project remove {}`.", other.name),
-        )),
+            "Remove that one first.",
+        )
+        .with_command(format!("drover project remove {}", other.name))),
         None => Ok(()),
     }
 }

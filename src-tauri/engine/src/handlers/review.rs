@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use drover_model::{BaseCheck, HumanEditCheck, Order, Origin, TaskRow};
 use drover_protocol::{
-    CheckTask, CommitTask, FolderKind, FolderState, HandOverConflict, MergeStyle, MergeTask, OpenPullRequest,
-    Problem, ProblemCode, Prospect, PullRequestText, RestoreCheckpoint, ReviewAction, SendComments,
-    SendMessage, TaskAction, TaskId, Trigger, folder::Job,
+    CheckTask, CommitTask, FolderKind, FolderState, HandOverConflict, MarkReviewed, MergeStyle, MergeTask,
+    OpenPullRequest, Problem, ProblemCode, Prospect, PullRequestText, RestoreCheckpoint, ReviewAction,
+    SendComments, SendMessage, TaskAction, TaskId, Trigger, folder::Job,
 };
 use drover_rules::{pull_request, review, schedule::clashes, task::actions, text};
 use drover_store::{FolderRow, JobRow};
 
-use super::{batch, message, task::require_no_other_ending};
+use super::{batch, message, review_marks, task::require_no_other_ending};
 use crate::{
     Result,
     context::Context,
@@ -32,13 +32,21 @@ pub(super) fn require_free(cx: &Context, folders: &[PathBuf], but_for: Option<Ta
     }
     for run in cx.db.active_runs()?.into_iter().filter(|run| Some(run.task) != but_for) {
         if let Some(held) = run.held_folder().filter(|held| clashes(folders, held)).map(Path::display) {
-            return Err(Problem::refused(
-                format!("A run of {} is working in {held}.", run.task),
-                format!("Wait until it ends, or stop it with `drover stop {}`.", run.task),
-            ));
+            return Err(in_the_way(run.task, format!("A run of {} is working in {held}.", run.task)));
         }
     }
     Ok(())
+}
+
+fn in_the_way(task: TaskId, message: String) -> Problem {
+    Problem::refused(message, "Wait until it ends, or stop it.").with_command(format!("drover stop {task}"))
+}
+
+pub(super) fn require_no_run(cx: &Context, task: TaskId) -> Result<()> {
+    if cx.db.unfinished_runs_of(task)?.is_empty() {
+        return Ok(());
+    }
+    Err(in_the_way(task, format!("{task} has a run that has not finished.")))
 }
 
 pub(super) fn ask(cx: &mut Context, row: JobRow) -> Result<()> {
@@ -51,10 +59,7 @@ pub(super) fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<
     let task = find::task(cx.db, id)?;
     require_no_other_ending(cx, id, None)?;
     let verb = if action == ReviewAction::PullRequest { "open a pull request for" } else { action.code() };
-    if !cx.db.unfinished_runs_of(id)?.is_empty() {
-        let advice = format!("Wait until it ends, or stop it with `drover stop {id}`.");
-        return Err(Problem::refused(format!("{id} has a run that has not finished."), advice));
-    }
+    require_no_run(cx, id)?;
     let Some(mut folder) = cx.db.current_folder(id)?.filter(|folder| folder.state != FolderState::Planned)
     else {
         return Err(Problem::refused(format!("{id} has no work to {verb} yet."), "Start it first."));
@@ -65,39 +70,55 @@ pub(super) fn subject(cx: &Context, id: TaskId, action: ReviewAction) -> Result<
     if View::actions(&task, &FolderRow { committed: None, ..folder.clone() }).contains(&action) {
         return Ok((task, folder));
     }
-    let undo = format!("To go back, restore one of `drover checkpoints {id}`.");
-    let (why, advice) = match (folder.kind, action) {
+    Err(nothing_to(verb, &task, &folder, action))
+}
+
+/// Explains why a task's work does not allow `action`.
+fn nothing_to(verb: &str, task: &TaskRow, folder: &FolderRow, action: ReviewAction) -> Problem {
+    let (id, batch) = (task.id, task.root_id());
+    let since = |why: &str, advice: &str| {
+        Problem::refused(format!("{id} {why}, so there is nothing to {verb}."), advice)
+    };
+    let undo = |why| {
+        since(why, "To go back, restore one of its checkpoints.")
+            .with_command(format!("drover checkpoints {id}"))
+    };
+    match (folder.kind, action) {
         _ if task.is_item() && action == ReviewAction::PullRequest => {
-            ("is an item of a batch", format!("Open one for its batch with `drover pr {}`.", task.root_id()))
+            since("is an item of a batch", "Open one for its batch.")
+                .with_command(format!("drover pr {batch}"))
         }
-        _ if task.standing.prospect == Prospect::OnBatchBranch => (
-            "has landed on its batch's branch",
-            format!("Merge the batch with `drover merge {}`.", task.root_id()),
-        ),
+        _ if task.standing.prospect == Prospect::OnBatchBranch => {
+            since("has landed on its batch's branch", "Merge the batch.")
+                .with_command(format!("drover merge {batch}"))
+        }
         _ if task.is_batch() && folder.discarded => {
-            ("has been discarded", format!("`drover events {id}` says how to bring its branch back."))
+            since("has been discarded", "Its history says how to bring its branch back.")
+                .with_command(format!("drover events {id}"))
         }
         _ if task.is_batch() && folder.state == FolderState::Removed => {
-            ("is closed, and its branch is gone", "Start another batch for more work.".to_owned())
+            since("is closed, and its branch is gone", "Start another batch for more work.")
         }
         _ if task.is_batch() && folder.merged.is_some() => {
-            ("has been merged", "Merge it again once another of its items has landed.".to_owned())
+            since("has been merged", "Merge it again once another of its items has landed.")
         }
-        _ if folder.merged.is_some() => ("has been merged", "Send it a message to ask for more.".to_owned()),
-        _ if folder.discarded => ("has been discarded", undo),
-        (FolderKind::Worktree, _) => ("works in a worktree", format!("Merge it with `drover merge {id}`.")),
-        (FolderKind::Scratch, _) => ("has no project", format!("Its files are in {}.", folder.path)),
-        (_, ReviewAction::PullRequest) if folder.in_repository => (
+        _ if folder.merged.is_some() => since("has been merged", "Send it a message to ask for more."),
+        _ if folder.discarded => undo("has been discarded"),
+        (FolderKind::Worktree, _) => {
+            since("works in a worktree", "Merge it.").with_command(format!("drover merge {id}"))
+        }
+        (FolderKind::Scratch, _) => since("has no project", &format!("Its files are in {}.", folder.path)),
+        (_, ReviewAction::PullRequest) if folder.in_repository => since(
             "has no branch of its own",
-            format!(
-                "Commit it with `drover commit {id}` and push that, or give the work to a task with --worktree."
-            ),
-        ),
-        (_, ReviewAction::Discard) => ("works in place, in your own folder", undo),
-        _ if folder.in_repository => ("works in place", format!("Commit it with `drover commit {id}`.")),
-        _ => ("works in a folder that is not a git repository", "Its changes are already there.".to_owned()),
-    };
-    Err(Problem::refused(format!("{id} {why}, so there is nothing to {verb}."), advice))
+            "Commit it and push that, or give the work to a task in a worktree.",
+        )
+        .with_command(format!("drover commit {id}")),
+        (_, ReviewAction::Discard) => undo("works in place, in your own folder"),
+        _ if folder.in_repository => {
+            since("works in place", "Commit it.").with_command(format!("drover commit {id}"))
+        }
+        _ => since("works in a folder that is not a git repository", "Its changes are already there."),
+    }
 }
 
 fn commit_message(task: &TaskRow, typed: Option<String>) -> Result<String> {
@@ -135,10 +156,10 @@ pub fn check(cx: &mut Context, CheckTask { task: id }: CheckTask) -> Result<Task
     let last = cx.db.runs_of(id)?.into_iter().rfind(|run| !run.is_audit() && run.is_completed());
     let Some(last) = last.filter(|_| actions::allows(&snapshot, TaskAction::Check)) else {
         return Err(match snapshot.settings.check_command() {
-            None if !snapshot.settings.is_loop() => Problem::refused(
-                format!("{id} has no check."),
-                format!("Give it one with `drover config set check_command COMMAND --task {id}`."),
-            ),
+            None if !snapshot.settings.is_loop() => {
+                Problem::refused(format!("{id} has no check."), "Give it a check command in its settings.")
+                    .with_command(format!("drover config set check_command COMMAND --task {id}"))
+            }
             Some(_) | None => Problem::refused(
                 format!("{id} has no completed work that is waiting for review."),
                 "Its check runs by itself when its agent is done.",
@@ -195,7 +216,8 @@ fn accept_item(cx: &mut Context, item: &TaskRow, is_plain: bool) -> Result<TaskR
     }
     if cx.view().snapshot(item.clone())?.base != Some(BaseCheck::Settled) {
         let message = format!("The branch of {batch} is not ready for {} to land on.", item.id);
-        return Err(Problem::refused(message, format!("`drover status {batch}` says why.")));
+        return Err(Problem::refused(message, "The batch's status says why.")
+            .with_command(format!("drover status {batch}")));
     }
     tasks::go_on(cx, item.id)?;
     cx.update_task(item.id, |item| {
@@ -236,7 +258,13 @@ pub fn hand_over_conflict(cx: &mut Context, HandOverConflict { task, into }: Han
 }
 
 /// Sends comments on the diff as one message, and returns the post's id.
-pub fn send_comments(cx: &mut Context, SendComments { task, comments, note }: SendComments) -> Result<i64> {
+pub fn send_comments(
+    cx: &mut Context,
+    SendComments { task, comments, note, reviewed }: SendComments,
+) -> Result<i64> {
+    if let Some(comparison) = reviewed {
+        review_marks::mark_reviewed(cx, MarkReviewed { task, comparison })?;
+    }
     let text = review::comments_message(&comments, &note.unwrap_or_default())?;
     message::send(cx, SendMessage::new(task, text))
 }

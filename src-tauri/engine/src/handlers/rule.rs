@@ -30,8 +30,9 @@ pub fn remove(cx: &mut Context, RemoveGateRule { rule: id }: RemoveGateRule) -> 
         Problem::new(
             ProblemCode::NotFound,
             format!("There is no rule {id}."),
-            "`drover rule list` shows them all.",
+            "It may have been removed already.",
         )
+        .with_command("drover rule list")
     })?;
     cx.db.remove_gate_rule(id)?;
     cx.changes.insert(Change::Settings);

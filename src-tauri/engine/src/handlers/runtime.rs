@@ -47,7 +47,7 @@ pub fn add(cx: &mut Context, AddRuntime { name, command }: AddRuntime) -> Result
             return Err(Problem::new(ProblemCode::AlreadyExists, message, "Choose another name."));
         }
     };
-    runtimes::check(cx, runtime, true)
+    runtimes::check(cx, runtime, runtimes::Probe::Now)
 }
 
 pub fn edit(cx: &mut Context, EditRuntime { runtime, enabled, path }: EditRuntime) -> Result<RuntimeRow> {
@@ -62,7 +62,7 @@ pub fn edit(cx: &mut Context, EditRuntime { runtime, enabled, path }: EditRuntim
     if !runtime.enabled {
         cut_off(cx, &runtime, "turned off")?;
     }
-    runtimes::check(cx, runtime, true)
+    runtimes::check(cx, runtime, runtimes::Probe::Now)
 }
 
 pub fn remove(cx: &mut Context, RemoveRuntime { runtime, replacement }: RemoveRuntime) -> Result<RuntimeRow> {
@@ -70,8 +70,9 @@ pub fn remove(cx: &mut Context, RemoveRuntime { runtime, replacement }: RemoveRu
     if runtime.kind.built_in().is_some() {
         return Err(Problem::refused(
             format!("{} is built in, so it cannot be removed.", runtime.name),
-            format!("Turn it off with `drover runtime disable {}`.", runtime.name),
-        ));
+            "Turn it off instead.",
+        )
+        .with_command(format!("drover runtime disable {}", runtime.name)));
     }
     if let Some(name) = replacement {
         let new = find::runtime(cx.db, &name)?;
@@ -89,7 +90,7 @@ pub fn remove(cx: &mut Context, RemoveRuntime { runtime, replacement }: RemoveRu
         cx.changes.insert(Change::Agents);
     }
     cut_off(cx, &runtime, "removed")?;
-    runtimes::check(cx, RuntimeRow { removed: true, ..runtime }, true)
+    runtimes::check(cx, RuntimeRow { removed: true, ..runtime }, runtimes::Probe::Now)
 }
 
 /// Stops the runs on a runtime that has gone. One whose check has begun needs its runtime no more.

@@ -17,8 +17,9 @@ pub fn go_without(cx: &mut Context, RunWithoutSandbox { task }: RunWithoutSandbo
     if !runs.any(|run| blockers::blockers(&snapshot, run).contains(&Blocker::NoSandbox)) {
         return Err(Problem::refused(
             format!("{task} is not waiting for the sandbox."),
-            "`drover config set sandbox off` turns it off at any time, and `drover resume` ends any other pause.",
-        ));
+            "A setting turns it off at any time, and Resume ends any other pause.",
+        )
+        .with_command("drover config set sandbox off"));
     }
     // The task or its project may have a value of its own, which would hide the global one.
     setting::store(cx, Owner::default(), SettingKey::Sandbox, Some(OFF))?;
@@ -35,8 +36,9 @@ pub fn open(cx: &mut Context, OpenInSandbox { task }: OpenInSandbox) -> Result<T
     let Some(wall) = task.walls.last().filter(|_| task.alerts.contains(&Alert::SandboxWall)) else {
         return Err(Problem::refused(
             format!("{} is not waiting for you to open anything.", task.id),
-            "`drover config set sandbox_open` opens a path at any time, and `drover resume` ends any other pause.",
-        ));
+            "A setting opens a path at any time, and Resume ends any other pause.",
+        )
+        .with_command("drover config set sandbox_open PATH"));
     };
     // A value replaces those of wider scopes, so it takes their entries along. The task needs one only if it has no
     // project, or has a value of its own already.

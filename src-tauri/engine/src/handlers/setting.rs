@@ -1,10 +1,11 @@
 //! Changing a setting.
 
+use drover_model::TaskRow;
 use drover_protocol::{Change, FolderKind, SetSetting, SettingKey, SettingSource, Time};
 use drover_rules::settings;
 use drover_store::Owner;
 
-use super::assignee;
+use super::{assignee, planning};
 use crate::{
     Result,
     context::Context,
@@ -24,6 +25,12 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
     cx.changes.insert(Change::Settings);
     if let Some(task) = owner.task {
         dependencies::touch_with_items(cx, &cx.db.get(task)?)?;
+    }
+    if let Some(task) = owner.task.filter(|_| matches!(key, SettingKey::PlanFirst | SettingKey::ReadOnly)) {
+        let task: TaskRow = cx.db.get(task)?;
+        if key == SettingKey::PlanFirst || task.planning {
+            planning::follow_setting(cx, &task)?;
+        }
     }
     if matches!(key, SettingKey::MaxWindowPercent | SettingKey::UntilDone | SettingKey::PaidOverage) {
         providers::requeue_held_runs(cx)?;

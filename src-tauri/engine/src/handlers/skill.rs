@@ -50,8 +50,8 @@ fn keep(
             forget(cx, source.clone())?;
         }
         let message = format!("There is already a skill called {}, from {}.", other.name, *other.source);
-        let advice = format!("Remove that one first, with `drover skill remove {}`.", other.name);
-        return Ok(Err(Problem::new(ProblemCode::AlreadyExists, message, advice)));
+        let problem = Problem::new(ProblemCode::AlreadyExists, message, "Remove that one first.");
+        return Ok(Err(problem.with_command(format!("drover skill remove {}", other.name))));
     }
     let mut row =
         SkillRow { id: 0, name, key, description, source: Json(source.clone()), agents: Json::default() };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use drover_model::{RunRow, TaskRow};
 use drover_protocol::display::bare_name;
-use drover_protocol::{AddTask, Assignee, Place, Problem, SettingKey, SettingSource, TaskId, limits};
+use drover_protocol::{AddTask, Assignee, Place, Problem, SettingKey, TaskId, limits};
 use drover_rules::settings::OFF;
 use drover_store::{AgentRow, ProjectRow};
 
@@ -38,11 +38,10 @@ pub fn create(
         None => cx.db.get::<AgentRow>(run.agent)?,
     };
     // It must not slip out from under what the user has set for its parent, such as strict gates.
-    let own =
-        cx.db.settings((&parent).into())?.into_iter().filter(|(_, source, _)| *source == SettingSource::Task);
-    let mut settings: BTreeMap<_, _> = own.map(|(key, _, value)| (key, value)).collect();
+    let mut settings = BTreeMap::from_iter(cx.db.own_settings(parent.id)?);
     settings.remove(&SettingKey::CheckCommand);
     settings.insert(SettingKey::UntilDone, OFF.to_owned());
+    settings.insert(SettingKey::PlanFirst, OFF.to_owned());
     let project = parent.project.map(|project| cx.db.get::<ProjectRow>(project)).transpose()?;
     let command = AddTask {
         title: Some(title),

@@ -17,7 +17,7 @@ use drover_rules::{
 };
 use drover_store::{AttachedTo, Owner, VariablesOf};
 
-use super::{assignee, batch, control, project, setting};
+use super::{assignee, batch, control, planning, project, setting};
 use crate::{
     Result,
     context::Context,
@@ -43,6 +43,7 @@ pub fn create(
         status,
         priority,
         model,
+        effort,
         start_at: _,
         after,
         settings,
@@ -68,6 +69,9 @@ pub fn create(
         tally: Tally::default(),
         priority: priority.unwrap_or_default(),
         model: text::model(&model.unwrap_or_default())?,
+        effort: text::effort(&effort.unwrap_or_default())?,
+        planning: false,
+        try_of: None,
         intent: Intent::Go,
         alerts: BTreeSet::new(),
         walls: Vec::new(),
@@ -113,6 +117,7 @@ pub fn create(
 pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
     let delay = command.start_at.map(|until| Delay { until, cause: DelayCause::Scheduled });
     let task = create(cx, command, TaskKind::Task, None)?;
+    planning::follow_setting(cx, &task)?;
     if task.assignee != AssignedTo::Nobody && status::starts_on_assignment(task.status()) {
         tasks::request_run(cx, task.id, assignment(delay))?;
     } else if delay.is_some() {
@@ -132,15 +137,22 @@ pub fn assignment(delay: Option<Delay>) -> Order {
 pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result<TaskId> {
     let before = find::task(cx.db, id)?;
     batch::edit_items(cx, &before, &fields)?;
-    let TaskFields { title, body, assignee, status, priority, model, archived, after } = fields;
+    let TaskFields { title, body, assignee, status, priority, model, effort, archived, after } = fields;
     after.map_or(Ok(()), |after| dependencies::set(cx, &before, &after))?;
     let title = title.map(|title| text::title(&title)).transpose()?.unwrap_or_else(|| before.title.clone());
     let mut reworded = title != before.title;
-    if let Some(body) = body {
-        let body = text::prose("description", &body)?;
-        reworded |= body != cx.db.body(id)?;
+    let old_body = cx.db.body(id)?;
+    let mut body = body.map_or(Ok(old_body.clone()), |body| text::prose("description", &body))?;
+    let was_instruction =
+        old_body.is_empty() && !before.is_batch() && !cx.view().title_echoes_thread(&before)?;
+    if was_instruction && text::renaming_loses_instruction(&before.title, &title, &body) {
+        body = before.title.clone();
+    }
+    if body != old_body {
+        reworded = true;
         cx.db.set_body(id, &body)?;
     }
+    let effort = effort.map(|effort| text::effort(&effort)).transpose()?;
     let model = model.map(|model| text::model(&model)).transpose()?;
     let assignee =
         assignee.map(|assignee| assignee::resolve(cx, assignee, Owner::from(&before))).transpose()?;
@@ -149,6 +161,8 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
         Some(false) => restore(cx, &before)?,
         None => {}
     }
+    // Another CLI would not know their names.
+    let keeps_model = assignee.map_or(Ok(true), |assignee| has_same_cli(cx, &before, assignee))?;
     let task = cx.update_task(id, |task| {
         task.search = text::search_key(&title);
         task.title = title;
@@ -156,7 +170,8 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
             task.revision += 1;
         }
         task.priority = priority.unwrap_or(task.priority);
-        task.model = model.unwrap_or(task.model.take());
+        task.model = model.unwrap_or(task.model.take().filter(|_| keeps_model));
+        task.effort = effort.unwrap_or(task.effort.take().filter(|_| keeps_model));
     })?;
     cx.changes.insert(Change::Projects);
     if task.model != before.model {
@@ -186,6 +201,12 @@ pub fn edit(cx: &mut Context, EditTask { task: id, fields }: EditTask) -> Result
         }
     }
     Ok(id)
+}
+
+/// Says whether a task stays on the same CLI with a new assignee. It does if either has none.
+fn has_same_cli(cx: &Context, task: &TaskRow, assignee: AssignedTo) -> Result<bool> {
+    let (old, new) = (cx.view().lead(task)?, cx.view().lead(&TaskRow { assignee, ..task.clone() })?);
+    Ok(old.zip(new).is_none_or(|(old, new)| old.runtime == new.runtime))
 }
 
 /// Refuses a command while a merge or a discard is about to close the task, unless that ends it in the same `status`.
@@ -274,8 +295,9 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
     if has_open_batch && task.landing.reached == Some(Reached::BatchBranch) {
         return Err(Problem::refused(
             format!("{id} has landed on its batch's branch, and a merge would still bring its work."),
-            format!("Take it out with `drover discard {id}` first, or merge the batch."),
-        ));
+            "Drop it from the batch first, or merge the batch.",
+        )
+        .with_command(format!("drover discard {id}")));
     }
     let last_seen = cx.view().task(task.clone())?;
     if last_seen.taken_over {

@@ -21,11 +21,12 @@ const BODY: &str = "Write a short welcome page, and publish it.\n\n\
 const WAIT: Millis = 3 * SECOND;
 
 /// The user's own settings must not change the story.
-const SETTINGS: [(SettingKey, &str); 5] = [
+const SETTINGS: [(SettingKey, &str); 6] = [
     (SettingKey::GateMode, "gated"),
     (SettingKey::UntilDone, "off"),
     (SettingKey::CheckCommand, "off"),
     (SettingKey::ReadOnly, "off"),
+    (SettingKey::PlanFirst, "off"),
     (SettingKey::Checkpoints, "on"),
 ];
 
@@ -62,6 +63,6 @@ fn practice_agent(cx: &mut Context) -> Result<AgentRow> {
         args: Json(vec!["scripted-agent".to_owned(), "--tour".to_owned()]),
         ..runtimes::new_row(NAME, RuntimeKind::Practice, "drover")
     })?;
-    let runtime = runtimes::check(cx, runtime, false)?.id;
+    let runtime = runtimes::check(cx, runtime, runtimes::Probe::No)?.id;
     Ok(cx.db.insert(AgentRow { name: NAME.to_owned(), runtime, ..AgentRow::default() })?)
 }

@@ -104,8 +104,9 @@ fn add(
 
 pub fn remove(cx: &mut Context, RemoveWakeup { wakeup: id }: RemoveWakeup) -> Result<Wakeup> {
     let row = cx.db.wakeup(id)?.ok_or_else(|| {
-        let advice = "`drover wakeup list` shows those that can still fire.";
+        let advice = "It may have fired already.";
         Problem::new(ProblemCode::NotFound, format!("There is no wake-up {id}."), advice)
+            .with_command("drover wakeup list")
     })?;
     let shown = cx.view().wakeup(row)?;
     cx.db.remove_wakeup(id)?;

@@ -20,6 +20,7 @@ pub fn setup(cx: &Context, run: &RunRow) -> Result<Setup> {
         task.assignee.team().map(|team| cx.view().seats(&cx.db.get(team)?)).transpose()?.unwrap_or_default();
     let kind = match run.kind {
         drover_model::RunKind::Audit => RunKind::Audit,
+        drover_model::RunKind::Ask if task.planning => RunKind::Plan,
         drover_model::RunKind::Ask => RunKind::Ask,
         drover_model::RunKind::Work if settings.is_loop() => RunKind::Loop,
         drover_model::RunKind::Work if task.kind == TaskKind::Chat => RunKind::Chat,

@@ -121,10 +121,7 @@ fn passed_check(cx: &Context, task: &TaskRow, worked: Option<&RunRow>) -> Result
 /// Returns the task's body. It is `None` for a chat and for a task that was one, whose title is only the start of its first message.
 fn body_to_state(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
     let body = cx.db.body(task.id)?;
-    let title = task.title.trim_end_matches('…');
-    let is_echo = task.kind == TaskKind::Chat
-        || body.is_empty()
-            && cx.db.posts(task.id)?.first().is_some_and(|first| first.text.starts_with(title));
+    let is_echo = task.kind == TaskKind::Chat || body.is_empty() && cx.view().title_echoes_thread(task)?;
     Ok((!is_echo).then_some(body))
 }
 

@@ -117,6 +117,7 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
         sandbox: sandbox::containment(cx, task, Some(run.id))?,
         run: run.uuid.clone(),
         model: cx.view().model_for(task, &agent)?,
+        effort: cx.view().effort_for(task, &agent)?,
         brief: brief::setup(cx, run)?.brief(),
         kind: runtime.kind,
         program: runtime.path.unwrap_or(runtime.program).into(),

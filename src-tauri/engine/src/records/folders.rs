@@ -141,7 +141,7 @@ pub fn base_for(cx: &Context, task: &TaskRow) -> Result<Option<String>> {
         return Ok(cx.db.current_folder(batch)?.and_then(|folder| folder.branch));
     }
     let settings = cx.settings(task)?;
-    if settings.describe(SettingKey::BaseBranch).source != SettingSource::Task {
+    if settings.source(SettingKey::BaseBranch) != SettingSource::Task {
         for before in cx.view().predecessors(task)? {
             let before: TaskRow = cx.db.get(before.batch.unwrap_or(before.task))?;
             if before.project == task.project && before.landing.reached.is_some() {

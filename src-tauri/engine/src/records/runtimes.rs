@@ -32,26 +32,34 @@ pub fn start(cx: &mut Context) -> Result<()> {
     for cli in BUILT_IN.iter().filter(|cli| !known.iter().any(|runtime| runtime.kind == cli.kind)) {
         cx.db.insert(new_row(cli.kind.code(), cli.kind, cli.kind.code()))?;
     }
-    probe_all(cx)
+    check_all(cx, Probe::Routine)
+}
+
+/// When to ask a CLI about its health, besides when it has just appeared.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Probe {
+    No,
+    /// Soon. What it said last time serves until then.
+    Routine,
+    Now,
 }
 
 pub fn probe_all(cx: &mut Context) -> Result<()> {
-    check_all(cx, true)
+    check_all(cx, Probe::Now)
 }
 
 pub fn heartbeat(cx: &mut Context) -> Result<()> {
-    check_all(cx, false)
+    check_all(cx, Probe::No)
 }
 
-fn check_all(cx: &mut Context, probe: bool) -> Result<()> {
+fn check_all(cx: &mut Context, probe: Probe) -> Result<()> {
     let runtimes = cx.db.runtimes()?;
     cx.disk.need_programs(runtimes.iter().filter(|row| row.is_listed()).map(|row| row.program.as_str()))?;
     runtimes.into_iter().try_for_each(|runtime| check(cx, runtime, probe).map(drop))
 }
 
-/// Looks for the executable, which starts no process, and saves what has changed. The CLI itself is
-/// asked about its health only if it has just appeared, or with `probe`.
-pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: bool) -> Result<RuntimeRow> {
+/// Looks for the executable, which starts no process, and saves what has changed.
+pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: Probe) -> Result<RuntimeRow> {
     let found = match runtime.kind {
         _ if runtime.removed => None,
         RuntimeKind::Practice => Some(cx.host.own_program()),
@@ -59,7 +67,7 @@ pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: bool) -> Result<R
     };
     let path = found.as_ref().map(|path| path.to_string_lossy().into_owned());
     let online = runtime.enabled && path.is_some();
-    if !probe && path == runtime.path && online == runtime.is_online() {
+    if probe == Probe::No && path == runtime.path && online == runtime.is_online() {
         return Ok(runtime);
     }
     let was = offline_problem(&cx.db.get(runtime.id)?);
@@ -74,7 +82,15 @@ pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: bool) -> Result<R
         // `drover doctor` tells of a task that is added in its terminal.
         let terminal_env =
             cx.terminal.as_ref().map(|terminal| terminal.variables.clone()).unwrap_or_default();
-        cx.effects.push(Effect::Probe { runtime: runtime.id, kind: runtime.kind, program, terminal_env });
+        let can_wait =
+            probe == Probe::Routine && runtime.health.version.is_some() && runtime.health.problem.is_none();
+        cx.effects.push(Effect::Probe {
+            runtime: runtime.id,
+            kind: runtime.kind,
+            program,
+            terminal_env,
+            can_wait,
+        });
     } else if runtime.path.is_none() {
         runtime.health.problem = cx.host.login_shell_problem();
     }
@@ -102,6 +118,6 @@ pub fn probed(cx: &mut Context, runtime: RuntimeId, program: &Path, health: Heal
 
 /// Refuses a runtime that is offline. It looks again first, as the user may have installed it a moment ago.
 pub fn require_online(cx: &mut Context, runtime: RuntimeId) -> Result<()> {
-    let runtime = check(cx, cx.db.get(runtime)?, false)?;
+    let runtime = check(cx, cx.db.get(runtime)?, Probe::No)?;
     offline_problem(&runtime).map_or(Ok(()), Err)
 }

@@ -92,8 +92,9 @@ pub fn request_run(cx: &mut Context, id: TaskId, order: Order) -> Result<()> {
     if task.is_batch() && order.trigger == Trigger::Assignment {
         return Err(Problem::refused(
             format!("{id} is a batch, and its items do its work."),
-            format!("Resume it with `drover resume {id}`, or start one of its items."),
-        ));
+            "Resume it, or start one of its items.",
+        )
+        .with_command(format!("drover resume {id}")));
     }
     let agent = match order.agent {
         Some(agent) => Some(cx.db.get::<AgentRow>(agent)?),

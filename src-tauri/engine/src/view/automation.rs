@@ -77,6 +77,7 @@ impl View<'_> {
             name: row.name,
             mode: row.mode,
             model: row.model,
+            effort: row.effort,
             priority: row.priority,
             settings: row.settings.0,
             watch: row.watch,

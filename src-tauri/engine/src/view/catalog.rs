@@ -4,6 +4,8 @@ use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow, SkillRow};
 
 use super::View;
 use crate::Result;
+use crate::find;
+use drover_protocol::{display::bare_name, folder::Inspection};
 
 /// Says why a runtime is offline, if it is.
 pub fn offline_problem(runtime: &RuntimeRow) -> Option<Problem> {
@@ -84,6 +86,7 @@ impl View<'_> {
             skills: self.db.skills_of(row.id)?.into_iter().map(|skill| skill.name).collect(),
             name: row.name,
             model: row.model,
+            effort: row.effort,
             env: row.env.0.into_keys().collect(),
             args: row.args.0,
             max_concurrent_runs: row.slots,
@@ -95,6 +98,35 @@ impl View<'_> {
         let agents = self.agents_in_use()?.into_iter().filter(|agent| row.agents.contains(&agent.id));
         let agents = agents.map(|agent| agent.name).collect();
         Ok(Skill { name: row.name, description: row.description, source: row.source.0, agents })
+    }
+
+    /// Works out how to start the CLI of an agent or a runtime, to ask it for its models.
+    pub(super) fn model_source(&self, name: Option<&str>) -> Result<Inspection> {
+        let (agent, runtime) = match name.map(|name| (find::agent(self.db, bare_name(name)), name)) {
+            Some((Ok(agent), _)) => (Some(agent), None),
+            Some((Err(unknown), name)) => (None, Some(find::runtime(self.db, name).map_err(|_| unknown)?)),
+            None => (self.default_agent(Owner::default())?, None),
+        };
+        let runtime = match (&agent, runtime) {
+            (Some(agent), _) => self.db.get(agent.runtime)?,
+            (None, Some(runtime)) => runtime,
+            (None, None) => {
+                let mut runtimes = self.db.runtimes()?.into_iter();
+                runtimes
+                    .find(|row| row.is_listed() && row.is_online())
+                    .ok_or_else(drover_rules::runtime::none_available)?
+            }
+        };
+        if let Some(problem) = offline_problem(&runtime) {
+            return Err(problem);
+        }
+        let AgentRow { args, env, .. } = agent.unwrap_or_default();
+        Ok(Inspection::Models {
+            kind: runtime.kind,
+            program: runtime.path.unwrap_or(runtime.program).into(),
+            args: [runtime.args.0, args.0].concat(),
+            env: env.0,
+        })
     }
 
     /// Returns the agent that the settings name, else the oldest whose runtime is online, else the oldest.

@@ -11,6 +11,7 @@ mod progress;
 mod review;
 mod roster;
 mod run;
+mod search;
 mod snapshot;
 mod task;
 mod timeline;
@@ -144,9 +145,18 @@ impl<'a> View<'a> {
             settings.of_batch()
         } else if owner.batch.is_some() {
             settings.of_item()
+        } else if owner.planning {
+            settings.while_planning()
         } else {
             settings
         })
+    }
+
+    /// Returns the settings that `owner` has where it sets none of its own.
+    pub fn wider_settings(&self, owner: Owner) -> Result<Settings> {
+        Ok(Settings::resolve(
+            owner.wider().map(|wider| self.db.settings(wider)).transpose()?.unwrap_or_default(),
+        ))
     }
 
     fn answer(&self, query: Query, engine: EngineStatus) -> Result<Value> {
@@ -187,7 +197,8 @@ impl<'a> View<'a> {
             Query::ListRuns(q) => reply(q, |q| self.runs(task(q.task)?.id)),
             Query::GetRun(q) => reply(q, |q| self.run(find::run(self.db, &q.run)?)),
             Query::GetTranscript(q) => reply(q, |q| self.transcript(q)),
-            Query::SearchTranscript(q) => reply(q, |q| self.search(q)),
+            Query::SearchTranscript(q) => reply(q, |q| self.search_transcript(q)),
+            Query::Search(q) => reply(q, |q| self.search(q)),
             Query::GetTimeline(q) => reply(q, |q| self.timeline(&task(q.task)?)),
             Query::ListWakeups(q) => reply(q, |q| self.wakeups(q.task)),
             Query::ListAutomations(q) => {
@@ -210,13 +221,16 @@ impl<'a> View<'a> {
             Query::GetChanges(_)
             | Query::LookAtWork(_)
             | Query::GetDiffs(_)
+            | Query::GetFile(_)
+            | Query::ListModels(_)
             | Query::PreviewRestore(_)
             | Query::GetDiskUse(_)
             | Query::PreviewBatch(_)
             | Query::SuggestCheck(_) => Err(Problem::internal("this query needs an inspection")),
             Query::ListSettings(q) => reply(q, |q| {
-                let settings = self.settings(find::owner(self.db, &q.scope)?)?;
-                Ok(SettingKey::ALL.iter().map(|key| settings.describe(*key)).collect())
+                let owner = find::owner(self.db, &q.scope)?;
+                let (settings, wider) = (self.settings(owner)?, self.wider_settings(owner)?);
+                Ok(SettingKey::ALL.iter().map(|key| settings.describe(*key, &wider)).collect())
             }),
             Query::GetUsage(q) => reply(q, |q| self.usage(q)),
             Query::GetUsageOverTime(q) => reply(q, |q| self.usage_over_time(q.of)),

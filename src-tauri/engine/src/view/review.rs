@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use drover_model::{FolderId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    Changes, Checkpoint, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem, ProblemCode,
-    Prospect, PullRequestText, Query, ReviewAction, TaskId,
-    folder::{Branch, Inspection, Work, WorkFolder},
+    Changes, Checkpoint, Comparison, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem,
+    ProblemCode, Prospect, PullRequestText, Query, ReviewAction, TaskId,
+    folder::{Branch, EarlierWork, Inspection, ReviewMarks, Work, WorkFolder},
 };
 use drover_rules::{
     pull_request,
@@ -21,14 +21,32 @@ impl View<'_> {
     pub fn work_folder(&self, folder: &FolderRow) -> Result<WorkFolder> {
         let mut worktree = None;
         if let Some(name) = folder.branch.clone() {
-            let project = self.project_of(&self.db.get::<TaskRow>(folder.task)?)?;
-            worktree = project.map(|project| Branch {
+            let task: TaskRow = self.db.get(folder.task)?;
+            let same_start = task.try_of.map(|first| self.first_work(first)).transpose()?.flatten();
+            worktree = self.project_of(&task)?.map(|project| Branch {
+                same_start,
                 project: project.path.into(),
                 name,
                 base: folder.base.clone(),
             });
         }
         Ok(WorkFolder { path: folder.path.clone().into(), worktree })
+    }
+
+    /// Returns where and when a task's work began.
+    fn first_work(&self, task: TaskId) -> Result<Option<EarlierWork>> {
+        let runs = self.db.runs_of(task)?;
+        let Some(start) = runs.iter().find_map(RunRow::start) else { return Ok(None) };
+        let folder: FolderRow = self.db.get(start.folder_id)?;
+        let worktree = (folder.kind == FolderKind::Worktree).then(|| folder.path.into());
+        Ok(Some(EarlierWork { worktree, started_at: start.at }))
+    }
+
+    fn compared_folder(&self, comparison: &Comparison) -> Result<WorkFolder> {
+        let folder = self.db.folder(FolderId(comparison.folder))?.ok_or_else(|| {
+            Problem::new(ProblemCode::NotFound, "There is no such comparison.", "List the changes again.")
+        })?;
+        self.work_folder(&folder)
     }
 
     fn folder(row: FolderRow) -> Folder {
@@ -122,16 +140,15 @@ impl View<'_> {
     pub fn inspection(&self, query: &Query) -> Result<Option<Inspection>> {
         Ok(Some(match query {
             Query::GetChanges(query) => self.changes(query)?,
-            Query::GetDiffs(query) => {
-                let folder = self.db.folder(FolderId(query.comparison.folder))?.ok_or_else(|| {
-                    Problem::new(
-                        ProblemCode::NotFound,
-                        "There is no such comparison.",
-                        "List the changes again.",
-                    )
-                })?;
-                Inspection::Diffs { work_folder: self.work_folder(&folder)?, query: query.clone() }
-            }
+            Query::GetDiffs(query) => Inspection::Diffs {
+                work_folder: self.compared_folder(&query.comparison)?,
+                query: query.clone(),
+            },
+            Query::GetFile(query) => Inspection::File {
+                work_folder: self.compared_folder(&query.comparison)?,
+                query: query.clone(),
+            },
+            Query::ListModels(query) => self.model_source(query.agent.as_deref())?,
             Query::PreviewRestore(query) => {
                 let target = find::checkpoint(self.db, &query.checkpoint)?;
                 Inspection::Preview {
@@ -172,11 +189,16 @@ impl View<'_> {
         let run = run.as_ref().map(|run| find::run(self.db, run)).transpose()?;
         if let Some(run) = run.as_ref().filter(|run| run.task != task.id) {
             let message = format!("Run {} belongs to {}, not to {}.", run.uuid.short(), run.task, task.id);
-            return Err(Problem::invalid(message, format!("`drover runs {}` lists its runs.", task.id)));
+            return Err(Problem::invalid(message, "Choose one of its own runs.")
+                .with_command(format!("drover runs {}", task.id)));
         }
         let current = self.db.current_folder(task.id)?;
         let actions = current.as_ref().map(|folder| Self::actions(&task, folder)).unwrap_or_default();
         let mut known = Changes { actions, message: task.title.clone(), ..Changes::default() };
+        let marks = ReviewMarks {
+            viewed: self.db.viewed_files(task.id)?,
+            last_review: self.db.last_review(task.id)?.filter(|_| run.is_none() && into.is_none()),
+        };
         let folder = match &run {
             Some(run) => run.start().map(|start| self.db.get(start.folder_id)).transpose()?,
             None => current,
@@ -184,6 +206,7 @@ impl View<'_> {
         let Some(folder) = folder else {
             return Ok(Inspection::Changes {
                 known: Box::new(known),
+                marks,
                 folder: None,
                 work: Work::default(),
                 unmerged: false,
@@ -202,6 +225,7 @@ impl View<'_> {
         if let Some((first, last)) = commits {
             return Ok(Inspection::Commits {
                 known: Box::new(known),
+                marks,
                 folder: (id, work_folder),
                 first,
                 last,
@@ -210,6 +234,7 @@ impl View<'_> {
         known.partial = partial;
         Ok(Inspection::Changes {
             known: Box::new(known),
+            marks,
             folder: Some((id, work_folder)),
             work,
             unmerged,

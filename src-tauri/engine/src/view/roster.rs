@@ -75,6 +75,12 @@ impl View<'_> {
         Ok(model_for(task, self.lead(task)?.as_ref(), agent))
     }
 
+    /// Returns the reasoning effort, which goes with the model: the task's own is for its lead's CLI alone.
+    pub fn effort_for(&self, task: &TaskRow, agent: &AgentRow) -> Result<Option<String>> {
+        let as_assigned = self.lead(task)?.is_none_or(|lead| lead.runtime == agent.runtime);
+        Ok(task.effort.clone().filter(|_| as_assigned).or(agent.effort.clone()))
+    }
+
     /// Lists who gets a message from the user: those it mentions, else the agent that is waiting for an answer or
     /// has a loop's next turn, else the assignee. A chat's own agent always does.
     pub fn recipients(&self, task: &TaskRow, text: &str) -> Result<Vec<AgentRow>> {

@@ -1,8 +1,6 @@
 use drover_model::{Ending, RunRow, TaskRow, Wait};
-use drover_protocol::{
-    Cause, Event, GetTranscript, Matches, ModelUsage, Run, SearchTranscript, Spend, TaskId, Tokens,
-};
-use drover_rules::{failure, message, schedule, search::Finder, task::actions};
+use drover_protocol::{Cause, Event, GetTranscript, ModelUsage, Run, Spend, TaskId, Tokens};
+use drover_rules::{failure, message, schedule, task::actions};
 use drover_store::{AgentRow, RuntimeRow, UsageRow};
 
 use super::View;
@@ -14,7 +12,6 @@ pub fn is_paused(run: &RunRow) -> bool {
 }
 
 const PAGE_EVENTS: u32 = 1000;
-const MATCHES_MAX: usize = 10_000;
 
 fn of_one_model(rows: &[UsageRow]) -> ModelUsage {
     let mut tokens = Tokens::default();
@@ -130,23 +127,6 @@ impl View<'_> {
             finished_at: row.finished().map(|finished| finished.at),
             working_ms: row.working_ms,
         })
-    }
-
-    pub fn search(&self, SearchTranscript { run, text }: SearchTranscript) -> Result<Matches> {
-        let run = find::run(self.db, &run)?;
-        let mut events = Vec::new();
-        let mut after = 0;
-        let mut finder = Finder::new(&text);
-        while let Some(finder) = finder.as_mut().filter(|_| after < run.events && events.len() <= MATCHES_MAX)
-        {
-            let page = self.db.events(run.id, (after, u32::MAX), false, PAGE_EVENTS, usize::MAX)?;
-            after = page.last().map_or(run.events, |event| event.seq);
-            events
-                .extend(page.into_iter().filter_map(|event| finder.finds(event.entry).then_some(event.seq)));
-        }
-        let more = events.len() > MATCHES_MAX;
-        events.truncate(MATCHES_MAX);
-        Ok(Matches { events, more })
     }
 
     pub fn transcript(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use drover_model::{AgentId, Alert, Owed, Progress, Role, RunRow, TaskRow};
 use drover_protocol::{
-    Author, Condition, Execution, FolderKind, FolderState, GateState, TaskKind, folder::Job,
+    Author, Condition, Execution, FolderKind, FolderState, GateState, ReviewAction, TaskKind, folder::Job,
 };
 use drover_rules::{
     caps::Cap,
@@ -15,7 +15,7 @@ use drover_rules::{
     },
     wakeup,
 };
-use drover_store::{AgentRow, PostRow};
+use drover_store::{AgentRow, FolderRow, PostRow};
 
 use super::{View, catalog::offline_problem, mentioned, provider_of};
 use crate::Result;
@@ -40,6 +40,7 @@ impl View<'_> {
             by_agent: row.run.is_some(),
             runs_command: matches!(*row.condition, Condition::Command { .. }),
         });
+        let folder = self.db.current_folder(task.id)?;
         Ok(Snapshot {
             now: self.now,
             awake: self.awake.map_or_else(|| self.db.awake(), Ok)?,
@@ -64,11 +65,13 @@ impl View<'_> {
             sandbox_problem: self.sandbox_problem(&settings)?,
             in_terminal: self.db.is_taken_over(task.id)?,
             has_session_to_open: self
-                .session_to_open(&task)?
-                .is_some_and(|(_, run)| roster.runtime(run.runtime).kind.built_in().is_some()),
+                .last_work_if_there(folder.as_ref())?
+                .is_some_and(|run| roster.runtime(run.runtime).kind.built_in().is_some()),
             is_quiet: task.progress == Progress::Undecided && self.is_quiet(&task, &settings)?,
-            folder: self.db.current_folder(task.id)?.map(|folder| FolderFacts {
+            folder: folder.map(|folder| FolderFacts {
                 kind: folder.kind,
+                in_repository: folder.in_repository,
+                can_be_merged: Self::actions(&task, &folder).contains(&ReviewAction::Merge),
                 can_be_committed: folder.kind == FolderKind::InPlace
                     && folder.in_repository
                     && folder.committed.is_none(),
@@ -193,13 +196,17 @@ impl View<'_> {
     }
 
     /// Returns the task's folder and the last run in which an agent worked there, if the folder is still there.
-    pub fn session_to_open(&self, task: &TaskRow) -> Result<Option<(drover_store::FolderRow, RunRow)>> {
-        let Some(folder) =
-            self.db.current_folder(task.id)?.filter(|folder| folder.state == FolderState::Ready)
-        else {
-            return Ok(None);
-        };
-        Ok(self.db.last_work_in(task.id, folder.id)?.map(|run| (folder, run)))
+    pub fn session_to_open(&self, task: &TaskRow) -> Result<Option<(FolderRow, RunRow)>> {
+        let folder = self.db.current_folder(task.id)?;
+        let run = self.last_work_if_there(folder.as_ref())?;
+        Ok(folder.zip(run))
+    }
+
+    fn last_work_if_there(&self, folder: Option<&FolderRow>) -> Result<Option<RunRow>> {
+        match folder.filter(|folder| folder.state == FolderState::Ready) {
+            Some(folder) => Ok(self.db.last_work_in(folder.task, folder.id)?),
+            None => Ok(None),
+        }
     }
 
     /// Says whether an automation's task has nothing in it for the user, so that it can close itself.

@@ -1,7 +1,7 @@
 use drover_model::{AgentId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    ActivityState, Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, PostKind, Report, Status,
-    Task, TaskAction, TaskDetail, TaskId, TaskQuery,
+    ActivityState, Author, Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, PostKind, Report,
+    Status, Task, TaskAction, TaskDetail, TaskId, TaskKind, TaskQuery,
 };
 use drover_rules::{
     answer,
@@ -42,7 +42,7 @@ impl View<'_> {
         let evidence_outdated =
             activity.state == ActivityState::Completed && self.has_outdated_evidence(row.id)?;
         if evidence_outdated {
-            activity = activity::with_outdated_evidence(activity, row.id);
+            activity = activity::with_outdated_evidence(activity);
         }
         // The holder changes with every run that ends, and there may be thousands of tasks in line.
         if activity.reason == Cause::DirectoryBusy.into() {
@@ -68,6 +68,7 @@ impl View<'_> {
             assignee,
             until_done: settings.is_loop(),
             read_only: settings.is_read_only(),
+            planning: row.planning,
             taken_over: self.db.is_taken_over(row.id)?,
             pull_request: row.pull_request,
             practice: row.assignee.agent().is_some() && row.assignee.agent() == self.db.practice_agent()?,
@@ -84,6 +85,7 @@ impl View<'_> {
             evidence_outdated,
             priority: row.priority,
             model: row.model,
+            effort: row.effort,
             step: self.db.plan(row.id)?.into_iter().find(|item| !item.done).map(|item| item.text),
             iteration: row.tally.iterations,
             heartbeat_at: self.db.task_pulse(row.id)?,
@@ -116,6 +118,21 @@ impl View<'_> {
         Ok(Some(answer::result(&Vec::from_iter(others.map(|post| post.text.as_str())), &last.text)))
     }
 
+    /// Returns the plan that waits to be accepted, if one does.
+    pub fn proposal(&self, task: &TaskRow) -> Result<Option<String>> {
+        if !self.actions_of(task)?.contains(&TaskAction::AcceptPlan) {
+            return Ok(None);
+        }
+        Ok(Some(self.result(task.id)?.unwrap_or_default()))
+    }
+
+    /// Says whether the title is only the start of the first message, as in a chat or a task that was one.
+    pub fn title_echoes_thread(&self, task: &TaskRow) -> Result<bool> {
+        let title = task.title.trim_end_matches('…');
+        let is_start = |first: &PostRow| first.author == Author::User && first.text.starts_with(title);
+        Ok(task.kind == TaskKind::Chat || self.db.posts(task.id)?.first().is_some_and(is_start))
+    }
+
     pub fn children(&self, task: &TaskRow) -> Result<Vec<TaskRow>> {
         // It has none, and reading its whole batch for each item would take the square of their number.
         if task.is_item() {
@@ -142,11 +159,17 @@ impl View<'_> {
         let body = self.db.body(row.id)?;
         let totals = self.totals(Among::Family(row.id))?;
         let dependants = self.db.dependants(row.id)?.into_iter();
+        let tries = self.db.tries_at(row.try_of.unwrap_or(row.id))?.into_iter();
 
         Ok(TaskDetail {
             attachments: self.db.attachments(AttachedTo::Task(row.id))?,
             steerable: self.steerable_run(&row)?.is_some(),
             plan: self.db.plan(row.id)?,
+            proposal: self.proposal(&row)?,
+            alternatives: tries
+                .filter(|other| other.id != row.id)
+                .map(|other| self.task(other))
+                .collect::<Result<_>>()?,
             caps: self.caps(&row)?.iter().map(Gauge::shown).collect(),
             evidence: self.evidence(row.id)?,
             wakeups: self.wakeups(Some(row.id))?,

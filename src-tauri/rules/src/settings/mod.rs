@@ -52,6 +52,14 @@ impl Settings {
         Self { automated, ..self }
     }
 
+    /// Proposing a plan takes one turn, and leaves nothing to check.
+    pub fn while_planning(mut self) -> Self {
+        for key in [SettingKey::UntilDone, SettingKey::CheckCommand] {
+            self.values.insert(key, (SettingSource::Task, OFF.to_owned()));
+        }
+        self
+    }
+
     /// A batch has a worktree and a loop's budget. Its own agent only answers messages.
     pub fn of_batch(self) -> Self {
         Self { automated: true, ..self.in_worktree(OFF) }
@@ -91,14 +99,20 @@ impl Settings {
         self.values.get(&key).map_or_else(|| self.default_of(key), |(_, value)| value)
     }
 
-    pub fn describe(&self, key: SettingKey) -> Setting {
+    pub fn source(&self, key: SettingKey) -> SettingSource {
+        self.values.get(&key).map_or(SettingSource::Default, |(source, _)| *source)
+    }
+
+    /// `wider` are the settings of the scope that these inherit from.
+    pub fn describe(&self, key: SettingKey, wider: &Self) -> Setting {
         let spec = spec(key);
         Setting {
             key,
             value: self.value(key).to_owned(),
             value_in_loop: self.values.get(&key).map_or(default(key, true), |(_, value)| value).to_owned(),
             default: self.default_of(key).to_owned(),
-            source: self.values.get(&key).map_or(SettingSource::Default, |(source, _)| *source),
+            inherited: wider.values.get(&key).map_or(self.default_of(key), |(_, value)| value).to_owned(),
+            source: self.source(key),
             meaning: spec.meaning.to_owned(),
             choices: match spec.kind {
                 Kind::Choice(choices) => choices.iter().map(|choice| (*choice).to_owned()).collect(),

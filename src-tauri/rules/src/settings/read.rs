@@ -25,6 +25,7 @@ accessors! {
     flag for Kind::Choice(["on", OFF]) => bool {
         is_loop: UntilDone,
         is_read_only: ReadOnly,
+        plans_first: PlanFirst,
         takes_checkpoints: Checkpoints,
         is_sandboxed: Sandbox,
         is_audited: AuditByAgent,

@@ -47,7 +47,7 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::DefaultAgent => anywhere(
             Kind::Agent,
             OFF,
-            "The agent for tasks that name none. When off, the oldest agent whose CLI is available.",
+            "The agent for tasks that name none. Unless set, the oldest agent whose CLI is available.",
         ),
         SettingKey::MaxConcurrentRuns => {
             global(Kind::Count, "4", "How many runs may work at once. Asks have as many again.")
@@ -70,7 +70,7 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::BaseBranch => anywhere(
             Kind::Text,
             OFF,
-            "The branch that a new worktree starts from and merges into. When off, the one the project is on.",
+            "The branch that a new worktree starts from and merges into. Unless set, the one the project is on.",
         ),
         SettingKey::SetupCommand => anywhere(
             Kind::Text,
@@ -97,6 +97,11 @@ pub fn spec(key: SettingKey) -> Spec {
             Kind::Choice(&["on", OFF]),
             OFF,
             "Makes a task an Ask. Its agent may only read, so it waits neither for the folder nor behind other work.",
+        ),
+        SettingKey::PlanFirst => anywhere(
+            Kind::Choice(&["on", OFF]),
+            OFF,
+            "A task that you add begins with a plan. Its agent may only read until you have accepted that.",
         ),
         SettingKey::UntilDone => anywhere(
             Kind::Choice(&["on", OFF]),
@@ -172,7 +177,7 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::WebhookPort => global(
             Kind::Port,
             OFF,
-            "The port on 127.0.0.1 that webhooks listen on. When off, the first webhook picks a free one.",
+            "The port on 127.0.0.1 that webhooks listen on. Unless set, the first webhook picks a free one.",
         ),
         SettingKey::GateMode => anywhere(
             Kind::Choice(&["gated", "strict", "auto"]),
@@ -211,7 +216,7 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::Editor => global(
             Kind::Text,
             OFF,
-            "The command that opens a file or a folder in your editor, such as `code`. When off, Drover finds one.",
+            "The command that opens a file or a folder in your editor, such as `code`. Unless set, Drover finds one.",
         ),
         SettingKey::Notifications => global(
             Kind::Choice(&["all", "needs_you", OFF]),

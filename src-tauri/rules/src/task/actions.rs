@@ -1,10 +1,10 @@
 //! What the user may do to a task or a run. Clients offer these, and have no rules of their own.
 
-use drover_model::{BaseCheck, Ending, Intent, Phase, Progress, RunRow};
-use drover_protocol::{RunAction, TaskAction, TaskKind};
+use drover_model::{BaseCheck, Ending, Intent, Phase, Progress, Role, RunRow};
+use drover_protocol::{FolderKind, RunAction, TaskAction, TaskKind};
 
 use super::{
-    Snapshot, landing,
+    FolderFacts, Snapshot, landing,
     resume::{self, Resumption},
 };
 
@@ -39,6 +39,21 @@ pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
                 && is_complete
                 && !settings.is_read_only()
                 && !snapshot.in_terminal
+        }
+        TaskAction::AcceptPlan => snapshot.has_proposal() && has_agent && !snapshot.in_terminal,
+        TaskAction::Merge => {
+            snapshot.folder.is_some_and(|folder| folder.can_be_merged)
+                && snapshot.unfinished.is_empty()
+                && !task.planning
+                && !snapshot.in_terminal
+        }
+        TaskAction::Duplicate => task.kind == TaskKind::Task && !task.is_batch(),
+        TaskAction::TryAnother => {
+            let has_start = |folder: FolderFacts| folder.in_repository || folder.kind == FolderKind::Scratch;
+            task.kind == TaskKind::Task
+                && task.role == Role::Single
+                && !snapshot.settings.is_read_only()
+                && snapshot.folder.is_some_and(has_start)
         }
         TaskAction::TakeOver => task.is_open() && !snapshot.in_terminal && snapshot.has_session_to_open,
         TaskAction::NewThread => !task.archived && task.last_run.is_some() && !snapshot.has_active_run(),

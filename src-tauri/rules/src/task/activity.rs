@@ -79,6 +79,7 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
             Some(InboxKind::Landing)
         }
         ActivityState::Paused => (!is(Cause::User)).then_some(InboxKind::Cap),
+        ActivityState::AwaitingUser if is(Cause::PlanReady) => Some(InboxKind::Plan),
         ActivityState::AwaitingUser if is(Cause::ItemsLeft) => Some(InboxKind::Batch),
         ActivityState::AwaitingUser if is(Cause::StrongWarning) || is(Cause::NotLanded) => {
             Some(InboxKind::Landing)
@@ -107,7 +108,7 @@ pub fn without_engine(activity: Activity) -> Activity {
     }
     Activity {
         message: format!("Not moving: Drover is not running. Last known: {}", activity.message),
-        advice: Some("Open Drover or run `drover start`, and the work carries on.".to_owned()),
+        advice: Some("Start Drover, and the work carries on.".to_owned()),
         stale: true,
         stalled: false,
         ..activity
@@ -115,14 +116,14 @@ pub fn without_engine(activity: Activity) -> Activity {
 }
 
 /// Rewords the activity of completed work whose files have changed since its check or audit.
-pub fn with_outdated_evidence(activity: Activity, task: TaskId) -> Activity {
+pub fn with_outdated_evidence(activity: Activity) -> Activity {
     let is_open = activity.action.is_some();
     Activity {
         reason: Cause::Finished.into(),
         message:
             "The work is finished, but files have changed since it was checked, so that result is outdated."
                 .to_owned(),
-        advice: is_open.then(|| format!("Check it again with `drover check {task}`.")),
+        advice: is_open.then(|| "Check it again before you trust it.".to_owned()),
         ..activity
     }
 }
@@ -162,6 +163,8 @@ fn of_active(snapshot: &Snapshot, run: &RunRow, active: &Active, pauses: bool) -
         return Activity { stalled: true, ..draft.activity };
     } else if run.is_audit() {
         (Cause::Auditing, format!("{agent} is auditing the work{again}.{then}"))
+    } else if snapshot.task.planning {
+        (Cause::Working, format!("{agent} is making a plan{again}.{then}"))
     } else {
         (Cause::Working, format!("{agent} is working{again}.{then}"))
     };
@@ -321,6 +324,10 @@ fn completed(snapshot: &Snapshot, run: &RunRow) -> Draft {
         draft(format!("It has landed. {message}"))
     } else if task.status().is_closed() {
         draft(message)
+    } else if snapshot.has_proposal() {
+        Draft::new(ActivityState::AwaitingUser, Cause::PlanReady, format!("{agent} has proposed a plan."))
+            .advice("Accept it as it is or amended, or send a message to ask for another.")
+            .action(NextAction::AcceptPlan)
     } else if task.kind == TaskKind::Chat || snapshot.settings.is_read_only() {
         draft(format!("{agent} has replied.")).action(NextAction::Reply)
     } else if snapshot.evidence.is_some_and(|(_, passed)| !passed) {

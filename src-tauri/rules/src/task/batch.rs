@@ -135,19 +135,23 @@ pub(super) fn describe_base(snapshot: &Snapshot) -> Draft {
     match &snapshot.base {
         None => paused(format!("Its batch, {batch}, is closed."))
             .advice(format!("Move {batch} back to To do or restore it, and this goes on.")),
-        Some(BaseCheck::Red) => paused("The check already fails on the base, so no item has started.".to_owned())
-            .advice(format!(
-                "The thread of {batch} has the output. Mend the base or the command, then check again with `drover check \
-                 {batch}`. Resume starts the items anyway, and none lands until the check passes."
-            ))
-            .action(NextAction::Resume),
+        Some(BaseCheck::Red) => paused(
+            "The check already fails on the base, so no item has started.".to_owned(),
+        )
+        .advice(format!(
+            "The thread of {batch} has the output. Mend the base or the command, then check again. Resume \
+                 starts the items anyway, and none lands until the check passes."
+        ))
+        .action(NextAction::Resume),
         Some(BaseCheck::Broken(problem)) => {
             paused(format!("The batch could not be started. {}", display::excerpt(&problem.message, 500)))
                 .advice(format!("{} Resume tries again.", problem.advice))
                 .action(NextAction::Resume)
         }
-        Some(BaseCheck::Due | BaseCheck::Settled) => {
-            Draft::new(ActivityState::Waiting, Cause::CheckingBase, "It waits until the batch's branch is checked.")
-        }
+        Some(BaseCheck::Due | BaseCheck::Settled) => Draft::new(
+            ActivityState::Waiting,
+            Cause::CheckingBase,
+            "It waits until the batch's branch is checked.",
+        ),
     }
 }

@@ -262,7 +262,7 @@ impl Blocker {
             }
             Self::UnfitBase | Self::UncheckedBase => batch::describe_base(snapshot),
             Self::Setback => landing::describe_setback(snapshot),
-            Self::Predecessor(before) => predecessors::describe(snapshot, before),
+            Self::Predecessor(before) => predecessors::describe(before),
             Self::NoAgent => without_agent(snapshot),
             Self::NoSandbox => without_sandbox(snapshot),
             Self::LowDisk => on_low_disk(snapshot.task.low_disk.as_ref()),

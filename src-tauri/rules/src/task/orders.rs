@@ -99,7 +99,7 @@ fn fill_first(snapshot: &mut Snapshot, is_chosen: impl Fn(&Order) -> bool) -> Ve
 
 /// Returns the kind of the task's runs that are no audits.
 pub(super) fn work_kind(snapshot: &Snapshot) -> RunKind {
-    if snapshot.settings.is_read_only() { RunKind::Ask } else { RunKind::Work }
+    if snapshot.settings.is_read_only() || snapshot.task.planning { RunKind::Ask } else { RunKind::Work }
 }
 
 /// Builds the pending run for an order.

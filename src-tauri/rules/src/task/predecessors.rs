@@ -28,13 +28,11 @@ pub(super) fn awaited(snapshot: &Snapshot) -> impl Iterator<Item = Predecessor> 
     })
 }
 
-pub(super) fn describe(snapshot: &Snapshot, Predecessor { task, prospect, batch }: Predecessor) -> Draft {
+pub(super) fn describe(Predecessor { task, prospect, batch }: Predecessor) -> Draft {
     let stuck = |why: String| {
         Draft::new(ActivityState::Paused, Cause::PredecessorStuck, format!("It comes after {task}, {why}.")).advice(
             format!(
-                "It starts by itself once {task} has landed. To start it without that, clear what it comes after, as with \
-                 `drover task edit {} --after none`.",
-                snapshot.task.id
+                "It starts by itself once {task} has landed. To start it without that, clear what it comes after."
             ),
         )
     };

@@ -89,17 +89,13 @@ fn unfinished_work(snapshot: &Snapshot) -> Result<Option<Order>, Problem> {
 pub fn no_agent(snapshot: &Snapshot) -> Problem {
     let id = snapshot.task.id;
     match snapshot.task.assignee {
-        AssignedTo::Nobody => Problem::refused(
-            format!("{id} has no agent."),
-            format!("Assign one, in the window or with `drover task edit {id} --assign AGENT`."),
-        ),
+        AssignedTo::Nobody => Problem::refused(format!("{id} has no agent."), "Assign one.")
+            .with_command(format!("drover task edit {id} --assign AGENT")),
         AssignedTo::Agent(agent) => Problem::refused(
             format!("The agent {} is archived.", snapshot.roster.agent(agent).name),
             format!("Give {id} to another agent, or restore this one."),
         ),
-        AssignedTo::Team(_) => Problem::refused(
-            format!("{id}'s team has no members."),
-            "Add one, in the window or with `drover team edit`.",
-        ),
+        AssignedTo::Team(_) => Problem::refused(format!("{id}'s team has no members."), "Add one.")
+            .with_command("drover team edit TEAM --members AGENT"),
     }
 }

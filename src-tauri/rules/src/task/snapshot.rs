@@ -1,6 +1,6 @@
 //! All that is known of a task at one moment.
 
-use drover_model::{AgentId, Alert, BaseCheck, RunKey, RunRow, TaskRow};
+use drover_model::{AgentId, Alert, BaseCheck, Progress, RunKey, RunRow, TaskRow};
 use drover_protocol::{EvidenceKind, FolderKind, Millis, NoticeKind, Problem, TaskStatus, Time};
 
 use super::{Predecessor, Roster, batch::Items};
@@ -59,6 +59,9 @@ pub struct Snapshot {
 #[derive(Debug, Clone, Copy)]
 pub struct FolderFacts {
     pub kind: FolderKind,
+    pub in_repository: bool,
+    /// It is a worktree whose work has been neither merged nor discarded.
+    pub can_be_merged: bool,
     /// It is the user's own checkout, and the work there has not been committed.
     pub can_be_committed: bool,
 }
@@ -135,6 +138,16 @@ impl Snapshot {
     /// Says whether it has a wake-up to come, and its last turn did not go wrong.
     pub fn is_asleep(&self) -> bool {
         !self.wakeups.is_empty() && self.last().is_none_or(RunRow::is_completed)
+    }
+
+    /// Says whether its agent has proposed a plan, and nothing else is under way.
+    pub fn has_proposal(&self) -> bool {
+        let task = &self.task;
+        task.planning
+            && task.is_open()
+            && task.progress == Progress::Complete
+            && self.unfinished.is_empty()
+            && !self.owes_run()
     }
 
     /// Returns the oldest message that calls for a run and has none to carry it.

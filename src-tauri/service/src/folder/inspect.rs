@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use drover_agents::adapter::Env;
+use drover_agents::{adapter::Env, discovery};
 use drover_engine::Reader;
 use drover_protocol::{
-    BatchPreview, Changes, Comparison, DiskUse, EngineStatus, FileDiff, GetDiffs, Query, TaskId,
-    folder::{Inspection, Judged, Work, WorkFolder},
+    BatchPreview, Changes, Comparison, DiskUse, EngineStatus, Problem, Query, TaskId,
+    folder::{Inspection, Judged},
 };
-use drover_workspace::{StopSignal, Worktree, disk_use, suggest_check, suggest_set_up};
+use drover_workspace::{StopSignal, disk_use, suggest_check, suggest_set_up};
 use serde_json::{Value, json};
 
 use super::Files;
@@ -24,20 +24,25 @@ pub fn answer(
     let Some(inspection) = reader.inspection(&query, clock::wall())? else {
         return reader.answer(query, clock::wall(), engine);
     };
-    let files = Files::new(home, &env(), StopSignal::default());
+    let mut env = env();
+    let files = Files::new(home, &env, StopSignal::default());
+    let only_new = matches!(&query, Query::GetChanges(query) if query.since_review == Some(true));
     let skips_counts = matches!(&query, Query::GetChanges(query) if query.skip_counts == Some(true));
     Ok(match inspection {
         Inspection::Changes { known, folder: None, .. } => json!(known),
-        Inspection::Changes { known, folder: Some((folder, work_folder)), work, unmerged, into } => {
-            json!(files.changes(*known, (folder, &work_folder), &work, unmerged, into, skips_counts)?)
+        Inspection::Changes { known, marks, folder: Some((folder, work_folder)), work, unmerged, into } => {
+            let changes =
+                files.changes(*known, (folder, &work_folder), &work, unmerged, into, skips_counts)?;
+            json!(files.with_marks(&work_folder, changes, marks, only_new))
         }
-        Inspection::Commits { known, folder: (folder, work_folder), first, last } => {
+        Inspection::Commits { known, marks, folder: (folder, work_folder), first, last } => {
             match files.worktree(&work_folder)?.commits(&first, &last)? {
                 Some(pending) => {
-                    let files = pending.changes()?;
+                    let changed = pending.changes()?;
                     let comparison =
                         Some(Comparison { folder, unmerged: true, from: pending.from, to: pending.to });
-                    json!(Changes { files, comparison, ..*known })
+                    let changes = Changes { files: changed, comparison, ..*known };
+                    json!(files.with_marks(&work_folder, changes, marks, only_new))
                 }
                 None => json!(Changes { partial: true, ..*known }),
             }
@@ -48,6 +53,16 @@ pub fn answer(
             ..known
         }),
         Inspection::Diffs { work_folder, query } => json!(files.diffs(&work_folder, query)?),
+        Inspection::File { work_folder, query } => json!(files.file(&work_folder, query)?),
+        Inspection::Models { kind, program, args, env: agents_own } => {
+            env.extend(agents_own);
+            let env = discovery::with_folder_of(&program, env);
+            let tasks = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()
+                .map_err(Problem::internal)?;
+            json!(tasks.block_on(discovery::models(kind, &program, &args, &env))?)
+        }
         Inspection::Preview { work_folder, target } => {
             json!(files.store(&work_folder).preview(&target.parse()?)?)
         }
@@ -87,40 +102,4 @@ pub fn look(
         Some((judged, tree.clone()?))
     };
     Ok(judged.into_iter().filter_map(look).collect())
-}
-
-impl Files {
-    fn changes(
-        &self,
-        known: Changes,
-        (folder, work_folder): (i64, &WorkFolder),
-        work: &Work,
-        unmerged: bool,
-        into: Option<String>,
-        skips_counts: bool,
-    ) -> Result<Changes> {
-        let pending =
-            |worktree: Worktree| into.map_or_else(|| worktree.pending(), |into| worktree.pending_into(&into));
-        if unmerged && let Some(pending) = pending(self.worktree(work_folder)?)? {
-            let files = if skips_counts { pending.names()? } else { pending.changes()? };
-            let comparison = Some(Comparison { folder, unmerged, from: pending.from, to: pending.to });
-            return Ok(Changes { files, left_out: pending.left_out, comparison, partial: false, ..known });
-        }
-        let Some(changed) = self.store(work_folder).changed_by(work)? else { return Ok(known) };
-        let (from, to) = (changed.from.to_string(), changed.to.to_string());
-        let comparison = Some(Comparison { folder, unmerged: false, from, to });
-        Ok(Changes { files: changed.files, left_out: changed.left_out, comparison, ..known })
-    }
-
-    fn diffs(
-        &self,
-        work_folder: &WorkFolder,
-        GetDiffs { comparison, files }: GetDiffs,
-    ) -> Result<Vec<FileDiff>> {
-        let Comparison { unmerged, from, to, .. } = comparison;
-        match unmerged {
-            true => self.worktree(work_folder)?.pending_between(from, to)?.file_diffs(&files),
-            false => self.store(work_folder).file_diffs(&from.parse()?, &to.parse()?, &files),
-        }
-    }
 }

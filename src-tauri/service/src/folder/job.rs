@@ -6,7 +6,7 @@ use drover_protocol::{
     CommitOutcome, Moment, Problem, ProblemCode, Removal,
     folder::{Done, Job, Opened, Saved, Work, WorkDiff, WorkFolder},
 };
-use drover_workspace::{Changed, Checkpoint, Removed, Spare, Worktree, summarise};
+use drover_workspace::{CONTEXT_LINES, Changed, Checkpoint, Removed, Spare, Worktree, summarise};
 
 use super::Files;
 use crate::Result;
@@ -149,12 +149,13 @@ impl Files {
         if work_folder.worktree.is_some()
             && let Some(pending) = self.worktree(work_folder)?.pending()?
         {
-            let text = summarise(pending.changes()?, |files| pending.file_diffs(files), bytes_max)?;
+            let text =
+                summarise(pending.changes()?, |files| pending.file_diffs(files, CONTEXT_LINES), bytes_max)?;
             return Ok(Some(WorkDiff { text, tree: pending.to }));
         }
         let store = self.store(work_folder);
         let Some(Changed { from, to, files, .. }) = store.changed_by(work)? else { return Ok(None) };
-        let text = summarise(files, |files| store.file_diffs(&from, &to, files), bytes_max)?;
+        let text = summarise(files, |files| store.file_diffs(&from, &to, files, CONTEXT_LINES), bytes_max)?;
         Ok(Some(WorkDiff { text, tree: self.tree(work_folder)? }))
     }
 

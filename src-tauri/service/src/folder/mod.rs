@@ -1,5 +1,6 @@
 //! Carries out the engine's jobs on folders, and answers the queries that need the disk.
 
+mod changes;
 mod command;
 pub mod human_edits;
 pub mod inspect;
@@ -46,6 +47,13 @@ impl Files {
     fn worktree(&self, work_folder: &WorkFolder) -> Result<Worktree> {
         let branch =
             work_folder.worktree.as_ref().ok_or_else(|| Problem::internal("the folder is no worktree"))?;
-        Worktree::new(&self.git, &branch.project, &work_folder.path, &branch.name, branch.base.as_deref())
+        let worktree = Worktree::new(
+            &self.git,
+            &branch.project,
+            &work_folder.path,
+            &branch.name,
+            branch.base.as_deref(),
+        )?;
+        Ok(worktree.starting_like(branch.same_start.clone()))
     }
 }

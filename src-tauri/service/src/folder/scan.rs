@@ -8,7 +8,7 @@ use drover_protocol::{
     limits,
 };
 use drover_warnings::{Change, Work};
-use drover_workspace::{Pending, Worktree};
+use drover_workspace::{CONTEXT_LINES, Pending, Worktree};
 
 use super::Files;
 use crate::Result;
@@ -45,9 +45,9 @@ impl Files {
         }
         let store = self.store(folder);
         let changes = match store.changed_by(&work)? {
-            Some(changed) => {
-                read(changed.files, |files| store.file_diffs(&changed.from, &changed.to, files))?
-            }
+            Some(changed) => read(changed.files, |files| {
+                store.file_diffs(&changed.from, &changed.to, files, CONTEXT_LINES)
+            })?,
             None => Vec::new(),
         };
         Ok(find(&changes, &folder.path, "", check.as_deref()))
@@ -60,7 +60,7 @@ pub(super) fn of_worktree(
     pending: &Pending,
     check: Option<&str>,
 ) -> Result<Vec<Warning>> {
-    let changes = read(pending.changes()?, |files| pending.file_diffs(files))?;
+    let changes = read(pending.changes()?, |files| pending.file_diffs(files, CONTEXT_LINES))?;
     Ok(find(&changes, &folder.path, &worktree.prefix(), check))
 }
 
@@ -68,7 +68,7 @@ pub(super) fn of_worktree(
 pub(super) fn rewritten_tests(pending: &Pending) -> Result<Option<(Vec<String>, Warning)>> {
     let mut files = pending.changes()?;
     files.retain(|file| file.removed > 0 && file.old_path.is_none());
-    let changes = read(files, |files| pending.file_diffs(files))?;
+    let changes = read(files, |files| pending.file_diffs(files, CONTEXT_LINES))?;
     let rewritten = |change: &Change| {
         Some((change.file.path.clone(), drover_warnings::first_rewritten_test_line(change)?))
     };

@@ -51,8 +51,7 @@ const FILES_ONLY: &str = "kwrite mousepad gnome-text-editor gedit xed pluma gean
 const TERMINAL_FLAGS: [&str; 4] = ["-nw", "--no-window-system", "-t", "--tty"];
 /// EDITOR is set to one of these to keep programs such as git from opening any.
 const NOT_EDITORS: [&str; 3] = ["true", "false", "cat"];
-const ADVICE: &str =
-    "Name yours under Editor in Settings, or with a command such as `drover config set editor code`.";
+const ADVICE: &str = "Name yours in the editor setting, such as `code`.";
 
 pub struct Editor {
     path: PathBuf,

@@ -68,8 +68,9 @@ fn in_new_terminal(editor: Program) -> Result<Program> {
     terminal::running(command, &editor.folder, editor.env).map_err(|_| {
         Problem::refused(
             format!("{name} runs in a terminal, and no terminal program was found."),
-            "Set TERMINAL to yours, or name another editor with `drover config set editor COMMAND`.",
+            "Set TERMINAL to yours, or name another editor in the settings.",
         )
+        .with_command("drover config set editor COMMAND")
     })
 }
 

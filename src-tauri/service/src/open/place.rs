@@ -29,8 +29,9 @@ impl Place {
         let folder = dunce::canonicalize(&stored).ok().filter(|real| real.is_dir()).ok_or_else(|| {
             unusable(
                 format!("{task}'s folder, {}, is gone.", stored.display()),
-                format!("Put it back if it was moved. `drover checkpoints {task}` lists the saved states of its files."),
+                "Put it back if it was moved, or restore one of its checkpoints.".to_owned(),
             )
+            .with_command(format!("drover checkpoints {task}"))
         })?;
         Ok(Self { task, path: folder.clone(), folder, line: None })
     }
@@ -64,7 +65,7 @@ impl Place {
                         path.display()
                     ),
                     format!(
-                        "`drover diff {task}` shows what has changed. A path starts from {}.",
+                        "The task's changes show what became of it. A path starts from {}.",
                         folder.display()
                     ),
                 ))
@@ -91,7 +92,7 @@ fn folder_of(client: &Client, task: TaskId) -> Result<PathBuf> {
         unusable(format!("{task} has no folder yet."), "It gets one when its first run starts.".to_owned())
     };
     // The database's half of the answer has the folder. The other half would run git on it.
-    let changes = GetChanges { task, run: None, into: None, skip_counts: None }.into();
+    let changes = GetChanges { task, ..GetChanges::default() }.into();
     let inspection = Reader::open(&client.home().database())?.inspection(&changes, clock::wall())?;
     let (folder, work_folder) = match inspection {
         Some(Inspection::Changes { known, folder: Some((_, work_folder)), .. }) => {
@@ -108,8 +109,9 @@ fn folder_of(client: &Client, task: TaskId) -> Result<PathBuf> {
         }
         (Some(Folder { state: FolderState::Removed, .. }), _) => Err(unusable(
             format!("{task}'s folder has been removed."),
-            format!("Restoring its last checkpoint brings it back. `drover checkpoints {task}` lists them."),
-        )),
+            "Restoring its last checkpoint brings it back.".to_owned(),
+        )
+        .with_command(format!("drover checkpoints {task}"))),
         (Some(Folder { state: FolderState::Planned, kind: FolderKind::Worktree, .. }), _) => Err(not_yet()),
         _ => Ok(work_folder.path),
     }

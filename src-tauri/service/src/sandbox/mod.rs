@@ -150,5 +150,6 @@ impl Contained {
 
 fn unusable(error: io::Error) -> Problem {
     let message = format!("Drover could not set up the sandbox: {error}.");
-    Problem::new(ProblemCode::NoSandbox, message, "Run `drover doctor` to see what is wrong.")
+    Problem::new(ProblemCode::NoSandbox, message, "Check the sandbox again to see what is wrong.")
+        .with_command("drover doctor")
 }

@@ -12,6 +12,9 @@ use crate::{
     run, sandbox, trigger,
 };
 
+/// A CLI takes a core for a while to start, and the window or the first run needs it more.
+const ROUTINE_PROBE_DELAY: std::time::Duration = std::time::Duration::from_secs(3);
+
 impl Writer {
     pub(super) fn carry_out(&mut self, mut effect: Effect) {
         self.secrets.screen_effect(&mut effect);
@@ -63,10 +66,13 @@ impl Writer {
                     tasks.spawn(mailbox.insist(Input::FolderScanned { run, found }));
                 });
             }
-            Effect::Probe { runtime, kind, program, terminal_env } => {
+            Effect::Probe { runtime, kind, program, terminal_env, can_wait } => {
                 let env = discovery::with_terminal(&self.machine.env, &terminal_env);
                 let (env, mailbox) = (discovery::with_folder_of(&program, env), self.mailbox.clone());
                 self.tasks.spawn(async move {
+                    if can_wait {
+                        tokio::time::sleep(ROUTINE_PROBE_DELAY).await;
+                    }
                     let health = discovery::probe(kind, &program, &env).await;
                     mailbox.send(Input::Probed { runtime, program, health }).await
                 });

@@ -122,6 +122,9 @@ fn change(path: &str, old_path: Option<&String>, status: FileStatus, old: &str, 
     let count =
         |kind| hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind == kind).count() as u32;
     let file = ChangedFile {
+        version: String::new(),
+        viewed: false,
+        generated: false,
         path: path.to_owned(),
         status,
         old_path: old_path.cloned(),

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs::File};
 
-use drover_protocol::{ChangedFile, FileDiff, FileName, FileStatus, LeftReason};
+use drover_protocol::{ChangedFile, FileDiff, FileName, FileStatus, LeftReason, Side};
 
 use super::{
     Snapshot, Store,
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Result,
-    diff::Trees,
+    diff::{StoredFile, Trees},
     git::Call,
     spelling::{from_folder, from_top},
 };
@@ -96,7 +96,13 @@ impl Store {
     }
 
     /// `files` are from [`Self::changes`]. A long list of diffs ends early.
-    pub fn file_diffs(&self, from: &Snapshot, to: &Snapshot, files: &[FileName]) -> Result<Vec<FileDiff>> {
+    pub fn file_diffs(
+        &self,
+        from: &Snapshot,
+        to: &Snapshot,
+        files: &[FileName],
+        context: u32,
+    ) -> Result<Vec<FileDiff>> {
         let _lock = self.lock_with(File::try_lock_shared)?;
         let pair = self.pair(from, to)?;
         let in_trees = |path: &String| from_top(&pair.prefix, path);
@@ -108,7 +114,14 @@ impl Store {
             path: in_trees(&file.path),
             old_path: file.old_path.as_ref().map(in_trees),
         };
-        self.trees(&pair).file_diffs(&Vec::from_iter(files.iter().map(name)), &unstored)
+        self.trees(&pair).file_diffs(&Vec::from_iter(files.iter().map(name)), &unstored, context)
+    }
+
+    /// Reads one side of a file from [`Self::changes`].
+    pub fn file(&self, from: &Snapshot, to: &Snapshot, path: &str, side: Side) -> Result<StoredFile> {
+        let _lock = self.lock_with(File::try_lock_shared)?;
+        let pair = self.pair(from, to)?;
+        self.trees(&pair).file(&from_top(&pair.prefix, path), side)
     }
 
     fn pair(&self, from: &Snapshot, to: &Snapshot) -> Result<Pair> {
@@ -148,7 +161,7 @@ fn without_hidden(file: ChangedFile, is_hidden: impl Fn(&str) -> bool) -> Option
     }
 }
 
-/// A change whose lines are not counted.
+/// A change whose lines are not counted, and whose content has no known version.
 fn opaque(path: String, status: FileStatus) -> ChangedFile {
     ChangedFile {
         path,
@@ -159,5 +172,8 @@ fn opaque(path: String, status: FileStatus) -> ChangedFile {
         added: 0,
         removed: 0,
         binary: true,
+        version: String::new(),
+        viewed: false,
+        generated: false,
     }
 }

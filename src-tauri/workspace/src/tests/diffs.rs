@@ -37,7 +37,7 @@ fn every_kind_of_change_is_listed_and_opens() {
         ]
     );
     for file in changes {
-        let diff = world.store().file_diffs(&before, &after, &[file.name()]).unwrap().remove(0);
+        let diff = world.store().file_diffs(&before, &after, &[file.name()], 3).unwrap().remove(0);
         let count = |kind| {
             diff.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind == kind).count() as u32
         };
@@ -47,7 +47,7 @@ fn every_kind_of_change_is_listed_and_opens() {
         );
     }
     assert_eq!(
-        world.store().file_diffs(&before, &after, &named("../x")).unwrap_err().code,
+        world.store().file_diffs(&before, &after, &named("../x"), 3).unwrap_err().code,
         ProblemCode::NotFound
     );
 }
@@ -56,7 +56,7 @@ fn every_kind_of_change_is_listed_and_opens() {
 fn lines_keep_their_numbers_and_endings() {
     let (world, before, after, _) =
         compare("printf 'a\\n\\n-- b\\n' > f", "printf 'a\\n\\n@@ é\\r\\n++ c' > f");
-    let diff = world.store().file_diffs(&before, &after, &named("f")).unwrap().remove(0);
+    let diff = world.store().file_diffs(&before, &after, &named("f"), 3).unwrap().remove(0);
     let lines = diff.hunks[0]
         .lines
         .iter()
@@ -88,7 +88,7 @@ fn many_files_are_all_listed_and_a_long_diff_is_cut() {
     let (world, before, after, changes) =
         compare("", "for n in $(seq 499); do echo $n > $n; done; seq 12000 > long");
     assert_eq!(changes.len(), 500);
-    let diff = world.store().file_diffs(&before, &after, &named("long")).unwrap().remove(0);
+    let diff = world.store().file_diffs(&before, &after, &named("long"), 3).unwrap().remove(0);
     assert_eq!((diff.cut, diff.hunks[0].lines.len()), (true, DIFF_LINES));
 }
 
@@ -96,7 +96,7 @@ fn many_files_are_all_listed_and_a_long_diff_is_cut() {
 fn a_list_of_large_diffs_ends_early_but_never_before_its_first() {
     let (world, before, after, changes) = compare("", "for n in $(seq 20); do seq 9000 > $n; done");
     let names: Vec<_> = changes.iter().map(ChangedFile::name).collect();
-    let diffs = world.store().file_diffs(&before, &after, &names).unwrap();
+    let diffs = world.store().file_diffs(&before, &after, &names, 3).unwrap();
     assert!((1..20).contains(&diffs.len()) && diffs.iter().all(|diff| diff.hunks[0].lines.len() == 9000));
 }
 
@@ -108,7 +108,7 @@ fn every_file_gets_its_own_diff_though_git_is_cut_off_in_the_middle_of_one() {
     let changes = pending.changes().unwrap();
     let (names, mut diffs) = (Vec::from_iter(changes.iter().map(ChangedFile::name)), Vec::new());
     while diffs.len() < names.len() {
-        diffs.extend(pending.file_diffs(&names[diffs.len()..]).unwrap());
+        diffs.extend(pending.file_diffs(&names[diffs.len()..], 3).unwrap());
     }
     for (name, diff) in names.iter().zip(&diffs) {
         let lines = &diff.hunks[0].lines;

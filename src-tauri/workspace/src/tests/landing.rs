@@ -223,7 +223,7 @@ fn looking_writes_nothing_into_the_repository() {
     for found in [worktree.pending(), worktree.pending_into("other")] {
         let found = found.unwrap().unwrap();
         let names: Vec<_> = found.changes().unwrap().iter().map(|file| file.name()).collect();
-        assert_eq!(found.file_diffs(&names).unwrap().len(), 2);
+        assert_eq!(found.file_diffs(&names, 3).unwrap().len(), 2);
     }
     assert!(everything(&world.project.join(".git")) == before);
 }

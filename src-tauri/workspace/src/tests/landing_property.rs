@@ -97,7 +97,7 @@ impl Week {
     fn review_and_merge(&mut self) -> bool {
         let shown = self.worktree.pending().unwrap().unwrap();
         let (files, mut lines) = (shown.changes().unwrap(), Vec::new());
-        for diff in shown.file_diffs(&Vec::from_iter(files.iter().map(|file| file.name()))).unwrap() {
+        for diff in shown.file_diffs(&Vec::from_iter(files.iter().map(|file| file.name())), 3).unwrap() {
             let changed = diff
                 .hunks
                 .into_iter()

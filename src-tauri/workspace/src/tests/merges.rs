@@ -149,8 +149,9 @@ fn work_can_go_on_after_a_merge() {
     for number in ["2", "3"] {
         world.sh_in(&world.root("one"), &format!("echo {number} > a"));
         assert_eq!(
-            worktree.pending().unwrap().unwrap().file_diffs(&named("a")).unwrap().remove(0).hunks[0].lines[1]
-                .text,
+            worktree.pending().unwrap().unwrap().file_diffs(&named("a"), 3).unwrap().remove(0).hunks[0].lines
+                [1]
+            .text,
             number
         );
         merged(&worktree, number);

@@ -115,7 +115,7 @@ fn a_subfolder_of_a_repository() {
     world.sh_in(&part, "echo 3 > ../../top; echo 1 > run.log; big ../video; rm a b");
     let after = store.take_after("after").unwrap();
     assert_eq!(after.skipped[0].path, "../video");
-    let diff = store.file_diffs(&before, &after.snapshot, &named("../../top")).unwrap().remove(0);
+    let diff = store.file_diffs(&before, &after.snapshot, &named("../../top"), 3).unwrap().remove(0);
     assert_eq!(diff.hunks[0].lines[1].text, "3");
     assert_eq!(restore(&store, &before).0.write, ["a", "b", "../../top"]);
     assert_eq!(world.sh_in(&part, "cat ../../top run.log a; rm ../video"), "2\n1\n2");
@@ -162,7 +162,7 @@ fn a_merge_never_leaves_out_work_in_another_repository() {
     refuses("rm -rf inner; echo 1 > lib/stray", "lib");
     refuses("rm lib/stray; git submodule -q update --init; echo two > lib/lib.c", "lib");
     refuses("cd lib; commit two", "lib");
-    assert!(worktree.pending().unwrap().unwrap().file_diffs(&named("lib")).unwrap().remove(0).binary);
+    assert!(worktree.pending().unwrap().unwrap().file_diffs(&named("lib"), 3).unwrap().remove(0).binary);
 
     world.sh_in(&world.root("one"), "git -C lib push -q origin HEAD:refs/heads/two");
     assert!(matches!(worktree.merge(MergeStyle::Squash, "Work"), Ok(MergeOutcome::Merged { .. })));

@@ -7,7 +7,7 @@ fn summary(start: &str, edit: &str, bytes_max: usize) -> String {
     world.sh(edit);
     let (after, store) = (world.take("after"), world.store());
     let files = store.changes(&before, &after).unwrap();
-    summarise(files, |files| store.file_diffs(&before, &after, files), bytes_max).unwrap()
+    summarise(files, |files| store.file_diffs(&before, &after, files, 3), bytes_max).unwrap()
 }
 
 #[test]

@@ -115,8 +115,9 @@ impl Worktree {
                     ProblemCode::HookRefused,
                     format!("The {name} hook refused the commit, so the work has gone nowhere.\n{end}")
                         .trim_end(),
-                    "Mend what it reports, or ask the agent to. `--no-verify` skips the hooks.",
-                ));
+                    "Mend what it reports, ask the agent to, or skip your hooks.",
+                )
+                .with_command("the same command with --no-verify"));
             }
         }
         check_message(&fs::read_to_string(file.path()).at(file.path())?)

@@ -140,9 +140,9 @@ impl Worktree {
                 "Nothing was merged, as files changed in the worktree by the time the check had passed: {}.",
                 name_some(&changed)
             ),
-            "Those changes are now part of the work. Look at them, then merge again. `--force` lands the work without \
-             the check.",
-        ))
+            "Those changes are now part of the work. Look at them, then merge again, or merge without the check.",
+        )
+        .with_command("drover merge TASK, or drover merge TASK --force"))
     }
 
     /// Returns a commit that brings the branch's own commits along, as the second parent of the draft if need be.
@@ -166,7 +166,7 @@ impl Worktree {
         let Applied::Tree(tree) = self.apply(&[onto], &self.tree_of(&side)?, tip)? else {
             return Err(Problem::refused(
                 "Nothing was merged, as what the hooks have changed conflicts with the branch.",
-                "Merge without `--no-squash`.",
+                "Merge it squashed into one commit.",
             ));
         };
         let draft = Draft { parents: vec![tip.clone(), side], tree, ..draft };

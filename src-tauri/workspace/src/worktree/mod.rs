@@ -28,7 +28,7 @@ mod work;
 
 use std::path::{Path, PathBuf};
 
-use drover_protocol::{Problem, ProblemCode, display::excerpt};
+use drover_protocol::{Problem, ProblemCode, display::excerpt, folder::EarlierWork};
 
 pub use self::{
     away::Runner, batch::item_message, handover::Handover, merge::MergeRequest, pending::Pending,
@@ -43,6 +43,7 @@ pub struct Worktree {
     root: PathBuf,
     branch: String,
     base: String,
+    same_start: Option<EarlierWork>,
 }
 
 impl Worktree {
@@ -68,7 +69,19 @@ impl Worktree {
             .parent()
             .zip(root.file_name())
             .map_or(root.into(), |(parent, name)| real_path(parent).join(name));
-        Ok(Self { git: git.clone(), project: repository, root, branch: branch.into(), base })
+        Ok(Self {
+            git: git.clone(),
+            project: repository,
+            root,
+            branch: branch.into(),
+            base,
+            same_start: None,
+        })
+    }
+
+    /// Has a new branch start where some earlier work did, rather than at the base's tip.
+    pub fn starting_like(self, same_start: Option<EarlierWork>) -> Self {
+        Self { same_start, ..self }
     }
 
     pub fn base(&self) -> &str {
@@ -118,9 +131,9 @@ impl Worktree {
         let Some(tip) = target.tip().map(str::to_owned) else {
             return Err(Problem::refused(
                 format!("There is no branch {typed} for the work to go into, here or on a remote."),
-                "Name another, as with `drover merge TASK --into main` or `drover pr TASK --base main`. If it is new on a \
-                 remote, run `git fetch` first.",
-            ));
+                "Name another. If it is new on a remote, run `git fetch` first.",
+            )
+            .with_command("drover merge TASK --into BRANCH, or drover pr TASK --base BRANCH"));
         };
         Ok((target, tip))
     }

@@ -63,7 +63,7 @@ impl Worktree {
 
     fn make(&self) -> Result<()> {
         let (root, marker) = (&self.root, self.marker());
-        let start = if self.tip(&self.branch)?.is_none() { Some(self.first_commit()?) } else { None };
+        let start = if self.tip(&self.branch)?.is_none() { Some(self.commit_to_start_from()?) } else { None };
         if marker.exists() {
             // An earlier attempt was cut short, before anyone could work there.
             remove_tree(root)?;
@@ -90,7 +90,10 @@ impl Worktree {
     pub(super) fn begin_at(&self, start: &str) -> Result<()> {
         remove_tree(&self.record_folder().join("ignore-rules"))?;
         self.rules_at_start(start)?;
-        self.update_record(|record| record.starts = vec![start.to_owned()])
+        self.update_record(|record| {
+            record.first_start.get_or_insert_with(|| start.to_owned());
+            record.starts = vec![start.to_owned()];
+        })
     }
 
     /// With a `start`, the branch is new.
@@ -125,8 +128,9 @@ impl Worktree {
                 self.root.display(),
                 self.project.top.display()
             ),
-            "If the project has moved, run `drover project move NAME PATH`. Otherwise move that folder away.",
+            "If the project has moved, give Drover its new folder. Otherwise move that folder away.",
         )
+        .with_command("drover project move NAME PATH")
     }
 
     /// Copies the ignored files that a `.worktreeinclude` names, and returns their paths. They must be ignored in the

@@ -3,14 +3,18 @@
 
 use std::path::PathBuf;
 
-use drover_protocol::{ChangedFile, FileDiff, FileName, LeftPath, Problem};
+use drover_protocol::{ChangedFile, FileDiff, FileName, LeftPath, Problem, Side};
 
 use super::{
     Worktree,
     start::Applied,
     work::{Purpose, Work},
 };
-use crate::{Git, Result, diff::Trees, git::Call};
+use crate::{
+    Git, Result,
+    diff::{StoredFile, Trees},
+    git::Call,
+};
 
 /// The unmerged work as it was at one moment. Paths are from the root of the worktree.
 #[derive(Clone)]
@@ -79,8 +83,13 @@ impl Pending {
     }
 
     /// `files` are from [`Self::changes`]. A long list of diffs ends early.
-    pub fn file_diffs(&self, files: &[FileName]) -> Result<Vec<FileDiff>> {
-        self.trees().file_diffs(files, &[])
+    pub fn file_diffs(&self, files: &[FileName], context: u32) -> Result<Vec<FileDiff>> {
+        self.trees().file_diffs(files, &[], context)
+    }
+
+    /// Reads one side of a file from [`Self::changes`].
+    pub fn file(&self, path: &str, side: Side) -> Result<StoredFile> {
+        self.trees().file(path, side)
     }
 
     fn trees(&self) -> Trees<'_, impl Fn(&'static str) -> Call> {

@@ -61,11 +61,9 @@ impl Worktree {
                         target.name,
                         name_some(&paths)
                     ),
-                    format!(
-                        "Have the agent settle that with `drover merge TASK --into {} --hand-over`.",
-                        target.name
-                    ),
-                ));
+                    "Start a merge into that branch, and hand its conflict to the agent.",
+                )
+                .with_command(format!("drover merge TASK --into {} --hand-over", target.name)));
             }
         };
         let hooks = self.hooks(&tip, skips_hooks)?;

@@ -27,6 +27,8 @@ const SCRATCH_TIME: Duration = Duration::from_secs(60 * 60);
 pub(super) struct Record {
     /// Where the work started when it was last committed.
     pub starts: Vec<String>,
+    /// The commit that the worktree was first made from.
+    pub first_start: Option<String>,
     /// The branch held all of the work then.
     pub is_on_branch: bool,
     /// The files, and folders that end in `/`, that are no part of the work.

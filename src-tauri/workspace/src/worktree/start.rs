@@ -5,7 +5,7 @@
 
 use std::time::SystemTime;
 
-use drover_protocol::Problem;
+use drover_protocol::{Problem, folder::EarlierWork};
 
 use super::{
     Worktree, full_name,
@@ -87,6 +87,26 @@ impl Worktree {
     }
 
     /// Returns the commit that a new worktree starts from.
+    pub(super) fn commit_to_start_from(&self) -> Result<String> {
+        let Some(EarlierWork { worktree, started_at }) = &self.same_start else { return self.first_commit() };
+        let (recorded, branch) = match worktree {
+            Some(root) => {
+                (Self { root: root.clone(), ..self.clone() }.record()?.first_start, self.base.as_str())
+            }
+            None => (None, "HEAD"),
+        };
+        // Git's log of the branch knows where it stood then.
+        let start =
+            recorded.unwrap_or_else(|| format!("{branch}@{{{}}}", started_at.utc().format("%F %T +0000")));
+        self.git.commit_of(&self.project.top, &start)?.ok_or_else(|| {
+            Problem::refused(
+                "Git no longer knows the commit that the first try started from.",
+                "Duplicate that task instead, which starts from the project as it is now.",
+            )
+        })
+    }
+
+    /// Returns the commit that the base stands for.
     pub(super) fn first_commit(&self) -> Result<String> {
         self.git.start_point(&self.project.top, &self.base)?.ok_or_else(|| {
             Problem::refused(

@@ -58,8 +58,9 @@ impl Worktree {
         self.work_on_branch(&record)?.filter(is_whole).map(Gathered::Work).ok_or_else(|| {
             Problem::refused(
                 format!("{} is gone, and its branch does not hold all of the work.", self.root.display()),
-                "Bring it back by restoring the task's last checkpoint, which `drover checkpoints TASK` lists.",
+                "Bring it back by restoring the task's last checkpoint.",
             )
+            .with_command("drover checkpoints TASK")
         })
     }
 

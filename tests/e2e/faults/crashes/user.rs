@@ -82,7 +82,7 @@ impl Book {
     pub fn approve_a_gate(&mut self, client: &Client) {
         let Some(Gate { id, .. }) = client.ask(ListGates { task: None }).unwrap().pop() else { return };
         self.gates_answered.insert(id.clone());
-        let gate = self.give(client, ApproveGate { gate: id, always: false });
+        let gate = self.give(client, ApproveGate { note: None, gate: id, always: false });
         self.approved.extend(gate.map(|gate| gate.id));
     }
 

@@ -116,7 +116,7 @@ impl Fields {
         if tz.is_some() && cron.is_none() && !scheduled {
             return Err(Problem::invalid("A time zone needs a schedule.", "Give --cron too."));
         }
-        let AddTask { place, priority, model, settings, attachments, .. } =
+        let AddTask { place, priority, model, effort, settings, attachments, .. } =
             options.into_task(if watch.is_some() { Adopt::Always } else { Adopt::Never })?;
         Ok(AutomationFields {
             prompt: prompt.map(text::or_stdin).transpose()?,
@@ -128,6 +128,7 @@ impl Fields {
             attachments,
             mode,
             model,
+            effort,
             priority,
             cron,
             watch,

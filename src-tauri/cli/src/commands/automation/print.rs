@@ -50,6 +50,7 @@ fn facts(out: &Out, automation: &Automation) {
         ("Project", Some(automation.project.as_deref().unwrap_or("none, a scratch folder").into())),
         ("Agent", Some(Line::from(&automation.assignee))),
         ("Model", automation.model.as_ref().map(Line::from)),
+        ("Effort", automation.effort.as_ref().map(Line::from)),
         ("Attached", format::attached(&automation.attachments)),
         ("Mode", Some(automation.mode.code().into())),
         ("Settings", settings.reduce(|all, next| all + ", " + &next).map(Line::from)),

@@ -26,6 +26,15 @@ pub struct Args {
     /// List the files, without their lines
     #[arg(long)]
     stat: bool,
+    /// Only what has changed since you last sent comments or ran `drover viewed`
+    #[arg(long, conflicts_with = "run")]
+    since_review: bool,
+    /// Leave out the files that you have marked as viewed
+    #[arg(long)]
+    unviewed: bool,
+    /// The unchanged lines to show around each change, in place of 3
+    #[arg(long, short = 'U', value_name = "LINES")]
+    context: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -36,8 +45,22 @@ struct Entry<'a> {
     cut: bool,
 }
 
-pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
-    let changes = app.read(GetChanges { task, run, into: None, skip_counts: Some(!stat && !app.json) })?;
+pub fn run(app: &App, Args { task, run, stat, since_review, unviewed, context }: Args) -> Result<Exit> {
+    let skip_counts = Some(!stat && !app.json);
+    let mut changes =
+        app.read(GetChanges { task, run, into: None, skip_counts, since_review: Some(since_review) })?;
+    if since_review && changes.last_review.is_none() {
+        Out::stderr()
+            .line(warn(format!("{task} has no earlier review to compare with, so this is all of its work.")));
+    }
+    let listed = changes.files.len();
+    changes.files.retain(|file| !(unviewed && file.viewed));
+    if listed > changes.files.len() {
+        Out::stderr().line(dim(format!(
+            "Left out as viewed: {}.",
+            display::count(listed - changes.files.len(), "file")
+        )));
+    }
     super::print_left_out(&Out::stderr(), &changes.left_out);
     if stat {
         return app.show(&changes.files, |out| print_summary(out, &changes, usize::MAX));
@@ -47,7 +70,7 @@ pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
     while let Some(comparison) =
         changes.comparison.clone().filter(|_| !files.is_empty() && !app.out.is_closed())
     {
-        let diffs = next_diffs(&app.client, &comparison, &files[..files.len().min(PAGE_FILES)])?;
+        let diffs = next_diffs(&app.client, &comparison, &files[..files.len().min(PAGE_FILES)], context)?;
         for (file, diff) in files.iter().zip(&diffs) {
             match &mut list {
                 Some(list) => list.push(&Entry { file, hunks: &diff.hunks, cut: diff.cut }),
@@ -69,11 +92,17 @@ pub fn run(app: &App, Args { task, run, stat }: Args) -> Result<Exit> {
 }
 
 /// Returns the diffs of the first of `files`. Many are asked for in two halves at once, which takes half as long.
-fn next_diffs(client: &Client, comparison: &Comparison, files: &[ChangedFile]) -> Result<Vec<FileDiff>> {
+fn next_diffs(
+    client: &Client,
+    comparison: &Comparison,
+    files: &[ChangedFile],
+    context: Option<u32>,
+) -> Result<Vec<FileDiff>> {
     let ask = |files: &[ChangedFile]| {
         client.ask(GetDiffs {
             comparison: comparison.clone(),
             files: files.iter().map(ChangedFile::name).collect(),
+            context,
         })
     };
     if files.len() < HALVED_FROM {
@@ -103,7 +132,9 @@ pub fn print_files(out: &Out, files: &[ChangedFile], files_max: usize) {
             FileStatus::Deleted => bad("  D "),
             FileStatus::Renamed => accent("  R "),
         };
-        let size = if file.binary { dim("binary") } else { counts(file.added, file.removed) };
+        let notes = [(file.generated, "  generated"), (file.viewed, "  viewed")];
+        let size = size(file)
+            + dim(String::from_iter(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note))));
         out.line(mark + name(file) + " ".repeat(width + 2 - name(file).width()) + size);
     }
     if files.len() > files_max {
@@ -141,7 +172,11 @@ fn name(file: &ChangedFile) -> Line {
     Line::from(file.old_path.as_ref().map(|old| format!("{old} → ")).unwrap_or_default()) + &file.path
 }
 
-fn counts(added: u32, removed: u32) -> Line {
+pub fn size(file: &ChangedFile) -> Line {
+    if file.binary { dim("binary") } else { counts(file.added, file.removed) }
+}
+
+pub fn counts(added: u32, removed: u32) -> Line {
     good(format!("+{added}")) + " " + bad(format!("-{removed}"))
 }
 

@@ -16,10 +16,10 @@ use crate::{
 #[derive(clap::Args)]
 pub struct CommitArgs {
     /// T-12 or 12
-    pub(super) task: TaskId,
+    task: TaskId,
     /// The commit message in place of the task's title, or - to read it from stdin
     #[arg(long, short, allow_hyphen_values = true)]
-    pub(super) message: Option<String>,
+    message: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -117,8 +117,15 @@ pub fn comment(app: &App, CommentArgs { task, comments }: CommentArgs) -> Result
         let (path, line) = numbered.unwrap_or((place, None));
         LineComment { path: path.to_owned(), line, removed: None, quote: None, text: text.clone() }
     };
-    let post =
-        app.change(SendComments { task, comments: pairs.iter().map(comment).collect(), note: None })?;
+    // Comments are worth sending even if the files cannot be read just now.
+    let changes = app.read(GetChanges { task, skip_counts: Some(true), ..GetChanges::default() });
+    let reviewed = changes.ok().and_then(|changes| changes.comparison);
+    let post = app.change(SendComments {
+        task,
+        comments: pairs.iter().map(comment).collect(),
+        note: None,
+        reviewed,
+    })?;
     let comments = display::count(pairs.len(), "comment");
     app.show(&post, |out| out.line(format::done(format!("Sent {comments} to {task}, as one message."))))
 }

@@ -1,6 +1,6 @@
-use drover_protocol::{FindTask, GetChanges, HandOverConflict, MergeOutcome, MergeStyle, MergeTask};
+use drover_protocol::{FindTask, GetChanges, HandOverConflict, MergeOutcome, MergeStyle, MergeTask, TaskId};
 
-use super::{keep::CommitArgs, print_left_out, print_some, progress, short};
+use super::{print_left_out, print_some, progress, short};
 use crate::{
     Result,
     app::{App, Exit},
@@ -12,8 +12,12 @@ const OUTPUT_LINES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    commit: CommitArgs,
+    /// T-12 or 12; several are merged one after another
+    #[arg(required = true, value_name = "TASK")]
+    tasks: Vec<TaskId>,
+    /// The commit message in place of the task's title, or - to read it from stdin
+    #[arg(long, short, allow_hyphen_values = true)]
+    message: Option<String>,
     /// Keep the agent's commits, under a merge commit
     #[arg(long)]
     no_squash: bool,
@@ -31,11 +35,17 @@ pub struct Args {
     no_verify: bool,
 }
 
-pub fn run(app: &App, Args { commit, no_squash, into, hand_over, force, no_verify }: Args) -> Result<Exit> {
-    let task = commit.task;
+pub fn run(app: &App, mut args: Args) -> Result<Exit> {
+    args.message = args.message.map(text::or_stdin).transpose()?;
+    app.each(&args.tasks, |task| merge(app, task, &args))
+}
+
+fn merge(app: &App, task: TaskId, args: &Args) -> Result<Exit> {
+    let &Args { no_squash, hand_over, force, no_verify, .. } = args;
+    let into = args.into.clone();
     let command = MergeTask {
         task,
-        message: commit.message.map(text::or_stdin).transpose()?,
+        message: args.message.clone(),
         style: no_squash.then_some(MergeStyle::MergeCommit),
         into: into.clone(),
         reviewed: None,

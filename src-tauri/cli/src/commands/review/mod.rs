@@ -1,6 +1,7 @@
 //! Looking at a task's work, and keeping or undoing it.
 
 pub mod check;
+pub mod compare;
 pub mod diff;
 pub mod disk;
 pub mod keep;
@@ -8,6 +9,7 @@ pub mod merge;
 mod progress;
 pub mod publish;
 pub mod restore;
+pub mod viewed;
 
 use drover_protocol::LeftPath;
 use drover_protocol::display::short;

@@ -42,11 +42,13 @@ pub fn ask(app: &App, follower: &Follower, id: &str) -> Result<bool> {
         Answer::Later => return Ok(false),
         Answer::None => None,
         Answer::Deny { note } => Some(app.change(DenyGate { gate, note: Some(note) }).map(drop)),
-        Answer::Approve { always } => Some(app.change(ApproveGate { gate, always }).map(|gate| {
-            if always {
-                err.line(now_allowed(&gate));
-            }
-        })),
+        Answer::Approve { always } => {
+            Some(app.change(ApproveGate { note: None, gate, always }).map(|gate| {
+                if always {
+                    err.line(now_allowed(&gate));
+                }
+            }))
+        }
     };
     if !matches!(decided, Some(Ok(()))) {
         match read()?.state {

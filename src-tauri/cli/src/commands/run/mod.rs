@@ -117,7 +117,7 @@ pub fn watch(app: &App, id: TaskId, earlier: &[Run]) -> Result<Exit> {
     app.show(&detail.task, |out| {
         format::standing(out, &detail.task);
         out.line(dim(format!("  {}", format::totals(&detail.totals))));
-        let changes = app.read(GetChanges { task: id, run: None, into: None, skip_counts: None });
+        let changes = app.read(GetChanges { task: id, ..GetChanges::default() });
         if let Some(changes) = changes.ok().filter(|changes| !changes.files.is_empty()) {
             out.gap();
             super::review::diff::print_overview(out, id, &changes);

@@ -32,7 +32,7 @@ fn set_name(cx: &Context, row: &mut AutomationRow, typed: &str) -> Result<()> {
         Some(other) => Err(Problem::new(
             ProblemCode::AlreadyExists,
             format!("There is already an automation called {}.", other.name),
-            "Choose another name, or change that one with `drover automation edit`.",
+            "Choose another name, or edit that one.",
         )),
         None => Ok(()),
     }
@@ -70,6 +70,7 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
         place,
         mode,
         model,
+        effort,
         priority,
         settings,
         attachments,
@@ -108,6 +109,9 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
         if *row.assignee == AssignedTo::Nobody {
             return Err(Problem::invalid("An automation needs an agent or a team.", "Assign one."));
         }
+    }
+    if let Some(effort) = effort {
+        row.effort = text::effort(&effort)?;
     }
     if let Some(model) = model {
         row.model = text::model(&model)?;

@@ -93,6 +93,7 @@ fn start(cx: &mut Context, row: &AutomationRow, body: String, by_user: bool) -> 
         place: project.map(|project| Place::Project { project: project.path }),
         priority: Some(row.priority),
         model: row.model.clone(),
+        effort: row.effort.clone(),
         settings: Some(row.settings.0.clone()),
         attachments: Some(cx.db.attachments(AttachedTo::Automation(row.id))?),
         ..AddTask::default()

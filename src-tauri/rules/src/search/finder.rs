@@ -4,6 +4,7 @@ use drover_protocol::Entry;
 
 use crate::text;
 
+#[derive(Clone)]
 pub struct Finder {
     wanted: String,
     /// The end of the message so far, with which a match may have begun.
@@ -15,6 +16,11 @@ impl Finder {
     pub fn new(typed: &str) -> Option<Self> {
         let wanted = text::search_key(typed);
         (!wanted.is_empty()).then(|| Self { wanted, tail: String::new() })
+    }
+
+    /// Lists what must each be part of some word of a text that has a match.
+    pub fn parts(&self) -> Vec<&str> {
+        super::words::split(&self.wanted).collect()
     }
 
     /// Whether a match ends in this entry. Entries must come in order.
