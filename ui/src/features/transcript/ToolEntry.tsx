@@ -47,7 +47,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
   return (
     <Disclosure line={line} {...folding}>
       {call && (
-        <section className="fold-part mono">
+        <section className="fold-part mono" data-seq={call.seq}>
           <h4>Input</h4>
           <Unclipped run={run} event={call}>
             {({ input, summary }) => <LongText scrolls text={readableInput(input) || summary} />}
@@ -63,7 +63,7 @@ export function ToolEntry({ run, use: { call, permission, result }, live, ...fol
         </section>
       )}
       {result && (
-        <section className="fold-part mono" data-failed={result.is_error}>
+        <section className="fold-part mono" data-seq={result.seq} data-failed={result.is_error}>
           <h4>{result.is_error ? "Error" : "Result"}</h4>
           <Unclipped run={run} event={result}>
             {({ output }) => <LongText scrolls text={output || "No output"} />}

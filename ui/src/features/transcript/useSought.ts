@@ -55,7 +55,11 @@ export function useSought(
   const earlier =
     sought?.events.filter((other) => row && "said" in row && row.seq <= other && other < seq).length ?? 0;
   const element = list.scrollElement?.querySelector(`[data-index="${row && rows.indexOf(row)}"]`);
-  const inRow = ranges.filter((range) => element?.contains(range.startContainer));
+  // A tool's row shows several events, and the words may be in more than one.
+  const part = element?.querySelector(`[data-seq="${seq}"]`);
+  const within = (box: Element | null | undefined): Range[] =>
+    ranges.filter((range) => box?.contains(range.startContainer));
+  const inRow = within(part).length > 0 ? within(part) : within(element);
   useEffect(() => {
     // The match may be in no text that is drawn, such as a tool's name.
     if (arrived)
