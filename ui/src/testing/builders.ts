@@ -253,6 +253,7 @@ export const anAutomation: Builder<Api.Automation> = builder<Api.Automation>({
   project: "shop",
   mode: "create_task",
   model: null,
+  effort: null,
   priority: "normal",
   settings: {},
   attachments: [],

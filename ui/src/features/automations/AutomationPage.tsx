@@ -86,6 +86,7 @@ function Facts({ automation, onSaved }: Saved & { automation: Automation }): Rea
   const where = [
     assignee || "No assignee",
     model,
+    automation.effort && `${automation.effort} effort`,
     project ?? "Scratch folder",
     workspace === "worktree" && "In a worktree",
     MODES[mode].label,

@@ -64,3 +64,16 @@ test("the draft of a new automation does not turn up in a preset", async () => {
   await user.click(button("Open"));
   expect(screen.getByLabelText("Prompt")).toHaveValue("Audit it");
 });
+
+test("an effort is chosen from those that the CLI lists", async () => {
+  host.answer({
+    ListModels: [{ id: "big", name: "Big", description: "", is_default: true, efforts: ["high"] }],
+  });
+  const { user } = show(page({ saved: anAutomation() }));
+  await user.click(button("Open"));
+  await choose(user, "Reasoning effort", "high");
+  await user.click(button("Save"));
+  await waitFor(() =>
+    expect(host.sent("EditAutomation")).toEqual([{ automation: "Nightly", effort: "high" }]),
+  );
+});

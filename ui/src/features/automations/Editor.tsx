@@ -1,4 +1,3 @@
-import { Cpu } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Automation, SavedAutomation, SettingKey } from "../../api/generated";
 import { command } from "../../api/host";
@@ -9,6 +8,8 @@ import { FormModal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Segmented } from "../../kit/Segmented";
 import { together, useDraft } from "../../lib/draft";
+import { ModelChips } from "../agents/ModelPicker";
+import { NO_CHOICE, useLeadAgent } from "../agents/models";
 import { AttachButton, Attachments, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
 import { LoopOptions } from "../loops/LoopOptions";
@@ -45,6 +46,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const project = typed.project ?? usualProject;
   const draft: Draft = { ...draftOf(), project, assignee: useDefaultAgent(project), ...typed };
   const inherited = useInherited(project);
+  const lead = useLeadAgent(draft.assignee);
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === draft.assignee) ?? false;
   // One that exists stays where it works, unless it moves to another project.
   const workspace = usePlace(
@@ -118,19 +120,16 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
             <ProjectPicker value={project} onChange={sets("project")} />
             <AskPicker ask={isOn("read_only")} onChange={(on) => turn("read_only", on)} />
             {project && <WorkspacePicker {...workspace} choose={(chosen) => change({ workspace: chosen })} />}
-            <AssigneePicker value={draft.assignee} onChange={sets("assignee")} />
             <PriorityPicker value={draft.priority} onChange={sets("priority")} />
-            <span className="chip-input">
-              <Cpu />
-              <Input
-                aria-label="Model"
-                placeholder="Agent’s model"
-                value={draft.model}
-                onText={sets("model")}
-              />
-            </span>
-            <MoreButton {...settings} />
             <AttachButton to={attached} small />
+          </div>
+          <div className="new-task-options">
+            <AssigneePicker
+              value={draft.assignee}
+              onChange={(assignee) => change({ assignee, ...NO_CHOICE })}
+            />
+            <ModelChips agent={lead} value={{ model: draft.model, effort: draft.effort }} onChange={change} />
+            <MoreButton {...settings} />
           </div>
           <LoopOptions {...settings} team={team} project={project} unattended />
           <MoreSettings {...settings} />

@@ -19,6 +19,7 @@ export type Draft = {
   project: string;
   mode: AutomationMode;
   model: string;
+  effort: string;
   priority: Priority;
   settings: Chosen;
   attachments: Attachment[];
@@ -38,6 +39,7 @@ export function draftOf(saved?: Automation): Draft {
     project: saved?.project ?? "",
     mode: saved?.mode ?? "create_task",
     model: saved?.model ?? "",
+    effort: saved?.effort ?? "",
     priority: saved?.priority ?? "normal",
     settings: saved?.settings ?? {},
     attachments: saved?.attachments ?? [],
@@ -76,6 +78,7 @@ export function whole(draft: Draft): AddAutomation {
     assignee: assignee(draft.assignee),
     place: place(draft.project),
     model: draft.model.trim(),
+    effort: draft.effort,
     settings: filled(draft.settings),
     attachments: draft.attachments,
     cron: scheduled ? cron : "",
