@@ -7,13 +7,14 @@
 //!
 //! `hook` is the other side: the program that Codex and Copilot CLI start before a command.
 
-mod acp;
+pub(crate) mod acp;
 pub(crate) mod action;
 mod background;
 mod checkouts;
-mod claude;
-mod codex;
+pub(crate) mod claude;
+pub(crate) mod codex;
 mod conversation;
+mod effort;
 pub(crate) mod failure;
 mod guard;
 pub mod hook;

@@ -38,18 +38,9 @@ pub async fn capture_with_input(
     input: &str,
     limit: Duration,
 ) -> Result<Captured, Trouble> {
-    let mut command = Command::new(program);
-    command
-        .args(args)
-        .env_clear()
-        .envs(env)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
     // Away from any repository, whose settings a CLI would load.
-    command.current_dir(super::home(env).filter(|home| home.is_dir()).unwrap_or_else(std::env::temp_dir));
-    detach(&mut command);
-    let mut tree = Tree(command.spawn().map_err(Trouble::CannotStart)?);
+    let folder = super::home(env).filter(|home| home.is_dir()).unwrap_or_else(std::env::temp_dir);
+    let mut tree = Tree::spawn(program, args, env, &folder).map_err(Trouble::CannotStart)?;
     if let Some(mut stdin) = tree.0.stdin.take() {
         // The command may have exited already.
         let _ = stdin.write_all(input.as_bytes()).await;
@@ -94,7 +85,17 @@ fn detach(command: &mut Command) {
 
 /// Ends a command that is still running, with all that it started. What a finished one left is meant to
 /// stay, like the `ssh-agent` of a shell's start-up file.
-struct Tree(Child);
+pub struct Tree(pub Child);
+
+impl Tree {
+    pub fn spawn(program: &Path, args: &[&str], env: &Env, folder: &Path) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.args(args).env_clear().envs(env).current_dir(folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        detach(&mut command);
+        command.spawn().map(Self)
+    }
+}
 
 impl Drop for Tree {
     fn drop(&mut self) {

@@ -4,6 +4,7 @@ mod capture;
 mod command_line;
 mod environment;
 mod login_shell;
+mod models;
 mod retired;
 mod sign_in;
 mod version;
@@ -17,6 +18,7 @@ use capture::{Captured, Trouble, capture};
 pub use command_line::locate_command;
 use drover_protocol::{BuiltIn, Health, Problem, ProblemCode, RuntimeKind, SignIn, display};
 pub use environment::*;
+pub use models::models;
 
 use crate::adapter::{Env, failure};
 use crate::settings::home_in as home;

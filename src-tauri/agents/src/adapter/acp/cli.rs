@@ -11,6 +11,10 @@ pub trait Cli: Send {
         None
     }
 
+    fn effort_control(&self) -> EffortControl {
+        EffortControl::Unknown
+    }
+
     /// Says whether the user has turned on a sandbox of its own for commands.
     fn has_sandbox(&self) -> bool {
         false
@@ -44,6 +48,17 @@ pub trait Cli: Send {
     fn found_a_loop(&self, _calls: usize) -> bool {
         false
     }
+}
+
+/// How a CLI takes a reasoning effort. That decides what it means if a session has no option for one.
+#[derive(Clone, Copy)]
+pub enum EffortControl {
+    /// It may have no such control at all.
+    Unknown,
+    /// The session has an option whenever its model has a choice.
+    ByModel,
+    /// Its command line has the effort, after this flag.
+    Flag(&'static str),
 }
 
 /// An agent of which Drover knows only the protocol.

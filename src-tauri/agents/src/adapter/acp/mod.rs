@@ -6,12 +6,14 @@
 
 mod call;
 mod cli;
-mod copilot;
-mod ending;
+pub mod copilot;
+mod effort;
+pub mod ending;
 mod gemini;
 mod messages;
-mod opencode;
-mod opening;
+pub mod opencode;
+pub mod opening;
+pub mod options;
 mod profile;
 mod speech;
 mod tools;
@@ -20,7 +22,7 @@ mod usage;
 
 use std::time::Duration;
 
-use cli::{Cli, News};
+use cli::{Cli, EffortControl, News};
 use drover_protocol::{
     FailureReason,
     session::{Decision, Failure, Launch, Outcome},
@@ -74,6 +76,7 @@ pub struct Acp {
     session: String,
     /// The agent's description of the session: its models and modes.
     offer: Value,
+    effort_change: Option<effort::Change>,
     /// The names of the CLI's slash commands, once it has listed them.
     commands: Option<Vec<String>>,
     /// The prompt was one of those.
@@ -105,6 +108,10 @@ impl Acp {
             servers: Vec::new(),
             session: String::new(),
             offer: Value::Null,
+            effort_change: launch
+                .resume
+                .as_ref()
+                .and_then(|session| serde_json::from_value(session.carry[effort::CARRIED].clone()).ok()),
             commands: None,
             sent_command: false,
             briefed: launch.resume.as_ref().is_some_and(|session| session.carry["briefed"] != false),
@@ -144,6 +151,7 @@ impl Acp {
                 let name = |command: &Value| command["name"].text().trim_start_matches('/').to_owned();
                 self.commands = Some(update["availableCommands"].list().iter().map(name).collect());
             }
+            "config_option_update" if !self.has_prompted() => self.note_options(update),
             _ if !self.has_prompted() => {}
             "agent_message_chunk" => self.speech.text(update, out),
             "agent_thought_chunk" => self.speech.thought(update, out),
@@ -157,7 +165,7 @@ impl Acp {
             }
             "plan" => self.speech.plan(update["entries"].list(), out),
             "config_option_update" => {
-                if let Some(model) = opening::option(update, "model")["currentValue"].filled() {
+                if let Some(model) = options::option(update, "model")["currentValue"].filled() {
                     self.usage.model = model.to_owned();
                 }
             }
@@ -311,7 +319,14 @@ impl Adapter for Acp {
         }
     }
 
-    fn exited(&mut self, _stderr: &str, out: &mut Output) {
+    fn exited(&mut self, stderr: &str, out: &mut Output) {
+        if let EffortControl::Flag(flag) = self.cli.effort_control()
+            && self.launch.effort.is_some()
+            && self.session.is_empty()
+            && stderr.contains(flag)
+        {
+            out.fail(FailureReason::Model, format!("The CLI does not take this effort.\n{stderr}"));
+        }
         if self.has_prompted() && self.profile.updates_count_calls {
             self.recount(out);
         }

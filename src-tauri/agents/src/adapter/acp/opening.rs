@@ -1,21 +1,22 @@
-//! The calls that lead up to the first prompt: the handshake, the session, the mode and the model.
+//! The calls that lead up to the first prompt: the handshake, the session, the mode, the model and the effort.
 
 use drover_protocol::{
     FailureReason,
-    session::{AgentEvent, Launch, Outcome, Session},
+    session::{AgentEvent, Failure, Launch, Outcome, Session},
 };
 use serde_json::{Value, json};
 
 use super::{
-    Acp, Call, POLL, Stage,
+    Acp, Call, POLL, Stage, effort,
     ending::{AUTH_REQUIRED, failure_of},
+    options::{self, choice_named, choices, option},
 };
 use crate::{
     adapter::{Output, rpc},
     json::Loose,
 };
 
-const VERSION: i64 = 1;
+pub const VERSION: i64 = 1;
 /// How long an agent has to list its slash commands after its session has opened.
 const COMMAND_POLLS: u32 = 100;
 /// Names that agents give to modes, in lower case and without punctuation.
@@ -31,6 +32,7 @@ pub enum Step {
     Load,
     SetMode,
     SetModel,
+    SetEffort,
 }
 
 impl Acp {
@@ -58,8 +60,15 @@ impl Acp {
                 None => out.fail(FailureReason::BadOutput, "The agent started a session that has no id."),
             },
             (Step::Load, Ok(session)) => self.choose_mode(session, out),
-            (Step::SetMode, Ok(_)) => self.choose_model(out),
-            (Step::SetModel, Ok(_)) => self.prepare(out),
+            (Step::SetMode, Ok(answer)) => {
+                self.note_options(answer);
+                self.choose_model(out);
+            }
+            (Step::SetModel, Ok(answer)) => {
+                self.note_options(answer);
+                self.choose_effort(out);
+            }
+            (Step::SetEffort, Ok(_)) => self.prepare(out),
             (Step::Load, Err(error)) if error["code"] != AUTH_REQUIRED => {
                 out.finish(Outcome::ResumeRejected { words: failure_of(error).words });
             }
@@ -75,15 +84,16 @@ impl Acp {
                     "The agent offers no choice of model. Name none in Drover, and set it in the agent.";
                 out.fail(FailureReason::Model, words);
             }
-            (Step::SetModel, Err(error)) => out.fail(FailureReason::Model, failure_of(error).words),
+            (Step::SetModel | Step::SetEffort, Err(error)) => {
+                out.fail(FailureReason::Model, failure_of(error).words)
+            }
             (_, Err(error)) => out.finish(Outcome::Failed(failure_of(error))),
         }
     }
 
     fn open_session(&mut self, agent: &Value, out: &mut Output) {
-        if agent["protocolVersion"] != VERSION {
-            let words = format!("The agent speaks ACP version {}, not {VERSION}.", agent["protocolVersion"]);
-            return out.fail(FailureReason::UnsupportedVersion, words);
+        if let Err(failure) = check_version(agent) {
+            return out.finish(Outcome::Failed(failure));
         }
         let capabilities = &agent["agentCapabilities"];
         if capabilities["promptCapabilities"]["image"] != true {
@@ -110,15 +120,31 @@ impl Acp {
         if !self.briefed && self.sent_command {
             carry["briefed"] = false.into();
         }
+        if let Some(change) = &self.effort_change {
+            carry[effort::CARRIED] = json!(change);
+        }
         out.emit(AgentEvent::Session(Session { id: self.session.clone(), carry }));
     }
 
-    fn choose_mode(&mut self, session: &Value, out: &mut Output) {
-        self.offer = session.clone();
+    fn announce_before_prompt(&self, out: &mut Output) {
         // A resumed session is known already, and must not lose the mark that it lacks the brief.
         if self.briefed || self.launch.resume.is_none() {
             self.announce_session(out);
         }
+    }
+
+    /// A change to one option may change the others, as the model does the efforts.
+    pub(super) fn note_options(&mut self, holder: &Value) {
+        if let (Some(offer), Some(options @ Value::Array(_))) =
+            (self.offer.as_object_mut(), holder.get("configOptions"))
+        {
+            offer.insert("configOptions".to_owned(), options.clone());
+        }
+    }
+
+    fn choose_mode(&mut self, session: &Value, out: &mut Output) {
+        self.offer = session.clone();
+        self.announce_before_prompt(out);
         let option = option(session, "mode");
         let current = option["currentValue"].filled().or(session["modes"]["currentModeId"].filled());
         let listed = session["modes"]["availableModes"].list().iter().map(|mode| mode["id"].text());
@@ -133,16 +159,32 @@ impl Acp {
 
     fn choose_model(&mut self, out: &mut Output) {
         let option = option(&self.offer, "model");
-        let current = option["currentValue"].filled().or(self.offer["models"]["currentModelId"].filled());
-        let wanted = self.launch.model.as_deref().map(|model| choice_named(option, model));
+        let current = options::current_model(&self.offer);
+        let wanted = self.launch.model.as_deref().map(|model| choice_named(option, model).unwrap_or(model));
         if let Some(model) = wanted.or(current) {
             self.usage.model = model.to_owned();
         }
         let Some(model) = wanted.filter(|model| Some(*model) != current) else {
-            return self.prepare(out);
+            return self.choose_effort(out);
         };
         let (method, params) = self.choice(option, model, "session/set_model", "modelId");
         self.request(Step::SetModel, method, params, out);
+    }
+
+    fn choose_effort(&mut self, out: &mut Output) {
+        let known = self.effort_change.clone();
+        let planned = self.plan_effort(out);
+        if self.effort_change != known {
+            self.announce_before_prompt(out);
+        }
+        match planned {
+            Ok(Some(value)) => {
+                let params = options::setting(&self.session, option(&self.offer, options::EFFORT), &value);
+                self.request(Step::SetEffort, options::SET, params, out);
+            }
+            Ok(None) => self.prepare(out),
+            Err(failure) => out.finish(Outcome::Failed(failure)),
+        }
     }
 
     /// The call that sets a config option, or else the older `method` that takes the value in `field`.
@@ -154,10 +196,7 @@ impl Acp {
         field: &str,
     ) -> (&'static str, Value) {
         match option["id"].filled() {
-            Some(id) => (
-                "session/set_config_option",
-                json!({"sessionId": self.session, "configId": id, "value": value}),
-            ),
+            Some(_) => (options::SET, options::setting(&self.session, option, value)),
             None => (method, json!({"sessionId": self.session, field: value})),
         }
     }
@@ -195,6 +234,15 @@ impl Acp {
     }
 }
 
+/// `agent` is the answer to `initialize`.
+pub fn check_version(agent: &Value) -> Result<(), Failure> {
+    if agent["protocolVersion"] == VERSION {
+        return Ok(());
+    }
+    let words = format!("The agent speaks ACP version {}, not {VERSION}.", agent["protocolVersion"]);
+    Err(Failure::new(FailureReason::UnsupportedVersion, words))
+}
+
 /// ACP has no system prompt, so the brief opens the session.
 fn with_brief(brief: &str, text: &str) -> String {
     if brief.is_empty() {
@@ -207,24 +255,6 @@ fn with_brief(brief: &str, text: &str) -> String {
 /// What the model must be told beside a slash command, if the prompt is one.
 pub fn beside_command(launch: &Launch) -> Option<String> {
     launch.slash_command.as_ref().map(|command| with_brief(&launch.brief, &command.context))
-}
-
-/// The session's config option of this category, such as `model`.
-pub fn option<'a>(holder: &'a Value, category: &str) -> &'a Value {
-    let fits = |option: &&Value| option["category"] == category || option["id"] == category;
-    holder["configOptions"].list().iter().find(fits).unwrap_or(&Value::Null)
-}
-
-/// An option's choices, which may be in groups.
-fn choices(option: &Value) -> impl Iterator<Item = &Value> {
-    let listed = option["options"].list().iter();
-    listed.flat_map(|choice| choice["options"].as_array().map_or(std::slice::from_ref(choice), Vec::as_slice))
-}
-
-/// The value of the choice that the user means, who may have typed its label.
-fn choice_named<'a>(option: &'a Value, typed: &'a str) -> &'a str {
-    let by = |field: &str| choices(option).find(|choice| choice[field].text().eq_ignore_ascii_case(typed));
-    by("value").or_else(|| by("name")).and_then(|choice| choice["value"].filled()).unwrap_or(typed)
 }
 
 /// The mode to change to, if the `current` one lets the agent act unasked.

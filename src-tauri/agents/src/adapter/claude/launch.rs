@@ -28,6 +28,7 @@ use crate::{
 const FLAGS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
                      --include-partial-messages --replay-user-messages \
                      --permission-prompt-tool stdio --permission-mode manual";
+const EFFORT_VARIABLE: &str = "CLAUDE_CODE_EFFORT_LEVEL";
 const BRIEF_FILE: &str = "brief.md";
 const MCP_FILE: &str = "mcp.json";
 const SETTINGS_FILE: &str = "settings.json";
@@ -51,6 +52,13 @@ pub fn prepare(launch: &Launch, context: &LaunchContext) -> Prepared {
         invocation.args.push(format!("--add-dir={}", folder.display()));
         invocation.args.push("--setting-sources=user".to_owned());
         invocation.set("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1");
+    }
+    if let Some(effort) = &launch.effort {
+        invocation.args.push(format!("--effort={effort}"));
+        // The variable wins over the flag.
+        if context.env.contains_key(EFFORT_VARIABLE) {
+            invocation.set(EFFORT_VARIABLE, effort);
+        }
     }
     let args = &mut invocation.args;
     args.push(format!("--mcp-config={}", context.path(MCP_FILE)));

@@ -6,6 +6,7 @@ mod gate;
 mod launch;
 mod limits;
 mod messages;
+pub mod models;
 mod opening;
 mod project;
 mod rules;
@@ -13,7 +14,7 @@ mod settings;
 mod tools;
 mod usage;
 mod usage_windows;
-mod wire;
+pub mod wire;
 
 use std::sync::Arc;
 

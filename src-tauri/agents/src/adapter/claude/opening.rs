@@ -1,14 +1,17 @@
 //! The messages that start a run: the hooks, the settings, and then the prompt.
 //!
-//! The prompt usually goes out at once. It waits for Claude Code's answers if there are restrictions to confirm,
-//! or if it may be one of Claude Code's commands.
+//! The prompt usually goes out at once. It waits for Claude Code's answers if there are restrictions or an effort
+//! to confirm, or if it may be one of Claude Code's commands.
 
-use drover_protocol::{FailureReason, session::Launch};
+use drover_protocol::{
+    FailureReason,
+    session::{Launch, Outcome},
+};
 use serde_json::{Map, Value, json};
 
 use super::{
     extensions::PLUGIN,
-    gate,
+    gate, models,
     settings::Settings,
     wire::{control, from_user},
 };
@@ -30,6 +33,8 @@ pub struct Opening {
     pub agents: Map<String, Value>,
     /// The prompt's images, for as long as it waits.
     waiting: Option<Vec<Image>>,
+    /// As Claude Code lists them.
+    models: Vec<Value>,
     /// The name by which Claude Code knows the command in the prompt.
     pub command: Option<String>,
 }
@@ -48,8 +53,8 @@ impl Opening {
         }
         out.send(control(GET_SETTINGS, json!({})));
         self.waiting = Some(images);
-        if launch.slash_command.is_none() && settings.added.is_null() && settings.checkouts.roots().is_none()
-        {
+        let has_restrictions = !settings.added.is_null() || settings.checkouts.roots().is_some();
+        if launch.slash_command.is_none() && launch.effort.is_none() && !has_restrictions {
             self.send_prompt(launch, out);
         }
     }
@@ -70,6 +75,7 @@ impl Opening {
                 );
             }
             INITIALIZE => {
+                self.models = body["models"].list().to_vec();
                 let typed = launch.slash_command.as_ref();
                 self.command = typed.and_then(|typed| known_name(&typed.name, body["commands"].list()));
             }
@@ -78,6 +84,11 @@ impl Opening {
                 out.fail(FailureReason::Config, NOT_ACCEPTED)
             }
             GET_SETTINGS => {
+                if let Some(effort) = &launch.effort
+                    && let Err(failure) = models::check_effort(effort, &self.models, &body["applied"])
+                {
+                    return out.finish(Outcome::Failed(failure));
+                }
                 if !failed && settings.learn(body) {
                     out.send(control(APPLY_SETTINGS, json!({"settings": settings.added})));
                 }

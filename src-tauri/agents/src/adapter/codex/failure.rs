@@ -74,6 +74,14 @@ fn limited_models(words: &str, model: &str) -> Option<String> {
 
 /// Codex refused a request before the turn began.
 pub fn of_call(error: &Value, resuming: bool) -> Outcome {
+    let failure = of_request(error);
+    if resuming && !matches!(failure.reason, UnsupportedVersion | Config) {
+        return Outcome::ResumeRejected { words: failure.words };
+    }
+    Outcome::Failed(failure)
+}
+
+pub fn of_request(error: &Value) -> Failure {
     let words = words(error);
     let mentions = |marks: &[&str]| marks.iter().any(|mark| words.contains(mark));
     let reason = if error["code"] == rpc::METHOD_NOT_FOUND || mentions(&["unknown variant", "unknown field"])
@@ -81,10 +89,8 @@ pub fn of_call(error: &Value, resuming: bool) -> Outcome {
         UnsupportedVersion
     } else if mentions(&["config", "requirements"]) {
         Config
-    } else if resuming {
-        return Outcome::ResumeRejected { words };
     } else {
         classify(None, &words)
     };
-    Outcome::Failed(Failure::new(reason, words))
+    Failure::new(reason, words)
 }

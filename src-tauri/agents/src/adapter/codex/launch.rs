@@ -3,7 +3,7 @@
 use drover_protocol::session::Launch;
 use serde_json::{Map, Value, json};
 
-use super::hooks;
+use super::{KEY_IS_NOT_SAVED, hooks};
 use crate::adapter::{
     Invocation, LaunchContext,
     launch_context::{PATIENCE, SERVER},
@@ -19,8 +19,7 @@ pub fn invocation(launch: &Launch, context: &LaunchContext, has_key: bool) -> In
         .collect();
     let mut settings = hooks::settings(launch, context);
     settings.push(format!("projects={{{}}}", projects.join(",")));
-    // Otherwise the key would be saved over the user's own sign-in.
-    settings.extend(has_key.then(|| "cli_auth_credentials_store=ephemeral".to_owned()));
+    settings.extend(has_key.then(|| KEY_IS_NOT_SAVED.to_owned()));
     let mut invocation = Invocation::with_flags("app-server");
     invocation.args.extend(settings.into_iter().flat_map(|setting| ["-c".to_owned(), setting]));
     invocation

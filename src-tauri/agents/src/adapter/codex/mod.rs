@@ -6,13 +6,14 @@
 mod approvals;
 mod commands;
 mod ending;
-mod failure;
+pub mod failure;
 mod folders;
 mod hooks;
 mod items;
 mod launch;
 mod limits;
 mod messages;
+pub mod models;
 mod notifications;
 mod opening;
 mod restricted;
@@ -46,6 +47,8 @@ use crate::{json::Loose, settings};
 
 /// `codex exec` takes a key from this variable, but the app server must be handed it.
 pub const KEY_VARIABLE: &str = "CODEX_API_KEY";
+/// A setting without which that key would be saved over the user's own sign-in.
+pub const KEY_IS_NOT_SAVED: &str = "cli_auth_credentials_store=ephemeral";
 
 /// What a request to Codex was for.
 enum Call {
@@ -83,10 +86,15 @@ pub struct Codex {
     answers: sandbox::Answers,
     /// As Codex lists them.
     hooks: Vec<Value>,
+    models: Vec<Value>,
     plan: hooks::Plan,
     sandbox: sandbox::Sandbox,
     thread_config: Map<String, Value>,
     awaits_limits: bool,
+    /// What each turn asks for.
+    effort: Option<String>,
+    /// The effort that Drover has set in the thread, which a later run may have to undo.
+    carried_effort: Option<String>,
 
     thread: String,
     /// The id of the main thread's latest turn.
@@ -131,10 +139,13 @@ impl Codex {
             unanswered: Vec::new(),
             answers: sandbox::Answers::default(),
             hooks: Vec::new(),
+            models: Vec::new(),
             plan: hooks::Plan::default(),
             sandbox: sandbox::Sandbox::default(),
             thread_config: Map::new(),
             awaits_limits: false,
+            effort: None,
+            carried_effort: None,
             thread: String::new(),
             turn: None,
             turns: BTreeMap::new(),
@@ -172,6 +183,9 @@ impl Codex {
 
     fn start_turn(&mut self, input: Value, out: &mut Output) {
         let mut params = json!({"threadId": self.thread, "input": input});
+        if let Some(effort) = &self.effort {
+            params["effort"] = json!(effort);
+        }
         self.sandbox.add_to_turn(&mut params);
         self.is_between_turns = false;
         self.turns.insert(self.thread.clone(), String::new());
@@ -223,8 +237,8 @@ impl Codex {
             }
             (Call::Login, Ok(_)) => self.ask_for_settings(out),
             (Call::Query(query), Ok(_)) => self.answered_query(query, answer, out),
-            // An older Codex does not have these calls.
-            (Call::Query(query @ (Query::Profiles | Query::Hooks | Query::Skills)), _) => {
+            // An older Codex does not have these calls, and a run can do without them.
+            (Call::Query(query @ (Query::Profiles | Query::Hooks | Query::Skills | Query::Models)), _) => {
                 self.answered_query(query, answer, out)
             }
             (Call::Plan, Ok(_)) => self.open_thread(out),

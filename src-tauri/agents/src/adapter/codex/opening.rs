@@ -14,6 +14,7 @@ use super::{
     hooks::{self, Listed},
     input,
     limits::Limits,
+    models,
     restricted::Restricted,
     sandbox::Sandbox,
 };
@@ -35,6 +36,7 @@ pub enum Query {
     Profiles,
     Hooks,
     Skills,
+    Models,
 }
 
 impl Codex {
@@ -50,6 +52,9 @@ impl Codex {
             let params = json!({"extraRoots": [skills.root().to_string_lossy()]});
             queries.push((Query::Skills, "skills/extraRoots/set", params));
         }
+        if self.needs_models() {
+            queries.push((Query::Models, models::LIST, models::page(None)));
+        }
         for (query, method, params) in queries {
             self.unanswered.push(query);
             out.send(self.calls.start(Call::Query(query), method, params));
@@ -63,6 +68,16 @@ impl Codex {
             Query::Profiles => self.answers.profiles = answer.clone(),
             Query::Hooks => self.hooks = answer["data"][0]["hooks"].list().to_vec(),
             Query::Skills => {}
+            Query::Models => {
+                self.models.extend_from_slice(answer["data"].list());
+                if let cursor @ Some(_) = answer["nextCursor"].filled() {
+                    return out.send(self.calls.start(
+                        Call::Query(query),
+                        models::LIST,
+                        models::page(cursor),
+                    ));
+                }
+            }
         }
         self.unanswered.retain(|other| *other != query);
         if self.unanswered.is_empty()
@@ -165,6 +180,9 @@ impl Codex {
                          another agent.";
             return self.fail(FailureReason::Config, words, out);
         }
+        if let Err(failure) = self.choose_effort(thread, out) {
+            return self.end(Outcome::Failed(failure), out);
+        }
         self.usage.opened(thread);
         self.sandbox.note_writable(&thread["sandbox"], &self.launch.folder);
         if self.launch.paid_overage {
@@ -188,7 +206,10 @@ impl Codex {
 
     fn start_first_turn(&mut self, out: &mut Output) {
         // Tells a takeover that the session has the user's own settings.
-        let carry = json!({"restores_settings": true});
+        let mut carry = json!({"restores_settings": true});
+        if let Some(effort) = &self.carried_effort {
+            carry[models::CARRIED] = json!(effort);
+        }
         out.emit(AgentEvent::Session(Session { id: self.thread.clone(), carry }));
         let input = input(&self.launch.prompt, std::mem::take(&mut self.images));
         self.start_turn(input, out);

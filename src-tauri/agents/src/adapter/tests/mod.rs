@@ -4,6 +4,7 @@ mod acp;
 mod claude;
 mod codex;
 mod conversation;
+mod effort;
 mod limits;
 mod mangled;
 mod outsized;
@@ -41,6 +42,7 @@ fn launch(kind: RuntimeKind) -> Launch {
         env: Env::new(),
         folder: "/repo".into(),
         model: None,
+        effort: None,
         brief: "Be brief.".to_owned(),
         skills: Default::default(),
         prompt: "Go.".to_owned(),

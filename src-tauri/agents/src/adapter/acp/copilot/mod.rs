@@ -4,7 +4,7 @@ mod events;
 mod hooks;
 mod rules;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drover_protocol::session::Launch;
 pub use events::capabilities;
@@ -12,13 +12,13 @@ use rules::Rules;
 use serde_json::{Value, json};
 
 use super::{
-    cli::{Cli, News, Question, Record, Review},
+    cli::{Cli, EffortControl, News, Question, Record, Review},
     opening::beside_command,
     profile::Configured,
 };
 use crate::{
     adapter::{
-        Bundle, Invocation, LaunchContext,
+        Bundle, Env, Invocation, LaunchContext,
         checkouts::Checkouts,
         launch_context::{PATIENCE, SERVER},
     },
@@ -29,20 +29,21 @@ use crate::{
 const MCP_FILE: &str = "servers.json";
 const BRIEF_FILE: &str = "brief.instructions.md";
 const INSTRUCTION_FOLDERS: &str = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
+const EFFORT_FLAG: &str = "--reasoning-effort";
 /// Slash commands that would stop it from asking.
 const UNSAFE_COMMANDS: [&str; 4] = ["allow-all", "autopilot", "permissions", "yolo"];
 
 struct Copilot {
     rules: Rules,
     paid_overage: bool,
+    effort_control: EffortControl,
     record: Record,
     /// The CLI's own descriptions of the requests that it is about to make.
     announced: Vec<Value>,
 }
 
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &LaunchContext) -> Configured {
-    let home = settings::path_in(context.env, "COPILOT_HOME")
-        .or_else(|| Some(settings::home(context.env)?.join(".copilot")));
+    let home = home(context.env);
     let checkouts = Checkouts::of(launch, context.env);
     let rules = Rules::read(invocation, launch, &checkouts, home.as_deref())?;
     hooks::check_project(launch, &checkouts, home.as_deref())?;
@@ -68,6 +69,13 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
     invocation.args.push(format!("--additional-mcp-config=@{}", context.path(MCP_FILE)));
     invocation.args.push(format!("--allow-tool={SERVER}"));
 
+    // With the user's own provider it knows no models, so its sessions have no option for the effort.
+    let mut effort_control = EffortControl::ByModel;
+    if context.env.get("COPILOT_PROVIDER_BASE_URL").is_some_and(|url| !url.is_empty()) {
+        effort_control = EffortControl::Flag(EFFORT_FLAG);
+        invocation.args.extend(launch.effort.iter().map(|effort| format!("{EFFORT_FLAG}={effort}")));
+    }
+
     launch.slash_command.take_if(|command| UNSAFE_COMMANDS.contains(&command.name.as_str()));
     if let Some(text) = beside_command(launch) {
         invocation.add_file(BRIEF_FILE, text);
@@ -78,12 +86,17 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
     Ok(Box::new(Copilot {
         rules,
         paid_overage: launch.paid_overage,
+        effort_control,
         record: Record::default(),
         announced: Vec::new(),
     }))
 }
 
 impl Cli for Copilot {
+    fn effort_control(&self) -> EffortControl {
+        self.effort_control
+    }
+
     fn has_sandbox(&self) -> bool {
         self.rules.has_sandbox
     }
@@ -126,6 +139,15 @@ impl Cli for Copilot {
             _ => News::Nothing,
         })
     }
+}
+
+fn home(env: &Env) -> Option<PathBuf> {
+    settings::path_in(env, "COPILOT_HOME").or_else(|| Some(settings::home(env)?.join(".copilot")))
+}
+
+/// The names of the user's own MCP servers.
+pub fn user_servers(env: &Env) -> Vec<String> {
+    home(env).map(|home| server_names(&home.join("mcp-config.json"))).unwrap_or_default()
 }
 
 /// Copilot CLI starts no server from a file that it cannot read.

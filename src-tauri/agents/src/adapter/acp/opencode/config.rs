@@ -6,7 +6,7 @@ use drover_protocol::session::Failure;
 
 use super::CONTENT;
 use crate::{
-    adapter::{LaunchContext, repository},
+    adapter::{Env, repository},
     settings::{self, OrderedJson, folder, front_matter},
 };
 
@@ -30,33 +30,32 @@ pub struct Config {
 impl Config {
     /// The user's and the administrator's settings, and those of the project in `folder`. Variables are put into
     /// a project's files only if it `is_trusted`, since the model is shown the rule that refuses it.
-    pub fn read(context: &LaunchContext, folder: Option<&Path>, is_trusted: bool) -> Result<Self, Failure> {
-        let home = settings::home(context.env);
-        let global = settings::path_in(context.env, "XDG_CONFIG_HOME")
-            .or_else(|| Some(home.as_ref()?.join(".config")));
+    pub fn read(env: &Env, folder: Option<&Path>, is_trusted: bool) -> Result<Self, Failure> {
+        let home = settings::home(env);
+        let global =
+            settings::path_in(env, "XDG_CONFIG_HOME").or_else(|| Some(home.as_ref()?.join(".config")));
         let global = global.map(|folder| folder.join("opencode"));
         let project = folder.map(repository::folders).unwrap_or_default();
-        let project_context = is_trusted.then_some(context);
+        let project_env = is_trusted.then_some(env);
         let mut config = Self { merged: OrderedJson::EMPTY, sources: Vec::new() };
 
-        config.add_files(global.iter().map(|folder| folder.join("config.json")), Some(context))?;
-        config.add_files(global.iter().flat_map(|folder| files_in(folder)), Some(context))?;
-        config.add_files(settings::path_in(context.env, "OPENCODE_CONFIG"), Some(context))?;
-        config.add_files(project.iter().flat_map(|folder| files_in(folder)), project_context)?;
+        config.add_files(global.iter().map(|folder| folder.join("config.json")), Some(env))?;
+        config.add_files(global.iter().flat_map(|folder| files_in(folder)), Some(env))?;
+        config.add_files(settings::path_in(env, "OPENCODE_CONFIG"), Some(env))?;
+        config.add_files(project.iter().flat_map(|folder| files_in(folder)), project_env)?;
         global.iter().try_for_each(|folder| config.add_markdown(folder))?;
-        let of_project = project.iter().rev().map(|folder| (folder.join(".opencode"), project_context));
+        let of_project = project.iter().rev().map(|folder| (folder.join(".opencode"), project_env));
         let of_user = home.map(|home| home.join(".opencode")).into_iter();
-        let of_user = of_user.chain(settings::path_in(context.env, "OPENCODE_CONFIG_DIR"));
-        for (folder, context) in of_project.chain(of_user.map(|folder| (folder, Some(context)))) {
-            config.add_files(files_in(&folder), context)?;
+        let of_user = of_user.chain(settings::path_in(env, "OPENCODE_CONFIG_DIR"));
+        for (folder, env) in of_project.chain(of_user.map(|folder| (folder, Some(env)))) {
+            config.add_files(files_in(&folder), env)?;
             config.add_markdown(&folder)?;
         }
-        let variable = |name: &str| {
-            OrderedJson::parse(&fill(context.env.get(name).map_or("", String::as_str), Some(context)), name)
-        };
+        let variable =
+            |name: &str| OrderedJson::parse(&fill(env.get(name).map_or("", String::as_str), Some(env)), name);
         config.add(CONTENT.to_owned(), variable(CONTENT)?);
-        let managed = settings::path_in(context.env, "OPENCODE_TEST_MANAGED_CONFIG_DIR");
-        config.add_files(files_in(managed.as_deref().unwrap_or(Path::new(MANAGED_FOLDER))), Some(context))?;
+        let managed = settings::path_in(env, "OPENCODE_TEST_MANAGED_CONFIG_DIR");
+        config.add_files(files_in(managed.as_deref().unwrap_or(Path::new(MANAGED_FOLDER))), Some(env))?;
         let name = "OPENCODE_PERMISSION";
         config.add(name.to_owned(), OrderedJson::Object(vec![("permission".to_owned(), variable(name)?)]));
         Ok(config)
@@ -83,14 +82,11 @@ impl Config {
     fn add_files(
         &mut self,
         paths: impl IntoIterator<Item = PathBuf>,
-        context: Option<&LaunchContext>,
+        env: Option<&Env>,
     ) -> Result<(), Failure> {
         for path in paths {
             if let Some(text) = settings::read_text(&path)? {
-                self.add(
-                    path.display().to_string(),
-                    OrderedJson::parse(&fill(&text, context), path.display())?,
-                );
+                self.add(path.display().to_string(), OrderedJson::parse(&fill(&text, env), path.display())?);
             }
         }
         Ok(())
@@ -135,12 +131,12 @@ fn files_in(folder: &Path) -> [PathBuf; 2] {
 }
 
 /// Puts in the value of each `{env:NAME}`.
-fn fill(text: &str, context: Option<&LaunchContext>) -> String {
+fn fill(text: &str, env: Option<&Env>) -> String {
     let mut parts = text.split("{env:");
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |text, part| {
         let (name, rest) = part.split_once('}').unwrap_or(("", part));
-        text + context.and_then(|context| context.env.get(name)).map_or("", String::as_str) + rest
+        text + env.and_then(|env| env.get(name)).map_or("", String::as_str) + rest
     })
 }
 

@@ -17,13 +17,13 @@ use server::Server;
 
 use super::{
     call,
-    cli::{Cli, Effect, Question, Record, Review},
+    cli::{Cli, Effect, EffortControl, Question, Record, Review},
     opening::beside_command,
     profile::Configured,
 };
 use crate::{
     adapter::{
-        Invocation, LaunchContext,
+        Env, Invocation, LaunchContext,
         launch_context::{MCP, PATIENCE, SERVER},
         paths, repository,
         shell::Script,
@@ -54,7 +54,8 @@ struct Opencode {
 }
 
 pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &LaunchContext) -> Configured {
-    let loaded = Config::read(context, launch.trust_repo_config.then_some(launch.folder.as_path()), true)?;
+    let loaded =
+        Config::read(context.env, launch.trust_repo_config.then_some(launch.folder.as_path()), true)?;
     let mut content = OrderedJson::parse(context.env.get(CONTENT).map_or("", String::as_str), CONTENT)?;
     let default_agent = loaded.default_agent();
     let agent = prepare_command(launch, &loaded, &mut content)?.unwrap_or_else(|| default_agent.clone());
@@ -139,6 +140,11 @@ fn prepare_command(
     Ok(command.get(&["agent"]).and_then(OrderedJson::text).map(str::to_owned))
 }
 
+/// The model that the user's settings name.
+pub fn configured_model(env: &Env) -> Option<String> {
+    Some(Config::read(env, None, false).ok()?.merged.get(&["model"])?.text()?.to_owned())
+}
+
 /// A model's own limit can be lower, and is not reported.
 pub fn output_max(context: &LaunchContext) -> Option<i64> {
     let chosen = context.env.get("OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX").and_then(|max| max.parse().ok());
@@ -146,6 +152,10 @@ pub fn output_max(context: &LaunchContext) -> Option<i64> {
 }
 
 impl Cli for Opencode {
+    fn effort_control(&self) -> EffortControl {
+        EffortControl::ByModel
+    }
+
     fn mode(&self) -> Option<&str> {
         Some(&self.default_agent)
     }

@@ -69,11 +69,11 @@ impl Rules {
         let built_in = BUILT_IN.map(|(permission, pattern, effect)| Rule::new(permission, pattern, effect));
         let mut lists = vec![[built_in.to_vec(), rules_of(loaded, agent, &home)].concat()];
         if launch.trust_repo_config {
-            lists.push(rules_of(&Config::read(context, None, true)?, agent, &home));
+            lists.push(rules_of(&Config::read(context.env, None, true)?, agent, &home));
         }
         // The settings of a trusted project's working folder are among those that OpenCode has loaded.
         for folder in checkouts.starts().iter().skip(launch.trust_repo_config.into()) {
-            let config = Config::read(context, Some(folder), launch.trust_repo_config)?;
+            let config = Config::read(context.env, Some(folder), launch.trust_repo_config)?;
             lists.push(rules_of(&config, &config.default_agent(), &home));
         }
         let attached =
