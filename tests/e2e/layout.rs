@@ -145,8 +145,9 @@ const NOT_IN_THE_WINDOW: [(&str, &str); 5] = [
     ("ListWakeups", "GetTask has a task's wake-ups"),
     ("ListGates", "GetInbox has them"),
 ];
-const NOT_IN_THE_COMMAND: [(&str, &str); 6] = [
+const NOT_IN_THE_COMMAND: [(&str, &str); 7] = [
     ("AddDefaultAgents", "a runtime's name makes its agent"),
+    ("GetFile", "`diff -U` and `open`"),
     ("CountTasks", "`task list` prints them all"),
     ("GetUsageOverTime", "`usage --by day`"),
     ("GetRecipients", "it fills in a form"),
@@ -166,7 +167,8 @@ fn the_window_and_the_command_each_use_the_whole_api() {
             grep.args([
                 "-rqw",
                 "--exclude=generated.ts",
-                "--exclude=*.test.ts",
+                "--exclude=*.test.ts*",
+                "--exclude-dir=testing",
                 &format!("{quote}{request}{quote}"),
                 folder,
             ]);

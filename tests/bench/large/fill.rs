@@ -59,6 +59,16 @@ pub fn is_summed(sandbox: &Sandbox) -> bool {
     open(sandbox).query_row(sql, (), |row| row.get(0)).unwrap()
 }
 
+/// How many tasks, posts and runs the search index still lacks.
+pub fn unindexed(sandbox: &Sandbox) -> i64 {
+    open(sandbox).query_row("SELECT count(*) FROM unindexed", (), |row| row.get(0)).unwrap()
+}
+
+pub fn megabytes(sandbox: &Sandbox) -> i64 {
+    let sql = "SELECT page_count * page_size / 1000000 FROM pragma_page_count, pragma_page_size";
+    open(sandbox).query_row(sql, (), |row| row.get(0)).unwrap()
+}
+
 /// T-1 is the one to copy. T-2 has failed, and T-3 has had a gate.
 fn work(sandbox: &Sandbox) {
     let daemon = sandbox.daemon();

@@ -22,8 +22,21 @@ const TARGET_OPEN_MS: f64 = 200.0;
 pub fn measure() -> Vec<Row> {
     let sandbox = Sandbox::with(&[]);
     let landmarks = fill::fill(&sandbox);
+    let megabytes = fill::megabytes(&sandbox);
     let (_daemon, client) = (sandbox.daemon(), sandbox.client());
-    wait_until("the engine to add up the past days", || fill::is_summed(&sandbox));
+    let catching_up = time(|| {
+        wait_until("the engine to add up the past days", || fill::is_summed(&sandbox));
+        // It takes longer than one wait may, so each wait is for some progress.
+        while let left @ 1.. = fill::unindexed(&sandbox) {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            wait_until("the search index to grow", || fill::unindexed(&sandbox) < left);
+        }
+    });
+    eprintln!(
+        "  indexed in {:.0} s, from {megabytes} to {} MB",
+        catching_up / 1000.0,
+        fill::megabytes(&sandbox)
+    );
 
     let time_query = |query: Value| {
         let request: Request = serde_json::from_value(json!({"query": query})).unwrap();
@@ -39,7 +52,10 @@ pub fn measure() -> Vec<Row> {
     let mut times: Vec<_> = queries::of_views(&landmarks).into_iter().map(time_query).collect();
     times.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (slowest, name) = &times[times.len() - 1];
-    let (search, _) = time_query(queries::search(&landmarks.long_run));
+    let slowest_of =
+        |queries: Vec<Value>| queries.into_iter().map(|query| time_query(query).0).fold(0.0, f64::max);
+    let (search, search_all) =
+        (slowest_of(queries::in_transcript(&landmarks.long_run)), slowest_of(queries::in_all_tasks()));
     let opening = open_transcript(&sandbox);
     let row = |measure, target: f64, ms: f64, more: String| Row {
         measure,
@@ -55,6 +71,7 @@ pub fn measure() -> Vec<Row> {
             *slowest,
             format!(" (`{name}`; median of {} queries {:.1} ms)", times.len(), times[times.len() / 2].0),
         ),
+        row("Large database: the slowest search of all tasks", TARGET_QUERY_MS, search_all, String::new()),
         row("Large database: searching a 200,000-event transcript", TARGET_QUERY_MS, search, String::new()),
         row("Large database: opening a 200,000-event transcript", TARGET_OPEN_MS, opening, String::new()),
     ]

@@ -5,29 +5,61 @@ use serde_json::{Value, json};
 
 use super::fill::Landmarks;
 
-/// Git and the disk answer these, so their time goes with a folder's size and not the database's.
-const ABOUT_FILES: [&str; 5] = ["GetChanges", "GetDiffs", "PreviewRestore", "GetDiskUse", "SuggestCheck"];
+/// Git, the disk or a CLI answers these, so their time does not go with the database's size.
+const ABOUT_FILES: [&str; 9] = [
+    "GetChanges",
+    "GetDiffs",
+    "GetFile",
+    "PreviewRestore",
+    "GetDiskUse",
+    "SuggestCheck",
+    "LookAtWork",
+    "PreviewBatch",
+    "ListModels",
+];
 
 fn query(name: &str, mut arguments: Value) -> Value {
     arguments["type"] = json!(name);
     arguments
 }
 
-/// It finds nothing, so it reads everything.
-pub fn search(run: &str) -> Value {
-    query("SearchTranscript", json!({"run": run, "text": "deadlock"}))
+/// One finds nothing, and so rules out every passage. The other finds a part of a word, once.
+pub fn in_transcript(run: &str) -> Vec<Value> {
+    Vec::from(
+        ["deadlock", "ark-199997"].map(|text| query("SearchTranscript", json!({"run": run, "text": text}))),
+    )
+}
+
+/// Words that are nowhere, in one place, and in every title, every post or every transcript.
+pub fn in_all_tasks() -> Vec<Value> {
+    let texts = [
+        "deadlock",
+        "mark-199997",
+        "T-5000",
+        "failing checkout",
+        "tests pass",
+        "che",
+        "round total",
+        "\"is rounded\"",
+    ];
+    Vec::from(texts.map(|text| query("Search", json!({"text": text}))))
 }
 
 pub fn of_views(Landmarks { task, run, long_run, gate }: &Landmarks) -> Vec<Value> {
-    let mut all = vec![search(run)];
+    let mut all = in_transcript(run);
     let mut add = |names: &str, arguments: Value| {
         all.extend(names.split(' ').map(|name| query(name, arguments.clone())))
     };
     add("GetStatus GetInbox ListProjects ListRuntimes ListAgents ListTeams ListSkills", json!({}));
-    add("ListWakeups ListAutomations ListGates ListGateRules ListPrices", json!({}));
-    add("GetTask GetThread GetHistory GetReport ListRuns GetTimeline", json!({"task": task}));
+    add(
+        "GetNews GetSandbox ListTrials ListWakeups ListAutomations ListGates ListGateRules ListPrices",
+        json!({}),
+    );
+    add("FindTask GetTask GetThread GetHistory GetReport ListRuns GetTimeline", json!({"task": task}));
     add("ListCheckpoints DraftPullRequest", json!({"task": task}));
     add("GetRecipients", json!({"task": task, "text": "@agent-1 look"}));
+    add("GetDependents", json!({"of": {"kind": "agent", "name": "agent-1"}}));
+    add("ReadBacklog", json!({"text": "- An item\n".repeat(200)}));
     add("GetRun", json!({"run": run}));
     add("GetGate", json!({"gate": gate}));
     add("GetAutomation", json!({"automation": "nightly"}));
@@ -44,19 +76,18 @@ pub fn of_views(Landmarks { task, run, long_run, gate }: &Landmarks) -> Vec<Valu
         json!({"project": "project-3", "assignee": "agent-2"}),
         json!({"search": "checkout failing"}),
         json!({"search": "nowhere"}),
+        json!({"statuses": ["backlog", "todo", "in_progress", "in_review", "blocked"]}),
         json!({"kind": "chat"}),
     ] {
         filter["limit"] = json!(100);
         add("ListTasks CountTasks", filter);
     }
-    // The choice of a task to wait for has no pages.
-    add("ListTasks", json!({"statuses": ["backlog", "todo", "in_progress", "in_review", "blocked"]}));
     for by in ["agent", "model", "project", "day"] {
         for days in [Some(1), Some(30), Some(90), None] {
             add("GetUsage GetUsageOverTime", json!({"by": by, "days": days}));
         }
     }
-    assert_complete(&all);
+    assert_complete(&[all.clone(), in_all_tasks()].concat());
     all
 }
 

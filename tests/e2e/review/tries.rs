@@ -37,5 +37,5 @@ fn a_command_on_several_tasks_goes_on_past_one_that_refuses() {
 
     assert_eq!(project.drover("stop 1 2").json::<Vec<Task>>().len(), 2);
     assert!(project.drover("task edit 1 2 3 --archive").json::<Vec<Task>>().iter().all(|task| task.archived));
-    assert_has(&project.drover("search ECHO").ok(), &["T-1", "T-2", "T-3", "archived"]);
+    assert_has(&project.drover("search ECHO").ok(), &["T-3", "archived", "T-2", "T-1", "drover logs"]);
 }

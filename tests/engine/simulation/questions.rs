@@ -49,6 +49,7 @@ pub fn check_needs(page: &Page) {
         ActivityState::AwaitingUser if activity.reason == Cause::WakeupExpired.into() => {
             InboxKind::WakeupExpired
         }
+        ActivityState::AwaitingUser if activity.reason == Cause::PlanReady.into() => InboxKind::Plan,
         ActivityState::AwaitingUser => InboxKind::Question,
         ActivityState::Error => InboxKind::Error,
         ActivityState::Completed if *status == TaskStatus::InReview && page.task.kind == TaskKind::Task => {
