@@ -28,11 +28,27 @@ use tauri::{AppHandle, Manager, RunEvent, WindowEvent, Wry, plugin::TauriPlugin}
 use crate::{engine::Engine, menu::MenuBar, notifications::Notifications, page::Page};
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    stop_memory_polling();
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
             ExitCode::FAILURE
+        }
+    }
+}
+
+/// WebKitGTK reads the system's free memory every 5 s and its own memory map every 30 s, which is over half of
+/// an idle window's CPU time. It would drop caches if memory ran short, but these pages keep almost none.
+#[cfg(target_os = "linux")]
+fn stop_memory_polling() {
+    const VARIABLE: &str = "WEBKIT_DISABLE_MEMORY_PRESSURE_MONITOR";
+    if std::env::var_os(VARIABLE).is_none() {
+        // SAFETY: `main` calls this first, before it starts any thread.
+        #[allow(unsafe_code, reason = "the variable is WebKit's only switch for it")]
+        unsafe {
+            std::env::set_var(VARIABLE, "1");
         }
     }
 }
