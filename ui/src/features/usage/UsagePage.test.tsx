@@ -5,7 +5,7 @@ import { host } from "../../testing/host";
 import { restart, show } from "../../testing/render";
 import { UsagePage } from "./UsagePage";
 
-function answerWith(runsInAll: number): void {
+function answerUsage(): void {
   const rows = [
     { key: "large", ...someTotals({ runs: 2, cost_usd: 1.5 }) },
     { key: "small", ...someTotals({ runs: 1, cost_usd: 0.09 }) },
@@ -14,27 +14,21 @@ function answerWith(runsInAll: number): void {
     GetUsage: ({ by }) => ({
       by,
       rows,
-      total: someTotals({ runs: runsInAll, cost_usd: 1.59 }),
+      total: someTotals({ runs: 3, cost_usd: 1.59 }),
       failures: [],
     }),
     GetUsageOverTime: { period: "day", points: [] },
   });
 }
 
-test.each([
-  [3, false],
-  [2, true],
-])("the table ends in its total of %i runs, and says if the rows count one twice", async (runs, says) => {
-  answerWith(runs);
+test("the table ends in its total", async () => {
+  answerUsage();
   show(<UsagePage />);
-  expect(await screen.findByRole("row", { name: /^Total/ })).toHaveTextContent(
-    new RegExp(`^Total${runs}.*\\$1.59$`),
-  );
-  expect(screen.queryByText(/counts under each/) !== null).toBe(says);
+  expect(await screen.findByRole("row", { name: /^Total/ })).toHaveTextContent(/^Total3.*\$1.59$/);
 });
 
 test("the grouping is kept over a restart", async () => {
-  answerWith(3);
+  answerUsage();
   await show(<UsagePage />).user.click(await screen.findByText("Model"));
   restart(<UsagePage />);
   expect(await screen.findByRole("table", { name: "By model" })).toBeVisible();

@@ -1,6 +1,6 @@
 import { ChartColumn, Download } from "lucide-react";
 import type { ReactNode } from "react";
-import type { FailureCount, Usage, UsageGroup } from "../../api/generated";
+import type { FailureCount, UsageGroup } from "../../api/generated";
 import { exportUsage } from "../../api/host";
 import { useRead } from "../../api/read";
 import { QUARTER_HOUR, useReadAgain } from "../../api/useReadAgain";
@@ -95,8 +95,8 @@ export function UsagePage(): ReactNode {
             <p className="field-hint">
               Costs are estimates: the CLI’s own figure where it gives one, else tokens times the prices in
               Settings. Each is rounded to the cent.
-              {countsRunsTwice(usage) &&
-                " A run that used several models counts under each, and once in the total."}
+              {usage.by === "model" &&
+                " A run that used several models is counted and timed under the dearest."}
             </p>
           </Section>
           <Section title="Failures by reason">
@@ -106,10 +106,6 @@ export function UsagePage(): ReactNode {
       )}
     </>
   );
-}
-
-function countsRunsTwice({ rows, total }: Usage): boolean {
-  return rows.reduce((sum, { runs }) => sum + runs, 0) > total.runs;
 }
 
 function Failures({ of: failures }: { of: FailureCount[] }): ReactNode {
