@@ -9,6 +9,7 @@ mod beside;
 mod brief;
 mod contained;
 mod gates;
+mod models;
 mod overnight;
 mod particular;
 mod runaway;
@@ -50,6 +51,7 @@ on_each_cli!(
     contained::is_told_of_the_wall_and_gets_out_with_approval,
     gates::a_push_is_denied_then_approved_and_outlives_its_agent,
     gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
+    models::lists_its_models_and_takes_an_effort,
     skills::loads_a_skill_and_one_attached_in_mid_session,
     takeover::opens_its_session_in_a_terminal_and_hands_it_back,
     tools::posts_asks_and_hears_the_answer,

@@ -4,6 +4,7 @@ mod answer;
 mod anthropic;
 mod chat;
 mod fault;
+mod github;
 mod http;
 mod request;
 mod responses;

@@ -40,6 +40,11 @@ impl Request {
         self.body["model"].as_str().or_else(in_path).unwrap_or_default()
     }
 
+    pub fn effort(&self) -> Option<&str> {
+        let places = ["/output_config/effort", "/reasoning/effort", "/reasoning_effort"];
+        places.into_iter().find_map(|place| self.body.pointer(place)?.as_str())
+    }
+
     /// Whether any string in the request holds `text`: instructions, history and tool results included.
     pub fn contains(&self, text: &str) -> bool {
         strings(&self.body).iter().any(|string| string.contains(text))

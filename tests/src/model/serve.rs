@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     Api, Cut, Hold, Request, Script,
     answer::Answer,
+    github,
     http::{self, Incoming, Reply},
     step::Failure,
 };
@@ -28,7 +29,10 @@ pub(super) fn connection(stream: TcpStream, script: &Mutex<Script>) -> io::Resul
         }
         None if path.ends_with("/count_tokens") => reply.json(200, &json!({"input_tokens": 100})),
         None if path.ends_with(":countTokens") => reply.json(200, &json!({"totalTokens": 100})),
-        None => reply.json(404, &error_body("The stand-in does not serve this path.")),
+        None => match github::answer(&path) {
+            Some(answer) => reply.json(200, &answer),
+            None => reply.json(404, &error_body("The stand-in does not serve this path.")),
+        },
     }
 }
 
