@@ -139,7 +139,7 @@ fn look_at_lists(gallery: &Gallery) {
     gallery.look("board", "Port the invoice export");
     gallery.dialog("new-task", &["New task", "More", "Token cap", "Until done"], "Create task");
     window.press(&[keys::CONTROL, "k"]);
-    window.type_into(css("[cmdk-input]"), "re");
+    window.type_into(css("[cmdk-input]"), "cart");
     gallery.look("palette", "Tasks and chats");
     window.press(&[keys::ESCAPE]);
     gallery.view("chats", "Chats", "floats or integers");
