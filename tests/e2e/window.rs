@@ -17,6 +17,7 @@ mod open_folder;
 mod outside;
 mod own_rules;
 mod removal;
+mod review;
 mod scripted;
 mod skills;
 mod unattended;
