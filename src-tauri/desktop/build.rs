@@ -6,7 +6,21 @@ fn main() {
         ui::build();
         tauri_build::build();
     }
+    if has_packed_relocations() {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     println!("cargo::rerun-if-changed=src-tauri/desktop/build.rs");
+}
+
+/// Says whether the target's C library reads packed relocations, as glibc does from 2.36. Unpacked, they are 2 MB that
+/// every process reads as it starts.
+fn has_packed_relocations() -> bool {
+    let is_native = std::env::var("HOST") == std::env::var("TARGET");
+    let asked = std::process::Command::new("getconf").arg("GNU_LIBC_VERSION").output();
+    let version =
+        asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    let minor = version.trim().split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    is_native && minor.is_some_and(|minor| minor >= 36)
 }
 
 #[cfg(feature = "desktop")]

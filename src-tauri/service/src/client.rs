@@ -150,6 +150,11 @@ impl Client {
         serde_json::from_value(self.request(call.into())?).map_err(Problem::internal)
     }
 
+    /// Answers a query in this process, and so with this terminal's variables, even if an engine is alive.
+    pub fn ask_here<C: Call + Into<Query>>(&self, query: C) -> Result<C::Reply> {
+        serde_json::from_value(self.answer_alone(query.into())?).map_err(Problem::internal)
+    }
+
     /// With no engine alive, a query is answered from the database and a command is refused.
     pub fn request(&self, request: Request) -> Result<Value> {
         let exchange = self.exchange(&frame(&request)?)?;

@@ -96,6 +96,14 @@ impl Db {
         self.all("INDEXED BY tasks_on_low_disks WHERE low_disk IS NOT NULL", ())
     }
 
+    /// Returns the id and the title of each open task of an agent or a team.
+    pub fn open_tasks_of(&self, assignee: AssignedTo) -> Result<Vec<(TaskId, String)>> {
+        let sql = "SELECT id, title FROM tasks INDEXED BY tasks_open
+                   WHERE (assignee = ? OR team = ?) AND status NOT IN ('done', 'cancelled') AND NOT archived AND NOT deleted
+                   ORDER BY id";
+        self.rows(sql, (assignee.agent(), assignee.team()), |row| row.try_into())
+    }
+
     /// Returns the tasks of an agent or a team, closed and archived ones too.
     pub fn tasks_assigned_to(&self, assignee: AssignedTo) -> Result<Vec<TaskRow>> {
         self.all(

@@ -1,7 +1,6 @@
 //! The models that a CLI offers.
 
-use drover_protocol::{ListModels, ListRuntimes};
-use drover_service::launch;
+use drover_protocol::{ListModels, ListRuntimes, ProbeRuntimes};
 
 use crate::{
     Result,
@@ -12,9 +11,10 @@ use crate::{
 pub fn list(app: &App, agent: Option<String>) -> Result<Exit> {
     // No engine has looked for the CLIs yet. There is then no work that starting one would resume.
     if app.read(ListRuntimes {})?.is_empty() {
-        launch::ensure_engine(&app.client)?;
+        app.change(ProbeRuntimes {})?;
     }
-    let models = app.read(ListModels { agent })?;
+    // A task that is added here would have this terminal's keys, so the list should too.
+    let models = app.client.ask_here(ListModels { agent })?;
     let rows = models.iter().map(|model| {
         [
             bold(&model.id) + dim(if model.is_default { " (default)" } else { "" }),

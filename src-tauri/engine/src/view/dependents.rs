@@ -1,6 +1,6 @@
 //! What uses an agent, a team or a runtime.
 
-use drover_model::{AssignedTo, TaskRow};
+use drover_model::AssignedTo;
 use drover_protocol::{Dependency, DependentTask, Dependents, display::bare_name};
 
 use super::View;
@@ -43,8 +43,8 @@ impl View<'_> {
             }
         };
         for assignee in &assignees {
-            let open = self.db.tasks_assigned_to(*assignee)?.into_iter().filter(TaskRow::is_open);
-            found.tasks.extend(open.map(|task| DependentTask { id: task.id, title: task.title }));
+            let open = self.db.open_tasks_of(*assignee)?.into_iter();
+            found.tasks.extend(open.map(|(id, title)| DependentTask { id, title }));
         }
         let automations = self.db.automations()?.into_iter().filter(|row| assignees.contains(&row.assignee));
         found.automations.extend(automations.map(|row| row.name));
