@@ -36,6 +36,8 @@ const DIALOG: &str = "[role=dialog]";
 fn open(sandbox: &Sandbox) -> Window<'_> {
     let window = Window::open(sandbox);
     window.resize(1280, 800);
+    // The page has loaded before it is drawn, and until then no shortcut is bound.
+    window.wait_for(css("#root > *"));
     window
 }
 
