@@ -149,7 +149,8 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
         <IconButton
           icon={History}
           label="Checkpoints"
-          hidden={runs.length === 0}
+          // It comes with the buttons after it, which would otherwise move it from under the pointer.
+          hidden={runs.length === 0 || (!whole && !problem)}
           onClick={() => setDialog("checkpoints")}
         />
         {offers.map(({ label, icon, main, disabled, shortcut, onSelect }) => (

@@ -33,14 +33,14 @@ export function NextTask({ task }: { task: TaskId }): ReactNode {
       onSelect: show(next),
     },
   ]);
+  const title = `Review ${next}, the next of ${others.length.toLocaleString()} more`;
   return (
-    next && (
-      <IconButton
-        icon={ArrowRight}
-        label="Next task to review"
-        title={hint(`Review ${next}, the next of ${others.length.toLocaleString()} more`, "next_item")}
-        onClick={show(next)}
-      />
-    )
+    <IconButton
+      icon={ArrowRight}
+      label="Next task to review"
+      title={next && hint(title, "next_item")}
+      disabled={!next}
+      onClick={show(next)}
+    />
   );
 }
