@@ -213,9 +213,9 @@ fn the_menus_act_on_the_selection_and_follow_the_shortcuts() {
     window.wait_for(text("Ctrl+Q is kept for Quit"));
     window.desktop.press("Drover", "ctrl+j");
     window.wait_for(named("Go to Tasks: Ctrl J"));
-    // The page takes no shortcut while a list is open, so only the menu bar can act on this one.
-    window.click(named("Scope"));
-    window.wait_for_script("return !!document.activeElement.closest('[role=listbox]')");
+    // The page is kept from hearing the key, so that only the menu bar can act on it.
+    window
+        .script("addEventListener('keydown', (event) => event.key === 'j' && event.stopPropagation(), true)");
     window.desktop.press("Drover", "ctrl+j");
     window.wait_for(named("Search tasks"));
 

@@ -52,9 +52,17 @@ export function RowMenu({ row, children }: { row: ReactElement; children: ReactN
     event.stopPropagation();
     setOpening({ anchor: { x: event.clientX, y: event.clientY }, byKey: false });
   };
+  // The press that asks for the menu can end in a click on the row, before the menu is there to cover it.
+  const onClickCapture = (event: MouseEvent): void => {
+    if (opening && event.currentTarget.contains(event.target as Node)) event.stopPropagation();
+  };
   return (
     <>
-      {cloneElement(row as Opener, { "data-popup-open": opening ? "" : undefined, onContextMenu: open })}
+      {cloneElement(row as Opener, {
+        "data-popup-open": opening ? "" : undefined,
+        onContextMenu: open,
+        onClickCapture,
+      })}
       {opening && (
         <OpenMenu opening={opening} onClose={() => setOpening(null)}>
           {children}

@@ -1,4 +1,4 @@
-import { act, screen, waitFor } from "@testing-library/react";
+import { act, fireEvent, screen, waitFor } from "@testing-library/react";
 import type { UserEvent } from "@testing-library/user-event";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -59,6 +59,20 @@ test("a row's menu opens at a right click, and leaves a text field its own", asy
   await user.click(await screen.findByRole("menuitem"));
   expect(onSelect).toHaveBeenCalledOnce();
   expect(screen.queryByRole("menu")).toBeNull();
+});
+
+test("a click that ends the press for a row's menu does not act on the row", async () => {
+  const onClick = vi.fn();
+  const row = (
+    <button type="button" onClick={onClick}>
+      Row
+    </button>
+  );
+  showFirst(<RowMenu row={row}>{null}</RowMenu>);
+  fireEvent.contextMenu(screen.getByText("Row"));
+  fireEvent.click(screen.getByText("Row"));
+  await screen.findByRole("menu");
+  expect(onClick).not.toHaveBeenCalled();
 });
 
 test("the first picker opens at its value by keyboard, and has the focus afterwards", async () => {
