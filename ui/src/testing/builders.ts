@@ -34,7 +34,7 @@ export const aTask: Builder<Api.Task> = builder<Api.Task>({
   by_team: false,
   until_done: false,
   read_only: false,
-    planning: false,
+  planning: false,
   taken_over: false,
   pull_request: null,
   practice: false,
