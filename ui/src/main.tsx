@@ -2,6 +2,7 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/kit";
 import { QueryClientProvider } from "@tanstack/react-query";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { lookAtAllWork } from "./api/handEdits";
 import { cache } from "./api/read";
@@ -28,10 +29,12 @@ function afterPaint(work: () => void): void {
 
 start().then(
   () => {
-    root.render(
-      <QueryClientProvider client={cache}>
-        <App />
-      </QueryClientProvider>,
+    flushSync(() =>
+      root.render(
+        <QueryClientProvider client={cache}>
+          <App />
+        </QueryClientProvider>,
+      ),
     );
     afterPaint(() => {
       followShortcuts();
