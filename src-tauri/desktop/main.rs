@@ -14,7 +14,6 @@ mod notifications;
 mod open;
 mod page;
 mod quit;
-mod replies;
 mod tray;
 mod tray_updater;
 mod when;

@@ -5,7 +5,9 @@ use std::{error::Error, thread, time::Duration};
 use drover_protocol::{Change, GetInbox, GetStatus};
 use tauri::{AppHandle, Manager};
 
-use crate::{engine::Engine, notifications::Notifications, replies::Replies, tray::Tray};
+use drover_service::replies::Replies;
+
+use crate::{engine::Engine, notifications::Notifications, tray::Tray};
 
 /// A busy run changes its task many times a second.
 const UPDATE_GAP: Duration = Duration::from_millis(300);

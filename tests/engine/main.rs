@@ -12,6 +12,7 @@ mod deadlines;
 mod dependencies;
 mod folders;
 mod gates;
+mod github;
 mod inbox;
 mod intent;
 mod limits;

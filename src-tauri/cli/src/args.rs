@@ -228,7 +228,8 @@ pub enum Command {
     /// Push a task's branch, and open a pull request with gh
     ///
     /// Its work is committed first, with your hooks. A pull request that is open already gets the
-    /// new commits, and keeps its title and text.
+    /// new commits, and keeps its title and text. Drover then follows it, and has the agent fix failed checks, review
+    /// comments and conflicts. Each fix waits for you to run this again, unless you gave --keep-green.
     Pr(review::publish::Args),
     /// Remove a task's worktree or scratch folder, and cancel it
     ///

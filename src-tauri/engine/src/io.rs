@@ -9,6 +9,7 @@ use drover_model::{AutomationId, FolderActivity, RuntimeId};
 use drover_protocol::{
     Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, TaskId, Time,
     folder::{Done, Job, Judged, Shell, ShellResult},
+    github::{Address, LabelAnswer, LabelQuestion, PullRequestAnswer, PullRequestQuestion, Trouble},
     session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
     tool::ToolCall,
     wire::{Terminal, Variables},
@@ -143,6 +144,18 @@ pub enum Input {
         source: FiringSource,
         fault: Option<String>,
     },
+    PullRequestSeen {
+        task: TaskId,
+        address: Address,
+        answer: Result<PullRequestAnswer, Trouble>,
+    },
+    LabelSeen {
+        automation: AutomationId,
+        label: String,
+        answer: Result<LabelAnswer, Trouble>,
+    },
+    /// The user's `notify_command` has ended, with this failure if it had one.
+    Notified(Option<Problem>),
     Probed {
         runtime: RuntimeId,
         program: PathBuf,
@@ -179,6 +192,9 @@ impl Input {
             Self::Webhook { .. } => "webhook",
             Self::FilesChanged { .. } => "files_changed",
             Self::Listening { .. } => "listening",
+            Self::PullRequestSeen { .. } => "pull_request_seen",
+            Self::LabelSeen { .. } => "label_seen",
+            Self::Notified(_) => "notified",
             Self::Probed { .. } => "probed",
         }
     }
@@ -269,6 +285,18 @@ pub enum Effect {
     },
     /// Replaces the last one. Each trigger is answered by `Input::Listening`.
     Listen(Listening),
+    /// Answered by `Input::PullRequestSeen`.
+    LookAtPullRequest {
+        task: TaskId,
+        question: PullRequestQuestion,
+        terminal_env: Variables,
+    },
+    /// Answered by `Input::LabelSeen`.
+    LookAtLabel {
+        automation: AutomationId,
+        question: LabelQuestion,
+        terminal_env: Variables,
+    },
     /// Answered by `Input::Probed`.
     Probe {
         runtime: RuntimeId,

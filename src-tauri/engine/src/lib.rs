@@ -43,6 +43,7 @@ pub use drover_rules::evidence::of_check as check_outcome;
 pub use drover_rules::{
     automation::{Glob, digest},
     disk::{Floor, Space},
+    github::{address as github_address, quote as github_quote},
     notification,
     pull_request::EVIDENCE_IS_OLD,
     settings::Wakefulness,

@@ -11,6 +11,9 @@ use crate::{
 pub fn run(cx: &mut Context, input: Input) -> Result<Step> {
     let only_output = input.is_only_output();
     let is_tick = matches!(input, Input::Tick);
+    if matches!(input, Input::Started) {
+        schedule::github::forget_questions(cx)?;
+    }
     let reply = handlers::apply(cx, input)?;
     reconcile::touched_tasks(cx)?;
     // Output frees no slot and no folder, so a flood of it need not pay for scheduling.
@@ -20,6 +23,14 @@ pub fn run(cx: &mut Context, input: Input) -> Result<Step> {
     }
     reconcile::publish(cx)?;
     trigger::announce(cx)?;
+    // Only now is it known which firings have ended.
+    if let Some(outlook) = &mut outlook {
+        outlook.wake_in = schedule::github::ask_about_labels(cx)?
+            .into_iter()
+            .filter(|wait| *wait > 0)
+            .chain(outlook.wake_in)
+            .min();
+    }
     // An idle engine writes nothing, and with no run unfinished no deadline depends on this clock.
     if !cx.changes.is_empty() || outlook.as_ref().is_none_or(|outlook| outlook.unfinished) {
         cx.db.set_awake(cx.awake)?;

@@ -1,9 +1,10 @@
 //! The engine's own state, as plain data. The rules decide from it and the store keeps it. Clients never see it.
 
 mod batch;
+mod following;
 mod ids;
 mod run;
 mod tally;
 mod task;
 
-pub use {batch::*, ids::*, run::*, tally::*, task::*};
+pub use {batch::*, following::*, ids::*, run::*, tally::*, task::*};

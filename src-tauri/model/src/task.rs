@@ -9,7 +9,8 @@ use drover_protocol::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentId, AutomationId, Batch, Delay, HumanEditCheck, Landing, ProjectId, Role, RunKey, Tally, TeamId,
+    AgentId, AutomationId, Batch, Delay, Following, HumanEditCheck, Landing, ProjectId, Role, RunKey, Tally,
+    TeamId,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -59,6 +60,10 @@ pub struct TaskRow {
     /// The run that failed last, unless a run has started since.
     pub failed_run: Option<RunKey>,
     pub pull_request: Option<String>,
+    /// Set if `pull_request` is one that GitHub can be asked about.
+    pub following: Option<Box<Following>>,
+    /// The address of the issue that it is for.
+    pub issue: Option<String>,
     pub landing: Landing,
     pub warnings: Vec<Warning>,
     pub archived: bool,

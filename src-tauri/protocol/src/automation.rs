@@ -22,6 +22,7 @@ codes! {
         Schedule = "schedule",
         Webhook = "webhook",
         Files = "files",
+        Label = "label",
         Manual = "manual",
     }
 
@@ -41,6 +42,8 @@ codes! {
         /// A webhook call had the idempotency key of an earlier one.
         Repeat = "repeat",
         Paused = "paused",
+        /// The label was set by someone without write access.
+        Stranger = "stranger",
     }
 }
 
@@ -69,9 +72,11 @@ plain! {
         pub webhook: Option<String>,
         /// A glob within the project.
         pub watch: Option<String>,
+        /// A label on the issues of the project's repository.
+        pub label: Option<String>,
         pub paused: Option<PausedBy>,
         pub next_at: Option<Time>,
-        /// Which of its webhook and its file trigger are at work.
+        /// Which of its webhook, its file trigger and its label are at work.
         pub listening: Vec<FiringSource>,
         /// Why one of them is not.
         pub problem: Option<String>,
@@ -125,6 +130,8 @@ plain! {
         pub webhook: Option<bool>,
         /// Empty is no file trigger.
         pub watch: Option<String>,
+        /// Empty is no label trigger.
+        pub label: Option<String>,
     }
 
     pub struct AddAutomation {

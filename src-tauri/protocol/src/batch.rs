@@ -29,6 +29,10 @@ plain! {
         pub body: String,
         /// The items that must land first, by their places in the list, from 0.
         pub after: Vec<u32>,
+        /// The address of the issue that it is for.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub issue: Option<String>,
     }
 
     #[derive(Default)]

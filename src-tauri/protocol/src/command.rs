@@ -126,6 +126,8 @@ plain! {
         pub model: Option<String>,
         pub effort: Option<String>,
         pub start_at: Option<Time>,
+        /// The address of the issue that it is for. If an open task has that already, the reply is that task.
+        pub issue: Option<String>,
         /// It starts once these have landed.
         pub after: Option<Vec<TaskId>>,
         pub settings: Option<BTreeMap<SettingKey, String>>,
@@ -303,6 +305,9 @@ plain! {
         /// Null goes back to the bundled price.
         pub rates: Option<Rates>,
     }
+
+    /// Runs `notify_command` with a test notification. The reply comes when it has ended.
+    pub struct TestNotifyCommand {}
 
     /// Ends the runs, which are retried at the next start, and then the engine.
     pub struct Shutdown {}

@@ -11,6 +11,7 @@ use crate::{
     BatchPreview, Changes, CommitOutcome, Comparison, Containment, DiskUse, GetDiffs, GetFile, LeftPath,
     MINUTE, MergeOutcome, MergeStyle, Millis, Moment, PullRequest, PullRequestText, Removal, RestorePreview,
     RunId, RuntimeKind, SkillHeader, SkillJob, TaskId, Time, Warning,
+    github::{Address, Repository},
 };
 
 /// The longest that a `Job::Shell` may take.
@@ -142,6 +143,19 @@ pub enum Job {
         /// The trees that the evidence in the text is about.
         #[serde(default)]
         judged_trees: Vec<String>,
+        #[serde(default)]
+        terms: Box<PushTerms>,
+    },
+    /// Merges into a worktree what others have pushed to its pull request, and then, `with_base`, that one's base.
+    CatchUp {
+        work_folder: WorkFolder,
+        repository: Repository,
+        base: String,
+        with_base: bool,
+    },
+    /// Runs the user's `notify_command` with a test notification.
+    TestNotify {
+        command: String,
     },
     HandOver {
         work_folder: WorkFolder,
@@ -180,6 +194,17 @@ impl Job {
             _ => None,
         }
     }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PushTerms {
+    /// The address of the pull request, if it is known to be open. It is then only pushed to.
+    pub open: Option<String>,
+    pub keep_green: Option<bool>,
+    /// Nobody has asked for this push, as the user lets Drover keep the pull request green.
+    pub is_automatic: bool,
+    /// The work is pushed only if it still has this tree, which has passed the check.
+    pub checked_tree: Option<String>,
 }
 
 /// Asks a job to look for warnings too.
@@ -303,6 +328,14 @@ pub enum Done {
     ProjectMoved,
     Released,
     Published(PullRequest),
+    /// `head` is the pull request's last commit, which the worktree now has. `prompt` is for the agent, if anything conflicts.
+    CaughtUp {
+        opened: Opened,
+        head: String,
+        has_new_commits: bool,
+        prompt: Option<String>,
+    },
+    Notified,
     /// `prompt` is for the agent, if anything conflicts.
     HandedOver {
         opened: Opened,
@@ -421,6 +454,18 @@ pub enum Inspection {
     File {
         work_folder: WorkFolder,
         query: GetFile,
+    },
+    /// `projects` are the names and folders to look for its remote in, the likeliest first. `tasks` has the open task
+    /// of each issue that has one.
+    Issue {
+        address: Option<Address>,
+        projects: Vec<(String, PathBuf)>,
+        tasks: BTreeMap<String, TaskId>,
+    },
+    Issues {
+        project: (String, PathBuf),
+        label: String,
+        tasks: BTreeMap<String, TaskId>,
     },
     /// How to start the CLI that is to list its models.
     Models {

@@ -19,6 +19,8 @@ codes! {
         Question = "question",
         /// An agent's plan waits to be accepted.
         Plan = "plan",
+        /// A fix waits to be pushed, or a pull request cannot be fixed without the user.
+        PullRequest = "pull_request",
         /// A batch has gone as far as it can by itself, and some of its items have not landed.
         Batch = "batch",
         /// An item cannot land by itself, or a task that this one comes after will not.
@@ -38,6 +40,8 @@ codes! {
         /// Failures have paused an automation, or one of its triggers does not work.
         Automation = "automation",
         RuntimeOffline = "runtime_offline",
+        /// The last run of `notify_command` has failed.
+        NotifyCommand = "notify_command",
         Stalled = "stalled",
         Review = "review",
     }
@@ -60,7 +64,7 @@ plain! {
         pub since: Time,
         /// Why it needs the user, in one line.
         pub message: String,
-        /// Set on all but `trust` and `automation`.
+        /// Set on all but `trust`, `automation` and `notify_command`.
         pub task: Option<Task>,
         pub gate: Option<Gate>,
         /// Set on `question` and `notice`.

@@ -13,9 +13,11 @@ pub mod display;
 mod files;
 pub mod folder;
 mod gate;
+pub mod github;
 mod guard;
 mod id;
 mod inbox;
+mod issue;
 pub mod limits;
 mod message;
 mod model;
@@ -53,8 +55,8 @@ pub mod wire;
 
 pub use {
     agent::*, api::*, automation::*, batch::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*,
-    inbox::*, message::*, model::*, problem::*, progress::*, project::*, provider::*, pull_request::*,
-    query::*, review::*, review_marks::*, risk::*, run::*, runtime::*, sandbox::*, search::*, setting::*,
-    skill::*, takeover::*, task::*, team::*, thread::*, time::*, timeline::*, transcript::*, trial::*,
-    usage::*, wakeup::*, warning::*,
+    inbox::*, issue::*, message::*, model::*, problem::*, progress::*, project::*, provider::*,
+    pull_request::*, query::*, review::*, review_marks::*, risk::*, run::*, runtime::*, sandbox::*,
+    search::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*, time::*, timeline::*,
+    transcript::*, trial::*, usage::*, wakeup::*, warning::*,
 };

@@ -30,6 +30,10 @@ codes! {
         SignInRetired = "sign_in_retired",
         /// The sandbox cannot work on this machine, or could not be set up.
         NoSandbox = "no_sandbox",
+        /// `gh` is missing, or GitHub cannot be reached or has refused.
+        GitHub = "github",
+        /// GitHub takes no more requests for now.
+        RateLimited = "rate_limited",
         EngineRunning = "engine_running",
         EngineUnavailable = "engine_unavailable",
         VersionMismatch = "version_mismatch",

@@ -18,6 +18,8 @@ codes! {
         Message = "message",
         Automation = "automation",
         Wakeup = "wakeup",
+        /// A failed check, a comment or a conflict on the task's pull request.
+        PullRequest = "pull_request",
         Retry = "retry",
         Rerun = "rerun",
         Loop = "loop",

@@ -40,6 +40,7 @@ codes! {
         SandboxOpen = "sandbox_open",
         Editor = "editor",
         Notifications = "notifications",
+        NotifyCommand = "notify_command",
         KeepAwake = "keep_awake",
         TimeZone = "time_zone",
     }

@@ -113,6 +113,15 @@ codes! {
         NotLanded = "not_landed",
         /// A batch has gone as far as it can by itself.
         ItemsLeft = "items_left",
+        /// Its work is in a pull request that Drover follows, and there is nothing to do about that just now.
+        PullRequestOpen = "pull_request_open",
+        /// Drover is taking in what is new on the pull request, or is pushing to it.
+        PullRequestSync = "pull_request_sync",
+        /// It has work that its pull request lacks, and that waits for the user's word to be pushed.
+        PushReady = "push_ready",
+        /// Drover has gone as far with the pull request as it can by itself.
+        PullRequestStuck = "pull_request_stuck",
+        PullRequestClosed = "pull_request_closed",
     }
 
     /// Something that the user may do to a task as it now stands.
@@ -220,6 +229,8 @@ plain! {
         AcceptWarnings,
         /// `AcceptPlan` does it. A message asks for another plan.
         AcceptPlan,
+        /// `OpenPullRequest` does it, and pushes to the one that is open.
+        Push,
         /// Send a message.
         Reply,
         FixRuntime { runtime: String },
@@ -259,6 +270,9 @@ plain! {
         /// The user has its session open in a terminal.
         pub taken_over: bool,
         pub pull_request: Option<String>,
+        pub pull_request_status: Option<crate::PullRequestStatus>,
+        /// The address of the issue that it is for.
+        pub issue: Option<String>,
         /// It is the tour's, and its agent is a script.
         pub practice: bool,
         /// Set on a sub-task, and on an item of a batch.

@@ -11,6 +11,7 @@ pub mod disk;
 pub mod evidence;
 pub mod failure;
 pub mod gate;
+pub mod github;
 pub mod mention;
 pub mod message;
 pub mod night;

@@ -96,6 +96,8 @@ fn calls_the_user(item: &InboxItem) -> bool {
         InboxKind::Gate
         | InboxKind::Question
         | InboxKind::Plan
+        | InboxKind::PullRequest
+        | InboxKind::NotifyCommand
         | InboxKind::Batch
         | InboxKind::Landing
         | InboxKind::WakeupExpired
@@ -133,6 +135,9 @@ pub fn headline(item: &InboxItem) -> String {
     if let Some(automation) = &item.automation {
         return format!("The automation {} needs you", automation.name);
     }
+    if item.kind == InboxKind::NotifyCommand {
+        return "Your notify command has failed".to_owned();
+    }
     let Some(task) = &item.task else {
         return format!("Trust {}?", item.project.as_ref().map_or("this project", |project| &project.name));
     };
@@ -140,6 +145,7 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Gate => "needs approval",
         InboxKind::Question => "needs an answer",
         InboxKind::Plan => "has a plan for you",
+        InboxKind::PullRequest => "needs you for its pull request",
         InboxKind::Batch => "has ended",
         InboxKind::Landing => "cannot go on",
         InboxKind::Notice => "has a question",
@@ -147,11 +153,16 @@ pub fn headline(item: &InboxItem) -> String {
         InboxKind::Cap | InboxKind::Sandbox | InboxKind::LowDisk => "has paused",
         InboxKind::Error => "failed",
         InboxKind::Stalled => "has stalled",
+        InboxKind::Review if task.activity.reason == Cause::PullRequestClosed.into() => {
+            "has had its pull request closed"
+        }
         InboxKind::Review if task.kind == TaskKind::Chat => "has a reply",
         InboxKind::Review => "is ready for review",
-        InboxKind::Trust | InboxKind::Automation | InboxKind::RuntimeOffline | InboxKind::TakenOver => {
-            "needs you"
-        }
+        InboxKind::Trust
+        | InboxKind::NotifyCommand
+        | InboxKind::Automation
+        | InboxKind::RuntimeOffline
+        | InboxKind::TakenOver => "needs you",
     };
     format!("{} {does}: {}", task.id, display::excerpt(&task.title, 40))
 }

@@ -76,6 +76,8 @@ pub enum Cue {
     Iteration(u32),
     Reopened,
     Woken,
+    /// The thread says what the pull request needs.
+    PullRequest,
     /// After a wait, for this reason.
     LookAgain(String),
     Audit,
@@ -112,7 +114,13 @@ pub fn message(turn: &Turn) -> String {
     parts.extend(turn.statement.and_then(|told| statement(turn.task, told)));
     let posts = turn.recap.iter().enumerate().map(|(index, (who, text))| {
         let latest = index + LATEST_POSTS >= turn.recap.len();
-        format!("\n[{who}] {}", cut(text, if latest { LATEST_POST_BYTES } else { RECAP_POST_BYTES }))
+        let bytes_max = match latest {
+            // Each review comment is sent only once, and a cut would also leave its quotation open.
+            true if turn.cue == Cue::PullRequest => usize::MAX,
+            true => LATEST_POST_BYTES,
+            false => RECAP_POST_BYTES,
+        };
+        format!("\n[{who}] {}", cut(text, bytes_max))
     });
     parts.extend(list("Earlier in the task's thread:", posts));
     let items =
@@ -271,6 +279,10 @@ fn cue(cue: &Cue, cli: RuntimeKind) -> String {
         Cue::LookAgain(why) => {
             format!("The task has been waiting. {why}\n\nLook again, and carry on if you can.")
         }
+        Cue::PullRequest => "Deal with what the pull request needs, above. Where you disagree with a comment, or a failure \
+                             is not the work's doing, change nothing for it and say why. Do not push, and post nothing on \
+                             GitHub: Drover pushes once the work has been checked."
+            .to_owned(),
         Cue::Woken => "You have been woken, as the thread says above. Carry on from there.".to_owned(),
         Cue::Audit => format!("Audit the claim of done, and call {}.", name(Tool::Verdict)),
     }

@@ -1,6 +1,6 @@
 //! The description of a pull request.
 
-use drover_protocol::{Evidence, EvidenceKind, PlanItem, display};
+use drover_protocol::{Evidence, EvidenceKind, PlanItem, display, github::Address};
 
 /// GitHub takes 65,536 characters. This leaves room for the rest.
 const SUMMARY_BYTES: usize = 30_000;
@@ -31,6 +31,17 @@ pub fn body(summary: &str, plan: &[PlanItem], evidence: &[Evidence]) -> String {
     }
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
+}
+
+/// Adds a line that closes each issue, unless the text has one.
+pub fn closing(mut body: String, issues: &[Address]) -> String {
+    for Address { repository, number } in issues {
+        let line = format!("Closes {repository}#{number}");
+        if !body.lines().any(|known| known.trim() == line) {
+            body = format!("{body}\n\n{line}").trim_start().to_owned();
+        }
+    }
+    body
 }
 
 fn of_evidence(Evidence { kind, passed, by, text, .. }: &Evidence) -> String {

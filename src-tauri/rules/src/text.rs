@@ -63,6 +63,14 @@ pub fn title(text: &str) -> Result<String, Problem> {
     line("title", text, limits::TITLE_CHARS)
 }
 
+/// Reads the name of one of GitHub's labels.
+pub fn label(text: &str) -> Result<String, Problem> {
+    if text.contains(',') {
+        return Err(Problem::invalid("GitHub reads a comma as a list of labels.", "Name one label."));
+    }
+    line("label", text, limits::NAME_CHARS)
+}
+
 pub fn plan_item(text: &str) -> Result<String, Problem> {
     line("checklist item", text, limits::TITLE_CHARS)
 }

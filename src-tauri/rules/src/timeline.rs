@@ -75,6 +75,11 @@ pub fn span(cause: Cause, from: Time, to: Option<Time>) -> Span {
         | Cause::NotLanded
         | Cause::ItemsLeft
         | Cause::PlanReady
+        | Cause::PullRequestOpen
+        | Cause::PullRequestSync
+        | Cause::PushReady
+        | Cause::PullRequestStuck
+        | Cause::PullRequestClosed
         | Cause::Finished
         | Cause::Verified => (SpanKind::Wait, "Waiting"),
     };

@@ -28,7 +28,7 @@ pub fn from_tool(call: &WakeMe, now: Time) -> Result<(Condition, Option<Time>), 
     });
     let status = given(&call.status).map_or(Ok(TaskStatus::InReview), |status| status.parse());
     let conditions = [
-        span(call.in_minutes).map(|span| Ok(Condition::At { at: now + span })),
+        span(call.in_minutes).map(|span| Ok::<_, Problem>(Condition::At { at: now + span })),
         at.map(|at| Ok(Condition::At { at: at? })),
         span(call.every_minutes).map(|every_ms| Ok(Condition::Every { every_ms })),
         given(&call.task).map(|task| Ok(Condition::Status { task: task.parse()?, status: status? })),

@@ -18,7 +18,7 @@ use crate::{
     logs,
     machine::Machine,
     mailbox::Mailbox,
-    peer, sandbox, socket,
+    notify, peer, sandbox, socket,
     supervisor::Watched,
     writer::Writer,
 };
@@ -66,6 +66,7 @@ impl Host {
                 let _at_work = at_work;
                 // The login shell can take seconds. Queries are answered meanwhile, and commands wait.
                 let machine = Machine { home, env: Arc::new((**env).clone()) };
+                notify::start(machine.clone(), inbox.clone());
                 Writer::new(engine, machine, Clock::behind(lag), inbox, handle).run(lanes);
             });
             let overdue = async {

@@ -11,6 +11,7 @@ use drover_agents::{
     redact::{Redactor, Stream},
 };
 use drover_engine::{Effect, Input, Verdict};
+use drover_protocol::github::Finding;
 use drover_protocol::{
     MergeOutcome, Problem, RunId,
     folder::{Done, Job, ShellResult},
@@ -43,9 +44,10 @@ impl Secrets {
                 self.learn_environment(&launch.terminal_env);
                 self.redactor.learn(&launch.env, true);
             }
-            Effect::Try { terminal_env, .. } | Effect::Probe { terminal_env, .. } => {
-                self.learn_environment(terminal_env)
-            }
+            Effect::LookAtPullRequest { terminal_env, .. }
+            | Effect::LookAtLabel { terminal_env, .. }
+            | Effect::Try { terminal_env, .. }
+            | Effect::Probe { terminal_env, .. } => self.learn_environment(terminal_env),
             Effect::Job { job, terminal_env, .. } => {
                 self.learn_environment(terminal_env);
                 if let Job::Publish { text, .. } = job.as_mut() {
@@ -84,6 +86,19 @@ impl Secrets {
                 self.in_problem(problem)
             }
             Input::Probed { health, .. } => health.problem.iter_mut().for_each(|it| self.in_problem(it)),
+            Input::PullRequestSeen { answer: Ok(answer), .. } => {
+                for finding in answer.findings.iter_mut().filter_map(|(_, finding)| finding.as_mut()) {
+                    if let Finding::FailedCheck { log: text, .. } | Finding::Comment { text, .. } = finding {
+                        self.redactor.hide(text);
+                    }
+                }
+            }
+            Input::LabelSeen { answer: Ok(answer), .. } => {
+                self.hide_all(answer.next.iter_mut().flat_map(|issue| &mut issue.posts).map(|(_, text)| text))
+            }
+            Input::PullRequestSeen { answer: Err(trouble), .. }
+            | Input::LabelSeen { answer: Err(trouble), .. } => self.in_problem(&mut trouble.problem),
+            Input::Notified(failure) => failure.iter_mut().for_each(|it| self.in_problem(it)),
             Input::Webhook { payload, .. } => self.redactor.hide(payload),
             Input::Command(_) | Input::FromTerminal { .. } => {}
             // These hold no program's output.

@@ -206,8 +206,8 @@ impl Shared {
                 if found.is_empty() { Ok(Value::Null) } else { self.mailbox.send(Input::Looked(found)).await }
             }
             Request::Query(query) => {
-                // It starts a CLI outside any sandbox, with an agent's keys.
-                if matches!(query, Query::ListModels(_)) {
+                // These start a program outside any sandbox, with the user's keys.
+                if matches!(query, Query::ListModels(_) | Query::ReadIssue(_) | Query::ListIssues(_)) {
                     self.read(|reader| peer::require_user(reader, markers))?;
                 }
                 let shared = self.clone();

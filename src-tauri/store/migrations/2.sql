@@ -236,3 +236,14 @@ END;
 CREATE TRIGGER transcript_grew AFTER UPDATE OF events ON runs WHEN new.events > old.events BEGIN
     INSERT OR IGNORE INTO unindexed VALUES ('run', new.id);
 END;
+
+-- GitHub. A pull request that format 1 has opened is not followed until it is pushed to again.
+ALTER TABLE tasks ADD COLUMN issue TEXT;
+ALTER TABLE tasks ADD COLUMN following TEXT;
+CREATE INDEX tasks_by_issue ON tasks (issue) WHERE issue IS NOT NULL;
+CREATE INDEX tasks_following ON tasks (CAST(round(unixepoch(following ->> '$.polling.next_at', 'subsec') * 1000) AS INTEGER))
+WHERE following ->> '$.news.state' = 'open' AND status NOT IN ('done', 'cancelled') AND NOT archived AND NOT deleted;
+ALTER TABLE automations ADD COLUMN label TEXT;
+
+-- It has a row while the last run of notify_command has failed.
+CREATE TABLE notify_failure (at INTEGER NOT NULL, problem TEXT NOT NULL) STRICT;

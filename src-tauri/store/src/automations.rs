@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drover_model::{AssignedTo, AutomationId, ProjectId};
+use drover_model::{AssignedTo, AutomationId, LabelTrigger, ProjectId};
 use drover_protocol::{
     AutomationMode, FiringResult, FiringSource, PausedBy, Priority, SettingKey, SkipReason, TaskId, Time,
 };
@@ -30,6 +30,7 @@ record! {
         pub hook: Option<String>,
         pub secret: Option<String>,
         pub watch: Option<String>,
+        pub label: Option<Json<LabelTrigger>>,
         /// The triggers that the host has reported on, each with its fault if it has one.
         pub listening: Json<BTreeMap<FiringSource, Option<String>>>,
         pub paused: Option<PausedBy>,
@@ -111,7 +112,7 @@ impl Db {
 
     pub fn prune_skipped(&self, automation: AutomationId, kept: u32) -> Result<()> {
         let sql = "DELETE FROM firings WHERE id IN (SELECT id FROM firings
-                   WHERE automation = ? AND result = 'skipped' ORDER BY id DESC LIMIT -1 OFFSET ?)";
+                   WHERE automation = ? AND result = 'skipped' AND idempotency_key IS NULL ORDER BY id DESC LIMIT -1 OFFSET ?)";
         self.execute(sql, (automation, kept)).map(drop)
     }
 

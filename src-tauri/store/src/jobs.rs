@@ -26,9 +26,10 @@ record! {
 }
 
 impl JobRow {
-    /// Says whether it is a landing or a batch's opening that nobody has asked for, and that has not begun.
+    /// Says whether it is a landing, a batch's opening or a pull request's upkeep that nobody has asked for, and that has not begun.
     pub fn is_waiting_chore(&self) -> bool {
-        let is_chore = matches!(*self.job, Job::OpenBatch { .. })
+        let is_chore = matches!(*self.job, Job::OpenBatch { .. } | Job::CatchUp { .. })
+            || matches!(&*self.job, Job::Publish { terms, .. } if terms.is_automatic)
             || self.job.terms().is_some_and(|it| it.item.as_ref().is_some_and(|item| !item.is_resumed));
         is_chore && !self.started && !self.asked
     }

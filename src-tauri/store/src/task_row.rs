@@ -14,7 +14,7 @@ macro_rules! facts {
         "kind, automation, title, search, revision, project, folder_number, assignee, team, parent, root, thread_after,
          tally, priority, model, intent, alerts, owed, progress, chosen_status, step_errors, last_run, failed_run,
          pull_request, archived, deleted, created_at, updated_at, walls, low_disk, role, landing, warnings,
-         effort, planning, try_of"
+         effort, planning, try_of, following, issue"
     };
 }
 
@@ -63,6 +63,8 @@ fn with_facts<T>(task: &TaskRow, write: impl FnOnce(&[&dyn ToSql]) -> T) -> T {
         task.effort,
         task.planning,
         task.try_of,
+        task.following.as_ref().map(Json),
+        task.issue,
     ])
 }
 
@@ -135,6 +137,8 @@ impl Record for TaskRow {
             effort: columns.read()?,
             planning: columns.read()?,
             try_of: columns.read()?,
+            following: columns.optional_json()?,
+            issue: columns.read()?,
             standing: Standing {
                 status: columns.read()?,
                 activity: columns.json()?,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::fill::Landmarks;
 
 /// Git, the disk or a CLI answers these, so their time does not go with the database's size.
-const ABOUT_FILES: [&str; 9] = [
+const ABOUT_FILES: [&str; 11] = [
     "GetChanges",
     "GetDiffs",
     "GetFile",
@@ -16,6 +16,8 @@ const ABOUT_FILES: [&str; 9] = [
     "LookAtWork",
     "PreviewBatch",
     "ListModels",
+    "ReadIssue",
+    "ListIssues",
 ];
 
 fn query(name: &str, mut arguments: Value) -> Value {

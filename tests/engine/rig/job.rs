@@ -25,11 +25,12 @@ fn folder_of(job: &Job) -> Option<&Path> {
         | Job::TakeOut { work_folder, .. }
         | Job::HandOver { work_folder, .. }
         | Job::Publish { work_folder, .. }
+        | Job::CatchUp { work_folder, .. }
         | Job::Discard { work_folder, .. }
         | Job::Remove { work_folder, .. } => Some(&work_folder.path),
         Job::Shell(shell) => Some(&shell.folder),
         Job::MoveProject { to, .. } => Some(to),
-        Job::Trim { .. } | Job::Skill(_) | Job::Takeover { .. } => None,
+        Job::Trim { .. } | Job::Skill(_) | Job::Takeover { .. } | Job::TestNotify { .. } => None,
     }
 }
 
@@ -203,16 +204,27 @@ impl Rig {
             }
             Job::Skill(SkillJob::Forget { .. }) => Done::Skill(None),
             Job::Takeover { .. } => Done::Released,
-            Job::Publish { work_folder, .. } => {
+            Job::TestNotify { .. } => Done::Notified,
+            Job::CatchUp { work_folder, with_base, .. } => {
+                let head = self.remote.news.head.clone();
+                let (has_new_commits, prompt) =
+                    (head.starts_with("theirs"), with_base.then(|| "Settle a.txt.".into()));
+                Done::CaughtUp { opened: self.open_site(&work_folder), head, has_new_commits, prompt }
+            }
+            Job::Publish { work_folder, terms, .. } => {
+                let commit = format!("pushed {id}");
+                self.remote.push(&commit);
+                let url = if self.remote.is_used { PULL_REQUEST } else { "https://example.test/pull/1" };
                 let (branch, base) = work_folder
                     .worktree
                     .map(|branch| (branch.name, branch.base.unwrap_or_default()))
                     .unwrap();
                 Done::Published(PullRequest {
-                    url: "https://example.test/pull/1".into(),
+                    url: url.into(),
                     branch,
                     base,
-                    updated: false,
+                    commit,
+                    updated: terms.open.is_some(),
                 })
             }
             Job::Trim { .. } => Done::Trimmed { dropped: Vec::new(), over: false },

@@ -8,6 +8,7 @@ mod gate;
 mod job;
 mod looping;
 mod machine;
+mod remote;
 mod user;
 mod world;
 
@@ -24,6 +25,8 @@ pub use gate::{LOOKUP, PUSH, command};
 pub use job::{TREE, kind_of, shell_end};
 pub use looping::{claim, members, verdict};
 pub use machine::at_wall;
+use remote::{Look, Remote};
+pub use remote::{PULL_REQUEST, issue_url};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 pub use user::{agent, money};
@@ -94,6 +97,7 @@ pub struct Rig {
     pub tried: u32,
     tries: Vec<i64>,
     pub listening: Listening,
+    pub remote: Remote,
     pub jobs_told_to_stop: BTreeSet<i64>,
     /// The job that the last command waits for, and the replies that jobs have given.
     pub asked: Option<i64>,
@@ -148,6 +152,7 @@ impl Rig {
             tried: 0,
             tries: Vec::new(),
             listening: Listening::default(),
+            remote: Remote::default(),
             jobs_told_to_stop: BTreeSet::new(),
             asked: None,
             replies: BTreeMap::new(),
@@ -212,6 +217,9 @@ impl Rig {
             };
             self.step(Input::Tried { wakeup, result: Ok(result) })?;
         }
+        if !self.remote.is_slow {
+            self.answer_looks();
+        }
         self.watch_disks();
         Ok(step.reply)
     }
@@ -272,6 +280,12 @@ impl Rig {
             Effect::ScanFolder { run, .. } => self.scans.push(run),
             Effect::Try { wakeup, .. } => self.tries.push(wakeup),
             Effect::Listen(listening) => self.listening = listening,
+            Effect::LookAtPullRequest { task, question, .. } => {
+                self.begin_look(Look::PullRequest(task, question))
+            }
+            Effect::LookAtLabel { automation, question, .. } => {
+                self.begin_look(Look::Label(automation, question))
+            }
             Effect::Steer { run, steer } => self.process_mut(&run).steers.push(steer),
             Effect::SweepAttachments { kept, .. } => self.attachments.retain(|path| kept.contains(path)),
             Effect::Probe { .. } => {}
@@ -281,9 +295,15 @@ impl Rig {
                     "the engine exited with work under way"
                 );
                 self.jobs.clear();
+                self.remote.looks.clear();
                 self.engine = None;
             }
         }
+    }
+
+    fn begin_look(&mut self, look: Look) {
+        self.remote.asked_at.push(self.now);
+        self.remote.looks.push(look);
     }
 
     fn process_mut(&mut self, run: &RunId) -> &mut Process {
@@ -374,6 +394,7 @@ impl Rig {
         self.engine = None;
         self.processes.clear();
         self.early.clear();
+        self.remote.looks.clear();
         self.jobs.clear();
         self.jobs_told_to_stop.clear();
         self.verdicts.clear();

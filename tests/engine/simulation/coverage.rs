@@ -48,7 +48,7 @@ pub fn interesting_states() -> Vec<String> {
     states.extend(cancellers.map(|by| format!("cancelled by {by}")));
     states.extend(FiringSource::ALL.iter().map(|source| format!("fired by {source}")));
     states.extend(commands());
-    states.retain(|state| !batches::STATES.contains(&state.as_str()));
+    states.retain(|state| !batches::STATES.iter().chain(&pull_requests::STATES).any(|other| other == state));
     states
 }
 

@@ -15,6 +15,7 @@ mod loops;
 mod machine;
 mod messages;
 mod promises;
+mod pull_requests;
 mod questions;
 mod ruts;
 mod screen;

@@ -80,7 +80,11 @@ webhook?: boolean,
 /**
  * Empty is no file trigger.
  */
-watch?: string, };
+watch?: string,
+/**
+ * Empty is no label trigger.
+ */
+label?: string, };
 
 /**
  * Makes the batch and its items, or nothing. The check runs on the base before any item starts.
@@ -134,6 +138,10 @@ export type AddTask = {
  * Left out, it is taken from the start of the body.
  */
 title?: string, body?: string, place?: Place, assignee?: Assignee, status?: TaskStatus, priority?: Priority, model?: string, effort?: string, start_at?: Time,
+/**
+ * The address of the issue that it is for. If an open task has that already, the reply is that task.
+ */
+issue?: string,
 /**
  * It starts once these have landed.
  */
@@ -221,9 +229,13 @@ webhook: string | null,
 /**
  * A glob within the project.
  */
-watch: string | null, paused: PausedBy | null, next_at: Time | null,
+watch: string | null,
 /**
- * Which of its webhook and its file trigger are at work.
+ * A label on the issues of the project's repository.
+ */
+label: string | null, paused: PausedBy | null, next_at: Time | null,
+/**
+ * Which of its webhook, its file trigger and its label are at work.
  */
 listening: Array<FiringSource>,
 /**
@@ -251,7 +263,11 @@ export type BacklogItem = { title: string, body: string,
 /**
  * The items that must land first, by their places in the list, from 0.
  */
-after: Array<number>, };
+after: Array<number>,
+/**
+ * The address of the issue that it is for.
+ */
+issue?: string, };
 
 export type BatchPreview = {
 /**
@@ -321,7 +337,7 @@ near: boolean, };
 /**
  * Why a task has its activity, where the cause is not a failed run.
  */
-export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "item_spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "sandbox_unavailable" | "sandbox_wall" | "low_disk" | "disk_cap" | "approval_needed" | "parked" | "question" | "plan_ready" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop" | "predecessor" | "predecessor_stuck" | "predecessor_dropped" | "checking_base" | "red_base" | "no_base" | "landing" | "strong_warning" | "not_landed" | "items_left";
+export type Cause = "not_started" | "stopped" | "closed" | "queued" | "starting" | "working" | "checking" | "auditing" | "stopping" | "usage_limit" | "scheduled" | "directory_busy" | "runtime_offline" | "retry_backoff" | "provider_unreachable" | "declined" | "user" | "taken_over" | "spend_cap" | "item_spend_cap" | "token_cap" | "daily_spend_cap" | "runtime_cap" | "iteration_cap" | "no_progress" | "talk_cap" | "audit_cap" | "wait_cap" | "no_participants" | "silent_turns" | "gave_up" | "mention_chain" | "sandbox_unavailable" | "sandbox_wall" | "low_disk" | "disk_cap" | "approval_needed" | "parked" | "question" | "plan_ready" | "wakeup_expired" | "finished" | "verified" | "approved_action_failed" | "approved_action_unknown" | "step_errors" | "crash_loop" | "predecessor" | "predecessor_stuck" | "predecessor_dropped" | "checking_base" | "red_base" | "no_base" | "landing" | "strong_warning" | "not_landed" | "items_left" | "pull_request_open" | "pull_request_sync" | "push_ready" | "pull_request_stuck" | "pull_request_closed";
 
 /**
  * Says what to read again. Changes carry no data, so a slow listener can have them merged.
@@ -393,6 +409,8 @@ export type Chat = { assignee: Assignee, place: Place, text: string, new: boolea
  */
 read_only?: boolean, attachments?: Array<Attachment>, };
 
+export type CheckState = "pending" | "passed" | "failed";
+
 /**
  * Runs the check again on a task whose work is complete, and then a loop's audit.
  */
@@ -421,12 +439,12 @@ skipped: Array<LeftPath>, };
  */
 export type CleanUp = Record<symbol, never>;
 
-export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "AddBatch" } & AddBatch | { "type": "PlanBatch" } & PlanBatch | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "DuplicateTask" } & DuplicateTask | { "type": "TryTask" } & TryTask | { "type": "StartTask" } & StartTask | { "type": "AcceptPlan" } & AcceptPlan | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "MarkSeen" } & MarkSeen | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "MarkViewed" } & MarkViewed | { "type": "MarkReviewed" } & MarkReviewed | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
+export type Command = { "type": "AddProject" } & AddProject | { "type": "MoveProject" } & MoveProject | { "type": "RemoveProject" } & RemoveProject | { "type": "AddRuntime" } & AddRuntime | { "type": "EditRuntime" } & EditRuntime | { "type": "RemoveRuntime" } & RemoveRuntime | { "type": "ProbeRuntimes" } & ProbeRuntimes | { "type": "TryRuntime" } & TryRuntime | { "type": "AddAgent" } & AddAgent | { "type": "EditAgent" } & EditAgent | { "type": "AddDefaultAgents" } & AddDefaultAgents | { "type": "AddTeam" } & AddTeam | { "type": "EditTeam" } & EditTeam | { "type": "RemoveTeam" } & RemoveTeam | { "type": "AddSkill" } & AddSkill | { "type": "AttachSkill" } & AttachSkill | { "type": "RemoveSkill" } & RemoveSkill | { "type": "LiftHold" } & LiftHold | { "type": "AddTask" } & AddTask | { "type": "AddBatch" } & AddBatch | { "type": "PlanBatch" } & PlanBatch | { "type": "EditTask" } & EditTask | { "type": "DeleteTask" } & DeleteTask | { "type": "DuplicateTask" } & DuplicateTask | { "type": "TryTask" } & TryTask | { "type": "StartTask" } & StartTask | { "type": "AcceptPlan" } & AcceptPlan | { "type": "SendMessage" } & SendMessage | { "type": "Chat" } & Chat | { "type": "KeepAsTask" } & KeepAsTask | { "type": "StartTour" } & StartTour | { "type": "StopTask" } & StopTask | { "type": "StopRun" } & StopRun | { "type": "StopAll" } & StopAll | { "type": "PauseTask" } & PauseTask | { "type": "ResumeTask" } & ResumeTask | { "type": "PauseAll" } & PauseAll | { "type": "RaiseCap" } & RaiseCap | { "type": "WaiveGuard" } & WaiveGuard | { "type": "RunWithoutSandbox" } & RunWithoutSandbox | { "type": "OpenInSandbox" } & OpenInSandbox | { "type": "NewThread" } & NewThread | { "type": "Rerun" } & Rerun | { "type": "AddWakeup" } & AddWakeup | { "type": "RemoveWakeup" } & RemoveWakeup | { "type": "AddAutomation" } & AddAutomation | { "type": "EditAutomation" } & EditAutomation | { "type": "RemoveAutomation" } & RemoveAutomation | { "type": "RunAutomation" } & RunAutomation | { "type": "ApproveGate" } & ApproveGate | { "type": "DenyGate" } & DenyGate | { "type": "AddGateRule" } & AddGateRule | { "type": "RemoveGateRule" } & RemoveGateRule | { "type": "AnswerNotice" } & AnswerNotice | { "type": "DismissNotice" } & DismissNotice | { "type": "MarkSeen" } & MarkSeen | { "type": "RestoreCheckpoint" } & RestoreCheckpoint | { "type": "CheckTask" } & CheckTask | { "type": "CommitTask" } & CommitTask | { "type": "MergeTask" } & MergeTask | { "type": "HandOverConflict" } & HandOverConflict | { "type": "DiscardTask" } & DiscardTask | { "type": "SendComments" } & SendComments | { "type": "MarkViewed" } & MarkViewed | { "type": "MarkReviewed" } & MarkReviewed | { "type": "CleanUp" } & CleanUp | { "type": "TakeOver" } & TakeOver | { "type": "OpenPullRequest" } & OpenPullRequest | { "type": "FollowPullRequest" } & FollowPullRequest | { "type": "TestNotifyCommand" } & TestNotifyCommand | { "type": "SetSetting" } & SetSetting | { "type": "SetPrice" } & SetPrice | { "type": "Shutdown" } & Shutdown;
 
 /**
  * Tells the window which reply each request has.
  */
-export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, AddBatch: Task, PlanBatch: Task, EditTask: Task, DeleteTask: Task, DuplicateTask: Task, TryTask: Task, StartTask: Task, AcceptPlan: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, MarkSeen: null, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, MarkViewed: null, MarkReviewed: null, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
+export type CommandReplies = { AddProject: Project, MoveProject: Project, RemoveProject: Project, AddRuntime: Runtime, EditRuntime: Runtime, RemoveRuntime: Runtime, ProbeRuntimes: Array<Runtime>, TryRuntime: Trial, AddAgent: Agent, EditAgent: Agent, AddDefaultAgents: Array<Agent>, AddTeam: Team, EditTeam: Team, RemoveTeam: Team, AddSkill: Skill, AttachSkill: Skill, RemoveSkill: Skill, LiftHold: Array<Provider>, AddTask: Task, AddBatch: Task, PlanBatch: Task, EditTask: Task, DeleteTask: Task, DuplicateTask: Task, TryTask: Task, StartTask: Task, AcceptPlan: Task, SendMessage: Post, Chat: Task, KeepAsTask: Task, StartTour: Task, StopTask: Task, StopRun: Run, StopAll: Array<Task>, PauseTask: Task, ResumeTask: Task, PauseAll: Array<Task>, RaiseCap: Task, WaiveGuard: Task, RunWithoutSandbox: Task, OpenInSandbox: Task, NewThread: Task, Rerun: Run, AddWakeup: Wakeup, RemoveWakeup: Wakeup, AddAutomation: SavedAutomation, EditAutomation: SavedAutomation, RemoveAutomation: Automation, RunAutomation: Firing, ApproveGate: Gate, DenyGate: Gate, AddGateRule: GateRule, RemoveGateRule: GateRule, AnswerNotice: Post, DismissNotice: Notice, MarkSeen: null, RestoreCheckpoint: Restored, CheckTask: Task, CommitTask: CommitOutcome, MergeTask: MergeOutcome, HandOverConflict: Array<string>, DiscardTask: Discarded, SendComments: Post, MarkViewed: null, MarkReviewed: null, CleanUp: null, TakeOver: Interactive, OpenPullRequest: PullRequest, FollowPullRequest: Task, TestNotifyCommand: null, SetSetting: Setting, SetPrice: Price, Shutdown: null, };
 
 export type CommitOutcome = {
 /**
@@ -640,7 +658,11 @@ webhook?: boolean,
 /**
  * Empty is no file trigger.
  */
-watch?: string, };
+watch?: string,
+/**
+ * Empty is no label trigger.
+ */
+label?: string, };
 
 export type EditRuntime = { runtime: string, enabled?: boolean,
 /**
@@ -754,7 +776,7 @@ summary: string | null, spend: Spend | null, };
 
 export type FiringResult = "active" | "completed" | "failed" | "stopped" | "skipped";
 
-export type FiringSource = "schedule" | "webhook" | "files" | "manual";
+export type FiringSource = "schedule" | "webhook" | "files" | "label" | "manual";
 
 /**
  * A folder that a task works in.
@@ -780,6 +802,11 @@ note: string | null, };
 export type FolderKind = "in_place" | "worktree" | "scratch";
 
 export type FolderState = "planned" | "bare" | "ready" | "kept" | "removed";
+
+/**
+ * Asks GitHub about a task's pull request now. The reply comes at once, and the task changes when GitHub has answered.
+ */
+export type FollowPullRequest = { task: TaskId, keep_green?: boolean, };
 
 export type Gate = { id: string, task: TaskId, task_title: string, run: RunId, agent: string, project: string | null,
 /**
@@ -977,7 +1004,7 @@ key: string, kind: InboxKind, since: Time,
  */
 message: string,
 /**
- * Set on all but `trust` and `automation`.
+ * Set on all but `trust`, `automation` and `notify_command`.
  */
 task: Task | null, gate: Gate | null,
 /**
@@ -996,12 +1023,33 @@ automation: Automation | null, };
 /**
  * In the order in which they are listed.
  */
-export type InboxKind = "gate" | "question" | "plan" | "batch" | "landing" | "wakeup_expired" | "notice" | "trust" | "sandbox" | "low_disk" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "stalled" | "review";
+export type InboxKind = "gate" | "question" | "plan" | "pull_request" | "batch" | "landing" | "wakeup_expired" | "notice" | "trust" | "sandbox" | "low_disk" | "cap" | "taken_over" | "error" | "automation" | "runtime_offline" | "notify_command" | "stalled" | "review";
 
 /**
  * How to open an agent's session in its CLI's own interface.
  */
 export type Interactive = { agent: string, program: string, args: Array<string>, env: { [key in string]: string }, folder: string, };
+
+/**
+ * What `AddTask` or a batch's item needs to take an issue on.
+ */
+export type Issue = {
+/**
+ * It goes in their `issue`.
+ */
+url: string, title: string,
+/**
+ * The instruction, which quotes the issue and its comments.
+ */
+body: string,
+/**
+ * The project that has its repository as a remote.
+ */
+project: string,
+/**
+ * The open task that has it already.
+ */
+task: TaskId | null, };
 
 export type ItemReport = {
 /**
@@ -1104,6 +1152,15 @@ export type ListGateRules = Record<symbol, never>;
  * The gates that can be answered, oldest first.
  */
 export type ListGates = { task?: TaskId, };
+
+/**
+ * The open issues with a label, oldest first. Those that have an open task are left out.
+ */
+export type ListIssues = {
+/**
+ * A project's name, or the path of a folder that may not be in a project yet.
+ */
+project: string, label: string, };
 
 /**
  * Starts a CLI and asks it for its models. No prompt is sent, so it costs nothing, but it can take seconds.
@@ -1297,7 +1354,7 @@ cost_guessed: boolean, };
 /**
  * The one thing that continues a task.
  */
-export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "run_without_sandbox" } | { "kind": "open_in_sandbox", path: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "accept_warnings" } | { "kind": "accept_plan" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
+export type NextAction = { "kind": "assign" } | { "kind": "start" } | { "kind": "resume" } | { "kind": "rerun", run: RunId, } | { "kind": "stop" } | { "kind": "raise_cap", key: SettingKey, suggested: string, } | { "kind": "waive_guard", guard: Guard, } | { "kind": "run_without_sandbox" } | { "kind": "open_in_sandbox", path: string, } | { "kind": "decide", gate: string, } | { "kind": "review" } | { "kind": "accept_warnings" } | { "kind": "accept_plan" } | { "kind": "push" } | { "kind": "reply" } | { "kind": "fix_runtime", runtime: string, };
 
 export type Notice = { id: number, task: TaskId, agent: string, kind: NoticeKind, text: string, at: Time, };
 
@@ -1323,7 +1380,11 @@ base?: string, draft?: boolean,
 /**
  * Commits without the hooks. The push still runs its own.
  */
-skip_hooks?: boolean, };
+skip_hooks?: boolean,
+/**
+ * Lets Drover push its fixes without asking. Left out, it stays as it is, and for a new one it is false.
+ */
+keep_green?: boolean, };
 
 /**
  * Pauses every task that would go on by itself.
@@ -1427,7 +1488,7 @@ advice: string,
  */
 command?: string, };
 
-export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "hook_refused" | "work_changed" | "has_dependants" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "no_sandbox" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "stopped" | "timed_out" | "internal";
+export type ProblemCode = "invalid" | "not_found" | "ambiguous" | "already_exists" | "too_large" | "refused" | "hook_refused" | "work_changed" | "has_dependants" | "not_the_user" | "folder_unusable" | "runtime_offline" | "login_shell" | "runtime_broken" | "runtime_too_old" | "signed_out" | "sign_in_retired" | "no_sandbox" | "github" | "rate_limited" | "engine_running" | "engine_unavailable" | "version_mismatch" | "storage" | "stopped" | "timed_out" | "internal";
 
 export type Project = { name: string,
 /**
@@ -1485,18 +1546,58 @@ avoids_credits: boolean, };
 
 export type PullRequest = { url: string, branch: string, base: string,
 /**
+ * What was pushed.
+ */
+commit: string,
+/**
  * It was open already, and has only been pushed to.
  */
 updated: boolean, };
 
+export type PullRequestState = "open" | "merged" | "closed";
+
+export type PullRequestStatus = { keep_green: boolean,
+/**
+ * How often its agent has been sent to fix it since the user last had a word.
+ */
+rounds: number, rounds_max: number,
+/**
+ * When GitHub last answered.
+ */
+seen_at: Time | null,
+/**
+ * Null while GitHub is being asked, and once it is no longer followed.
+ */
+next_look_at: Time | null,
+/**
+ * Why GitHub could not be asked last time.
+ */
+problem: Problem | null, state: PullRequestState, draft: boolean,
+/**
+ * Its last commit.
+ */
+head: string, base: string,
+/**
+ * Those of its last commit.
+ */
+checks: Array<RemoteCheck>,
+/**
+ * Each reviewer's latest.
+ */
+reviews: Array<RemoteReview>,
+/**
+ * It conflicts with its base.
+ */
+conflicts: boolean, };
+
 export type PullRequestText = { title: string, body: string, };
 
-export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListModels" } & ListModels | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "FindTask" } & FindTask | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "Search" } & Search | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "GetNews" } & GetNews | { "type": "ReadBacklog" } & ReadBacklog | { "type": "PreviewBatch" } & PreviewBatch | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "GetFile" } & GetFile | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
+export type Query = { "type": "GetStatus" } & GetStatus | { "type": "ListProjects" } & ListProjects | { "type": "ListRuntimes" } & ListRuntimes | { "type": "ListModels" } & ListModels | { "type": "ListTrials" } & ListTrials | { "type": "GetSandbox" } & GetSandbox | { "type": "ListAgents" } & ListAgents | { "type": "ListTeams" } & ListTeams | { "type": "GetDependents" } & GetDependents | { "type": "ListSkills" } & ListSkills | { "type": "ListTasks" } & ListTasks | { "type": "CountTasks" } & CountTasks | { "type": "FindTask" } & FindTask | { "type": "GetTask" } & GetTask | { "type": "GetThread" } & GetThread | { "type": "GetRecipients" } & GetRecipients | { "type": "GetHistory" } & GetHistory | { "type": "GetReport" } & GetReport | { "type": "ListRuns" } & ListRuns | { "type": "GetRun" } & GetRun | { "type": "GetTimeline" } & GetTimeline | { "type": "GetTranscript" } & GetTranscript | { "type": "SearchTranscript" } & SearchTranscript | { "type": "Search" } & Search | { "type": "ListWakeups" } & ListWakeups | { "type": "ListAutomations" } & ListAutomations | { "type": "GetAutomation" } & GetAutomation | { "type": "ListFirings" } & ListFirings | { "type": "PreviewSchedule" } & PreviewSchedule | { "type": "GetInbox" } & GetInbox | { "type": "GetNews" } & GetNews | { "type": "ReadBacklog" } & ReadBacklog | { "type": "PreviewBatch" } & PreviewBatch | { "type": "ListGates" } & ListGates | { "type": "GetGate" } & GetGate | { "type": "ListGateRules" } & ListGateRules | { "type": "ListCheckpoints" } & ListCheckpoints | { "type": "GetChanges" } & GetChanges | { "type": "LookAtWork" } & LookAtWork | { "type": "GetDiffs" } & GetDiffs | { "type": "GetFile" } & GetFile | { "type": "PreviewRestore" } & PreviewRestore | { "type": "GetDiskUse" } & GetDiskUse | { "type": "SuggestCheck" } & SuggestCheck | { "type": "DraftPullRequest" } & DraftPullRequest | { "type": "ReadIssue" } & ReadIssue | { "type": "ListIssues" } & ListIssues | { "type": "ListSettings" } & ListSettings | { "type": "GetUsage" } & GetUsage | { "type": "GetUsageOverTime" } & GetUsageOverTime | { "type": "ListPrices" } & ListPrices;
 
 /**
  * Tells the window which reply each request has.
  */
-export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListModels: Array<Model>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, FindTask: Task, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, Search: SearchResults, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, GetNews: News, ReadBacklog: Backlog, PreviewBatch: BatchPreview, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, GetFile: FileContent, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
+export type QueryReplies = { GetStatus: Status, ListProjects: Array<Project>, ListRuntimes: Array<Runtime>, ListModels: Array<Model>, ListTrials: Array<Trial>, GetSandbox: SandboxStatus, ListAgents: Array<Agent>, ListTeams: Array<Team>, GetDependents: Dependents, ListSkills: Array<Skill>, ListTasks: Array<Task>, CountTasks: { [key in TaskStatus]?: number }, FindTask: Task, GetTask: TaskDetail, GetThread: Array<Post>, GetRecipients: Array<string>, GetHistory: Array<HistoryEvent>, GetReport: Report, ListRuns: Array<Run>, GetRun: Run, GetTimeline: Timeline, GetTranscript: Array<Event>, SearchTranscript: Matches, Search: SearchResults, ListWakeups: Array<Wakeup>, ListAutomations: Array<Automation>, GetAutomation: Automation, ListFirings: Array<Firing>, PreviewSchedule: SchedulePreview, GetInbox: Array<InboxItem>, GetNews: News, ReadBacklog: Backlog, PreviewBatch: BatchPreview, ListGates: Array<Gate>, GetGate: Gate, ListGateRules: Array<GateRule>, ListCheckpoints: Array<Checkpoint>, GetChanges: Changes, LookAtWork: null, GetDiffs: Array<FileDiff>, GetFile: FileContent, PreviewRestore: RestorePreview, GetDiskUse: DiskUse, SuggestCheck: string | null, DraftPullRequest: PullRequestText, ReadIssue: Issue | null, ListIssues: Array<Issue>, ListSettings: Array<Setting>, GetUsage: Usage, GetUsageOverTime: UsageOverTime, ListPrices: Array<Price>, };
 
 /**
  * Raises the cap that has paused a task, and resumes it.
@@ -1517,12 +1618,25 @@ export type Rates = { input: number, output: number, cache_read: number, cache_w
  */
 export type ReadBacklog = { text: string, };
 
+/**
+ * The reply is null, and nothing is asked of GitHub, unless the whole text is the address of an issue.
+ */
+export type ReadIssue = { text: string,
+/**
+ * A project's name or a folder, to try before the other projects. A folder need not be a project yet.
+ */
+near?: string, };
+
 export type Reason = Cause | FailureReason;
 
 /**
  * What a restore does about a branch, a tag or a stash entry that has lost its commit.
  */
 export type RefOutcome = "recreated" | "put_back" | "copied" | "left";
+
+export type RemoteCheck = { name: string, state: CheckState, url: string | null, };
+
+export type RemoteReview = { author: string, state: ReviewState, };
 
 export type Removal = { "kind": "removed" } | { "kind": "kept", unsaved: Array<LeftPath>, };
 
@@ -1620,6 +1734,8 @@ message: string, };
 export type ResumeTask = { task: TaskId, };
 
 export type ReviewAction = "commit" | "merge" | "pr" | "discard";
+
+export type ReviewState = "approved" | "changes_requested" | "commented";
 
 /**
  * Why an action waits for the user.
@@ -1781,9 +1897,13 @@ webhook: string | null,
 /**
  * A glob within the project.
  */
-watch: string | null, paused: PausedBy | null, next_at: Time | null,
+watch: string | null,
 /**
- * Which of its webhook and its file trigger are at work.
+ * A label on the issues of the project's repository.
+ */
+label: string | null, paused: PausedBy | null, next_at: Time | null,
+/**
+ * Which of its webhook, its file trigger and its label are at work.
  */
 listening: Array<FiringSource>,
 /**
@@ -1894,7 +2014,7 @@ choices: Array<string>,
  */
 global_only: boolean, };
 
-export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "min_free_gb" | "read_only" | "plan_first" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "max_item_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "keep_awake" | "time_zone";
+export type SettingKey = "default_agent" | "max_concurrent_runs" | "idle_timeout_min" | "agent_timeout_min" | "reconnect_grace_min" | "workspace" | "base_branch" | "setup_command" | "checkpoints" | "max_checkpoint_gb" | "min_free_gb" | "read_only" | "plan_first" | "until_done" | "check_command" | "audit_by_agent" | "max_spend_usd" | "max_item_spend_usd" | "daily_spend_usd" | "max_tokens" | "max_runtime_min" | "max_iterations" | "max_talk_turns" | "max_accept_checks" | "max_wait_min" | "max_window_percent" | "paid_overage" | "skip_while_active" | "close_unchanged" | "webhook_port" | "gate_mode" | "gate_hold_min" | "trust_repo_config" | "waived_guards" | "sandbox" | "sandbox_open" | "editor" | "notifications" | "notify_command" | "keep_awake" | "time_zone";
 
 /**
  * Where a setting's value comes from. Later ones win.
@@ -1918,7 +2038,7 @@ description: string, source: SkillSource, agents: Array<string>, };
 
 export type SkillSource = { "kind": "folder", path: string, } | { "kind": "git", url: string, reference: string | null, subfolder: string | null, };
 
-export type SkipReason = "still_active" | "missed" | "repeat" | "paused";
+export type SkipReason = "still_active" | "missed" | "repeat" | "paused" | "stranger";
 
 /**
  * A stretch of a run's life.
@@ -2015,7 +2135,11 @@ planning: boolean,
 /**
  * The user has its session open in a terminal.
  */
-taken_over: boolean, pull_request: string | null,
+taken_over: boolean, pull_request: string | null, pull_request_status: PullRequestStatus | null,
+/**
+ * The address of the issue that it is for.
+ */
+issue: string | null,
 /**
  * It is the tour's, and its agent is a script.
  */
@@ -2142,7 +2266,11 @@ planning: boolean,
 /**
  * The user has its session open in a terminal.
  */
-taken_over: boolean, pull_request: string | null,
+taken_over: boolean, pull_request: string | null, pull_request_status: PullRequestStatus | null,
+/**
+ * The address of the issue that it is for.
+ */
+issue: string | null,
 /**
  * It is the tour's, and its agent is a script.
  */
@@ -2228,6 +2356,11 @@ export type Team = { name: string,
  * The first is the leader.
  */
 members: Array<Member>, };
+
+/**
+ * Runs `notify_command` with a test notification. The reply comes when it has ended.
+ */
+export type TestNotifyCommand = Record<symbol, never>;
 
 /**
  * A wall-clock time: Unix milliseconds in the database, RFC 3339 in JSON.
@@ -2379,7 +2512,7 @@ export type TrialState = "running" | "passed" | "failed";
  */
 export type TrialStep = "command" | "gate" | "tool" | "resume";
 
-export type Trigger = "assignment" | "mention" | "message" | "automation" | "wakeup" | "retry" | "rerun" | "loop" | "audit" | "check";
+export type Trigger = "assignment" | "mention" | "message" | "automation" | "wakeup" | "pull_request" | "retry" | "rerun" | "loop" | "audit" | "check";
 
 /**
  * Starts a trial, unless the runtime has one under way. It spends money, so a client asks the user first.

@@ -4,11 +4,10 @@ use std::{fs, path::PathBuf};
 
 use drover_protocol::{
     ActivityState, AddBatch, AddTask, Adopt, Assignee, Backlog, BatchPreview, Cause, Change, FindTask,
-    GetReport, GetThread, Place, PlanBatch, PreviewBatch, Problem, ReadBacklog, SettingKey, Task, TaskId,
-    display,
+    GetReport, GetThread, PlanBatch, PreviewBatch, Problem, ReadBacklog, SettingKey, Task, TaskId, display,
 };
 
-use super::{project, run::trust, wait, work};
+use super::{issue, run::trust, wait, work};
 use crate::{
     Result,
     app::{App, Exit},
@@ -20,8 +19,11 @@ use crate::{
 #[derive(clap::Args)]
 pub struct Args {
     /// A list in Markdown, or - to read it from stdin. With --plan, where to write the draft
-    #[arg(required_unless_present = "plan")]
+    #[arg(required_unless_present_any = ["plan", "label"])]
     file: Option<PathBuf>,
+    /// In place of a list, the open issues on GitHub that have this label
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["file", "plan"])]
+    label: Option<String>,
     /// Have an agent read the project and draft a list for this goal
     #[arg(long, value_name = "GOAL", allow_hyphen_values = true, conflicts_with_all = ["yes", "dry_run"])]
     plan: Option<String>,
@@ -48,16 +50,19 @@ struct Overview {
     preview: BatchPreview,
 }
 
-pub fn run(app: &App, Args { file, plan, assign, yes, dry_run, start, options }: Args) -> Result<Exit> {
+pub fn run(
+    app: &App,
+    Args { file, label, plan, assign, yes, dry_run, start, options }: Args,
+) -> Result<Exit> {
     let assignee = Some(assign.map_or(Assignee::Default, work::assignee));
     let mut batch = start.apply(AddTask { assignee, ..options.into_task(Adopt::InRepository)? });
     if let Some(goal) = plan {
         return draft(app, PlanBatch { goal, ask: batch }, file);
     }
-    let list = app.read(ReadBacklog { text: text::from_file(&file.unwrap_or_default())? })?;
-    let project = match &batch.place {
-        Some(Place::Project { project }) => project.clone(),
-        _ => project::current(app)?.map_or_else(|| path::absolute("."), |project| Ok(project.path))?,
+    let project = work::project_or_folder(app, &batch)?;
+    let list = match label {
+        Some(label) => issue::backlog(app, project.clone(), label)?,
+        None => app.read(ReadBacklog { text: text::from_file(&file.unwrap_or_default())? })?,
     };
     let preview =
         app.read(PreviewBatch { project, items: list.items.len() as u32, settings: batch.settings.clone() })?;

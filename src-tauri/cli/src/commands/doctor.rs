@@ -1,4 +1,6 @@
-use drover_protocol::{Change, GetSandbox, ListRuntimes, ProbeRuntimes, ProblemCode, Runtime, SandboxStatus};
+use drover_protocol::{
+    Change, GetSandbox, ListRuntimes, ProbeRuntimes, ProblemCode, Runtime, SandboxStatus, TestNotifyCommand,
+};
 use drover_service::survey::{self, Survey};
 
 use super::{runtime, trial};
@@ -17,6 +19,9 @@ pub struct Args {
     /// Do not ask before a trial
     #[arg(long, short, requires = "trial")]
     yes: bool,
+    /// Run your notify_command with a test notification
+    #[arg(long, conflicts_with = "trial")]
+    notify: bool,
 }
 
 /// Scripts expect a list of runtimes, so each one carries the state of the sandbox that it would run in.
@@ -38,7 +43,13 @@ fn check(app: &App) -> Result<Survey> {
     Ok(Survey { runtimes, sandbox: app.read(GetSandbox {})? })
 }
 
-pub fn run(app: &App, Args { trial, yes }: Args) -> Result<Exit> {
+pub fn run(app: &App, Args { trial, yes, notify }: Args) -> Result<Exit> {
+    if notify {
+        let reply = app.change(TestNotifyCommand {});
+        return app.show(&reply?, |out| {
+            out.line(format::done("Your notify command has run, and reported no fault."))
+        });
+    }
     if let Some(named) = trial {
         let names = match named {
             Some(name) => vec![name],

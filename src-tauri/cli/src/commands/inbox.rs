@@ -147,6 +147,7 @@ fn print(out: &Out, item: &InboxItem) {
         InboxKind::Cap
         | InboxKind::Batch
         | InboxKind::Landing
+        | InboxKind::PullRequest
         | InboxKind::Sandbox
         | InboxKind::LowDisk
         | InboxKind::WakeupExpired
@@ -176,6 +177,7 @@ fn next_step(item: &InboxItem) -> Option<String> {
                 format::word(&automation.name)
             )
         }),
+        InboxItem { kind: InboxKind::NotifyCommand, .. } => Some("drover doctor --notify".to_owned()),
         InboxItem { project: Some(project), .. } => Some(super::project::trust_step(project)),
         InboxItem { task: Some(task), kind: InboxKind::Stalled, .. } => {
             Some(format!("drover logs {0}, or drover stop {0}", task.id))

@@ -11,6 +11,7 @@ pub mod doctor;
 mod engine;
 pub mod gate;
 pub mod inbox;
+mod issue;
 mod models;
 mod night;
 pub mod open;

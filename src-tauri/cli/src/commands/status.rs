@@ -7,7 +7,7 @@ use drover_protocol::{
 use crate::{
     Result,
     app::{App, Exit},
-    output::{Line, Out, Table, accent, bold, dim, format, good, progress, warn},
+    output::{Line, Out, Table, accent, bold, dim, format, github, good, progress, warn},
 };
 
 pub fn welcome(app: &App) -> Result<Exit> {
@@ -101,13 +101,15 @@ pub fn of_task(app: &App, task: TaskId) -> Result<Exit> {
                 ("Status", Some(format::words(task.status).into())),
                 format::after(task),
                 format::access(task),
-                ("Pull request", task.pull_request.as_ref().map(Line::from)),
+            ]
+            .into_iter()
+            .chain(github::fields(task))
+            .chain([
                 ("Step", progress::step(&detail)),
                 ("Iteration", Some(task.iteration.to_string().into())),
                 ("Heartbeat", Some(format::or_dash(task.heartbeat_at.map(format::ago)))),
                 ("Cost", Some(format::totals(&detail.totals).into())),
-            ]
-            .into_iter()
+            ])
             .chain(progress::caps(&detail.caps))
             .chain([("Engine", Some(engine.into()))]),
         );

@@ -6,12 +6,12 @@ use drover_protocol::{
     TaskKind, TaskQuery, TaskStatus, TryTask, display,
 };
 
-use super::{control, work};
+use super::{control, issue, work};
 use crate::{
     Result,
     app::{App, Exit},
     input::{Choice, path, text},
-    output::{Line, Table, bold, dim, format, progress},
+    output::{Line, Table, bold, dim, format, github, progress},
 };
 
 const STATUS: Choice<TaskStatus> = Choice(TaskStatus::ALL, TaskStatus::code);
@@ -22,7 +22,7 @@ pub enum Command {
     ///
     /// Outside any project, the task gets a scratch folder.
     Add {
-        /// One line that names the work
+        /// One line that names the work, or the address of an issue on GitHub
         #[arg(allow_hyphen_values = true)]
         title: String,
         #[command(flatten)]
@@ -172,11 +172,16 @@ fn task_list(typed: &str) -> Result<Vec<TaskId>> {
 pub fn run(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Add { title, body, assign, status, start, options } => {
-            let (title, body, assignee) = (Some(title), body.read()?, assign.map(work::assignee));
+            let (body, assignee) = (body.read()?, assign.map(work::assignee));
             let command = start.apply(options.into_task(Adopt::InRepository)?);
             let starts_later = command.start_at.is_some() || command.after.is_some();
             let assignee = assignee.or(starts_later.then_some(Assignee::Default));
-            let task = app.change(AddTask { title, body, assignee, status, ..command })?;
+            let mut command = AddTask { title: Some(title.clone()), body, assignee, status, ..command };
+            let open = issue::take_up(app, &title, &mut command)?;
+            let task = app.change(command)?;
+            if open == Some(task.id) {
+                return changed(app, &task, format!("{} has that issue already", task.id));
+            }
             let place =
                 task.project.as_ref().map_or("with a scratch folder".to_owned(), |name| format!("to {name}"));
             changed(app, &task, format!("Added {} {place}", task.id))
@@ -311,27 +316,35 @@ fn show(app: &App, task: TaskId) -> Result<Exit> {
     app.show(&detail, |out| {
         out.line(format::heading(task));
         out.gap();
-        out.fields([
-            (
-                "Status",
-                Some(Line::from(format::words(task.status)) + if task.archived { ", archived" } else { "" }),
-            ),
-            ("Activity", Some(format::activity(task) + "  " + &task.activity.message)),
-            ("Priority", Some(task.priority.code().into())),
-            ("Project", Some(place(&detail))),
-            progress::assignee(task),
-            ("Batch", task.parent.filter(|_| task.is_item).map(|batch| batch.to_string().into())),
-            format::after(task),
-            ("Automation", task.automation.as_ref().map(Line::from)),
-            ("Model", task.model.as_ref().map(Line::from)),
-            ("Effort", task.effort.as_ref().map(Line::from)),
-            ("Other tries", (!tries.is_empty()).then(|| tries.join(", ").into())),
-            format::access(task),
-            ("Attached", format::attached(&detail.attachments)),
-            ("Pull request", task.pull_request.as_ref().map(Line::from)),
-            ("Cost", Some(format::totals(&detail.totals).into())),
-            ("Added", Some(format::clock(task.created_at).into())),
-        ]);
+        out.fields(
+            [
+                (
+                    "Status",
+                    Some(
+                        Line::from(format::words(task.status))
+                            + if task.archived { ", archived" } else { "" },
+                    ),
+                ),
+                ("Activity", Some(format::activity(task) + "  " + &task.activity.message)),
+                ("Priority", Some(task.priority.code().into())),
+                ("Project", Some(place(&detail))),
+                progress::assignee(task),
+                ("Batch", task.parent.filter(|_| task.is_item).map(|batch| batch.to_string().into())),
+                format::after(task),
+                ("Automation", task.automation.as_ref().map(Line::from)),
+                ("Model", task.model.as_ref().map(Line::from)),
+                ("Effort", task.effort.as_ref().map(Line::from)),
+                ("Other tries", (!tries.is_empty()).then(|| tries.join(", ").into())),
+                format::access(task),
+                ("Attached", format::attached(&detail.attachments)),
+            ]
+            .into_iter()
+            .chain(github::fields(task))
+            .chain([
+                ("Cost", Some(format::totals(&detail.totals).into())),
+                ("Added", Some(format::clock(task.created_at).into())),
+            ]),
+        );
         format::warnings(out, "  ", &task.warnings);
         if !detail.wakeups.is_empty() {
             out.gap();

@@ -7,8 +7,10 @@ use drover_protocol::{
 };
 use drover_service::{Home, attachment};
 
+use super::project;
 use crate::{
     Result,
+    app::App,
     input::{self, Choice, path, when},
 };
 
@@ -90,6 +92,14 @@ pub fn place(project: Option<String>, adopt: Adopt) -> Result<Place> {
         Some(project) => Place::Project { project: path::project(project)? },
         None => Place::Around { folder: path::absolute(".")?, adopt },
     })
+}
+
+/// Returns the project that the work is for, or the current folder if that is in none yet.
+pub fn project_or_folder(app: &App, work: &AddTask) -> Result<String> {
+    match &work.place {
+        Some(Place::Project { project }) => Ok(project.clone()),
+        _ => project::current(app)?.map_or_else(|| path::absolute("."), |project| Ok(project.name)),
+    }
 }
 
 impl Options {

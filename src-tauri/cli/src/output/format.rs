@@ -127,6 +127,10 @@ pub fn next_step(task: &Task) -> Option<String> {
             format!("drover check {}, or drover resume {id}", task.parent.unwrap_or(id))
         }
         NextAction::AcceptPlan => format!("drover plan {id}, then drover plan {id} --accept"),
+        NextAction::Push => format!("drover diff {id}, then drover pr {id} to push it"),
+        NextAction::Review if task.activity.reason == Cause::PullRequestOpen.into() => {
+            format!("drover pr {id} --refresh")
+        }
         NextAction::Assign => format!("drover task edit {id} --assign AGENT"),
         NextAction::Start => format!("drover task start {id}"),
         NextAction::Resume if task.activity.state.is_active() => {

@@ -2,6 +2,7 @@
 
 pub mod format;
 pub mod gate;
+pub mod github;
 mod line;
 pub mod progress;
 pub mod story;

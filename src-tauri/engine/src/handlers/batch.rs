@@ -2,13 +2,13 @@
 
 use drover_model::{BaseCheck, Batch, Delay, DelayCause, Intent, Role, TaskRow};
 use drover_protocol::{
-    AddBatch, AddTask, Assignee, Cause, EditTask, PlanBatch, Problem, ResumeTask, SettingKey, SettingSource,
-    TaskAction, TaskFields, TaskId, TaskKind, TaskStatus, display,
+    AddBatch, AddTask, Assignee, Cause, EditTask, PlanBatch, Problem, ProblemCode, ResumeTask, SettingKey,
+    SettingSource, TaskAction, TaskFields, TaskId, TaskKind, TaskStatus, display,
 };
 use drover_rules::{backlog, task::actions, text};
 use drover_store::AttachedTo;
 
-use super::{control, task};
+use super::{control, issue, task};
 use crate::{
     Result,
     context::Context,
@@ -52,7 +52,20 @@ pub fn add(cx: &mut Context, AddBatch { batch, items }: AddBatch) -> Result<Task
     let mut ids = Vec::new();
     for item in &items {
         let title = text::title(&item.title)?;
-        let row = TaskRow { search: text::search_key(&title), title, ..batch.clone() };
+        if let Some(open) = issue::open_task_for(cx, item.issue.as_deref())? {
+            let message = format!("“{title}” is an issue that {open} has already.");
+            return Err(Problem::new(
+                ProblemCode::AlreadyExists,
+                message,
+                "Take it out of the list, or close that task.",
+            ));
+        }
+        let row = TaskRow {
+            search: text::search_key(&title),
+            title,
+            issue: issue::checked(item.issue.as_deref())?,
+            ..batch.clone()
+        };
         let id = cx
             .db
             .insert(TaskRow { role: Role::Item, parent: Some(batch.id), root: Some(batch.id), ..row })?

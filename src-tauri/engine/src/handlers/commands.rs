@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::{
     agent, automation, batch, cap, chat, control, copies, discard, gate_answer, guard, lifecycle, message,
-    notice, planning, price, project, project_move, project_removal, replace::minding_automations, review,
-    review_marks, rule, runtime, sandbox, setting, skill, takeover, task, team, tour, trial, wakeup,
+    notice, notify, planning, price, project, project_move, project_removal, pull_request,
+    replace::minding_automations, review, review_marks, rule, runtime, sandbox, setting, skill, takeover,
+    task, team, tour, trial, wakeup,
 };
 use crate::{
     Result,
@@ -145,6 +146,8 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         Command::DiscardTask(c) => discard::discard(cx, c).map(Reply::of),
         Command::TakeOver(c) => later(takeover::begin(cx, c)),
         Command::OpenPullRequest(c) => later(review::publish(cx, c)),
+        Command::FollowPullRequest(c) => run(cx, c, pull_request::follow, task),
+        Command::TestNotifyCommand(_) => later(notify::test(cx)),
         Command::CleanUp(_) => later(upkeep::clean_up(cx)),
         Command::SendComments(c) => run(cx, c, review::send_comments, post),
         Command::MarkViewed(c) => run(cx, c, review_marks::mark_viewed, |_, ()| Ok(())),

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use drover_model::{HumanEditCheck, Intent, Order, Origin, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    Canceller, Cause, PauseTask, Problem, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Trigger,
+    Canceller, Cause, PauseTask, Problem, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Time,
+    Trigger,
 };
 use drover_rules::task::{
     actions, blockers,
@@ -109,6 +110,7 @@ fn tasks_that_allow(cx: &Context, action: TaskAction) -> Result<BTreeSet<TaskId>
     let mut ids = BTreeSet::from_iter(cx.db.unsettled_tasks()?.into_iter().map(|task| task.id));
     ids.extend(cx.db.unfinished_runs()?.into_iter().map(|run| run.task));
     ids.extend(cx.db.wakeups()?.into_iter().map(|wakeup| wakeup.task));
+    ids.extend(cx.db.followed_tasks(Time(i64::MAX))?.into_iter().map(|task| task.id));
     let mut allowed = BTreeSet::new();
     for id in ids {
         if let Some(task) = cx.db.task(id)?

@@ -30,6 +30,7 @@ fn describe(cx: &Context, task: &TaskRow) -> Result<AddTask> {
 /// Adds the copy, with the variables of the terminal in which the original was added.
 fn add(cx: &mut Context, original: &TaskRow, copy: AddTask) -> Result<TaskId> {
     let id = task::add(cx, copy)?;
+    cx.update_task(id, |task| task.issue = original.issue.clone())?;
     cx.db.set_variables(VariablesOf::Task(id), &variables::of_task(cx, original.id)?)?;
     variables::refresh(cx, VariablesOf::Task(id), original.project)?;
     Ok(id)

@@ -10,7 +10,7 @@ use drover_protocol::{
 use drover_store::{CheckpointRow, FolderRow, JobRow};
 use serde_json::{Value, json};
 
-use super::{batch, item_landing, landing, task};
+use super::{batch, item_landing, landing, notify, pull_request, task};
 use crate::{
     Result,
     context::Context,
@@ -26,6 +26,9 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
     let Some(folder) = row.folder else {
         if let Ok(Done::Trimmed { dropped, over }) = &result {
             upkeep::trimmed(cx, dropped, *over)?;
+        }
+        if matches!(*row.job, Job::TestNotify { .. }) {
+            notify::ended(cx, result.as_ref().err())?;
         }
         return Ok(result.map(|_| Value::Null));
     };
@@ -46,11 +49,13 @@ pub fn record(cx: &mut Context, row: &JobRow, result: Result<Done>) -> Result<Re
         (Job::Merge { terms, .. }, Ok(Done::Merged { outcome, passed })) => {
             json!(landing::merged(cx, folder, terms, outcome, passed)?)
         }
-        (_, Ok(Done::Published(opened))) => {
-            let did = if opened.updated { "pushed to" } else { "opened" };
-            log(cx, &folder, format!("You {did} the pull request {}.", opened.url))?;
-            cx.update_task(folder.task, |task| task.pull_request = Some(opened.url.clone()))?;
+        (Job::Publish { terms, .. }, Ok(Done::Published(opened))) => {
+            pull_request::pushed(cx, folder.task, &opened, terms)?;
             json!(opened)
+        }
+        (Job::CatchUp { with_base, .. }, Ok(Done::CaughtUp { opened, head, has_new_commits, prompt })) => {
+            folders::note_opened(cx, &mut folder.clone(), &opened)?;
+            json!(pull_request::caught_up(cx, folder.task, &head, (has_new_commits, *with_base), prompt)?)
         }
         (_, Ok(Done::HandedOver { opened, conflicts, prompt })) => {
             let sent = landing::handed_over(cx, folder, &opened, prompt, row.asked)?;
@@ -106,6 +111,10 @@ fn failed(cx: &mut Context, row: &JobRow, folder: FolderRow, mut problem: Proble
         // The history has its steps, and should say how they ended.
         Job::HandOver { .. } if !row.asked && cx.db.get::<TaskRow>(folder.task)?.is_item() => {
             item_landing::failed(cx, &folder, problem.clone())?;
+        }
+        Job::CatchUp { .. } | Job::Publish { .. } if !row.asked => {
+            log(cx, &folder, problem.to_string())?;
+            pull_request::job_failed(cx, folder.task, problem.clone())?;
         }
         Job::Merge { .. } | Job::TakeOut { .. } | Job::Publish { .. } => {
             log(cx, &folder, problem.to_string())?

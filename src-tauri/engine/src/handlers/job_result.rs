@@ -85,6 +85,8 @@ pub fn recover(cx: &mut Context) -> Result<()> {
             | Job::CommitTurn { .. }
             | Job::Diff { .. } => false,
             Job::TakeUndo { .. } | Job::Commit { .. } | Job::Skill(_) | Job::Publish { .. } => false,
+            // The reconciler plans a catch-up again if it is still needed.
+            Job::CatchUp { .. } | Job::TestNotify { .. } => false,
         };
         if again {
             // Its task may have been reopened since its removal began.

@@ -14,6 +14,7 @@ mod discard;
 mod gate_answer;
 mod gate_request;
 mod guard;
+mod issue;
 mod item_landing;
 mod job_outcome;
 mod job_result;
@@ -22,12 +23,14 @@ mod lifecycle;
 pub mod low_disk;
 mod message;
 mod notice;
+mod notify;
 mod output;
 mod planning;
 mod price;
 mod project;
 mod project_move;
 mod project_removal;
+pub mod pull_request;
 mod replace;
 mod review;
 mod review_marks;
@@ -88,6 +91,11 @@ pub fn apply(cx: &mut Context, input: Input) -> Result<Option<Reply>> {
         Input::Listening { automation, source, fault } => {
             trigger::note_listening(cx, automation, source, fault)?
         }
+        Input::PullRequestSeen { task, address, answer } => pull_request::seen(cx, task, &address, answer)?,
+        Input::LabelSeen { automation, label, answer } => {
+            automation::label::seen(cx, automation, &label, answer)?
+        }
+        Input::Notified(failure) => notify::ended(cx, failure.as_ref())?,
         Input::Probed { runtime, program, health } => runtimes::probed(cx, runtime, &program, health)?,
     }
     Ok(None)

@@ -6,7 +6,8 @@ use drover_model::{BaseCheck, HumanEditCheck, Order, Origin, TaskRow};
 use drover_protocol::{
     CheckTask, CommitTask, FolderKind, FolderState, HandOverConflict, MarkReviewed, MergeStyle, MergeTask,
     OpenPullRequest, Problem, ProblemCode, Prospect, PullRequestText, RestoreCheckpoint, ReviewAction,
-    SendComments, SendMessage, TaskAction, TaskId, Trigger, folder::Job,
+    SendComments, SendMessage, TaskAction, TaskId, Trigger,
+    folder::{Job, PushTerms},
 };
 use drover_rules::{pull_request, review, schedule::clashes, task::actions, text};
 use drover_store::{FolderRow, JobRow};
@@ -227,24 +228,31 @@ fn accept_item(cx: &mut Context, item: &TaskRow, is_plain: bool) -> Result<TaskR
 
 pub fn publish(
     cx: &mut Context,
-    OpenPullRequest { task, title, body, base, draft, skip_hooks }: OpenPullRequest,
+    OpenPullRequest { task, title, body, base, draft, skip_hooks, keep_green }: OpenPullRequest,
 ) -> Result<()> {
     let (task, folder) = subject(cx, task, ReviewAction::PullRequest)?;
     let own = cx.view().pull_request_text(&task)?;
     let (title, body) =
         (text::title(&title.unwrap_or(own.title))?, text::prose("description", &body.unwrap_or(own.body))?);
+    let body = pull_request::closing(body, &cx.view().issues_of(&task)?);
     if body.len() > pull_request::BODY_BYTES {
         let message = format!("The description is over the limit of {} bytes.", pull_request::BODY_BYTES);
         return Err(Problem::new(ProblemCode::TooLarge, message, "Shorten it."));
     }
     let mut judged = cx.view().current_evidence(task.id)?;
     judged.retain(|_| body.contains(pull_request::EVIDENCE_HEADING));
+    let open = task.following.as_ref().filter(|following| following.is_open());
     let job = Job::Publish {
         work_folder: cx.view().work_folder(&folder)?,
         text: PullRequestText { title, body },
         draft: draft == Some(true),
         skips_hooks: skip_hooks == Some(true),
-        into: branch(base)?,
+        into: branch(base)?.or(open.map(|open| open.news.base.clone())),
+        terms: Box::new(PushTerms {
+            open: task.pull_request.clone().filter(|_| open.is_some()),
+            keep_green,
+            ..PushTerms::default()
+        }),
         judged_trees: judged.into_iter().filter_map(|evidence| evidence.tree).collect(),
     };
     ask(cx, jobs::draft(&folder, job))

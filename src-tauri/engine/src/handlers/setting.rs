@@ -5,7 +5,7 @@ use drover_protocol::{Change, FolderKind, SetSetting, SettingKey, SettingSource,
 use drover_rules::settings;
 use drover_store::Owner;
 
-use super::{assignee, planning};
+use super::{assignee, notify, planning};
 use crate::{
     Result,
     context::Context,
@@ -40,6 +40,9 @@ pub fn store(cx: &mut Context, owner: Owner, key: SettingKey, typed: Option<&str
     }
     if key == SettingKey::Sandbox && cx.db.sandbox_problem()?.is_some() {
         sandbox_probe::touch_waiting_work(cx)?;
+    }
+    if key == SettingKey::NotifyCommand {
+        notify::ended(cx, None)?;
     }
     if key == SettingKey::MinFreeGb {
         disk_space::release_all(cx)?;

@@ -17,7 +17,7 @@ use drover_rules::{
 };
 use drover_store::{AttachedTo, Owner, VariablesOf};
 
-use super::{assignee, batch, control, planning, project, setting};
+use super::{assignee, batch, control, issue, planning, project, setting};
 use crate::{
     Result,
     context::Context,
@@ -45,6 +45,7 @@ pub fn create(
         model,
         effort,
         start_at: _,
+        issue,
         after,
         settings,
         attachments,
@@ -83,6 +84,8 @@ pub fn create(
         last_run: None,
         failed_run: None,
         pull_request: None,
+        following: None,
+        issue: issue::checked(issue.as_deref())?,
         landing: Landing::default(),
         warnings: Vec::new(),
         archived: false,
@@ -108,6 +111,7 @@ pub fn create(
     for (key, value) in settings.unwrap_or_default() {
         setting::store_for_new_task(cx, Owner::from(&task), key, &value)?;
     }
+    issue::prefer_worktree(cx, &task)?;
     after.map_or(Ok(()), |after| dependencies::set(cx, &task, &after))?;
     let assignee = assignee::resolve(cx, assignee.unwrap_or(Assignee::Nobody), Owner::from(&task))?;
     cx.changes.insert(Change::Projects);
@@ -115,6 +119,9 @@ pub fn create(
 }
 
 pub fn add(cx: &mut Context, command: AddTask) -> Result<TaskId> {
+    if let Some(open) = issue::open_task_for(cx, command.issue.as_deref())? {
+        return Ok(open);
+    }
     let delay = command.start_at.map(|until| Delay { until, cause: DelayCause::Scheduled });
     let task = create(cx, command, TaskKind::Task, None)?;
     planning::follow_setting(cx, &task)?;
@@ -236,10 +243,15 @@ pub fn move_to(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
     if cx.db.get::<TaskRow>(id)?.status() == status {
         return Ok(());
     }
+    cx.log(id, HistoryKind::Status, None, format!("You moved it to {}.", status.code().replace('_', " ")))?;
+    set_status(cx, id, status)
+}
+
+/// As `move_to`, where it was not the user's doing.
+pub fn set_status(cx: &mut Context, id: TaskId, status: TaskStatus) -> Result<()> {
     let task = cx.update_task(id, |task| task.chosen_status = Some(status))?;
     batch::follow_move(cx, &task)?;
     cx.changes.insert(Change::Projects);
-    cx.log(id, HistoryKind::Status, None, format!("You moved it to {}.", status.code().replace('_', " ")))?;
     if status.is_closed() { tasks::put_away(cx, id) } else { Ok(()) }
 }
 
@@ -318,6 +330,8 @@ pub fn delete(cx: &mut Context, DeleteTask { task: id }: DeleteTask) -> Result<T
         task.deleted = true;
         task.title.clear();
         task.search.clear();
+        task.following = None;
+        task.issue = None;
         task.walls.clear();
         task.warnings.clear();
         task.landing.accepted.clear();

@@ -58,12 +58,14 @@ pub fn message(
     // A new session that is there for a follow-up or a mention gets the task only as background.
     let is_background = before.is_some() && (!messages.is_empty() || cue == Cue::Mentioned);
     let statement = body.as_deref().zip(occasion).map(|(body, occasion)| Statement {
-        title: &task.title,
+        // An issue's title is other people's words, which the body quotes.
+        title: if task.issue.is_some() { "" } else { &task.title },
         body,
         attachments: &files,
         occasion,
         // A sub-task's words are an agent's.
-        may_be_command: (task.parent.is_none() || task.is_item())
+        may_be_command: task.issue.is_none()
+            && (task.parent.is_none() || task.is_item())
             && (occasion == Occasion::Edited || occasion == Occasion::NewSession && !is_background),
     });
 
@@ -184,11 +186,15 @@ fn cue(cx: &Context, task: &TaskRow, run: &RunRow) -> Result<Cue> {
     {
         first = cx.db.get(earlier)?;
     }
-    let trigger =
-        if matches!(first.trigger, Trigger::Mention | Trigger::Wakeup) { first.trigger } else { run.trigger };
+    let trigger = if matches!(first.trigger, Trigger::Mention | Trigger::Wakeup | Trigger::PullRequest) {
+        first.trigger
+    } else {
+        run.trigger
+    };
     Ok(match (trigger, &task.tally.streaks.declined) {
         _ if run.is_audit() => Cue::Audit,
         (Trigger::Mention, _) => Cue::Mentioned,
+        (Trigger::PullRequest, _) => Cue::PullRequest,
         (Trigger::Wakeup, _) => Cue::Woken,
         (Trigger::Loop, Some(declined)) => Cue::LookAgain(declined.why.clone()),
         (Trigger::Loop, _) if task.tally.streaks.hand_backs > 0 => Cue::Reopened,

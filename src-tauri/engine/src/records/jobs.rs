@@ -102,7 +102,13 @@ pub fn stop_where(cx: &mut Context, is_covered: impl Fn(&JobRow) -> bool) -> Res
 pub fn stop_slow(cx: &mut Context) -> Result<()> {
     let is_slow = |job: &Job| match job.terms() {
         Some(terms) => terms.check.is_some(),
-        None => matches!(job, Job::Skill(SkillJob::Read { .. }) | Job::Publish { .. }),
+        None => matches!(
+            job,
+            Job::Skill(SkillJob::Read { .. })
+                | Job::Publish { .. }
+                | Job::CatchUp { .. }
+                | Job::TestNotify { .. }
+        ),
     };
     let jobs = cx.db.jobs_in_hand()?.into_iter().filter(|row| row.started && is_slow(&row.job));
     cx.effects.extend(jobs.map(|row| Effect::StopJob { id: row.id }));

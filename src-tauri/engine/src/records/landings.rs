@@ -1,12 +1,14 @@
-//! The jobs that land work: what has to hold for one, and those that the engine plans for a batch by itself.
+//! The jobs that land work: what has to hold for one, and those that the engine plans by itself, for a batch or a pull request.
 
 use std::collections::BTreeMap;
 
-use drover_model::{RunRow, TaskRow};
+use drover_model::{Following, RunRow, TaskRow};
 use drover_protocol::{
-    EvidenceKind, FolderState, MergeStyle, Problem, RunId, TaskId,
-    folder::{ItemTerms, Job, MergeTerms, ShellPurpose},
+    EvidenceKind, FolderState, MergeStyle, Problem, PullRequestText, RunId, TaskId,
+    folder::{ItemTerms, Job, MergeTerms, PushTerms, ShellPurpose},
+    github::Finding,
 };
+use drover_rules::github::following::ROUNDS_MAX;
 use drover_rules::task::{
     Snapshot,
     landing::{self, Chore},
@@ -66,10 +68,10 @@ pub fn draft_merge(cx: &Context, task: &TaskRow, folder: &FolderRow, job: Job) -
     Ok(row)
 }
 
-/// Puts a batch's or an item's job in line, keeps it up to date while it waits, or calls it off.
+/// Puts the job of a batch, an item or a pull request in line, keeps it up to date while it waits, or calls it off.
 pub fn plan_chore(cx: &mut Context, snapshot: &Snapshot) -> Result<()> {
     let task = &snapshot.task;
-    if !task.is_batch() && !task.is_item() {
+    if !task.is_batch() && !task.is_item() && task.following.is_none() {
         return Ok(());
     }
     let waiting = cx.db.jobs_of(Some(task.id))?.into_iter().find(JobRow::is_waiting_chore);
@@ -87,6 +89,10 @@ pub fn plan_chore(cx: &mut Context, snapshot: &Snapshot) -> Result<()> {
     Ok(())
 }
 
+fn require_following(task: &TaskRow) -> Result<&Following> {
+    task.following.as_deref().ok_or_else(|| Problem::internal(format!("{} has no pull request", task.id)))
+}
+
 fn draft_chore(cx: &Context, task: &TaskRow, chore: Chore) -> Result<JobRow> {
     let mut folder = folder_of(cx, task.id)?;
     if folder.state == FolderState::Planned {
@@ -99,6 +105,36 @@ fn draft_chore(cx: &Context, task: &TaskRow, chore: Chore) -> Result<JobRow> {
             let job =
                 Job::Merge { work_folder, style: MergeStyle::Squash, message: task.title.clone(), terms };
             draft_merge(cx, task, &folder, job)
+        }
+        Chore::CatchUp => {
+            let following = require_following(task)?;
+            let job = Job::CatchUp {
+                work_folder,
+                repository: following.address.repository.clone(),
+                base: following.news.base.clone(),
+                with_base: following.rounds < ROUNDS_MAX && following.findings.contains(&Finding::Conflict),
+            };
+            Ok(jobs::draft(&folder, job))
+        }
+        Chore::Push => {
+            let checked =
+                cx.db.last_evidence_of_kind(task.id, EvidenceKind::Check)?.filter(|_| terms.check.is_some());
+            let terms = PushTerms {
+                open: task.pull_request.clone(),
+                keep_green: None,
+                is_automatic: true,
+                checked_tree: checked.and_then(|evidence| evidence.tree),
+            };
+            let job = Job::Publish {
+                work_folder,
+                text: PullRequestText { title: task.title.clone(), body: String::new() },
+                draft: false,
+                skips_hooks: false,
+                into: Some(require_following(task)?.news.base.clone()),
+                judged_trees: Vec::new(),
+                terms: Box::new(terms),
+            };
+            Ok(jobs::draft(&folder, job))
         }
     }
 }

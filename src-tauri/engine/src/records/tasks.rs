@@ -2,7 +2,10 @@
 
 use drover_model::{Alert, HumanEditCheck, Intent, Order, Progress, Streaks, TaskRow, Wait};
 use drover_protocol::{Problem, TaskId, TaskStatus, Trigger};
-use drover_rules::task::{orders, resume};
+use drover_rules::{
+    github::following,
+    task::{orders, resume},
+};
 use drover_store::AgentRow;
 
 use super::{approvals, gates, phase, questions, runtimes, wakeups};
@@ -20,6 +23,9 @@ pub fn require_lead(cx: &Context, task: &TaskRow) -> Result<AgentRow> {
 /// measured again.
 pub fn go_on(cx: &mut Context, id: TaskId) -> Result<()> {
     let task: TaskRow = cx.db.get(id)?;
+    if task.following.is_some() {
+        cx.update_task(id, |task| task.following.iter_mut().for_each(|it| following::start_over(it)))?;
+    }
     let is_unhindered = task.intent == Intent::Go && task.alerts.is_empty() && task.low_disk.is_none();
     if is_unhindered && task.landing.setback.is_none() && task.tally.streaks == Streaks::default() {
         return Ok(());

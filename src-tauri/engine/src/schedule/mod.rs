@@ -5,6 +5,7 @@
 mod claim;
 pub mod days;
 mod deadlines;
+pub mod github;
 mod jobs;
 mod wakeups;
 
@@ -26,7 +27,7 @@ use crate::{
 const AFTER_STEP_ERROR: Millis = SECOND;
 
 /// Each says whether it has changed anything.
-const MOVES: [fn(&mut Context) -> Result<bool>; 8] = [
+const MOVES: [fn(&mut Context) -> Result<bool>; 9] = [
     sandbox_probe::probe_if_awaited,
     trial::advance,
     jobs::start_due,
@@ -35,6 +36,7 @@ const MOVES: [fn(&mut Context) -> Result<bool>; 8] = [
     deadlines::recheck_tasks,
     wakeups::poll,
     claim::next,
+    github::ask_about_pull_requests,
 ];
 
 pub fn run(cx: &mut Context) -> Result<Outlook> {

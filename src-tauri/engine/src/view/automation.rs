@@ -81,6 +81,7 @@ impl View<'_> {
             priority: row.priority,
             settings: row.settings.0,
             watch: row.watch,
+            label: row.label.map(|label| label.0.name),
             paused: row.paused,
             next_at: row.next_at,
         })

@@ -84,9 +84,15 @@ impl View<'_> {
                 );
             }
         }
+        if let Some((at, problem)) = self.db.notify_failure()? {
+            items.push(InboxItem::new(InboxKind::NotifyCommand, at.0, at, problem.to_string()));
+        }
         items.sort_by_key(|item| (item.kind, item.since));
         for row in self.db.tasks_to_review(REVIEWS_MAX)? {
-            items.push(InboxItem::about_task(InboxKind::Review, self.task(row)?));
+            // Its review is on GitHub now.
+            if row.standing.activity.reason != Cause::PullRequestOpen.into() {
+                items.push(InboxItem::about_task(InboxKind::Review, self.task(row)?));
+            }
         }
         Ok(items)
     }

@@ -7,6 +7,7 @@ mod dependents;
 mod evidence;
 mod gate;
 mod inbox;
+mod issue;
 mod progress;
 mod review;
 mod roster;
@@ -100,7 +101,7 @@ impl Reader {
             }
         }
         let listens = |row: &drover_store::AutomationRow| {
-            row.cron.is_some() || row.hook.is_some() || row.watch.is_some()
+            row.cron.is_some() || row.hook.is_some() || row.watch.is_some() || row.label.is_some()
         };
         Ok(!self.db.active_runs()?.is_empty()
             || self
@@ -108,6 +109,7 @@ impl Reader {
                 .jobs_due(Time(0))?
                 .iter()
                 .any(|row| row.job.terms().is_some() || matches!(*row.job, Job::HandOver { .. }))
+            || self.db.next_look_at_pull_request()?.is_some()
             || !self.db.live_wakeups()?.is_empty()
             || self.db.automations()?.iter().any(|row| row.paused.is_none() && listens(row)))
     }
@@ -222,6 +224,8 @@ impl<'a> View<'a> {
             | Query::LookAtWork(_)
             | Query::GetDiffs(_)
             | Query::GetFile(_)
+            | Query::ReadIssue(_)
+            | Query::ListIssues(_)
             | Query::ListModels(_)
             | Query::PreviewRestore(_)
             | Query::GetDiskUse(_)

@@ -130,10 +130,15 @@ impl View<'_> {
         let summary = match self.result(task.id)? {
             _ if task.is_batch() => self.batch_summary(task)?,
             Some(result) => result,
+            // Its body quotes the issue, which the pull request only has to name.
+            None if task.issue.is_some() => String::new(),
             None => self.db.body(task.id)?,
         };
         let body = pull_request::body(&summary, &self.db.plan(task.id)?, &self.current_evidence(task.id)?);
-        Ok(PullRequestText { title: task.title.clone(), body })
+        Ok(PullRequestText {
+            title: task.title.clone(),
+            body: pull_request::closing(body, &self.issues_of(task)?),
+        })
     }
 
     /// Returns the database's half of an answer, or `None` for a query that the database answers alone.
@@ -163,6 +168,8 @@ impl View<'_> {
                     ..DiskUse::default()
                 },
             },
+            Query::ReadIssue(query) => self.read_issue(query)?,
+            Query::ListIssues(query) => self.list_issues(query)?,
             Query::PreviewBatch(query) => self.preview_batch(query)?,
             Query::SuggestCheck(query) => {
                 Inspection::Check { project: find::project(self.db, &query.project)?.path.into() }

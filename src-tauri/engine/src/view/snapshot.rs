@@ -79,7 +79,7 @@ impl View<'_> {
             predecessors: self.predecessors(&task)?,
             items: self.item_facts(&task)?,
             base: self.base_check(&task)?,
-            has_job: task.role != Role::Single && self.has_job(&task)?,
+            has_job: (task.role != Role::Single || task.following.is_some()) && self.has_job(&task)?,
             task,
             settings,
             roster,

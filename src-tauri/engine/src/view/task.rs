@@ -6,6 +6,7 @@ use drover_protocol::{
 use drover_rules::{
     answer,
     caps::Gauge,
+    github::following,
     task::{actions, activity, batch},
     text,
 };
@@ -32,7 +33,7 @@ impl View<'_> {
         let assignee = self.name_of(row.assignee)?;
         let settings = self.settings((&row).into())?;
         let actions = self.actions_of(&row)?;
-        let (is_batch, is_item) = (row.is_batch(), row.is_item());
+        let (is_batch, is_item, is_open) = (row.is_batch(), row.is_item(), row.is_open());
         let caps = if row.standing.activity.state.is_active() && (row.tally.iterations > 0 || is_batch) {
             self.caps(&row)?
         } else {
@@ -71,6 +72,8 @@ impl View<'_> {
             planning: row.planning,
             taken_over: self.db.is_taken_over(row.id)?,
             pull_request: row.pull_request,
+            pull_request_status: row.following.map(|it| following::status(*it, is_open)),
+            issue: row.issue,
             practice: row.assignee.agent().is_some() && row.assignee.agent() == self.db.practice_agent()?,
             by_team: row.assignee.team().is_some(),
             parent: row.parent,

@@ -42,7 +42,12 @@ pub fn read(typed: &str) -> Result<Backlog, Problem> {
             entry.heading.as_ref().filter(|_| open.iter().any(|other| other.section != entry.section));
         let body = heading
             .map_or(body.clone(), |heading| format!("{}\n\nListed under “{heading}”.", body.trim_end()));
-        items.push(BacklogItem { title, body: body.trim_matches('\n').trim_end().to_owned(), after });
+        items.push(BacklogItem {
+            title,
+            body: body.trim_matches('\n').trim_end().to_owned(),
+            after,
+            issue: None,
+        });
     }
     if let Some(cycle) = find_cycle(&items) {
         return Err(in_a_circle(

@@ -38,6 +38,7 @@ accessors! {
         base_branch: BaseBranch,
         setup_command: SetupCommand,
         check_command: CheckCommand,
+        notify_command: NotifyCommand,
     }
     number for Kind::Dollars | Kind::Limit | Kind::Percent => Option<f64> {
         max_spend_usd: MaxSpendUsd,

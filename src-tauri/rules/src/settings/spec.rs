@@ -221,7 +221,13 @@ pub fn spec(key: SettingKey) -> Spec {
         SettingKey::Notifications => global(
             Kind::Choice(&["all", "needs_you", OFF]),
             "all",
-            "Desktop notifications. They can leave out work that has completed.",
+            "Notifications, on the desktop and by notify_command. They can leave out work that has completed.",
+        ),
+        SettingKey::NotifyCommand => global(
+            Kind::Text,
+            OFF,
+            "A shell command that is run for each notification, also with no window open. It gets the notification as \
+             JSON on its standard input, and may take 30 seconds.",
         ),
         SettingKey::KeepAwake => global(
             Kind::Choice(&["on", "working", OFF]),

@@ -4,7 +4,7 @@ use drover_model::{BaseCheck, Ending, Intent, Phase, Progress, Role, RunRow};
 use drover_protocol::{FolderKind, RunAction, TaskAction, TaskKind};
 
 use super::{
-    FolderFacts, Snapshot, landing,
+    FolderFacts, Snapshot, landing, pull_request,
     resume::{self, Resumption},
 };
 
@@ -66,7 +66,9 @@ pub fn allows(snapshot: &Snapshot, action: TaskAction) -> bool {
 }
 
 fn goes_on_without_a_run(snapshot: &Snapshot) -> bool {
-    snapshot.has_moving_items() || landing::is_under_way(snapshot)
+    let is_fixed_by_itself =
+        pull_request::is_followed(snapshot) && matches!(snapshot.task.intent, Intent::Go | Intent::Paused);
+    snapshot.has_moving_items() || landing::is_under_way(snapshot) || is_fixed_by_itself
 }
 
 /// Says whether the task has a run, or waits for something that would lead to one.

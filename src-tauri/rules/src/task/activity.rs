@@ -2,11 +2,11 @@
 
 use drover_model::{Active, AssignedTo, Delay, Ending, Pending, Phase, RunRow, Stage, Wait};
 use drover_protocol::{
-    Activity, ActivityState, Canceller, Cause, FailureReason, InboxKind, NextAction, NoticeKind, Reason,
-    TaskId, TaskKind, TaskStatus, Time, display, session::Failure,
+    Activity, ActivityState, Canceller, Cause, FailureReason, InboxKind, NextAction, NoticeKind,
+    PullRequestState, Reason, TaskId, TaskKind, TaskStatus, Time, display, session::Failure,
 };
 
-use super::{AtGate, Snapshot, batch, blockers::Blocker, draft::Draft, landing};
+use super::{AtGate, Snapshot, batch, blockers::Blocker, draft::Draft, landing, pull_request};
 use crate::{
     deadline::{self, STALLED_AFTER},
     evidence, failure,
@@ -80,6 +80,9 @@ pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
         }
         ActivityState::Paused => (!is(Cause::User)).then_some(InboxKind::Cap),
         ActivityState::AwaitingUser if is(Cause::PlanReady) => Some(InboxKind::Plan),
+        ActivityState::AwaitingUser if is(Cause::PushReady) || is(Cause::PullRequestStuck) => {
+            Some(InboxKind::PullRequest)
+        }
         ActivityState::AwaitingUser if is(Cause::ItemsLeft) => Some(InboxKind::Batch),
         ActivityState::AwaitingUser if is(Cause::StrongWarning) || is(Cause::NotLanded) => {
             Some(InboxKind::Landing)
@@ -322,12 +325,18 @@ fn completed(snapshot: &Snapshot, run: &RunRow) -> Draft {
         )
     } else if task.status().is_closed() && task.is_item() {
         draft(format!("It has landed. {message}"))
+    } else if task.status().is_closed()
+        && task.following.as_ref().is_some_and(|it| it.news.state == PullRequestState::Merged)
+    {
+        draft("Its pull request has been merged.".to_owned())
     } else if task.status().is_closed() {
         draft(message)
     } else if snapshot.has_proposal() {
         Draft::new(ActivityState::AwaitingUser, Cause::PlanReady, format!("{agent} has proposed a plan."))
-            .advice("Accept it as it is or amended, or send a message to ask for another.")
+            .advice("Accept it, amend it or ask for changes.")
             .action(NextAction::AcceptPlan)
+    } else if let Some(draft) = pull_request::describe(snapshot) {
+        draft
     } else if task.kind == TaskKind::Chat || snapshot.settings.is_read_only() {
         draft(format!("{agent} has replied.")).action(NextAction::Reply)
     } else if snapshot.evidence.is_some_and(|(_, passed)| !passed) {

@@ -3,7 +3,7 @@
 use drover_model::{BaseCheck, Progress, Setback};
 use drover_protocol::{ActivityState, Cause, NextAction, TaskStatus, display};
 
-use super::{Snapshot, blockers, draft::Draft, predecessors};
+use super::{Snapshot, blockers, draft::Draft, predecessors, pull_request};
 
 /// How often an item that cannot land goes back to its agent, without a word from the user.
 pub const HAND_BACKS_MAX: u32 = 3;
@@ -14,6 +14,10 @@ pub enum Chore {
     /// Make a batch's branch, and check it.
     OpenBatch,
     Land,
+    /// Take in what is new on the pull request, and send the agent to fix what it needs.
+    CatchUp,
+    /// Push that fix.
+    Push,
 }
 
 /// Says whether it is an item whose work is complete, and has not landed.
@@ -39,6 +43,9 @@ pub fn chore(snapshot: &Snapshot) -> Option<Chore> {
     }
     if is_under_way(snapshot) {
         return Some(Chore::Land);
+    }
+    if let Some(chore) = pull_request::chore(snapshot) {
+        return Some(chore);
     }
     let may_open = snapshot.sandbox_problem.is_none() && predecessors::awaited(snapshot).next().is_none();
     (snapshot.has_moving_items() && may_open && snapshot.base == Some(BaseCheck::Due))

@@ -22,6 +22,7 @@ pub mod landing;
 pub mod orders;
 mod pending;
 mod predecessors;
+mod pull_request;
 pub mod resume;
 mod roster;
 mod snapshot;
@@ -45,7 +46,8 @@ pub struct Plan {
 }
 
 /// The first stage that has steps ends a round.
-const STAGES: [fn(&mut Snapshot) -> Vec<Step>; 7] = [
+const STAGES: [fn(&mut Snapshot) -> Vec<Step>; 8] = [
+    pull_request::note_new_work,
     cancel::unwanted_runs,
     orders::from_the_user,
     follow_up::ended_runs,

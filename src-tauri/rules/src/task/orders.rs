@@ -33,9 +33,11 @@ pub fn covers(run: &RunRow, trigger: Trigger) -> bool {
     match trigger {
         Trigger::Assignment | Trigger::Loop => run.is_going() && !run.only_verifies(),
         Trigger::Check => run.is_going(),
-        Trigger::Message | Trigger::Mention | Trigger::Wakeup | Trigger::Automation => {
-            run.will_take_messages()
-        }
+        Trigger::Message
+        | Trigger::Mention
+        | Trigger::Wakeup
+        | Trigger::Automation
+        | Trigger::PullRequest => run.will_take_messages(),
         Trigger::Retry | Trigger::Rerun | Trigger::Audit => run.is_pending() && !run.only_verifies(),
     }
 }

@@ -52,7 +52,7 @@ pub struct Snapshot {
     pub items: Option<Items>,
     /// Set for a batch, and for an item of one that is open.
     pub base: Option<BaseCheck>,
-    /// For a batch or an item: a job on its folder has begun, or is sure to.
+    /// For a batch, an item or a task with a pull request: a job on its folder has begun, or is sure to.
     pub has_job: bool,
 }
 

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use drover_agents::{adapter::Env, discovery};
 use drover_engine::Reader;
 use drover_protocol::{
-    BatchPreview, Changes, Comparison, DiskUse, EngineStatus, Problem, Query, TaskId,
+    BatchPreview, Changes, Comparison, DiskUse, EngineStatus, Query, TaskId,
     folder::{Inspection, Judged},
 };
 use drover_workspace::{StopSignal, disk_use, suggest_check, suggest_set_up};
 use serde_json::{Value, json};
 
 use super::Files;
-use crate::{Home, Result, clock};
+use crate::{Home, Result, clock, github::issues, run::remote_command::block_on};
 
 pub fn answer(
     reader: &Reader,
@@ -57,11 +57,14 @@ pub fn answer(
         Inspection::Models { kind, program, args, env: agents_own } => {
             env.extend(agents_own);
             let env = discovery::with_folder_of(&program, env);
-            let tasks = tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build()
-                .map_err(Problem::internal)?;
-            json!(tasks.block_on(discovery::models(kind, &program, &args, &env))?)
+            json!(block_on(discovery::models(kind, &program, &args, &env))?)
+        }
+        Inspection::Issue { address: None, .. } => Value::Null,
+        Inspection::Issue { address: Some(address), projects, tasks } => {
+            json!(block_on(issues::read(&env, address, &projects, &tasks))?)
+        }
+        Inspection::Issues { project, label, tasks } => {
+            json!(block_on(issues::list(&env, project, &label, &tasks))?)
         }
         Inspection::Preview { work_folder, target } => {
             json!(files.store(&work_folder).preview(&target.parse()?)?)

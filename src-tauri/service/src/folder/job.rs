@@ -121,6 +121,8 @@ impl Files {
             | Job::Merge { .. }
             | Job::OpenBatch { .. }
             | Job::TakeOut { .. }
+            | Job::CatchUp { .. }
+            | Job::TestNotify { .. }
             | Job::Publish { .. } => {
                 return Err(Problem::internal("the job must not block"));
             }

@@ -1,5 +1,6 @@
 //! Carries out the engine's jobs on folders, and answers the queries that need the disk.
 
+mod catch_up;
 mod changes;
 mod command;
 pub mod human_edits;

@@ -2,18 +2,19 @@
 
 use std::time::Duration;
 
-use drover_agents::discovery;
 use drover_engine::EVIDENCE_IS_OLD;
-use drover_protocol::{Problem, PullRequest, display::excerpt, folder::Job};
+use drover_protocol::{Problem, ProblemCode, PullRequest, display::excerpt, folder::Job};
 
 use super::{Files, running::Progress};
 use crate::{
-    Home, Result,
+    Home, Result, github,
     run::remote_command::{RemoteCommand, Stop, blocking},
 };
 
 /// A pre-push hook may run the tests.
-const PUBLISH_TIME: Duration = Duration::from_secs(15 * 60);
+pub(super) const PUBLISH_TIME: Duration = Duration::from_secs(15 * 60);
+/// For what is pushed to an open pull request, where the agent has made no commit of its own.
+const UPDATE_MESSAGE: &str = "Follow up on the checks and the review";
 
 pub(super) async fn publish(
     files: Files,
@@ -22,22 +23,15 @@ pub(super) async fn publish(
     mut progress: Progress,
     stop: Stop,
 ) -> Result<PullRequest> {
-    let Job::Publish { work_folder, mut text, draft, skips_hooks, into, judged_trees } = job else {
+    let Job::Publish { work_folder, mut text, draft, skips_hooks, into, judged_trees, terms } = job else {
         return Err(Problem::internal("the job is no pull request"));
     };
     let mut remote_command = RemoteCommand::new(PUBLISH_TIME, stop);
-    let (git, mut env) = files.git.unattended();
-    env.extend(
-        [("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")].map(|(name, value)| (name.into(), value.into())),
-    );
-    let gh = discovery::locate("gh", &env).ok_or_else(|| {
-        Problem::refused(
-            "A pull request needs GitHub's `gh`, which is not on the PATH.",
-            "Install it from https://cli.github.com, run `gh auth login`, and try again.",
-        )
-    })?;
+    let (git, _) = files.git.unattended();
+    let (gh, env) = github::locate(&files.git)?;
     // It also fails if only one of several accounts has lapsed.
-    if let Err(said) = remote_command.call(&gh, &["auth", "status"], &env, home.folder()).await
+    if terms.open.is_none()
+        && let Err(said) = remote_command.call(&gh, &["auth", "status"], &env, home.folder()).await
         && !said.contains("Logged in to")
     {
         let message = format!("`gh` is not signed in: {}", excerpt(&said, 400));
@@ -46,9 +40,15 @@ pub(super) async fn publish(
 
     let (branch, title) =
         (work_folder.worktree.as_ref().map(|it| it.name.clone()).unwrap_or_default(), text.title.clone());
+    let (checked_tree, is_update) = (terms.checked_tree, terms.open.is_some());
     let ready = move || {
         let worktree = files.worktree(&work_folder)?;
-        Ok((worktree.ready_to_push(&title, into.as_deref(), skips_hooks, &mut progress)?, worktree))
+        if checked_tree.is_some() && checked_tree != Some(files.tree(&work_folder)?) {
+            let message = "The fix was not pushed, as its files have changed since it was checked.";
+            return Err(Problem::new(ProblemCode::WorkChanged, message, "Check it again."));
+        }
+        let title = if is_update { UPDATE_MESSAGE } else { &title };
+        Ok((worktree.ready_to_push(title, into.as_deref(), skips_hooks, &mut progress)?, worktree))
     };
     let (push, worktree) = blocking(ready).await?;
     if judged_trees.iter().any(|tree| *tree != push.tree) {
@@ -67,6 +67,10 @@ pub(super) async fn publish(
         )
     })?;
 
+    if let Some(url) = terms.open {
+        return Ok(PullRequest { url, branch, base: push.base, commit: push.commit, updated: true });
+    }
+
     let flags = [("base", &push.base), ("head", &push.head), ("title", &text.title), ("body", &text.body)];
     let flags = flags.map(|(flag, value)| format!("--{flag}={value}"));
     let args = ["pr", "create"]
@@ -83,7 +87,9 @@ pub(super) async fn publish(
     let url =
         said.split_whitespace().rfind(|word| word.starts_with("https://") || word.starts_with("http://"));
     match url.zip(updated) {
-        Some((url, updated)) => Ok(PullRequest { url: url.to_owned(), branch, base: push.base, updated }),
+        Some((url, updated)) => {
+            Ok(PullRequest { url: url.to_owned(), branch, base: push.base, commit: push.commit, updated })
+        }
         None => Err(Problem::refused(
             format!("{branch} is pushed, but `gh` opened no pull request: {}", excerpt(&said, 1000)),
             "Fix what it reports, and try again.",

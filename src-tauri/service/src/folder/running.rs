@@ -16,8 +16,15 @@ use tokio::{
 };
 use tracing::Instrument;
 
-use super::{Files, command, merge::Merge, publish::publish};
-use crate::{Result, machine::Machine, mailbox::Mailbox, run::remote_command::blocking, skill, takeover};
+use super::{Files, catch_up::catch_up, command, merge::Merge, publish::publish};
+use crate::{
+    Result,
+    machine::Machine,
+    mailbox::Mailbox,
+    notify,
+    run::remote_command::{blocking, stoppable},
+    skill, takeover,
+};
 
 /// How long the checkpoint after a run may go on once it is stopped. Only it records what the run changed.
 const LAST_CHECKPOINT_GRACE: Duration = Duration::from_secs(5);
@@ -106,6 +113,10 @@ async fn carry_out(
     tracing::debug!("the job starts");
     match job {
         Job::Skill(job) => skill::carry_out(job, machine, stop).await,
+        Job::TestNotify { command } => {
+            let test = async |stop| notify::run(&machine, &command, &notify::Payload::test(), stop).await;
+            stoppable(stop, test).await.0.map(|()| Done::Notified)
+        }
         Job::Takeover { task, .. } => tokio::select! {
             released = takeover::released(machine.home, task) => released.map(|()| Done::Released),
             // The engine is exiting, and the next one waits for the user in its place.
@@ -163,6 +174,7 @@ async fn carry_out_with_git(
             Job::Publish { .. } => {
                 publish(files, job, &machine.home, progress, stopped).await.map(Done::Published)
             }
+            Job::CatchUp { .. } => catch_up(files, job, stopped).await,
             job => blocking(move || files.carry_out(job)).await,
         }
     });
@@ -216,6 +228,8 @@ fn name(job: &Job) -> &'static str {
         Job::TakeOut { .. } => "discard",
         Job::Takeover { .. } => "takeover",
         Job::Publish { .. } => "pull request",
+        Job::CatchUp { .. } => "catch-up with the pull request",
+        Job::TestNotify { .. } => "test of the notify command",
         Job::HandOver { .. } => "hand-over",
         Job::Discard { .. } | Job::Remove { .. } => "folder's removal",
         Job::Trim { .. } => "clean-up",

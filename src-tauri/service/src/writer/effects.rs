@@ -8,6 +8,7 @@ use tracing::Instrument;
 
 use super::Writer;
 use crate::{
+    github,
     judge::{Judgement, judge},
     run, sandbox, trigger,
 };
@@ -98,6 +99,22 @@ impl Writer {
                         }
                     });
                 }
+            }
+            Effect::LookAtPullRequest { task, question, terminal_env } => {
+                let (env, mailbox) = (self.machine.with_terminal(&terminal_env).env, self.mailbox.clone());
+                self.tasks.spawn(async move {
+                    let address = question.address.clone();
+                    let answer = github::look_at_pull_request(&env, question).await;
+                    mailbox.insist(Input::PullRequestSeen { task, address, answer }).await
+                });
+            }
+            Effect::LookAtLabel { automation, question, terminal_env } => {
+                let (env, mailbox) = (self.machine.with_terminal(&terminal_env).env, self.mailbox.clone());
+                self.tasks.spawn(async move {
+                    let label = question.label.clone();
+                    let answer = github::look_at_label(&env, question).await;
+                    mailbox.insist(Input::LabelSeen { automation, label, answer }).await
+                });
             }
             Effect::Listen(listening) => self.triggers.listen(listening),
             Effect::StopJob { id } => self.ending_jobs.push(Box::pin(self.jobs.stop(id))),

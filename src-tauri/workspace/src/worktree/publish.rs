@@ -17,7 +17,8 @@ pub struct Push {
     /// The two branches, as `gh` is to be told them.
     pub base: String,
     pub head: String,
-    /// The tree that is pushed.
+    /// What is pushed, and its tree.
+    pub commit: String,
     pub tree: String,
 }
 
@@ -99,6 +100,7 @@ impl Worktree {
             head: remote.fork_owner.map_or(self.branch.clone(), |owner| format!("{owner}:{}", self.branch)),
             remote: remote.name,
             tree: self.tree_of(&commit)?,
+            commit,
         })
     }
 

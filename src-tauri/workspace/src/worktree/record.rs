@@ -78,6 +78,9 @@ pub(super) struct HandedOver {
     pub commit: String,
     /// What the conflict markers call that commit.
     pub label: String,
+    /// That commit is more of the work, which others have pushed, and not more of the base.
+    #[serde(default)]
+    pub is_work: bool,
     /// The stamps of the files in conflict, as git left them.
     pub conflicts: BTreeMap<String, String>,
 }

@@ -1,9 +1,11 @@
 //! Chooses the remote to push a worktree's branch to, which may be the user's fork.
 
+use std::path::Path;
+
 use drover_protocol::Problem;
 
 use super::Worktree;
-use crate::Result;
+use crate::{Git, Result};
 
 pub(super) struct Remote {
     pub name: String,
@@ -11,7 +13,31 @@ pub(super) struct Remote {
     pub fork_owner: Option<String>,
 }
 
+impl Git {
+    /// Lists the name and the URL of each remote of the repository at `folder`. A folder that is none has no remotes.
+    pub fn remotes(&self, folder: &Path) -> Result<Vec<(String, String)>> {
+        if crate::checkout_of(folder, None).is_none() {
+            return Ok(Vec::new());
+        }
+        let listed = self
+            .call(folder, "config --get-regexp")
+            .arg(r"^remote\..*\.url$")
+            .line_if_any()?
+            .unwrap_or_default();
+        let remote = |line: &str| {
+            let (name, url) = line.strip_prefix("remote.")?.split_once(".url ")?;
+            Some((name.to_owned(), url.to_owned()))
+        };
+        Ok(listed.lines().filter_map(remote).collect())
+    }
+}
+
 impl Worktree {
+    /// Returns the name of the remote that the branch is pushed to, for a pull request into `base`.
+    pub fn push_remote(&self, base: &str) -> Result<String> {
+        Ok(self.remote(base)?.name)
+    }
+
     /// Takes the remote that the user pushes `base` to. `upstream` is by custom somebody else's, so it comes last.
     pub(super) fn remote(&self, base: &str) -> Result<Remote> {
         let top = &self.project.top;

@@ -29,7 +29,13 @@ impl Worktree {
         let top = &self.project.top;
         let base = self.git.base(top, &self.base)?;
         let mut known = record.starts.clone();
-        known.extend(record.handover.iter().map(|handover| handover.commit.clone()));
+        known.extend(
+            record
+                .handover
+                .iter()
+                .filter(|handover| !handover.is_work)
+                .map(|handover| handover.commit.clone()),
+        );
         known.extend(base.local.iter().chain(base.remotes.iter().map(|remote| &remote.commit)).cloned());
         if base.local.is_some() {
             known.extend(self.earlier_tips(&base.name)?);

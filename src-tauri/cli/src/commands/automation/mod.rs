@@ -102,6 +102,9 @@ pub struct Fields {
     /// Fire when files in the project change, such as "src/**/*.rs"; "" for none
     #[arg(long, value_name = "GLOB")]
     watch: Option<String>,
+    /// Fire once for each issue on GitHub that someone with write access gives this label; "" for none
+    #[arg(long, value_name = "NAME")]
+    label: Option<String>,
     /// A task on the board each time, or only a run, which is never retried
     #[arg(long, value_parser = Choice(AutomationMode::ALL, AutomationMode::code))]
     mode: Option<AutomationMode>,
@@ -112,12 +115,12 @@ pub struct Fields {
 impl Fields {
     /// `scheduled` is whether the automation has a schedule already, and so a zone.
     fn read(self, app: &App, scheduled: bool) -> Result<AutomationFields> {
-        let Self { prompt, assign, cron, tz, webhook, watch, mode, options } = self;
+        let Self { prompt, assign, cron, tz, webhook, watch, label, mode, options } = self;
         if tz.is_some() && cron.is_none() && !scheduled {
             return Err(Problem::invalid("A time zone needs a schedule.", "Give --cron too."));
         }
-        let AddTask { place, priority, model, effort, settings, attachments, .. } =
-            options.into_task(if watch.is_some() { Adopt::Always } else { Adopt::Never })?;
+        let AddTask { place, priority, model, effort, settings, attachments, .. } = options
+            .into_task(if watch.is_some() || label.is_some() { Adopt::Always } else { Adopt::Never })?;
         Ok(AutomationFields {
             prompt: prompt.map(text::or_stdin).transpose()?,
             assignee: assign.map(work::assignee),
@@ -132,6 +135,7 @@ impl Fields {
             priority,
             cron,
             watch,
+            label,
         })
     }
 }

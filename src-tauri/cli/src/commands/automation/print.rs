@@ -11,6 +11,7 @@ pub fn triggers(automation: &Automation) -> String {
         automation.schedule.as_ref().map(|schedule| format!("{} ({})", schedule.words, schedule.zone)),
         automation.webhook.as_ref().map(|_| "Webhook".to_owned()),
         automation.watch.as_ref().map(|glob| format!("Changes to {glob}")),
+        automation.label.as_ref().map(|label| format!("Issues labelled {label}")),
     ];
     triggers
         .into_iter()

@@ -12,7 +12,7 @@ use drover_protocol::{
 use drover_service::launch;
 use live::Live;
 
-use super::{inbox, project, wait, work};
+use super::{inbox, issue, project, wait, work};
 use crate::{
     Result,
     app::{App, Exit},
@@ -26,7 +26,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to do, or - to read it from stdin
+    /// What to do, the address of an issue on GitHub, or - to read it from stdin
     #[arg(allow_hyphen_values = true)]
     prompt: String,
     /// An agent's, a team's or a runtime's name, in place of the default agent
@@ -40,11 +40,13 @@ pub struct Args {
 
 pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Exit> {
     let assignee = Some(agent.map_or(Assignee::Default, |name| Assignee::Agent { name }));
-    let command = start.apply(AddTask {
-        body: Some(text::or_stdin(prompt)?),
-        assignee,
-        ..options.into_task(Adopt::Always)?
-    });
+    let prompt = text::or_stdin(prompt)?;
+    let mut command =
+        start.apply(AddTask { body: Some(prompt.clone()), assignee, ..options.into_task(Adopt::Always)? });
+    if let Some(open) = issue::take_up(app, &prompt, &mut command)? {
+        Out::stderr().line(dim(format!("· {open} has that issue already.")));
+        return watch_from_now(app, open);
+    }
     // Ctrl-C simply ends the command until there may be a task to ask about.
     launch::ensure_engine(&app.client)?;
     follow::catch_interrupts()?;
@@ -63,7 +65,10 @@ pub fn run(app: &App, Args { prompt, agent, start, options }: Args) -> Result<Ex
 }
 
 pub fn tour(app: &App) -> Result<Exit> {
-    let id = app.change(StartTour {})?.id;
+    watch_from_now(app, app.change(StartTour {})?.id)
+}
+
+fn watch_from_now(app: &App, id: TaskId) -> Result<Exit> {
     follow::catch_interrupts()?;
     let mut earlier = app.read(ListRuns { task: id })?;
     earlier.retain(|run| run.state.is_final());

@@ -78,6 +78,7 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
         zone,
         webhook,
         watch,
+        label,
     } = fields;
     let before: AutomationRow = cx.db.get(row.id)?;
     if let Some(prompt) = prompt {
@@ -123,14 +124,18 @@ fn set_fields(cx: &mut Context, mut row: AutomationRow, fields: AutomationFields
     }
     set_schedule(&mut row, cron, zone)?;
     row.watch = checked_glob(cx, row.project, watch.or(row.watch))?;
+    super::label::set(cx, &mut row, &before, label)?;
     let secret = (webhook == Some(true)).then(|| cx.host.new_id().replace('-', ""));
     if let Some(on) = webhook {
         row.hook = on.then(|| row.hook.unwrap_or_else(|| cx.host.new_id()));
         row.secret = secret.as_deref().map(automation::digest);
     }
     let same_files = (&row.watch, row.project, row.paused) == (&before.watch, before.project, before.paused);
-    row.listening
-        .retain(|source, _| if *source == FiringSource::Files { same_files } else { row.hook.is_some() });
+    row.listening.retain(|source, _| match source {
+        FiringSource::Files => same_files,
+        FiringSource::Label => row.label.is_some() && row.paused.is_none(),
+        FiringSource::Webhook | FiringSource::Schedule | FiringSource::Manual => row.hook.is_some(),
+    });
     // A slot that is due at this very moment must not be planned away by an edit of something else.
     if (&row.cron, &row.zone, row.paused) == (&before.cron, &before.zone, before.paused) {
         automations::save(cx, &row)?;

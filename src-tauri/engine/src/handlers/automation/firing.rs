@@ -3,9 +3,9 @@
 use drover_model::{Intent, Order, Origin, TaskRow};
 use drover_protocol::{
     ActivityState, AddTask, AutomationMode, Change, FiringResult, FiringSource, Place, Problem,
-    RunAutomation, SettingSource, SkipReason, TaskId, TaskKind, TaskStatus, Trigger,
+    RunAutomation, SettingSource, SkipReason, TaskId, TaskKind, TaskStatus, Trigger, github::IssueText,
 };
-use drover_rules::{automation, settings::Settings};
+use drover_rules::{automation, github::quote, settings::Settings};
 use drover_store::{AttachedTo, AutomationRow, FiringRow, Owner, ProjectRow};
 
 use crate::{
@@ -52,13 +52,28 @@ pub fn run_now(cx: &mut Context, RunAutomation { automation }: RunAutomation) ->
     Ok(fire(cx, &row, draft(cx, &row, FiringSource::Manual), cx.db.prompt(row.id)?)?.id)
 }
 
-/// Records the firing, whatever comes of it. Only Run now is refused instead, as its user is there to be told.
-pub fn fire(cx: &mut Context, row: &AutomationRow, firing: FiringRow, body: String) -> Result<FiringRow> {
+/// Returns the task of an earlier firing that is still active, if that keeps the automation from firing.
+pub fn in_the_way(cx: &Context, row: &AutomationRow) -> Result<Option<TaskId>> {
     let own = row.settings.iter().map(|(key, value)| (*key, SettingSource::Task, value.clone()));
     let inherited = cx.db.settings(Owner { project: row.project, ..Owner::default() })?;
     let skips = Settings::resolve(inherited.into_iter().chain(own)).skips_while_active();
     let active = cx.db.firings_with(row.id, FiringResult::Active, 1)?.pop().and_then(|firing| firing.task);
-    if let Some(task) = active.filter(|_| skips) {
+    Ok(active.filter(|_| skips))
+}
+
+pub fn fire(cx: &mut Context, row: &AutomationRow, firing: FiringRow, body: String) -> Result<FiringRow> {
+    fire_for(cx, row, firing, body, None)
+}
+
+/// Records the firing, whatever comes of it. Only Run now is refused instead, as its user is there to be told.
+pub fn fire_for(
+    cx: &mut Context,
+    row: &AutomationRow,
+    firing: FiringRow,
+    body: String,
+    issue: Option<&IssueText>,
+) -> Result<FiringRow> {
+    if let Some(task) = in_the_way(cx, row)? {
         return skip(
             cx,
             firing,
@@ -68,7 +83,7 @@ pub fn fire(cx: &mut Context, row: &AutomationRow, firing: FiringRow, body: Stri
     }
     let by_user = firing.source == FiringSource::Manual;
     cx.changes.insert(Change::Automations);
-    match cx.attempt(|cx| start(cx, row, body, by_user))? {
+    match cx.attempt(|cx| start(cx, row, body, issue, by_user))? {
         Ok(task) => {
             Ok(cx.db.insert(FiringRow { task: Some(task), message: format!("It made {task}."), ..firing })?)
         }
@@ -85,10 +100,17 @@ pub fn fire(cx: &mut Context, row: &AutomationRow, firing: FiringRow, body: Stri
     }
 }
 
-fn start(cx: &mut Context, row: &AutomationRow, body: String, by_user: bool) -> Result<TaskId> {
+fn start(
+    cx: &mut Context,
+    row: &AutomationRow,
+    body: String,
+    issue: Option<&IssueText>,
+    by_user: bool,
+) -> Result<TaskId> {
     let project = row.project.map(|project| cx.db.get::<ProjectRow>(project)).transpose()?;
     let command = AddTask {
-        title: Some(row.name.clone()),
+        title: Some(issue.map_or(row.name.clone(), quote::title)),
+        issue: issue.map(|issue| issue.url.clone()),
         body: Some(body),
         place: project.map(|project| Place::Project { project: project.path }),
         priority: Some(row.priority),

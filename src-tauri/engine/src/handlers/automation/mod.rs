@@ -3,4 +3,5 @@
 
 pub mod edit;
 pub mod firing;
+pub mod label;
 pub mod trigger;

@@ -115,15 +115,16 @@ pub fn note_listening(
     fault: Option<String>,
 ) -> Result<()> {
     let mut row: AutomationRow = cx.db.get(id)?;
-    let wanted = if source == FiringSource::Files {
-        row.watch.is_some() && row.paused.is_none()
-    } else {
-        row.hook.is_some()
+    let wanted = match source {
+        FiringSource::Files => row.watch.is_some() && row.paused.is_none(),
+        FiringSource::Label => row.label.is_some() && row.paused.is_none(),
+        FiringSource::Webhook | FiringSource::Schedule | FiringSource::Manual => row.hook.is_some(),
     };
     if !wanted || row.listening.get(&source) == Some(&fault) {
         return Ok(());
     }
-    row.troubled_at = if fault.is_some() { cx.now } else { row.troubled_at };
+    let was_well = row.listening.get(&source).is_none_or(Option::is_none);
+    row.troubled_at = if fault.is_some() && was_well { cx.now } else { row.troubled_at };
     row.listening.insert(source, fault);
     automations::save(cx, &row)
 }

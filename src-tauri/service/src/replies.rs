@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use drover_protocol::{Change, GetTask, InboxItem, TaskId};
-use drover_service::{Client, notification};
+
+use crate::{Client, notification};
 
 #[derive(Default)]
 pub struct Replies(BTreeMap<TaskId, InboxItem>);
