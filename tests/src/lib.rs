@@ -6,6 +6,8 @@ mod clis;
 mod command;
 mod demo;
 mod drover;
+mod github;
+mod http;
 mod model;
 mod network;
 mod paths;
@@ -16,6 +18,7 @@ mod window;
 
 pub use {
     command::{Cmd, Output, Running},
+    github::GitHub,
     model::{Api, Cut, Fault, Finish, Hold, Request, StandIn, Step},
     paths::{binary, package, target_dir, workspace_root},
     processes::{Process, is_alive, kill, signal},

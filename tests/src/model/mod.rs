@@ -5,7 +5,6 @@ mod anthropic;
 mod chat;
 mod fault;
 mod github;
-mod http;
 mod request;
 mod responses;
 mod script;

@@ -4,17 +4,12 @@ use std::{io, net::TcpStream, sync::Mutex};
 
 use serde_json::{Value, json};
 
-use super::{
-    Api, Cut, Hold, Request, Script,
-    answer::Answer,
-    github,
-    http::{self, Incoming, Reply},
-    step::Failure,
-};
+use super::{Api, Cut, Hold, Request, Script, answer::Answer, github, step::Failure};
+use crate::http::{self, Incoming, Reply};
 
 pub(super) fn connection(stream: TcpStream, script: &Mutex<Script>) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    let Incoming { path, headers, body } = http::read(&stream)?;
+    let Incoming { path, headers, body, .. } = http::read(&stream)?;
     let reply = Reply { stream, headers: Vec::new() };
     match Api::at(&path) {
         // This makes Codex fall back from a WebSocket to server-sent events.

@@ -9,15 +9,16 @@ use std::{
 use flate2::read::GzDecoder;
 use serde_json::Value;
 
-pub(super) struct Incoming {
-    /// Without the query.
+pub(crate) struct Incoming {
+    pub method: String,
     pub path: String,
+    pub query: String,
     /// Names are in lower case.
     pub headers: HashMap<String, String>,
     pub body: Value,
 }
 
-pub(super) fn read(stream: &TcpStream) -> io::Result<Incoming> {
+pub(crate) fn read(stream: impl Read) -> io::Result<Incoming> {
     let mut reader = BufReader::new(stream);
     let mut head = Vec::new();
     while reader.read_until(b'\n', &mut head)? > 0 && !head.ends_with(b"\r\n\r\n") {}
@@ -26,7 +27,9 @@ pub(super) fn read(stream: &TcpStream) -> io::Result<Incoming> {
     if request.parse(&head).map_err(io::Error::other)?.is_partial() {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    let path = request.path.and_then(|path| path.split('?').next()).unwrap_or_default().to_owned();
+    let target = request.path.unwrap_or_default();
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let [method, path, query] = [request.method.unwrap_or_default(), path, query].map(str::to_owned);
     let pairs = request.headers.iter();
     let headers: HashMap<_, _> = pairs
         .map(|pair| (pair.name.to_lowercase(), String::from_utf8_lossy(pair.value).into_owned()))
@@ -45,7 +48,7 @@ pub(super) fn read(stream: &TcpStream) -> io::Result<Incoming> {
         }
         _ => serde_json::from_slice(&bytes)?,
     };
-    Ok(Incoming { path, headers, body })
+    Ok(Incoming { method, path, query, headers, body })
 }
 
 fn read_chunk(reader: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<u64> {
@@ -57,7 +60,7 @@ fn read_chunk(reader: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<u64>
     Ok(length)
 }
 
-pub(super) struct Reply {
+pub(crate) struct Reply {
     pub stream: TcpStream,
     pub headers: Vec<(String, String)>,
 }
