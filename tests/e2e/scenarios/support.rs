@@ -50,7 +50,7 @@ fn the_manual_s_table_says_the_same() {
         row("Works in the sandbox, and is told when it meets the wall", &|_| "yes"),
         row("Has Drover's tools", &|_| "yes"),
         row("Takes [skills](skills.md)", &|cli| if cli.native_skills { "natively" } else { "as a list" }),
-        row("Gets [a message](beside.md) while it works", &|cli| {
+        row("Gets [a message](steering.md) while it works", &|cli| {
             if cli.steers { "at once" } else { "after the run" }
         }),
         row("Takes images", &|_| "yes"),
