@@ -22,6 +22,8 @@ const SOURCES: Record<QueryType, Change["kind"][]> = {
   GetReport: ["task", "agents", "settings"],
   GetNews: ["task"],
   ReadBacklog: [],
+  ReadIssue: [],
+  ListIssues: [],
   PreviewBatch: ["settings"],
   ListRuns: ["task", "agents", "settings"],
   GetRun: ["task", "agents", "settings"],

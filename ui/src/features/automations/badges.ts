@@ -24,6 +24,7 @@ export const SOURCES: Record<FiringSource, string> = {
   schedule: "Schedule",
   webhook: "Webhook",
   files: "File change",
+  label: "Label",
   manual: "Run now",
 };
 

@@ -18,6 +18,7 @@ const SECTIONS: Record<InboxKind, string> = {
   gate: "Approvals",
   question: "Questions",
   plan: "Plans to accept",
+  pull_request: "Pull requests",
   batch: "Batches",
   landing: "Held up",
   wakeup_expired: "Expired wake-ups",
@@ -30,6 +31,7 @@ const SECTIONS: Record<InboxKind, string> = {
   error: "Problems",
   automation: "Problems",
   runtime_offline: "Problems",
+  notify_command: "Problems",
   stalled: "Problems",
   review: "Ready for review",
 };

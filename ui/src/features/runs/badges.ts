@@ -28,6 +28,7 @@ export const TRIGGERS: Record<Trigger, string> = {
   message: "Message",
   automation: "Automation",
   wakeup: "Wake-up",
+  pull_request: "Pull request",
   retry: "Retry",
   rerun: "Rerun",
   mention: "Mention",

@@ -53,6 +53,7 @@ export const SETTINGS: Record<SettingKey, { name: string; group: Group }> = {
   sandbox_open: { name: "Open in the sandbox", group: "Gates" },
   editor: { name: "Editor", group: "This app" },
   notifications: { name: "Notifications", group: "This app" },
+  notify_command: { name: "Notify command", group: "This app" },
   keep_awake: { name: "Keep the machine awake", group: "This app" },
   time_zone: { name: "Time zone", group: "This app" },
 };

@@ -14,6 +14,7 @@ const WHEN_OFF: Partial<Record<SettingKey, string>> = {
   waived_guards: "None",
   sandbox_open: "None",
   editor: "Automatic",
+  notify_command: "None",
 };
 
 export function describe({ key, choices }: Setting, value: string): string {

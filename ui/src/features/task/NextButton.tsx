@@ -8,6 +8,7 @@ import { ActionMenu } from "../../kit/ActionMenu";
 import { Button } from "../../kit/Button";
 import { useStore } from "../../lib/store";
 import { AcceptButtons } from "../batch/AcceptButtons";
+import { PushButtons } from "../changes/PushButtons";
 import { ReviewButtons } from "../changes/ReviewButtons";
 import { RaiseCap } from "../loops/RaiseCap";
 import { assignee, useAgents } from "../tasks/pickers";
@@ -92,6 +93,8 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       return <AcceptButtons task={task} variant={variant} held={held} />;
     case "accept_plan":
       return <PlanButton task={task} variant={variant} held={held} />;
+    case "push":
+      return <PushButtons task={task} variant={variant} held={held} />;
     case "review":
       if (whole.batch) {
         // The batch's own page has the report as a tab.
