@@ -30,7 +30,7 @@ impl GitHub {
         Self::sign_in(sandbox);
         // `gh` asks ssh which host is behind a name, and git has it run its other half.
         let ssh = format!(
-            "[ $1 != -G ] || exec echo hostname $2\ncd '{}'\nfor last; do :; done\nexec sh -c \"git ${{last#git-}}\"",
+            "[ $1 != -G ] || {{ echo hostname $2; exit; }}\ncd '{}'\nfor last; do :; done\nexec sh -c \"git ${{last#git-}}\"",
             root.display()
         );
         sandbox.fake("ssh", &ssh);
