@@ -168,6 +168,7 @@ export const aRuntime: Builder<Api.Runtime> = builder<Api.Runtime>({
   name: "claude",
   title: "Claude Code",
   kind: "claude",
+  proof: null,
   enabled: true,
   online: true,
   path: "/usr/bin/claude",
@@ -268,6 +269,30 @@ export const anAutomation: Builder<Api.Automation> = builder<Api.Automation>({
   listening: [],
   problem: null,
   last: null,
+});
+
+export const anIssue: Builder<Api.Issue> = builder<Api.Issue>({
+  url: "https://github.com/acme/shop/issues/41",
+  title: "The total is missing",
+  body: "Resolve the GitHub issue.",
+  project: "shop",
+  task: null,
+});
+
+export const aPullRequestStatus: Builder<Api.PullRequestStatus> = builder<Api.PullRequestStatus>({
+  state: "open",
+  draft: false,
+  head: "abcdef012",
+  base: "main",
+  checks: [],
+  reviews: [],
+  conflicts: false,
+  keep_green: false,
+  rounds: 0,
+  rounds_max: 3,
+  seen_at: TIME,
+  next_look_at: TIME,
+  problem: null,
 });
 
 export const aModel: Builder<Api.Model> = builder<Api.Model>({

@@ -59,6 +59,15 @@ export function refusal(message: string, code?: ProblemCode): () => Promise<neve
   return () => Promise.reject(problem(message, code));
 }
 
+/** An answer that comes only when the test calls `give`. */
+export function later<T>(): { answer: () => Promise<T>; give: (reply: T) => void } {
+  let give: (reply: T) => void = () => {};
+  const reply = new Promise<T>((resolve) => {
+    give = resolve;
+  });
+  return { answer: () => reply, give };
+}
+
 export const host = {
   /** Sets the answers to commands and queries. A later answer replaces an earlier one. */
   answer(more: Answers): void {

@@ -36,7 +36,7 @@ export function AutomationList({ onEdit }: { onEdit: (editing: Editing) => void 
           <Empty
             icon={Zap}
             title="Work that starts itself"
-            next="Give an agent a prompt to run on a schedule, on a webhook call or when files change. It fires while Drover is running, even with the window closed."
+            next="Give an agent a prompt to run on a schedule, on a webhook call, when files change or when an issue gets a label. It fires while Drover is running, even with the window closed."
           />
         )}
         {automations && automations.length > 0 && (

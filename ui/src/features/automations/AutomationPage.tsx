@@ -80,7 +80,8 @@ function Coming({ schedule: { cron, zone }, next }: { schedule: Schedule; next: 
 }
 
 function Facts({ automation, onSaved }: Saved & { automation: Automation }): ReactNode {
-  const { name, prompt, schedule, next_at, webhook, watch, assignee, model, project, mode } = automation;
+  const { name, prompt, schedule, next_at, webhook, watch, label, assignee, model, project, mode } =
+    automation;
   const { workspace, ...settings } = automation.settings;
   const [replacing, setReplacing] = useState(false);
   const where = [
@@ -130,7 +131,13 @@ function Facts({ automation, onSaved }: Saved & { automation: Automation }): Rea
           <code className="quoted">{watch}</code>
         </Fact>
       )}
-      {!schedule && !webhook && !watch && <Fact label="Starts">{triggerWords(automation)}</Fact>}
+      {label && (
+        <Fact label="Label">
+          <code className="quoted">{label}</code>
+          <span className="faint truncate">Set on an issue by someone with write access</span>
+        </Fact>
+      )}
+      {!schedule && !webhook && !watch && !label && <Fact label="Starts">{triggerWords(automation)}</Fact>}
       <Fact label="Work">{where.filter(Boolean).join(" · ")}</Fact>
       {own.length > 0 && <Fact label="Settings">{own.join(" · ")}</Fact>}
     </dl>

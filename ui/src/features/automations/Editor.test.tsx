@@ -77,3 +77,23 @@ test("an effort is chosen from those that the CLI lists", async () => {
     expect(host.sent("EditAutomation")).toEqual([{ automation: "Nightly", effort: "high" }]),
   );
 });
+
+test("a label trigger needs its label, and is cleared when it is turned off", async () => {
+  const trigger = (): HTMLElement => screen.getByRole("switch", { name: "When a GitHub issue gets a label" });
+  const { user } = show(page({ saved: anAutomation() }));
+  await user.click(button("Open"));
+  await user.click(trigger());
+  await user.click(button("Save"));
+  expect(await screen.findByRole("alert")).toHaveTextContent("No label is named.");
+  await user.type(screen.getByRole("textbox", { name: "Label" }), "agent {Enter}");
+  await waitFor(() => expect(button("Open")).toHaveFocus());
+
+  restart(page({ saved: anAutomation({ label: "agent" }) }));
+  await user.click(button("Open"));
+  await user.click(trigger());
+  await user.click(button("Save"));
+  expect(host.sent("EditAutomation")).toEqual([
+    { automation: "Nightly", label: "agent" },
+    { automation: "Nightly", label: "" },
+  ]);
+});

@@ -155,6 +155,13 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
             />
             <p className="field-hint">A glob within the project. An agent’s own edits do not count.</p>
           </Trigger>
+          <Trigger label="When a GitHub issue gets a label" on={draft.labelled} onChange={sets("labelled")}>
+            <Input aria-label="Label" placeholder="agent" value={draft.label} onText={sets("label")} />
+            <p className="field-hint">
+              It fires once for each issue that is labelled from now on by someone with write access. The
+              agent gets the issue with your prompt.
+            </p>
+          </Trigger>
         </ul>
         <div className="automation-group">
           <div className="row">

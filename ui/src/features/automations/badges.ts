@@ -49,11 +49,12 @@ export function scheduleWords({ words, zone }: Schedule): string {
   return zone === localZone() ? words : `${words} (${zone})`;
 }
 
-export function triggerWords({ schedule, webhook, watch }: Automation): string {
+export function triggerWords({ schedule, webhook, watch, label }: Automation): string {
   const triggers = [
     schedule && scheduleWords(schedule),
     webhook && "On a webhook call",
     watch && `On changes to ${watch}`,
+    label && `On issues labelled ${label}`,
   ];
   return triggers.filter(Boolean).join(" · ") || "Only when you run it";
 }

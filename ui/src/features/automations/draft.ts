@@ -29,6 +29,8 @@ export type Draft = {
   webhook: boolean;
   watching: boolean;
   watch: string;
+  labelled: boolean;
+  label: string;
 };
 
 export function draftOf(saved?: Automation): Draft {
@@ -49,6 +51,8 @@ export function draftOf(saved?: Automation): Draft {
     webhook: !!saved?.webhook,
     watching: !!saved?.watch,
     watch: saved?.watch ?? "",
+    labelled: !!saved?.label,
+    label: saved?.label ?? "",
   };
 }
 
@@ -64,11 +68,14 @@ export function presetWorkspace(draft: Draft, saved?: Automation): string | unde
 }
 
 export function whole(draft: Draft): AddAutomation {
-  const { name, prompt, mode, priority, webhook, scheduled, cron, zone, watching, watch } = draft;
+  const { name, prompt, mode, priority, webhook, scheduled, cron, zone, watching, watch, labelled, label } =
+    draft;
   // The engine reads an empty one as no trigger, which is not what its switch says.
   if (scheduled && !cron.trim()) throw invalid("The schedule is empty.", "Choose one, or turn it off.");
   if (watching && !watch.trim())
     throw invalid("No files are named.", "Write a glob like “src/**/*.rs”, or turn the trigger off.");
+  if (labelled && !label.trim())
+    throw invalid("No label is named.", "Write its name, or turn the trigger off.");
   return {
     name,
     prompt,
@@ -84,6 +91,7 @@ export function whole(draft: Draft): AddAutomation {
     cron: scheduled ? cron : "",
     zone: scheduled ? zone : undefined,
     watch: watching ? watch : "",
+    label: labelled ? label.trim() : "",
   };
 }
 

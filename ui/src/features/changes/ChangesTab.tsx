@@ -107,6 +107,8 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
       shortcut: OFFERS[action].main && !task.is_item ? ("merge_work" as const) : undefined,
       onSelect: () => open(action),
     }));
+  // The banner has the way on, or the work is to be merged on GitHub.
+  const endsElsewhere = isHeld(task) || task.pull_request_status?.state === "open";
   const mainOffer = offers.findLast(({ shortcut, disabled }) => shortcut && !disabled);
   useShortcuts({ merge_work: mainOffer?.onSelect, since_review: !!lastReview && toggleSince });
   useCommands(task.id, [
@@ -162,7 +164,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
           >
             <Button
               icon={main ? icon : undefined}
-              variant={main && !commenting && !isHeld(task) ? "primary" : "plain"}
+              variant={main && !commenting && !endsElsewhere ? "primary" : "plain"}
               disabled={disabled}
               onClick={onSelect}
             >

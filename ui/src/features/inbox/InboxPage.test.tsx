@@ -132,3 +132,13 @@ test("an answer to a question that goes away moves to the message box, and one t
   await list();
   await waitFor(() => expect(messageDraft("T-1").get()).toBe("Or 9090"));
 });
+
+test("a failed notify command, which has no task, can be tested again from its row", async () => {
+  host.answer({ TestNotifyCommand: null });
+  await list(anInboxItem({ key: "notify", kind: "notify_command", task: null, message: "It has failed." }));
+  const { user } = show(<InboxPage />);
+  expect(await screen.findByRole("listitem", { name: "Notify command" })).toHaveTextContent("It has failed.");
+  await waitFor(() => expect(button("Test again")).toHaveAttribute("aria-disabled", "false"));
+  await user.click(button("Test again"));
+  expect(host.sent("TestNotifyCommand")).toHaveLength(1);
+});

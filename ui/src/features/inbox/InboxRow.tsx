@@ -1,4 +1,4 @@
-import { AlarmClockOff, FolderLock, MessageCircleMore, ZapOff } from "lucide-react";
+import { AlarmClockOff, BellOff, FolderLock, MessageCircleMore, ZapOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import type { InboxItem } from "../../api/generated";
@@ -15,7 +15,7 @@ import { ACTIVITIES, activityBadge } from "../tasks/badges";
 import { Marks } from "../tasks/Marks";
 import { Warnings } from "../warnings/Warnings";
 import { isHeld, loud } from "../warnings/words";
-import { AutomationAsk, GateAsk, NoticeAsk, TrustAsk } from "./asks";
+import { AutomationAsk, GateAsk, NoticeAsk, NotifyAsk, TrustAsk } from "./asks";
 import "./inbox.css";
 
 export function inboxBadge({ kind, task }: InboxItem): Badge {
@@ -24,10 +24,12 @@ export function inboxBadge({ kind, task }: InboxItem): Badge {
   if (kind === "notice") return { label: "Question", icon: MessageCircleMore, tone: "accent" };
   if (kind === "wakeup_expired") return { label: "Wake-up expired", icon: AlarmClockOff, tone: "warning" };
   if (kind === "automation") return { label: "Not firing", icon: ZapOff, tone: "danger" };
+  if (kind === "notify_command") return { label: "Failed", icon: BellOff, tone: "danger" };
   return task ? activityBadge(task) : { label: "Not trusted", icon: FolderLock, tone: "warning" };
 }
 
-function placeOf({ task, automation, project }: InboxItem): Route {
+function placeOf({ kind, task, automation, project }: InboxItem): Route {
+  if (kind === "notify_command") return { view: "settings", section: "This app" };
   if (task) return { view: "task", task: task.id };
   return automation
     ? { view: "automations", automation: automation.name }
@@ -42,7 +44,8 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
   // When a row leaves, the next slides under the pointer, and must not take the rest of a double click.
   const held = !useSteady(String(position));
   const badge = inboxBadge(item);
-  const title = task?.title ?? automation?.name ?? project?.name;
+  const isNotify = item.kind === "notify_command";
+  const title = isNotify ? "Notify command" : (task?.title ?? automation?.name ?? project?.name);
   // There can be many, and those that went well all say the same, so their facts take the place of the message.
   const review = item.kind === "review" && !task?.activity.advice && !task?.batch;
   const warned = item.kind === "landing" && !!task && isHeld(task);
@@ -90,6 +93,9 @@ export function InboxRow({ item, position, selected, onFocus }: Props): ReactNod
       {project && <TrustAsk project={project} message={item.message} action={action} held={held} />}
       {automation && (
         <AutomationAsk automation={automation} message={item.message} action={action} held={held} />
+      )}
+      {isNotify && (
+        <NotifyAsk message={item.message} onOpen={() => go(placeOf(item))} action={action} held={held} />
       )}
       {task && warned && <Warnings of={loud(task.warnings)} task={task.id} />}
       {task && !gate && !notice && !review && (

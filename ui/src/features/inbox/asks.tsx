@@ -170,3 +170,26 @@ export function AutomationAsk({
     </div>
   );
 }
+
+/** A test that passes takes the item away. */
+export function NotifyAsk({
+  message,
+  onOpen,
+  action,
+  held,
+}: Props & { message: string; onOpen: () => void }): ReactNode {
+  const test = (): void => action.run(() => command("TestNotifyCommand", {}));
+  return (
+    <div className="inbox-line">
+      <p className="selectable">
+        <Sentence text={message} />
+      </p>
+      <Button variant="quiet" onClick={onOpen}>
+        Open Settings
+      </Button>
+      <Button held={held} aria-busy={action.pending} onClick={test}>
+        Test again
+      </Button>
+    </div>
+  );
+}

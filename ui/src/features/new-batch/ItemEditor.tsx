@@ -7,6 +7,7 @@ import { Input, TextBox } from "../../kit/fields";
 import { Choices, MultiPicker } from "../../kit/MultiPicker";
 import { searchKey } from "../../lib/searchKey";
 import { useStore } from "../../lib/store";
+import { numbered } from "../github/badges";
 import { batchDraft, editItem, editItems } from "./draft";
 import { type Item, move, remove } from "./items";
 
@@ -58,7 +59,7 @@ export const ItemEditor = memo(function ItemEditor(props: Props): ReactNode {
 });
 
 const Fields = memo(function Fields({ item, at, links, isNew, onAdd }: Props): ReactNode {
-  const { id, title, body } = item;
+  const { id, title, body, issue } = item;
   const [isOpen, setOpen] = useState(false);
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
     if (event.altKey || event.ctrlKey || event.metaKey || event.keyCode === 229) return;
@@ -106,14 +107,15 @@ const Fields = memo(function Fields({ item, at, links, isNew, onAdd }: Props): R
           onText={(text) => editItem(id, { body: text })}
         />
       ) : (
-        body && (
+        (body || issue) && (
           <button
             type="button"
             className="batch-item-text truncate"
             tabIndex={-1}
             onClick={() => setOpen(true)}
           >
-            {body.slice(0, 300)}
+            {/* The text of every issue starts with the same words. */}
+            {issue ? numbered("Issue", issue) : body.slice(0, 300)}
           </button>
         )
       )}

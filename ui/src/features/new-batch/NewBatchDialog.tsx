@@ -1,4 +1,4 @@
-import { FileText, FolderPlus, Sparkles } from "lucide-react";
+import { FileText, FolderPlus, Sparkles, Tag } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
 import type { AddTask } from "../../api/generated";
@@ -18,6 +18,7 @@ import { lastProject, useDefaultAgent, useInherited } from "../new-task/defaults
 import { MoreButton, MoreSettings } from "../new-task/MoreSettings";
 import { AssigneePicker, assignee, place, projectOption } from "../tasks/pickers";
 import { BLANK, batchDraft, edit, NO_LIST, readList, takeList } from "./draft";
+import { FromLabel } from "./FromLabel";
 import { ItemList } from "./ItemList";
 import { toBacklog } from "./items";
 import { ListText } from "./ListText";
@@ -105,6 +106,9 @@ export function NewBatchDialog({ project: listed, onClose }: Props): ReactNode {
         {!items && draft.goal !== undefined && (
           <Planner goal={draft.goal} task={draft.planner} ask={where} action={action} />
         )}
+        {!items && draft.label !== undefined && (
+          <FromLabel label={draft.label} project={project} action={action} />
+        )}
         <div className="new-task-options">
           {project ? (
             <Picker
@@ -138,6 +142,11 @@ export function NewBatchDialog({ project: listed, onClose }: Props): ReactNode {
             {draft.goal === undefined && (
               <Button icon={Sparkles} disabled={!project} onClick={() => edit({ goal: "" })}>
                 Draft with an agent…
+              </Button>
+            )}
+            {draft.label === undefined && (
+              <Button icon={Tag} disabled={!project} onClick={() => edit({ label: "" })}>
+                From a label…
               </Button>
             )}
             <span className="grow" />

@@ -18,6 +18,8 @@ export type Draft = {
   /** Set while the user is asking an agent for the list, and `planner` is that agent's task. */
   goal?: string;
   planner?: TaskId;
+  /** Set while the user is asking for the issues that have a label. */
+  label?: string;
   project?: string;
   agent?: string | null;
   settings: Chosen;
@@ -61,4 +63,14 @@ export function takeList(text: string): Promise<void> {
   if (batchDraft.get().items) return readList(text);
   edit({ text: paragraphs(batchDraft.get().text, text) });
   return readList(batchDraft.get().text);
+}
+
+/** Adds the open issues that have a label, after the items of any text that is there. A refusal changes nothing. */
+export async function takeIssues(project: string, label: string): Promise<void> {
+  const issues = await query("ListIssues", { project, label });
+  const { text, items: before } = batchDraft.get();
+  if (!before && text.trim()) await readList(text);
+  const { items = [], title } = batchDraft.get();
+  const added = issues.map(({ url, title, body }) => ({ title, body, after: [], issue: url }));
+  edit({ project, items: append(items, added), title: title || `Issues labelled ${label}` });
 }

@@ -2,7 +2,7 @@
 
 import type { BacklogItem } from "../../api/generated";
 
-export type Item = { id: number; title: string; body: string; after: number[] };
+export type Item = { id: number; title: string; body: string; after: number[]; issue?: string };
 
 export function nextId(items: Item[]): number {
   return items.reduce((most, { id }) => Math.max(most, id + 1), 0);
@@ -35,9 +35,10 @@ export function remove(items: Item[], id: number): Item[] {
 /** Returns the items as the engine takes them, with links as places. */
 export function toBacklog(items: Item[]): BacklogItem[] {
   const places = new Map(items.map(({ id }, at) => [id, at]));
-  return items.map(({ title, body, after }) => ({
+  return items.map(({ title, body, after, issue }) => ({
     title,
     body,
+    issue,
     after: after.flatMap((id) => places.get(id) ?? []).sort((a, b) => a - b),
   }));
 }

@@ -1,5 +1,5 @@
 import { CalendarClock, CircleDashed, Play } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { useAction } from "../../api/action";
 import type { SettingKey } from "../../api/generated";
 import { command } from "../../api/host";
@@ -16,15 +16,18 @@ import { ModelChips } from "../agents/ModelPicker";
 import { NO_CHOICE, useLeadAgent } from "../agents/models";
 import { AttachButton, DraftFiles } from "../attachments/Attachments";
 import { useFileDraft } from "../attachments/draft";
+import { issueFields } from "../github/issueText";
 import { type Chosen, filled, isLoop, LoopOptions } from "../loops/LoopOptions";
 import { AfterPicker } from "../tasks/AfterPicker";
 import { AssigneePicker, assignee, PriorityPicker, ProjectPicker, place } from "../tasks/pickers";
 import { AccessPicker } from "./AskPicker";
 import { lastProject, useDefaultAgent, useInherited } from "./defaults";
 import { TASK_PLACEHOLDER, taskDraft } from "./draft";
+import { IssuePreview } from "./IssuePreview";
 import { MoreButton, MoreSettings } from "./MoreSettings";
-import { type Access, type Start, useTaskOptions } from "./options";
+import { type Access, type Start, useChosenProject, useTaskOptions } from "./options";
 import { StartTime } from "./StartTime";
+import { useIssue } from "./useIssue";
 import { usePlace, WorkspacePicker } from "./WorkspacePicker";
 import { startTime } from "./when";
 import "./new-task.css";
@@ -45,7 +48,12 @@ type Props = { project: string | undefined; onClose: () => void };
 
 export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const body = useStore(taskDraft);
-  const { project, options, choose, hasChoices, discard, reset, remember } = useTaskOptions(listed);
+  const chosenProject = useChosenProject(listed);
+  const lookup = useIssue(body, chosenProject);
+  const found = lookup.state === "found" ? lookup : undefined;
+  const existing = found?.issue.task;
+  const project = found?.issue.project ?? chosenProject;
+  const { options, choose, hasChoices, discard, reset, remember } = useTaskOptions(project, !!found);
   const { model = "", effort = "", priority = "normal", start = "now", when = "", after = [] } = options;
   const attached = useFileDraft("new-task");
   const action = useAction();
@@ -60,7 +68,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const access = options.access ?? (isOn("read_only") ? "ask" : isOn("plan_first") ? "plan" : "work");
   const ask = access === "ask";
   const chosen = options.settings ?? {};
-  const workspace = usePlace(project, isLoop({ chosen, inherited, team }), options.workspace);
+  const workspace = usePlace(project, !!found || isLoop({ chosen, inherited, team }), options.workspace);
   const settings = {
     chosen,
     onChange: (next: Chosen) => choose({ settings: next }),
@@ -71,11 +79,10 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const content = together(attached, { dirty: body.trim() !== "", clear: () => taskDraft.set("") });
   // Options alone are kept without a question, but they go with a text that is discarded.
   const draft = { ...together(content, { dirty: false, clear: discard }), keepable: true };
-  const create = (): void => {
-    if (!body.trim() || attached.busy) return;
+  const create = (): void =>
     action.run(async () => {
       const task = await command("AddTask", {
-        body,
+        ...(found ? issueFields(found.issue, found.note) : { body }),
         place: place(project),
         assignee: options.agent === undefined ? { kind: "default" } : assignee(options.agent),
         priority,
@@ -96,6 +103,31 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
       onClose();
       go({ view: "task", task: task.id });
     });
+
+  // A text that is submitted while its issue is being read waits here. An edit calls that off.
+  const [waiting, setWaiting] = useState<string>();
+  const isReading = lookup.state === "reading";
+  const endWait = useEffectEvent(() => {
+    setWaiting(undefined);
+    if (waiting === body && lookup.state !== "failed" && !existing && !attached.busy) create();
+  });
+  useEffect(() => {
+    if (waiting !== undefined && !isReading) endWait();
+  }, [waiting, isReading]);
+
+  const submit = (): void => {
+    if (!body.trim() || attached.busy) return;
+    if (existing) {
+      // A note or an attachment has gone to nobody, so it stays as a draft.
+      if (!found.note && !attached.dirty) draft.clear();
+      onClose();
+      go({ view: "task", task: existing });
+    } else if (isReading || lookup.state === "failed") {
+      if (lookup.state === "failed") lookup.retry();
+      setWaiting(body);
+    } else {
+      create();
+    }
   };
 
   return (
@@ -104,20 +136,21 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         className="new-task"
         onSubmit={(event) => {
           event.preventDefault();
-          create();
+          submit();
         }}
       >
         <TextBox
           className="new-task-text"
           aria-label="Task"
           autoFocus
-          placeholder={TASK_PLACEHOLDER}
-          rows={4}
+          placeholder={`${TASK_PLACEHOLDER} Or paste the address of a GitHub issue.`}
+          rows={lookup.state === "none" ? 4 : 2}
           value={body}
           onText={taskDraft.set}
-          onEnter={create}
+          onEnter={submit}
           onPaste={attached.onPaste}
         />
+        <IssuePreview lookup={lookup} />
         <DraftFiles of={attached} />
         <div className="new-task-options">
           <ProjectPicker value={project} onChange={(project) => choose({ project })} />
@@ -147,7 +180,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
         <ProblemNote problem={action.problem} />
         <footer>
           <span className="grow faint">
-            <kbd>Enter</kbd> creates it, <kbd>Shift Enter</kbd> starts a new line
+            <kbd>Enter</kbd> {existing ? "opens" : "creates"} it, <kbd>Shift Enter</kbd> starts a new line
           </span>
           {hasChoices && (
             <Button variant="quiet" title="Go back to the project’s defaults" onClick={reset}>
@@ -159,9 +192,9 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
             type="submit"
             variant="primary"
             disabled={!body.trim() || attached.busy}
-            aria-busy={action.pending}
+            aria-busy={action.pending || waiting === body}
           >
-            Create task
+            {existing ? `Open ${existing}` : "Create task"}
           </Button>
         </footer>
       </form>

@@ -40,7 +40,6 @@ function lasting({ agent, model, effort, access, workspace, settings = {}, start
 }
 
 type TaskOptions = {
-  project: string;
   options: Options;
   choose: (options: Options) => void;
   /** Something other than the project has been chosen, now or for the last task. */
@@ -53,26 +52,31 @@ type TaskOptions = {
   remember: () => void;
 };
 
-/** The options of the task being written, over those of the last task in its project. `listed` is the project in view. */
-export function useTaskOptions(listed: string | undefined): TaskOptions {
-  const draft = useDraft<Options>("new-task", {});
+/** The project that is chosen for the task being written. `listed` is the project in view. */
+export function useChosenProject(listed: string | undefined): string {
+  const chosen = useDraft<Options>("new-task", {}).value.project;
   const usual = useUsualProject();
   const projects = useRead("ListProjects", {}).data;
-  const chosen = draft.value.project;
   const isGone = !!chosen && projects?.every(({ name }) => name !== chosen);
-  const project = (isGone ? undefined : chosen) ?? listed ?? usual;
+  return (isGone ? undefined : chosen) ?? listed ?? usual;
+}
+
+/** The options of the task being written, over those of the last task in its project. */
+export function useTaskOptions(project: string, isForIssue: boolean): TaskOptions {
+  const draft = useDraft<Options>("new-task", {});
   const last = useDraft<Options>(`last-task:${project}`, {});
   const options = useAssignable({ ...last.value, ...draft.value });
+  // An issue's pull request needs a branch, so its task works in place only if that is chosen for it.
+  const isOnlyRemembered = isForIssue && options.workspace === "in_place" && !draft.value.workspace;
   return {
-    project,
-    options,
+    options: isOnlyRemembered ? { ...options, workspace: undefined } : options,
     choose: draft.edit,
     hasChoices: Object.keys(options).some((name) => name !== "project"),
     discard: draft.clear,
     reset: () => {
       last.clear();
       draft.clear();
-      draft.edit({ project: chosen });
+      draft.edit({ project: draft.value.project });
     },
     remember: () => {
       last.edit(lasting(options));

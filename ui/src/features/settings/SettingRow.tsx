@@ -1,5 +1,5 @@
 import { Undo2 } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { useAction } from "../../api/action";
 import type { Scope, Setting } from "../../api/generated";
 import { command } from "../../api/host";
@@ -10,6 +10,7 @@ import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { useAgents } from "../tasks/pickers";
+import { NotifyTest } from "./NotifyTest";
 import { inWords, SETTINGS } from "./names";
 import { describe, describeInherited } from "./values";
 
@@ -22,14 +23,25 @@ export function SettingRow({ setting, scope }: { setting: Setting; scope: Scope 
   const { key, source } = setting;
   const { name } = SETTINGS[key];
   const shown = useRef<HTMLLIElement>(null);
-  const save: Save = (value, saved) =>
-    action.run(() =>
-      command("SetSetting", { key, value, scope }).then(saved, (problem) => {
-        // A field also saves as its page is left, and its refusal must still be seen.
-        if (!shown.current) announceProblem(problem);
-        throw problem;
-      }),
-    );
+  const saving = useRef<Promise<unknown>>(null);
+  const [saves, setSaves] = useState(0);
+  const save: Save = (value, saved) => {
+    setSaves(saves + 1);
+    action.run(() => {
+      saving.current = command("SetSetting", { key, value, scope })
+        .then(saved, (problem) => {
+          // A field also saves as its page is left, and its refusal must still be seen.
+          if (!shown.current) announceProblem(problem);
+          throw problem;
+        })
+        .finally(() => {
+          saving.current = null;
+        });
+      return saving.current;
+    });
+  };
+  const isSaved = async (): Promise<boolean> =>
+    (await Promise.allSettled([saving.current]))[0].status === "fulfilled";
   const isFixed = setting.global_only && scope.kind !== "global";
   const isOwn = source === scope.kind;
   const back = scope.kind === "global" ? "the default" : "the inherited value";
@@ -55,6 +67,7 @@ export function SettingRow({ setting, scope }: { setting: Setting; scope: Scope 
             onClick={() => save(null)}
           />
         )}
+        {key === "notify_command" && <NotifyTest saves={saves} isSaved={isSaved} />}
         <div className="setting-value">
           {isFixed ? (
             <span className="faint">{describe(setting, setting.value)}, for all projects</span>

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { Scope, Setting } from "../../api/generated";
 import { Toast } from "../../app/Toast";
 import { anAgent, aSetting } from "../../testing/builders";
-import { host, refusal } from "../../testing/host";
+import { host, later, refusal } from "../../testing/host";
 import { button, choose, restart, show } from "../../testing/render";
 import { EngineSettings } from "./EngineSettings";
 import { SETTINGS } from "./names";
@@ -95,4 +95,21 @@ test("a half-typed price survives a restart, and does not leak into another mode
   expect(await screen.findByLabelText("Input")).toHaveValue("1.5");
   await user.click(button("Cancel"));
   expect(await screen.findByText("Discard your changes?")).toBeVisible();
+});
+
+test("Test runs the notify command that has just been typed, once it is saved", async () => {
+  const { user } = showSetting(GLOBAL, { key: "notify_command", value: "off", inherited: "off" });
+  const stored = later<Setting>();
+  host.answer({ SetSetting: stored.answer, TestNotifyCommand: null });
+  await user.type(await field(), "~/bin/ping");
+  await user.click(button("Test"));
+  await screen.findByText("Running your command…");
+  expect(host.sent("TestNotifyCommand")).toEqual([]);
+  stored.give(aSetting());
+  await screen.findByText("Your command has run, and reported no fault.");
+
+  host.answer({ TestNotifyCommand: refusal("It has failed: no network") });
+  await user.click(button("Test"));
+  expect(await screen.findByRole("alert")).toHaveTextContent("It has failed: no network");
+  expect(screen.queryByText(/reported no fault/)).toBeNull();
 });

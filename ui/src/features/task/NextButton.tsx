@@ -104,7 +104,8 @@ export function NextButton({ task: whole, action, variant = "primary", held }: P
       return (
         <ReviewButtons
           task={task}
-          variant={variant}
+          // Its review is on GitHub now, so nothing here is urged.
+          variant={activity.reason === "pull_request_open" ? "plain" : variant}
           held={held}
           onDone={sends(() => requestStatus(task, "done"))}
         />

@@ -1,8 +1,8 @@
 import {
+  CircleDot,
   ClipboardList,
   Eye,
   Folder,
-  GitPullRequest,
   GraduationCap,
   Info,
   Layers,
@@ -18,6 +18,8 @@ import { Button } from "../../kit/Button";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { ModelChips } from "../agents/ModelPicker";
 import { useLeadAgent } from "../agents/models";
+import { numbered } from "../github/badges";
+import { PullRequestMark } from "../github/PullRequestMark";
 import { AfterPicker } from "../tasks/AfterPicker";
 import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
 import { isQuiet, WARNINGS } from "../warnings/words";
@@ -25,7 +27,7 @@ import { requestStatus } from "./actions";
 import { TitleEditor } from "./TitleEditor";
 
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
-  const { automation, pull_request, parent } = task;
+  const { automation, issue, pull_request, parent } = task;
   const chat = task.kind === "chat";
   const isOpen = task.status !== "done" && task.status !== "cancelled";
   const lead = useLeadAgent(task.assignee);
@@ -101,15 +103,26 @@ export function Properties({ task }: { task: TaskDetail }): ReactNode {
             Plan first
           </span>
         )}
+        {issue && (
+          <Button
+            variant="quiet"
+            small
+            icon={CircleDot}
+            title={issue}
+            onClick={() => action.run(() => openLink(issue))}
+          >
+            {numbered("Issue", issue)}
+          </Button>
+        )}
         {pull_request && (
           <Button
             variant="quiet"
             small
-            icon={GitPullRequest}
             title={pull_request}
             onClick={() => action.run(() => openLink(pull_request))}
           >
-            Pull request
+            <PullRequestMark task={task} />
+            {numbered("Pull request", pull_request)}
           </Button>
         )}
         {task.until_done && !task.is_item && (

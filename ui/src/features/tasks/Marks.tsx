@@ -2,9 +2,10 @@ import { Layers } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Task } from "../../api/generated";
 import { count } from "../../lib/format";
+import { PullRequestMark } from "../github/PullRequestMark";
 import { WarningMark } from "../warnings/Warnings";
 
-/** What a row or a card says beside a task's name: its strong warnings, and its part in a batch. */
+/** What a row or a card says beside a task's name: its strong warnings, its pull request, and its part in a batch. */
 export function Marks({ task }: { task: Task }): ReactNode {
   const { batch, is_item, parent } = task;
   const label = batch
@@ -13,6 +14,7 @@ export function Marks({ task }: { task: Task }): ReactNode {
   return (
     <>
       <WarningMark task={task} />
+      <PullRequestMark task={task} />
       {(batch || is_item) && (
         <span
           className="task-mark figure"

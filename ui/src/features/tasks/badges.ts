@@ -16,6 +16,9 @@ import {
   Equal,
   Flame,
   Gauge,
+  GitPullRequest,
+  GitPullRequestArrow,
+  GitPullRequestClosed,
   HardDrive,
   History,
   Layers,
@@ -70,6 +73,11 @@ const CAUSES: Partial<Record<string, Badge>> = {
   predecessor: { ...ACTIVITIES.waiting, label: "Waits its turn" },
   predecessor_stuck: { ...ACTIVITIES.paused, label: "Held up" },
   predecessor_dropped: { ...ACTIVITIES.paused, label: "Held up", tone: "warning" },
+  pull_request_open: { label: "On GitHub", icon: GitPullRequest, tone: "neutral" },
+  pull_request_sync: { ...ACTIVITIES.running, label: "Syncing" },
+  push_ready: { label: "Ready to push", icon: GitPullRequestArrow, tone: "warning" },
+  pull_request_stuck: { label: "Needs help", icon: TriangleAlert, tone: "warning" },
+  pull_request_closed: { label: "Not merged", icon: GitPullRequestClosed, tone: "warning" },
 } satisfies Partial<Record<Cause, Badge>>;
 
 export const OUTDATED: Badge = { label: "Check outdated", icon: History, tone: "warning" };

@@ -8,6 +8,7 @@ import { FormModal } from "../../kit/Modal";
 import { TypedText } from "../../kit/TypedText";
 import { useTextDraft } from "../../lib/draft";
 import { Attachments } from "../attachments/Attachments";
+import { numbered } from "../github/badges";
 import { PostFrame } from "./posts";
 
 /** The task's own text, which opens the thread. */
@@ -16,12 +17,14 @@ export function Brief({ task, sought }: { task: TaskDetail; sought: boolean }): 
   const draft = useTextDraft(`description:${task.id}`, text);
   const [editing, setEditing] = useState(false);
   const edit = (): void => setEditing(true);
+  // An issue's words must not pass for the user's.
+  const source = task.automation ?? (task.issue && numbered("From issue", task.issue));
   return (
     <PostFrame
       id="instruction"
       sought={sought}
-      author={task.automation ? "drover" : "user"}
-      name={task.automation ?? "You"}
+      author={source ? "drover" : "user"}
+      name={source ?? "You"}
       at={task.created_at}
       aside={
         <>

@@ -9,6 +9,7 @@ import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
 import { useCurrentMatch, useHighlights } from "../find/useHighlights";
+import { PullRequestPanel } from "../github/PullRequestPanel";
 import { TaskAsks } from "../inbox/TaskAsks";
 import { Checklist } from "../loops/Progress";
 import { isWorking } from "../runs/badges";
@@ -91,6 +92,7 @@ export function Thread({ task, runs, find }: Props): ReactNode {
             <WorkingPost key={run.id} run={run} />
           ))}
           <Checklist plan={task.plan} />
+          <PullRequestPanel task={task} />
           <TaskAsks task={task} />
           <Wakeups of={task.wakeups} />
           <div className="thread-line thread-last">

@@ -1,6 +1,6 @@
 import { screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
-import { anAgent, aTaskDetail } from "../../testing/builders";
+import { anAgent, anIssue, aTaskDetail } from "../../testing/builders";
 import { host, refusal } from "../../testing/host";
 import { button, choose, restart, show } from "../../testing/render";
 import { Welcome } from "./Welcome";
@@ -25,4 +25,24 @@ test("the first task, its folder and its agent outlive a refusal and a restart, 
   const [refused, sent] = host.sent("AddTask");
   expect(sent).toEqual(refused);
   expect(sent).toMatchObject({ body: "Fix *it*", place: { folder: "/shop" }, assignee: { name: "fixer" } });
+});
+
+test("a first task can be an issue of the folder that is picked", async () => {
+  const issue = anIssue({ project: "/shop" });
+  host.answer({
+    ListRuntimes: [],
+    ListTeams: [],
+    ListAgents: [anAgent()],
+    ReadIssue: issue,
+    AddTask: aTaskDetail(),
+  });
+  const { user } = show(<Welcome />);
+  await user.type(screen.getByRole("textbox", { name: "Folder" }), "/shop");
+  await user.click(screen.getByLabelText("Task"));
+  await user.paste(issue.url);
+  await user.click(button("Create task"));
+  const place = { kind: "around", folder: "/shop" };
+  await waitFor(() =>
+    expect(host.sent("AddTask")).toMatchObject([{ issue: issue.url, body: issue.body, place }]),
+  );
 });

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useEffectEvent } from "react";
 import icon from "../../../../icons/icon.svg";
 import { useAction } from "../../api/action";
 import type { Runtime } from "../../api/generated";
-import { command } from "../../api/host";
+import { command, query } from "../../api/host";
 import { useRead } from "../../api/read";
 import { go } from "../../app/route";
 import { Button } from "../../kit/Button";
@@ -16,9 +16,10 @@ import { useDraft } from "../../lib/draft";
 import { useStore } from "../../lib/store";
 import { CheckAgain } from "../agents/CheckAgain";
 import { account, health, remedy } from "../agents/health";
+import { issueFields, splitAddress } from "../github/issueText";
 import { TASK_PLACEHOLDER, taskDraft } from "../new-task/draft";
 import { FolderInput } from "../projects/FolderInput";
-import { AssigneePicker, assignee, useAgents } from "../tasks/pickers";
+import { AssigneePicker, assignee, place, useAgents } from "../tasks/pickers";
 import { startTour } from "../tour/start";
 import { FallbackOffer } from "./FallbackOffer";
 import "./welcome.css";
@@ -48,11 +49,15 @@ export function Welcome(): ReactNode {
     create.run(async () => {
       // A quick typist can be here before the last CLI has been checked.
       if (agents.length === 0) await command("AddDefaultAgents", {});
+      const near = folder.trim() || undefined;
+      const { address, note } = splitAddress(body);
+      const issue = address ? await query("ReadIssue", { text: address, near }) : null;
       const task = await command("AddTask", {
-        body,
-        place: folder.trim()
-          ? { kind: "around", folder: folder.trim(), adopt: "always" }
-          : { kind: "scratch" },
+        ...(issue ? issueFields(issue, note) : { body }),
+        place:
+          near && (!issue || issue.project === near)
+            ? { kind: "around", folder: near, adopt: "always" }
+            : place(issue?.project ?? ""),
         assignee: chosen === undefined ? { kind: "default" } : assignee(chosen),
       });
       taskDraft.set("");
