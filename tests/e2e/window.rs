@@ -9,6 +9,7 @@ mod doctor;
 mod figures;
 mod find;
 mod gallery;
+mod github;
 mod inbox;
 mod journeys;
 mod landing;

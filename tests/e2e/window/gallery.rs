@@ -19,13 +19,13 @@ const AUDIT: &str = "
     };
     return audit('dark', ['color-contrast']).then(async (dark) => [...dark, ...(await audit('light'))]);";
 
-struct Gallery<'a> {
-    window: Window<'a>,
+pub(super) struct Gallery<'a> {
+    pub window: Window<'a>,
     violations: RefCell<Vec<String>>,
 }
 
 impl<'a> Gallery<'a> {
-    fn open(sandbox: &'a Sandbox) -> Self {
+    pub fn open(sandbox: &'a Sandbox) -> Self {
         let window = open(sandbox);
         window.script(
             &fs::read_to_string(workspace_root().join("ui/node_modules/axe-core/axe.min.js")).unwrap(),
@@ -40,7 +40,7 @@ impl<'a> Gallery<'a> {
 
     /// Looks at the window once it shows these words.
     #[track_caller]
-    fn look(&self, name: &str, words: &str) {
+    pub fn look(&self, name: &str, words: &str) {
         self.window.wait_for(text(words).within(&format!("main, {DIALOG}, {MENU}")));
         let found: Vec<String> = serde_json::from_value(self.window.script(AUDIT)).unwrap();
         self.violations.borrow_mut().extend(found.into_iter().map(|line| format!("{name}, {line}")));
@@ -80,7 +80,7 @@ impl<'a> Gallery<'a> {
         self.look(name, words);
     }
 
-    fn finish(self) {
+    pub fn finish(self) {
         let violations = self.violations.take();
         assert!(violations.is_empty(), "{}", violations.join("\n"));
     }
