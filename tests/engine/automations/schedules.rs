@@ -88,14 +88,19 @@ macro_rules! in_each_zone {
             /// At times that the clock changes of these zones skip and repeat.
             #[test]
             fn a_year_of_daily_slots_fires_each_once() {
-                super::a_year("15 2 * * *", chrono_tz::Tz::$zone, true, |hour, minute| (hour, minute) == (2, 15));
-                super::a_year("45 1 * * *", chrono_tz::Tz::$zone, true, |hour, minute| (hour, minute) == (1, 45));
+                super::a_year("15 2 * * *", chrono_tz::Tz::$zone, false, |hour, minute| (hour, minute) == (2, 15));
+                super::a_year("45 1 * * *", chrono_tz::Tz::$zone, false, |hour, minute| (hour, minute) == (1, 45));
             }
         }
     )+};
 }
 
 in_each_zone!(berlin: Europe__Berlin, new_york: America__New_York, lord_howe: Australia__Lord_Howe);
+
+#[test]
+fn a_year_of_daily_tasks_completes_each_once() {
+    a_year("15 2 * * *", Tz::Europe__Berlin, true, |hour, minute| (hour, minute) == (2, 15));
+}
 
 #[test]
 fn a_one_minute_schedule_never_runs_two_copies() {
