@@ -86,9 +86,9 @@ pub fn is_irreversible(risk: Risk) -> bool {
 }
 
 /// Says whether an action that is let through for this risk runs outside the sandbox. An approval that only strict gates
-/// asked for does not, or being stricter would be less safe.
+/// or an ask rule wanted does not, or being stricter would be less safe.
 pub fn leaves_sandbox(risk: Risk) -> bool {
-    risk != Risk::Strict
+    !matches!(risk, Risk::Strict | Risk::UserRule | Risk::CliRule)
 }
 
 /// Lists the paths that the user's allow rules let any program write. Strict gates go by no allow rule.

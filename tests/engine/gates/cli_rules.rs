@@ -5,7 +5,7 @@ use super::*;
 const RULE: &str = "Your rule Bash(touch:*) asks first.";
 
 /// The CLI asks about the tool call `call`, for a rule of its own if there is one. Returns the request's id.
-fn ask_about(rig: &mut Rig, task: TaskId, call: &str, text: &str, rule: Option<&str>) -> String {
+pub(super) fn ask_about(rig: &mut Rig, task: TaskId, call: &str, text: &str, rule: Option<&str>) -> String {
     let id = format!("{call}-{}", rule.is_some());
     let (call, ask_rule) = (call.to_owned(), rule.map(str::to_owned));
     let request = PermissionRequest { id: id.clone(), call, action: command(text), ask_rule };

@@ -62,6 +62,23 @@ fn a_command_that_the_agent_asked_about_runs_outside_once() {
 }
 
 #[test]
+fn an_ask_rule_lets_nothing_out_that_would_have_stayed_inside_without_it() {
+    let (mut rig, task) = at_work();
+    rig.call(AddGateRule { effect: RuleEffect::Ask, pattern: "npm *".into(), project: None });
+    let cli_rule = Some("Your CLI asks first.");
+    for (text, rule, expected) in [
+        ("npm test", None, INSIDE),
+        ("npm publish", None, OUTSIDE),
+        ("make", cli_rule, INSIDE),
+        (PUSH, cli_rule, OUTSIDE),
+    ] {
+        let request = super::cli_rules::ask_about(&mut rig, task, text, text, rule);
+        assert_eq!(rig.approve(task).outside_sandbox, expected.1, "{text}");
+        assert_eq!(answer(&rig, &request), expected, "{text}");
+    }
+}
+
+#[test]
 fn a_strict_approval_lets_out_only_what_would_have_left_unasked() {
     let (mut rig, task) = at_work();
     assert_eq!(try_at_once(&mut rig, task, LOOKUP), OUTSIDE);
