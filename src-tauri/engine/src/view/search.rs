@@ -114,29 +114,30 @@ impl Searching<'_> {
     }
 
     /// Lists the tasks or posts that may hold the words, newest first.
-    fn candidates(&mut self, source: Source) -> Result<Vec<i64>> {
+    fn candidates(&mut self, source: Source, expression: &str) -> Result<Vec<i64>> {
         let limit = self.limit as u32 + NEAR_MISSES_MAX;
-        let mut ids = BTreeSet::from_iter(self.view.db.matching(source, &self.wanted.expression(), limit)?);
+        let mut ids = BTreeSet::from_iter(self.view.db.matching(source, expression, limit)?);
         self.results.more |= ids.len() == limit as usize;
         ids.extend(self.unindexed(source)?);
         Ok(ids.into_iter().rev().collect())
     }
 
     fn in_tasks(&mut self) -> Result<()> {
+        let wanted = self.wanted.in_tasks();
         // An old task with the words in its title beats a new one with them in its instruction.
         let mut in_instructions = Vec::new();
-        for id in self.candidates(Source::Task)? {
+        for id in self.candidates(Source::Task, &wanted.expression())? {
             if self.is_full() {
                 break;
             }
             let has_room = in_instructions.len() <= self.limit;
-            if !has_room && self.wanted.find(&[&self.view.db.title(TaskId(id))?]).is_none() {
+            if !has_room && wanted.find(&[&self.view.db.title(TaskId(id))?]).is_none() {
                 continue;
             }
             let Some(task) = self.task(TaskId(id))? else { continue };
             let body = self.view.db.body(task.id)?;
             let texts = [task.title.as_str(), &body];
-            let Some(found) = self.wanted.find(&texts) else { continue };
+            let Some(found) = wanted.find(&texts) else { continue };
             let excerpt = found.excerpt(texts[found.index]);
             match found.index {
                 0 => self.add(task, HitPlace::Title, excerpt),
@@ -153,7 +154,7 @@ impl Searching<'_> {
         if self.is_full() {
             return Ok(());
         }
-        for id in self.candidates(Source::Post)? {
+        for id in self.candidates(Source::Post, &self.wanted.expression())? {
             let post: PostRow = self.view.db.get(id)?;
             if let Some(found) = self.wanted.find(&[&post.text])
                 && let Some(task) = self.task(post.task)?

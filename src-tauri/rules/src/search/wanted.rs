@@ -7,7 +7,7 @@ use drover_protocol::{Excerpt, Problem, ProblemCode, display, limits};
 use super::words::{are_joined, split};
 use crate::text;
 
-/// A shorter word has to match whole, as it is the start of too many.
+/// In threads and transcripts, a shorter word has to match whole, as it is the start of too many.
 const PREFIX_CHARS_MIN: usize = 3;
 const CHARS_BEFORE: usize = 40;
 const CHARS_AFTER: usize = 100;
@@ -15,6 +15,8 @@ const CHARS_AFTER: usize = 100;
 pub struct Wanted {
     /// The search key of each word, or of the words inside each pair of quotes.
     terms: Vec<String>,
+    /// A word of this many letters also finds those that start with it.
+    prefix_chars_min: usize,
 }
 
 /// Where the first term stands.
@@ -23,10 +25,6 @@ pub struct Found {
     /// Which of the texts holds it.
     pub index: usize,
     pub bytes: Range<usize>,
-}
-
-fn is_prefix(word: &str) -> bool {
-    word.chars().count() >= PREFIX_CHARS_MIN
 }
 
 impl Wanted {
@@ -44,7 +42,28 @@ impl Wanted {
             terms.extend(found.map(|term| term.trim_matches(|c: char| !c.is_alphanumeric()).to_owned()));
         }
         terms.retain(|term| !term.is_empty());
-        Ok((!terms.is_empty()).then_some(Self { terms }))
+        Ok((!terms.is_empty()).then_some(Self { terms, prefix_chars_min: PREFIX_CHARS_MIN }))
+    }
+
+    /// Returns the search for titles and instructions. They are few, so a task stays found with each letter that is typed.
+    pub fn in_tasks(&self) -> Self {
+        Self { terms: self.terms.clone(), prefix_chars_min: 1 }
+    }
+
+    fn is_prefix(&self, word: &str) -> bool {
+        word.chars().count() >= self.prefix_chars_min
+    }
+
+    /// Finds where a term starts a word in a search key.
+    fn place_of(&self, term: &str, key: &str) -> Option<usize> {
+        let (first, last) = (term.chars().next()?, term.chars().next_back()?);
+        let may_go_on = split(term).last().is_some_and(|word| self.is_prefix(word));
+        key.match_indices(term).map(|(start, _)| start).find(|&start| {
+            let (before, after) =
+                (key[..start].chars().next_back(), key[start + term.len()..].chars().next());
+            !before.is_some_and(|c| are_joined(c, first))
+                && (may_go_on || !after.is_some_and(|c| are_joined(last, c)))
+        })
     }
 
     /// Writes the FTS5 query for the texts that can hold the terms. A word has only letters and digits, so it needs no escapes.
@@ -53,7 +72,7 @@ impl Wanted {
         for term in &self.terms {
             let words = Vec::from_iter(split(term));
             for (number, word) in words.iter().enumerate() {
-                let star = if number + 1 == words.len() && is_prefix(word) { "*" } else { "" };
+                let star = if number + 1 == words.len() && self.is_prefix(word) { "*" } else { "" };
                 all.push(format!("\"{word}\"{star}"));
             }
         }
@@ -68,7 +87,7 @@ impl Wanted {
         for (index, text) in texts.iter().enumerate() {
             let mut key = String::new();
             text::push_search_key(&mut key, text);
-            let places = Vec::from_iter(self.terms.iter().map(|term| place_of(term, &key)));
+            let places = Vec::from_iter(self.terms.iter().map(|term| self.place_of(term, &key)));
             for (is_seen, place) in is_seen.iter_mut().zip(&places) {
                 *is_seen |= place.is_some();
             }
@@ -83,17 +102,6 @@ impl Wanted {
         let (index, start) = first.filter(|_| !is_seen.contains(&false))?;
         Some(Found { index, bytes: in_text(texts[index], start..start + self.terms[0].len()) })
     }
-}
-
-/// Finds where a term starts a word in a search key.
-fn place_of(term: &str, key: &str) -> Option<usize> {
-    let (first, last) = (term.chars().next()?, term.chars().next_back()?);
-    let may_go_on = split(term).last().is_some_and(is_prefix);
-    key.match_indices(term).map(|(start, _)| start).find(|&start| {
-        let (before, after) = (key[..start].chars().next_back(), key[start + term.len()..].chars().next());
-        !before.is_some_and(|c| are_joined(c, first))
-            && (may_go_on || !after.is_some_and(|c| are_joined(last, c)))
-    })
 }
 
 /// Turns a range of a text's search key into the range of the text that it came from.
@@ -168,6 +176,14 @@ mod tests {
     fn a_text_with_all_of_the_words_beats_an_earlier_one_with_some() {
         assert_eq!(shown("red car", &["red", "a car", "the red car"]).unwrap(), "the [red] car");
         assert_eq!(shown("red car", &["a car", "so red", "red"]).unwrap(), "so [red]");
+    }
+
+    #[test]
+    fn a_title_stays_found_with_each_letter_that_is_typed() {
+        for end in 1..="fix login".len() {
+            let wanted = Wanted::parse(&"fix login"[..end]).unwrap().unwrap().in_tasks();
+            assert!(wanted.expression().ends_with('*') && wanted.find(&["Fix the login"]).is_some(), "{end}");
+        }
     }
 
     #[test]
