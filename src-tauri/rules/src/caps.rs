@@ -73,7 +73,8 @@ impl Gauge {
 
     pub fn warning(&self) -> Option<String> {
         let shown = self.shown();
-        shown.near.then(|| format!("Close to the {}: {}.", self.cap.spec().name, shown.words))
+        let how = if self.used > self.limit { "Over" } else { "Close to" };
+        shown.near.then(|| format!("{how} the {}: {}.", self.cap.spec().name, shown.words))
     }
 
     /// Returns it as clients see it.

@@ -107,7 +107,10 @@ fn print_item(out: &Out, item: &ItemReport) {
     if !facts.is_empty() {
         out.line(dim(format!("      {}", facts.join(" · "))));
     }
-    format::warnings(out, "      ", &task.warnings);
+    // The message of an item that is held quotes one of them.
+    let mut warnings = task.warnings.clone();
+    warnings.retain(|warning| !task.activity.message.ends_with(&warning.to_string()));
+    format::warnings(out, "      ", &warnings);
     if let Some(next) = format::next_step(task).filter(|_| !task.activity.state.is_active()) {
         out.line(dim(format!("      Next: {next}")));
     }
