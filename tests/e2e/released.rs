@@ -24,7 +24,9 @@ fn assert_keeps(old: &Value, new: &Value, at: &str, is_unpriced: bool) {
             let is_unpriced = is_unpriced || old.get("model").is_some_and(|model| model == "unpriced");
             for (name, value) in old {
                 let kept = new.get(name).unwrap_or_else(|| panic!("{at} has lost {name}"));
-                if !(is_unpriced && name.starts_with("cost")) {
+                // Advice is for people, so its words may change.
+                let is_advice = name == "advice" && value.is_string() && kept.is_string();
+                if !(is_advice || is_unpriced && name.starts_with("cost")) {
                     assert_keeps(value, kept, &format!("{at} .{name}"), is_unpriced);
                 }
             }

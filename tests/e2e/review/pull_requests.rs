@@ -79,7 +79,7 @@ fn each_failure_says_what_to_do_and_loses_nothing() {
     refused(&["no remote", "git remote add"]);
 
     project.work(&[], "touch c");
-    assert_has(&project.drover("pr 2").refused(), &["no branch of its own", "--worktree"]);
+    assert_has(&project.drover("pr 2").refused(), &["no branch of its own", "in a worktree"]);
 }
 
 #[test]

@@ -62,6 +62,7 @@ fn print(out: &Out, trial: &Trial) {
         out.line(Line::from("  ") + mark + &finding.label + cause);
     }
     if let Some(problem) = &trial.problem {
-        out.block("  ", &format!("{}\n{}", problem.message, problem.advice));
+        out.block("  ", &problem.message);
+        out.advice("  ", problem);
     }
 }

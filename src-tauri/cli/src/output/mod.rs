@@ -121,9 +121,14 @@ impl Out {
 
     pub fn problem(&self, problem: &Problem) {
         self.line(bad("error: ") + problem.message.as_str());
-        self.line(Line::from("       ") + problem.advice.as_str());
+        self.advice("       ", problem);
+    }
+
+    /// Prints what to do about a problem, and the command that does it.
+    pub fn advice(&self, margin: &str, problem: &Problem) {
+        self.line(Line::from(margin) + problem.advice.as_str());
         if let Some(command) = &problem.command {
-            self.line(dim(format!("       Try: {command}")));
+            self.line(dim(format!("{margin}Try: {command}")));
         }
     }
 

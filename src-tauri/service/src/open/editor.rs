@@ -83,7 +83,9 @@ impl Editor {
                     .ok_or_else(|| "No editor was found in VISUAL, in EDITOR or on the PATH.".to_owned())
             }
         };
-        let (path, args) = found.map_err(|message| Problem::new(ProblemCode::NotFound, message, ADVICE))?;
+        let (path, args) = found.map_err(|message| {
+            Problem::new(ProblemCode::NotFound, message, ADVICE).with_command("drover config set editor code")
+        })?;
         Ok(Self::recognise(path, args))
     }
 
