@@ -100,6 +100,7 @@ fn launch(sandbox: &Sandbox, repo: &Path) -> Launch {
     Launch {
         run: RunId("bare".to_owned()),
         kind: RuntimeKind::Claude,
+        known: None,
         program: sandbox.bin().join("claude"),
         args: Vec::new(),
         env: Env::new(),

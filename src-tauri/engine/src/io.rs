@@ -7,7 +7,7 @@ use std::{
 
 use drover_model::{AutomationId, FolderActivity, RuntimeId};
 use drover_protocol::{
-    Change, Command, FiringSource, Health, Millis, Problem, RunId, RuntimeKind, TaskId, Time,
+    Change, Command, FiringSource, Health, KnownAgent, Millis, Problem, RunId, RuntimeKind, TaskId, Time,
     folder::{Done, Job, Judged, Shell, ShellResult},
     github::{Address, LabelAnswer, LabelQuestion, PullRequestAnswer, PullRequestQuestion, Trouble},
     session::{Action, AgentEvent, Decision, Launch, Outcome, PermissionRequest, Steer},
@@ -301,6 +301,7 @@ pub enum Effect {
     Probe {
         runtime: RuntimeId,
         kind: RuntimeKind,
+        known: Option<&'static KnownAgent>,
         program: PathBuf,
         terminal_env: Variables,
         /// It was well at the last probe, and nobody has asked.

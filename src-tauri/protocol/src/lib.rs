@@ -18,6 +18,7 @@ mod guard;
 mod id;
 mod inbox;
 mod issue;
+mod known_agent;
 pub mod limits;
 mod message;
 mod model;
@@ -55,8 +56,8 @@ pub mod wire;
 
 pub use {
     agent::*, api::*, automation::*, batch::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*,
-    inbox::*, issue::*, message::*, model::*, problem::*, progress::*, project::*, provider::*,
-    pull_request::*, query::*, review::*, review_marks::*, risk::*, run::*, runtime::*, sandbox::*,
-    search::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*, time::*, timeline::*,
-    transcript::*, trial::*, usage::*, wakeup::*, warning::*,
+    inbox::*, issue::*, known_agent::*, message::*, model::*, problem::*, progress::*, project::*,
+    provider::*, pull_request::*, query::*, review::*, review_marks::*, risk::*, run::*, runtime::*,
+    sandbox::*, search::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*, time::*,
+    timeline::*, transcript::*, trial::*, usage::*, wakeup::*, warning::*,
 };

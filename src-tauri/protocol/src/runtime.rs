@@ -14,6 +14,15 @@ codes! {
         Practice = "practice",
     }
 
+    /// What shows that one of the known ACP agents works with Drover.
+    pub enum Proof {
+        Untested = "untested",
+        /// It has passed its latest trial on this machine.
+        Tried = "tried",
+        /// Drover's own tests run it.
+        Tested = "tested",
+    }
+
     #[derive(Default)]
     pub enum SignIn {
         #[default]
@@ -102,6 +111,8 @@ plain! {
         pub name: String,
         pub title: String,
         pub kind: RuntimeKind,
+        /// Set for a known ACP agent that Drover has found by itself.
+        pub proof: Option<Proof>,
         pub enabled: bool,
         /// Turned on, and its executable is there.
         pub online: bool,
@@ -109,7 +120,7 @@ plain! {
         pub path: Option<String>,
         /// The executable the user named, in place of the one on the PATH.
         pub path_override: Option<String>,
-        /// The arguments of a registered ACP command.
+        /// The arguments that start an ACP agent.
         pub args: Vec<String>,
         /// Its version and sign-in are being read.
         pub probing: bool,

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, Containment, Entry, FailureReason, Guard, ModelUsage, RunId, RuntimeKind, SkillSource, Time,
-    UsageWindow,
+    Attachment, Containment, Entry, FailureReason, Guard, KnownAgent, ModelUsage, RunId, RuntimeKind,
+    SkillSource, Time, UsageWindow,
 };
 
 /// Everything needed to start a run's CLI.
@@ -14,6 +14,8 @@ use crate::{
 pub struct Launch {
     pub run: RunId,
     pub kind: RuntimeKind,
+    /// Set for an ACP agent that Drover has found by itself.
+    pub known: Option<&'static KnownAgent>,
     pub program: PathBuf,
     /// The user's own: a registered command's arguments, then the agent's.
     pub args: Vec<String>,

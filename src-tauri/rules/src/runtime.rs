@@ -1,6 +1,6 @@
 //! Why a runtime cannot take work.
 
-use drover_protocol::{Problem, ProblemCode, RuntimeKind};
+use drover_protocol::{KnownAgent, Problem, ProblemCode, RuntimeKind};
 
 pub fn title(name: &str, kind: RuntimeKind) -> &str {
     kind.built_in().map_or(name, |cli| cli.title)
@@ -11,10 +11,9 @@ pub fn offline(name: &str, kind: RuntimeKind, enabled: bool, program: &str) -> P
     let title = title(name, kind);
     let (message, advice) = match kind.built_in() {
         _ if !enabled => (format!("{title} is turned off."), "Turn it on.".to_owned()),
-        Some(cli) if program == kind.code() => (
-            format!("{title} is not installed: no `{program}` is on the PATH."),
-            format!("Install it with `{}`, or tell Drover where it is.", cli.install_command()),
-        ),
+        Some(cli) if program == kind.code() => {
+            return not_installed(name, title, program, &cli.install_command());
+        }
         _ => (
             format!("{title} cannot start: there is no executable at `{program}`."),
             "Put it back, or tell Drover where it is.".to_owned(),
@@ -22,6 +21,15 @@ pub fn offline(name: &str, kind: RuntimeKind, enabled: bool, program: &str) -> P
     };
     let command = if enabled { command_to_locate(name) } else { format!("drover runtime enable {name}") };
     Problem::new(ProblemCode::RuntimeOffline, message, advice).with_command(command)
+}
+
+pub fn not_installed(name: &str, title: &str, program: &str, install_command: &str) -> Problem {
+    Problem::new(
+        ProblemCode::RuntimeOffline,
+        format!("{title} is not installed: no `{program}` is on the PATH."),
+        format!("Install it with `{install_command}`, or tell Drover where it is."),
+    )
+    .with_command(command_to_locate(name))
 }
 
 fn command_to_locate(name: &str) -> String {
@@ -44,6 +52,16 @@ pub fn none_available() -> Problem {
         "No agent CLI was found: none of claude, codex, gemini, opencode and copilot is on the PATH and turned on.",
         "Install one, such as Claude Code with `npm install -g @anthropic-ai/claude-code`.",
     ).with_command("drover doctor")
+}
+
+/// The only agent CLI on this machine is one that Drover does not choose by itself.
+pub fn not_named(KnownAgent { name, title, .. }: &KnownAgent) -> Problem {
+    Problem::new(
+        ProblemCode::RuntimeOffline,
+        format!("Drover has found {title}, but starts it only once you have chosen it."),
+        format!("Name {name} as the task's agent, or add an agent that runs on it."),
+    )
+    .with_command(format!("drover agent add {name} --runtime {name}"))
 }
 
 pub fn removed(name: &str) -> Problem {

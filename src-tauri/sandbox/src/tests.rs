@@ -36,7 +36,13 @@ impl Machine {
         let containment =
             Containment { task: TaskId(1), unsaved: Vec::new(), opened: Vec::new(), write_rules: Vec::new() };
         describe(&Request {
-            program: Program { path: Path::new("/opt/goose"), args: &[], cli, own_env: &Env::new() },
+            program: Program {
+                path: Path::new("/opt/goose"),
+                args: &[],
+                cli,
+                known: None,
+                own_env: &Env::new(),
+            },
             containment: &containment,
             env: &self.env,
             folder: &self.at(project),

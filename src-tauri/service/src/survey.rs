@@ -31,8 +31,9 @@ pub fn machine(client: &Client) -> Result<Survey> {
     let mut step = |input| engine.step(&machine, clock.now(), input);
 
     step(Input::Started)?;
-    for Runtime { name, kind, enabled, path_override: path, args, .. } in client.ask(ListRuntimes {})? {
-        if kind == RuntimeKind::Acp {
+    let stored = client.ask(ListRuntimes {})?;
+    for Runtime { name, kind, proof, enabled, path_override: path, args, .. } in stored.clone() {
+        if kind == RuntimeKind::Acp && proof.is_none() {
             let command = path.iter().cloned().chain(args).collect();
             step(Input::Command(AddRuntime { name: name.clone(), command }.into()))?;
         }
@@ -44,10 +45,10 @@ pub fn machine(client: &Client) -> Result<Survey> {
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::internal)?;
     let mut probes = JoinSet::new();
     for effect in effects {
-        if let Effect::Probe { runtime, kind, program, .. } = effect {
+        if let Effect::Probe { runtime, kind, known, program, .. } = effect {
             let env = machine.env.clone();
             let probe = async move {
-                let health = discovery::probe(kind, &program, &env).await;
+                let health = discovery::probe(kind, known, &program, &env).await;
                 Input::Probed { runtime, program, health }
             };
             probes.spawn_on(probe, tasks.handle());
@@ -60,8 +61,10 @@ pub fn machine(client: &Client) -> Result<Survey> {
     let runtimes = reader.answer(ListRuntimes {}.into(), clock::wall(), status.clone())?;
     let probed = reader.answer(GetSandbox {}.into(), clock::wall(), status)?;
     let SandboxStatus { problem, .. } = serde_json::from_value(probed).map_err(Problem::internal)?;
-    Ok(Survey {
-        runtimes: serde_json::from_value(runtimes).map_err(Problem::internal)?,
-        sandbox: SandboxStatus { problem, ..client.ask(GetSandbox {})? },
-    })
+    let mut runtimes: Vec<Runtime> = serde_json::from_value(runtimes).map_err(Problem::internal)?;
+    // Only the real data folder has the trials.
+    for runtime in &mut runtimes {
+        runtime.proof = stored.iter().find(|it| it.name == runtime.name).map_or(runtime.proof, |it| it.proof);
+    }
+    Ok(Survey { runtimes, sandbox: SandboxStatus { problem, ..client.ask(GetSandbox {})? } })
 }

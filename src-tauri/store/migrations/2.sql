@@ -237,6 +237,9 @@ CREATE TRIGGER transcript_grew AFTER UPDATE OF events ON runs WHEN new.events > 
     INSERT OR IGNORE INTO unindexed VALUES ('run', new.id);
 END;
 
+-- Whether Drover has found the runtime among the known ACP agents.
+ALTER TABLE runtimes ADD COLUMN origin TEXT NOT NULL DEFAULT '"own"';
+
 -- GitHub. A pull request that format 1 has opened is not followed until it is pushed to again.
 ALTER TABLE tasks ADD COLUMN issue TEXT;
 ALTER TABLE tasks ADD COLUMN following TEXT;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use drover_model::{AgentId, ProjectId, RuntimeId};
-use drover_protocol::{Health, Millis, RuntimeKind, Time};
+use drover_protocol::{Health, KnownAgent, Millis, RuntimeKind, Time};
+use serde::{Deserialize, Serialize};
 
 use crate::{Db, Json, Result};
 
@@ -21,12 +22,24 @@ record! {
     }
 }
 
+/// How a runtime came to be.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// It is built in, or the user has added it.
+    Own,
+    /// It is for a known ACP agent, and no program has shown itself to be that agent.
+    Candidate,
+    Found,
+}
+
 record! {
     pub struct RuntimeRow in "runtimes" {
         pub id: RuntimeId,
         pub name: String,
         pub key: String,
         pub kind: RuntimeKind,
+        pub origin: Json<Origin>,
         /// The executable to look for: a path, or a name on the PATH.
         pub program: String,
         pub args: Json<Vec<String>>,
@@ -60,9 +73,27 @@ record! {
 }
 
 impl RuntimeRow {
-    /// The user can see it and give it agents.
-    pub fn is_listed(&self) -> bool {
+    pub fn is_looked_for(&self) -> bool {
         !self.removed && self.kind != RuntimeKind::Practice
+    }
+
+    /// The user can see it and give it agents. A candidate counts while it is being asked what it is.
+    pub fn is_listed(&self) -> bool {
+        self.is_looked_for() && (self.origin.0 != Origin::Candidate || self.probing)
+    }
+
+    /// Drover may give it work for which the user has named no agent. What it has only found waits to be named.
+    pub fn can_be_default(&self) -> bool {
+        self.is_listed() && self.is_online() && self.origin.0 == Origin::Own
+    }
+
+    pub fn known(&self) -> Option<&'static KnownAgent> {
+        KnownAgent::named(&self.key).filter(|_| self.origin.0 != Origin::Own)
+    }
+
+    /// The executable that is looked for unless the user names another. A registered command has none.
+    pub fn usual_program(&self) -> Option<&'static str> {
+        self.kind.built_in().map(|cli| cli.kind.code()).or(self.known().map(|known| known.program))
     }
 
     pub fn is_online(&self) -> bool {

@@ -41,7 +41,7 @@ mod wakeups;
 
 pub use attachments::AttachedTo;
 pub use automations::{AutomationRow, FiringRow};
-pub use catalog::{AgentRow, ProjectRow, RuntimeRow};
+pub use catalog::{AgentRow, Origin, ProjectRow, RuntimeRow};
 pub use error::{Error, Result};
 pub use folders::{CheckpointRow, FolderRow};
 pub use gates::{GateRow, GateRuleRow};

@@ -1517,6 +1517,11 @@ repo_config: Array<string>,
 trust_unanswered: boolean, };
 
 /**
+ * What shows that one of the known ACP agents works with Drover.
+ */
+export type Proof = "untested" | "tried" | "tested";
+
+/**
  * Where a task's work stands, as its batch and the tasks that come after it see that.
  */
 export type Prospect = "moving" | "stuck" | "failed" | "in_place" | "on_batch_branch" | "landed" | "dropped";
@@ -1836,7 +1841,11 @@ export type RunState = "deferred" | "queued" | "waiting_local_directory" | "disp
  */
 export type RunWithoutSandbox = { task: TaskId, };
 
-export type Runtime = { name: string, title: string, kind: RuntimeKind, enabled: boolean,
+export type Runtime = { name: string, title: string, kind: RuntimeKind,
+/**
+ * Set for a known ACP agent that Drover has found by itself.
+ */
+proof: Proof | null, enabled: boolean,
 /**
  * Turned on, and its executable is there.
  */
@@ -1850,7 +1859,7 @@ path: string | null,
  */
 path_override: string | null,
 /**
- * The arguments of a registered ACP command.
+ * The arguments that start an ACP agent.
  */
 args: Array<string>,
 /**

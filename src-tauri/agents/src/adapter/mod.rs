@@ -174,6 +174,9 @@ fn for_launch(launch: &Launch) -> Box<dyn Adapter> {
         RuntimeKind::Gemini => Box::new(acp::Acp::new(launch, &acp::GEMINI)),
         RuntimeKind::Opencode => Box::new(acp::Acp::new(launch, &acp::OPENCODE)),
         RuntimeKind::Copilot => Box::new(acp::Acp::new(launch, &acp::COPILOT)),
+        RuntimeKind::Acp if launch.known.is_some_and(|known| known.is_like_opencode) => {
+            Box::new(acp::Acp::new(launch, &acp::LIKE_OPENCODE))
+        }
         RuntimeKind::Acp | RuntimeKind::Practice => Box::new(acp::Acp::new(launch, &acp::GENERIC)),
     }
 }

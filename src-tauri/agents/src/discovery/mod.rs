@@ -16,7 +16,7 @@ use std::{
 
 use capture::{Captured, Trouble, capture};
 pub use command_line::locate_command;
-use drover_protocol::{BuiltIn, Health, Problem, ProblemCode, RuntimeKind, SignIn, display};
+use drover_protocol::{BuiltIn, Health, KnownAgent, Problem, ProblemCode, RuntimeKind, SignIn, display};
 pub use environment::*;
 pub use models::models;
 
@@ -39,7 +39,10 @@ pub fn locate(program: &str, env: &Env) -> Option<PathBuf> {
     found.ok()?.find(|found| found.is_absolute())
 }
 
-pub async fn probe(kind: RuntimeKind, program: &Path, env: &Env) -> Health {
+pub async fn probe(kind: RuntimeKind, agent: Option<&KnownAgent>, program: &Path, env: &Env) -> Health {
+    if let Some(agent) = agent {
+        return identify(agent, program, env).await;
+    }
     let Some(known) = kind.built_in() else { return Health::default() };
     let cli = Cli { known, program, env };
     let version = match cli.version().await {
@@ -59,6 +62,26 @@ pub async fn probe(kind: RuntimeKind, program: &Path, env: &Env) -> Health {
     // An update comes first, as an old CLI may not even be able to say whether it is signed in.
     health.problem = version::too_old(known, &version).or(health.problem);
     Health { version: Some(version), ..health }
+}
+
+/// Asks a program for its version and nothing else, as it may be other software of the same name.
+async fn identify(agent: &KnownAgent, program: &Path, env: &Env) -> Health {
+    let fault = match capture(program, &["--version"], env, PROBE_TIME).await {
+        Ok(Captured { succeeded, stdout, stderr }) => match agent.version_in(&stdout).filter(|_| succeeded) {
+            Some(version) => return Health { version: Some(version.to_owned()), ..Health::default() },
+            None => format!("printed “{}”", display::excerpt(format!("{stdout}\n{stderr}").trim(), 200)),
+        },
+        Err(Trouble::CannotStart(error)) => format!("cannot be started: {error}"),
+        Err(Trouble::Hung) => format!("did not finish within {} s", PROBE_TIME.as_secs()),
+    };
+    let KnownAgent { title, install_command, .. } = agent;
+    let problem = Problem::new(
+        ProblemCode::RuntimeBroken,
+        format!("{} does not seem to be the agent {title}: with --version it {fault}.", program.display()),
+        format!("Install the agent with `{install_command}`, or tell Drover where it is."),
+    );
+    let problem = problem.with_command(format!("drover runtime edit {} --path PATH", agent.name));
+    Health { problem: Some(problem), ..Health::default() }
 }
 
 struct Cli<'a> {

@@ -1,5 +1,6 @@
 use drover_protocol::{
-    Change, GetSandbox, ListRuntimes, ProbeRuntimes, ProblemCode, Runtime, SandboxStatus, TestNotifyCommand,
+    Change, GetSandbox, ListRuntimes, ProbeRuntimes, ProblemCode, Proof, Runtime, SandboxStatus,
+    TestNotifyCommand,
 };
 use drover_service::survey::{self, Survey};
 
@@ -77,7 +78,8 @@ fn print_sandbox(out: &Out, SandboxStatus { enabled, problem }: &SandboxStatus) 
         (false, _) => warn("! ") + "The sandbox is off, so agents can do whatever you can.",
     });
     if let Some(problem) = problem {
-        out.block("  ", &format!("{}\n{}", problem.message, problem.advice));
+        out.block("  ", &problem.message);
+        out.advice("  ", problem);
     }
     match (enabled, problem) {
         (true, Some(_)) => out.line(dim("  To go on without it: drover config set sandbox off")),
@@ -92,21 +94,32 @@ fn advise(out: &Out, runtimes: &[Runtime]) {
         .filter(|runtime| runtime.enabled)
         .partition(|runtime| !runtime.online && runtime.path_override.is_none());
     let mut ready = Vec::new();
+    let mut has_untested = false;
     for runtime in wanted {
         match &runtime.health.problem {
+            None if runtime.proof == Some(Proof::Untested) => {
+                out.line(
+                    warn("? ")
+                        + bold(&runtime.name)
+                        + format!(": {} is untested with Drover.", runtime.title),
+                );
+                out.line(format!("  To see whether it works: drover doctor --try {}", runtime.name));
+                has_untested = true;
+            }
             None => ready.push(runtime.title.as_str()),
             Some(problem) => {
                 out.line(warn("! ") + bold(&runtime.name) + ": " + &problem.message);
-                out.line(format!("  {}", problem.advice));
+                out.advice("  ", problem);
             }
         }
     }
     let mut problems = absent.iter().filter_map(|runtime| runtime.health.problem.as_ref());
     if let Some(shell) = problems.find(|problem| problem.code == ProblemCode::LoginShell) {
         out.line(warn("! ") + &shell.message);
-        out.line(format!("  {}", shell.advice));
+        out.advice("  ", shell);
     }
     out.line(match ready.as_slice() {
+        [] if has_untested => warn("! ") + "No other agent CLI is ready.",
         [] => warn("! ") + "No agent CLI is ready, and Drover needs one.",
         ready => format::done(format!("Ready: {}.", ready.join(", "))),
     });

@@ -1,5 +1,5 @@
 use drover_protocol::{
-    AddRuntime, Billing, Dependency, EditRuntime, GetStatus, LiftHold, ListRuntimes, ProblemCode,
+    AddRuntime, Billing, Dependency, EditRuntime, GetStatus, LiftHold, ListRuntimes, ProblemCode, Proof,
     RemoveRuntime, Runtime, SignIn,
 };
 use drover_service::survey;
@@ -120,6 +120,7 @@ fn state(runtime: &Runtime) -> Line {
         _ if code == Some(ProblemCode::SignInRetired) => warn("! sign-in retired"),
         _ if runtime.health.sign_in == SignIn::SignedOut => warn("! signed out"),
         _ if runtime.health.problem.is_some() => bad("✗ not working"),
+        Runtime { proof: Some(Proof::Untested), .. } => warn("? untested"),
         _ => good("✓ ready"),
     }
 }

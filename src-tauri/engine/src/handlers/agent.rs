@@ -8,7 +8,12 @@ use super::{
     assignee::{claim_name, new_agent, usable},
     replace, skill,
 };
-use crate::{Result, context::Context, find, records::providers};
+use crate::{
+    Result,
+    context::Context,
+    find,
+    records::{known_agents, providers},
+};
 
 fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Result<AgentRow> {
     let AgentFields { model, effort, instructions, env, args, max_concurrent_runs, fallback, skills } =
@@ -50,7 +55,8 @@ fn set_fields(cx: &mut Context, mut agent: AgentRow, fields: AgentFields) -> Res
 }
 
 pub fn add(cx: &mut Context, AddAgent { name, runtime, fields }: AddAgent) -> Result<AgentRow> {
-    let agent = new_agent(cx, &name, &find::runtime(cx.db, &runtime)?)?;
+    let runtime = known_agents::runtime(cx, &runtime)?;
+    let agent = new_agent(cx, &name, &runtime)?;
     set_fields(cx, agent, fields)
 }
 
@@ -66,7 +72,7 @@ pub fn edit(
         agent.name = name;
     }
     if let Some(runtime) = runtime {
-        agent.runtime = find::runtime(cx.db, &runtime)?.id;
+        agent.runtime = known_agents::runtime(cx, &runtime)?.id;
     }
     agent.archived = archived.unwrap_or(agent.archived);
     claim_name(cx, &agent)?;
@@ -93,7 +99,7 @@ pub fn edit(
 
 pub fn add_defaults(cx: &mut Context) -> Result<()> {
     let agents: Vec<_> = cx.db.agents()?.into_iter().filter(|agent| !agent.archived).collect();
-    for runtime in cx.db.runtimes()?.into_iter().filter(|row| row.is_listed() && row.is_online()) {
+    for runtime in cx.db.runtimes()?.into_iter().filter(|row| row.can_be_default()) {
         if !agents.iter().any(|agent| agent.runtime == runtime.id || agent.key == runtime.key) {
             new_agent(cx, &runtime.name, &runtime)?;
         }

@@ -2,10 +2,15 @@
 
 use drover_model::AssignedTo;
 use drover_protocol::{Assignee, Change, Problem, ProblemCode, display::bare_name};
-use drover_rules::{runtime, text};
+use drover_rules::text;
 use drover_store::{AgentRow, Owner, RuntimeRow};
 
-use crate::{Result, context::Context, find, records::runtimes};
+use crate::{
+    Result,
+    context::Context,
+    find,
+    records::{known_agents, runtimes},
+};
 
 /// Refuses a name that a team or another agent has.
 pub fn claim_name(cx: &Context, agent: &AgentRow) -> Result<()> {
@@ -42,10 +47,11 @@ pub fn usable(cx: &mut Context, name: &str) -> Result<AgentRow> {
         )
         .with_command(format!("drover agent restore {}", agent.name))),
         Ok(agent) => Ok(agent),
-        Err(missing) => match find::runtime(cx.db, name) {
+        Err(missing) => match known_agents::runtime(cx, name) {
             Ok(runtime) if runtime.key == text::key(name) => new_agent(cx, &runtime.name, &runtime),
             Ok(runtime) => usable(cx, &runtime.name),
-            Err(_) => Err(missing),
+            Err(problem) if problem.code == ProblemCode::NotFound => Err(missing),
+            Err(problem) => Err(problem),
         },
     }
 }
@@ -70,9 +76,9 @@ fn agent_for(cx: &mut Context, assignee: Assignee, owner: Owner) -> Result<Optio
                 return Ok(Some(agent));
             }
             // One that is signed out would only fail, so it comes last.
-            let online = cx.db.runtimes()?.into_iter().filter(|row| row.is_listed() && row.is_online());
+            let online = cx.db.runtimes()?.into_iter().filter(RuntimeRow::can_be_default);
             let best = online.min_by_key(|runtime| runtime.health.problem.is_some());
-            usable(cx, &best.ok_or_else(runtime::none_available)?.name).map(Some)
+            usable(cx, &best.ok_or_else(|| cx.view().no_default_runtime())?.name).map(Some)
         }
     }
 }

@@ -58,7 +58,7 @@ pub fn apply(cx: &mut Context, command: Command) -> Result<Reply> {
         view.run(new.ok_or_else(|| Problem::internal("a rerun has made no run"))?)
     };
     let project = |view: &View, row| view.project(row);
-    let runtime = |_: &View, row| Ok(View::runtime(row));
+    let runtime = |view: &View, row| view.runtime(row);
     let agent = |view: &View, row| view.agent(row);
     let tasks = move |view: &View, ids: Vec<_>| ids.into_iter().map(|id| task(view, id)).collect();
     let post = |view: &View, id| view.post(view.db.get(id)?);

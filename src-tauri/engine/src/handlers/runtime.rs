@@ -6,13 +6,13 @@ use drover_protocol::{
     RuntimeKind, session::Failure,
 };
 use drover_rules::text;
-use drover_store::{AgentRow, Json, RuntimeRow};
+use drover_store::{AgentRow, Json, Origin, RuntimeRow};
 
 use crate::{
     Result,
     context::Context,
     find,
-    records::{providers, runtimes},
+    records::{known_agents, providers, runtimes},
     runs,
 };
 
@@ -41,7 +41,8 @@ pub fn add(cx: &mut Context, AddRuntime { name, command }: AddRuntime) -> Result
     let new = RuntimeRow { args: Json(args.to_vec()), ..new };
     let runtime = match cx.db.runtimes()?.into_iter().find(|runtime| runtime.key == new.key) {
         None => cx.db.insert(new)?,
-        Some(old) if old.removed => RuntimeRow { id: old.id, ..new },
+        // The user's own command takes the place of one that Drover has found.
+        Some(old) if old.removed || old.known().is_some() => RuntimeRow { id: old.id, ..new },
         Some(old) => {
             let message = format!("There is already a runtime called {}.", old.name);
             return Err(Problem::new(ProblemCode::AlreadyExists, message, "Choose another name."));
@@ -51,10 +52,13 @@ pub fn add(cx: &mut Context, AddRuntime { name, command }: AddRuntime) -> Result
 }
 
 pub fn edit(cx: &mut Context, EditRuntime { runtime, enabled, path }: EditRuntime) -> Result<RuntimeRow> {
-    let mut runtime = find::runtime(cx.db, &runtime)?;
+    let mut runtime = match known_agents::row_named(cx, &runtime)? {
+        Some(row) => RuntimeRow { origin: Json(Origin::Found), ..row },
+        None => find::runtime(cx.db, &runtime)?,
+    };
     if let Some(path) = path {
-        runtime.program = match (path.trim(), runtime.kind.built_in()) {
-            ("", Some(cli)) => cli.kind.code().to_owned(),
+        runtime.program = match (path.trim(), runtime.usual_program()) {
+            ("", Some(usual)) => usual.to_owned(),
             (path, _) => program(cx, path)?,
         };
     }
@@ -67,7 +71,7 @@ pub fn edit(cx: &mut Context, EditRuntime { runtime, enabled, path }: EditRuntim
 
 pub fn remove(cx: &mut Context, RemoveRuntime { runtime, replacement }: RemoveRuntime) -> Result<RuntimeRow> {
     let runtime = find::runtime(cx.db, &runtime)?;
-    if runtime.kind.built_in().is_some() {
+    if runtime.usual_program().is_some() {
         return Err(Problem::refused(
             format!("{} is built in, so it cannot be removed.", runtime.name),
             "Turn it off instead.",

@@ -15,8 +15,7 @@ use super::{message, task};
 use crate::{
     Result,
     context::Context,
-    find,
-    records::{runtimes, sandbox_probe, tasks},
+    records::{known_agents, runtimes, sandbox_probe, tasks},
 };
 
 /// How much of the first run's transcript is read. A run that follows the prompt has a few dozen events.
@@ -25,7 +24,7 @@ const TEXT_BYTES_MAX: usize = 4000;
 
 /// Returns the id of the trial's row.
 pub fn start(cx: &mut Context, TryRuntime { runtime }: TryRuntime) -> Result<i64> {
-    let runtime = find::runtime(cx.db, &runtime)?;
+    let runtime = known_agents::runtime(cx, &runtime)?;
     let earlier = cx.db.trial_of(runtime.id)?;
     if let Some(running) = earlier.as_ref().filter(|row| row.trial.state == TrialState::Running) {
         return Ok(running.id);

@@ -120,6 +120,7 @@ fn describe(cx: &Context, task: &TaskRow, run: &RunRow, earlier: Option<&RunRow>
         effort: cx.view().effort_for(task, &agent)?,
         brief: brief::setup(cx, run)?.brief(),
         kind: runtime.kind,
+        known: runtime.known(),
         program: runtime.path.unwrap_or(runtime.program).into(),
         args: [runtime.args.0, agent.args.0].concat(),
         terminal_env: variables::of_task(cx, task.id)?,

@@ -8,6 +8,7 @@ pub mod evidence;
 pub mod folders;
 pub mod gates;
 pub mod jobs;
+pub mod known_agents;
 pub mod landings;
 pub mod phase;
 pub mod posts;

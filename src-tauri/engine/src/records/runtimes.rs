@@ -5,8 +5,9 @@ use std::path::Path;
 use drover_model::RuntimeId;
 use drover_protocol::{BUILT_IN, Change, Health, RuntimeKind};
 use drover_rules::text;
-use drover_store::{Json, RuntimeRow};
+use drover_store::{Json, Origin, RuntimeRow};
 
+use super::known_agents;
 use crate::{Result, context::Context, io::Effect, view::offline_problem};
 
 pub fn new_row(name: &str, kind: RuntimeKind, program: &str) -> RuntimeRow {
@@ -15,6 +16,7 @@ pub fn new_row(name: &str, kind: RuntimeKind, program: &str) -> RuntimeRow {
         name: name.to_owned(),
         key: text::key(name),
         kind,
+        origin: Json(Origin::Own),
         program: program.to_owned(),
         args: Json::default(),
         enabled: true,
@@ -32,6 +34,7 @@ pub fn start(cx: &mut Context) -> Result<()> {
     for cli in BUILT_IN.iter().filter(|cli| !known.iter().any(|runtime| runtime.kind == cli.kind)) {
         cx.db.insert(new_row(cli.kind.code(), cli.kind, cli.kind.code()))?;
     }
+    known_agents::look_for_all(cx)?;
     check_all(cx, Probe::Routine)
 }
 
@@ -45,6 +48,7 @@ pub enum Probe {
 }
 
 pub fn probe_all(cx: &mut Context) -> Result<()> {
+    known_agents::look_for_all(cx)?;
     check_all(cx, Probe::Now)
 }
 
@@ -54,7 +58,8 @@ pub fn heartbeat(cx: &mut Context) -> Result<()> {
 
 fn check_all(cx: &mut Context, probe: Probe) -> Result<()> {
     let runtimes = cx.db.runtimes()?;
-    cx.disk.need_programs(runtimes.iter().filter(|row| row.is_listed()).map(|row| row.program.as_str()))?;
+    cx.disk
+        .need_programs(runtimes.iter().filter(|row| row.is_looked_for()).map(|row| row.program.as_str()))?;
     runtimes.into_iter().try_for_each(|runtime| check(cx, runtime, probe).map(drop))
 }
 
@@ -67,8 +72,17 @@ pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: Probe) -> Result<
     };
     let path = found.as_ref().map(|path| path.to_string_lossy().into_owned());
     let online = runtime.enabled && path.is_some();
-    if probe == Probe::No && path == runtime.path && online == runtime.is_online() {
+    // A program that has shown itself to be another is asked again only by `drover doctor`, or once it has moved.
+    let is_settled =
+        probe == Probe::No || (probe == Probe::Routine && runtime.known().is_some() && !runtime.is_listed());
+    if is_settled && path == runtime.path && online == runtime.is_online() {
         return Ok(runtime);
+    }
+    if let Some(known) = runtime.known() {
+        runtime.args = Json(known.args.iter().map(|&arg| arg.to_owned()).collect());
+    }
+    if path.is_none() && runtime.path.is_some() {
+        known_agents::note_presence(cx, &mut runtime, false)?;
     }
     let was = offline_problem(&cx.db.get(runtime.id)?);
     if path != runtime.path {
@@ -87,6 +101,7 @@ pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: Probe) -> Result<
         cx.effects.push(Effect::Probe {
             runtime: runtime.id,
             kind: runtime.kind,
+            known: runtime.known(),
             program,
             terminal_env,
             can_wait,
@@ -103,8 +118,9 @@ pub fn check(cx: &mut Context, mut runtime: RuntimeRow, probe: Probe) -> Result<
 }
 
 pub fn probed(cx: &mut Context, runtime: RuntimeId, program: &Path, health: Health) -> Result<()> {
-    let runtime: RuntimeRow = cx.db.get(runtime)?;
+    let mut runtime: RuntimeRow = cx.db.get(runtime)?;
     if runtime.path.as_deref().map(Path::new) == Some(program) {
+        known_agents::note_presence(cx, &mut runtime, health.version.is_some())?;
         cx.db.save(&RuntimeRow {
             health: Json(health),
             probing: false,

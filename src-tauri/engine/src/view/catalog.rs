@@ -1,4 +1,6 @@
-use drover_protocol::{Agent, Health, Problem, ProblemCode, Project, Runtime, SandboxStatus, Skill};
+use drover_protocol::{
+    Agent, Health, Problem, ProblemCode, Project, Proof, Runtime, SandboxStatus, Skill, TrialState,
+};
 use drover_rules::{runtime, settings::Settings, text};
 use drover_store::{AgentRow, Owner, ProjectRow, RuntimeRow, SkillRow};
 
@@ -18,7 +20,10 @@ pub fn offline_problem(runtime: &RuntimeRow) -> Option<Problem> {
             runtime.health.problem.as_ref().filter(|it| *enabled && it.code == ProblemCode::LoginShell);
         match shell {
             Some(shell) => runtime::not_found_without_shell(name, *kind, shell),
-            None => runtime::offline(name, *kind, *enabled, program),
+            None => match runtime.known().filter(|known| *enabled && known.program == program) {
+                Some(known) => runtime::not_installed(name, known.title, program, known.install_command),
+                None => runtime::offline(name, *kind, *enabled, program),
+            },
         }
     })
 }
@@ -40,27 +45,51 @@ impl View<'_> {
     }
 
     pub fn runtimes(&self) -> Result<Vec<Runtime>> {
-        Ok(self.db.runtimes()?.into_iter().filter(RuntimeRow::is_listed).map(Self::runtime).collect())
+        self.db.runtimes()?.into_iter().filter(RuntimeRow::is_listed).map(|row| self.runtime(row)).collect()
     }
 
-    pub fn runtime(row: RuntimeRow) -> Runtime {
-        let cli = row.kind.built_in();
+    /// Says why there is no runtime for work for which the user has named no agent.
+    pub fn no_default_runtime(&self) -> Problem {
+        let rows = match self.db.runtimes() {
+            Ok(rows) => rows,
+            Err(error) => return error.into(),
+        };
+        let found = rows.iter().filter(|row| row.is_listed() && row.is_online()).find_map(RuntimeRow::known);
+        found.map_or_else(runtime::none_available, runtime::not_named)
+    }
+
+    pub fn runtime(&self, row: RuntimeRow) -> Result<Runtime> {
+        let (cli, known, usual_program) = (row.kind.built_in(), row.known(), row.usual_program());
+        let proof = match known {
+            None => None,
+            Some(known) if known.is_tested => Some(Proof::Tested),
+            Some(_) => match self.db.trial_of(row.id)? {
+                Some(latest) if latest.trial.state == TrialState::Passed => Some(Proof::Tried),
+                _ => Some(Proof::Untested),
+            },
+        };
         let offline = offline_problem(&row);
-        Runtime {
-            title: runtime::title(&row.name, row.kind).to_owned(),
+        Ok(Runtime {
+            title: known.map_or(runtime::title(&row.name, row.kind), |known| known.title).to_owned(),
+            proof,
             online: row.is_online(),
             name: row.name,
             kind: row.kind,
             enabled: row.enabled,
             path: row.path,
-            path_override: Some(row.program).filter(|program| cli.is_none() || program != row.kind.code()),
+            path_override: Some(row.program).filter(|program| usual_program != Some(program.as_str())),
             args: row.args.0,
             probing: row.probing,
             health: Health { problem: offline.or(row.health.0.problem), ..row.health.0 },
-            install_command: cli.map(|cli| cli.install_command()),
-            sign_in_command: cli.map(|cli| cli.sign_in_command.to_owned()),
+            install_command: cli
+                .map(|cli| cli.install_command())
+                .or(known.map(|known| known.install_command.to_owned())),
+            sign_in_command: cli
+                .map(|cli| cli.sign_in_command)
+                .or(known.map(|known| known.sign_in_command))
+                .map(str::to_owned),
             checked_at: row.checked_at,
-        }
+        })
     }
 
     pub fn sandbox(&self) -> Result<SandboxStatus> {
@@ -112,9 +141,7 @@ impl View<'_> {
             (None, Some(runtime)) => runtime,
             (None, None) => {
                 let mut runtimes = self.db.runtimes()?.into_iter();
-                runtimes
-                    .find(|row| row.is_listed() && row.is_online())
-                    .ok_or_else(drover_rules::runtime::none_available)?
+                runtimes.find(RuntimeRow::can_be_default).ok_or_else(|| self.no_default_runtime())?
             }
         };
         if let Some(problem) = offline_problem(&runtime) {

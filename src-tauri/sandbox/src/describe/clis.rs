@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_protocol::RuntimeKind;
+use drover_protocol::{AgentFiles, KNOWN_AGENTS, RuntimeKind};
 
 use super::{Folders, Program, make_writable};
 use crate::{Access, Plan, placeholders::Placeholder, plan::real_path};
@@ -17,6 +17,9 @@ use crate::{Access, Plan, placeholders::Placeholder, plan::real_path};
 const SCRIPTS: [&str; 7] = ["sh", "bash", "zsh", "py", "js", "mjs", "ts"];
 /// Programs that start an agent, and whose own folders are not that agent's.
 const LAUNCHERS: &str = "drover sh bash zsh env node npx npm pnpm bun bunx deno python python3 uv uvx pipx cargo go java docker ssh";
+/// The names under which ACP agents tend to keep settings and programs.
+const USUAL_SETTINGS: &str =
+    "settings.json config.json config.toml config.yaml hooks skills commands extensions plugins bin";
 /// The variables and files of the clouds through which some CLIs reach their model.
 const AWS: (&str, &str) = ("AWS_", ".aws");
 const GOOGLE: (&str, &str) = ("GOOGLE_", ".config/gcloud");
@@ -50,7 +53,10 @@ pub fn needs(program: Program, folders: &Folders) -> Needs {
         Some(RuntimeKind::Gemini) => gemini(folders),
         Some(RuntimeKind::Opencode) => opencode(folders),
         Some(RuntimeKind::Copilot) => copilot(folders),
-        Some(RuntimeKind::Acp) => unknown(program.path, folders),
+        Some(RuntimeKind::Acp) => match program.known {
+            Some(agent) => known(&agent.files, folders),
+            None => unknown(program.path, folders),
+        },
     }
 }
 
@@ -65,6 +71,19 @@ pub fn sign_in_files(folders: &Folders) -> [PathBuf; 7] {
         folders.at(".local/share/opencode/auth.json"),
         copilot_folder(folders).join("config.json"),
     ]
+}
+
+/// Lists the sign-in files of the known ACP agents, but for the program's own. A registered command may be any of them.
+pub fn known_sign_in_files(program: Program, folders: &Folders) -> Vec<PathBuf> {
+    let is_registered = program.cli == Some(RuntimeKind::Acp) && program.known.is_none();
+    let others = KNOWN_AGENTS.iter().filter(|agent| !is_registered && program.known != Some(agent));
+    let mut paths = Vec::new();
+    for files in others.map(|agent| &agent.files) {
+        for folder in state_folders(files, folders).into_iter().chain(at_each(files.shadowed, folders)) {
+            paths.extend(files.sign_in.split_whitespace().map(|name| folder.join(name)));
+        }
+    }
+    paths
 }
 
 fn claude_folder(folders: &Folders) -> PathBuf {
@@ -183,12 +202,38 @@ fn copilot(folders: &Folders) -> Needs {
     }
 }
 
+fn known(files: &AgentFiles, folders: &Folders) -> Needs {
+    let (state, shadowed) = (state_folders(files, folders), at_each(files.shadowed, folders));
+    Needs {
+        settings: files.settings,
+        settings_if_there: USUAL_SETTINGS,
+        shadowed: shadowed.into_iter().map(|folder| (folder, Vec::new())).collect(),
+        variables: super::variables::MODEL_PROVIDERS.to_vec(),
+        state,
+        ..Needs::default()
+    }
+}
+
+fn state_folders(files: &AgentFiles, folders: &Folders) -> Vec<PathBuf> {
+    let mut state = at_each(files.state, folders);
+    if let (Some(first), Some(moved)) =
+        (state.first_mut(), files.moved_by.and_then(|name| folders.named(name)))
+    {
+        *first = moved;
+    }
+    state
+}
+
+fn at_each(paths: &str, folders: &Folders) -> Vec<PathBuf> {
+    paths.split_whitespace().map(|path| folders.at(path)).collect()
+}
+
 /// Of another agent Drover knows only its program's name, and goes by where programs keep their files.
 fn unknown(program: &Path, folders: &Folders) -> Needs {
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
     let name = name.trim_end_matches("-acp");
     let mut needs = Needs {
-        settings_if_there: "settings.json config.json config.toml config.yaml hooks skills commands extensions plugins bin",
+        settings_if_there: USUAL_SETTINGS,
         variables: super::variables::MODEL_PROVIDERS.to_vec(),
         ..Needs::default()
     };

@@ -27,6 +27,7 @@ const PROJECT_REGISTRY_FILES: [&str; 3] = [".npmrc", ".yarnrc.yml", "bunfig.toml
 pub fn hide(plan: &mut Plan, request: &Request, folders: &Folders, needs: &clis::Needs) -> String {
     let mut paths: Vec<PathBuf> = HIDDEN.split_whitespace().map(|path| folders.at(path)).collect();
     paths.extend(clis::sign_in_files(folders));
+    paths.extend(clis::known_sign_in_files(request.program, folders));
     for variable in POINTERS.split_whitespace().filter(|name| !variables::is_wanted(name, request, needs)) {
         let named = request.env.get(variable).into_iter().flat_map(std::env::split_paths);
         paths.extend(named.filter(|path| path.is_absolute() && !folders.home.starts_with(path)));

@@ -15,7 +15,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_protocol::{Containment, RuntimeKind};
+use drover_protocol::{Containment, KnownAgent, RuntimeKind};
 
 use crate::{Access, Env, Plan, plan::real_path};
 
@@ -27,6 +27,7 @@ pub struct Program<'a> {
     pub args: &'a [String],
     /// `None` for a check or another command of the user's.
     pub cli: Option<RuntimeKind>,
+    pub known: Option<&'a KnownAgent>,
     /// The variables that the user has given this agent, which are never hidden.
     pub own_env: &'a Env,
 }

@@ -77,7 +77,7 @@ fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProce
     folder.read_dir().map_err(not_started)?;
     let occupant = Occupant {
         containment,
-        program: Program { path: program, args: &[], cli: None, own_env: &own_env },
+        program: Program { path: program, args: &[], cli: None, known: None, own_env: &own_env },
         env: &env,
         folder: &folder,
         role,

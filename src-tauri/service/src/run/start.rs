@@ -154,6 +154,7 @@ fn contain(
             path: &launch.program,
             args: &launch.args,
             cli: Some(launch.kind),
+            known: launch.known,
             own_env: &launch.env,
         },
         env,

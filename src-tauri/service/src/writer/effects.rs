@@ -67,14 +67,14 @@ impl Writer {
                     tasks.spawn(mailbox.insist(Input::FolderScanned { run, found }));
                 });
             }
-            Effect::Probe { runtime, kind, program, terminal_env, can_wait } => {
+            Effect::Probe { runtime, kind, known, program, terminal_env, can_wait } => {
                 let env = discovery::with_terminal(&self.machine.env, &terminal_env);
                 let (env, mailbox) = (discovery::with_folder_of(&program, env), self.mailbox.clone());
                 self.tasks.spawn(async move {
                     if can_wait {
                         tokio::time::sleep(ROUTINE_PROBE_DELAY).await;
                     }
-                    let health = discovery::probe(kind, &program, &env).await;
+                    let health = discovery::probe(kind, known, &program, &env).await;
                     mailbox.send(Input::Probed { runtime, program, health }).await
                 });
             }

@@ -13,7 +13,7 @@ import { FormModal } from "../../kit/Modal";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { Sentence } from "../../kit/Sentence";
 import { useTextDraft } from "../../lib/draft";
-import { account, health, isAbsent, remedy } from "./health";
+import { account, health, isAbsent, isRegistered, remedy } from "./health";
 import { RemoveDialog } from "./RemoveDialog";
 import { TrialResult, TryButton } from "./Trial";
 
@@ -46,7 +46,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
           label={`More for runtime ${title}`}
           entries={[
             { label: "Set the path…", icon: FileCog, onSelect: () => setLocating(true) },
-            runtime.kind === "acp" && {
+            isRegistered(runtime) && {
               label: "Remove…",
               icon: Trash2,
               danger: true,
@@ -61,7 +61,7 @@ export function RuntimeRow({ runtime, sought }: { runtime: Runtime; sought: bool
             <code className="truncate" title={executable}>
               {executable} {join(runtime.args)}
             </code>
-            {runtime.path_override && runtime.kind !== "acp" && <span className="tag">Set by you</span>}
+            {runtime.path_override && !isRegistered(runtime) && <span className="tag">Set by you</span>}
           </div>
         )}
         {runtime.online && !problem && <p>{account(runtime)}</p>}

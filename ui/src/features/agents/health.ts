@@ -1,4 +1,12 @@
-import { CircleAlert, CircleCheck, CircleDashed, CircleMinus, KeyRound, LoaderCircle } from "lucide-react";
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CircleMinus,
+  KeyRound,
+  LoaderCircle,
+} from "lucide-react";
 import type { Billing, Runtime } from "../../api/generated";
 import type { Badge } from "../../kit/Mark";
 
@@ -13,12 +21,18 @@ export function health(runtime: Runtime): Badge {
     return { label: "Signed out", icon: KeyRound, tone: "warning" };
   }
   if (runtime.problem || !runtime.online) return { label: "Not working", icon: CircleAlert, tone: "danger" };
+  if (runtime.proof === "untested") return { label: "Untested", icon: CircleHelp, tone: "neutral" };
   return { label: runtime.sign_in === "signed_in" ? "Ready" : "Found", icon: CircleCheck, tone: "success" };
 }
 
 /** A known CLI that was never installed. That is ordinary, so it is not shown as a fault. */
 export function isAbsent(runtime: Runtime): boolean {
-  return runtime.path === null && runtime.path_override === null && runtime.kind !== "acp";
+  return runtime.path === null && runtime.path_override === null;
+}
+
+/** The user has given Drover its command. */
+export function isRegistered(runtime: Runtime): boolean {
+  return runtime.kind === "acp" && runtime.proof === null;
 }
 
 /** The command that would get it working. */

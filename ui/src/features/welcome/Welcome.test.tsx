@@ -1,6 +1,6 @@
 import { screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
-import { anAgent, anIssue, aTaskDetail } from "../../testing/builders";
+import { anAgent, anIssue, aRuntime, aTaskDetail } from "../../testing/builders";
 import { host, refusal } from "../../testing/host";
 import { button, choose, restart, show } from "../../testing/render";
 import { Welcome } from "./Welcome";
@@ -25,6 +25,21 @@ test("the first task, its folder and its agent outlive a refusal and a restart, 
   const [refused, sent] = host.sent("AddTask");
   expect(sent).toEqual(refused);
   expect(sent).toMatchObject({ body: "Fix *it*", place: { folder: "/shop" }, assignee: { name: "fixer" } });
+});
+
+test("a known ACP agent is marked as untested, and becomes an agent when the user asks", async () => {
+  const goose = aRuntime({ name: "goose", title: "goose", kind: "acp", proof: "untested" });
+  host.answer({
+    ListRuntimes: [goose],
+    ListTeams: [],
+    ListAgents: [],
+    AddDefaultAgents: [],
+    AddAgent: anAgent(),
+  });
+  const { user } = show(<Welcome />);
+  await screen.findByText("Untested");
+  await user.click(button("Add as an agent"));
+  expect(host.sent("AddAgent")).toEqual([{ name: "goose", runtime: "goose" }]);
 });
 
 test("a first task can be an issue of the folder that is picked", async () => {

@@ -94,7 +94,7 @@ export function Welcome(): ReactNode {
           note={
             noneFound
               ? "Install one in a terminal, and it shows up here."
-              : "Each one that is found becomes an agent."
+              : "Each built-in one that is found becomes an agent."
           }
           actions={<CheckAgain action={check} />}
         >
@@ -136,14 +136,23 @@ export function Welcome(): ReactNode {
 }
 
 function FoundRuntime({ runtime }: { runtime: Runtime }): ReactNode {
+  const add = useAction();
+  const hasAgent = useAgents().some((agent) => agent.runtime === runtime.name);
+  // Drover starts a known ACP agent only once the user has chosen it.
+  const isOffered = runtime.proof !== null && runtime.online && !runtime.probing && !hasAgent && !add.problem;
+  const addAgent = (): unknown =>
+    add.run(() => command("AddAgent", { name: runtime.name, runtime: runtime.name }));
   const fix = remedy(runtime);
-  const note = runtime.problem?.message ?? (runtime.online && !runtime.probing ? account(runtime) : "");
+  const note =
+    (add.problem ?? runtime.problem)?.message ?? (runtime.online && !runtime.probing ? account(runtime) : "");
   return (
     <li className="welcome-runtime" aria-label={runtime.title}>
       <span className="strong truncate">{runtime.title}</span>
       <MarkedLabel badge={health(runtime)} />
       {fix ? (
         <CommandLine command={fix} />
+      ) : isOffered ? (
+        <Button onClick={addAgent}>Add as an agent</Button>
       ) : (
         <span className="agents-facts truncate" title={note}>
           {note}

@@ -11,11 +11,11 @@ use crate::{
     json::Loose,
 };
 
-/// ACP has no field for a tool's server, so these are the two ways in which agents name it.
+/// ACP has no field for a tool's server, so these are the ways in which agents name it.
 pub fn is_ours(call: &Value) -> bool {
-    let in_title =
-        call["title"].text().strip_prefix("mcp__").and_then(|name| Some(name.rsplit_once("__")?.0));
-    let server = call["_meta"]["gemini-cli"]["mcp"]["server_name"].filled().or(in_title);
+    let name = call["_meta"]["toolName"].filled().unwrap_or(call["title"].text());
+    let in_name = name.strip_prefix("mcp__").and_then(|name| Some(name.rsplit_once("__")?.0));
+    let server = call["_meta"]["gemini-cli"]["mcp"]["server_name"].filled().or(in_name);
     kind(call) == ToolKind::Other && server == Some(SERVER)
 }
 
@@ -60,7 +60,7 @@ pub fn action_of(call: &Value, profile: &Profile) -> Action {
     let command = input["command"].filled().or(call["title"].filled().filter(|_| profile.command_in_title));
     match (kind(call), command) {
         (ToolKind::Command, Some(command)) => {
-            let cwd = input.first_of(&["workdir", "cwd"]).or_else(|| described_folder(call));
+            let cwd = input.first_of(&["workdir", "cwd", "directory"]).or_else(|| described_folder(call));
             Action::Command {
                 command: (profile.original_command)(command).to_owned(),
                 cwd: cwd.map(PathBuf::from),

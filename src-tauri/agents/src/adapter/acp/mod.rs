@@ -10,6 +10,7 @@ pub mod copilot;
 mod effort;
 pub mod ending;
 mod gemini;
+mod known;
 mod messages;
 pub mod opencode;
 pub mod opening;
@@ -27,7 +28,7 @@ use drover_protocol::{
     FailureReason,
     session::{Decision, Failure, Launch, Outcome},
 };
-pub use profile::{COPILOT, GEMINI, GENERIC, OPENCODE, Profile};
+pub use profile::{COPILOT, GEMINI, GENERIC, LIKE_OPENCODE, OPENCODE, Profile};
 use serde_json::{Value, json};
 
 use super::{
@@ -153,7 +154,10 @@ impl Acp {
             }
             "config_option_update" if !self.has_prompted() => self.note_options(update),
             _ if !self.has_prompted() => {}
-            "agent_message_chunk" => self.speech.text(update, out),
+            "agent_message_chunk" => {
+                self.usage.count_call(&update["_meta"]["usage"], out);
+                self.speech.text(update, out);
+            }
             "agent_thought_chunk" => self.speech.thought(update, out),
             "tool_call" | "tool_call_update" => {
                 if self.tools.is_new(update) {
@@ -262,14 +266,14 @@ impl Adapter for Acp {
             // OpenCode offers its writes to a client that declared no file system, then does them itself.
             Message::Request { id, method, .. } => {
                 out.send(rpc::no_such_method(id));
-                understood = method.starts_with("fs/");
+                understood = method.starts_with("fs/") || known::is_extension(method, self.launch.known);
             }
             Message::Notification { method: "session/update", params } => {
                 understood = self.update(&params["update"], out)
             }
             Message::Notification { method, params } => match self.cli.notified(method, params) {
                 Some(news) => self.take_news(news, out),
-                None => understood = false,
+                None => understood = known::is_extension(method, self.launch.known),
             },
             Message::Reply { id, result } => match self.calls.end(id) {
                 Some(Call::Prompt) => self.prompt_answered(result, out),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     cli::{Cli, Unknown},
-    copilot, gemini, opencode,
+    copilot, gemini, known, opencode,
 };
 use crate::adapter::{Invocation, LaunchContext, hook, repository};
 
@@ -78,7 +78,10 @@ pub enum Counts {
 
 pub const GENERIC: Profile = Profile {
     flags: "",
-    configure: |_, launch, context| {
+    configure: |invocation, launch, context| {
+        if let Some(agent) = launch.known {
+            known::configure(agent, invocation, launch, context)?;
+        }
         repository::add_instructions(&mut launch.brief, &launch.folder, &["AGENTS.md"], true);
         if let Some(skills) = context.skills {
             skills.list_in(launch);
@@ -144,6 +147,19 @@ pub const OPENCODE: Profile = Profile {
     output_max: opencode::output_max,
     command_stands_alone: true,
     background: Some(&[]),
+    has_vendors: true,
+    counts: Counts::LastCall,
+    ..GENERIC
+};
+
+/// An agent that is built on OpenCode, and whose settings Drover does not read.
+pub const LIKE_OPENCODE: Profile = Profile {
+    configure: |invocation, launch, context| {
+        (GENERIC.configure)(invocation, launch, context)?;
+        Ok(Box::new(known::LikeOpencode::default()))
+    },
+    closes_with_text: true,
+    compacts_for_ever: true,
     has_vendors: true,
     counts: Counts::LastCall,
     ..GENERIC

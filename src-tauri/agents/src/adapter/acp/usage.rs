@@ -29,6 +29,8 @@ pub struct Usage {
     totals: Option<Tokens>,
     /// The agent ought to report totals, but is known to count each turn.
     pub counts_each_turn: bool,
+    /// The agent has reported the tokens of each call in this turn as it ended.
+    counts_each_call: bool,
     in_turn: bool,
     incomplete: bool,
     cost_before: f64,
@@ -49,6 +51,7 @@ impl Usage {
             counted_calls: 0,
             totals: serde_json::from_value(carry["totals"].clone()).ok(),
             counts_each_turn: carry["counts_each_turn"] == true,
+            counts_each_call: false,
             in_turn: false,
             incomplete: false,
             cost_before: cost,
@@ -88,6 +91,24 @@ impl Usage {
 
     pub fn turn_began(&mut self, out: &mut Output) {
         self.in_turn = true;
+        self.counts_each_call = false;
+        self.report(out);
+    }
+
+    /// Takes the tokens of one call, which some agents attach to a message. The output holds the thoughts, and the input
+    /// what was cached.
+    pub fn count_call(&mut self, usage: &Value, out: &mut Output) {
+        if self.profile.counts != Counts::Session || !usage["inputTokens"].is_number() {
+            return;
+        }
+        let tokens = Tokens {
+            input: usage["inputTokens"].count(),
+            output: usage["outputTokens"].count(),
+            cache_read: usage["cachedReadTokens"].count(),
+            cache_write: 0,
+        };
+        self.counts_each_call = true;
+        self.meter.add(&self.model, without_cache(tokens), None);
         self.report(out);
     }
 
@@ -122,7 +143,10 @@ impl Usage {
     pub fn turn_ended(&mut self, result: &Value, answered: bool, retried: bool, out: &mut Output) -> bool {
         let carry = self.carry();
         self.in_turn = false;
-        if result["usage"].is_object() {
+        if self.counts_each_call {
+            // A call that was cut short has reported nothing.
+            self.incomplete |= result["stopReason"] != "end_turn";
+        } else if result["usage"].is_object() {
             self.count(result);
             // A router's own calls are not reported, nor is a response that was cut short or thrown away.
             self.incomplete |= self.profile.counts == Counts::LastCall

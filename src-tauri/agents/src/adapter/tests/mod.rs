@@ -35,6 +35,7 @@ fn launch(kind: RuntimeKind) -> Launch {
     Launch {
         run: RunId("run".to_owned()),
         kind,
+        known: None,
         attachments: Vec::new(),
         read_only: false,
         program: kind.code().into(),
