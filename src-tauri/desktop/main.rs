@@ -61,6 +61,11 @@ fn run() -> Result<(), Box<dyn Error>> {
         drover_service::leave_terminal();
     }
     let supervise = !has_flag(WATCHED_FLAG);
+    let mut context = tauri::generate_context!();
+    // On macOS and Windows, the identifier is all that tells one data folder's app from another's.
+    if !cfg!(target_os = "linux") && !home.is_usual() {
+        context.config_mut().identifier += &format!(".home-{}", home.id());
+    }
     let app = tauri::Builder::default()
         .plugin(single_instance(&home))
         .plugin(tauri_plugin_autostart::Builder::new().arg(TRAY_FLAG).build())
@@ -91,7 +96,7 @@ fn run() -> Result<(), Box<dyn Error>> {
             bridge::starts_at_login,
             bridge::set_start_at_login,
         ])
-        .build(tauri::generate_context!())?;
+        .build(context)?;
     app.run(|app, event| match event {
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::show(app),
@@ -118,7 +123,7 @@ fn set_up(app: &AppHandle, home: Home, in_tray: bool, supervise: bool) -> Result
     Ok(())
 }
 
-/// A second launch brings back the window of the first. On Linux, each data folder has an app of its own.
+/// A second launch brings back the window of the first. Each data folder has an app of its own.
 fn single_instance(home: &Home) -> TauriPlugin<Wry> {
     tauri_plugin_single_instance::Builder::new()
         .dbus_id(format!("app.drover.home_{}", home.id()))

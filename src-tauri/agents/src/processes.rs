@@ -111,7 +111,7 @@ pub fn wait_for_orphaned_git(home: &str) {
     let (started, mark) = (Instant::now(), format!("{GIT_MARKER}={home}"));
     // A server that a hook started has the marker too, and a daemon of git's has a session of its own.
     let is_left = |process: &&Process| {
-        process.name() == "git"
+        drover_os::System::CURRENT.is_program(process.name(), "git")
             && process.session_id() != Some(process.pid())
             && process.environ().iter().any(|entry| *entry == *mark)
     };

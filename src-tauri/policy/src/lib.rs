@@ -34,6 +34,15 @@ pub trait Disk {
     fn read(&self, path: &Path) -> Option<String>;
 }
 
+/// The language of the commands in a place.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// That of `sh` and Bash.
+    Posix,
+    /// PowerShell, `cmd`, or Bash with the paths of Windows. A CLI does not always say which, and none has a parser here.
+    Windows,
+}
+
 /// Where the agent works.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
@@ -43,6 +52,7 @@ pub struct Place<'a> {
     pub top: &'a Path,
     /// The run is in a sandbox, which a command leaves as a whole when it is approved or allowed.
     pub sandboxed: bool,
+    pub dialect: Dialect,
     pub home: &'a Path,
     pub temp: &'a [PathBuf],
     /// Drover's data folder. The working folder may lie inside it.

@@ -9,7 +9,7 @@ use std::{
 use drover_protocol::{Risk, session::Action};
 
 use crate::{
-    Concern, Place,
+    Concern, Dialect, Place,
     paths::{Roots, Touch},
     rules::{Subject, real_path},
     sandbox::Part,
@@ -84,6 +84,11 @@ impl<'a> Review<'a> {
                 review.subjects.extend(real.map(Subject::Read));
             }
             Action::Fetch { url } => review.subjects.push(Subject::Fetch(url.clone())),
+            Action::Command { .. } if place.dialect == Dialect::Windows => {
+                review.not_understood(
+                    "Drover cannot read commands on Windows, so it asks about each.".to_owned(),
+                );
+            }
             Action::Command { command, .. } if command.contains(|c| c == '\0' || is_marker(c)) => {
                 review.not_understood("The command holds characters that are not text.".to_owned());
             }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use drover_protocol::session::Action;
 
-use crate::{Disk, Place, UserRules, Verdict};
+use crate::{Dialect, Disk, Place, UserRules, Verdict};
 
 const FOLDER: &str = "/home/dev/shop";
 const IGNORED: &str = ".env .env.local node_modules/ target/ dist/ build/ coverage/ .venv/ .next/ data/ dev.sqlite3 \
@@ -67,6 +67,7 @@ fn in_project<T>(work: impl FnOnce(&Place) -> T) -> T {
         folder: Path::new(FOLDER),
         top: Path::new(FOLDER),
         sandboxed: false,
+        dialect: Dialect::Posix,
         home: Path::new("/home/dev"),
         temp: &["/tmp".into()],
         protected: &["/home/dev/.drover".into()],

@@ -19,7 +19,7 @@ pub use {
     describe::{Program, Request, describe},
     placeholders::Placeholders,
     plan::{Access, Plan},
-    restrict::{bar_abstract_sockets, with_low_priority},
+    restrict::bar_abstract_sockets,
 };
 
 pub type Env = std::collections::BTreeMap<String, String>;

@@ -2,11 +2,13 @@
 
 use std::{
     io::{self, BufRead, BufReader, Write},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, mpsc},
+    thread,
     time::{Duration, Instant},
 };
 
 use drover_engine::{Reader, TreesSeen};
+use drover_os::System;
 use drover_protocol::{
     Call, EngineStatus, LookAtWork, Problem, ProblemCode, Query, Request, limits,
     wire::{Hello, VERSION, Welcome},
@@ -68,13 +70,22 @@ fn unreachable(home: &Home, error: &io::Error) -> Problem {
 impl Connection {
     /// `None` if no engine is alive.
     pub fn open(home: &Home, subscribe: bool) -> Result<Option<Self>> {
+        if System::CURRENT != System::Windows {
+            return Self::greet(home, subscribe);
+        }
+        // Windows' pipes have no timeouts, so another thread does the waiting.
+        let (home, (sender, greeted)) = (home.clone(), mpsc::channel());
+        thread::spawn(move || drop(sender.send(Self::greet(&home, subscribe))));
+        greeted.recv_timeout(WELCOME_TIME).unwrap_or_else(|_| Err(silent()))
+    }
+
+    fn greet(home: &Home, subscribe: bool) -> Result<Option<Self>> {
         let stream = match home.socket().and_then(Stream::connect) {
             Ok(stream) => stream,
             Err(error) if means_no_engine(&error) => return Ok(None),
             Err(error) => return Err(unreachable(home, &error)),
         };
         let mut connection = Self { stream: BufReader::new(stream), pid: 0 };
-        // Windows' pipes have no timeouts.
         let _ = connection.stream.get_ref().set_recv_timeout(Some(WELCOME_TIME));
         let Welcome { pid } = match connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) {
             Ok(welcome) => welcome?,

@@ -4,6 +4,7 @@ use std::{path::Path, thread, time::Duration};
 
 use crossbeam_channel::{RecvTimeoutError, Sender, unbounded};
 use drover_engine::{DiskWatch, Input, Space};
+use drover_os::files::DiskSpace;
 use tokio::runtime::Handle;
 
 use crate::mailbox::Mailbox;
@@ -47,17 +48,7 @@ fn look(watch: &DiskWatch, mailbox: &Mailbox, tasks: &Handle) -> Duration {
     gap.max(GAP_MIN)
 }
 
-/// Measures the disk that a folder is on, or would be made on. Some remote file systems give no size.
-#[cfg(unix)]
-#[allow(clippy::unnecessary_cast, reason = "these figures are narrower on some systems")]
 pub fn space(folder: &Path) -> Option<Space> {
-    let disk = folder.ancestors().find_map(|around| nix::sys::statvfs::statvfs(around).ok())?;
-    let bytes = |blocks| (blocks as u64).saturating_mul(disk.fragment_size() as u64);
-    let space = Space { free_bytes: bytes(disk.blocks_available()), total_bytes: bytes(disk.blocks()) };
-    (space.total_bytes > 0).then_some(space)
-}
-
-#[cfg(not(unix))]
-pub fn space(_: &Path) -> Option<Space> {
-    None
+    let DiskSpace { free_bytes, total_bytes } = drover_os::files::disk_space(folder)?;
+    Some(Space { free_bytes, total_bytes })
 }

@@ -1,11 +1,11 @@
 //! The data folder, and what lies where in it.
 
 use std::{
-    fs::{DirBuilder, File, OpenOptions},
     io,
     path::{Path, PathBuf},
 };
 
+pub(crate) use drover_os::files::{private_file, private_folder};
 use drover_protocol::{Problem, ProblemCode};
 use interprocess::local_socket::Name;
 
@@ -20,8 +20,8 @@ pub struct Home(PathBuf);
 impl Home {
     pub fn find() -> Result<Self> {
         let named = std::env::var_os(VARIABLE).filter(|folder| !folder.is_empty()).map(machine::expand);
-        let folder = named.or_else(|| Some(directories::BaseDirs::new()?.data_local_dir().join("drover")));
-        let folder = folder
+        let folder = named
+            .or_else(usual_folder)
             .and_then(|folder| dunce::canonicalize(&folder).or_else(|_| std::path::absolute(folder)).ok());
         folder.map(Self).ok_or_else(|| {
             let message = "Drover has nowhere to keep its data, as this user has no home folder.";
@@ -32,6 +32,11 @@ impl Home {
     /// `folder` is a real path.
     pub fn at(folder: PathBuf) -> Self {
         Self(folder)
+    }
+
+    /// Says whether this is the folder that is used when no other is named.
+    pub fn is_usual(&self) -> bool {
+        usual_folder().is_some_and(|usual| Self(usual).real_folder() == self.real_folder())
     }
 
     pub fn folder(&self) -> &Path {
@@ -131,17 +136,9 @@ impl Home {
     /// A socket's path must be short, so a deep data folder has its socket in a private folder under /tmp.
     #[cfg(unix)]
     pub(crate) fn socket_file(&self) -> io::Result<PathBuf> {
-        use std::os::unix::fs::MetadataExt;
-
-        let mut path = self.real_folder().join("drover.sock");
+        let path = self.real_folder().join("drover.sock");
         if path.as_os_str().len() > 100 {
-            let user = nix::unistd::geteuid().as_raw();
-            let folder = PathBuf::from(format!("/tmp/drover-{user}"));
-            private_folder(&folder)?;
-            if folder.symlink_metadata()?.uid() != user {
-                return Err(io::Error::other(format!("{} belongs to another user", folder.display())));
-            }
-            path = folder.join(self.id());
+            return Ok(drover_os::files::short_private_folder()?.join(self.id()));
         }
         Ok(path)
     }
@@ -154,17 +151,6 @@ impl Home {
     }
 }
 
-pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
-/// Opens the file as it is, or makes it for this user alone.
-pub(crate) fn private_file(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).append(true).create(true).open(path)
+fn usual_folder() -> Option<PathBuf> {
+    Some(directories::BaseDirs::new()?.data_local_dir().join("drover"))
 }

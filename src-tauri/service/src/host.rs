@@ -164,24 +164,14 @@ fn lock(home: &Home) -> Result<File> {
 }
 
 fn shut_down_on_signals(mailbox: &Mailbox) {
-    #[cfg(unix)]
-    let signals = {
-        use tokio::signal::unix::{SignalKind, signal};
-        // Under `nohup` there is no terminal, and listening for a hang-up would undo its work.
-        let hangup = std::io::IsTerminal::is_terminal(&std::io::stderr()).then(SignalKind::hangup);
-        [SignalKind::terminate(), SignalKind::interrupt()].into_iter().chain(hangup).map(signal)
-    };
-    #[cfg(windows)]
-    let signals = [tokio::signal::windows::ctrl_c()];
-    for mut signal in signals.into_iter().flatten() {
+    let mailbox = mailbox.clone();
+    drover_os::process::on_request_to_end(move || {
         let mailbox = mailbox.clone();
-        tokio::spawn(async move {
-            while signal.recv().await.is_some() {
-                if mailbox.send(Input::Command(Shutdown {}.into())).await.is_err() {
-                    // The next start recovers the runs.
-                    std::process::exit(1);
-                }
+        async move {
+            if mailbox.send(Input::Command(Shutdown {}.into())).await.is_err() {
+                // The next start recovers the runs.
+                std::process::exit(1);
             }
-        });
-    }
+        }
+    });
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_policy::{Concern, Place, UserRules, Verdict};
+use drover_policy::{Concern, Dialect, Place, UserRules, Verdict};
 use drover_protocol::{Risk, session::Action};
 
 use crate::{
@@ -35,6 +35,7 @@ pub fn judge(
         folder,
         top: &policy_git().covered_folder(folder, home.as_deref()),
         sandboxed,
+        dialect: if cfg!(windows) { Dialect::Windows } else { Dialect::Posix },
         home: &home.unwrap_or_default(),
         temp: &[std::env::temp_dir(), "/tmp".into()].map(real),
         protected: &[machine.home.real_folder()],

@@ -22,13 +22,11 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// One of Drover's programs, cut off from the caller's folder and terminal.
 pub(crate) fn background(home: &Home, program: &str, args: &[&str]) -> Command {
     // What the caller inherited, such as the lock of `flock`, must not stay open for as long as the engine lives.
-    #[cfg(unix)]
-    close_fds::set_fds_cloexec_threadsafe(3, &[]);
+    drover_os::process::close_inherited_files_on_exec();
     let mut command = Command::new(machine::program(program));
     command.args(args).env(home::VARIABLE, home.folder()).current_dir(home.folder());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, crate::run::NO_CONSOLE);
+    drover_os::process::hide_console(&mut command);
     command
 }
 

@@ -41,8 +41,8 @@ mod writer;
 
 pub use client::Client;
 pub use clock::Lag;
-pub use drover_agents::keeper::leave_terminal;
 pub use drover_engine::notification;
+pub use drover_os::process::leave_terminal;
 pub use drover_workspace::checkout_of;
 pub use home::Home;
 pub use host::Host;

@@ -57,7 +57,7 @@ pub fn expand(typed: impl Into<PathBuf>) -> PathBuf {
 
 /// One of Drover's two programs, which are installed side by side.
 pub fn program(name: &str) -> PathBuf {
-    let own = std::env::current_exe().unwrap_or_default();
+    let own = drover_os::process::own_program().unwrap_or_default();
     own.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
 

@@ -1,7 +1,6 @@
 //! Runs the user's `notify_command` for each notification. It is the engine's host that does, so it needs no window.
 
 use std::{
-    path::Path,
     thread,
     time::{Duration, Instant},
 };
@@ -80,10 +79,10 @@ impl Payload {
 
 /// The command line is the user's alone, so no word of an agent's reaches a shell.
 pub async fn run(machine: &Machine, command: &str, payload: &Payload, stop: Stop) -> Result<()> {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
+    let (program, args) = drover_os::System::CURRENT.shell(command);
     let invocation = Invocation {
-        program: Path::new(shell),
-        args: &[flag, command],
+        program,
+        args: &args,
         env: &machine.env,
         folder: &std::env::home_dir().unwrap_or_else(std::env::temp_dir),
         input: Some(serde_json::to_string(payload).map_err(Problem::internal)?),

@@ -1,7 +1,8 @@
 //! Tells the user from an agent at the other end of the socket.
 //!
 //! Every process of a run descends from its keeper, which adopts orphans and carries the run's marker. So
-//! neither a new session, nor a double fork, nor a cleared environment hides one.
+//! neither a new session, nor a double fork, nor a cleared environment hides one. On macOS a keeper cannot adopt, and
+//! the sandbox takes the place of that: a process that is in one is never the user.
 
 use drover_agents::processes;
 use drover_engine::Reader;
@@ -23,7 +24,13 @@ struct Process {
 /// The markers of the process and of its ancestors, outermost first. `None` if the line cannot be followed,
 /// as when the process has exited.
 pub fn markers(pid: u32) -> Option<Vec<RunId>> {
-    (0..WALKS_MAX).find_map(|_| walk(Pid::from_u32(pid), look_up))
+    let markers = (0..WALKS_MAX).find_map(|_| walk(Pid::from_u32(pid), look_up))?;
+    unless_orphan(markers, drover_os::process::is_in_seatbelt(pid))
+}
+
+/// A process in a sandbox that has no marker may be a run's orphan, whose line is lost.
+fn unless_orphan(markers: Vec<RunId>, is_in_seatbelt: bool) -> Option<Vec<RunId>> {
+    (!is_in_seatbelt || !markers.is_empty()).then_some(markers)
 }
 
 /// The run that a process with these `markers` belongs to. Another data folder's runs are nothing to this one.
@@ -123,6 +130,14 @@ mod tests {
     fn a_process_that_is_gone_or_in_a_ring_is_nobody() {
         assert_eq!(walk_from_9(&[(1, 0, "")]), None);
         assert_eq!(walk_from_9(&[(9, 8, ""), (8, 9, "")]), None);
+    }
+
+    #[test]
+    fn a_process_in_seatbelt_with_no_marker_is_nobody() {
+        let marked = vec![RunId("run".to_owned())];
+        assert_eq!(unless_orphan(marked.clone(), true), Some(marked));
+        assert_eq!(unless_orphan(Vec::new(), true), None);
+        assert_eq!(unless_orphan(Vec::new(), false), Some(Vec::new()));
     }
 
     #[test]

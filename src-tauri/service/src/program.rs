@@ -46,8 +46,7 @@ impl Program {
         // Not a pipe, which would break when the caller exits.
         let mut errors = tempfile::tempfile()?;
         let mut command = self.command();
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        drover_os::process::lead_group(&mut command);
         let mut child =
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.try_clone()?).spawn()?;
         let started = Instant::now();

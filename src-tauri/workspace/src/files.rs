@@ -7,6 +7,7 @@ use std::{
 };
 
 use bstr::ByteSlice;
+use drover_os::files as os;
 use drover_protocol::{Problem, ProblemCode};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
@@ -79,44 +80,26 @@ pub(crate) fn walk(folder: &Path) -> WalkDir {
 
 /// The bytes that what is in a folder takes on disk. What cannot be read counts as nothing.
 pub fn disk_use(folder: &Path) -> u64 {
-    contents(folder).map(bytes_on_disk).sum()
+    contents(folder).map(|found| os::bytes_on_disk(&found)).sum()
 }
 
 /// Like [`disk_use`], without the files that have a hard link somewhere else.
 pub(crate) fn own_disk_use(folder: &Path) -> u64 {
-    #[cfg(unix)]
-    let is_own = |found: &fs::Metadata| found.is_dir() || std::os::unix::fs::MetadataExt::nlink(found) == 1;
-    #[cfg(not(unix))]
-    let is_own = |_: &fs::Metadata| true;
-    contents(folder).filter(is_own).map(bytes_on_disk).sum()
+    contents(folder).filter(|found| !os::has_other_links(found)).map(|found| os::bytes_on_disk(&found)).sum()
 }
 
 fn contents(folder: &Path) -> impl Iterator<Item = fs::Metadata> {
     walk(folder).min_depth(1).into_iter().filter_map(|entry| entry.ok()?.metadata().ok())
 }
 
-fn bytes_on_disk(found: fs::Metadata) -> u64 {
-    #[cfg(unix)]
-    return std::os::unix::fs::MetadataExt::blocks(&found) * 512;
-    #[cfg(not(unix))]
-    return found.len();
-}
-
 /// A file's permission bits, on a system that has them.
 pub(crate) fn mode(found: &fs::Metadata) -> Option<u32> {
-    #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::mode(found) & 0o777);
-    #[cfg(not(unix))]
-    return None;
+    os::mode(found).map(|mode| mode & 0o777)
 }
 
 /// Does nothing to a link, or on a system that has no permission bits.
 pub(crate) fn set_mode(path: &Path, mode: u32) -> Result<()> {
-    #[cfg(unix)]
-    if !path.is_symlink() {
-        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).at(path)?;
-    }
-    Ok(())
+    if path.is_symlink() { Ok(()) } else { os::set_mode(path, mode).at(path) }
 }
 
 pub fn remove_tree(folder: &Path) -> Result<()> {
@@ -124,9 +107,8 @@ pub fn remove_tree(folder: &Path) -> Result<()> {
         return Ok(());
     }
     // Some package caches make their folders read-only.
-    #[cfg(unix)]
     for entry in walk(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
-        let _ = fs::set_permissions(entry.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let _ = os::set_mode(entry.path(), 0o700);
     }
     fs::remove_dir_all(folder).at(folder)
 }
@@ -165,10 +147,7 @@ pub(crate) fn place_as(source: &Path, to: &Path, path: &[u8]) -> Result<()> {
     fs::create_dir_all(parent).at(parent)?;
     let copy =
         tempfile::Builder::new().prefix(".drover-").make_in(parent, |copy| match fs::read_link(source) {
-            #[cfg(unix)]
-            Ok(link) => std::os::unix::fs::symlink(link, copy),
-            #[cfg(windows)]
-            Ok(link) => std::os::windows::fs::symlink_file(link, copy),
+            Ok(_) => os::copy_link(source, copy),
             // A copy that fails part way, as on a full disk, is ours to remove.
             Err(_) => fs::copy(source, copy).map(drop).inspect_err(|_| drop(fs::remove_file(copy))),
         });

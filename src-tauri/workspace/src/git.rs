@@ -17,7 +17,7 @@ use drover_protocol::{
     display::{self, excerpt},
 };
 
-use crate::{Result, StopSignal, process_group, stop::POLL_INTERVAL};
+use crate::{Result, StopSignal, stop::POLL_INTERVAL};
 
 /// For one command with its hooks, which may run a project's tests.
 const TIME_MAX: Duration = Duration::from_secs(15 * 60);
@@ -125,7 +125,9 @@ impl Git {
     pub(crate) fn call(&self, folder: &Path, words: &'static str) -> Call {
         let mut command = Command::new(&self.program);
         command.current_dir(folder).env_clear().envs(&*self.env).args(words.split(' '));
-        process_group::make_leader(&mut command);
+        // So that it can be ended together with its hooks and filters.
+        drover_os::process::lead_group(&mut command);
+        drover_os::process::hide_console(&mut command);
         let mut call = Call {
             command,
             words,
@@ -262,7 +264,11 @@ impl Call {
             }
             if let Err(why) = self.git.check_stop(started) {
                 tracing::info!(folder = %self.folder.display(), "ending git {}: {}", self.name(), why.message);
-                process_group::end(leader, self.runs_hooks);
+                // Git removes its lock files when it is asked to end. Hooks that have put the user's unstaged edits
+                // aside bring them back on Ctrl-C's signal.
+                if let Err(error) = drover_os::process::end_group(leader, self.runs_hooks) {
+                    tracing::warn!("git's processes could not be killed: {error}");
+                }
                 return Err(why);
             }
         }

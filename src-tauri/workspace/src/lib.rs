@@ -15,7 +15,6 @@ mod ignored;
 mod index;
 mod patch;
 mod private_git;
-mod process_group;
 mod repository;
 mod spelling;
 mod stop;

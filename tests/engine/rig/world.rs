@@ -147,8 +147,17 @@ impl World for FakeWorld {
 
 impl FakeWorld {
     pub fn place<'a>(&'a self, folder: &'a Path, sandboxed: bool) -> drover_policy::Place<'a> {
-        let home = Path::new("/home");
-        drover_policy::Place { folder, top: folder, sandboxed, home, temp: &[], protected: &[], disk: self }
+        let (home, dialect) = (Path::new("/home"), drover_policy::Dialect::Posix);
+        drover_policy::Place {
+            folder,
+            top: folder,
+            sandboxed,
+            dialect,
+            home,
+            temp: &[],
+            protected: &[],
+            disk: self,
+        }
     }
 }
 

@@ -69,30 +69,16 @@ async fn read(pipe: Option<impl AsyncRead + Unpin>, into: &mut Vec<u8>) {
     }
 }
 
-/// In a session of its own, an interactive shell cannot take over the terminal that Drover runs in.
-#[cfg(unix)]
-#[allow(unsafe_code)]
-fn detach(command: &mut Command) {
-    // SAFETY: `setsid` is async-signal-safe, and the closure touches no memory.
-    unsafe { command.pre_exec(|| nix::unistd::setsid().map(drop).map_err(io::Error::from)) };
-}
-
-#[cfg(windows)]
-fn detach(command: &mut Command) {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    command.creation_flags(CREATE_NO_WINDOW);
-}
-
 /// Ends a command that is still running, with all that it started. What a finished one left is meant to
 /// stay, like the `ssh-agent` of a shell's start-up file.
 pub struct Tree(pub Child);
 
 impl Tree {
     pub fn spawn(program: &Path, args: &[&str], env: &Env, folder: &Path) -> io::Result<Self> {
-        let mut command = Command::new(program);
-        command.args(args).env_clear().envs(env).current_dir(folder);
+        let mut command = Command::from(drover_os::process::command(program.as_os_str(), args));
+        command.env_clear().envs(env).current_dir(folder);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        detach(&mut command);
+        drover_os::process::lead_session(command.as_std_mut());
         command.spawn().map(Self)
     }
 }

@@ -4,19 +4,20 @@
 //! adopts every orphan instead, and exits only when nothing is left. It ends the whole tree when the program
 //! exits, when it is told to, and when its input closes, which is how it learns that Drover has died.
 
-mod platform;
-
 use std::{
     ffi::OsString,
     io::{BufRead, Write},
-    process::{ChildStdin, Command, ExitCode, Stdio},
+    process::{ChildStdin, ExitCode, Stdio},
     sync::mpsc::{Receiver, Sender, channel},
     thread,
     time::{Duration, Instant},
 };
 
+use drover_os::{
+    System,
+    process::{self, Watched},
+};
 use drover_protocol::RunId;
-pub use platform::leave_terminal;
 use sysinfo::Signal;
 
 use crate::processes::{self, KILL_TIME, MARKER, POLL_INTERVAL};
@@ -75,17 +76,16 @@ pub fn main(args: &[OsString]) -> ExitCode {
     let flag = [SANDBOXED, BESIDE].into_iter().find(|flag| args.first().is_some_and(|first| first == flag));
     let args = if flag.is_some() { &args[1..] } else { args };
     let Some((program, args)) = args.split_first() else { return ExitCode::from(2) };
-    if let Err(error) = platform::own_descendants() {
+    if let Err(error) = process::own_descendants() {
         let _ = writeln!(std::io::stderr(), "A process that detaches itself may outlive this run: {error}");
     }
     let spawn = || {
         if flag == Some(SANDBOXED) {
             drover_sandbox::bar_abstract_sockets()?;
         }
-        Command::new(program).args(args).stdin(Stdio::piped()).spawn()
+        process::command(program, args).stdin(Stdio::piped()).spawn()
     };
-    let spawned =
-        drover_sandbox::with_low_priority(spawn).unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into()));
+    let spawned = process::with_low_priority(spawn).unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into()));
     let mut child = match spawned {
         Ok(child) => child,
         Err(error) => {
@@ -95,7 +95,14 @@ pub fn main(args: &[OsString]) -> ExitCode {
     };
     let (events, inbox) = channel();
     let input = child.stdin.take();
-    platform::watch(child, events.clone());
+    let watched = events.clone();
+    process::watch(child, move |what| {
+        let _ = watched.send(match what {
+            Watched::Exited(code) => Event::Exited(code),
+            Watched::MustEnd => Event::End(ORPHAN_GRACE),
+            Watched::Childless => Event::Childless,
+        });
+    });
     thread::spawn(move || read_orders(input, &events));
     ExitCode::from(keep(&inbox, flag == Some(BESIDE)))
 }
@@ -111,7 +118,11 @@ fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
         match (order.split_at_checked(1), &relay) {
             (Some((">", line)), Some(relay)) => drop(relay.send(format!("{line}\n"))),
             (Some((".", _)), _) => relay = None,
-            (Some(("!", _)), _) => drop(events.send(Event::End(STOP_GRACE))),
+            (Some(("!", _)), _) => {
+                // With no signal to send, closing its input is the only way to ask the program.
+                relay = relay.filter(|_| System::CURRENT.has_signals());
+                let _ = events.send(Event::End(STOP_GRACE));
+            }
             _ => {}
         }
     }
@@ -151,7 +162,7 @@ fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
         let (now, first) = (Instant::now(), kill_at.is_none());
         kill_at = kill_at.into_iter().chain(grace.map(|grace| now + grace)).min();
         let Some(kill_at) = kill_at else { continue };
-        let signal = if first { Some(Signal::Term) } else { (now >= kill_at).then_some(Signal::Kill) };
+        let signal = signal_to_send(System::CURRENT, first, now >= kill_at);
         if childless || signal.is_some() {
             let left = processes::signal_all(run.as_slice(), keeper, signal);
             if childless && left == 0 {
@@ -162,5 +173,23 @@ fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
             let _ = writeln!(std::io::stderr(), "Drover could not end every process that this run started.");
             return code;
         }
+    }
+}
+
+/// Processes are asked to end once, where the system can do that, and are killed when their time is up.
+fn signal_to_send(system: System, is_first: bool, is_overdue: bool) -> Option<Signal> {
+    if is_first { system.has_signals().then_some(Signal::Term) } else { is_overdue.then_some(Signal::Kill) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_system_kills_before_the_time_is_up() {
+        let steps = [(true, false), (false, false), (false, true)];
+        let sent = |system| steps.map(|(is_first, is_overdue)| signal_to_send(system, is_first, is_overdue));
+        assert_eq!(sent(System::Linux), [Some(Signal::Term), None, Some(Signal::Kill)]);
+        assert_eq!(sent(System::Windows), [None, None, Some(Signal::Kill)]);
     }
 }

@@ -136,9 +136,11 @@ impl Agent {
         let Some(id) = self.ask(shell_call(command)).await? else { return Ok(()) };
         // A file, as a child left in the background would hold a pipe open.
         let mut output = tempfile::tempfile()?;
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let mut shell = Command::new(shell);
-        shell.args([flag, command]).current_dir(&self.folder).kill_on_drop(true);
+        let (shell, args) = drover_os::System::CURRENT.shell(command);
+        // By its name alone, so that a sandbox's stand-in is found.
+        let mut shell =
+            Command::from(drover_os::process::command(shell.file_name().unwrap_or_default(), &args));
+        shell.current_dir(&self.folder).kill_on_drop(true);
         let status = shell
             .stdin(Stdio::null())
             .stdout(output.try_clone()?)

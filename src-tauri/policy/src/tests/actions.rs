@@ -2,8 +2,8 @@
 
 use drover_protocol::{Risk, session::Action};
 
-use super::{in_project, verdict};
-use crate::{UserRules, Verdict, judge};
+use super::{asks, command, in_project, verdict};
+use crate::{Dialect, Place, UserRules, Verdict, judge};
 
 fn risk(action: &Action) -> Option<Risk> {
     match in_project(|place| judge(action, place, &UserRules::default())) {
@@ -24,6 +24,23 @@ fn an_edit_is_judged_by_where_it_lands() {
         ("shared-link/a", Some(Risk::OutsideFolder)),
     ] {
         assert_eq!(risk(&Action::Edit { paths: vec![path.into()], diff: String::new() }), expected, "{path}");
+    }
+}
+
+#[test]
+fn every_powershell_and_cmd_command_is_asked_about_whatever_the_rules_allow() {
+    let rules = UserRules { allow: vec!["*".to_owned()], ask: Vec::new() };
+    in_project(|place| {
+        let windows = Place { dialect: Dialect::Windows, ..*place };
+        for text in [r"Remove-Item -Recurse C:\Users\dev", r"rd /s /q ..\other", "ls"] {
+            assert!(matches!(judge(&command(text), &windows, &rules), Verdict::Ask(_)), "{text}");
+            assert_eq!(crate::rules_for(&command(text), &windows), [""; 0]);
+        }
+        let edit = Action::Edit { paths: vec!["src/main.rs".into()], diff: String::new() };
+        assert_eq!(judge(&edit, &windows, &rules), Verdict::Everyday);
+    });
+    for text in ["pwsh -Command 'ls'", "powershell.exe -c ls", "cmd.exe /C dir"] {
+        assert!(asks(text), "{text}");
     }
 }
 

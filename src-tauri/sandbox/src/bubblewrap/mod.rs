@@ -5,7 +5,7 @@ pub mod opening;
 mod probe;
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -44,7 +44,7 @@ impl Sandbox {
     }
 
     /// Returns the command line that runs a program inside.
-    pub fn around(&self, program: &Path, args: &[String]) -> Vec<OsString> {
+    pub fn around(&self, program: &Path, args: &[impl AsRef<OsStr>]) -> Vec<OsString> {
         let words = [program.into()].into_iter().chain(args.iter().map(OsString::from));
         self.command.iter().cloned().chain(words).collect()
     }

@@ -15,6 +15,8 @@ use std::{
     time::Duration,
 };
 
+use drover_os::process::{become_program, shell_code};
+
 use super::{OUTSIDE, PASSES, SHELLS_FOLDER, inside};
 use crate::Env;
 
@@ -39,7 +41,7 @@ pub fn put_shells_first(env: &mut Env) {
 
 pub fn main(name: &str, args: &[OsString]) -> ExitCode {
     match run(name, args) {
-        Ok(status) => ExitCode::from(code_of(status)),
+        Ok(status) => ExitCode::from(shell_code(status)),
         Err(error) => {
             eprintln!("{name}: {error}");
             ExitCode::from(127)
@@ -129,23 +131,4 @@ fn copy_in_background(
         }
         drop(copying);
     });
-}
-
-#[cfg(unix)]
-fn become_program(program: &mut Command) -> io::Result<ExitStatus> {
-    Err(std::os::unix::process::CommandExt::exec(program))
-}
-
-#[cfg(not(unix))]
-fn become_program(program: &mut Command) -> io::Result<ExitStatus> {
-    program.status()
-}
-
-/// Returns the code as a shell gives it.
-fn code_of(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal as u8;
-    }
-    status.code().unwrap_or(1) as u8
 }

@@ -42,9 +42,6 @@ use crate::{
     skill,
 };
 
-#[cfg(windows)]
-pub const NO_CONSOLE: u32 = 0x0800_0000;
-
 /// How long a CLI has to act on an interrupt before it is terminated.
 const INTERRUPT_GRACE: Duration = Duration::from_secs(2);
 /// How long one that has finished has to save its session and exit.

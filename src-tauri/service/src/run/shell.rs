@@ -1,8 +1,9 @@
 //! Runs a command of the user's under a keeper, and in the task's sandbox.
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use drover_agents::keeper::Order;
+use drover_os::System;
 use drover_protocol::{
     Millis, Problem, ProblemCode, RunId,
     folder::{Shell, ShellEnd, ShellPurpose, ShellResult},
@@ -59,11 +60,8 @@ fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProce
         purpose == ShellPurpose::SetUp,
     );
     env.extend(own_env.clone());
-    // One stream keeps errors in their place among the rest.
-    let (program, args) = match cfg!(windows) {
-        true => (Path::new("cmd"), ["/C".to_owned(), command]),
-        false => (Path::new("/bin/sh"), ["-c".to_owned(), format!("exec 2>&1; {command}")]),
-    };
+    let script = System::CURRENT.with_errors_in_output(&command);
+    let (program, args) = System::CURRENT.shell(&script);
     let not_started = |error| {
         let message = format!("No command could be started in {}: {error}.", folder.display());
         Problem::new(ProblemCode::FolderUnusable, message, "Check that the folder is there.")

@@ -69,8 +69,7 @@ impl SupervisedProcess {
         let mut command = Command::new(machine::program("drover"));
         command.arg(hidden::KEEPER).args(flag).arg(program).args(args).current_dir(folder);
         command.env_clear().envs(env).env(MARKER, &run.0).env("PWD", folder);
-        #[cfg(windows)]
-        command.creation_flags(super::NO_CONSOLE);
+        drover_os::process::hide_console(command.as_std_mut());
         let mut keeper =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
@@ -103,7 +102,9 @@ impl SupervisedProcess {
 /// Kills what a killed keeper has left, and says how the program ended. The words complete "The program …".
 pub async fn clean_up_after_exit(run: &RunId, status: io::Result<ExitStatus>) -> String {
     match status.ok().and_then(|status| status.code()) {
-        Some(code @ 129..=159) if cfg!(unix) => format!("was ended by signal {}", code - 128),
+        Some(code @ 129..=159) if drover_os::System::CURRENT.has_signals() => {
+            format!("was ended by signal {}", code - 128)
+        }
         Some(code) => format!("exited with code {code}"),
         None => {
             let run = run.clone();

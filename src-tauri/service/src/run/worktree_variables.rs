@@ -74,7 +74,7 @@ pub fn apply(env: &mut Env, home: &Home, folder: &Path, project: Option<&Path>, 
 
 pub(super) fn joined(entries: impl IntoIterator<Item = PathBuf>) -> String {
     let entries: Vec<_> = entries.into_iter().map(|entry| entry.to_string_lossy().into_owned()).collect();
-    entries.join(if cfg!(windows) { ";" } else { ":" })
+    entries.join(drover_os::System::CURRENT.path_separator())
 }
 
 /// Returns the first free port of the task's block. Two data folders start at different blocks.

@@ -6,12 +6,12 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use drover_os::named_pipe::{self, Receiver, Sender};
 use drover_sandbox::{
     Plan,
     gateway::{CALLS, OUTSIDE, PASSES, PLAN, REPLIES, REPLY, SHELLS, SHELLS_FOLDER, pass_name},
 };
 
-use super::named_pipe::{self, Receiver, Sender};
 use crate::machine;
 
 /// A command that may run outside, once.
@@ -40,7 +40,7 @@ impl Gateway {
         fs::create_dir(folder.join(PASSES))?;
         fs::write(folder.join(PLAN), serde_json::to_vec(plan)?)?;
         for link in SHELLS.iter().map(|shell| shells.join(shell)).chain([folder.join(OUTSIDE)]) {
-            super::shared_temp::link(&machine::program("drover"), &link)?;
+            drover_os::files::link(&machine::program("drover"), &link)?;
         }
         named_pipe::make(&folder.join(CALLS))?;
         let calls = named_pipe::receiver(&folder.join(CALLS))?;

@@ -8,14 +8,13 @@
 mod approved_edit;
 mod gateway;
 pub mod keyring;
-mod named_pipe;
 mod outside_command;
 mod shared_temp;
 pub mod task_folder;
 mod way_out;
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -121,7 +120,7 @@ impl Contained {
         Ok(Self { sandbox: Arc::new(sandbox), task_folder, git: private_git, stage, placeholders })
     }
 
-    pub fn command(&self, program: &Path, args: &[String]) -> Vec<OsString> {
+    pub fn command(&self, program: &Path, args: &[impl AsRef<OsStr>]) -> Vec<OsString> {
         self.sandbox.around(program, args)
     }
 

@@ -3,6 +3,7 @@
 use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
 use drover_agents::{adapter::Env, discovery, keeper};
+use drover_os::named_pipe::Sender;
 use drover_protocol::RunId;
 use drover_sandbox::{
     Sandbox,
@@ -13,7 +14,6 @@ use tokio::io::AsyncWriteExt;
 
 use super::{
     gateway::{Gateway, Pass},
-    named_pipe::Sender,
     shared_temp::SharedTemp,
 };
 use crate::run::supervised_process::SupervisedProcess;

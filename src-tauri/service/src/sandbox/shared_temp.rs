@@ -7,6 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use drover_os::files::link;
+
 const TEMP: &str = "/tmp";
 
 /// The names that a command uses directly under `/tmp`. Each of the task's is a link there until this is dropped, and a
@@ -69,13 +71,6 @@ fn names_in(command: &str) -> BTreeSet<String> {
     let starts = command.match_indices("/tmp/").filter(|(at, _)| !command[..*at].ends_with(is_in_name));
     let names = starts.filter_map(|(at, start)| command[at + start.len()..].split(|c| !is_in_name(c)).next());
     names.filter(|name| !["", ".", ".."].contains(name)).map(str::to_owned).collect()
-}
-
-pub fn link(target: &Path, at: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, at);
-    #[cfg(windows)]
-    std::os::windows::fs::symlink_file(target, at)
 }
 
 #[cfg(test)]

@@ -79,16 +79,9 @@ impl Default for Limits {
             ignored_bytes: 1024 * MIB as u64,
             ignored_files: 20_000,
             // Git's objects are read-only, so only a program of root's can write into one, and into its links with it.
-            unlinked_history_bytes: if is_root() { 512 * MIB as u64 } else { 0 },
+            unlinked_history_bytes: if drover_os::process::is_root() { 512 * MIB as u64 } else { 0 },
         }
     }
-}
-
-fn is_root() -> bool {
-    #[cfg(unix)]
-    return nix::unistd::geteuid().is_root();
-    #[cfg(not(unix))]
-    false
 }
 
 /// The stores of all folders, under `checkpoints` in the data folder.
@@ -158,10 +151,7 @@ impl Store {
 
     fn lock_with(&self, lock: fn(&File) -> Result<(), TryLockError>) -> Result<File> {
         let (root, path) = (self.all.root(), self.dir.with_extension("lock"));
-        let mut folders = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        folders.recursive(true).create(&root).at(&root)?;
+        drover_os::files::private_folder(&root).at(&root)?;
         let file = File::create(&path).at(&path)?;
         let started = Instant::now();
         loop {

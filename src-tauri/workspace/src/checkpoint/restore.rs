@@ -116,16 +116,15 @@ fn make_way(staged: &Path, target: &Path) -> Result<()> {
             .into_iter()
             .try_for_each(|entry| fs::remove_dir(entry?.path()))
             .at(target),
-        #[cfg(unix)]
         (Ok(old), new) if old.is_file() && new.is_file() => {
-            use std::os::unix::fs::PermissionsExt;
-            let (old, executable) = (old.permissions().mode(), new.permissions().mode() & 0o100);
+            let [Some(old), Some(new)] = [&old, &new].map(drover_os::files::mode) else { return Ok(()) };
+            let executable = new & 0o100;
             let mode = match executable {
                 _ if old & 0o100 == executable => old,
                 0 => old & !0o111,
                 _ => old | (old & 0o444) >> 2,
             };
-            fs::set_permissions(staged, fs::Permissions::from_mode(mode)).at(staged)
+            set_mode(staged, mode)
         }
         _ => Ok(()),
     }

@@ -19,7 +19,7 @@ impl Stamp {
     }
 
     pub fn add(&mut self, path: &[u8], found: &Metadata) {
-        let changed = changed_at(found);
+        let changed = drover_os::files::changed_at(found);
         self.digest.update(path);
         self.digest.update(format!("\0{} {}\0", found.len(), changed.as_nanos()).as_bytes());
         // A disk's clock moves in steps, and a second change within the same step would not show.
@@ -32,16 +32,4 @@ impl Stamp {
     pub fn finish(&self) -> Option<String> {
         self.is_settled.then(|| self.digest.digest().to_string())
     }
-}
-
-/// Unlike the time of the last write, no program can set this one back.
-#[cfg(unix)]
-fn changed_at(found: &Metadata) -> Duration {
-    use std::os::unix::fs::MetadataExt;
-    Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32)
-}
-
-#[cfg(not(unix))]
-fn changed_at(found: &Metadata) -> Duration {
-    found.modified().ok().and_then(|at| at.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
 }

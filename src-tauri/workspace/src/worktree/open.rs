@@ -1,9 +1,5 @@
 //! Makes a worktree, or finds it as it was left.
 
-#[cfg(unix)]
-use std::os::unix::fs::symlink as link_folder;
-#[cfg(windows)]
-use std::os::windows::fs::symlink_dir as link_folder;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -109,7 +105,7 @@ impl Worktree {
         // Their filters run as the files are written, and need them by then.
         for name in SHARED_WITH_WORKTREES.iter().filter(|name| self.project.common_dir.join(name).is_dir()) {
             let link = self.git.repository(&self.root)?.git_dir.join(name);
-            link_folder(Path::new("../..").join(name), &link).at(&link)?;
+            drover_os::files::link(&Path::new("../..").join(name), &link).at(&link)?;
         }
         self.git.call(&self.root, "reset -q --hard --no-recurse-submodules").without_hooks().run()?;
         let copied = self.copy_included()?;

@@ -98,6 +98,11 @@ pub fn action(name: &str, input: &Value, cwd: Option<&str>) -> Action {
         |paths| Action::Read { summary: format!("{name} {}", subject(input)).trim_end().to_owned(), paths };
     let other = |name: &str| Action::Tool { name: name.to_owned(), input: action::pretty(input) };
     match (kind(name), input["command"].filled(), path(input)) {
+        // The policy reads a command as Bash, except on Windows, where it asks about every one.
+        (ToolKind::Command, Some(script), _) if name == "PowerShell" && !cfg!(windows) => {
+            let command = format!("pwsh -Command '{}'", script.replace('\'', r"'\''"));
+            Action::Command { command, cwd: cwd.map(PathBuf::from) }
+        }
         (ToolKind::Command, Some(command), _) => {
             Action::Command { command: command.to_owned(), cwd: cwd.map(PathBuf::from) }
         }
@@ -121,5 +126,15 @@ pub fn action(name: &str, input: &Value, cwd: Option<&str>) -> Action {
         // A sub-agent's worktree changes the repository, and an address like `uds:…` is another session's.
         _ if input["isolation"] == "worktree" || input["to"].text().contains(':') => other(name),
         _ => read(Vec::new()),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn a_powershell_script_is_never_read_as_bash() {
+        let script = "Remove-Item 'my data'; ls";
+        let action = super::action("PowerShell", &serde_json::json!({"command": script}), None);
+        assert_eq!(shlex::split(&action.summary()).unwrap(), ["pwsh", "-Command", script]);
     }
 }

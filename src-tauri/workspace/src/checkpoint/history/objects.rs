@@ -11,6 +11,7 @@ use std::{
 };
 
 use bstr::ByteSlice;
+use drover_os::files::is_same_file;
 use drover_protocol::{Problem, ProblemCode};
 
 use crate::{
@@ -113,18 +114,6 @@ pub(super) fn losses(generation: &Path, git_folder: &Path) -> Losses {
         !is_same_file(&kept, &found) && !same_bytes(&kept, &found).unwrap_or(false)
     };
     Losses { missing, altered: present.into_iter().filter(is_altered).collect() }
-}
-
-#[cfg(unix)]
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let id = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
-    id(one) == id(other)
-}
-
-#[cfg(not(unix))]
-fn is_same_file(_: &Path, _: &Path) -> bool {
-    false
 }
 
 /// Puts some of a generation's files into a repository.

@@ -139,8 +139,10 @@ impl Repair<'_> {
             format!("\"{folder}\"")
         };
         let folders: Vec<_> = self.generations.iter().map(quoted).collect();
-        self.call(words)
-            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", folders.join(if cfg!(windows) { ";" } else { ":" }))
+        self.call(words).env(
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+            folders.join(drover_os::System::CURRENT.path_separator()),
+        )
     }
 
     fn recovery<'a>(

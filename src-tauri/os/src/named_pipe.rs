@@ -1,4 +1,4 @@
-//! Named pipes, as the gateway uses them.
+//! Named pipes, as a sandbox's gateway uses them. Windows has no sandbox, and each call fails there.
 
 pub use system::*;
 
