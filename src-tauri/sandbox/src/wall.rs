@@ -9,6 +9,8 @@ use crate::{Access, Plan, plan::real_path};
 
 const CANNOT_WRITE: [&str; 5] =
     ["read-only file system", "erofs", "resource busy", "ebusy", "read-only filesystem"];
+/// Seatbelt has one error for whatever it denies.
+const SEATBELT_DENIES: [&str; 2] = ["operation not permitted", "eperm"];
 const CANNOT_FIND: [&str; 10] = [
     "no such file",
     "enoent",
@@ -53,7 +55,7 @@ pub fn find(output: &str, plan: &Plan) -> Option<Wall> {
     for (index, line) in lines.iter().enumerate() {
         let lower = line.to_lowercase();
         let says = |words: &[&str]| words.iter().any(|words| lower.contains(words));
-        if says(&CANNOT_WRITE) {
+        if says(&CANNOT_WRITE) || cfg!(target_os = "macos") && says(&SEATBELT_DENIES) {
             let mut named = lines[index..].iter().take(1 + LINES_BACK).flat_map(|line| paths_in(line, plan));
             if let Some(wall) = named.find_map(|path| hidden(&path, plan).or_else(|| read_only(path, plan))) {
                 return Some(wall);

@@ -5,14 +5,14 @@ pub mod opening;
 mod probe;
 
 use std::{
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
 };
 
-pub use probe::probe;
+pub(crate) use probe::probe;
 
-use crate::{Access, Plan, placeholders::Placeholders, plan::real_path, wall};
+use crate::{Access, Plan, plan::real_path};
 
 /// Where systems install it.
 const USUAL_FOLDERS: &str = "/usr/bin:/usr/local/bin:/bin";
@@ -22,64 +22,16 @@ const ROOT_KEEPS: [&str; 9] =
     ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETUID", "SETGID", "SETFCAP", "KILL", "NET_BIND_SERVICE"];
 const CAP_SYS_ADMIN: u64 = 1 << 21;
 
-/// A plan that is ready to be run.
-pub struct Sandbox {
-    pub plan: Plan,
-    /// Bubblewrap and its options.
-    command: Vec<OsString>,
-    /// Each shadowed folder, and the one that takes what is added to it.
-    shadows: Vec<(PathBuf, PathBuf)>,
-}
+/// Each shadowed folder, and the one that takes what is added to it.
+type Shadows = Vec<(PathBuf, PathBuf)>;
 
-impl Sandbox {
-    /// `stage` is a folder for this sandbox's own files. The caller keeps it, and the placeholders, until the last process
-    /// inside has ended.
-    pub fn new(plan: Plan, stage: &Path) -> io::Result<(Self, Placeholders)> {
-        let placeholders = Placeholders::new(&plan.placeholders);
-        let mut command = start_of_command(&plan)?;
-        let mounts = mounts::Mounts::of(&plan, stage)?;
-        command.extend(mounts.options);
-        command.extend(["--chdir".into(), plan.folder.clone().into(), "--".into()]);
-        Ok((Self { plan, command, shadows: mounts.shadows }, placeholders))
-    }
-
-    /// Returns the command line that runs a program inside.
-    pub fn around(&self, program: &Path, args: &[impl AsRef<OsStr>]) -> Vec<OsString> {
-        let words = [program.into()].into_iter().chain(args.iter().map(OsString::from));
-        self.command.iter().cloned().chain(words).collect()
-    }
-
-    /// Lists what has been added to the home folder and will be thrown away, apart from the CLI's own files.
-    pub fn strays(&self) -> Vec<PathBuf> {
-        let shadow = self.shadows.iter().filter(|(real, _)| *real == self.plan.home);
-        let entries = shadow.flat_map(|(_, shadow)| fs::read_dir(shadow).into_iter().flatten().flatten());
-        let added = entries
-            .map(|entry| entry.file_name())
-            .filter(|name| !name.to_string_lossy().starts_with(".claude"));
-        added.map(|name| self.plan.home.join(name)).filter(|path| path.symlink_metadata().is_err()).collect()
-    }
-
-    /// Returns what the agent should be told after its tools have printed this, if they have met the wall.
-    pub fn note(&self, output: &str) -> Option<String> {
-        let stray = || Some(wall::thrown_away(self.strays().first()?));
-        wall::note(output, &self.plan).or_else(stray)
-    }
-
-    /// Copies a file that an approved edit has put in a shadow to its real place.
-    pub fn keep(&self, path: &Path) -> io::Result<()> {
-        for (real, shadow) in &self.shadows {
-            let Ok(made) = path.strip_prefix(real).map(|rest| shadow.join(rest)) else { continue };
-            // An empty file there may only be where the real one is mounted.
-            if made
-                .symlink_metadata()
-                .is_ok_and(|found| found.is_file() && (found.len() > 0 || !path.exists()))
-            {
-                fs::create_dir_all(path.parent().unwrap_or(real))?;
-                fs::copy(made, path)?;
-            }
-        }
-        Ok(())
-    }
+/// Returns bubblewrap and its options. The files that are to be mounted are made in `stage`.
+pub(crate) fn command(plan: &Plan, stage: &Path) -> io::Result<(Vec<OsString>, Shadows)> {
+    let mut command = start_of_command(plan)?;
+    let mounts = mounts::Mounts::of(plan, stage)?;
+    command.extend(mounts.options);
+    command.extend(["--chdir".into(), plan.folder.clone().into(), "--".into()]);
+    Ok((command, mounts.shadows))
 }
 
 /// Finds bubblewrap, but never in a folder that the run can write to.

@@ -1,4 +1,4 @@
-//! Finds out whether a sandbox holds on this machine, and if not, what the user can do about it.
+//! Finds out whether bubblewrap holds on this machine, and if not, what the user can do about it.
 
 use std::{
     fs,
@@ -6,9 +6,9 @@ use std::{
     process::{Command, Stdio},
 };
 
-use drover_protocol::{Problem, ProblemCode, display::excerpt};
+use drover_protocol::display::excerpt;
 
-use crate::{Env, Plan};
+use crate::{Env, Plan, back_end::Fault};
 
 /// Exits with 0 only if the folder, which is writable outside, is not inside.
 const TRIAL: &str = r#"test -d "$0" && test ! -w "$0""#;
@@ -24,16 +24,8 @@ struct Facts {
 }
 
 /// Runs a trial in a sandbox. `folder` is one that this process can write to.
-pub fn probe(env: &Env, folder: &Path) -> Result<(), Problem> {
-    let problem = |cause: &str, cure: &str| {
-        Err(Problem::new(ProblemCode::NoSandbox, format!("The sandbox cannot work here: {cause}."), cure))
-    };
-    if !cfg!(target_os = "linux") {
-        return problem(
-            "Drover has one only for Linux",
-            "Run Drover on Linux, or go on without the sandbox.",
-        );
-    }
+pub(crate) fn probe(env: &Env, folder: &Path) -> Result<(), Fault> {
+    let problem = |cause: &str, cure: &str| Err(Fault::new(cause, cure));
     let Ok(words) = super::start_of_command(&Plan { env: env.clone(), ..Plan::default() }) else {
         return problem(
             "bubblewrap is not installed",

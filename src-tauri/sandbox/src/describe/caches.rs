@@ -27,6 +27,7 @@ const CACHES: [(&str, &str); 17] = [
 ];
 /// More that are opened only if they exist. Cargo's locks keep it from meeting another Cargo in its cache.
 const IF_THERE: &str = ".cargo/.package-cache .cargo/.package-cache-mutate .node-gyp .ccache .pnpm-store";
+const IF_THERE_ON_MACOS: &str = "Library/Caches Library/pnpm/store Library/Developer/Xcode/DerivedData";
 /// The variables that put a cache or a build's output somewhere else.
 const VARIABLES: &str = "npm_config_cache NPM_CONFIG_CACHE YARN_CACHE_FOLDER BUN_INSTALL_CACHE_DIR NODE_COMPILE_CACHE \
     DENO_DIR PLAYWRIGHT_BROWSERS_PATH PIP_CACHE_DIR UV_CACHE_DIR POETRY_CACHE_DIR CARGO_TARGET_DIR GOCACHE GOMODCACHE \
@@ -51,6 +52,9 @@ pub fn open(plan: &mut Plan, request: &Request, folders: &Folders) {
         }
     }
     for path in IF_THERE.split(' ') {
+        plan.set(folders.at(path), Access::Write);
+    }
+    for path in IF_THERE_ON_MACOS.split(' ').filter(|_| cfg!(target_os = "macos")) {
         plan.set(folders.at(path), Access::Write);
     }
     for cache in VARIABLES.split_whitespace().filter_map(|variable| folders.named(variable)) {

@@ -17,6 +17,21 @@ const HIDDEN: &str = ".ssh .gnupg .aws .azure .kube .minikube .docker .oci .conf
     .config/chromium .config/BraveSoftware .config/microsoft-edge .config/vivaldi .config/Slack .config/Signal .var/app \
     snap/firefox snap/chromium .cache/mozilla .cache/google-chrome .cache/chromium .bash_history .zsh_history \
     .local/share/fish/fish_history .local/share/atuin .psql_history .mysql_history .python_history .node_repl_history";
+/// The same, where macOS has them.
+const HIDDEN_ON_MACOS: [&str; 12] = [
+    ".zsh_sessions",
+    "Library/Application Support/BraveSoftware",
+    "Library/Application Support/Firefox",
+    "Library/Application Support/Google/Chrome",
+    "Library/Application Support/Microsoft Edge",
+    "Library/Application Support/Signal",
+    "Library/Application Support/Slack",
+    "Library/Application Support/com.vercel.cli",
+    "Library/Cookies",
+    "Library/Mail",
+    "Library/Messages",
+    "Library/Safari",
+];
 /// The variables that say where else such files are.
 const POINTERS: &str = "KUBECONFIG GNUPGHOME GH_CONFIG_DIR DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE \
     AZURE_CONFIG_DIR CLOUDSDK_CONFIG GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR PGPASSFILE NETRC XAUTHORITY";
@@ -26,6 +41,9 @@ const PROJECT_REGISTRY_FILES: [&str; 3] = [".npmrc", ".yarnrc.yml", "bunfig.toml
 /// Hides the credentials. Returns the text of the registry settings that stay, which may name variables.
 pub fn hide(plan: &mut Plan, request: &Request, folders: &Folders, needs: &clis::Needs) -> String {
     let mut paths: Vec<PathBuf> = HIDDEN.split_whitespace().map(|path| folders.at(path)).collect();
+    if cfg!(target_os = "macos") {
+        paths.extend(HIDDEN_ON_MACOS.map(|path| folders.at(path)));
+    }
     paths.extend(clis::sign_in_files(folders));
     paths.extend(clis::known_sign_in_files(request.program, folders));
     for variable in POINTERS.split_whitespace().filter(|name| !variables::is_wanted(name, request, needs)) {

@@ -17,6 +17,7 @@ use std::{
 
 use drover_protocol::{Containment, KnownAgent, RuntimeKind};
 
+pub use self::project::open_repository;
 use crate::{Access, Env, Plan, plan::real_path};
 
 /// What is to run.

@@ -43,8 +43,9 @@ pub fn open(plan: &mut Plan, request: &Request) {
     }
 }
 
-/// Lets git work in the user's own checkout, where a restore brings back the history, but not change what it runs.
-fn open_repository(plan: &mut Plan, top: &Path) {
+/// Lets git work on the user's own repository, but not change what it runs. In their checkout, a restore brings back the
+/// history.
+pub fn open_repository(plan: &mut Plan, top: &Path) {
     let pointer = top.join(".git");
     let Some(own) = follow(&pointer, "gitdir:").or_else(|| pointer.canonicalize().ok()) else { return };
     let common = follow(&own.join("commondir"), "").unwrap_or_else(|| own.clone());

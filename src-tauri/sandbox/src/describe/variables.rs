@@ -1,7 +1,7 @@
 //! The variables that a run has in its sandbox.
 
 use super::{Request, clis::Needs};
-use crate::Env;
+use crate::{CAN_MOUNT, Env};
 
 /// These lead to the user's credentials, sessions or desktop.
 const POINTERS: &str = "SSH_AUTH_SOCK SSH_AGENT_PID SSH_ASKPASS GIT_ASKPASS SUDO_ASKPASS GPG_AGENT_INFO GNUPGHOME KRB5CCNAME \
@@ -51,17 +51,19 @@ pub fn for_run(request: &Request, needs: &Needs, registry_settings: &str) -> Env
         let is_hidden = is_credential(name) || POINTERS.split_whitespace().any(|pointer| pointer == name);
         !is_hidden || is_wanted(name, request, needs) || names(registry_settings, name)
     });
+    let temp = if CAN_MOUNT { "/tmp".to_owned() } else { request.temp.display().to_string() };
     for name in ["TMPDIR", "TMP", "TEMP"] {
         if name == "TMPDIR" || env.contains_key(name) {
-            env.insert(name.to_owned(), "/tmp".to_owned());
+            env.insert(name.to_owned(), temp.clone());
         }
     }
     // Chromium does not start unless it can write beside its profiles, which are hidden.
-    env.insert("CHROME_CONFIG_HOME".to_owned(), "/tmp/.chrome".to_owned());
+    env.insert("CHROME_CONFIG_HOME".to_owned(), format!("{temp}/.chrome"));
     let git_settings = env.entry("GIT_CONFIG_PARAMETERS".to_owned()).or_default();
     *git_settings = format!("{git_settings} {GIT_SETTINGS}").trim_start().to_owned();
     // pnpm cannot link from one mount to another, and would answer that with a store in the project.
-    if request.top.join("pnpm-lock.yaml").exists()
+    if CAN_MOUNT
+        && request.top.join("pnpm-lock.yaml").exists()
         && let Some(home) = request.env.get("HOME")
     {
         let store =

@@ -12,6 +12,7 @@
 //! | Claude Code, Codex, Copilot CLI | Drover's hook puts `way_out` in front of the command |
 //! | Gemini CLI, OpenCode, other agents | Their shell is `shell`, which looks for a pass before it starts the real one |
 
+mod link;
 mod outside;
 mod shell;
 
@@ -22,12 +23,13 @@ use std::{
     process::ExitCode,
 };
 
+pub(crate) use link::Link;
 pub use outside::{Call, Reply};
 pub use shell::{SHELLS, put_shells_first};
 
-use crate::Plan;
+use crate::{CAN_MOUNT, Env, Plan};
 
-/// Where the gateway is, inside every sandbox.
+/// Where the gateway is, inside every sandbox that can mount it. For the others, see `link`.
 pub const FOLDER: &str = "/run/drover";
 /// The names of what is in it.
 pub const CALLS: &str = "calls";
@@ -53,19 +55,39 @@ pub fn is_inside() -> bool {
 /// Returns the shell text that goes in front of a command, so that it runs outside if it has a pass. It is a plain chain,
 /// so that the CLI's own rules still match the command.
 pub fn way_out(command: &str) -> String {
-    way_out_with(&pass_name(command))
+    way_out_through(&own_folder(), command)
 }
 
-fn way_out_with(pass: &str) -> String {
-    format!("test ! -e {FOLDER}/{PASSES}/{pass} || exec {FOLDER}/{OUTSIDE} {pass}; ")
+pub(crate) fn way_out_through(folder: &str, command: &str) -> String {
+    way_out_with(folder, &pass_name(command))
+}
+
+fn way_out_with(folder: &str, pass: &str) -> String {
+    format!("test ! -e {folder}/{PASSES}/{pass} || exec {folder}/{OUTSIDE} {pass}; ")
 }
 
 /// Takes `way_out` from the front of a script.
 pub fn without_way_out(script: &str) -> &str {
-    let pass =
-        script.strip_prefix(&format!("test ! -e {FOLDER}/{PASSES}/")).and_then(|rest| rest.split(' ').next());
-    let pass = pass.filter(|pass| pass.chars().all(|c| c.is_ascii_hexdigit()));
-    pass.and_then(|pass| script.strip_prefix(&way_out_with(pass))).unwrap_or(script)
+    let file = script.strip_prefix("test ! -e ").and_then(|rest| rest.split(' ').next());
+    let Some((folder, pass)) = file.and_then(|file| file.split_once(&format!("/{PASSES}/"))) else {
+        return script;
+    };
+    let is_own = is_gateway(folder) && pass.chars().all(|c| c.is_ascii_hexdigit());
+    script.strip_prefix(&way_out_with(folder, pass)).filter(|_| is_own).unwrap_or(script)
+}
+
+fn is_gateway(folder: &str) -> bool {
+    let is_link = || drover_os::files::short_private_folder().is_ok_and(|links| link::is_in(&links, folder));
+    folder == FOLDER || !CAN_MOUNT && is_link()
+}
+
+/// Returns where a program with these variables finds the gateway.
+pub(crate) fn folder_in(env: &Env) -> &str {
+    env.get(link::VARIABLE).filter(|_| !CAN_MOUNT).map_or(FOLDER, String::as_str)
+}
+
+fn own_folder() -> String {
+    std::env::var(link::VARIABLE).ok().filter(|_| !CAN_MOUNT).unwrap_or_else(|| FOLDER.to_owned())
 }
 
 /// Returns what the agent should be told after a command in this sandbox has printed this.
@@ -85,5 +107,5 @@ pub fn main(args: &[OsString]) -> Option<ExitCode> {
 }
 
 fn inside(name: &str) -> PathBuf {
-    Path::new(FOLDER).join(name)
+    Path::new(&own_folder()).join(name)
 }

@@ -29,7 +29,7 @@ const TAIL_BYTES: usize = 32 * 1024;
 
 /// Makes a CLI find the stand-ins, whether it looks on the PATH or at `SHELL`.
 pub fn put_shells_first(env: &mut Env) {
-    let folder = inside(SHELLS_FOLDER);
+    let folder = Path::new(super::folder_in(env)).join(SHELLS_FOLDER);
     let path = env.entry("PATH".to_owned()).or_default();
     *path = format!("{}:{path}", folder.display());
     let Some(shell) = env.get("SHELL").cloned() else { return };

@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf, process::Stdio, sync::Arc, time::Duration};
 
-use drover_sandbox::{Sandbox, opening};
+use drover_sandbox::{CAN_MOUNT, Sandbox, opening};
 use tokio::{
     io::AsyncReadExt,
     process::{Child, Command},
@@ -25,6 +25,11 @@ impl ApprovedEdit {
         let paths = opening::paths_to_open(&sandbox.plan, &files);
         if paths.is_empty() {
             return Ok(None);
+        }
+        if !CAN_MOUNT {
+            return Err(io::Error::other(
+                "it cannot be changed while it runs, so this edit has to be made by a command",
+            ));
         }
         let inside = drover_agents::processes::first_in_sandbox(keeper).ok_or(io::ErrorKind::NotFound)?;
         let mut helper = Command::new(machine::program("drover"));

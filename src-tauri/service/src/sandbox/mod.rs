@@ -22,7 +22,7 @@ use std::{
 
 use drover_agents::adapter::Env;
 use drover_protocol::{Containment, Problem, ProblemCode};
-use drover_sandbox::{Access, Placeholders, Program, Request, Sandbox};
+use drover_sandbox::{Access, CAN_MOUNT, Placeholders, Program, Request, Sandbox};
 use drover_workspace::{Git, PrivateGit};
 use task_folder::TaskFolder;
 pub use way_out::WayOut;
@@ -82,7 +82,8 @@ impl Contained {
             made.map_or_else(|| git.covered_folder(folder, env.get("HOME").map(Path::new)), Path::to_owned);
 
         let mut private_git = None;
-        if role == Role::Works && top.starts_with(machine.home.worktrees()) {
+        let works_in_worktree = role == Role::Works && top.starts_with(machine.home.worktrees());
+        if works_in_worktree && CAN_MOUNT {
             let own = PrivateGit::of(&git, &top, &task_folder.git())?;
             own.refresh()?;
             for mount in own.mounts() {
@@ -103,7 +104,7 @@ impl Contained {
             places
                 .push((drover_sandbox::gateway::FOLDER.into(), Access::Replaced { by, is_writable: false }));
         }
-        let plan = drover_sandbox::describe(&Request {
+        let mut plan = drover_sandbox::describe(&Request {
             program,
             containment,
             env,
@@ -115,6 +116,10 @@ impl Contained {
             reads,
             places,
         });
+        if works_in_worktree && !CAN_MOUNT {
+            // No private copy can take the place of the repository's git folder.
+            drover_sandbox::open_repository(&mut plan, &top);
+        }
         home::private_folder(&stage).map_err(unusable)?;
         let (sandbox, placeholders) = Sandbox::new(plan, &stage).map_err(unusable)?;
         Ok(Self { sandbox: Arc::new(sandbox), task_folder, git: private_git, stage, placeholders })

@@ -6,7 +6,7 @@ use drover_agents::{adapter::Env, discovery, keeper};
 use drover_os::named_pipe::Sender;
 use drover_protocol::RunId;
 use drover_sandbox::{
-    Sandbox,
+    CAN_MOUNT, Sandbox,
     gateway::{Call, Reply, pass_name},
 };
 use drover_workspace::PrivateGit;
@@ -89,7 +89,9 @@ impl Outside {
                 "it was allowed in {approved}, not in {actual}. Put `cd` in the command itself."
             ));
         }
-        let temp = SharedTemp::open(&pass.command, &self.temp, is_in_own_temp)?;
+        // With no mounts, `/tmp` is the same folder on both sides.
+        let temp =
+            CAN_MOUNT.then(|| SharedTemp::open(&pass.command, &self.temp, is_in_own_temp)).transpose()?;
         // A command that sets its remotes itself says where it goes.
         if names_program(&pass.command, &["git", "gh"])
             && !has_git_subcommand(&pass.command, "remote")
@@ -120,7 +122,7 @@ impl Outside {
 
 struct Admitted {
     pass: Pass,
-    temp: SharedTemp,
+    temp: Option<SharedTemp>,
     /// What the command will not find as the agent has left it.
     notes: Vec<String>,
 }

@@ -22,7 +22,7 @@ impl TaskFolder {
         Ok(folder)
     }
 
-    /// It is `/tmp` inside.
+    /// It is `TMPDIR` inside, and on Linux `/tmp`.
     pub fn temp(&self) -> PathBuf {
         self.0.join("tmp")
     }

@@ -196,7 +196,9 @@ impl Gate {
         let mut input = request.input.clone();
         if request.leaves {
             let command = request.input["command"].text();
-            input["command"] = json!(gateway::way_out(command) + command);
+            let way_out =
+                self.sandbox.as_ref().map_or_else(|| gateway::way_out(command), |it| it.way_out(command));
+            input["command"] = json!(way_out + command);
         }
         let mut answer = match (request.from_hook, decision) {
             (true, _) => hook_answer(verdict, note),
