@@ -4,7 +4,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 EMPTY_APP := --features drover-empty-app/app
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run demo screenshots build release check test test-install simulate crashes bench lint style fmt types package sandbox build-tools rust-tools test-tools
+.PHONY: run demo screenshots build release check test test-install simulate crashes bench lint cross-check style fmt types package sandbox build-tools rust-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -65,6 +65,10 @@ lint: style
 	cargo clippy $(CARGO_FLAGS) --all-targets $(EMPTY_APP) -- -D warnings
 	cargo clippy $(CARGO_FLAGS) --test install $(EMPTY_APP) -- -D warnings
 	cargo check --locked --no-default-features
+
+cross-check: build-tools rust-tools
+	@scripts/install-packages cross
+	scripts/cross-check --locked
 
 style: test-tools
 	cargo fmt --all --check
