@@ -39,7 +39,7 @@ mod system {
 mod system {
     use std::{io, path::Path};
 
-    pub use tokio::io::{Empty as Receiver, Sink as Sender};
+    pub use tokio::io::{DuplexStream as Receiver, DuplexStream as Sender};
 
     pub fn make(_path: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())

@@ -1,13 +1,12 @@
 //! Branches, tags, the stash and nested repositories outlive what a run does to them.
 
 use drover_protocol::{
-    LeftReason,
     RefOutcome::{self, *},
     RestorePreview,
 };
 
-use super::world::{World, changed, files, reasons, repositories, restore};
-use crate::{Checkpoints, Limits};
+use super::world::{World, changed, files, repositories, restore};
+use crate::Limits;
 
 const PURGE: &str = "git reflog expire --expire=now --all; git gc -q --prune=now";
 const STATE: &str = "git for-each-ref; git symbolic-ref HEAD; git stash list --format='%H %gs'; git status -s
@@ -249,6 +248,11 @@ fn history_takes_space_only_once_the_repository_has_lost_it_and_until_it_is_prun
 #[cfg(target_os = "linux")]
 #[test]
 fn on_another_disk_history_is_copied_or_else_listed() {
+    use drover_protocol::LeftReason;
+
+    use super::world::reasons;
+    use crate::Checkpoints;
+
     let world = with_history();
     let store = |limits| {
         let data = tempfile::tempdir_in("/dev/shm").unwrap();
