@@ -45,7 +45,7 @@ impl<'a> Gallery<'a> {
         let found: Vec<String> = serde_json::from_value(self.window.script(AUDIT)).unwrap();
         self.violations.borrow_mut().extend(found.into_iter().map(|line| format!("{name}, {line}")));
         let Some(folder) = env::var_os("DROVER_SHOTS") else { return };
-        for (width, height) in [(900, 640), (1440, 900)] {
+        for (width, height) in [(900, 640), (1600, 900)] {
             self.window.resize(width, height);
             for theme in ["dark", "light"] {
                 self.window.script(&format!("document.documentElement.dataset.theme = '{theme}'"));

@@ -6,7 +6,7 @@ use std::{
 use super::picture;
 use crate::{Cmd, Running, Sandbox, target_dir, wait_for};
 
-const SCREEN: (u32, u32) = (1440, 900);
+const SCREEN: (u32, u32) = (1600, 900);
 
 /// No service is started on demand, so nothing of the machine's own desktop joins in.
 const BUS_CONFIG: &str = r#"<busconfig>
