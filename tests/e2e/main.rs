@@ -10,6 +10,7 @@ mod faults;
 mod first_run;
 mod github;
 mod harness;
+mod known_agents;
 mod layout;
 mod manual;
 mod notify_command;
