@@ -22,7 +22,6 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         let stage = stage::Stage::open()?;
         cast::set_up(&stage);
         past::live(&stage);
-        println!("The past is done.");
         present::set(&stage);
         println!("The present is set.");
         stage.host.wait();

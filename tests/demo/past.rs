@@ -13,6 +13,7 @@ pub const LIMIT: &str = "fail 429 You have hit your usage limit.";
 
 /// Goes on to a time, by way of each night's automation.
 pub fn go_to(stage: &Stage, time: Time) {
+    println!("On to {}.", time.utc());
     let automation = || NIGHTLY.to_owned();
     while let Some(slot) =
         stage.ask(GetAutomation { automation: automation() }).next_at.filter(|slot| *slot <= time)

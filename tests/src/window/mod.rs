@@ -108,7 +108,11 @@ impl<'a> Window<'a> {
             if held || self.session.get(&format!("{element}/enabled"))? == false {
                 return Err("it is disabled".to_owned());
             }
-            self.session.post(&format!("{element}/click"), json!({}))
+            self.session.post(&format!("{element}/click"), json!({})).inspect_err(|_| {
+                // WebDriver does not scroll to an element that is only half hidden.
+                let target = json!({ELEMENT_KEY: element.trim_start_matches("/element/")});
+                let _ = self.execute("arguments[0].scrollIntoView({ block: 'center' })", json!([target]));
+            })
         });
     }
 
