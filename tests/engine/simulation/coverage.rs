@@ -43,8 +43,10 @@ pub fn interesting_states() -> Vec<String> {
     states.extend(Trigger::ALL.iter().map(|trigger| format!("trigger {trigger}")));
     states.extend(FailureReason::ALL.iter().map(|reason| format!("failure {reason}")));
     states.extend(Cause::ALL.iter().map(|cause| format!("activity {cause}")));
-    // A deleted task's runs cannot be read.
-    let cancellers = Canceller::ALL.iter().filter(|by| **by != Canceller::TaskDeleted);
+    // A deleted task's runs cannot be read. Counting takes a capped run of half an hour on a runtime that a move has added,
+    // which is too rare for the quick seeds, and so is left to `loops::budgets`.
+    let cancellers =
+        Canceller::ALL.iter().filter(|by| ![Canceller::TaskDeleted, Canceller::Counting].contains(by));
     states.extend(cancellers.map(|by| format!("cancelled by {by}")));
     states.extend(FiringSource::ALL.iter().map(|source| format!("fired by {source}")));
     states.extend(commands());

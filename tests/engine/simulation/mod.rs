@@ -200,6 +200,9 @@ fn the_invariants_hold_for_every_seed() {
         *steps += sim.steps;
         *launches += sim.rig.launched.len();
         missed.retain(|state| !sim.reached.contains(state) && !sim.rig.commands_taken.contains(state));
+        if chosen.is_none() && seed >= QUICK_SEEDS_MIN / 2 {
+            println!("After seed {seed}, these have not been reached: {missed:?}");
+        }
     });
     let (missed, seeds, steps, launches) = tally.into_inner().unwrap();
     let states = coverage::interesting_states().len();
