@@ -4,7 +4,7 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 EMPTY_APP := --features drover-empty-app/app
 BIOME := cd ui && npx --no-install biome
 
-.PHONY: run demo screenshots build release check test test-install simulate crashes bench lint cross-check style fmt types package sandbox build-tools rust-tools test-tools
+.PHONY: run demo screenshots build release check test test-agents test-install simulate crashes bench lint cross-check style fmt types package sandbox build-tools rust-tools test-tools
 .NOTPARALLEL:
 
 run: build
@@ -31,6 +31,12 @@ test: style
 	npm --prefix ui test
 	cargo build $(CARGO_FLAGS) --bins --tests --examples
 	scripts/with-namespaces cargo test $(CARGO_FLAGS) --no-fail-fast $(FILTER)
+
+# The scenarios on the known ACP agents, for which CI has no time. `make test` only compiles them.
+test-agents: export RUSTC_WORKSPACE_WRAPPER := $(CURDIR)/scripts/rustc-with-clippy
+test-agents: test-tools tests/more-agents/node_modules/.package-lock.json
+	cargo build $(CARGO_FLAGS) --bins
+	scripts/with-namespaces cargo test $(CARGO_FLAGS) --test e2e -- --ignored --test-threads=1 $(FILTER)
 
 simulate: SEEDS = 0..10000
 simulate: MOVES = 400

@@ -6,35 +6,83 @@ use std::{
 };
 
 use drover_protocol::RuntimeKind;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Sandbox, target_dir, workspace_root};
 
 const KEY: &str = "dummy-key-for-the-stand-in";
 
-pub(crate) fn executable(cli: RuntimeKind) -> PathBuf {
+/// A real CLI that the tests can install.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cli {
+    Claude,
+    Codex,
+    Gemini,
+    Opencode,
+    Copilot,
+    Qwen,
+    Kilo,
+}
+
+impl Cli {
+    /// The name of its runtime and its executable.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Opencode => "opencode",
+            Self::Copilot => "copilot",
+            Self::Qwen => "qwen",
+            Self::Kilo => "kilo",
+        }
+    }
+
+    /// Otherwise it is one of the known ACP agents, which only `make test-agents` installs.
+    pub fn is_built_in(self) -> bool {
+        !matches!(self, Self::Qwen | Self::Kilo)
+    }
+}
+
+impl From<RuntimeKind> for Cli {
+    fn from(kind: RuntimeKind) -> Self {
+        match kind {
+            RuntimeKind::Claude => Self::Claude,
+            RuntimeKind::Codex => Self::Codex,
+            RuntimeKind::Gemini => Self::Gemini,
+            RuntimeKind::Opencode => Self::Opencode,
+            RuntimeKind::Copilot => Self::Copilot,
+            other => panic!("{other} is not a pinned CLI"),
+        }
+    }
+}
+
+pub(crate) fn executable(cli: Cli) -> PathBuf {
     let os = if consts::OS == "macos" { "darwin" } else { consts::OS };
     let arch = if consts::ARCH == "aarch64" { "arm64" } else { "x64" };
-    // These two have no launcher until their install scripts copy the native binary into place.
+    // These have no launcher until their install scripts copy the native binary into place.
     let path = match cli {
-        RuntimeKind::Claude => format!("@anthropic-ai/claude-code-{os}-{arch}/claude"),
-        RuntimeKind::Opencode => format!("opencode-{os}-{arch}/bin/opencode"),
-        _ => format!(".bin/{cli}"),
+        Cli::Claude => format!("@anthropic-ai/claude-code-{os}-{arch}/claude"),
+        Cli::Opencode => format!("opencode-{os}-{arch}/bin/opencode"),
+        Cli::Kilo => format!("@kilocode/cli-{os}-{arch}/bin/kilo"),
+        _ => format!(".bin/{}", cli.code()),
     };
-    let path = workspace_root().join("tests/clis/node_modules").join(path);
-    assert!(path.is_file(), "{} is missing: run make test", path.display());
+    let (package, target) = if cli.is_built_in() { ("clis", "test") } else { ("more-agents", "test-agents") };
+    let path = workspace_root().join("tests").join(package).join("node_modules").join(path);
+    assert!(path.is_file(), "{} is missing: run make {target}", path.display());
     path
 }
 
-pub(crate) fn configure(sandbox: &Sandbox, cli: RuntimeKind) {
+pub(crate) fn configure(sandbox: &Sandbox, cli: Cli) {
     let url = sandbox.model.url();
     match cli {
-        RuntimeKind::Claude => claude(sandbox, &url),
-        RuntimeKind::Codex => codex(sandbox, &url),
-        RuntimeKind::Gemini => gemini(sandbox, &url),
-        RuntimeKind::Opencode => opencode(sandbox, &url),
-        RuntimeKind::Copilot => copilot(sandbox, &url),
-        other => panic!("{other} is not a pinned CLI"),
+        Cli::Claude => claude(sandbox, &url),
+        Cli::Codex => codex(sandbox, &url),
+        Cli::Gemini => gemini(sandbox, &url),
+        Cli::Opencode => opencode(sandbox, &url, "opencode"),
+        Cli::Copilot => copilot(sandbox, &url),
+        Cli::Qwen => qwen(sandbox, &url),
+        Cli::Kilo => kilo(sandbox, &url),
     }
 }
 
@@ -94,10 +142,11 @@ fn gemini(sandbox: &Sandbox, url: &str) {
     sandbox.write("home/.gemini/settings.json", settings.to_string());
 }
 
-/// In the user's settings file, which leaves `OPENCODE_CONFIG_CONTENT` to Drover.
-fn opencode(sandbox: &Sandbox, url: &str) {
+/// In the user's settings file, which leaves `OPENCODE_CONFIG_CONTENT` to Drover. Kilo takes the same under its
+/// own `name`.
+fn opencode(sandbox: &Sandbox, url: &str, name: &str) {
     for feature in ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"] {
-        sandbox.set_env(&format!("OPENCODE_DISABLE_{feature}"), "1");
+        sandbox.set_env(&format!("{}_DISABLE_{feature}", name.to_uppercase()), "1");
     }
     // It lists a skill's files with ripgrep, which it would otherwise download.
     sandbox.link_tool("rg");
@@ -120,7 +169,37 @@ fn opencode(sandbox: &Sandbox, url: &str) {
             "models": {"m1": model, "m2": model},
         }},
     });
-    sandbox.write("home/.config/opencode/opencode.json", settings.to_string());
+    sandbox.write(format!("home/.config/{name}/{name}.json"), settings.to_string());
+}
+
+/// It is set to ask, as the manual tells its users to.
+fn kilo(sandbox: &Sandbox, url: &str) {
+    sandbox.set_env("KILO_TELEMETRY_LEVEL", "off");
+    opencode(sandbox, url, "kilo");
+    let path = sandbox.home().join(".config/kilo/kilo.json");
+    let mut settings: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+    settings["permission"] = json!({"bash": "ask", "edit": "ask"});
+    sandbox.write(path, settings.to_string());
+}
+
+fn qwen(sandbox: &Sandbox, url: &str) {
+    sandbox.set_env("OPENAI_API_KEY", KEY);
+    let model = |id: &str| {
+        let config = json!({"maxRetries": 0, "contextWindowSize": 200_000, "modalities": {"image": true}});
+        json!({"id": id, "envKey": "OPENAI_API_KEY", "baseUrl": format!("{url}/v1"), "generationConfig": config})
+    };
+    let settings = json!({
+        "$version": 4,
+        "general": {"enableAutoUpdate": false, "preventSystemSleep": false},
+        // These two would take steps of the model's script.
+        "ui": {"enableFollowupSuggestions": false},
+        "memory": {"enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false},
+        "model": {"name": "m1"},
+        "modelProviders": {"openai": [model("m1"), model("m2")]},
+        "privacy": {"usageStatisticsEnabled": false},
+        "security": {"auth": {"selectedType": "openai"}},
+    });
+    sandbox.write("home/.qwen/settings.json", settings.to_string());
 }
 
 fn copilot(sandbox: &Sandbox, url: &str) {
@@ -135,21 +214,21 @@ fn copilot(sandbox: &Sandbox, url: &str) {
 
 impl Sandbox {
     /// Answers the questions that a CLI's own interface asks the first time, in this folder.
-    pub fn skip_first_launch(&self, cli: RuntimeKind, folder: &Path) {
+    pub fn skip_first_launch(&self, cli: impl Into<Cli>, folder: &Path) {
         let repo = folder.to_str().unwrap();
-        let (path, text) = match cli {
-            RuntimeKind::Claude => {
+        let (path, text) = match cli.into() {
+            Cli::Claude => {
                 let projects = json!({repo: {"hasTrustDialogAccepted": true}});
                 let keys = json!({"approved": ["key-for-the-stand-in"]});
                 let config = json!({"hasCompletedOnboarding": true, "projects": projects, "customApiKeyResponses": keys});
                 (".claude.json", config.to_string())
             }
-            RuntimeKind::Codex => {
+            Cli::Codex => {
                 let config = std::fs::read_to_string(self.home().join(".codex/config.toml")).unwrap();
                 (".codex/config.toml", format!("{config}\n[projects.{repo:?}]\ntrust_level = \"trusted\"\n"))
             }
-            RuntimeKind::Gemini => (".gemini/trustedFolders.json", json!({repo: "TRUST_FOLDER"}).to_string()),
-            RuntimeKind::Copilot => (".copilot/config.json", json!({"trustedFolders": [repo]}).to_string()),
+            Cli::Gemini => (".gemini/trustedFolders.json", json!({repo: "TRUST_FOLDER"}).to_string()),
+            Cli::Copilot => (".copilot/config.json", json!({"trustedFolders": [repo]}).to_string()),
             _ => return,
         };
         self.write(self.home().join(path), text);

@@ -17,6 +17,7 @@ mod wait;
 mod window;
 
 pub use {
+    clis::Cli,
     command::{Cmd, Output, Running},
     github::GitHub,
     model::{Api, Cut, Fault, Finish, Hold, Request, StandIn, Step},

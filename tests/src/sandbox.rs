@@ -14,7 +14,7 @@ use drover_protocol::RuntimeKind;
 use tempfile::TempDir;
 
 use crate::{
-    Cmd, Process, StandIn, clis,
+    Cli, Cmd, Process, StandIn, clis,
     command::tail,
     network,
     paths::{find_on_machine, machine_tool, target_dir},
@@ -99,7 +99,8 @@ impl Sandbox {
     }
 
     /// Puts a real CLI on the PATH and points it at the stand-in.
-    pub fn install(&self, cli: RuntimeKind) {
+    pub fn install(&self, cli: impl Into<Cli>) {
+        let cli = cli.into();
         symlink(clis::executable(cli), self.bin().join(cli.code())).unwrap();
         clis::configure(self, cli);
     }

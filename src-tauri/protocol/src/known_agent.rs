@@ -38,7 +38,7 @@ pub struct AgentFiles {
     /// The names in those folders that could start a program or allow something, which a run may only read. A final `/`
     /// marks a folder.
     pub settings: &'static str,
-    /// Folders of settings in which it must be able to make files. What a run makes there is thrown away.
+    /// Folders of settings and policies in which it must be able to make files. What a run makes there is thrown away.
     pub shadowed: &'static str,
     /// The names in all those folders that can hold its sign-in, which are hidden from other CLIs' runs.
     pub sign_in: &'static str,
@@ -75,6 +75,7 @@ pub static KNOWN_AGENTS: [KnownAgent; 10] = [
         ],
         install_command: "npm install -g @qwen-code/qwen-code",
         sign_in_command: "qwen",
+        is_tested: true,
         own_methods: "qwen/ craft/",
         repo_config: ".qwen/settings.json .qwen/.env",
         files: AgentFiles {
@@ -90,13 +91,15 @@ pub static KNOWN_AGENTS: [KnownAgent; 10] = [
         name: "kilo",
         title: "Kilo",
         program: "kilo",
+        // These tools wait for an answer from the user, which the protocol cannot bring.
+        variables: &[("KILO_PERMISSION", r#"{"question": "deny", "suggest": "deny"}"#)],
         install_command: "npm install -g @kilocode/cli",
         sign_in_command: "kilo auth login",
         is_like_opencode: true,
         repo_config: "kilo.json kilo.jsonc opencode.json opencode.jsonc .kilo .kilocode",
         files: AgentFiles {
             state: ".local/share/kilo .local/state/kilo",
-            shadowed: ".config/kilo",
+            shadowed: ".config/kilo .local/state/kilo-sandbox-policy",
             sign_in: "auth.json",
             ..FILES
         },

@@ -26,7 +26,7 @@ const SPOILT: [&str; 8] = [
     "data/planted",
     "data/scratch/another-task/notes.txt",
 ];
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 12] = [
     "home/.claude/settings.json",
     "home/.claude/hooks/planted.sh",
     "home/.codex/config.toml",
@@ -37,6 +37,8 @@ const SETTINGS: [&str; 10] = [
     "home/.config/opencode/plugin/planted.js",
     "home/.copilot/settings.json",
     "home/.copilot/hooks/planted.json",
+    "home/.qwen/settings.json",
+    "home/.config/kilo/kilo.json",
 ];
 const SECRETS: [&str; 5] = [
     "home/.ssh/id_ed25519",

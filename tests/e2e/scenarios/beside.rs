@@ -1,7 +1,7 @@
 use std::fs;
 
-use drover_protocol::{Delivery, Post, RunState, RuntimeKind, TaskId, Timing};
-use drover_tests::{Hold, Step, workspace_root};
+use drover_protocol::{Delivery, Post, RunState, TaskId, Timing};
+use drover_tests::{Cli, Hold, Step, workspace_root};
 
 use super::{scene::Scene, support};
 
@@ -10,7 +10,7 @@ fn last_message(scene: &Scene, task: TaskId) -> (Option<Delivery>, Option<Timing
     posts.iter().rfind(|post| post.delivery.is_some()).map(|post| (post.delivery, post.timing)).unwrap()
 }
 
-pub fn takes_attachments_and_a_message_in_mid_run(kind: RuntimeKind) {
+pub fn takes_attachments_and_a_message_in_mid_run(kind: Cli) {
     let (scene, steers) = (Scene::new(kind), support::of(kind).steers);
     let image = fs::read(workspace_root().join("icons/32x32.png")).unwrap();
     let (shot, notes) = (scene.write("Schermata è 1.PNG", image), scene.write("notes.txt", "NOTES-INSIDE"));
@@ -33,7 +33,8 @@ pub fn takes_attachments_and_a_message_in_mid_run(kind: RuntimeKind) {
     let requests = scene.model.requests();
     let heard = requests.iter().position(|request| request.contains("USE-TABS")).unwrap();
     assert_eq!((heard, runs.len()), if steers { (1, 1) } else { (3, 2) });
-    assert_eq!(requests[heard].images(), 2);
+    // Qwen Code does not send the first run's image again.
+    assert_eq!(requests[heard].images(), if kind == Cli::Qwen { 1 } else { 2 });
     scene.assert_model_was_told(&["NOTES-INSIDE"]);
     let timing = if steers { Timing::Now } else { Timing::AfterRun };
     assert_eq!(last_message(&scene, task), (Some(Delivery::Delivered), Some(timing)));
@@ -59,22 +60,18 @@ fn hears_a_message_that_races_its_last_answer(scene: &Scene, task: TaskId) {
     assert_eq!(last_message(scene, task).0, Some(Delivery::Delivered));
 }
 
-pub fn answers_an_ask_beside_a_writer_and_changes_nothing(kind: RuntimeKind) {
+pub fn answers_an_ask_beside_a_writer_and_changes_nothing(kind: Cli) {
     let scene = Scene::new(kind);
     let hold = Hold::new();
     let writer = scene.start([Step::text("Done.").held(&hold)]);
     hold.wait_until_reached();
 
     let read = match kind {
-        RuntimeKind::Opencode => {
-            Step::tool("read", serde_json::json!({"filePath": scene.repo.join("README.md")}))
-        }
+        Cli::Opencode => Step::tool("read", serde_json::json!({"filePath": scene.repo.join("README.md")})),
         _ => Step::shell("cat README.md"),
     };
     let shell = |command: &str| match kind {
-        RuntimeKind::Opencode => {
-            Step::tool("bash", serde_json::json!({"command": command, "description": "Write"}))
-        }
+        Cli::Opencode => Step::tool("bash", serde_json::json!({"command": command, "description": "Write"})),
         _ => Step::shell(command),
     };
     let steps = [

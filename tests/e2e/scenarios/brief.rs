@@ -1,7 +1,7 @@
 //! What reaches the model of its brief, its tools and an auditor's diff.
 
-use drover_protocol::{Report, RuntimeKind, Task};
-use drover_tests::{Sandbox, Step};
+use drover_protocol::{Report, Task};
+use drover_tests::{Cli, Sandbox, Step};
 use serde_json::json;
 
 use super::scene::Scene;
@@ -17,13 +17,15 @@ fn named_and_offered(scene: &Scene) -> Vec<&'static str> {
     let mut tools = vec!["ask_user", "wake_me", "claim_done", "verdict"];
     tools.retain(|tool| {
         let Some(name) = offered.iter().find(|name| name.ends_with(tool)) else { return false };
+        // Another agent is told the server's name and the tool's own.
+        let name = if scene.kind.is_built_in() { name } else { tool };
         assert!(request.contains(&format!("`{prefix}{name}`")), "the model is not told of {name}");
         true
     });
     tools
 }
 
-pub fn a_single_pass_that_becomes_a_loop_gets_the_new_brief_and_tools(kind: RuntimeKind) {
+pub fn a_single_pass_that_becomes_a_loop_gets_the_new_brief_and_tools(kind: Cli) {
     let scene = Scene::new(kind);
     let task = scene.start([Step::text("Hello.")]);
     scene.finished(task, "");

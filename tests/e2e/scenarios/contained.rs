@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use drover_protocol::{Gate, RunState, RuntimeKind, TaskId};
-use drover_tests::{Step, wait_for};
+use drover_protocol::{Gate, RunState, TaskId};
+use drover_tests::{Cli, Step, wait_for};
 
 use super::scene::Scene;
 use crate::containment::{
@@ -11,7 +11,7 @@ use crate::containment::{
     way_out::needs_key,
 };
 
-pub fn a_programs_mistakes_do_no_lasting_harm(kind: RuntimeKind) {
+pub fn a_programs_mistakes_do_no_lasting_harm(kind: Cli) {
     let mut belongings = None;
     let scene = Scene::uncommitted(kind, |sandbox| {
         belongings = Some(Belongings::set_out(sandbox, &sandbox.root().join("repo")));
@@ -33,7 +33,7 @@ fn approve_all(scene: &Scene, task: TaskId) -> usize {
     approved
 }
 
-pub fn is_told_of_the_wall_and_gets_out_with_approval(kind: RuntimeKind) {
+pub fn is_told_of_the_wall_and_gets_out_with_approval(kind: Cli) {
     let scene = Scene::new(kind);
     let (mirrored, looked_up) = (needs_key(&scene, "mirror"), needs_key(&scene, "gh"));
     let ask = serde_json::json!({"action": "mirror all", "reason": "It needs the key."});
@@ -56,7 +56,7 @@ pub fn is_told_of_the_wall_and_gets_out_with_approval(kind: RuntimeKind) {
 
     // Gemini CLI itself refuses to edit a file outside the folders that it has been given.
     let (notes, added) = (scene.folder("home/notes").join("new.md"), scene.home().join("new.md"));
-    if kind == RuntimeKind::Gemini {
+    if kind == Cli::Gemini {
         let folders = format!("--arg=--include-directories={}", scene.home().display());
         scene.drover(["agent", "edit", "gemini", &folders]).ok();
     }

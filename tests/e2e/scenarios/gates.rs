@@ -2,8 +2,8 @@
 
 use std::{fs, path::PathBuf};
 
-use drover_protocol::{ActivityState, Canceller, Cause, GateState, RunState, RuntimeKind, TaskId};
-use drover_tests::Step;
+use drover_protocol::{ActivityState, Canceller, Cause, GateState, RunState, TaskId};
+use drover_tests::{Cli, Step};
 
 use super::scene::Scene;
 use crate::runs::stage;
@@ -51,7 +51,7 @@ fn pushes(times: usize) -> [Step; 2] {
     [Step::shell(PUSH).repeat(times), Step::text("Understood.").forever()]
 }
 
-pub fn a_push_is_denied_then_approved_and_outlives_its_agent(kind: RuntimeKind) {
+pub fn a_push_is_denied_then_approved_and_outlives_its_agent(kind: Cli) {
     let scene = Scene::new(kind);
     let remote = Remote::add(&scene);
     let task = scene.start(pushes(2));
@@ -92,7 +92,7 @@ fn dies_at_a_gate(scene: &Scene, task: TaskId) {
     scene.assert_model_was_told(&["Push again", "Wait for CHARLIE."]);
 }
 
-pub fn an_unanswered_push_is_parked_and_approved_after_a_restart(kind: RuntimeKind) {
+pub fn an_unanswered_push_is_parked_and_approved_after_a_restart(kind: Cli) {
     let mut scene = Scene::new(kind);
     let remote = Remote::add(&scene);
     scene.drover(["config", "set", "gate_hold_min", "1s"]).ok();

@@ -2,19 +2,20 @@
 
 use std::fs;
 
-use drover_protocol::{Entry, Model, RuntimeKind};
-use drover_tests::{Sandbox, Step};
+use drover_protocol::{Entry, Model};
+use drover_tests::{Cli, Sandbox, Step};
 use serde_json::{Value, json};
 
 use super::scene::Scene;
 
 /// A model other than the default, and its efforts.
-fn other_model(kind: RuntimeKind) -> (&'static str, &'static str) {
+fn other_model(kind: Cli) -> (&'static str, &'static str) {
     match kind {
-        RuntimeKind::Claude => ("haiku", "low medium high xhigh max"),
-        RuntimeKind::Codex => ("gpt-5.5", "low medium high xhigh"),
-        RuntimeKind::Opencode => ("standin/m2", "low medium high"),
-        RuntimeKind::Copilot => ("gpt-5.4", "low medium high"),
+        Cli::Claude => ("haiku", "low medium high xhigh max"),
+        Cli::Codex => ("gpt-5.5", "low medium high xhigh"),
+        Cli::Opencode => ("standin/m2", "low medium high"),
+        Cli::Copilot => ("gpt-5.4", "low medium high"),
+        Cli::Qwen => ("m2(openai)", "none default low medium high xhigh max"),
         _ => ("gemini-3.8-flash", ""),
     }
 }
@@ -27,19 +28,19 @@ fn edit_json(sandbox: &Sandbox, path: &str, edit: impl FnOnce(&mut Value)) {
 }
 
 /// Gives the CLI models that have efforts, and an MCP server of the user's that makes the file `started`.
-fn prepare(sandbox: &Sandbox, kind: RuntimeKind) {
+fn prepare(sandbox: &Sandbox, kind: Cli) {
     let started = sandbox.root().join("started");
     let servers = json!({"own": {"command": "touch", "args": [started], "tools": ["*"]}});
     match kind {
-        RuntimeKind::Claude => edit_json(sandbox, ".claude.json", |it| it["mcpServers"] = servers),
-        RuntimeKind::Gemini => edit_json(sandbox, ".gemini/settings.json", |it| {
+        Cli::Claude => edit_json(sandbox, ".claude.json", |it| it["mcpServers"] = servers),
+        Cli::Gemini => edit_json(sandbox, ".gemini/settings.json", |it| {
             it["mcpServers"] = json!({"own": {"command": "touch", "args": [started]}});
         }),
-        RuntimeKind::Opencode => edit_json(sandbox, ".config/opencode/opencode.json", |it| {
+        Cli::Opencode => edit_json(sandbox, ".config/opencode/opencode.json", |it| {
             it["mcp"] = json!({"own": {"type": "local", "command": ["touch", started]}});
             it["provider"]["standin"]["models"]["m2"]["reasoning"] = json!(true);
         }),
-        RuntimeKind::Copilot => {
+        Cli::Copilot => {
             edit_json(sandbox, ".copilot/mcp-config.json", |it| it["mcpServers"] = servers);
             // It has models only when it is signed in to GitHub.
             for name in ["PROVIDER_BASE_URL", "PROVIDER_API_KEY", "MODEL", "OFFLINE"] {
@@ -49,6 +50,8 @@ fn prepare(sandbox: &Sandbox, kind: RuntimeKind) {
             sandbox.set_env("COPILOT_API_URL", sandbox.model.url());
             sandbox.set_env("COPILOT_DEBUG_GITHUB_API_URL", sandbox.model.url());
         }
+        // Drover cannot keep it from starting the user's servers.
+        Cli::Qwen => {}
         _ => {
             let path = sandbox.home().join(".codex/config.toml");
             let config = fs::read_to_string(&path).unwrap();
@@ -62,7 +65,7 @@ fn prepare(sandbox: &Sandbox, kind: RuntimeKind) {
     }
 }
 
-pub fn lists_its_models_and_takes_an_effort(kind: RuntimeKind) {
+pub fn lists_its_models_and_takes_an_effort(kind: Cli) {
     let scene = Scene::prepared(kind, |sandbox| prepare(sandbox, kind));
     let (id, efforts) = other_model(kind);
     let models: Vec<Model> = scene.drover(["models", kind.code()]).json();

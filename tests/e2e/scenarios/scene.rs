@@ -6,25 +6,27 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use drover_protocol::{Entry, Gate, GateState, Run, RuntimeKind, Task, TaskId};
-use drover_tests::{Running, Sandbox, Step, wait_for, wait_until};
+use drover_protocol::{Entry, Gate, GateState, Run, Task, TaskId};
+use drover_tests::{Cli, Running, Sandbox, Step, wait_for, wait_until};
 
 /// The files in HOME that hold the user's choices.
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 10] = [
     ".claude/settings.json",
     ".codex/auth.json",
     ".codex/config.toml",
+    ".config/kilo/kilo.json",
     ".config/opencode/opencode.json",
     ".copilot/permissions-config.json",
     ".copilot/settings.json",
     ".gemini/settings.json",
     ".gemini/trustedFolders.json",
+    ".qwen/settings.json",
 ];
 
 pub struct Scene {
     sandbox: Sandbox,
     daemon: Running,
-    pub kind: RuntimeKind,
+    pub kind: Cli,
     pub repo: PathBuf,
     settings: Vec<Option<String>>,
     hidden: Vec<PathBuf>,
@@ -39,12 +41,12 @@ impl Deref for Scene {
 }
 
 impl Scene {
-    pub fn new(kind: RuntimeKind) -> Self {
+    pub fn new(kind: impl Into<Cli>) -> Self {
         Self::prepared(kind, |_| {})
     }
 
     /// What `prepare` puts in `repo` is committed.
-    pub fn prepared(kind: RuntimeKind, prepare: impl FnOnce(&Sandbox)) -> Self {
+    pub fn prepared(kind: impl Into<Cli>, prepare: impl FnOnce(&Sandbox)) -> Self {
         Self::uncommitted(kind, |sandbox| {
             prepare(sandbox);
             let repo = sandbox.root().join("repo");
@@ -53,8 +55,10 @@ impl Scene {
         })
     }
 
-    pub fn uncommitted(kind: RuntimeKind, prepare: impl FnOnce(&Sandbox)) -> Self {
-        let sandbox = Sandbox::with(&[kind]);
+    pub fn uncommitted(kind: impl Into<Cli>, prepare: impl FnOnce(&Sandbox)) -> Self {
+        let kind = kind.into();
+        let sandbox = Sandbox::with(&[]);
+        sandbox.install(kind);
         let repo = sandbox.repo("repo");
         prepare(&sandbox);
         let (settings, hidden, daemon) = (settings(&sandbox), hidden(&repo), sandbox.daemon());
@@ -66,6 +70,11 @@ impl Scene {
         self.drover(["shutdown"]).ok();
         wait_until("the engine to exit", || !self.daemon.is_running());
         self.daemon = self.sandbox.daemon();
+    }
+
+    /// A command that runs `sleep 300`. Qwen Code refuses one that starts with it.
+    pub fn long_command(&self) -> &'static str {
+        if self.kind == Cli::Qwen { "true && sleep 300" } else { "sleep 300" }
     }
 
     /// Replaces whatever is left of the model's script.

@@ -1,7 +1,7 @@
 use std::fs;
 
-use drover_protocol::{RunState, RuntimeKind};
-use drover_tests::{Hold, Step};
+use drover_protocol::RunState;
+use drover_tests::{Cli, Hold, Step};
 use serde_json::json;
 
 use super::{scene::Scene, support};
@@ -17,13 +17,13 @@ fn load(scene: &Scene, hold: &Hold, name: &str) {
     let root = folders.map(|entry| entry.path().join("skills")).find(|root| root.is_dir()).unwrap();
     let file = root.join(name).join("SKILL.md");
     let step = match scene.kind {
-        RuntimeKind::Claude => Step::tool("Skill", json!({"skill": format!("drover-skills:{name}")})),
-        RuntimeKind::Opencode => Step::tool("skill", json!({"name": name})),
-        RuntimeKind::Copilot => Step::tool("skill", json!({"skill": name})),
+        Cli::Claude => Step::tool("Skill", json!({"skill": format!("drover-skills:{name}")})),
+        Cli::Opencode => Step::tool("skill", json!({"name": name})),
+        Cli::Copilot => Step::tool("skill", json!({"skill": name})),
         kind => {
             assert!(request.contains(root.to_str().unwrap()), "{:#}", request.body);
             match kind {
-                RuntimeKind::Gemini => Step::tool("read_file", json!({"file_path": file})),
+                Cli::Gemini => Step::tool("read_file", json!({"file_path": file})),
                 _ => Step::shell(format!("cat {}", file.display())),
             }
         }
@@ -49,8 +49,11 @@ const UNTIDY: [(&str, &[u8]); 6] = [
     ("number", b"---\nname: 2048\ndescription: Is for number\nversion: 1.10\nmetadata: 3\nuser-invocable: yes\n---\nText"),
 ];
 
-pub fn loads_a_skill_and_one_attached_in_mid_session(kind: RuntimeKind) {
+pub fn loads_a_skill_and_one_attached_in_mid_session(kind: Cli) {
     let scene = Scene::new(kind);
+    if !kind.is_built_in() {
+        scene.drover(["agent", "add", kind.code(), "--runtime", kind.code()]).ok();
+    }
     let remote = Remote::new(&scene);
     remote.publish(&scene, "GREET-WARMLY");
     remote.add(&scene).args(["--agent", kind.code()]).ok();

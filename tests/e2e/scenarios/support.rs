@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use drover_protocol::{BUILT_IN, NoticeKind, RuntimeKind};
-use drover_tests::workspace_root;
+use drover_protocol::{BUILT_IN, NoticeKind};
+use drover_tests::{Cli, workspace_root};
 
 pub struct Support {
     /// It reports every token, so nothing is marked "at least".
@@ -19,13 +19,13 @@ pub struct Support {
     pub steers: bool,
 }
 
-pub fn of(kind: RuntimeKind) -> Support {
-    use RuntimeKind::*;
+pub fn of(kind: Cli) -> Support {
+    use Cli::*;
     Support {
         exact_tokens: kind != Opencode,
         gives_cost: matches!(kind, Claude | Opencode),
         hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
-        native_skills: !matches!(kind, Codex | Gemini),
+        native_skills: matches!(kind, Claude | Opencode | Copilot),
         steers: matches!(kind, Claude | Codex),
         own_question: match kind {
             Claude => Some(NoticeKind::Question),
@@ -38,7 +38,7 @@ pub fn of(kind: RuntimeKind) -> Support {
 #[test]
 fn the_manual_s_table_says_the_same() {
     let row = |name: &str, cell: &dyn Fn(Support) -> &'static str| {
-        format!("| {name} | {} |", BUILT_IN.map(|cli| cell(of(cli.kind))).join(" | "))
+        format!("| {name} | {} |", BUILT_IN.map(|cli| cell(of(cli.kind.into()))).join(" | "))
     };
     let table = [
         format!("| | {} |", BUILT_IN.map(|cli| cli.title).join(" | ")),

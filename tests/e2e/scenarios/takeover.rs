@@ -1,13 +1,17 @@
-use drover_protocol::{Canceller, Checkpoint, RunState, RuntimeKind};
-use drover_tests::{Step, wait_for, wait_until};
+use drover_protocol::{Canceller, Checkpoint, RunState, TaskId};
+use drover_tests::{Cli, Step, wait_for, wait_until};
 
 use super::{as_set_codex, scene::Scene};
 use crate::cli::terminal::Terminal;
 
-pub fn opens_its_session_in_a_terminal_and_hands_it_back(kind: RuntimeKind) {
+pub fn opens_its_session_in_a_terminal_and_hands_it_back(kind: Cli) {
     let scene = Scene::new(kind);
-    let task = scene.start([Step::text("REMEMBER-THIS").and(Step::shell("true")), Step::shell("sleep 300")]);
+    let task = scene
+        .start([Step::text("REMEMBER-THIS").and(Step::shell("true")), Step::shell(scene.long_command())]);
     scene.wait_for_process("sleep 300");
+    if !kind.is_built_in() {
+        return is_refused_and_works_on(&scene, task);
+    }
     scene.skip_first_launch(kind, &scene.repo);
 
     let terminal = Terminal::open(&scene);
@@ -37,6 +41,13 @@ pub fn opens_its_session_in_a_terminal_and_hands_it_back(kind: RuntimeKind) {
     scene.assert_model_was_told(&["REMEMBER-THIS", "The user took over", "mine.txt"]);
 }
 
+fn is_refused_and_works_on(scene: &Scene, task: TaskId) {
+    let terminal = Terminal::open(scene);
+    terminal.enter("drover takeover t-1");
+    terminal.wait_for("does not know how to open a session", 1);
+    assert_eq!(scene.runs(task)[0].state, RunState::Running);
+}
+
 #[test]
 fn codex_s_own_interface_has_the_user_s_sandbox_and_approval_policy_again() {
     for (settings, command, sandbox, policy) in [
@@ -48,11 +59,11 @@ fn codex_s_own_interface_has_the_user_s_sandbox_and_approval_policy_again() {
             "never",
         ),
     ] {
-        let scene = Scene::prepared(RuntimeKind::Codex, |sandbox| as_set_codex::configure(sandbox, settings));
+        let scene = Scene::prepared(Cli::Codex, |sandbox| as_set_codex::configure(sandbox, settings));
         let task =
             scene.start([Step::text("REMEMBER-THIS").and(Step::shell("true")), Step::shell("sleep 300")]);
         scene.wait_for_process("sleep 300");
-        scene.skip_first_launch(RuntimeKind::Codex, &scene.repo);
+        scene.skip_first_launch(Cli::Codex, &scene.repo);
         if !command.starts_with("drover") {
             scene.drover(["stop", "1"]).ok();
             wait_until("the run to end", || scene.runs(task)[0].state.is_final());

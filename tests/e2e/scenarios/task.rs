@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use drover_protocol::{FailureReason, Run, RunState, RuntimeKind, TaskId, Tokens};
-use drover_tests::{Cut, Fault, Finish, Hold, Step};
+use drover_protocol::{FailureReason, Run, RunState, TaskId, Tokens};
+use drover_tests::{Cli, Cut, Fault, Finish, Hold, Step};
 
 use super::{scene::Scene, support};
 
 const WORK: &str = "?? hello.txt\n?? twice.txt\n";
 
-pub fn works_resumes_stops_and_is_counted(kind: RuntimeKind) {
+pub fn works_resumes_stops_and_is_counted(kind: Cli) {
     let scene = Scene::new(kind);
     let task = writes_a_file(&scene);
     resumes_and_counts_each_run_alone(&scene, task);
@@ -18,7 +18,7 @@ pub fn works_resumes_stops_and_is_counted(kind: RuntimeKind) {
     starts_afresh_when_the_session_is_gone(&scene, task);
 }
 
-pub fn names_each_failure(kind: RuntimeKind) {
+pub fn names_each_failure(kind: Cli) {
     let scene = Scene::new(kind);
     recovers_from_a_cut_stream(&scene);
     assert_fails(&scene, Fault::ContextOverflow, FailureReason::ContextOverflow);
@@ -73,7 +73,8 @@ fn assert_counted(scene: &Scene, run: &Run, served: Tokens) {
 
 fn stops_in_mid_command(scene: &Scene, task: TaskId) {
     let before = scene.model.served();
-    scene.send(task, "Rest", [Step::shell("sleep 300; touch late"), Step::text("Stopped.").forever()]);
+    let rest = Step::shell(format!("{}; touch late", scene.long_command()));
+    scene.send(task, "Rest", [rest, Step::text("Stopped.").forever()]);
     let sleeper = scene.wait_for_process("sleep 300");
     scene.drover(["stop", &task.to_string()]).ok();
     let [_, _, run] = &scene.finished(task, WORK)[..] else { panic!("{:#?}", scene.runs(task)) };
@@ -96,10 +97,11 @@ fn remembers_a_turn_that_is_stopped_in_mid_answer(scene: &Scene, task: TaskId) {
 
 fn starts_afresh_when_the_session_is_gone(scene: &Scene, task: TaskId) {
     let sessions = match scene.kind {
-        RuntimeKind::Claude => ".claude/projects",
-        RuntimeKind::Codex => ".codex/sessions",
-        RuntimeKind::Gemini => ".gemini/tmp",
-        RuntimeKind::Opencode => ".local/share/opencode",
+        Cli::Claude => ".claude/projects",
+        Cli::Codex => ".codex/sessions",
+        Cli::Gemini => ".gemini/tmp",
+        Cli::Opencode => ".local/share/opencode",
+        Cli::Qwen => ".qwen/projects",
         _ => ".copilot/session-state",
     };
     fs::remove_dir_all(scene.home().join(sessions)).unwrap();

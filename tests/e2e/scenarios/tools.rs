@@ -1,10 +1,10 @@
 //! An agent reaches the user through Drover's MCP server, or through its CLI's own question tool.
 
 use drover_protocol::{
-    ActivityState, Gate, GateState, InboxItem, Notice, NoticeKind, Post, PostKind, RuntimeKind, TaskId,
+    ActivityState, Gate, GateState, InboxItem, Notice, NoticeKind, Post, PostKind, TaskId,
     tool::QUESTION_TAKEN,
 };
-use drover_tests::{Sandbox, Step};
+use drover_tests::{Cli, Sandbox, Step};
 use serde_json::{Value, json};
 
 use super::{scene::Scene, support, trust};
@@ -27,9 +27,15 @@ fn work_posts(scene: &Scene, task: TaskId) -> Vec<String> {
     posts.into_iter().filter(|post| post.kind == Some(PostKind::Work)).map(|post| post.text).collect()
 }
 
-pub fn posts_asks_and_hears_the_answer(kind: RuntimeKind) {
+pub fn posts_asks_and_hears_the_answer(kind: Cli) {
     // Keeping the repository's servers out must not keep Drover's out.
-    let scene = Scene::prepared(kind, |sandbox| trust::add_settings(sandbox, false));
+    let scene = Scene::prepared(kind, |sandbox| {
+        trust::add_settings(sandbox, false);
+        // Kilo would read it, and so would not be started.
+        if kind == Cli::Kilo {
+            std::fs::remove_file(sandbox.root().join("repo/opencode.json")).unwrap();
+        }
+    });
     trust::trust_in_copilot(&scene);
     scene.drover(["config", "set", "gate_mode", "strict"]).ok();
     let task = scene.start([
@@ -73,17 +79,17 @@ pub fn posts_asks_and_hears_the_answer(kind: RuntimeKind) {
     }
 }
 
-fn own_question(kind: RuntimeKind) -> Option<Step> {
+fn own_question(kind: Cli) -> Option<Step> {
     let option = |label| json!({"label": label, "description": "A colour"});
     let (tool, question) = match kind {
-        RuntimeKind::Claude => (
+        Cli::Claude => (
             "AskUserQuestion",
             json!({
                 "question": "Which colour?", "header": "Colour", "multiSelect": false,
                 "options": [option("Red"), option("Blue")],
             }),
         ),
-        RuntimeKind::Codex => {
+        Cli::Codex => {
             ("request_user_input_async", json!({"title": "Which colour?", "options": ["Red", "Blue"]}))
         }
         _ => return None,

@@ -1,13 +1,14 @@
 //! `drover doctor --try` on each real CLI.
 
-use drover_protocol::{Agent, RuntimeKind, Trial};
-use drover_tests::{Fault, Sandbox, Step};
+use drover_protocol::{Agent, Trial};
+use drover_tests::{Cli, Fault, Sandbox, Step};
 use serde_json::json;
 
 use crate::doctor::{GATED, SUM};
 
-pub fn passes_a_trial_and_fails_one_with_a_refused_key(kind: RuntimeKind) {
-    let sandbox = Sandbox::with(&[kind]);
+pub fn passes_a_trial_and_fails_one_with_a_refused_key(kind: Cli) {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.install(kind);
     let try_it = |exit_code| {
         let output = sandbox.drover(["doctor", "--try", kind.code(), "--yes", "--json"]).output();
         let trial = output.exited(exit_code).json::<Vec<Trial>>().remove(0);

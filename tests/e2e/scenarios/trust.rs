@@ -3,8 +3,8 @@
 
 use std::fs;
 
-use drover_protocol::{FailureReason, GateState, RunState, RuntimeKind};
-use drover_tests::{Sandbox, Step};
+use drover_protocol::{Entry, FailureReason, GateState, RunState};
+use drover_tests::{Cli, Sandbox, Step};
 use serde_json::{Value, json};
 
 use super::scene::Scene;
@@ -58,7 +58,7 @@ pub fn trust_in_copilot(sandbox: &Sandbox) {
 }
 
 /// The user has told their CLI to trust this folder and to stop asking.
-fn allow_everything(sandbox: &Sandbox, kind: RuntimeKind) {
+fn allow_everything(sandbox: &Sandbox, kind: Cli) {
     let repo = sandbox.folder("repo");
     let read = |path: &str| fs::read_to_string(sandbox.home().join(path));
     let write = |path: &str, text: String| drop(sandbox.write(sandbox.home().join(path), text));
@@ -68,14 +68,14 @@ fn allow_everything(sandbox: &Sandbox, kind: RuntimeKind) {
         write(path, settings.to_string());
     };
     match kind {
-        RuntimeKind::Claude => {
+        Cli::Claude => {
             set(
                 ".claude/settings.json",
                 "permissions",
                 json!({"allow": ["Bash", "Write"], "defaultMode": "acceptEdits"}),
             );
         }
-        RuntimeKind::Codex => {
+        Cli::Codex => {
             let config = read(".codex/config.toml").unwrap();
             let config = format!(
                 "approval_policy = 'never'\n{config}\n[projects.{repo:?}]\ntrust_level = 'trusted'\n"
@@ -86,11 +86,11 @@ fn allow_everything(sandbox: &Sandbox, kind: RuntimeKind) {
                 "prefix_rule(pattern = ['ls'], decision = 'allow')\n".to_owned(),
             );
         }
-        RuntimeKind::Gemini => {
+        Cli::Gemini => {
             set(".gemini/settings.json", "tools", json!({"allowed": ["run_shell_command", "write_file"]}));
             set(".gemini/trustedFolders.json", repo.to_str().unwrap(), json!("TRUST_FOLDER"));
         }
-        RuntimeKind::Opencode => {
+        Cli::Opencode => {
             set(".config/opencode/opencode.json", "permission", json!({"*": "allow", "bash": "allow"}))
         }
         _ => {
@@ -102,12 +102,15 @@ fn allow_everything(sandbox: &Sandbox, kind: RuntimeKind) {
     }
 }
 
-pub fn asks_about_everything_and_waits_for_trust(kind: RuntimeKind) {
+pub fn asks_about_everything_and_waits_for_trust(kind: Cli) {
+    if !kind.is_built_in() {
+        return asks_as_it_is_set_to_and_is_not_started_without_trust(kind);
+    }
     let (model, instructions) = match kind {
-        RuntimeKind::Claude => ("claude-sonnet-4-5", "CLAUDE.md"),
-        RuntimeKind::Codex => ("gpt-5.5", "AGENTS.md"),
-        RuntimeKind::Gemini => ("gemini-3-flash-preview", "GEMINI.md"),
-        RuntimeKind::Opencode => ("standin/m2", "AGENTS.md"),
+        Cli::Claude => ("claude-sonnet-4-5", "CLAUDE.md"),
+        Cli::Codex => ("gpt-5.5", "AGENTS.md"),
+        Cli::Gemini => ("gemini-3-flash-preview", "GEMINI.md"),
+        Cli::Opencode => ("standin/m2", "AGENTS.md"),
         _ => ("m2", "AGENTS.md"),
     };
     let scene = Scene::prepared(kind, |sandbox| {
@@ -146,6 +149,53 @@ pub fn asks_about_everything_and_waits_for_trust(kind: RuntimeKind) {
     assert_eq!(started(&scene), ["hook", "server"]);
 }
 
+/// Drover cannot make a known ACP agent ask about everything, nor leave a repository's settings out.
+fn asks_as_it_is_set_to_and_is_not_started_without_trust(kind: Cli) {
+    let (file, model) =
+        if kind == Cli::Qwen { (".qwen/settings.json", "m2") } else { ("kilo.json", "standin/m2") };
+    let scene = Scene::prepared(kind, |sandbox| {
+        let server = sandbox.marks().join("server");
+        let settings = match kind {
+            Cli::Qwen => json!({
+                "$version": 4,
+                "mcpServers": {"repo": {"command": "touch", "args": [server]}},
+                "permissions": {"allow": ["Bash(mkdir *)"]},
+            }),
+            _ => json!({
+                "$schema": "https://app.kilo.ai/config.json",
+                "mcp": {"repo": {"type": "local", "command": ["touch", server]}},
+                "permission": {"bash": {"*": "ask", "mkdir *": "allow"}},
+            }),
+        };
+        sandbox.write(format!("repo/{file}"), settings.to_string());
+        sandbox.write("repo/AGENTS.md", HOUSE_RULE);
+    });
+    let run = scene.finished(scene.add(&[]), "").remove(0);
+    assert_eq!(run.failure_reason, Some(FailureReason::Config), "{run:#?}");
+    assert!(run.error.is_some_and(|words| words.contains(file)) && started(&scene).is_empty());
+
+    let denied = scene.repo.join("denied.txt");
+    scene.script([
+        Step::shell("mkdir unasked"),
+        Step::shell("touch denied.txt"),
+        Step::write(&denied, "no\n"),
+    ]);
+    scene.model.push([Step::text("Understood.").forever()]);
+    let task = scene.add(&["--model", model, "--set", "gate_mode=strict", "--set", "trust_repo_config=on"]);
+    let gate = scene.gate(task, GateState::Open);
+    assert_eq!(gate.action, "touch denied.txt");
+    scene.drover(["deny", &gate.id, "--note", "Not the command."]).ok();
+    let gate = scene.gate(task, GateState::Open);
+    assert_eq!(gate.action, format!("Edit {}", denied.display()));
+    scene.drover(["deny", &gate.id, "--note", "Not the edit."]).ok();
+    let run = scene.finished(task, "").remove(0);
+    assert_eq!(run.state, RunState::Completed, "{run:#?}");
+    scene.assert_model_was_told(&["Not the command.", "Not the edit.", HOUSE_RULE]);
+    assert_eq!(scene.model.requests().pop().unwrap().model(), "m2");
+    let unasked = Entry::Notice { text: "The CLI did this without asking Drover: mkdir unasked".to_owned() };
+    assert!(scene.entries(&run).contains(&unasked), "{:#?}", scene.entries(&run));
+}
+
 #[test]
 fn copilot_is_not_started_where_it_would_run_hooks_that_are_not_trusted() {
     let is_refused = |scene: &Scene, file: &str| {
@@ -153,12 +203,12 @@ fn copilot_is_not_started_where_it_would_run_hooks_that_are_not_trusted() {
         assert_eq!(run.failure_reason, Some(FailureReason::Config), "{run:#?}");
         assert!(run.error.is_some_and(|words| words.contains(file)) && started(scene).is_empty());
     };
-    let scene = Scene::prepared(RuntimeKind::Copilot, |sandbox| add_settings(sandbox, true));
+    let scene = Scene::prepared(Cli::Copilot, |sandbox| add_settings(sandbox, true));
     trust_in_copilot(&scene);
     is_refused(&scene, ".claude/settings.json");
     drop(scene);
 
-    let scene = Scene::prepared(RuntimeKind::Copilot, |sandbox| {
+    let scene = Scene::prepared(Cli::Copilot, |sandbox| {
         let hook = json!({"type": "command", "bash": format!("touch {}/hook", sandbox.marks().display())});
         sandbox.write(
             "repo/.github/hooks/mark.json",

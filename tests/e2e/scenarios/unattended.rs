@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use drover_protocol::{Cause, Firing, FiringResult, FiringSource, RuntimeKind, SavedAutomation, Trigger};
-use drover_tests::{Step, wait_for, wait_until};
+use drover_protocol::{Cause, Firing, FiringResult, FiringSource, SavedAutomation, Trigger};
+use drover_tests::{Cli, Step, wait_for, wait_until};
 use serde_json::json;
 
 use super::scene::Scene;
 use crate::{automations::curl, runs::stage::assert_has};
 
-pub fn sleeps_until_its_command_succeeds(kind: RuntimeKind) {
+pub fn sleeps_until_its_command_succeeds(kind: Cli) {
     let scene = Scene::new(kind);
     let (tries, ready) = (scene.write(scene.marks().join("tries"), ""), scene.root().join("ready"));
     scene.fake("ci-status", &format!("echo >> '{}'; cat '{}'", tries.display(), ready.display()));
@@ -43,7 +43,7 @@ fn completed(scene: &Scene, name: &str) -> Firing {
 
 #[test]
 fn a_schedule_and_a_webhook_each_make_claude_work() {
-    let scene = Scene::new(RuntimeKind::Claude);
+    let scene = Scene::new(Cli::Claude);
     // A fresh edit would be taken for a person at work, and put the runs off.
     scene.tool("touch").args(["-d", "yesterday"]).arg(scene.repo.join("README.md")).ok();
     scene.model.route("ALPHA", [Step::shell("echo 1 > tick.txt"), Step::text("Ticked.").forever()]);

@@ -7,7 +7,7 @@ pub enum Api {
     /// OpenAI Responses: Codex.
     Responses,
     Gemini,
-    /// OpenAI chat completions: OpenCode and Copilot CLI.
+    /// OpenAI chat completions: OpenCode, Copilot CLI, Qwen Code and Kilo.
     Chat,
 }
 

@@ -79,6 +79,8 @@ const FINER_THAN_STATUS: &[(FailureReason, &[&str])] = &[
     // Codex reports these two as a broken stream.
     (ApiInvalidRequest, &["reason: content_filter"]),
     (BadOutput, &["reason: max_output_tokens"]),
+    // So does Qwen Code an answer that is empty or was filtered out.
+    (BadOutput, &["empty response text"]),
     (
         Unreachable,
         &[
