@@ -106,6 +106,7 @@ fn launch(sandbox: &Sandbox, repo: &Path) -> Launch {
         env: Env::new(),
         folder: repo.to_owned(),
         model: None,
+        effort: None,
         brief: "You work unattended.".to_owned(),
         skills: Default::default(),
         prompt: PROMPT.to_owned(),
