@@ -215,6 +215,7 @@ CREATE VIRTUAL TABLE task_words USING fts5(words, tokenize = ascii, detail = non
 CREATE VIRTUAL TABLE post_words USING fts5(words, tokenize = ascii, detail = none, columnsize = 0, prefix = 3);
 CREATE VIRTUAL TABLE transcript_words USING fts5(
     words, last_seq UNINDEXED, tokenize = ascii, detail = none, columnsize = 0, prefix = 3);
+CREATE VIRTUAL TABLE transcript_vocabulary USING fts5vocab(transcript_words, instance);
 INSERT INTO task_words (task_words, rank) VALUES ('secure-delete', 1);
 INSERT INTO post_words (post_words, rank) VALUES ('secure-delete', 1);
 INSERT INTO transcript_words (transcript_words, rank) VALUES ('secure-delete', 1);

@@ -87,6 +87,20 @@ impl Db {
         self.rows(&sql, (expression, limit), |row| row.get(0))
     }
 
+    /// Lists the words in transcripts that start with `prefix`, or returns `None` if there are more than `limit`.
+    pub fn completions(&self, prefix: &str, limit: usize) -> Result<Option<Vec<String>>> {
+        let (mut words, mut from) = (Vec::new(), prefix.to_owned());
+        while words.len() <= limit {
+            // The table has a row for each use of a word, so each word is sought by itself.
+            let sql = "SELECT term FROM transcript_vocabulary WHERE term >= ? LIMIT 1";
+            let next: Option<String> = self.rows(sql, [&from], |row| row.get(0))?.pop();
+            let Some(word) = next.filter(|word| word.starts_with(prefix)) else { return Ok(Some(words)) };
+            from = format!("{word} ");
+            words.push(word);
+        }
+        Ok(None)
+    }
+
     /// Gives `visit` the passages that match an FTS5 `expression`, newest first, for as long as it returns true.
     pub fn visit_matching_passages<E: From<crate::Error>>(
         &self,

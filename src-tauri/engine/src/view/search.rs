@@ -21,6 +21,8 @@ const MATCHES_MAX: usize = 10_000;
 const UNINDEXED_MAX: u32 = 100;
 /// It gives up after this many places of one kind that have the words, but not in the order that was asked for.
 const NEAR_MISSES_MAX: u32 = 2000;
+/// A prefix that stands for more words than this is left to the index.
+const COMPLETIONS_MAX: usize = 20;
 
 /// A search that is under way.
 struct Searching<'a> {
@@ -194,15 +196,30 @@ impl Searching<'_> {
             return Ok(());
         }
         let mut misses = 0;
-        self.view.db.visit_matching_passages(&self.wanted.expression(), |passage| {
+        // If the words cannot be listed, the prefix finds the same.
+        let expression =
+            self.wanted.expression_with(|prefix| self.view.db.completions(prefix, COMPLETIONS_MAX).ok()?);
+        self.view.db.visit_matching_passages(&expression, |passage| {
             if !self.runs_with_hits.contains(&passage.run) {
-                let messages = self.view.passage_after(passage.run, passage.first_seq - 1)?;
+                let messages = self.read_up_to_hit(&passage)?;
                 self.in_messages(passage.run, &messages)?;
                 misses += u32::from(!self.runs_with_hits.contains(&passage.run));
             }
             self.results.more |= misses == NEAR_MISSES_MAX;
             Ok(!self.is_full() && misses < NEAR_MISSES_MAX)
         })
+    }
+
+    /// Reads a passage, but no further than its first whole message that has all of the words.
+    fn read_up_to_hit(&self, passage: &Passage) -> Result<Messages> {
+        let mut messages = Messages::default();
+        self.view.db.visit_entries(passage.run, passage.first_seq - 1, |seq, entry| {
+            let count = messages.list.len();
+            let has_room = messages.add(seq, entry);
+            let ended = messages.list[..count].last().filter(|it| messages.list.len() > count && !it.is_echo);
+            has_room && ended.is_none_or(|message| self.wanted.find(&[&message.text]).is_none())
+        })?;
+        Ok(messages)
     }
 
     fn in_messages(&mut self, run: RunKey, messages: &Messages) -> Result<()> {

@@ -68,15 +68,26 @@ impl Wanted {
 
     /// Writes the FTS5 query for the texts that can hold the terms. A word has only letters and digits, so it needs no escapes.
     pub fn expression(&self) -> String {
+        self.expression_with(|_| None)
+    }
+
+    /// As `expression`, but names the words that a prefix stands for where `completions` lists them. The index then
+    /// stops at the newest hits, whereas for a prefix it first gathers all.
+    pub fn expression_with(&self, mut completions: impl FnMut(&str) -> Option<Vec<String>>) -> String {
         let mut all = Vec::new();
         for term in &self.terms {
             let words = Vec::from_iter(split(term));
             for (number, word) in words.iter().enumerate() {
-                let star = if number + 1 == words.len() && self.is_prefix(word) { "*" } else { "" };
-                all.push(format!("\"{word}\"{star}"));
+                if number + 1 < words.len() || !self.is_prefix(word) {
+                    all.push(format!("\"{word}\""));
+                } else if let Some(whole) = completions(word).filter(|whole| !whole.is_empty()) {
+                    all.push(format!("(\"{}\")", whole.join("\" OR \"")));
+                } else {
+                    all.push(format!("\"{word}\"*"));
+                }
             }
         }
-        all.join(" ")
+        all.join(" AND ")
     }
 
     /// Looks for all of the terms in texts that belong together. It points into the first that holds them all, or else
@@ -189,7 +200,10 @@ mod tests {
     #[test]
     fn nothing_typed_is_an_operator_of_the_index() {
         let wanted = Wanted::parse("NOT a:b* \"x\"\" OR (near").unwrap().unwrap();
-        assert_eq!(wanted.expression(), r#""not"* "a" "b" "x" "or" "near"*"#);
+        assert_eq!(wanted.expression(), r#""not"* AND "a" AND "b" AND "x" AND "or" AND "near"*"#);
+        let completed =
+            wanted.expression_with(|word| (word == "not").then(|| vec!["not".into(), "note".into()]));
+        assert!(completed.starts_with(r#"("not" OR "note") AND "a""#) && completed.ends_with('*'));
         assert!(Wanted::parse(&"a".repeat(501)).is_err());
     }
 }
