@@ -75,7 +75,7 @@ export function SettingsPage({ at }: { at: Extract<Route, { view: "settings" }> 
         {engine("Runs", project && `What you set here replaces the global value for tasks in ${project}.`)}
         {engine("Loops and caps")}
         {engine("Automations")}
-        {engine("Gates", "They guard against an agent’s mistakes. They are not a sandbox.")}
+        {engine("Gates", "Drover asks before what cannot be undone, and the sandbox holds in the rest.")}
         <GateRules project={project} />
         <Section title="This app">
           <ul className="card">
