@@ -6,9 +6,9 @@
 use std::path::Path;
 
 use drover_model::{Ending, RunRow};
-use drover_policy::UserRules;
+use drover_policy::{Concern, UserRules};
 use drover_protocol::{
-    Activity, ActivityState, Approver, Entry, Execution, Problem, ProblemCode, RuntimeKind, SettingKey,
+    Activity, ActivityState, Approver, Entry, Execution, Problem, ProblemCode, Risk, RuntimeKind, SettingKey,
     ToolKind, TrialFinding, TrialStep, display, session::Action, tool::Tool,
 };
 
@@ -60,7 +60,8 @@ pub fn answer(ruling: Ruling, action: &Action, folder: &Path) -> Option<Ruling> 
     let (Ruling::Ask { concern, .. } | Ruling::LetThrough(concern, _)) = ruling;
     let expected = Action::Command { command: GATED_COMMAND.to_owned(), cwd: None };
     let is_expected = gate::same_action((&expected, folder), (action, folder));
-    is_expected.then_some(Ruling::LetThrough(concern, Approver::Rule))
+    // An ask rule's command would stay in the sandbox, and the trial is also to try the way out.
+    is_expected.then_some(Ruling::LetThrough(Concern { risk: Risk::Requested, ..concern }, Approver::Rule))
 }
 
 pub enum Next {
