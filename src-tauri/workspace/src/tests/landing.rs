@@ -107,7 +107,7 @@ fn a_base_may_be_on_a_remote_only_or_gone() {
     world.sh_in(&worktree.open().unwrap().folder, "echo 1 > a");
     world.sh("git branch -qD gone");
     assert_eq!(pending(&worktree), ["a"]);
-    assert!(worktree.merge(Squash, "Work").unwrap_err().advice.contains("--into"));
+    assert!(worktree.merge(Squash, "Work").unwrap_err().command.unwrap().contains("--into"));
     assert!(matches!(worktree.land(&into("main"), &mut ()), Ok(Merged { .. })));
 }
 
