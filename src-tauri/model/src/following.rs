@@ -42,7 +42,7 @@ pub struct Following {
     pub findings: Vec<Finding>,
     /// How often the agent has been sent to fix it since the user last had a word.
     pub rounds: u32,
-    /// Drover has sent the agent to fix something since the last push.
+    /// Since the last push the agent has worked only on fixes that Drover has sent it to make.
     pub is_fixing: bool,
     /// The worktree has work that the pull request lacks.
     pub has_unpushed_work: bool,

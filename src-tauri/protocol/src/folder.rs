@@ -152,6 +152,8 @@ pub enum Job {
         repository: Repository,
         base: String,
         with_base: bool,
+        /// The pull request's newest commit that the worktree has.
+        known_head: String,
     },
     /// Runs the user's `notify_command` with a test notification.
     TestNotify {

@@ -49,6 +49,13 @@ pub enum Finding {
     Conflict,
 }
 
+impl Finding {
+    /// Returns the key of a conflict between this commit and the base.
+    pub fn conflict_key(head: &str) -> String {
+        format!("conflict {head}")
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct PullRequestQuestion {
     pub address: Address,

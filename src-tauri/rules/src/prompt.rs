@@ -116,7 +116,7 @@ pub fn message(turn: &Turn) -> String {
         let latest = index + LATEST_POSTS >= turn.recap.len();
         let bytes_max = match latest {
             // Each review comment is sent only once, and a cut would also leave its quotation open.
-            true if turn.cue == Cue::PullRequest => usize::MAX,
+            _ if text.starts_with(crate::github::quote::ROUND_START) => usize::MAX,
             true => LATEST_POST_BYTES,
             false => RECAP_POST_BYTES,
         };

@@ -110,13 +110,50 @@ fn others_commits_are_kept_and_a_conflict_with_the_base_is_handed_over() {
 }
 
 #[test]
+fn only_a_failure_that_a_fix_could_help_starts_a_round_and_a_reply_comes_with_what_it_answers() {
+    let fork = with_pull_request(&["echo 0 > a", "echo 1 > a"], "--keep-green");
+    let check = |name, conclusion| fork.github.state().check(name, conclusion, "Its log");
+    check("title", Some("failure"));
+    check("title", Some("success"));
+    check("deploy", Some("cancelled"));
+    assert_eq!(
+        (fork.look().activity.reason, fork.sandbox.runs(1).len()),
+        (Cause::PullRequestStuck.into(), 1)
+    );
+
+    // The second waits for a person, and would hide the first for ever.
+    check("tests", Some("failure"));
+    check("signature", None);
+    fork.github.state().age_checks();
+    fork.github.state().review("a-bot", "a", 1, "This leaks.");
+    fork.github.state().reply("maintainer", "Yes, do this.");
+    fork.look();
+    let prompt = &stage::prompts(&fork.sandbox, "actor")[1];
+    assert_has(prompt, &["tests\n\nIts log", "by maintainer", "Yes, do this.", "by a-bot", "This leaks."]);
+    assert_eq!(prompt.matches("A check has failed").count(), 1);
+}
+
+#[test]
+fn what_somebody_has_taken_off_the_branch_is_not_pushed_again() {
+    let fork = with_pull_request(&["echo secret > a", "echo 1 > b"], "--keep-green");
+    fork.look();
+    let branch = format!("refs/heads/{}", fork.github.state().pull().branch);
+    fork.github.state().git("me", &["update-ref", &branch, "main"]).unwrap();
+    fork.github.state().review("maintainer", "a", 1, "Start over.");
+    let [.., task] = [(); 3].map(|()| fork.look());
+    assert_eq!((task.activity.reason, fork.sandbox.runs(1).len()), (Cause::PullRequestStuck.into(), 1));
+    assert_has(&task.activity.message, &["rewritten"]);
+    assert_eq!(fork.github.state().head(), fork.sh("git rev-parse main").trim());
+}
+
+#[test]
 fn what_keeps_github_away_is_said_and_no_comment_is_lost_or_sent_twice() {
     let fork = with_pull_request(&["echo 0 > a", "echo 1 > a"], "--keep-green");
     (1..=101)
         .for_each(|line| fork.github.state().review("maintainer", "a", line, &format!("Remark {line}.")));
     let says = |words: &str| {
         fork.drover("pr 1 --refresh").output().exited(1);
-        assert_has(&fork.sandbox.task(1).activity.message, &["cannot follow it", words]);
+        assert_has(&fork.sandbox.task(1).activity.message, &["cannot follow its pull request", words]);
     };
     fs::remove_file(fork.sandbox.bin().join("gh")).unwrap();
     says("not on the PATH");

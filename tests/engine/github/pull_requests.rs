@@ -121,6 +121,38 @@ fn a_conflict_is_handed_over() {
 }
 
 #[test]
+fn a_conflict_that_github_forgets_for_a_moment_is_still_handed_over() {
+    let mut rig = Rig::new();
+    let task = rig.add_with_pull_request(true);
+    rig.call(StopTask { task });
+    for conflicts in [true, false, true] {
+        rig.remote.news.conflicts = conflicts;
+        rig.look_at_pull_request(task);
+    }
+    rig.call(ResumeTask { task });
+    assert!(rig.prompt(task).contains("Settle a.txt."));
+}
+
+#[test]
+fn an_answer_with_no_change_needs_the_user_whose_own_work_is_never_pushed_unasked() {
+    let mut rig = Rig::new();
+    let task = rig.add_with_pull_request(true);
+    rig.remote.comment("Why is this needed?", true);
+    rig.look_at_pull_request(task);
+    rig.runs_change_files = false;
+    rig.complete(task);
+    assert_eq!(inbox_kinds(&rig), [InboxKind::PullRequest]);
+
+    rig.runs_change_files = true;
+    rig.send(task, "Try another way, and I will look first");
+    rig.complete(task);
+    // Nor does a later fix take it along.
+    turn_red(&mut rig);
+    rig.complete(task);
+    assert_eq!((rig.doing(task).as_str(), rig.own_pushes()), ("awaiting_user: push_ready", 0));
+}
+
+#[test]
 fn a_round_stays_within_the_tasks_caps_and_does_not_start_on_a_stopped_task() {
     let mut rig = Rig::new();
     let task = rig.add_with_pull_request(true);
@@ -166,7 +198,7 @@ fn looks_get_rarer_while_nothing_changes_and_wait_out_a_limit() {
     let lifts_at = rig.now + HOUR;
     rig.remote.trouble = Some(Trouble { retry_at: Some(lifts_at), ..offline() });
     rig.look_at_pull_request(task);
-    assert!(rig.activity(task).message.contains("cannot follow it just now"));
+    assert!(rig.activity(task).message.contains("cannot follow its pull request"));
     rig.remote.trouble = None;
     rig.remote.check(CheckState::Failed);
     rig.advance(HOUR - SECOND);

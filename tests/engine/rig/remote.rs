@@ -59,7 +59,7 @@ impl Remote {
             findings.push((format!("check {head}"), Some(failure)));
         }
         if self.news.conflicts {
-            findings.push((format!("conflict {head}"), Some(Finding::Conflict)));
+            findings.push((Finding::conflict_key(head), Some(Finding::Conflict)));
         }
         findings.retain(|(key, _)| !known.contains(key) && self.news.state == PullRequestState::Open);
         let is_merged = self.news.state == PullRequestState::Merged;

@@ -124,12 +124,29 @@ impl State {
         }));
     }
 
-    /// Runs a job of GitHub Actions on the last commit, in place of any of that name. With no conclusion, it is still running.
+    /// Answers the last comment on a line.
+    pub fn reply(&mut self, login: &str, text: &str) {
+        let earlier = self.pull().comments.last().unwrap().clone();
+        self.review(login, earlier["path"].as_str().unwrap(), earlier["line"].as_u64().unwrap() as u32, text);
+        self.pull_request.as_mut().unwrap().comments.last_mut().unwrap()["in_reply_to_id"] =
+            earlier["id"].clone();
+    }
+
+    /// Has the checks that have finished do so long ago.
+    pub fn age_checks(&mut self) {
+        for run in self.check_runs.iter_mut().filter(|run| run["status"] == "completed") {
+            run["completed_at"] = json!("2020-01-01T00:00:00Z");
+        }
+    }
+
+    /// Runs a job of GitHub Actions on the last commit, or ends the one of that name that is running. With no conclusion, it
+    /// is still running.
     pub fn check(&mut self, name: &str, conclusion: Option<&str>, log: &str) {
         let (id, sha) = (self.next_id(), self.head());
-        self.check_runs.retain(|run| run["name"] != name || run["head_sha"] != sha);
+        self.check_runs.retain(|run| run["name"] != name || run["status"] == "completed");
         self.check_runs.push(json!({
             "id": id, "name": name, "head_sha": sha, "conclusion": conclusion, "app": {"slug": "github-actions"},
+            "started_at": now(), "completed_at": conclusion.map(|_| now()),
             "status": if conclusion.is_some() { "completed" } else { "in_progress" },
             "html_url": format!("https://github.com/acme/shop/actions/runs/1/job/{id}"),
             "output": {"title": null, "summary": null, "text": null, "annotations_count": 0},

@@ -161,6 +161,7 @@ pub fn caught_up(
     let task = update(cx, id, |following| {
         following::move_head(following, head);
         (following.failure, following.failures) = (None, 0);
+        let has_only_fixes = following.is_fixing || !following.has_unpushed_work;
         following.has_unpushed_work |= has_base || conflicts.is_some();
         // A conflict that GitHub has reported meanwhile waits for a catch-up of its own.
         let is_due = |finding: &mut Finding| has_base || *finding != Finding::Conflict;
@@ -169,7 +170,7 @@ pub fn caught_up(
         if has_findings || conflicts.is_some() {
             round = Some(Vec::from_iter(following.findings.extract_if(.., is_due)));
             following.rounds += 1;
-            following.is_fixing = true;
+            following.is_fixing = has_only_fixes;
         }
     })?;
     let has_unpushed_work = task.following.as_ref().is_some_and(|following| following.has_unpushed_work);

@@ -112,6 +112,7 @@ fn draft_chore(cx: &Context, task: &TaskRow, chore: Chore) -> Result<JobRow> {
                 work_folder,
                 repository: following.address.repository.clone(),
                 base: following.news.base.clone(),
+                known_head: following.head.clone(),
                 with_base: following.rounds < ROUNDS_MAX && following.findings.contains(&Finding::Conflict),
             };
             Ok(jobs::draft(&folder, job))

@@ -95,6 +95,10 @@ pub fn seen(
         Finding::Conflict => news.conflicts,
         Finding::Comment { .. } => true,
     });
+    // GitHub also reports no conflict while it works that out anew, so one that comes back counts again.
+    if !news.conflicts {
+        following.known.remove(&Finding::conflict_key(&news.head));
+    }
     let mut has_changed = news != before;
     for (key, finding) in findings {
         let is_about_head = matches!(finding, Some(Finding::FailedCheck { .. } | Finding::Conflict));
@@ -114,8 +118,9 @@ pub fn job_failed(following: &mut Following, problem: Problem, now: Time) {
     polling::soon(&mut following.polling, now);
 }
 
-/// Gives it its rounds and tries back, as the user has had a word.
+/// Gives it its rounds and tries back, as the user has had a word. What the agent does next is no mere fix.
 pub fn start_over(following: &mut Following) {
+    following.is_fixing = false;
     (following.rounds, following.failures, following.failure) = (0, 0, None);
 }
 

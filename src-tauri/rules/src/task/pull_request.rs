@@ -68,8 +68,11 @@ fn need(snapshot: &Snapshot, following: &Following) -> Need {
         None if has_findings => {
             Need::Help(format!("Its pull request still needs work after {ROUNDS_MAX} rounds of fixes."))
         }
-        None if is_red || following.news.conflicts => Need::Help(
-            "Its pull request still cannot be merged, and its agent has changed nothing.".to_owned(),
+        None if is_red || following.news.conflicts => {
+            Need::Help("Its pull request cannot be merged, and its agent has no fix for that.".to_owned())
+        }
+        None if following.is_fixing => Need::Help(
+            "Its agent has answered and changed nothing. Nobody on GitHub sees that answer.".to_owned(),
         ),
         None => Need::Nothing,
     }
@@ -125,11 +128,8 @@ fn waiting(following: &Following) -> Draft {
         Draft::new(ActivityState::Completed, Cause::PullRequestOpen, message).action(NextAction::Review)
     };
     if let Some(problem) = following.trouble.as_ref().or(following.failure.as_ref()) {
-        return open(format!(
-            "Its pull request is open, but Drover cannot follow it just now. {}",
-            problem.message
-        ))
-        .advice(format!("{} Drover tries again by itself.", problem.advice));
+        return open(format!("Drover cannot follow its pull request just now. {}", problem.message))
+            .advice(format!("{} Drover tries again by itself.", problem.advice));
     }
     let checks = &following.news.checks;
     let state = if checks.is_empty() {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub(super) async fn catch_up(files: Files, job: Job, stop: Stop) -> Result<Done> {
-    let Job::CatchUp { work_folder, repository, base, with_base } = job else {
+    let Job::CatchUp { work_folder, repository, base, with_base, known_head } = job else {
         return Err(Problem::internal("the job is no catch-up"));
     };
     let branch =
@@ -34,7 +34,7 @@ pub(super) async fn catch_up(files: Files, job: Job, stop: Stop) -> Result<Done>
     github::fetch(&git, &mut command, &branch.project, &base_remote, &base).await?;
     blocking(move || {
         let opened = worktree.open()?;
-        let pushed = worktree.take_in_pushed(&own_remote)?;
+        let pushed = worktree.take_in_pushed(&own_remote, &known_head)?;
         let mut handover = pushed.handover;
         if with_base && handover.is_none() {
             handover = worktree.take_in_remote_base(&format!("{base_remote}/{base}"))?;

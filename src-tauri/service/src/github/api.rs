@@ -212,18 +212,17 @@ impl Gh {
 
     /// Returns the end of the log of one of GitHub Actions' jobs. It has none once that has expired.
     pub async fn job_log(&mut self, repository: &Repository, job: u64) -> Result<Option<String>> {
-        let ended =
-            self.run(repository, &format!("actions/jobs/{job}/logs"), &[], Keep::End(LOG_BYTES)).await?;
+        let path = format!("actions/jobs/{job}/logs");
+        let mut ended = self.run(repository, &path, &[], Keep::End(LOG_BYTES)).await?;
+        // A newer `gh` prints a log with colours only with this flag, which an older one does not know.
+        let flag = "--allow-escape-sequences";
+        if ended.failure.as_ref().is_some_and(|said| said.contains(flag)) {
+            ended = self.run(repository, &path, &[flag], Keep::End(LOG_BYTES)).await?;
+        }
         match ended.failure {
             None => Ok(Some(anstream::adapter::strip_str(&ended.output).to_string())),
-            Some(said)
-                if said.contains("error connecting")
-                    || said.contains("HTTP 5")
-                    || said.contains("rate limit") =>
-            {
-                Err(unreachable(&said))
-            }
-            Some(_) => Ok(None),
+            Some(said) if said.contains("HTTP 4") && !said.contains("rate limit") => Ok(None),
+            Some(said) => Err(unreachable(&said)),
         }
     }
 }

@@ -4,19 +4,24 @@ use std::collections::BTreeSet;
 
 use drover_engine::github_quote;
 use drover_protocol::{
-    CheckState, RemoteCheck,
+    CheckState, HOUR, Millis, RemoteCheck, Time,
     github::{Finding, Repository, Trouble},
 };
 use serde::Deserialize;
 
 use super::Gh;
-use crate::Result;
+use crate::{Result, clock};
+
+/// A failure waits this long for the other checks. Some stay pending until a person acts.
+const WAIT_MAX: Millis = HOUR;
 
 #[derive(Deserialize)]
 struct CheckRun {
     id: u64,
     name: String,
     conclusion: Option<String>,
+    started_at: Option<Time>,
+    completed_at: Option<Time>,
     html_url: Option<String>,
     output: Output,
     app: Option<App>,
@@ -41,6 +46,7 @@ struct Status {
     state: String,
     description: Option<String>,
     target_url: Option<String>,
+    updated_at: Time,
 }
 
 pub struct Check {
@@ -50,16 +56,30 @@ pub struct Check {
     summary: String,
     /// Set if it is a job of GitHub Actions, which has a log.
     job: Option<u64>,
+    /// When it failed, unless it did not or no fix would help it.
+    failed_at: Option<Time>,
+}
+
+impl CheckRun {
+    /// GitHub keeps a run when another event starts the same check again on that commit. Runs of one name that
+    /// overlap are those of two workflows, unless the older was cancelled.
+    fn is_replaced_by(&self, other: &Self) -> bool {
+        let is_cancelled = self.conclusion.as_deref() == Some("cancelled");
+        let is_later = self.completed_at.zip(other.started_at).is_some_and(|(end, start)| start >= end);
+        other.name == self.name && other.id > self.id && (is_cancelled || is_later)
+    }
 }
 
 impl From<CheckRun> for Check {
-    fn from(CheckRun { id, name, conclusion, html_url, output, app }: CheckRun) -> Self {
+    fn from(CheckRun { id, name, conclusion, completed_at, html_url, output, app, .. }: CheckRun) -> Self {
         let state = match conclusion.as_deref() {
-            // The last two wait for a person, and no fix would help them.
-            None | Some("action_required" | "stale") => CheckState::Pending,
+            None => CheckState::Pending,
             Some("success" | "neutral" | "skipped") => CheckState::Passed,
             Some(_) => CheckState::Failed,
         };
+        let needs_person = matches!(conclusion.as_deref(), Some("action_required" | "stale" | "cancelled"));
+        let failed_at =
+            (state == CheckState::Failed && !needs_person).then(|| completed_at.unwrap_or_default());
         let is_job = app.and_then(|app| app.slug).is_some_and(|slug| slug == "github-actions");
         let summary = [conclusion, output.title, output.summary, output.text].into_iter().flatten();
         Self {
@@ -67,12 +87,13 @@ impl From<CheckRun> for Check {
             key: format!("check {id}"),
             summary: Vec::from_iter(summary).join("\n"),
             job: is_job.then_some(id),
+            failed_at,
         }
     }
 }
 
 impl From<Status> for Check {
-    fn from(Status { id, context, state, description, target_url }: Status) -> Self {
+    fn from(Status { id, context, state, description, target_url, updated_at }: Status) -> Self {
         let state = match state.as_str() {
             "pending" => CheckState::Pending,
             "success" => CheckState::Passed,
@@ -84,13 +105,17 @@ impl From<Status> for Check {
             key: format!("status {id}"),
             summary,
             job: None,
+            failed_at: (state == CheckState::Failed).then_some(updated_at),
         }
     }
 }
 
 pub async fn list(gh: &mut Gh, repository: &Repository, commit: &str) -> Result<Vec<Check>, Trouble> {
-    let runs: Vec<CheckRun> =
+    let mut runs: Vec<CheckRun> =
         gh.list(repository, &format!("commits/{commit}/check-runs"), Some("check_runs")).await?;
+    let replaced = runs.iter().filter(|run| runs.iter().any(|other| run.is_replaced_by(other)));
+    let replaced = BTreeSet::from_iter(replaced.map(|run| run.id));
+    runs.retain(|run| !replaced.contains(&run.id));
     let statuses: Vec<Status> =
         gh.list(repository, &format!("commits/{commit}/status"), Some("statuses")).await?;
     let mut checks =
@@ -111,17 +136,19 @@ pub async fn failures(
     known: &BTreeSet<String>,
 ) -> Result<Vec<(String, Option<Finding>)>> {
     let mut found = Vec::new();
-    if checks.iter().any(|check| check.shown.state == CheckState::Pending) {
+    let is_overdue = |check: &Check| check.failed_at.is_some_and(|at| clock::wall() - at > WAIT_MAX);
+    if checks.iter().any(|check| check.shown.state == CheckState::Pending) && !checks.iter().any(is_overdue) {
         return Ok(found);
     }
-    for check in
-        checks.iter().filter(|check| check.shown.state == CheckState::Failed && !known.contains(&check.key))
-    {
+    for check in checks.iter().filter(|check| check.failed_at.is_some() && !known.contains(&check.key)) {
         let log = match check.job {
             Some(job) => gh.job_log(repository, job).await?,
             None => None,
         };
-        let log = github_quote::end_of_log(log.as_ref().unwrap_or(&check.summary));
+        let log = match log {
+            Some(log) => github_quote::end_of_log(&log),
+            None => format!("There is no log. The check says:\n{}", github_quote::end_of_log(&check.summary)),
+        };
         found.push((check.key.clone(), Some(Finding::FailedCheck { name: check.shown.name.clone(), log })));
     }
     Ok(found)

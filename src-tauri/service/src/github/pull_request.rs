@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use drover_engine::github_address;
 use drover_protocol::{
-    PullRequestNews, PullRequestState, RemoteReview, ReviewState,
+    Problem, PullRequestNews, PullRequestState, RemoteReview, ReviewState,
     github::{Address, Finding, PullRequestAnswer, PullRequestQuestion, Trouble},
 };
 use serde::Deserialize;
@@ -51,6 +51,24 @@ struct Remark {
     /// Null once the line has changed.
     line: Option<u32>,
     original_line: Option<u32>,
+    /// Set if it is about several lines, of which `line` is the last.
+    start_line: Option<u32>,
+    in_reply_to_id: Option<u64>,
+}
+
+impl Remark {
+    /// Returns its text, with what is needed to understand it. `others` are the comments that it may answer.
+    fn text_in_context(&self, others: &[Self]) -> String {
+        let mut text = self.body.clone().unwrap_or_default();
+        if let Some((first, last)) = self.start_line.zip(self.line) {
+            text = format!("(About lines {first} to {last}.)\n{text}");
+        }
+        if let Some(earlier) = others.iter().find(|other| Some(other.id) == self.in_reply_to_id) {
+            let (author, words) = (login(earlier.user.as_ref()), earlier.body.as_deref().unwrap_or_default());
+            text += &format!("\n\n(It is a reply to this comment by {author}.)\n{words}");
+        }
+        text
+    }
 }
 
 pub async fn look(gh: &mut Gh, question: PullRequestQuestion) -> Result<PullRequestAnswer, Trouble> {
@@ -79,7 +97,7 @@ pub async fn look(gh: &mut Gh, question: PullRequestQuestion) -> Result<PullRequ
             answer.findings = checks::failures(gh, repository, &checks, &known).await?;
             answer.findings.extend(comments(gh, &address, login(pull.user.as_ref()), reviews, &known).await?);
             if answer.news.conflicts {
-                answer.findings.push((format!("conflict {}", pull.head.sha), Some(Finding::Conflict)));
+                answer.findings.push((Finding::conflict_key(&pull.head.sha), Some(Finding::Conflict)));
             }
         }
         PullRequestState::Merged => {
@@ -87,7 +105,15 @@ pub async fn look(gh: &mut Gh, question: PullRequestQuestion) -> Result<PullRequ
             let remotes = gh.git.remotes(&project)?;
             let remote = github_address::remote_for(&remotes, repository);
             if let Some(remote) = remote {
-                super::fetch(&gh.git, &mut gh.command, &project, remote, &pull.base.name).await?;
+                let fetched = super::fetch(&gh.git, &mut gh.command, &project, remote, &pull.base.name).await;
+                fetched.map_err(|problem| Problem {
+                    message: format!(
+                        "It has been merged, but the merge is not here yet. {}",
+                        problem.message
+                    ),
+                    advice: format!("{} Or mark the task as done yourself.", problem.advice),
+                    ..problem
+                })?;
             }
             let branch = remote.map(|remote| format!("{remote}/{}", pull.base.name));
             answer.merged = Some((pull.merge_commit_sha.unwrap_or(pull.head.sha), branch));
@@ -129,17 +155,18 @@ async fn comments(
     reviews.retain(|review| matches!(review.state.as_deref(), Some("COMMENTED" | "CHANGES_REQUESTED")));
 
     let (mut writers, mut found) = (Writers::default(), Vec::new());
-    for remark in reviews.into_iter().chain(on_lines) {
+    for remark in reviews.iter().chain(&on_lines) {
         let key = format!("{} {}", if remark.state.is_some() { "review" } else { "comment" }, remark.id);
-        let Some(text) = remark.body.filter(|text| !text.trim().is_empty() && !known.contains(&key)) else {
+        if known.contains(&key) || remark.body.as_ref().is_none_or(|text| text.trim().is_empty()) {
             continue;
-        };
+        }
         let author = login(remark.user.as_ref()).to_owned();
         // On a pull request from a fork, how GitHub labels the author is all that the user may know.
         let is_insider = ["OWNER", "MEMBER", "COLLABORATOR"].contains(&remark.author_association.as_str());
         let counts = author == owner || writers.include(gh, repository, &author).await?.unwrap_or(is_insider);
         let line = remark.line.or(remark.original_line);
-        found.push((key, counts.then_some(Finding::Comment { author, path: remark.path, line, text })));
+        let (path, text) = (remark.path.clone(), remark.text_in_context(&on_lines));
+        found.push((key, counts.then_some(Finding::Comment { author, path, line, text })));
     }
     Ok(found)
 }

@@ -44,9 +44,16 @@ impl Worktree {
     }
 
     /// Starts merging what others have pushed to the worktree's own branch on `remote`, which has just been fetched.
-    pub fn take_in_pushed(&self, remote: &str) -> Result<Pushed> {
+    /// `known_head` is where that branch was before.
+    pub fn take_in_pushed(&self, remote: &str, known_head: &str) -> Result<Pushed> {
         let branch = format!("{remote}/{}", self.branch);
         let (name, head) = self.fetched(&branch)?;
+        if !self.git.is_ancestor(&self.project.top, known_head, &head)? {
+            return Err(Problem::refused(
+                format!("Somebody has rewritten {branch}, and a fix would bring back what they took out."),
+                "Bring the worktree in line with that branch, and push it yourself.",
+            ));
+        }
         let own_tip = self.tip(&self.branch)?.ok_or_else(|| self.not_a_worktree())?;
         // The agent may have rewritten its branch since Drover pushed it.
         if self.record()?.own_pushes.contains(&head)
