@@ -31,6 +31,7 @@ macro_rules! on_each_cli {
         on_each_cli!(@ opencode, Opencode, $($module::$scenario),+);
         on_each_cli!(@ copilot, Copilot, $($module::$scenario),+);
         on_each_cli!(@ known qwen, Qwen, $($module::$scenario),+);
+        on_each_cli!(@ known kilo, Kilo, $($module::$scenario),+);
     };
     (@ known $name:ident, $kind:ident, $($module:ident::$scenario:ident),+) => {
         on_each_cli!(@ $name, $kind, $(#[ignore = "make test-agents runs it"] $module::$scenario),+);
@@ -63,18 +64,4 @@ on_each_cli!(
     trial::passes_a_trial_and_fails_one_with_a_refused_key,
     trust::asks_about_everything_and_waits_for_trust,
     unattended::sleeps_until_its_command_succeeds,
-);
-
-// Kilo counts as untested until it goes through the rest too.
-on_each_cli!(
-    @ known kilo, Kilo,
-    beside::takes_attachments_and_a_message_in_mid_run,
-    beside::answers_an_ask_beside_a_writer_and_changes_nothing,
-    contained::is_told_of_the_wall_and_gets_out_with_approval,
-    gates::a_push_is_denied_then_approved_and_outlives_its_agent,
-    gates::an_unanswered_push_is_parked_and_approved_after_a_restart,
-    skills::loads_a_skill_and_one_attached_in_mid_session,
-    tools::posts_asks_and_hears_the_answer,
-    trial::passes_a_trial_and_fails_one_with_a_refused_key,
-    trust::asks_about_everything_and_waits_for_trust
 );

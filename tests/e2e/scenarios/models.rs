@@ -13,7 +13,7 @@ fn other_model(kind: Cli) -> (&'static str, &'static str) {
     match kind {
         Cli::Claude => ("haiku", "low medium high xhigh max"),
         Cli::Codex => ("gpt-5.5", "low medium high xhigh"),
-        Cli::Opencode => ("standin/m2", "low medium high"),
+        Cli::Opencode | Cli::Kilo => ("standin/m2", "low medium high"),
         Cli::Copilot => ("gpt-5.4", "low medium high"),
         Cli::Qwen => ("m2(openai)", "none default low medium high xhigh max"),
         _ => ("gemini-3.8-flash", ""),
@@ -50,8 +50,14 @@ fn prepare(sandbox: &Sandbox, kind: Cli) {
             sandbox.set_env("COPILOT_API_URL", sandbox.model.url());
             sandbox.set_env("COPILOT_DEBUG_GITHUB_API_URL", sandbox.model.url());
         }
-        // Drover cannot keep it from starting the user's servers.
+        // Drover cannot keep these two from starting the user's servers.
         Cli::Qwen => {}
+        Cli::Kilo => edit_json(sandbox, ".config/kilo/kilo.json", |it| {
+            // A known agent's models are all listed with the efforts of its default one.
+            for model in ["m1", "m2"] {
+                it["provider"]["standin"]["models"][model]["reasoning"] = json!(true);
+            }
+        }),
         _ => {
             let path = sandbox.home().join(".codex/config.toml");
             let config = fs::read_to_string(&path).unwrap();

@@ -22,8 +22,8 @@ pub struct Support {
 pub fn of(kind: Cli) -> Support {
     use Cli::*;
     Support {
-        exact_tokens: kind != Opencode,
-        gives_cost: matches!(kind, Claude | Opencode),
+        exact_tokens: !matches!(kind, Opencode | Kilo),
+        gives_cost: matches!(kind, Claude | Opencode | Kilo),
         hides_a_cut: matches!(kind, Claude | Opencode | Copilot),
         native_skills: matches!(kind, Claude | Opencode | Copilot),
         steers: matches!(kind, Claude | Codex),

@@ -102,6 +102,7 @@ fn starts_afresh_when_the_session_is_gone(scene: &Scene, task: TaskId) {
         Cli::Gemini => ".gemini/tmp",
         Cli::Opencode => ".local/share/opencode",
         Cli::Qwen => ".qwen/projects",
+        Cli::Kilo => ".local/share/kilo",
         _ => ".copilot/session-state",
     };
     fs::remove_dir_all(scene.home().join(sessions)).unwrap();
@@ -127,10 +128,16 @@ fn fails_on_a_filtered_answer(scene: &Scene) {
 }
 
 fn recovers_from_a_cut_stream(scene: &Scene) {
-    let task = scene.start([Step::text("Half of an answer.").cut(Cut::Midstream), Step::text("All of it.")]);
+    // Kilo waits in silence until it can reach the internet, which the harness does not have.
+    let (options, failure): (&[&str], _) = match scene.kind {
+        Cli::Kilo => (&["--set", "idle_timeout_min=30s"], FailureReason::AgentInactivity),
+        _ => (&[], FailureReason::Network),
+    };
+    scene.script([Step::text("Half of an answer.").cut(Cut::Midstream), Step::text("All of it.")]);
+    let task = scene.add(options);
     let runs = scene.finished(task, "");
     let reasons: Vec<_> = runs.iter().map(|run| run.failure_reason).collect();
-    let retried = [Some(FailureReason::Network), None];
+    let retried = [Some(failure), None];
     let expected = if support::of(scene.kind).hides_a_cut { &[None][..] } else { &retried };
     assert_eq!(reasons, expected, "{runs:#?}");
     assert!(scene.texts(runs.last().unwrap()).last().unwrap().ends_with("All of it."));
