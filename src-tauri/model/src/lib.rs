@@ -3,8 +3,9 @@
 mod batch;
 mod following;
 mod ids;
+mod phase;
 mod run;
 mod tally;
 mod task;
 
-pub use {batch::*, following::*, ids::*, run::*, tally::*, task::*};
+pub use {batch::*, following::*, ids::*, phase::*, run::*, tally::*, task::*};

@@ -12,6 +12,7 @@ pub mod evidence;
 pub mod failure;
 pub mod gate;
 pub mod github;
+pub mod inbox;
 pub mod mention;
 pub mod message;
 pub mod night;

@@ -107,7 +107,7 @@ impl Secrets {
             | Input::Tick
             | Input::DiskLow
             | Input::JobProgress { .. }
-            | Input::Looked(_)
+            | Input::TreesRead(_)
             | Input::FolderScanned { .. }
             | Input::FilesChanged { .. }
             | Input::Listening { .. } => {}

@@ -203,7 +203,11 @@ impl Shared {
                     shared.read(|reader| inspect::look(reader, task, &shared.home, || (**shared.env).clone()))
                 };
                 let found = tokio::task::spawn_blocking(look).await.map_err(Problem::internal)??;
-                if found.is_empty() { Ok(Value::Null) } else { self.mailbox.send(Input::Looked(found)).await }
+                if found.is_empty() {
+                    Ok(Value::Null)
+                } else {
+                    self.mailbox.send(Input::TreesRead(found)).await
+                }
             }
             Request::Query(query) => {
                 // These start a program outside any sandbox, with the user's keys.

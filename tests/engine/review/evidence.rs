@@ -25,7 +25,7 @@ fn a_look_that_began_before_the_last_check_is_dropped() {
     let work_folder: WorkFolder = rig.jobs_started.iter().rev().find_map(work_folder).unwrap();
     for (evidence, is_outdated) in [(1, false), (2, true)] {
         let judged = Judged { task, evidence, work_folder: work_folder.clone() };
-        rig.step(Input::Looked(vec![(judged, "other".into())])).unwrap();
+        rig.step(Input::TreesRead(vec![(judged, "other".into())])).unwrap();
         assert_eq!(rig.task(task).evidence_outdated, is_outdated);
     }
 }

@@ -41,7 +41,9 @@ fn take_out(cx: &mut Context, item: &TaskRow, with_dependants: bool) -> Result<O
         if dependant.root == item.root {
             // It could land before the branch is written again.
             task::require_no_other_ending(cx, id, None)?;
-            going.extend((dependant.landing.reached == Some(Reached::BatchBranch)).then_some(dependant));
+            if dependant.landing.reached == Some(Reached::BatchBranch) {
+                going.push(dependant);
+            }
         }
     }
     if going.len() > 1 && !with_dependants {

@@ -85,7 +85,7 @@ pub fn apply(cx: &mut Context, input: Input) -> Result<Option<Reply>> {
         Input::Ended { run, outcome } => wrap_up::cli_ended(cx, &run, outcome)?,
         Input::JobDone { id, result } => job_result::done(cx, id, result)?,
         Input::JobProgress { id, message } => job_result::progress(cx, id, message)?,
-        Input::Looked(found) => evidence::looked(cx, found)?,
+        Input::TreesRead(found) => evidence::note_trees(cx, found)?,
         Input::Tried { wakeup, result } => wakeup::tried(cx, wakeup, result)?,
         Input::FilesChanged { automation, edits } => trigger::files_changed(cx, automation, edits)?,
         Input::Listening { automation, source, fault } => {

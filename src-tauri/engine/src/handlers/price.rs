@@ -1,3 +1,5 @@
+//! Changing a model's price, which prices its past usage again.
+
 use drover_model::RunRow;
 use drover_protocol::{Change, Price, Problem, Rates, SetPrice};
 use drover_rules::{price, text};

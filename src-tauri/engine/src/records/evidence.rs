@@ -58,7 +58,7 @@ pub fn note_tree(cx: &mut Context, task: TaskId, tree: Option<&str>) -> Result<(
 }
 
 /// Records what a look at the folders has found, unless a task has moved on since it began.
-pub fn looked(cx: &mut Context, found: Vec<(Judged, String)>) -> Result<()> {
+pub fn note_trees(cx: &mut Context, found: Vec<(Judged, String)>) -> Result<()> {
     for (judged, tree) in found {
         if cx.view().judged(judged.task)?.as_ref() == Some(&judged) {
             note_tree(cx, judged.task, Some(&tree))?;

@@ -1,3 +1,5 @@
+//! Work that starts by itself: automations with their firings, and wake-ups.
+
 use drover_model::AssignedTo;
 use drover_protocol::{
     Automation, Firing, ListFirings, PreviewSchedule, Problem, ProblemCode, SchedulePreview, TaskId, Wakeup,

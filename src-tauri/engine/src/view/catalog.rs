@@ -1,3 +1,5 @@
+//! What the user has set up: projects, runtimes, agents and the like.
+
 use drover_protocol::{
     Agent, Health, Problem, ProblemCode, Project, Proof, Runtime, SandboxStatus, Skill, TrialState,
 };

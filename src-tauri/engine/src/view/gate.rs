@@ -1,3 +1,5 @@
+//! Gates, and the rules that the user has made for them.
+
 use drover_model::{RunRow, TaskRow};
 use drover_protocol::{ActionKind, Gate, GateRule, Risk, TaskId, session::Action};
 use drover_rules::text;

@@ -1,8 +1,11 @@
+//! Needs you.
+
 use std::collections::BTreeSet;
 
 use drover_protocol::{Cause, InboxItem, InboxKind, Notice, NoticeKind, PausedBy, TaskId};
 use drover_rules::{
     automation::FAILURES_MAX,
+    inbox,
     task::{activity, batch::SHARED_CAUSES},
 };
 use drover_store::NoticeRow;
@@ -76,12 +79,10 @@ impl View<'_> {
             {
                 continue;
             }
-            if activity::needs_user(&row.standing.activity).is_some() {
+            if inbox::kind_of(&row.standing.activity).is_some() {
                 // With no engine alive, nothing is stalled.
                 let task = self.task(row)?;
-                items.extend(
-                    activity::needs_user(&task.activity).map(|kind| InboxItem::about_task(kind, task)),
-                );
+                items.extend(inbox::kind_of(&task.activity).map(|kind| InboxItem::about_task(kind, task)));
             }
         }
         if let Some((at, problem)) = self.db.notify_failure()? {

@@ -1,3 +1,5 @@
+//! What each run was doing, and when.
+
 use std::collections::HashMap;
 
 use drover_model::{RunKey, RunRow, TaskRow};

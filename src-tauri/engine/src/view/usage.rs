@@ -1,3 +1,5 @@
+//! Tokens and costs, added up.
+
 use std::{collections::BTreeSet, ops::Range};
 
 use chrono::Local;

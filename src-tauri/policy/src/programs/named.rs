@@ -24,7 +24,7 @@ pub fn is_live(text: &str) -> bool {
 }
 
 /// The risk in a name such as `db:reset`, `deploy-staging.sh` or `publishPlugins`.
-pub fn risk_in(name: &str) -> Option<Risk> {
+fn risk_in(name: &str) -> Option<Risk> {
     let words = name_words(name);
     let has = |list| any_among(&words, list);
     // In `deploy:test` it is where the deployment goes.

@@ -68,7 +68,9 @@ impl Review<'_> {
                     (_, Some("-")) | ("pushd", None) => shell.get("OLDPWD").map(str::to_owned),
                     (_, to) => Some(to.unwrap_or("~").to_owned()),
                 };
-                after.stack.extend((name == "pushd").then(|| shell.cwd.clone()));
+                if name == "pushd" {
+                    after.stack.push(shell.cwd.clone());
+                }
                 after.set("OLDPWD", &shell.cwd);
                 after.enter(to.as_deref().unwrap_or(UNKNOWN));
             }

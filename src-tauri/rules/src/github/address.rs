@@ -19,7 +19,7 @@ fn repository(host: &str, owner: &str, name: &str) -> Option<Repository> {
 }
 
 /// Reads a remote's URL, such as `git@github.com:acme/shop.git`. A folder is no repository of GitHub's.
-pub fn of_remote(url: &str) -> Option<Repository> {
+fn of_remote(url: &str) -> Option<Repository> {
     let (authority, path) = match url.split_once("://") {
         Some((_, rest)) => rest.split_once('/')?,
         None => url.split_once(':')?,

@@ -1,15 +1,14 @@
 //! The one answer to "why is this task not moving?".
 
-use drover_model::{Active, AssignedTo, Delay, Ending, Pending, Phase, RunRow, Stage, Wait};
+use drover_model::{Active, Delay, Pending, Phase, RunRow, Stage, Wait};
 use drover_protocol::{
-    Activity, ActivityState, Canceller, Cause, FailureReason, InboxKind, NextAction, NoticeKind,
-    PullRequestState, Reason, TaskId, TaskKind, TaskStatus, Time, display, session::Failure,
+    Activity, ActivityState, Cause, FailureReason, NextAction, NoticeKind, Reason, TaskId, Time, display,
 };
 
-use super::{AtGate, Snapshot, batch, blockers::Blocker, draft::Draft, landing, pull_request};
+use super::{AtGate, Snapshot, at_rest, batch, blockers::Blocker, draft::Draft, landing};
 use crate::{
     deadline::{self, STALLED_AFTER},
-    evidence, failure,
+    failure,
 };
 
 /// Where several activities apply, the first of these wins.
@@ -20,7 +19,7 @@ const PRECEDENCE: [ActivityState; 9] = {
 
 /// Returns what a task says before it is first reconciled.
 pub fn of_new_task(now: Time) -> Activity {
-    Activity { since: now, ..unassigned().activity }
+    Activity { since: now, ..at_rest::unassigned().activity }
 }
 
 /// Works out the activity of a task whose foremost blocker is `blocker`. Its `since` is kept for as long as the state
@@ -33,8 +32,10 @@ pub(super) fn of(snapshot: &Snapshot, blocker: Option<&Blocker>) -> Activity {
     }
     all.extend(snapshot.gate.as_ref().map(of_gate));
     all.extend(of_questions(snapshot));
-    all.extend(landing::is_under_way(snapshot).then(|| landing::under_way().activity));
-    let failure = failure_at_rest(snapshot);
+    if landing::is_under_way(snapshot) {
+        all.push(landing::under_way().activity);
+    }
+    let failure = at_rest::open_failure(snapshot);
     // A batch's own run, which only a message starts, speaks for it until that is over.
     let items = snapshot.items.as_ref().filter(|_| all.is_empty() && snapshot.unfinished.is_empty());
     match blocker {
@@ -48,7 +49,7 @@ pub(super) fn of(snapshot: &Snapshot, blocker: Option<&Blocker>) -> Activity {
         let only_queued = activity.reason == Cause::Queued.into();
         (PRECEDENCE.iter().position(|state| *state == activity.state), only_queued)
     };
-    let activity = all.into_iter().min_by_key(rank).unwrap_or_else(|| at_rest(snapshot));
+    let activity = all.into_iter().min_by_key(rank).unwrap_or_else(|| at_rest::activity(snapshot));
     let previous = &snapshot.task.standing.activity;
     Activity { since: if same(previous, &activity) { previous.since } else { snapshot.now }, ..activity }
 }
@@ -61,40 +62,6 @@ pub fn same(a: &Activity, b: &Activity) -> bool {
 /// Says whether the work has completed, is still to be reviewed, and has failed its check.
 pub(super) fn check_failed(snapshot: &Snapshot, activity: &Activity) -> bool {
     activity.action == Some(NextAction::Review) && snapshot.evidence.is_some_and(|(_, passed)| !passed)
-}
-
-/// Returns why a task needs the user, gates, questions and reviews aside.
-pub fn needs_user(activity: &Activity) -> Option<InboxKind> {
-    let is = |cause: Cause| activity.reason == cause.into();
-    match activity.state {
-        ActivityState::Error => Some(InboxKind::Error),
-        ActivityState::Paused if is(Cause::TakenOver) => Some(InboxKind::TakenOver),
-        ActivityState::Paused if is(Cause::SandboxUnavailable) || is(Cause::SandboxWall) => {
-            Some(InboxKind::Sandbox)
-        }
-        ActivityState::Paused if is(Cause::LowDisk) || is(Cause::DiskCap) => Some(InboxKind::LowDisk),
-        // The task that it comes after is what needs the user.
-        ActivityState::Paused if is(Cause::PredecessorStuck) => None,
-        ActivityState::Paused if is(Cause::PredecessorDropped) || is(Cause::RedBase) || is(Cause::NoBase) => {
-            Some(InboxKind::Landing)
-        }
-        ActivityState::Paused => (!is(Cause::User)).then_some(InboxKind::Cap),
-        ActivityState::AwaitingUser if is(Cause::PlanReady) => Some(InboxKind::Plan),
-        ActivityState::AwaitingUser if is(Cause::PushReady) || is(Cause::PullRequestStuck) => {
-            Some(InboxKind::PullRequest)
-        }
-        ActivityState::AwaitingUser if is(Cause::ItemsLeft) => Some(InboxKind::Batch),
-        ActivityState::AwaitingUser if is(Cause::StrongWarning) || is(Cause::NotLanded) => {
-            Some(InboxKind::Landing)
-        }
-        ActivityState::AwaitingUser => is(Cause::WakeupExpired).then_some(InboxKind::WakeupExpired),
-        ActivityState::Running => activity.stalled.then_some(InboxKind::Stalled),
-        ActivityState::Waiting => is(Cause::RuntimeOffline).then_some(InboxKind::RuntimeOffline),
-        ActivityState::Idle
-        | ActivityState::RateLimited
-        | ActivityState::Gated
-        | ActivityState::Completed => None,
-    }
 }
 
 pub fn folder_wait(holder: Option<TaskId>) -> String {
@@ -269,125 +236,4 @@ fn of_questions(snapshot: &Snapshot) -> Option<Activity> {
         activity.reason = Reason::Failure(FailureReason::AgentBlocked);
     }
     Some(activity)
-}
-
-/// Describes the failure that an open task with no run has stopped at, if it has.
-fn failure_at_rest(snapshot: &Snapshot) -> Option<Activity> {
-    if !snapshot.unfinished.is_empty() || snapshot.task.status().is_closed() {
-        return None;
-    }
-    let run = snapshot.outcome()?;
-    if let Ending::Failed(failure) = run.ending()? { Some(of_failure(snapshot, run, failure)) } else { None }
-}
-
-fn of_failure(snapshot: &Snapshot, run: &RunRow, failure: &Failure) -> Activity {
-    let message = format!("{}: {}", failure::title(failure.reason), display::excerpt(&failure.words, 300));
-    let action = match failure.guard {
-        Some(guard) => NextAction::WaiveGuard { guard },
-        None => NextAction::Rerun { run: run.uuid.clone() },
-    };
-    Activity {
-        state: ActivityState::Error,
-        reason: Reason::Failure(failure.reason),
-        message: message.trim_end_matches([':', ' ']).to_owned(),
-        advice: Some(failure::advice(failure.reason, snapshot.roster.runtime(run.runtime).kind)),
-        action: Some(action),
-        ..of_new_task(snapshot.now)
-    }
-}
-
-/// Describes a task that has no run, no blocker and nothing to wait for.
-fn at_rest(snapshot: &Snapshot) -> Activity {
-    let outcome = snapshot.outcome().and_then(|run| Some((run, run.ending()?)));
-    let draft = match outcome {
-        Some((run, Ending::Completed)) => completed(snapshot, run),
-        _ if snapshot.task.status().is_closed() => {
-            Draft::new(ActivityState::Idle, Cause::Closed, "This task is closed.")
-        }
-        Some((run, Ending::Failed(failure))) => return of_failure(snapshot, run, failure),
-        Some((_, Ending::Cancelled(by))) => cancelled(snapshot, *by),
-        None => not_started(snapshot),
-    };
-    draft.activity
-}
-
-fn completed(snapshot: &Snapshot, run: &RunRow) -> Draft {
-    let task = &snapshot.task;
-    let agent = &snapshot.roster.agent(run.agent).name;
-    let cause = if task.tally.passed { Cause::Verified } else { Cause::Finished };
-    let draft = |message| Draft::new(ActivityState::Completed, cause, message);
-    let message = evidence::completion(agent, snapshot.evidence);
-    if task.status().is_closed() && task.is_item() && task.landing.reached.is_none() {
-        Draft::new(
-            ActivityState::Idle,
-            Cause::Closed,
-            "It was discarded or closed, and is not on its batch's branch.",
-        )
-    } else if task.status().is_closed() && task.is_item() {
-        draft(format!("It has landed. {message}"))
-    } else if task.status().is_closed()
-        && task.following.as_ref().is_some_and(|it| it.news.state == PullRequestState::Merged)
-    {
-        draft("Its pull request has been merged.".to_owned())
-    } else if task.status().is_closed() {
-        draft(message)
-    } else if snapshot.has_proposal() {
-        Draft::new(ActivityState::AwaitingUser, Cause::PlanReady, format!("{agent} has proposed a plan."))
-            .advice("Accept it, amend it or ask for changes.")
-            .action(NextAction::AcceptPlan)
-    } else if let Some(draft) = pull_request::describe(snapshot) {
-        draft
-    } else if task.kind == TaskKind::Chat || snapshot.settings.is_read_only() {
-        draft(format!("{agent} has replied.")).action(NextAction::Reply)
-    } else if snapshot.evidence.is_some_and(|(_, passed)| !passed) {
-        let advice = "The thread has the output. Send the agent back, or review the work as it is.";
-        draft(message).advice(advice).action(NextAction::Review)
-    } else {
-        draft(message + " The work is ready for review.").action(NextAction::Review)
-    }
-}
-
-fn cancelled(snapshot: &Snapshot, by: Canceller) -> Draft {
-    let message = match by {
-        Canceller::User | Canceller::GateParked | Canceller::TakenOver => "You stopped this task.",
-        Canceller::TaskArchived => "Its run was stopped when the task was archived.",
-        Canceller::TaskClosed
-        | Canceller::TaskDeleted
-        | Canceller::TaskReassigned
-        | Canceller::TaskMovedToBacklog
-        | Canceller::AgentArchived
-        | Canceller::LeftTeam
-        | Canceller::Superseded
-        | Canceller::Redirected
-        | Canceller::Cap
-        | Canceller::Counting
-        | Canceller::LowDisk
-        | Canceller::SandboxWall
-        | Canceller::ApprovedActionFailed => return not_started(snapshot),
-    };
-    let draft = Draft::new(ActivityState::Idle, Cause::Stopped, message);
-    if snapshot.task.archived {
-        draft.advice("Restore it from the archive to go on.")
-    } else {
-        draft.action(NextAction::Resume)
-    }
-}
-
-fn unassigned() -> Draft {
-    Draft::new(ActivityState::Idle, Cause::NotStarted, "No agent is assigned.").action(NextAction::Assign)
-}
-
-fn not_started(snapshot: &Snapshot) -> Draft {
-    let idle = |message: &str| Draft::new(ActivityState::Idle, Cause::NotStarted, message);
-    match snapshot.task.assignee {
-        AssignedTo::Nobody => unassigned(),
-        AssignedTo::Agent(agent) if snapshot.roster.lead().is_none() => {
-            idle(&format!("Its agent, {}, is archived.", snapshot.roster.agent(agent).name))
-                .action(NextAction::Assign)
-        }
-        AssignedTo::Agent(_) | AssignedTo::Team(_) => {
-            let in_backlog = snapshot.task.status() == TaskStatus::Backlog;
-            idle(if in_backlog { "In the backlog." } else { "Not started." }).action(NextAction::Start)
-        }
-    }
 }

@@ -42,7 +42,7 @@ pub fn progress(counts: &[(Prospect, u32)]) -> BatchProgress {
 }
 
 /// `7 of 10 items have landed, 2 are held up and 1 was dropped.`
-pub fn sum_up(BatchProgress { items, moving, stuck, landed, dropped, .. }: BatchProgress) -> String {
+fn sum_up(BatchProgress { items, moving, stuck, landed, dropped, .. }: BatchProgress) -> String {
     let verb = |count: u32, one: &'static str, many: &'static str| if count == 1 { one } else { many };
     let all = display::count(items as usize, "item");
     let mut parts = vec![format!("{landed} of {all} {} landed", verb(landed, "has", "have"))];
@@ -51,7 +51,9 @@ pub fn sum_up(BatchProgress { items, moving, stuck, landed, dropped, .. }: Batch
         (stuck, "is held up", "are held up"),
         (dropped, "was dropped", "were dropped"),
     ] {
-        parts.extend((count > 0).then(|| format!("{count} {}", verb(count, one, many))));
+        if count > 0 {
+            parts.push(format!("{count} {}", verb(count, one, many)));
+        }
     }
     match parts.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}.", others.join(", ")),

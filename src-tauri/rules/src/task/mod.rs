@@ -11,7 +11,9 @@
 
 pub mod actions;
 pub mod activity;
+mod at_rest;
 pub mod batch;
+mod blocker_words;
 pub mod blockers;
 mod cancel;
 mod conclude;

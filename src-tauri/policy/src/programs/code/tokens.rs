@@ -33,7 +33,9 @@ pub fn tokens(code: &str) -> Vec<Token<'_>> {
             (name, rest) = rest.split_at(rest.find(|c| !in_name(c)).unwrap_or(rest.len()));
             tokens.push(Token::Name(name));
         } else {
-            tokens.extend((!" \t\r$".contains(c)).then_some(Token::Sign(c)));
+            if !" \t\r$".contains(c) {
+                tokens.push(Token::Sign(c));
+            }
             rest = &rest[c.len_utf8()..];
         }
     }
