@@ -118,6 +118,23 @@ fn an_archived_task_says_that_its_run_was_stopped() {
 }
 
 #[test]
+fn a_rerun_is_not_offered_while_its_agent_works_on_the_task() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.fail(task, FailureReason::Auth);
+    let failed = rig.last(task);
+    assert_eq!(failed.actions, [RunAction::Rerun]);
+
+    rig.rerun(task, false);
+    assert_eq!(rig.runs(task)[0].actions, []);
+    let refusal = rig.refusal(Rerun { run: failed.id.0, fresh: false });
+    assert!(refusal.message.contains("already working"), "{refusal:?}");
+
+    rig.complete(task);
+    assert_eq!(rig.runs(task)[0].actions, [RunAction::Rerun]);
+}
+
+#[test]
 fn a_task_at_its_cap_is_not_queued_and_the_cap_must_rise_above_what_is_spent() {
     let mut rig = Rig::new();
     rig.set(SettingKey::MaxSpendUsd, "1");

@@ -157,6 +157,26 @@ fn work_on_a_removed_runtime_goes_on_once_its_agent_has_another() {
 }
 
 #[test]
+fn a_removed_runtimes_replacement_takes_over_its_agents_and_their_work() {
+    let mut rig = Rig::new();
+    rig.world.programs.insert("my-agent");
+    rig.call(AddRuntime { name: "mine".into(), command: vec!["my-agent".into()] });
+    let task = rig.add_with("/a", |task| task.assignee = agent("mine"));
+    rig.answer(task);
+    let replace_with = |name: &str| RemoveRuntime { runtime: "mine".into(), replacement: Some(name.into()) };
+    assert_eq!(rig.refusal(replace_with("mine")).message, "mine cannot replace itself.");
+    assert_eq!(rig.refusal(replace_with("nothing")).code, ProblemCode::NotFound);
+    assert_eq!(rig.states(task), ["running"]);
+
+    rig.call(replace_with("codex"));
+    rig.wind_down();
+    assert_eq!(rig.states(task), ["failed: runtime_offline", "dispatched"]);
+    assert_eq!((rig.process(task).launch.kind, rig.resumes(task)), (RuntimeKind::Codex, None));
+    assert_eq!(rig.last(task).agent, "mine");
+    assert!(rig.inbox().is_empty());
+}
+
+#[test]
 fn a_check_goes_on_when_its_agents_runtime_is_turned_off() {
     let mut rig = Rig::new();
     rig.slow_shells = true;

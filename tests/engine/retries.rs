@@ -85,7 +85,8 @@ fn a_retry_that_succeeds_leaves_the_failed_run_as_it_was() {
     rig.fail(task, Network);
     let failed = rig.runs(task).remove(0);
     rig.complete(task);
-    assert_eq!(rig.runs(task)[0], failed);
+    // Only now that its agent is free can it be rerun.
+    assert_eq!(rig.runs(task)[0], Run { actions: vec![RunAction::Rerun], ..failed });
     assert_eq!((rig.doing(task).as_str(), rig.task(task).iteration), ("completed: finished", 1));
 }
 

@@ -1,11 +1,8 @@
 //! What a Stop ends while the database cannot be written to, as on a full disk. Nothing here writes.
 
-use std::collections::BTreeSet;
+use drover_protocol::{Command, RunId, StopAll, StopRun, StopTask, TaskId, Time};
 
-use drover_protocol::{Command, RunId, StopAll, StopRun, StopTask, TaskId};
-use drover_store::Db;
-
-use crate::{Effect, Engine, Result, find};
+use crate::{Effect, Engine, Result, find, view::View};
 
 /// What a stop command names.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,7 +41,9 @@ impl Engine {
         jobs.retain(|job| job.started && job.task.is_some() && !job.takeover);
         match target {
             StopTarget::Task(task) => {
-                let tasks = with_sub_tasks(&self.db, *task)?;
+                let view = View::new(&self.db, self.previous.map_or(Time(0), |now| now.wall), true);
+                let mut tasks = view.descendants(&find::task(&self.db, *task)?)?;
+                tasks.push(*task);
                 runs.retain(|run| tasks.contains(&run.task));
                 jobs.retain(|job| job.task.is_some_and(|task| tasks.contains(&task)));
             }
@@ -62,17 +61,4 @@ impl Engine {
         }
         Ok(effects)
     }
-}
-
-fn with_sub_tasks(db: &Db, task: TaskId) -> Result<BTreeSet<TaskId>> {
-    let mut family = db.sub_tasks(find::task(db, task)?.root.unwrap_or(task))?;
-    // A parent is older than its sub-tasks.
-    family.sort_by_key(|row| row.id);
-    let mut tasks = BTreeSet::from([task]);
-    for row in family {
-        if row.parent.is_some_and(|parent| tasks.contains(&parent)) {
-            tasks.insert(row.id);
-        }
-    }
-    Ok(tasks)
 }

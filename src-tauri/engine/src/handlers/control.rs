@@ -30,7 +30,9 @@ fn run_now(cx: &mut Context, id: TaskId, order: Order) -> Result<()> {
     let task: TaskRow = cx.db.get(id)?;
     let mut own = cx.db.unfinished_runs_of(id)?;
     own.retain(|run| Some(run.agent) == order.agent && run.is_going());
-    if let Some(working) = own.iter().find(|run| run.is_active()) {
+    if let Some(working) =
+        own.iter().find(|run| order.agent.is_some_and(|agent| actions::keeps_busy(run, agent)))
+    {
         return Err(Problem::refused(
             format!("{} is already working on {id}.", cx.db.get::<AgentRow>(working.agent)?.name),
             "Send it a message, or stop it first.",
@@ -69,8 +71,20 @@ pub fn start(cx: &mut Context, StartTask { task, fresh }: StartTask) -> Result<T
     Ok(task)
 }
 
-/// Stops a task and its sub-tasks. For one that is at rest, it only takes back the approvals that were not used.
+/// Stops a task and everything under it.
 pub fn stop(cx: &mut Context, id: TaskId) -> Result<TaskId> {
+    let task = find::task(cx.db, id)?;
+    stop_one(cx, id)?;
+    stop_sub_tasks(cx, &task)?;
+    Ok(id)
+}
+
+pub fn stop_sub_tasks(cx: &mut Context, task: &TaskRow) -> Result<()> {
+    cx.view().descendants(task)?.into_iter().try_for_each(|id| stop_one(cx, id))
+}
+
+/// Stops a single task. For one that is at rest, it only takes back the approvals that were not used.
+fn stop_one(cx: &mut Context, id: TaskId) -> Result<()> {
     let snapshot = cx.view().snapshot(find::task(cx.db, id)?)?;
     // An item that waits for the user's word stays in Needs you.
     let is_held = resume::is_held(&snapshot) && snapshot.task.landing.setback.is_none();
@@ -78,16 +92,7 @@ pub fn stop(cx: &mut Context, id: TaskId) -> Result<TaskId> {
         tasks::halt(cx, id, Intent::Stopped)?;
     }
     approvals::lapse_grants(cx, id)?;
-    jobs::stop_where(cx, |job| job.task == Some(id))?;
-    stop_sub_tasks(cx, &snapshot.task)?;
-    Ok(id)
-}
-
-pub fn stop_sub_tasks(cx: &mut Context, task: &TaskRow) -> Result<()> {
-    for child in cx.view().children(task)? {
-        stop(cx, child.id)?;
-    }
-    Ok(())
+    jobs::stop_where(cx, |job| job.task == Some(id))
 }
 
 pub fn stop_items(cx: &mut Context, task: &TaskRow) -> Result<()> {

@@ -1,3 +1,5 @@
+//! Runs and their transcripts.
+
 use drover_model::{Ending, RunRow, TaskRow, Wait};
 use drover_protocol::{Cause, Event, GetTranscript, ModelUsage, Run, Spend, TaskId, Tokens};
 use drover_rules::{failure, message, schedule, task::actions};
@@ -69,7 +71,12 @@ impl View<'_> {
         Ok(run.ending().is_some_and(|ending| *ending != Ending::Completed)
             && !self.db.get::<TaskRow>(run.task)?.archived
             && !self.db.get::<AgentRow>(run.agent)?.archived
-            && (!run.is_audit() || self.is_current(run)?))
+            && (!run.is_audit() || self.is_current(run)?)
+            && !self
+                .db
+                .unfinished_runs_of(run.task)?
+                .iter()
+                .any(|other| actions::keeps_busy(other, run.agent)))
     }
 
     pub fn runs(&self, task: TaskId) -> Result<Vec<Run>> {

@@ -1,3 +1,5 @@
+//! Tasks, in lists and on their own page.
+
 use drover_model::{AgentId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
     ActivityState, Author, Cause, EngineStatus, FolderState, HistoryEvent, ListTasks, Post, PostKind, Report,
@@ -144,6 +146,16 @@ impl View<'_> {
         let mut family = self.db.sub_tasks(task.root_id())?;
         family.retain(|child| child.parent == Some(task.id) && !child.deleted);
         Ok(family)
+    }
+
+    /// Lists every task under a task, each before its own sub-tasks. A Stop reaches all of them.
+    pub fn descendants(&self, task: &TaskRow) -> Result<Vec<TaskId>> {
+        let mut found = Vec::new();
+        for child in self.children(task)? {
+            found.push(child.id);
+            found.extend(self.descendants(&child)?);
+        }
+        Ok(found)
     }
 
     pub fn task_detail(&self, row: TaskRow) -> Result<TaskDetail> {

@@ -1,6 +1,6 @@
 //! What the user may do to a task or a run. Clients offer these, and have no rules of their own.
 
-use drover_model::{BaseCheck, Ending, Intent, Phase, Progress, Role, RunRow};
+use drover_model::{AgentId, BaseCheck, Ending, Intent, Phase, Progress, Role, RunRow};
 use drover_protocol::{FolderKind, RunAction, TaskAction, TaskKind};
 
 use super::{
@@ -93,8 +93,13 @@ fn would_resume(snapshot: &Snapshot) -> bool {
     }
 }
 
-/// Lists what may be done to a run. `can_run_again` is whether its task and its agent are both in use and, for an
-/// audit, whether its claim still stands.
+/// Says whether `agent` is at work in this run, and so cannot be started on the same task again.
+pub fn keeps_busy(run: &RunRow, agent: AgentId) -> bool {
+    run.agent == agent && run.is_active() && run.is_going()
+}
+
+/// Lists what may be done to a run. `can_run_again` is whether its task and its agent are both in use, that agent is
+/// not busy with the task and, for an audit, its claim still stands.
 pub fn of_run(run: &RunRow, can_run_again: bool) -> Vec<RunAction> {
     match &run.phase {
         Phase::Pending(_) | Phase::Active(_) => vec![RunAction::Stop],
