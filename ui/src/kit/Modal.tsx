@@ -51,7 +51,7 @@ export function Modal(props: Props): ReactNode {
 }
 
 /** Closes the dialog that it is in, as Esc does. */
-export function CancelButton(): ReactNode {
+function CancelButton(): ReactNode {
   return <Button onClick={useContext(Leave)}>Cancel</Button>;
 }
 

@@ -1,5 +1,5 @@
 /** The least round step, such as 0.2, 5 or 1000, that is at least `least`. */
-export function roundStep(least: number): number {
+function roundStep(least: number): number {
   const unit = 10 ** Math.floor(Math.log10(least));
   return ([1, 2, 5].find((factor) => factor * unit >= least * (1 - 1e-9)) ?? 10) * unit;
 }

@@ -6,9 +6,9 @@ import { cache } from "../../api/read";
 import { Field, Input, TextBox } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Picker } from "../../kit/Picker";
+import { splitCommandLine } from "../../lib/commandLine";
 import { useDraft } from "../../lib/draft";
 import { parseCount } from "../../lib/numbers";
-import { splitWords } from "../../lib/words";
 import { useAgents } from "../tasks/pickers";
 import { EnvEditor } from "./EnvEditor";
 import { envChanges, envRows } from "./env";
@@ -54,7 +54,7 @@ export function AgentDialog({ agent, runtimes, onClose }: Props): ReactNode {
       fallback: fallback === saved.fallback ? undefined : fallback,
       env: envChanges(storedEnv, env),
       skills,
-      args: splitWords(args, "Extra arguments"),
+      args: splitCommandLine(args, "Extra arguments"),
       max_concurrent_runs: parseCount(limit, "Runs at a time"),
     };
     if (!agent) return command("AddAgent", fields);

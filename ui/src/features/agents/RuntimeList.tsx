@@ -8,8 +8,8 @@ import { Field, Input } from "../../kit/fields";
 import { FormModal } from "../../kit/Modal";
 import { Section } from "../../kit/Page";
 import { ProblemNote } from "../../kit/ProblemNote";
+import { splitCommandLine } from "../../lib/commandLine";
 import { useDraft } from "../../lib/draft";
-import { splitWords } from "../../lib/words";
 import { CheckAgain } from "./CheckAgain";
 import { RuntimeRow } from "./RuntimeRow";
 
@@ -49,7 +49,7 @@ function RegisterDialog({ onClose }: { onClose: () => void }): ReactNode {
       title="Register an ACP command"
       submit="Register"
       draft={draft}
-      onSubmit={async () => command("AddRuntime", { name, command: splitWords(line, "Command") })}
+      onSubmit={async () => command("AddRuntime", { name, command: splitCommandLine(line, "Command") })}
       onClose={onClose}
     >
       <p>Any program that speaks the Agent Client Protocol on its standard input and output.</p>

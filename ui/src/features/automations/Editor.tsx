@@ -16,7 +16,7 @@ import { LoopOptions } from "../loops/LoopOptions";
 import { AskPicker } from "../new-task/AskPicker";
 import { useDefaultAgent, useInherited, useUsualProject } from "../new-task/defaults";
 import { MoreButton, MoreSettings } from "../new-task/MoreSettings";
-import { usePlace, WorkspacePicker } from "../new-task/WorkspacePicker";
+import { useWorkspace, WorkspacePicker } from "../new-task/WorkspacePicker";
 import { SETTINGS } from "../settings/names";
 import { AssigneePicker, PriorityPicker, ProjectPicker } from "../tasks/pickers";
 import { MODES } from "./badges";
@@ -49,7 +49,7 @@ export function Editor({ saved, preset, onSaved, onClose }: Props): ReactNode {
   const lead = useLeadAgent(draft.assignee);
   const team = useRead("ListTeams", {}).data?.some(({ name }) => name === draft.assignee) ?? false;
   // One that exists stays where it works, unless it moves to another project.
-  const workspace = usePlace(
+  const workspace = useWorkspace(
     project,
     project !== saved?.project,
     chosenWorkspace ?? presetWorkspace(draft, saved),

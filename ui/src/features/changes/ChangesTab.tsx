@@ -1,13 +1,4 @@
-import {
-  CheckCheck,
-  FileDiff,
-  GitCommitHorizontal,
-  GitMerge,
-  GitPullRequest,
-  History,
-  type LucideIcon,
-  Trash2,
-} from "lucide-react";
+import { CheckCheck, FileDiff, History } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { Changes, ReviewAction, Run, TaskDetail } from "../../api/generated";
 import { reloadChanges } from "../../api/handEdits";
@@ -18,9 +9,7 @@ import { Button, IconButton } from "../../kit/Button";
 import { Ago } from "../../kit/figures";
 import { Keys } from "../../kit/Keys";
 import { Empty } from "../../kit/Page";
-import { Picker } from "../../kit/Picker";
 import { ProblemNote } from "../../kit/ProblemNote";
-import { count } from "../../lib/format";
 import { hint, useShortcuts } from "../../lib/shortcuts";
 import { useStore } from "../../lib/store";
 import { type Find, FindBar, useSteps } from "../find/FindBar";
@@ -33,7 +22,9 @@ import { FinishReview } from "./FinishReview";
 import type { FailedMerge } from "./merge";
 import { NextTask } from "./NextTask";
 import { LeftOutNote, Note, OutcomeNote } from "./notes";
+import { offersFor } from "./offers";
 import type { Outcome } from "./outcome";
+import { ScopePicker } from "./ScopePicker";
 import { SettleDialog } from "./SettleDialog";
 import { SINCE_REVIEW, setScope, WHOLE } from "./scope";
 import { useChanges } from "./useChanges";
@@ -43,15 +34,6 @@ import "./changes.css";
 
 // It brings the grammars and the word diff, which no other tab needs.
 const Review = lazyView(() => import("./Review").then((module) => module.Review));
-
-const OFFERS: Record<ReviewAction, { label: string; icon: LucideIcon; main?: boolean }> = {
-  discard: { label: "Discard…", icon: Trash2 },
-  pr: { label: "Pull request…", icon: GitPullRequest },
-  commit: { label: "Commit…", icon: GitCommitHorizontal, main: true },
-  merge: { label: "Merge…", icon: GitMerge, main: true },
-};
-
-const ITEM_LABELS: Partial<Record<ReviewAction, string>> = { discard: "Drop…", merge: "Land…" };
 
 type Props = { task: TaskDetail; runs: Run[]; find: Find | undefined };
 
@@ -97,16 +79,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
     void reloadChanges(task.id);
   };
   const settle = whole && { task, changes: whole, onDone, onClose };
-  const offers = (Object.keys(OFFERS) as ReviewAction[])
-    .filter((action) => whole?.actions.includes(action))
-    .map((action) => ({
-      ...OFFERS[action],
-      label: (task.is_item && ITEM_LABELS[action]) || OFFERS[action].label,
-      disabled: busy || (action === "commit" && whole?.files.length === 0),
-      // On a batch's item, the key merges the batch.
-      shortcut: OFFERS[action].main && !task.is_item ? ("merge_work" as const) : undefined,
-      onSelect: () => open(action),
-    }));
+  const offers = offersFor(task, whole, busy, open);
   // The banner has the way on, or the work is to be merged on GitHub.
   const endsElsewhere = isHeld(task) || task.pull_request_status?.state === "open";
   const mainOffer = offers.findLast(({ shortcut, disabled }) => shortcut && !disabled);
@@ -128,23 +101,7 @@ export function ChangesTab({ task, runs, find }: Props): ReactNode {
   return (
     <section className="changes" aria-label="Changes">
       <header>
-        <Picker
-          label="Changes of"
-          value={scope}
-          onChange={(next) => setScope(task.id, next)}
-          options={[
-            { value: WHOLE, label: task.batch ? "Whole batch" : "Whole task" },
-            ...(lastReview || isSince ? [{ value: SINCE_REVIEW, label: "Since my last review" }] : []),
-            ...runs
-              .map(({ id, files_changed }, index) => ({
-                value: id,
-                label: `Run ${index + 1}`,
-                hint: files_changed === null ? undefined : count(files_changed, "file"),
-              }))
-              .filter((_, index) => runs[index]?.started_at)
-              .reverse(),
-          ]}
-        />
+        <ScopePicker task={task} runs={runs} scope={scope} wasReviewed={!!lastReview} />
         <div className="changes-summary row grow">
           {changes && <ChangesSummary changes={changes} landed={task.is_item} />}
         </div>

@@ -1,27 +1,25 @@
 import { CheckCheck, Columns2, EyeOff, ListFilter, PanelLeft, Undo2 } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { ChangedFile, Comparison, TaskId, Warning } from "../../api/generated";
 import { useCommands } from "../../app/commands";
-import { soughtWarning } from "../../app/route";
 import { Button, IconButton } from "../../kit/Button";
-import { Keys } from "../../kit/Keys";
 import { Empty } from "../../kit/Page";
 import { SearchInput } from "../../kit/SearchInput";
 import { Segmented } from "../../kit/Segmented";
 import { hint, useShortcuts } from "../../lib/shortcuts";
 import { savedText, useStore } from "../../lib/store";
-import { useCurrentMatch, useHighlights } from "../find/useHighlights";
-import { pathOf, placeOf } from "./cursor";
+import { placeOf } from "./cursor";
 import { Diffs } from "./Diffs";
 import { soughtLine, ViewContext } from "./diff/view";
-import { wantsFocus } from "./drafts";
 import { FileTree } from "./FileTree";
 import { NextWarning } from "./NextWarning";
+import { ReviewProgress } from "./ReviewProgress";
 import { filterFiles } from "./tree";
 import { useFileList } from "./useFileList";
 import { useFolds } from "./useFolds";
 import { useReviewKeys } from "./useReviewKeys";
+import { type SoughtFile, useUncover } from "./useUncover";
 import { useViewed } from "./useViewed";
 import "./review.css";
 
@@ -34,8 +32,7 @@ type Props = {
   warnings: Warning[];
   /** Viewed marks are about the work as it is now, so an earlier run's diff has none. */
   hasMarks: boolean;
-  /** The file that a search is on. */
-  sought: { text: string; path: string; visit: string } | undefined;
+  sought: SoughtFile | undefined;
   /** They stand at the end of its bar. */
   children: ReactNode;
 };
@@ -144,37 +141,7 @@ export function Review({
     viewed > 0 && { label: "Clear the Viewed marks", icon: Undo2, onSelect: () => mark(all, false) },
   ]);
 
-  // A match, a warning or a comment is shown even if its file is filtered out or folded.
-  const uncover = useEffectEvent((path: string, arrival: "scroll" | "hold") => {
-    const one = all.find((it) => it.path === path);
-    if (!one) return wantsFocus.set(null);
-    if (!files.includes(one)) showAll();
-    fold(one, false);
-    goTo(path, arrival);
-  });
-  const { text, path, visit = "" } = sought ?? {};
-  useEffect(() => {
-    if (visit && path) uncover(path, "scroll");
-  }, [visit, path]);
-  // When the search is closed, the arrow keys go on from the match that is in view.
-  const isFinding = !!sought;
-  const { scroller } = fileList;
-  useEffect(() => {
-    if (!isFinding && document.activeElement?.matches("body, [data-resting]")) scroller.current?.focus();
-  }, [isFinding, scroller]);
-  const warning = useStore(soughtWarning);
-  useEffect(() => {
-    if (warning?.file) uncover(warning.file, "hold");
-  }, [warning]);
-  const comment = useStore(wantsFocus);
-  useEffect(() => {
-    if (comment) uncover(comment.path, "hold");
-  }, [comment]);
-  const ranges = useHighlights(list.scrollElement, ".selectable", text);
-  useCurrentMatch(
-    ranges.find((range) => pathOf(range.startContainer.parentElement) === path),
-    visit,
-  );
+  useUncover(sought, { all, files, showAll, fileList, folds });
 
   return (
     <div className="changes-body">
@@ -217,32 +184,13 @@ export function Review({
             label={hasTree ? "Hide the file tree" : "Show the file tree"}
             onClick={() => treeChoice.set(hasTree ? "hidden" : "")}
           />
-          <span className="review-progress row grow figure">
-            {hasMarks && (
-              <>
-                <progress aria-label="Files viewed" value={viewed} max={all.length} />
-                <span role="status">
-                  {viewed.toLocaleString()} of {all.length.toLocaleString()} viewed
-                </span>
-              </>
-            )}
-            {files.length < all.length && (
-              <button type="button" className="link truncate" onClick={showAll}>
-                Show {(all.length - files.length).toLocaleString()} hidden
-              </button>
-            )}
-          </span>
-          <p className="review-keys faint">
-            <span>
-              <Keys of="next_file" /> <Keys of="previous_file" /> file
-            </span>
-            <span>
-              <Keys of="previous_change" /> <Keys of="next_change" /> change
-            </span>
-            <span hidden={!hasMarks}>
-              <Keys of="mark_viewed" /> viewed
-            </span>
-          </p>
+          <ReviewProgress
+            hasMarks={hasMarks}
+            viewed={viewed}
+            listed={files.length}
+            total={all.length}
+            onShowAll={showAll}
+          />
           <NextWarning of={warnings} files={all} />
           <span title={hint("Unified or split", "split_view")}>
             <Segmented

@@ -10,6 +10,7 @@ import { Link } from "../../kit/Link";
 import { Mark, MarkedLabel } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { reveal } from "../gates/reveal";
+import { isClosed } from "../tasks/badges";
 import { CHECKS, CONFLICTS, checksBadge, numbered, REVIEWS, stateBadge, worstFirst } from "./badges";
 import "./github.css";
 
@@ -19,7 +20,7 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
   const action = useAction();
   if (!url || !status) return null;
   const badge = stateBadge(status);
-  const isTaskOpen = task.status !== "done" && task.status !== "cancelled";
+  const isTaskOpen = !isClosed(task);
   const isFollowed = isTaskOpen && status.state === "open";
   const follow = (keep_green?: boolean): void =>
     action.run(() => command("FollowPullRequest", { task: task.id, keep_green }));
@@ -33,7 +34,7 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
           <Link url={url}>{numbered("Pull request", url)}</Link> <span className="muted">into</span>{" "}
           <code className="quoted selectable">{reveal(status.base)}</code>
         </h2>
-        <Looks status={status} isFollowed={isFollowed} />
+        <LastAsked status={status} isFollowed={isFollowed} />
         {isTaskOpen && status.state !== "merged" && (
           <Button small icon={RefreshCw} title="Ask GitHub now" onClick={() => follow()}>
             Refresh
@@ -73,7 +74,7 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
   );
 }
 
-function Looks({ status, isFollowed }: { status: PullRequestStatus; isFollowed: boolean }): ReactNode {
+function LastAsked({ status, isFollowed }: { status: PullRequestStatus; isFollowed: boolean }): ReactNode {
   const { seen_at, next_look_at } = status;
   if (isFollowed && !next_look_at) return <span className="field-hint">Asking GitHub…</span>;
   return (

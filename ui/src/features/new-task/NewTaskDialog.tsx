@@ -28,7 +28,7 @@ import { MoreButton, MoreSettings } from "./MoreSettings";
 import { type Access, type Start, useChosenProject, useTaskOptions } from "./options";
 import { StartTime } from "./StartTime";
 import { useIssue } from "./useIssue";
-import { usePlace, WorkspacePicker } from "./WorkspacePicker";
+import { useWorkspace, WorkspacePicker } from "./WorkspacePicker";
 import { startTime } from "./when";
 import "./new-task.css";
 
@@ -68,7 +68,7 @@ export function NewTaskDialog({ project: listed, onClose }: Props): ReactNode {
   const access = options.access ?? (isOn("read_only") ? "ask" : isOn("plan_first") ? "plan" : "work");
   const ask = access === "ask";
   const chosen = options.settings ?? {};
-  const workspace = usePlace(project, !!found || isLoop({ chosen, inherited, team }), options.workspace);
+  const workspace = useWorkspace(project, !!found || isLoop({ chosen, inherited, team }), options.workspace);
   const settings = {
     chosen,
     onChange: (next: Chosen) => choose({ settings: next }),

@@ -21,6 +21,7 @@ import { useLeadAgent } from "../agents/models";
 import { numbered } from "../github/badges";
 import { PullRequestMark } from "../github/PullRequestMark";
 import { AfterPicker } from "../tasks/AfterPicker";
+import { isClosed } from "../tasks/badges";
 import { AgentPicker, AssigneePicker, assignee, PriorityPicker, StatusPicker } from "../tasks/pickers";
 import { isQuiet, WARNINGS } from "../warnings/words";
 import { requestStatus } from "./actions";
@@ -29,7 +30,7 @@ import { TitleEditor } from "./TitleEditor";
 export function Properties({ task }: { task: TaskDetail }): ReactNode {
   const { automation, issue, pull_request, parent } = task;
   const chat = task.kind === "chat";
-  const isOpen = task.status !== "done" && task.status !== "cancelled";
+  const isOpen = !isClosed(task);
   const lead = useLeadAgent(task.assignee);
   const action = useAction();
   const edit = (change: Omit<EditTask, "task">): void =>

@@ -1,16 +1,7 @@
-import {
-  ChartGantt,
-  ClipboardList,
-  FileDiff,
-  Layers,
-  MessageSquare,
-  PanelRight,
-  ScrollText,
-  Search,
-} from "lucide-react";
+import { ChartGantt, PanelRight, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../../api/action";
-import type { RunId, Task, TaskId } from "../../api/generated";
+import type { Task, TaskId } from "../../api/generated";
 import { asProblem } from "../../api/problem";
 import { useRead } from "../../api/read";
 import { useCommands } from "../../app/commands";
@@ -26,14 +17,12 @@ import { ReviewSteps } from "../batch/ReviewSteps";
 import { ChangesTab } from "../changes/ChangesTab";
 import { CommentsBar } from "../changes/CommentsBar";
 import { diffFills } from "../changes/scope";
-import { isWorking } from "../runs/badges";
 import { RunLog } from "../runs/RunLog";
 import { Composer } from "../thread/Composer";
 import { Thread } from "../thread/Thread";
 import { TimelineDialog } from "../timeline/TimelineDialog";
 import { TourGuide } from "../tour/TourGuide";
 import { Transcript } from "../transcript/Transcript";
-import { WakeLater } from "../wakeups/WakeLater";
 import { Warnings } from "../warnings/Warnings";
 import { loud } from "../warnings/words";
 import { Banner } from "./Banner";
@@ -41,7 +30,9 @@ import { Controls } from "./Controls";
 import { LivePill } from "./LivePill";
 import { Properties } from "./Properties";
 import { Proposal } from "./Proposal";
+import { TabBar } from "./TabBar";
 import { Tries } from "./Tries";
+import { type TabRequest, tabCommands, tabsOf } from "./tabs";
 import { useHandEdits } from "./useHandEdits";
 import "./task.css";
 
@@ -49,12 +40,17 @@ const RUN_LOG_FITS_PX = 1150;
 
 const LISTS = { inbox: "Needs you", tasks: "Tasks", chats: "Chats", automations: "Automations" };
 
-type Props = { id: TaskId; openRun: RunId | undefined; changes: boolean; thread: boolean };
+type Props = TabRequest & { id: TaskId };
 
-export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
+export function TaskPage({ id, ...request }: Props): ReactNode {
   const { data: task, error } = useRead("GetTask", { task: id });
   const { data: runs, error: runsError } = useRead("ListRuns", { task: id });
   useHandEdits(id);
+  const tabs = tabsOf(id, task, runs ?? [], request);
+  const { current: tab, openRun } = tabs;
+  const changes = tab === "changes";
+  // These have neither a search nor a message box.
+  const isOverview = tab === "report" || tab === "plan";
   const fills = useStore(diffFills);
   const besideThread = useState<boolean>();
   const fits = useWide(RUN_LOG_FITS_PX);
@@ -74,60 +70,28 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
     onClose: () => setSought(undefined),
   };
   const showTimeline = (): void => setTimelineOpen(hasLog);
-
-  const transcript = runs?.find((run) => run.id === openRun);
-  const latest = runs?.findLast(isWorking) ?? runs?.findLast((run) => run.started_at) ?? runs?.at(-1);
-  const show = (run?: RunId): void => go({ view: "task", task: id, run, thread: !run });
-  const report = isBatch && !thread && !transcript && !changes;
-  const plan = !thread && !transcript && !changes && task?.proposal;
-  const showFirstTab = (): void => go({ view: "task", task: id });
-  const hasChanges = isBatch || !!latest;
   const startFinding = (): void => {
-    if (report || plan) show();
+    if (isOverview) tabs.showThread();
     setSought({ text: sought?.text ?? "", asked: (sought?.asked ?? 0) + 1 });
   };
-  const showChanges = (): void => go({ view: "task", task: id, changes: true });
   const list = listOf(task);
   const batch = task?.is_item ? task.parent : null;
   const goBack = (): void => {
     if (find) find.onClose();
-    else if (batch && reportCursor.get()?.batch === batch && !transcript) go({ view: "task", task: batch });
-    else if (transcript || changes || ((isBatch || task?.proposal) && thread)) showFirstTab();
+    else if (batch && reportCursor.get()?.batch === batch && !openRun) go({ view: "task", task: batch });
+    else if (tab !== tabs.first) tabs.showFirst();
     else go(list);
   };
   useShortcuts({
     back: goBack,
     find: startFinding,
     timeline: showTimeline,
-    changes: () => (changes ? showFirstTab() : showChanges()),
-    transcript: () => show(transcript ? undefined : latest?.id),
+    changes: changes ? tabs.showFirst : tabs.showChanges,
+    transcript: openRun ? tabs.showThread : tabs.showTranscript,
     run_log: () => setLogOpen(!logOpen),
   });
   useCommands(id, [
-    isBatch && !report && { label: "Show the report", icon: Layers, onSelect: showFirstTab },
-    !!task?.proposal &&
-      !plan && { label: "Show the plan", icon: ClipboardList, also: "accept amend", onSelect: showFirstTab },
-    !!(transcript || changes || report || plan) && {
-      label: "Show the thread",
-      icon: MessageSquare,
-      onSelect: () => show(),
-    },
-    hasChanges &&
-      !changes && {
-        label: "Show the changes",
-        icon: FileDiff,
-        shortcut: "changes",
-        also: "diff review merge commit",
-        onSelect: showChanges,
-      },
-    !!latest &&
-      !transcript && {
-        label: "Show the transcript",
-        icon: ScrollText,
-        shortcut: "transcript",
-        also: "logs",
-        onSelect: () => show(latest.id),
-      },
+    ...tabCommands(tabs),
     hasLog && {
       label: "Show the timeline",
       icon: ChartGantt,
@@ -187,74 +151,35 @@ export function TaskPage({ id, openRun, changes, thread }: Props): ReactNode {
               {!(chat && speaksForItself(task)) && <Banner task={task} action={action} />}
               <Warnings of={loud(task.warnings)} task={id} />
               <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
-              <nav className="task-tabs" aria-label="Task">
-                {isBatch && (
-                  <button type="button" aria-current={report} onClick={showFirstTab}>
-                    Report
-                  </button>
-                )}
-                {task.proposal && (
-                  <button type="button" aria-current={!!plan} onClick={showFirstTab}>
-                    Plan
-                  </button>
-                )}
-                <button
-                  type="button"
-                  aria-current={!transcript && !changes && !report && !plan}
-                  onClick={() => show()}
-                >
-                  {chat ? "Chat" : "Thread"}
-                </button>
-                {latest && (
-                  <button
-                    type="button"
-                    title={hint("Transcript", "transcript")}
-                    aria-current={!!transcript}
-                    onClick={() => show(latest.id)}
-                  >
-                    Transcript
-                  </button>
-                )}
-                {hasChanges && (
-                  <button
-                    type="button"
-                    title={hint("Changes", "changes")}
-                    aria-current={changes}
-                    onClick={showChanges}
-                  >
-                    Changes
-                  </button>
-                )}
-                <WakeLater task={task} />
-              </nav>
+              <TabBar task={task} tabs={tabs} />
             </div>
           </div>
-          {report ? (
-            <ReportTab task={task} />
-          ) : plan ? (
+          {tab === "report" && <ReportTab task={task} />}
+          {tab === "plan" && task.proposal && (
             <div className="task-plan task-column">
-              <Proposal task={id} proposal={plan} onAnswered={showFirstTab} />
+              <Proposal task={id} proposal={task.proposal} onAnswered={tabs.showFirst} />
             </div>
-          ) : changes ? (
-            <ChangesTab task={task} runs={runs} find={find} />
-          ) : transcript ? (
+          )}
+          {tab === "thread" && <Thread task={task} runs={runs} find={find} />}
+          {tab === "transcript" && openRun && (
             <Transcript
-              key={transcript.id}
-              run={transcript}
-              number={runs.indexOf(transcript) + 1}
+              key={openRun.id}
+              run={openRun}
+              number={runs.indexOf(openRun) + 1}
               find={find}
               onFind={startFinding}
             />
-          ) : (
-            <Thread task={task} runs={runs} find={find} />
           )}
+          {changes && <ChangesTab task={task} runs={runs} find={find} />}
           {changes ? (
-            <CommentsBar task={task} onSend={() => show()} />
+            <CommentsBar task={task} onSend={tabs.showThread} />
           ) : (
-            !report && !plan && <Composer task={task} onSend={() => show()} />
+            !isOverview && <Composer task={task} onSend={tabs.showThread} />
           )}
         </div>
-        {logOpen && hasLog && <RunLog runs={runs} task={task} openRun={openRun} onTimeline={showTimeline} />}
+        {logOpen && hasLog && (
+          <RunLog runs={runs} task={task} openRun={request.openRun} onTimeline={showTimeline} />
+        )}
       </div>
       {timelineOpen && <TimelineDialog task={task} onClose={() => setTimelineOpen(false)} />}
     </>

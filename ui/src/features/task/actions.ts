@@ -19,7 +19,7 @@ import type { Shortcut } from "../../lib/shortcutTable";
 import { STATUSES } from "../tasks/badges";
 
 /** `name` is the item's name in the native menu bar. */
-export type RunAction = Command & { name: Shortcut };
+type RunCommand = Command & { name: Shortcut };
 
 export async function editStatus(task: TaskId, status: TaskStatus): Promise<void> {
   const { activity } = await command("EditTask", { task, status });
@@ -78,12 +78,12 @@ export function runActions(
   { id: task, activity, actions: allowed }: Task,
   runs: Run[],
   selection: Selection,
-): RunAction[] {
-  const actions: RunAction[] = [];
+): RunCommand[] {
+  const actions: RunCommand[] = [];
   const sends = (
-    name: RunAction["name"],
+    name: RunCommand["name"],
     label: string,
-    icon: RunAction["icon"],
+    icon: RunCommand["icon"],
     work: () => Promise<unknown>,
   ): void => {
     actions.push({ name, label, icon, onSelect: () => attempt(work) });

@@ -18,6 +18,7 @@ import { pressOf, useShortcuts } from "../../lib/shortcuts";
 import { createStore, savedText, useStore } from "../../lib/store";
 import { useOpenColumns } from "../board/folds";
 import { SelectionBar } from "../bulk/SelectionBar";
+import { CLOSED_STATUSES } from "./badges";
 import { cursor, destination } from "./cursor";
 import { Lane, readLaneAhead } from "./Lane";
 import { NamedTask } from "./NamedTask";
@@ -51,7 +52,7 @@ const SHELVES: Record<Shelf, { label: string; filter: CountTasks; empty: string;
   },
   closed: {
     label: "Closed",
-    filter: { statuses: ["done", "cancelled"] },
+    filter: { statuses: CLOSED_STATUSES },
     empty: "No closed tasks",
     next: "Mark a task done or cancelled, and it moves here.",
   },

@@ -41,6 +41,12 @@ export const STATUSES: Record<TaskStatus, Badge> = {
   cancelled: { label: "Cancelled", icon: CircleX, tone: "neutral" },
 };
 
+export const CLOSED_STATUSES: TaskStatus[] = ["done", "cancelled"];
+
+export function isClosed({ status }: Pick<Task, "status">): boolean {
+  return CLOSED_STATUSES.includes(status);
+}
+
 export const PRIORITIES: Record<Priority, Badge> = {
   urgent: { label: "Urgent", icon: Flame, tone: "danger" },
   high: { label: "High", icon: ArrowUp, tone: "neutral" },

@@ -1,4 +1,5 @@
 import type { Run, Task } from "../../api/generated";
+import { isClosed } from "../tasks/badges";
 
 export const STEPS = ["Start", "Rerun", "Approve", "Stop", "Review"];
 
@@ -10,7 +11,7 @@ export function stepOf({ status, activity }: Task, runs: Run[], asked: boolean, 
   const step = (index: number, title: string, text: string): Step => ({ index, title, text });
   const failed = runs.some(({ state }) => state === "failed");
   const index = asked ? 3 : failed ? 2 : 0;
-  if (status === "done" || status === "cancelled") {
+  if (isClosed({ status })) {
     return step(
       5,
       "That is the whole cycle.",

@@ -2,7 +2,7 @@ import { split } from "shlex";
 import { invalid } from "../api/problem";
 
 /** Splits a command line as a shell would. Nothing is expanded, and no shell ever sees it. */
-export function splitWords(line: string, field: string): string[] {
+export function splitCommandLine(line: string, field: string): string[] {
   try {
     return split(line);
   } catch {
