@@ -52,7 +52,7 @@ impl Tray {
         let tray = app.tray_by_id(ID).map_or_else(|| TrayIconBuilder::with_id(ID).build(app), Ok)?;
         let icon = Icon::of(inbox, status);
         if self.icon != Some(icon) {
-            let (png, tooltip) = icon.look();
+            let (png, tooltip) = icon.image_and_tooltip();
             tray.set_icon(Some(Image::from_bytes(png)?))?;
             tray.set_tooltip(Some(tooltip))?;
             self.icon = Some(icon);
@@ -78,7 +78,7 @@ impl Icon {
         }
     }
 
-    fn look(self) -> (&'static [u8], &'static str) {
+    fn image_and_tooltip(self) -> (&'static [u8], &'static str) {
         match self {
             Self::Idle => (include_bytes!("../../icons/tray/idle.png"), "Drover is idle"),
             Self::Working => (include_bytes!("../../icons/tray/working.png"), "Drover is working"),

@@ -3,9 +3,8 @@
 use std::{error::Error, thread, time::Duration};
 
 use drover_protocol::{Change, GetInbox, GetStatus};
-use tauri::{AppHandle, Manager};
-
 use drover_service::replies::Replies;
+use tauri::{AppHandle, Manager};
 
 use crate::{engine::Engine, notifications::Notifications, tray::Tray};
 

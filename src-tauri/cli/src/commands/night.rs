@@ -85,12 +85,15 @@ fn print_item(out: &Out, item: &ItemReport) {
         let when = if evidence.outdated { " on earlier files" } else { "" };
         facts.push(format!("{} {}{when}", evidence.kind, verdict(evidence.passed)));
     }
-    facts.extend(
-        (item.hand_backs > 0)
-            .then(|| format!("sent back {}", display::count(item.hand_backs as usize, "time"))),
-    );
-    facts.extend((task.iteration > 0).then(|| display::spend(task.spend)));
-    facts.extend((task.prospect == Prospect::Landed).then(|| "merged".to_owned()));
+    if item.hand_backs > 0 {
+        facts.push(format!("sent back {}", display::count(item.hand_backs as usize, "time")));
+    }
+    if task.iteration > 0 {
+        facts.push(display::spend(task.spend));
+    }
+    if task.prospect == Prospect::Landed {
+        facts.push("merged".to_owned());
+    }
     let mark = match task.prospect {
         Prospect::OnBatchBranch | Prospect::Landed => good("✓ "),
         Prospect::Moving => accent("● "),

@@ -93,7 +93,7 @@ impl Rollback {
             }
         }
         for path in self.paths.iter().filter(|path| is_file_or_link(copies, path)) {
-            if !is_same_file(&join(copies, path), &join(checkout, path)) {
+            if !is_exact_copy(&join(copies, path), &join(checkout, path)) {
                 place(copies, checkout, path)?;
             }
         }
@@ -129,7 +129,7 @@ fn is_file_or_link(folder: &Path, path: &[u8]) -> bool {
 }
 
 /// Whether both are plain files with the same bytes and permissions.
-fn is_same_file(one: &Path, other: &Path) -> bool {
+fn is_exact_copy(one: &Path, other: &Path) -> bool {
     let permissions = |path: &Path| {
         path.symlink_metadata().ok().filter(|found| found.is_file()).map(|found| found.permissions())
     };

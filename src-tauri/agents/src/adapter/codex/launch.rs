@@ -19,7 +19,9 @@ pub fn invocation(launch: &Launch, context: &LaunchContext, has_key: bool) -> In
         .collect();
     let mut settings = hooks::settings(launch, context);
     settings.push(format!("projects={{{}}}", projects.join(",")));
-    settings.extend(has_key.then(|| KEY_IS_NOT_SAVED.to_owned()));
+    if has_key {
+        settings.push(KEY_IS_NOT_SAVED.to_owned());
+    }
     let mut invocation = Invocation::with_flags("app-server");
     invocation.args.extend(settings.into_iter().flat_map(|setting| ["-c".to_owned(), setting]));
     invocation

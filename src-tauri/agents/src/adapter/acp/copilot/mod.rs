@@ -61,7 +61,9 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
     }
     hooks::add_ours(invocation, context);
     // It makes an edit unasked where the user has saved an approval.
-    invocation.args.extend(launch.read_only.then(|| "--deny-tool=write".to_owned()));
+    if launch.read_only {
+        invocation.args.push("--deny-tool=write".to_owned());
+    }
     invocation.args.extend(context.skills.map(Bundle::plugin_flag));
     // It drops the servers that a session is opened with.
     let server = context.server(json!({"type": "local", "tools": ["*"], "timeout": PATIENCE.as_millis()}));

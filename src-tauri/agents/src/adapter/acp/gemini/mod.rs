@@ -95,7 +95,9 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
     let settings = files.of_folder().filter(|_| !launch.trust_repo_config);
     let trusted = !settings.is_some_and(guards::may_run_commands);
     invocation.set("GEMINI_CLI_TRUST_WORKSPACE", launch.trust_repo_config);
-    invocation.args.extend(trusted.then(|| "--skip-trust".to_owned()));
+    if trusted {
+        invocation.args.push("--skip-trust".to_owned());
+    }
     if !trusted {
         invocation.notices.push(format!(
             "{SETTINGS} may start commands and the project is not trusted, so Gemini CLI runs with no MCP \
