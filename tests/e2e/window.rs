@@ -1,7 +1,6 @@
 //! The real window, used as a person would.
 
 mod batches;
-mod beside;
 mod board;
 mod changes;
 mod claude;
@@ -21,9 +20,10 @@ mod removal;
 mod review;
 mod scripted;
 mod skills;
+mod steering;
 mod unattended;
 
-use drover_tests::{By, Sandbox, Window, css, keys, named, text};
+use drover_tests::{By, Sandbox, Window, css, keys, named, text, workspace_root};
 
 const BANNER: &str = "[aria-label=Activity]";
 const HEADER: &str = "main > header";
@@ -32,6 +32,10 @@ const TRANSCRIPT: &str = "[role=log]";
 const RUN_LOG: &str = "[aria-label='Run log']";
 const MENU: &str = "[role=menu]";
 const DIALOG: &str = "[role=dialog]";
+const FOOTER: &str = "[role=dialog] footer";
+const DIFF: &str = "[aria-label=Diff]";
+const CHANGES: &str = "[aria-label=Changes]";
+const FILES: &str = "[aria-label='Changed files']";
 
 /// At a size where the run log shows without a click.
 fn open(sandbox: &Sandbox) -> Window<'_> {
@@ -97,4 +101,15 @@ fn export(window: &Window, sandbox: &Sandbox, button: &str, file: &str) -> Strin
     });
     window.wait_for(text(file).within(".toast"));
     saved
+}
+
+/// Saves a picture in `target/screenshots`. The screen lags behind the page, so it first waits for a few frames.
+fn photograph(window: &Window, name: &str) {
+    window.script(
+        "window.framesLeft = 10;
+         const count = () => --window.framesLeft && requestAnimationFrame(count);
+         requestAnimationFrame(count)",
+    );
+    window.wait_for_script("return window.framesLeft === 0");
+    window.screenshot(workspace_root().join(format!("target/screenshots/{name}.png")));
 }

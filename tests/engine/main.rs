@@ -3,7 +3,6 @@
 mod automations;
 mod awake;
 mod batches;
-mod beside;
 mod brief;
 mod chats;
 mod control;
@@ -32,6 +31,7 @@ mod search;
 mod sessions;
 mod simulation;
 mod status;
+mod steering;
 mod stopped_jobs;
 mod teams;
 mod timeline;

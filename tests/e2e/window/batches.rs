@@ -3,16 +3,14 @@
 use std::{cell::Cell, path::PathBuf};
 
 use drover_protocol::{Cause, GetNews, Prospect, TaskStatus};
-use drover_tests::{Running, wait_until, workspace_root};
+use drover_tests::{Running, wait_until};
 
 use super::*;
 use crate::runs::stage::{self, assert_has, completes};
 
-const FOOTER: &str = "[role=dialog] footer";
 const NEWS: &str = "[aria-label='Since you last looked']";
 const NEEDS_YOU: &str = "section[aria-label='Needs you']";
 const NOT_LANDED: &str = "[aria-label='Not landed']";
-const DIFF: &str = "[aria-label=Diff]";
 
 /// A project with one test and a check that fails while a file named `red` is there, and the scripted agent.
 struct Shop {
@@ -63,10 +61,6 @@ impl Shop {
 /// An item whose agent runs `command`, and claims done.
 fn item(title: &str, command: &str) -> String {
     format!("- {title}\n  do: run {command}\n  do: call claim_done {{\"summary\": \"It is there.\"}}\n")
-}
-
-fn photograph(window: &Window, name: &str) {
-    window.screenshot(workspace_root().join(format!("target/screenshots/{name}.png")));
 }
 
 /// Has the page count the clicks and the presses of keys that reach it. The function says how many are new.

@@ -9,10 +9,6 @@ use serde_json::json;
 use super::*;
 use crate::runs::stage::{self, assert_has, completes};
 
-const CHANGES: &str = "[aria-label=Changes]";
-const FILES: &str = "[aria-label='Changed files']";
-const DIFF: &str = "[aria-label=Diff]";
-
 fn file(path: &str) -> String {
     format!("{DIFF} [aria-label='{path}']")
 }

@@ -1,7 +1,6 @@
 //! The sandbox's state and its questions, a low disk, and the trial of a runtime.
 
 use drover_protocol::Cause;
-use drover_tests::workspace_root;
 
 use super::*;
 use crate::{
@@ -10,17 +9,6 @@ use crate::{
 };
 
 const SANDBOX: &str = "section[aria-label=Sandbox]";
-
-/// The screen lags behind the page, so it first waits for a few frames.
-fn screenshot(window: &Window, name: &str) {
-    window.script(
-        "window.framesLeft = 10;
-         const count = () => --window.framesLeft && requestAnimationFrame(count);
-         requestAnimationFrame(count)",
-    );
-    window.wait_for_script("return window.framesLeft === 0");
-    window.screenshot(workspace_root().join(format!("target/screenshots/{name}.png")));
-}
 
 #[test]
 fn the_user_goes_on_without_the_sandbox_mends_it_and_tries_two_runtimes() {
@@ -33,7 +21,7 @@ fn the_user_goes_on_without_the_sandbox_mends_it_and_tries_two_runtimes() {
     let window = open(&sandbox);
 
     window.wait_for(text("The sandbox cannot work here").within(&row("A task")));
-    screenshot(&window, "sandbox-unavailable");
+    photograph(&window, "sandbox-unavailable");
     window.click(named("Run without the sandbox"));
     sandbox.wait_for_task(task, |task| task.activity.reason == Cause::Finished.into());
     open_task(&window, "A task");
@@ -43,7 +31,7 @@ fn the_user_goes_on_without_the_sandbox_mends_it_and_tries_two_runtimes() {
     window.click(named("Use the sandbox"));
     window.wait_for(text("Cannot work").within(SANDBOX));
     window.script(&format!("document.querySelector('{SANDBOX}').scrollIntoView()"));
-    screenshot(&window, "sandbox-state");
+    photograph(&window, "sandbox-state");
     cure();
     window.click(named("Check again"));
     window.wait_for(text("On, and working").within(SANDBOX));
@@ -56,7 +44,7 @@ fn the_user_goes_on_without_the_sandbox_mends_it_and_tries_two_runtimes() {
         window.wait_until_gone(css(DIALOG));
     }
     window.wait_for(text("The model did not run the command").within("main"));
-    screenshot(&window, "trials");
+    photograph(&window, "trials");
 }
 
 #[test]
@@ -72,19 +60,19 @@ fn a_low_disk_a_gate_and_a_wall_each_say_what_they_mean() {
     let window = open(&sandbox);
 
     window.wait_for(text("the free space on the disk").within(&row("A task")));
-    screenshot(&window, "low-disk");
+    photograph(&window, "low-disk");
     sandbox.drover(["config", "set", "min_free_gb", "off"]).ok();
 
     window.wait_for(text("it runs outside the sandbox").within(&row("A task")));
     window.click(named("Review…"));
     window.wait_for(text("it runs outside the sandbox").within(DIALOG));
-    screenshot(&window, "gate-outside");
+    photograph(&window, "gate-outside");
     window.click(named("Approve once"));
     window.wait_until_gone(css(DIALOG));
 
     open_task(&window, "A task");
     window.wait_for(text("Its check needs").within(BANNER));
-    screenshot(&window, "sandbox-wall");
+    photograph(&window, "sandbox-wall");
     window.click(named("Open it for the project"));
     wait_for_activity(&window, "completed");
     assert!(sandbox.home().join("tools/made").exists() && !sandbox.task(task).check_failed);

@@ -3,14 +3,10 @@
 use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use drover_protocol::{Automation, Project, SettingKey, Task, TaskStatus};
-use drover_tests::{wait_until, workspace_root};
+use drover_tests::wait_until;
 
 use super::*;
 use crate::runs::stage::{self, assert_has, completes};
-
-const CHANGES: &str = "[aria-label=Changes]";
-const FILES: &str = "[aria-label='Changed files']";
-const FOOTER: &str = "[role=dialog] footer";
 
 /// A repository that is a project, and the scripted agent.
 struct Shop {
@@ -40,10 +36,6 @@ impl Shop {
     fn edit_by_hand(&self, path: &str, content: &str) {
         fs::write(self.sandbox.data().join("worktrees/T-1").join(path), content).unwrap();
     }
-}
-
-fn photograph(window: &Window, name: &str) {
-    window.screenshot(workspace_root().join(format!("target/screenshots/{name}.png")));
 }
 
 fn paths(title: &str) -> String {

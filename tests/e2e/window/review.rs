@@ -8,9 +8,6 @@ use serde_json::json;
 use super::*;
 use crate::runs::stage::{self, assert_has, completes};
 
-const CHANGES: &str = "[aria-label=Changes]";
-const FILES: &str = "[aria-label='Changed files']";
-
 fn path(number: u32) -> String {
     format!("src/part{}/price{number}.rs", number / 10)
 }

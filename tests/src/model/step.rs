@@ -41,7 +41,11 @@ pub(super) enum Call {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Failure {
     Fault(Fault),
-    Http { status: u16, body: Value },
+    Http {
+        status: u16,
+        body: Value,
+    },
+    /// The content is streamed, and then the error in place of the final event.
     InStream(Fault),
     Cut(Cut),
 }
@@ -135,11 +139,6 @@ impl Step {
     pub fn header(mut self, name: &str, value: impl ToString) -> Self {
         self.headers.push((name.to_owned(), value.to_string()));
         self
-    }
-
-    /// Streams the content, then the error in place of the final event.
-    pub fn stream_error(self, fault: Fault) -> Self {
-        self.failing(Failure::InStream(fault))
     }
 
     pub fn cut(self, cut: Cut) -> Self {

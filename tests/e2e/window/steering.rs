@@ -1,4 +1,4 @@
-//! Working beside an agent, with the real clipboard, terminal and Claude Code.
+//! Messages, Ask and Take over, with the real clipboard, terminal and Claude Code.
 
 use std::fs;
 

@@ -1,5 +1,0 @@
-//! Working beside an agent.
-
-mod asks;
-mod redirects;
-mod takeovers;

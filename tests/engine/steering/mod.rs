@@ -1,0 +1,5 @@
+//! Asking an agent, redirecting it and taking its session over.
+
+mod asks;
+mod redirects;
+mod takeovers;
