@@ -204,12 +204,8 @@ fn a_landed_item_is_taken_out_only_with_what_has_landed_on_it() {
 #[test]
 fn a_list_that_cannot_run_makes_nothing_and_a_closed_batch_closes_its_items() {
     let mut rig = Rig::new();
-    let item = |after: &[u32]| BacklogItem {
-        title: "A".into(),
-        body: String::new(),
-        after: after.into(),
-        issue: None,
-    };
+    let item =
+        |after: &[u32]| BacklogItem { title: "A".into(), after: after.into(), ..BacklogItem::default() };
     for items in [vec![], vec![item(&[1]), item(&[0])], vec![item(&[5])], vec![item(&[]); 501]] {
         let batch = rig.draft("/a");
         rig.refusal(AddBatch { batch, items });

@@ -33,6 +33,10 @@ plain! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         pub issue: Option<String>,
+        /// Its number in the list that was read, in which ticked items count too. It is only for showing.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub number: Option<u32>,
     }
 
     #[derive(Default)]

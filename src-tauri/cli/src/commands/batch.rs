@@ -97,11 +97,13 @@ fn print_overview(out: &Out, Overview { list, preview }: &Overview) {
     let skipped = (list.skipped > 0).then(|| format!(", and {} ticked and left out", list.skipped));
     let count = display::count(list.items.len(), "item") + &skipped.unwrap_or_default();
     out.line(list.title.as_ref().map_or(bold(&count), |title| bold(title) + dim(format!("  {count}"))));
-    let width = list.items.len().to_string().len();
-    for (at, item) in list.items.iter().enumerate() {
-        let after = Vec::from_iter(item.after.iter().map(|before| (before + 1).to_string())).join(", ");
+    let number =
+        |at: u32| list.items.get(at as usize).and_then(|item| item.number).unwrap_or(at + 1).to_string();
+    let width = number((list.items.len() as u32).saturating_sub(1)).len();
+    for (at, item) in (0..).zip(&list.items) {
+        let after = Vec::from_iter(item.after.iter().map(|before| number(*before))).join(", ");
         let after = if after.is_empty() { after } else { format!("  after {after}") };
-        out.line(dim(format!("  {:>width$}. ", at + 1)) + &item.title + dim(after));
+        out.line(dim(format!("  {:>width$}. ", number(at))) + &item.title + dim(after));
     }
     out.gap();
     let command = |set: &Option<String>, found: &Option<String>| {

@@ -29,8 +29,8 @@ pub fn backlog(app: &App, project: String, label: String) -> Result<Backlog> {
     let item = |issue: Issue| BacklogItem {
         title: issue.title,
         body: issue.body,
-        after: Vec::new(),
         issue: Some(issue.url),
+        ..BacklogItem::default()
     };
     Ok(Backlog {
         title: Some(format!("Issues labelled {}", label.trim())),

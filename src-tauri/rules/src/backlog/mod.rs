@@ -20,7 +20,8 @@ pub fn read(typed: &str) -> Result<Backlog, Problem> {
     }
     check_count(open.len())?;
     let mut items = Vec::new();
-    for (entry, after) in open.iter().zip(links::resolve(&outline.entries)?) {
+    let links = links::resolve(&outline.entries)?;
+    for ((entry, after), number) in open.iter().zip(links).zip(open_numbers(&outline.entries)) {
         let line = links::without_clauses(&entry.title);
         let title = display::excerpt(&line, TITLE_CHARS);
         if title.is_empty() {
@@ -47,6 +48,7 @@ pub fn read(typed: &str) -> Result<Backlog, Problem> {
             body: body.trim_matches('\n').trim_end().to_owned(),
             after,
             issue: None,
+            number: Some(number),
         });
     }
     if let Some(cycle) = find_cycle(&items) {
@@ -56,6 +58,14 @@ pub fn read(typed: &str) -> Result<Backlog, Problem> {
     }
     let skipped = (outline.entries.len() - open.len()) as u32;
     Ok(Backlog { title: outline.title, introduction: outline.introduction, items, skipped })
+}
+
+/// Returns the numbers that the user knows the open entries by: as written if they rise, and otherwise counted.
+fn open_numbers(entries: &[outline::Entry]) -> Vec<u32> {
+    let written: Option<Vec<u32>> = entries.iter().map(|entry| entry.number).collect();
+    let rising = written.filter(|numbers| numbers.is_sorted_by(|one, next| one < next));
+    let numbers = rising.unwrap_or_else(|| (1..).take(entries.len()).collect());
+    numbers.into_iter().zip(entries).filter(|(_, entry)| !entry.is_ticked).map(|(number, _)| number).collect()
 }
 
 /// Refuses items that a client has edited into something that could not run.

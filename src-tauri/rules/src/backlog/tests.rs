@@ -38,6 +38,19 @@ fn each_way_of_writing_a_list_gives_the_same_items() {
 }
 
 #[test]
+fn an_item_keeps_its_number_when_ticked_ones_are_left_out() {
+    for (text, numbers) in [
+        ("1. A\n2. [x] B\n3. C\n7. D (after 3)", [1, 3, 7]),
+        ("- [x] A\n- [ ] B\n- [ ] C\n- [ ] D (after 3)", [2, 3, 4]),
+        ("1. A\n1. [x] B\n1. C\n1. D (after 3)", [1, 3, 4]),
+    ] {
+        let items = read(text).unwrap().items;
+        assert_eq!(Vec::from_iter(items.iter().filter_map(|item| item.number)), numbers, "{text}");
+        assert_eq!(items[items[2].after[0] as usize].number, Some(3), "{text}");
+    }
+}
+
+#[test]
 fn what_is_indented_under_an_item_is_its_text_and_other_prose_is_for_all() {
     let list = read("# Tonight\nUse tabs.\n\n1. One\n   First.\n\n   - [x] point\n     more\n2. Two\n\tTabbed.\n- [x] Done\n\nLast words.").unwrap();
     assert_eq!((list.title.as_deref(), list.skipped), (Some("Tonight"), 1));

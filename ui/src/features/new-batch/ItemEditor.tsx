@@ -9,7 +9,7 @@ import { searchKey } from "../../lib/searchKey";
 import { useStore } from "../../lib/store";
 import { numbered } from "../github/badges";
 import { batchDraft, editItem, editItems } from "./draft";
-import { type Item, move, remove } from "./items";
+import { type Item, move, numbers, remove } from "./items";
 
 const LINKS_SHOWN = 50;
 const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
@@ -17,6 +17,7 @@ const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 type Props = {
   item: Item;
   at: number;
+  number: number;
   /** The numbers of the items that it comes after. */
   links: string;
   isNew: boolean;
@@ -25,7 +26,7 @@ type Props = {
 
 /** One row of the list. Dragging redraws every frame, so the fields are apart from it. */
 export const ItemEditor = memo(function ItemEditor(props: Props): ReactNode {
-  const { item, at } = props;
+  const { item, at, number } = props;
   const drag = useDraggable({ id: item.id });
   const drop = useDroppable({ id: item.id });
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
@@ -39,7 +40,7 @@ export const ItemEditor = memo(function ItemEditor(props: Props): ReactNode {
   return (
     <li
       ref={drop.setNodeRef}
-      aria-label={`Item ${at + 1}`}
+      aria-label={`Item ${number}`}
       data-flying={drag.isDragging || undefined}
       data-over={drop.isOver}
       onKeyDown={onKeyDown}
@@ -51,14 +52,14 @@ export const ItemEditor = memo(function ItemEditor(props: Props): ReactNode {
         {...drag.listeners}
       >
         <GripVertical />
-        {at + 1}
+        {number}
       </span>
       <Fields {...props} />
     </li>
   );
 });
 
-const Fields = memo(function Fields({ item, at, links, isNew, onAdd }: Props): ReactNode {
+const Fields = memo(function Fields({ item, at, number, links, isNew, onAdd }: Props): ReactNode {
   const { id, title, body, issue } = item;
   const [isOpen, setOpen] = useState(false);
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
@@ -78,7 +79,7 @@ const Fields = memo(function Fields({ item, at, links, isNew, onAdd }: Props): R
     <>
       <Input
         className="batch-item-title"
-        aria-label={`Title of item ${at + 1}`}
+        aria-label={`Title of item ${number}`}
         autoFocus={isNew}
         data-row-focus
         placeholder="What should the agent do?"
@@ -99,7 +100,7 @@ const Fields = memo(function Fields({ item, at, links, isNew, onAdd }: Props): R
       <IconButton icon={X} small label="Remove" onClick={() => editItems((items) => remove(items, id))} />
       {isOpen ? (
         <TextBox
-          aria-label={`Text of item ${at + 1}`}
+          aria-label={`Text of item ${number}`}
           autoFocus
           rows={2}
           placeholder="The details, and how to tell that it is done"
@@ -128,8 +129,9 @@ function Links({ item }: { item: Item }): ReactNode {
   const [first] = useState(item.after);
   const { items = [] } = useStore(batchDraft);
   const words = searchKey(search).split(" ");
+  const shown = numbers(items);
   const matches = items
-    .map(({ id, title }, at) => ({ value: id, name: String(at + 1), title }))
+    .map(({ id, title }, at) => ({ value: id, name: String(shown[at]), title }))
     .filter(({ value, name, title }) => {
       const key = ` ${searchKey(`${name} ${title}`)}`;
       return value !== item.id && words.every((word) => key.includes(` ${word}`));

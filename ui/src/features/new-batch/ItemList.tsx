@@ -13,7 +13,7 @@ import { Input, TextBox } from "../../kit/fields";
 import { count } from "../../lib/format";
 import { batchDraft, type Draft, edit, editItems } from "./draft";
 import { ItemEditor } from "./ItemEditor";
-import { type Item, move, nextId, toBacklog } from "./items";
+import { type Item, move, nextId, numbers, toBacklog } from "./items";
 
 const DRAG = { activationConstraint: { distance: 4 } };
 
@@ -37,7 +37,8 @@ export function ItemList({ draft, items }: { draft: Draft; items: Item[] }): Rea
     editItems((now) => now.toSpliced(at, 0, { id, title: "", body: "", after: [] }));
     setAdded(id);
   }, []);
-  const links = toBacklog(items).map(({ after }) => after.map((at) => at + 1).join(", "));
+  const shown = numbers(items);
+  const links = toBacklog(items).map(({ after }) => after.map((at) => shown[at]).join(", "));
   return (
     <>
       <div className="batch-heading">
@@ -65,6 +66,7 @@ export function ItemList({ draft, items }: { draft: Draft; items: Item[] }): Rea
               key={item.id}
               item={item}
               at={at}
+              number={shown[at] ?? 0}
               links={links[at] ?? ""}
               isNew={item.id === added}
               onAdd={add}

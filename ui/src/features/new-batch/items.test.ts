@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { append, type Item, move, remove, toBacklog } from "./items";
+import { append, type Item, move, numbers, remove, toBacklog } from "./items";
 
 const list = (...links: number[][]) => links.map((after, at) => ({ title: "ABC"[at], body: "", after }));
 const read = append([], list([], [0], [0, 1]));
@@ -19,4 +19,16 @@ test("removing an item removes the links to it, even if its id is used again", (
 
 test("a second list keeps its own links", () => {
   expect(shape(append(remove(read, 1), list([], [0])))).toEqual(["A", "C0", "A", "B2"]);
+});
+
+test("items keep the numbers of the user's list until it is reordered or added to", () => {
+  const own = read.map((item, at) => ({ ...item, number: at + 2 }));
+  expect([numbers(own), numbers(remove(own, 1))]).toEqual([
+    [2, 3, 4],
+    [2, 4],
+  ]);
+  expect([numbers(move(own, 0, 2)), numbers(append(own, list([])))]).toEqual([
+    [1, 2, 3],
+    [1, 2, 3, 4],
+  ]);
 });

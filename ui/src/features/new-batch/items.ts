@@ -2,7 +2,21 @@
 
 import type { BacklogItem } from "../../api/generated";
 
-export type Item = { id: number; title: string; body: string; after: number[]; issue?: string };
+export type Item = {
+  id: number;
+  title: string;
+  body: string;
+  after: number[];
+  issue?: string;
+  number?: number;
+};
+
+/** Returns the numbers to show: those of the user's list while every item has one and they still rise, or else 1, 2, 3. */
+export function numbers(items: Item[]): number[] {
+  const own = items.flatMap(({ number }) => number ?? []);
+  const rise = own.length === items.length && own.every((number, at) => number > (own[at - 1] ?? -1));
+  return rise ? own : items.map((_, at) => at + 1);
+}
 
 export function nextId(items: Item[]): number {
   return items.reduce((most, { id }) => Math.max(most, id + 1), 0);
