@@ -32,7 +32,7 @@ pub struct Branch {
     pub base: Option<String>,
     /// A new branch starts where this work did, rather than at the base's tip.
     #[serde(default)]
-    pub same_start: Option<EarlierWork>,
+    pub same_start: Option<Box<EarlierWork>>,
 }
 
 /// Another task's work in the same project.
@@ -41,6 +41,9 @@ pub struct EarlierWork {
     /// `None` if it was done in place.
     pub worktree: Option<PathBuf>,
     pub started_at: Time,
+    /// If it was done in place: that folder, and its snapshot from the start, which has the uncommitted edits.
+    #[serde(default)]
+    pub files: Option<(PathBuf, String)>,
 }
 
 /// The snapshots around some work. With no `to`, it is still going on.
@@ -214,6 +217,12 @@ pub struct PushTerms {
 pub struct Scan {
     /// Where the folder is no worktree. Its open span ends at the job's checkpoint.
     pub work: Work,
+    /// The same with the runs that have no diff, as they may have changed ignored files.
+    #[serde(default)]
+    pub all_runs: Work,
+    /// Only ignored files are compared, which is quick.
+    #[serde(default)]
+    pub skips_diff: bool,
     pub check: Option<String>,
 }
 

@@ -10,6 +10,8 @@ codes! {
         TestSkipped = "test_skipped",
         /// The tests as they were at the start fail on the new code.
         OldTestsFail = "old_tests_fail",
+        /// An ignored file such as `.env` was changed or deleted, which no diff shows.
+        IgnoredChanged = "ignored_changed",
         AssertionLost = "assertion_lost",
         /// A lint or a type error.
         ErrorSilenced = "error_silenced",
@@ -58,9 +60,10 @@ impl Warning {
 /// `test_skipped at src/a.test.js:12: A test is skipped.`
 impl std::fmt::Display for Warning {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.file.as_ref().zip(self.line) {
-            Some((file, line)) => write!(f, "{} at {file}:{line}: {}", self.code, self.message),
-            None => write!(f, "{}: {}", self.code, self.message),
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{} at {file}:{line}: {}", self.code, self.message),
+            (Some(file), None) => write!(f, "{} at {file}: {}", self.code, self.message),
+            (None, _) => write!(f, "{}: {}", self.code, self.message),
         }
     }
 }

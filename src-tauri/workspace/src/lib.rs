@@ -26,7 +26,9 @@ mod worktree;
 
 pub use {
     check::{suggest_check, suggest_set_up},
-    checkpoint::{Changed, Checkpoint, Checkpoints, Limits, Removed, Snapshot, Spare, Store, Trimmed},
+    checkpoint::{
+        Changed, Checkpoint, Checkpoints, IgnoredChange, Limits, Removed, Snapshot, Spare, Store, Trimmed,
+    },
     commit::ToCommit,
     diff::{CONTEXT_LINES, StoredFile},
     files::{disk_use, remove_tree},

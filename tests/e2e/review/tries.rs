@@ -24,6 +24,34 @@ fn another_try_starts_where_the_first_did_though_the_branch_has_moved() {
 }
 
 #[test]
+fn another_try_has_the_edits_that_were_uncommitted_then_and_does_not_merge_them() {
+    let project = Project::new(
+        "echo 1 | tee edited gone; echo .env > .gitignore; echo '*.bat text eol=crlf' > .gitattributes
+         printf 'a\\r\\n' > same.bat",
+    );
+    project.sh("echo mine > edited; rm gone; echo draft > untracked; chmod +x untracked; echo secret > .env");
+    let first = project.work(&[], "cat edited untracked > seen");
+    project.sh("rm seen; echo later > untracked");
+    let assignee = project.sandbox.task(first).assignee.unwrap();
+    let second = project.drover(&format!("task try 1 --assign {assignee}")).json::<Task>().id;
+    completes(&project.sandbox, second);
+
+    let folder = project.folder(second);
+    assert_eq!(read(folder.join("seen")), "mine\ndraft\n");
+    let start = project.sandbox.git(&folder, ["diff", "--raw", "--abbrev=4", "main", "HEAD~"]);
+    let edits = Vec::from_iter(start.lines().map(|line| format!("{} {}", &line[8..14], &line[25..])));
+    assert_eq!(edits, ["100644 M\tedited", "000000 D\tgone", "100755 A\tuntracked"]);
+    assert_eq!(project.changed("2"), ["added seen"]);
+
+    project.drover("merge 2").ok();
+    assert_eq!(
+        project.sh("git show --format= --name-only; git log --format=%s -2"),
+        "seen\nA task\nPrepare\n"
+    );
+    assert_eq!(project.sh("git status --short"), " M edited\n D gone\n?? untracked\n");
+}
+
+#[test]
 fn a_command_on_several_tasks_goes_on_past_one_that_refuses() {
     let project = Project::new("");
     project.work(&["--worktree"], "echo 1 > a");

@@ -267,7 +267,11 @@ after: Array<number>,
 /**
  * The address of the issue that it is for.
  */
-issue?: string, };
+issue?: string,
+/**
+ * Its number in the list that was read, in which ticked items count too. It is only for showing.
+ */
+number?: number, };
 
 export type BatchPreview = {
 /**
@@ -2622,4 +2626,4 @@ message: string, };
 /**
  * The strong ones come first.
  */
-export type WarningCode = "secret_added" | "check_changed" | "test_removed" | "test_skipped" | "old_tests_fail" | "assertion_lost" | "error_silenced" | "dependency_added" | "no_change" | "no_check";
+export type WarningCode = "secret_added" | "check_changed" | "test_removed" | "test_skipped" | "old_tests_fail" | "ignored_changed" | "assertion_lost" | "error_silenced" | "dependency_added" | "no_change" | "no_check";

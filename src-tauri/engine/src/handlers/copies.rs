@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use drover_model::TaskRow;
 use drover_protocol::{
     AddTask, Assignee, DuplicateTask, FolderKind, HistoryKind, Place, Problem, SettingKey, TaskAction,
-    TaskId, TaskStatus, TryTask,
+    TaskId, TaskStatus, TryTask, folder::EarlierWork,
 };
 use drover_store::{AttachedTo, ProjectRow, VariablesOf};
 
@@ -81,11 +81,13 @@ pub fn try_another(cx: &mut Context, TryTask { task, assignee, model, effort }: 
     let first = original.try_of.unwrap_or(task);
     cx.update_task(id, |task| task.try_of = Some(first))?;
     cx.touch_all(cx.db.tries_at(first)?.into_iter().map(|other| other.id));
-    let left_out = if folder.kind == FolderKind::InPlace {
-        " Edits that were uncommitted then are left out."
-    } else {
-        ""
-    };
+    let lacks_edits = |work: EarlierWork| work.worktree.is_none() && work.files.is_none();
+    let left_out =
+        if folder.kind != FolderKind::Scratch && cx.view().first_work(first)?.is_some_and(lacks_edits) {
+            " No checkpoint holds that start, so edits that were uncommitted then are left out."
+        } else {
+            ""
+        };
     cx.log(
         id,
         HistoryKind::Status,

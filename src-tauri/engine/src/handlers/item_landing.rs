@@ -76,7 +76,7 @@ pub fn attempted(
     let item = folder.task;
     match result {
         Ok(Done::Landed { commit, left_out, warnings: found, passed }) => {
-            warnings::note_scan(cx, item, found)?;
+            warnings::note_landing_scan(cx, item, found)?;
             landing::note_check(cx, item, terms, passed)?;
             let id = commit.as_ref().map(|commit| commit.id.clone());
             landed(cx, folder, terms, commit)?;
@@ -88,7 +88,7 @@ pub fn attempted(
             )
         }
         Ok(Done::Warned(found)) => {
-            warnings::note_scan(cx, item, Some(found))?;
+            warnings::note_landing_scan(cx, item, Some(found))?;
             hold(cx, item, Setback::StrongWarning)?;
             Ok(Err(Problem::new(
                 ProblemCode::WorkChanged,

@@ -14,7 +14,7 @@ use super::{batch, item_landing, landing, notify, pull_request, task};
 use crate::{
     Result,
     context::Context,
-    records::{evidence, folders, upkeep},
+    records::{evidence, folders, upkeep, warnings},
 };
 
 pub(super) fn log(cx: &mut Context, folder: &FolderRow, message: String) -> Result<()> {
@@ -166,6 +166,7 @@ fn restored(
         short(&undo)
     );
     log(cx, folder, message)?;
+    warnings::note_restore(cx, folder.task, &done.write)?;
     if let Some(row) = cx.db.checkpoint(&undo)? {
         cx.db.save(&CheckpointRow { restored: Some(target), ..row })?;
     }

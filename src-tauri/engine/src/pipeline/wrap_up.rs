@@ -3,7 +3,7 @@
 use drover_model::{Ending, RunKey, RunKind, RunRow, Stage, StopReason};
 use drover_protocol::{
     Canceller, Entry, FailureReason, HistoryKind, Moment, NoticeKind, RunId,
-    folder::{Done, Job},
+    folder::{Done, Job, Scan},
     session::Outcome,
 };
 use drover_store::{CheckpointRow, FolderRow, JobRow};
@@ -76,9 +76,9 @@ pub fn save_folder(cx: &mut Context, mut run: RunRow, ending: Ending) -> Result<
 fn last_job(cx: &Context, run: &RunRow) -> Result<Option<(FolderRow, Job)>> {
     let folder: FolderRow = cx.db.get(run.require_start()?.folder_id)?;
     let work_folder = cx.view().work_folder(&folder)?;
-    // The user is waiting for a stop, and a later scan makes up for it.
+    // The user is waiting for a stop, and a later scan reads the diff.
     let is_stopped = run.stop_requested() == Some(&StopReason::Cancelled(Canceller::User));
-    let scan = warnings::scan(cx, run, &folder)?.filter(|_| !is_stopped);
+    let scan = warnings::scan(cx, run, &folder)?.map(|scan| Scan { skips_diff: is_stopped, ..scan });
     let job = match cx.db.checkpoint_of(run.id, Moment::Before)? {
         Some(before) => Job::Checkpoint {
             work_folder,
@@ -88,7 +88,7 @@ fn last_job(cx: &Context, run: &RunRow) -> Result<Option<(FolderRow, Job)>> {
             scan,
         },
         None if work_folder.worktree.is_some() && run.kind == RunKind::Work && run.is_launched() => {
-            Job::CommitTurn { work_folder, scan }
+            Job::CommitTurn { work_folder, scan: scan.filter(|_| !is_stopped) }
         }
         None => return Ok(None),
     };
@@ -110,8 +110,11 @@ pub fn job_done(cx: &mut Context, row: &JobRow, run: RunKey, result: Result<Done
         return Ok(());
     };
     match (&*row.job, result) {
-        (Job::Checkpoint { name, .. }, Ok(Done::Saved { saved, changed, warnings: found })) => {
-            warnings::note_scan(cx, run.task, found)?;
+        (Job::Checkpoint { name, scan, .. }, Ok(Done::Saved { saved, changed, warnings: found })) => {
+            match scan {
+                Some(Scan { skips_diff: true, .. }) => warnings::note_ignored(cx, run.task, found)?,
+                Some(_) | None => warnings::note_scan(cx, run.task, found)?,
+            }
             run.files_changed = changed.as_ref().map(|paths| paths.len() as u32);
             let folder = cx.db.get(row.require_folder()?)?;
             let after = folders::checkpoint(cx, &folder, name, Moment::After, saved);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use drover_model::{FolderId, RunKey, RunRow, TaskRow};
+use drover_model::{FolderId, RunKey, RunKind, RunRow, TaskRow};
 use drover_protocol::{
     Changes, Checkpoint, Comparison, DiskUse, Folder, FolderKind, FolderState, GetChanges, Moment, Problem,
     ProblemCode, Prospect, PullRequestText, Query, ReviewAction, TaskId,
@@ -24,7 +24,7 @@ impl View<'_> {
             let task: TaskRow = self.db.get(folder.task)?;
             let same_start = task.try_of.map(|first| self.first_work(first)).transpose()?.flatten();
             worktree = self.project_of(&task)?.map(|project| Branch {
-                same_start,
+                same_start: same_start.map(Box::new),
                 project: project.path.into(),
                 name,
                 base: folder.base.clone(),
@@ -34,12 +34,20 @@ impl View<'_> {
     }
 
     /// Returns where and when a task's work began.
-    fn first_work(&self, task: TaskId) -> Result<Option<EarlierWork>> {
+    pub fn first_work(&self, task: TaskId) -> Result<Option<EarlierWork>> {
         let runs = self.db.runs_of(task)?;
         let Some(start) = runs.iter().find_map(RunRow::start) else { return Ok(None) };
         let folder: FolderRow = self.db.get(start.folder_id)?;
+        let mut files = None;
+        if folder.kind == FolderKind::InPlace
+            && let Some(run) = runs.iter().find(|run| run.is_launched() && run.kind == RunKind::Work)
+            && let Some(before) = self.db.checkpoint_of(run.id, Moment::Before)?
+            && before.folder == folder.id
+        {
+            files = Some((folder.path.clone().into(), before.snapshot));
+        }
         let worktree = (folder.kind == FolderKind::Worktree).then(|| folder.path.into());
-        Ok(Some(EarlierWork { worktree, started_at: start.at }))
+        Ok(Some(EarlierWork { worktree, started_at: start.at, files }))
     }
 
     fn compared_folder(&self, comparison: &Comparison) -> Result<WorkFolder> {
@@ -92,10 +100,24 @@ impl View<'_> {
 
     /// Returns the work of the task's runs in `folder`, or of `only` one, and whether some of it has no checkpoint.
     pub fn work(&self, folder: &FolderRow, only: Option<RunKey>) -> Result<(Work, bool)> {
+        self.work_of(folder, only, |run| run.files_changed != Some(0))
+    }
+
+    /// As `work`, with the runs that have no diff.
+    pub fn all_runs(&self, folder: &FolderRow) -> Result<Work> {
+        Ok(self.work_of(folder, None, |run| run.kind != RunKind::Ask)?.0)
+    }
+
+    fn work_of(
+        &self,
+        folder: &FolderRow,
+        only: Option<RunKey>,
+        is_wanted: fn(&RunRow) -> bool,
+    ) -> Result<(Work, bool)> {
         let counts = |run: &RunRow| {
             run.is_launched()
                 && run.start().is_some_and(|start| start.folder_id == folder.id)
-                && run.files_changed != Some(0)
+                && is_wanted(run)
                 && only.is_none_or(|only| only == run.id)
         };
         let runs: BTreeMap<_, _> =

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use drover_model::{AgentId, Alert, Owed, Progress, Role, RunRow, TaskRow};
 use drover_protocol::{
-    Author, Condition, Execution, FolderKind, FolderState, GateState, ReviewAction, TaskKind, folder::Job,
+    Author, Condition, Execution, FolderKind, FolderState, GateState, ReviewAction, TaskKind, WarningCode,
+    folder::Job,
 };
 use drover_rules::{
     caps::Cap,
@@ -218,6 +219,7 @@ impl View<'_> {
             return Ok(true);
         }
         Ok(settings.closes_unchanged()
+            && task.warnings.iter().all(|warning| warning.code != WarningCode::IgnoredChanged)
             && self
                 .db
                 .runs_of(task.id)?

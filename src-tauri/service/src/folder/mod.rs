@@ -55,6 +55,6 @@ impl Files {
             &branch.name,
             branch.base.as_deref(),
         )?;
-        Ok(worktree.starting_like(branch.same_start.clone()))
+        Ok(worktree.starting_like(branch.same_start.as_deref().cloned(), &self.checkpoints))
     }
 }

@@ -3,18 +3,20 @@
 use std::{fs, path::Path};
 
 use drover_protocol::{
-    ChangedFile, FileDiff, FileName, Warning, WarningCode,
-    folder::{Scan, WorkFolder},
+    ChangedFile, FileDiff, FileName, Warning, WarningCode, display,
+    folder::{self, Scan, WorkFolder},
     limits,
 };
 use drover_warnings::{Change, Work};
-use drover_workspace::{CONTEXT_LINES, Pending, Worktree};
+use drover_workspace::{CONTEXT_LINES, IgnoredChange, Pending, Worktree};
 
 use super::Files;
 use crate::Result;
 
 /// Each is a few MiB of diffs. The files after them are judged by their names alone.
 const PAGES_MAX: usize = 8;
+/// So many ignored paths are named, which leaves room for other warnings.
+const IGNORED_MAX: usize = 20;
 
 impl Files {
     /// `snapshot` is the checkpoint that has just been taken, if one has. The job stands even if the scan fails.
@@ -24,24 +26,32 @@ impl Files {
         scan: Option<Scan>,
         snapshot: Option<String>,
     ) -> Option<Vec<Warning>> {
-        let found = self.try_scan(folder, scan?, snapshot);
+        let Scan { work, all_runs, skips_diff, check } = scan?;
+        let in_diff = if skips_diff {
+            Ok(Vec::new())
+        } else {
+            self.scan_diff(folder, ended_at(work, &snapshot), check)
+        };
+        let found = in_diff.map(|warnings| {
+            let ignored = self.store(folder).ignored_changes(&ended_at(all_runs, &snapshot));
+            let ignored =
+                ignored.inspect_err(|problem| tracing::warn!("ignored files were not compared: {problem}"));
+            with_ignored(warnings, ignored.unwrap_or_default())
+        });
         found.inspect_err(|problem| tracing::warn!("the work was not looked at for warnings: {problem}")).ok()
     }
 
-    fn try_scan(
+    fn scan_diff(
         &self,
         folder: &WorkFolder,
-        Scan { mut work, check }: Scan,
-        snapshot: Option<String>,
+        work: folder::Work,
+        check: Option<String>,
     ) -> Result<Vec<Warning>> {
         if folder.worktree.is_some() {
             let worktree = self.worktree(folder)?;
             if let Some(pending) = worktree.pending()? {
                 return of_worktree(&worktree, folder, &pending, check.as_deref());
             }
-        }
-        if let Some(last) = work.spans.last_mut().filter(|span| span.to.is_none()) {
-            last.to = snapshot;
         }
         let store = self.store(folder);
         let changes = match store.changed_by(&work)? {
@@ -52,6 +62,40 @@ impl Files {
         };
         Ok(find(&changes, &folder.path, "", check.as_deref()))
     }
+}
+
+/// Ends the work's open span at `snapshot`.
+fn ended_at(mut work: folder::Work, snapshot: &Option<String>) -> folder::Work {
+    if let Some(last) = work.spans.last_mut().filter(|span| span.to.is_none()) {
+        last.to = snapshot.clone();
+    }
+    work
+}
+
+/// Adds a warning for each ignored file or folder that the work has changed.
+fn with_ignored(mut warnings: Vec<Warning>, mut changes: Vec<IgnoredChange>) -> Vec<Warning> {
+    warnings.retain(|warning| warning.code != WarningCode::NoChange || changes.is_empty());
+    // Files such as `.env` are near the top.
+    changes.sort_by_key(|change| change.path.matches('/').count());
+    let others = changes.split_off(changes.len().min(IGNORED_MAX)).len();
+    let total = changes.len();
+    for (at, IgnoredChange { path, changed, deleted }) in changes.into_iter().enumerate() {
+        let files = |count| display::count(count, "file");
+        let what = match (path.ends_with('/'), changed, deleted) {
+            (false, 0, _) => "deleted this ignored file".to_owned(),
+            (false, ..) => "changed this ignored file".to_owned(),
+            (true, 0, _) => format!("deleted {} in this ignored folder", files(deleted)),
+            (true, _, 0) => format!("changed {} in this ignored folder", files(changed)),
+            (true, ..) => format!("changed {} and deleted {deleted} in this ignored folder", files(changed)),
+        };
+        let more =
+            (others > 0 && at + 1 == total).then(|| format!(", and touched {others} more ignored paths"));
+        let message = format!("The work {what}{}, which no diff shows.", more.unwrap_or_default());
+        warnings.push(Warning { file: Some(path), ..Warning::of_all(WarningCode::IgnoredChanged, message) });
+    }
+    warnings.sort_by_key(|warning| warning.code);
+    warnings.truncate(limits::WARNINGS);
+    warnings
 }
 
 pub(super) fn of_worktree(

@@ -11,6 +11,7 @@ mod diff;
 mod found;
 mod history;
 mod ignored;
+mod ignored_changes;
 mod memory;
 mod own_edits;
 mod plan;
@@ -23,6 +24,7 @@ mod snapshot;
 mod stamp;
 mod take;
 mod tracked;
+mod uncommitted;
 mod work;
 
 use std::{
@@ -35,6 +37,7 @@ use drover_protocol::limits::MIB;
 use tempfile::TempDir;
 
 pub use self::{
+    ignored_changes::IgnoredChange,
     prune::{Spare, Trimmed},
     remove::Removed,
     snapshot::Snapshot,

@@ -120,6 +120,12 @@ pub(super) struct Extras {
 /// Each file's mode and object, as `ls-tree` writes them, by its path.
 pub(super) type Files = BTreeMap<Vec<u8>, String>;
 
+/// Reads the output of `ls-tree`, and puts `under` before each path.
+pub(super) fn parse_files(records: Vec<Vec<u8>>, under: &str) -> Files {
+    let halves = records.iter().filter_map(|record| record.split_once_str("\t"));
+    halves.map(|(entry, path)| ([under.as_bytes(), path].concat(), text(entry))).collect()
+}
+
 impl Store {
     /// `known` is a commit that is in the store already.
     pub(super) fn write_snapshot(&self, manifest: &Manifest, known: Option<&str>) -> Result<Snapshot> {
@@ -189,11 +195,7 @@ impl Store {
     ) -> Result<Files> {
         let mut files = Files::new();
         for tree in trees {
-            for record in self.call("ls-tree -r -z").arg(tree).records()? {
-                if let Some((entry, path)) = record.split_once_str("\t") {
-                    files.insert([under.as_bytes(), path].concat(), text(entry));
-                }
-            }
+            files.extend(parse_files(self.call("ls-tree -r -z").arg(tree).records()?, under));
         }
         Ok(files)
     }

@@ -62,7 +62,7 @@ impl Store {
     }
 
     /// A file's name is enough, as a tool may have spelled its path from another folder.
-    fn may_be_among(&self, path: &str, edited: &[impl AsRef<Path>]) -> bool {
+    pub(super) fn may_be_among(&self, path: &str, edited: &[impl AsRef<Path>]) -> bool {
         let file = real_path(&self.folder.join(path));
         edited.iter().any(|edit| file.starts_with(edit) || file.file_name() == edit.as_ref().file_name())
     }

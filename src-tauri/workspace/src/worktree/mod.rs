@@ -34,7 +34,7 @@ pub use self::{
     away::Runner, batch::item_message, handover::Handover, merge::MergeRequest, pending::Pending,
     record::records_beside,
 };
-use crate::{Git, Result, base::Base, files::real_path, repository::Repository};
+use crate::{Checkpoints, Git, Result, base::Base, files::real_path, repository::Repository};
 
 #[derive(Clone)]
 pub struct Worktree {
@@ -43,7 +43,7 @@ pub struct Worktree {
     root: PathBuf,
     branch: String,
     base: String,
-    same_start: Option<EarlierWork>,
+    same_start: Option<(EarlierWork, Checkpoints)>,
 }
 
 impl Worktree {
@@ -80,8 +80,8 @@ impl Worktree {
     }
 
     /// Has a new branch start where some earlier work did, rather than at the base's tip.
-    pub fn starting_like(self, same_start: Option<EarlierWork>) -> Self {
-        Self { same_start, ..self }
+    pub fn starting_like(self, work: Option<EarlierWork>, checkpoints: &Checkpoints) -> Self {
+        Self { same_start: work.map(|work| (work, checkpoints.clone())), ..self }
     }
 
     pub fn base(&self) -> &str {

@@ -94,7 +94,9 @@ impl Worktree {
 
     /// Returns the commit that a new worktree starts from.
     pub(super) fn commit_to_start_from(&self) -> Result<String> {
-        let Some(EarlierWork { worktree, started_at }) = &self.same_start else { return self.first_commit() };
+        let Some((EarlierWork { worktree, started_at, files }, checkpoints)) = &self.same_start else {
+            return self.first_commit();
+        };
         let (recorded, branch) = match worktree {
             Some(root) => {
                 (Self { root: root.clone(), ..self.clone() }.record()?.first_start, self.base.as_str())
@@ -104,12 +106,20 @@ impl Worktree {
         // Git's log of the branch knows where it stood then.
         let start =
             recorded.unwrap_or_else(|| format!("{branch}@{{{}}}", started_at.utc().format("%F %T +0000")));
-        self.git.commit_of(&self.project.top, &start)?.ok_or_else(|| {
+        let commit = self.git.commit_of(&self.project.top, &start)?.ok_or_else(|| {
             Problem::refused(
                 "Git no longer knows the commit that the first try started from.",
                 "Duplicate that task instead, which starts from the project as it is now.",
             )
-        })
+        })?;
+        let Some((folder, snapshot)) = files else { return Ok(commit) };
+        // The user's edits become part of the start. They are thus no part of the work, and are never merged or pushed.
+        match checkpoints.of(folder).tree_with_edits(&snapshot.parse()?, &self.project, &commit)? {
+            Some(tree) if tree != self.tree_of(&commit)? => {
+                self.draft_commit(&tree, &[commit], "Hold what was uncommitted when the first try started")
+            }
+            Some(_) | None => Ok(commit),
+        }
     }
 
     /// Returns the commit that the base stands for.

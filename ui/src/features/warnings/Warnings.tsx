@@ -30,7 +30,8 @@ export function WarningText({ warning, children }: { warning: Warning; children?
     <p className="warning" data-tone={warning.strong ? "danger" : weakTone}>
       {warning.strong ? <TriangleAlert role="img" aria-label="Strong warning" /> : <Info />}
       <span>
-        <b>{WARNINGS[warning.code]}</b>{" "}
+        {/* A quiet one's sentence says no more than its name. */}
+        {!isQuiet(warning) && <b>{WARNINGS[warning.code]} </b>}
         <span className="muted selectable">
           <Sentence text={warning.message} />
         </span>{" "}
@@ -43,7 +44,9 @@ export function WarningText({ warning, children }: { warning: Warning; children?
 function Place({ warning, task }: { warning: Warning; task: TaskId | undefined }): ReactNode {
   if (warning.file === null) return null;
   const place = reveal(warning.file) + (warning.line === null ? "" : `:${warning.line}`);
-  if (!task) return <span className="mono faint selectable">{place}</span>;
+  // No diff has an ignored file to go to.
+  if (!task || warning.code === "ignored_changed")
+    return <span className="mono faint selectable">{place}</span>;
   const show = (): void => {
     go({ view: "task", task, changes: true });
     soughtWarning.set(warning);

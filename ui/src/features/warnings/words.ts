@@ -6,6 +6,7 @@ export const WARNINGS: Record<WarningCode, string> = {
   test_removed: "Test removed",
   test_skipped: "Test skipped",
   old_tests_fail: "Old tests fail",
+  ignored_changed: "Ignored file changed",
   assertion_lost: "Assertion lost",
   error_silenced: "Error silenced",
   dependency_added: "New dependency",
