@@ -57,3 +57,29 @@ fn an_automation_s_tasks_have_its_terminal_s_variables_wherever_it_is_run_from()
     type_in(&mut rig, "/b", "for-b", RunAutomation { automation: "tidy".into() });
     assert_eq!(key_of(&rig, rig.working()[0]), Some("for-a"));
 }
+
+#[test]
+fn a_closed_task_s_variables_are_removed_after_a_week_and_a_message_from_a_terminal_brings_new_ones() {
+    let mut rig = Rig::new();
+    let [closed, reopened] = ["/a", "/b"].map(|folder| {
+        let draft = rig.draft(folder);
+        let task = type_in(&mut rig, folder, "old", draft).id;
+        rig.complete(task);
+        rig.move_to(task, TaskStatus::Done);
+        task
+    });
+    rig.sleep(6 * 24 * HOUR);
+    rig.move_to(reopened, TaskStatus::InReview);
+    rig.sleep(2 * 24 * HOUR);
+    let last_event = rig.history(closed, HistoryKind::Status).pop().unwrap();
+    assert!(last_event.message.contains("removed the variables"), "{last_event:?}");
+
+    rig.send(closed, "More");
+    rig.send(reopened, "More");
+    assert_eq!((key_of(&rig, closed), key_of(&rig, reopened)), (None, Some("old")));
+
+    rig.complete(closed);
+    rig.move_to(closed, TaskStatus::Done);
+    type_in(&mut rig, "/a", "new", SendMessage::new(closed, "More".to_owned()));
+    assert_eq!(key_of(&rig, closed), Some("new"));
+}

@@ -13,7 +13,7 @@ use crate::{
     Result,
     context::Context,
     io::Effect,
-    records::{automations, dependencies, jobs, landings, phase, questions, upkeep, wakeups},
+    records::{automations, dependencies, jobs, landings, phase, questions, upkeep, variables, wakeups},
     runs,
 };
 
@@ -57,6 +57,7 @@ pub fn one_task(cx: &mut Context, id: TaskId) -> Result<bool> {
             cx.activities.insert(id, activity);
             landings::plan_chore(cx, &snapshot)?;
             upkeep::plan_removals(cx, &snapshot.task, snapshot.unfinished.is_empty())?;
+            variables::plan_expiry(cx, &snapshot.task)?;
             if !snapshot.task.is_open() && snapshot.unfinished.is_empty() && !jobs::is_merging(cx, id)? {
                 cx.effects.push(Effect::DropSandbox { task: id });
             }

@@ -11,8 +11,11 @@ CREATE TABLE variables (
     task INTEGER UNIQUE REFERENCES tasks,
     automation INTEGER UNIQUE REFERENCES automations,
     variables TEXT NOT NULL,
+    -- Set while the task is closed.
+    expires_at INTEGER,
     CHECK ((task IS NULL) != (automation IS NULL))
 ) STRICT;
+CREATE INDEX variables_expiring ON variables (expires_at) WHERE expires_at IS NOT NULL;
 
 -- The wake-up's expiry is a time limit that its agent gave, at which the agent is woken.
 ALTER TABLE wakeups ADD COLUMN has_time_limit INTEGER NOT NULL DEFAULT 0;

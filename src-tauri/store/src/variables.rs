@@ -1,7 +1,7 @@
 //! The environment of the terminal in which a task or an automation was added.
 
 use drover_model::AutomationId;
-use drover_protocol::{TaskId, wire::Variables};
+use drover_protocol::{TaskId, Time, wire::Variables};
 
 use crate::{Db, Json, Result};
 
@@ -28,7 +28,19 @@ impl Db {
 
     pub fn set_variables(&self, owner: VariablesOf, variables: &Variables) -> Result<()> {
         let (task, automation) = owner.columns();
-        self.execute("REPLACE INTO variables VALUES (?, ?, ?)", (task, automation, Json(variables))).map(drop)
+        self.execute("REPLACE INTO variables VALUES (?, ?, ?, NULL)", (task, automation, Json(variables)))
+            .map(drop)
+    }
+
+    /// Sets when a task's variables expire, unless a time is set already. `None` calls that off.
+    pub fn set_variables_expiry(&self, task: TaskId, at: Option<Time>) -> Result<()> {
+        let sql =
+            "UPDATE variables SET expires_at = ?2 WHERE task = ?1 AND (expires_at IS NULL) != (?2 IS NULL)";
+        self.execute(sql, (task, at)).map(drop)
+    }
+
+    pub fn tasks_with_expired_variables(&self, now: Time) -> Result<Vec<TaskId>> {
+        self.rows("SELECT task FROM variables WHERE expires_at <= ?", [now], |row| row.get(0))
     }
 
     pub fn drop_variables(&self, owner: VariablesOf) -> Result<()> {

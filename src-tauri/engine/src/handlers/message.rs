@@ -8,14 +8,14 @@ use drover_protocol::{
     Timing, Trigger, session::Steer,
 };
 use drover_rules::{message, prompt, slash, text};
-use drover_store::{AttachedTo, PostRow};
+use drover_store::{AttachedTo, PostRow, VariablesOf};
 
 use crate::{
     Result,
     context::Context,
     find,
     io::Effect,
-    records::{phase, posts, questions, tasks},
+    records::{phase, posts, questions, tasks, variables},
     runs,
     view::mentioned,
 };
@@ -35,6 +35,10 @@ pub fn send(cx: &mut Context, SendMessage { task, text, timing, attachments }: S
     let text = checked(&text, &attachments)?;
     let recipients = cx.view().recipients(&task, &text)?;
     let first = recipients.first().map(|agent| agent.id);
+    // A closed task's variables may have expired.
+    if cx.db.variables(VariablesOf::Task(task.root_id()))?.is_empty() && !task.is_open() {
+        variables::refresh(cx, VariablesOf::Task(task.root_id()), task.project)?;
+    }
     tasks::go_on(cx, task.id)?;
     questions::drop_blocking(cx, task.id)?;
     // A CLI expands a command only at the start of a turn.

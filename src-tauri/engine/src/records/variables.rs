@@ -2,14 +2,17 @@
 //!
 //! A task keeps those of the terminal in which it was added, and shares them with its sub-tasks. An automation's
 //! tasks have the automation's. A later command adds its terminal's only if it was typed in the same project, as
-//! a terminal in another may be set up for that one.
+//! a terminal in another may be set up for that one. They hold secrets, so a closed task's expire.
 
 use drover_model::{ProjectId, TaskRow};
-use drover_protocol::{TaskId, wire::Variables};
+use drover_protocol::{HOUR, HistoryKind, Millis, TaskId, wire::Variables};
 use drover_store::{JobRow, VariablesOf};
 
 use super::folders;
 use crate::{Result, context::Context, io::Effect};
+
+/// A task that is reopened or merged within this time still has the keys that it worked with.
+const KEPT_AFTER_CLOSING: Millis = 7 * 24 * HOUR;
 
 /// Keeps the variables of this step's terminal, if it has one, for work that has just been added.
 pub fn keep(cx: &Context, owner: VariablesOf) -> Result<()> {
@@ -29,6 +32,30 @@ fn typed_in(cx: &Context, project: Option<ProjectId>) -> Result<Option<Variables
     let Some(terminal) = &cx.terminal else { return Ok(None) };
     let around = folders::project_at(cx, &terminal.folder)?;
     Ok((around.map(|around| around.id) == project).then(|| terminal.variables.clone()))
+}
+
+/// Has the variables of a task's family expire once its root is closed, and calls that off if it is reopened.
+pub fn plan_expiry(cx: &Context, task: &TaskRow) -> Result<()> {
+    let root = cx.view().root_of(task)?;
+    Ok(cx.db.set_variables_expiry(root.id, (!root.is_open()).then(|| cx.now + KEPT_AFTER_CLOSING))?)
+}
+
+/// Removes the variables that have expired, and says whether there were any. An open sub-task puts that off.
+pub fn drop_expired(cx: &mut Context) -> Result<bool> {
+    let expired = cx.db.tasks_with_expired_variables(cx.now)?;
+    for &root in &expired {
+        if cx.db.sub_tasks(root)?.iter().any(TaskRow::is_open) {
+            cx.db.set_variables_expiry(root, None)?;
+            cx.db.set_variables_expiry(root, Some(cx.now + KEPT_AFTER_CLOSING))?;
+            continue;
+        }
+        if !cx.db.variables(VariablesOf::Task(root))?.is_empty() {
+            let message = "Drover removed the variables of its terminal, as it has been closed for 7 days.";
+            cx.log(root, HistoryKind::Status, None, message.to_owned())?;
+        }
+        cx.db.drop_variables(VariablesOf::Task(root))?;
+    }
+    Ok(!expired.is_empty())
 }
 
 pub fn of_task(cx: &Context, task: TaskId) -> Result<Variables> {

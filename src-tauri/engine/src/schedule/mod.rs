@@ -19,7 +19,7 @@ use crate::{
     handlers::{automation::trigger, low_disk, trial},
     io::{Effect, Outlook},
     reconcile,
-    records::sandbox_probe,
+    records::{sandbox_probe, variables},
     runs,
 };
 
@@ -27,7 +27,7 @@ use crate::{
 const AFTER_STEP_ERROR: Millis = SECOND;
 
 /// Each says whether it has changed anything.
-const MOVES: [fn(&mut Context) -> Result<bool>; 9] = [
+const MOVES: [fn(&mut Context) -> Result<bool>; 10] = [
     sandbox_probe::probe_if_awaited,
     trial::advance,
     jobs::start_due,
@@ -37,6 +37,7 @@ const MOVES: [fn(&mut Context) -> Result<bool>; 9] = [
     wakeups::poll,
     claim::next,
     github::ask_about_pull_requests,
+    variables::drop_expired,
 ];
 
 pub fn run(cx: &mut Context) -> Result<Outlook> {
