@@ -117,6 +117,16 @@ fn a_shutdown_waits_for_a_merge() {
 }
 
 #[test]
+fn committing_work_in_place_takes_its_task_out_of_review() {
+    let mut rig = Rig::new();
+    let task = rig.add("/a");
+    rig.complete(task);
+    assert_eq!(rig.inbox(), ["review"]);
+    rig.call(CommitTask { task, message: None });
+    assert_eq!((rig.status(task), rig.inbox()), (TaskStatus::Done, vec![]));
+}
+
+#[test]
 fn each_kind_of_folder_refuses_what_does_not_apply_to_it() {
     let mut rig = Rig::new();
     let tasks = [rig.add("/a"), rig.add("/plain"), rig.add_in_worktree("/a"), rig.add_scratch()];

@@ -2,7 +2,7 @@
 
 use drover_model::{Reached, TaskRow};
 use drover_protocol::{
-    CommitOutcome, EvidenceKind, MergeOutcome, SendMessage, TaskId, TaskStatus,
+    CommitOutcome, EvidenceKind, MergeOutcome, SendMessage, TaskId, TaskKind, TaskStatus,
     display::{self, short},
     folder::{MergeTerms, Opened, ShellResult},
 };
@@ -20,10 +20,17 @@ use crate::{
     records::{evidence, folders},
 };
 
+/// A task in review is then done, as after a merge. With no commit, git had all of its work already.
 pub fn committed(cx: &mut Context, folder: FolderRow, outcome: CommitOutcome) -> Result<CommitOutcome> {
+    let id = folder.task;
     if let Some(commit) = &outcome.commit {
         log(cx, &folder, format!("You committed its work as {}.", short(commit)))?;
         cx.db.save(&FolderRow { committed: Some(commit.clone()), ..folder })?;
+    }
+    let is_kept = outcome.commit.is_some() || outcome.left_out.is_empty() && outcome.not_committed.is_empty();
+    let is_in_review = |task: TaskRow| task.kind == TaskKind::Task && task.status() == TaskStatus::InReview;
+    if is_kept && cx.db.task(id)?.is_some_and(is_in_review) && !cx.view().is_busy(id)? {
+        move_task(cx, id, TaskStatus::Done)?;
     }
     Ok(outcome)
 }
