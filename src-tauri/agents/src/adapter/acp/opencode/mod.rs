@@ -72,6 +72,10 @@ pub fn configure(invocation: &mut Invocation, launch: &mut Launch, context: &Lau
         invocation.add_file(BRIEF_FILE, text);
         content.append(&["instructions"], [context.private.join(BRIEF_FILE)]);
     }
+    // This list takes the place of the one in OpenCode's files, where that of instructions is added to theirs.
+    if let Some(own) = loaded.merged.get(&["skills", "paths"]) {
+        content.merge_at(&["skills", "paths"], own.clone());
+    }
     let left_out = skill_folders(launch, &[".opencode/skill", ".opencode/skills"]);
     content
         .append(&["skills", "paths"], left_out.into_iter().chain(context.skills.map(|skills| skills.root())));

@@ -26,6 +26,16 @@ fn the_last_rule_that_matches_decides_and_a_project_can_only_add_to_the_user_s()
 }
 
 #[test]
+fn the_user_s_own_folders_of_skills_stay_beside_those_that_are_added() {
+    let setup = Setup::new(Opencode);
+    setup.write(GLOBAL, json!({"skills": {"paths": ["~/my-skills"]}}));
+    setup.write("worktree/.opencode/skills/a/SKILL.md", "A skill");
+    let content: serde_json::Value = serde_json::from_str(&content(&setup)).unwrap();
+    let added = setup.launch.folder.join(".opencode/skills");
+    assert_eq!(content["skills"]["paths"], json!(["~/my-skills", added]));
+}
+
+#[test]
 fn a_read_is_held_against_the_rules_once_its_path_is_known() {
     let mut talk = Setup::new(Opencode).working();
     for (path, asks) in [("app/.env.local", true), (".env.example", false)] {
