@@ -6,7 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use drover_agents::{adapter::Env, discovery};
+use drover_agents::{
+    adapter::{self, Env},
+    discovery,
+};
 use drover_engine::{Host, Space, UserRules, Verdict, World};
 use drover_protocol::{Problem, session::Action};
 
@@ -132,7 +135,11 @@ impl World for Machine {
     }
 
     fn repo_config(&self, folder: &Path) -> Vec<String> {
-        REPO_CONFIG.iter().filter(|file| folder.join(file).exists()).map(|file| (*file).to_owned()).collect()
+        let needs_trust = |file: &&str| {
+            let path = folder.join(file);
+            path.exists() && !(file.starts_with(".claude/") && adapter::claude_settings_only_restrict(&path))
+        };
+        REPO_CONFIG.into_iter().filter(needs_trust).map(str::to_owned).collect()
     }
 
     fn locate(&self, program: &str) -> Option<PathBuf> {

@@ -114,7 +114,7 @@ fn trust_is_asked_before_the_task_starts_and_only_until_it_is_answered() {
     let trust = || sandbox.drover(["config", "get", "trust_repo_config", "--project", "home"]).ok();
     // The file comes after the project, as with a pull.
     sandbox.drover(["project", "add", "."]).ok();
-    sandbox.write("home/.claude/settings.json", "{}");
+    sandbox.write("home/.claude/settings.json", r#"{"hooks": {}}"#);
     let terminal = Terminal::open(&sandbox);
 
     terminal.press(&[RUN, "Enter", "y", "Enter"]);

@@ -126,6 +126,9 @@ fn a_gate_spells_out_what_a_terminal_would_hide() {
 fn away_from_a_terminal_a_repository_stays_untrusted_until_the_user_says() {
     let sandbox = scripted();
     sandbox.write("project/.mcp.json", "{}");
+    sandbox
+        .write("project/.claude/settings.json", r#"{"permissions": {"allow": [], "deny": ["Read(.env)"]}}"#);
+    sandbox.write("project/.claude/settings.local.json", r#"{"permissions": {"allow": ["Bash"]}}"#);
     let asked = || {
         sandbox.drover(["inbox"]).json::<Vec<InboxItem>>().iter().any(|item| item.kind == InboxKind::Trust)
     };
@@ -133,7 +136,7 @@ fn away_from_a_terminal_a_repository_stays_untrusted_until_the_user_says() {
 
     let run = stage::run(&sandbox, &[]).stdin("y\n").output().exited(0);
 
-    assert_has(&run.stderr, &[".mcp.json", "drover project trust project"]);
+    assert_has(&run.stderr, &["(.claude/settings.local.json, .mcp.json)", "drover project trust project"]);
     assert!(asked());
     sandbox.drover(["project", "trust"]).cwd(sandbox.folder("project/src")).ok();
     assert_eq!((asked(), trust().as_str()), (false, "on\n"));

@@ -34,6 +34,7 @@ mod urls;
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
+pub use claude::only_restricts as claude_settings_only_restrict;
 pub use conversation::Conversation;
 use drover_protocol::{
     Entry, FailureReason, RuntimeKind,

@@ -23,6 +23,7 @@ use drover_protocol::{
     session::{AgentEvent, Decision, Launch, Outcome, Session, Steer},
 };
 use drover_sandbox::Sandbox;
+pub use project::only_restricts;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wire::{control, from_user};

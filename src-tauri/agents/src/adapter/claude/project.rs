@@ -43,6 +43,18 @@ fn switches() -> [(&'static str, Value); 15] {
     ]
 }
 
+/// Says whether a settings file holds nothing but deny and ask rules. Those apply without trust, so it needs none.
+pub fn only_restricts(path: &Path) -> bool {
+    let restricts = |(key, value): (&String, &Value)| match key.as_str() {
+        "$schema" => true,
+        "permissions" => value.as_object().is_some_and(|lists| {
+            lists.iter().all(|(name, rules)| name == "deny" || name == "ask" || *rules == json!([]))
+        }),
+        _ => false,
+    };
+    settings::read_json(path).is_ok_and(|read| read.as_object().is_some_and(|all| all.iter().all(restricts)))
+}
+
 /// The sandbox's lists of what it refuses or asks about.
 const PATH_LISTS: [&str; 5] = [
     "sandbox.credentials.files",
