@@ -278,3 +278,9 @@ fn the_rows_by_model_add_up_to_the_total() {
         assert_eq!(rows.iter().map(|row| row.totals.working_ms).sum::<Millis>(), total.working_ms);
     }
 }
+
+#[test]
+fn a_lower_bound_under_a_cent_is_given_as_a_figure() {
+    let at_least = |cost_usd| money(Spend { cost_usd, cost_at_least: true, cost_guessed: false });
+    assert_eq!([0.00429, 0.02].map(at_least), ["at least $0.0042", "at least $0.02"]);
+}

@@ -56,6 +56,10 @@ pub fn spend(spend: Spend) -> String {
     let amount = dollars(spend.cost_usd);
     match spend {
         Spend { cost_guessed: true, .. } => format!("{amount} (a guess)"),
+        // "At least <$0.01" would bound it from both sides.
+        Spend { cost_at_least: true, cost_usd, .. } if cost_usd > 0.0 && cost_usd < 0.01 => {
+            format!("at least ${:.4}", (cost_usd * 1e4).floor() / 1e4)
+        }
         Spend { cost_at_least: true, .. } => format!("at least {amount}"),
         Spend { .. } => amount,
     }

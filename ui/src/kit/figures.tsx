@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Spend, Time } from "../api/generated";
-import { A_GUESS, AT_LEAST, ago, clock, dollars, duration, fullTime, MINUTE, SECOND } from "../lib/format";
+import { A_GUESS, AT_LEAST, ago, amount, clock, duration, fullTime, MINUTE, SECOND } from "../lib/format";
 import { useClock } from "../lib/useNow";
 
 /** With `hideZero`, nothing is shown until something has been spent. */
@@ -12,7 +12,7 @@ export function Cost({ of, hideZero }: { of: Spend; hideZero?: boolean }): React
   return (
     <span className="figure" title={title}>
       {of.cost_at_least && !of.cost_guessed && <span className="qualifier">{AT_LEAST}</span>}
-      {dollars(of.cost_usd)}
+      {amount(of)}
       {of.cost_guessed && <span className="qualifier">{A_GUESS}</span>}
     </span>
   );

@@ -8,6 +8,7 @@ test.each([
   [0.0113, false, false, "$0.01"],
   [0.09, false, false, "$0.09"],
   [0.1, false, false, "$0.10"],
+  [0.00429, true, false, "at least $0.0042"],
   [12.5, true, false, "at least $12.50"],
   [12.5, true, true, "$12.50 (a guess)"],
 ])("a spend of %s (at least: %s, guessed: %s) reads %s", (cost_usd, cost_at_least, cost_guessed, text) => {

@@ -40,9 +40,15 @@ export function roundDollars(usd: number): string {
 export const AT_LEAST = "at least ";
 export const A_GUESS = " (a guess)";
 
-export function spend({ cost_usd, cost_at_least, cost_guessed }: Spend): string {
-  if (cost_guessed) return `${dollars(cost_usd)}${A_GUESS}`;
-  return `${cost_at_least ? AT_LEAST : ""}${dollars(cost_usd)}`;
+/** The figure alone. A lower bound under a cent has four decimals, as "at least <$0.01" would bound it from both sides. */
+export function amount({ cost_usd, cost_at_least, cost_guessed }: Spend): string {
+  if (!cost_at_least || cost_guessed || cost_usd <= 0 || cost_usd >= 0.01) return dollars(cost_usd);
+  return `$${(Math.floor(cost_usd * 1e4) / 1e4).toLocaleString(undefined, { minimumFractionDigits: 4 })}`;
+}
+
+export function spend(of: Spend): string {
+  if (of.cost_guessed) return `${amount(of)}${A_GUESS}`;
+  return `${of.cost_at_least ? AT_LEAST : ""}${amount(of)}`;
 }
 
 export function compact(number: number): string {
