@@ -16,6 +16,8 @@ use crate::{adapter::Env, processes::MARKER};
 /// Marks an engine that a command started on the side. Its PATH is that command's, which is good for finding
 /// CLIs but may be set up for one project.
 const BORROWED_PATH: &str = "DROVER_BORROWED_PATH";
+/// Names the variables that the app has set for its own window. Nothing that it starts for a task gets them.
+pub const APP_ONLY: &str = "DROVER_APP_ONLY";
 /// What a login shell starts from.
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
 
@@ -49,7 +51,15 @@ fn lasting(mut variables: Env) -> Env {
 
 /// This process's, as far as they are text.
 pub fn own_variables() -> Env {
-    env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
+    let all =
+        env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    without_app_only(all.collect())
+}
+
+fn without_app_only(mut variables: Env) -> Env {
+    let names = variables.remove(APP_ONLY).unwrap_or_default();
+    variables.retain(|name, _| !is_among(name, &names));
+    variables
 }
 
 /// What a task that is added from this process keeps.
@@ -129,6 +139,13 @@ mod tests {
 
     fn of(pairs: &[(&str, &str)]) -> Env {
         pairs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
+    #[test]
+    fn what_the_app_has_set_for_itself_is_left_out_and_the_users_own_is_not() {
+        let own = [("WEBKIT_A", "1"), ("WEBKIT_B", "1")];
+        assert_eq!(without_app_only(of(&[own[0], own[1], (APP_ONLY, "WEBKIT_A")])), of(&own[1..]));
+        assert_eq!(without_app_only(of(&own)), of(&own));
     }
 
     #[test]
