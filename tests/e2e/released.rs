@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, fs};
 use drover_protocol::{
     ActivityState, Checkpoint, FailureReason, Runtime, Task, TaskDetail, TaskStatus, Trigger,
 };
-use drover_tests::{Sandbox, Window, named, text};
+use drover_tests::{Sandbox, Window, named, text, wait_until};
 use serde_json::Value;
 
 use crate::runs::stage::{self, assert_has, completes};
@@ -194,4 +194,27 @@ fn deleting_a_task_gives_its_space_back_and_the_backup_is_counted() {
     let sandbox = snapshot::unpack();
     crate::faults::database::assert_deleting_frees_space(&sandbox);
     assert_has(&sandbox.drover(["disk"]).ok(), &["Database backups"]);
+}
+
+#[test]
+fn a_deleted_task_leaves_the_backup_too_which_still_opens_with_the_others() {
+    let sandbox = snapshot::unpack();
+    let (database, backup) = (sandbox.data().join("drover.db"), sandbox.data().join("backups/format-1.db"));
+    let holds = |words: &str| String::from_utf8_lossy(&fs::read(&backup).unwrap()).contains(words);
+    let listed = || sandbox.drover(["task", "list"]).json::<Vec<Task>>();
+    let (before, words) = (listed(), ["Which colour?", "Queued when killed"]);
+    let mut deleted = before.clone();
+    deleted
+        .retain(|task| words.iter().any(|it| task.title.contains(it) || task.activity.message.contains(it)));
+    sandbox.drover(["start"]).ok();
+    assert!(words.into_iter().all(holds));
+
+    deleted.iter().for_each(|task| drop(sandbox.drover(["task", "delete", &task.id.to_string()]).ok()));
+    wait_until("the backup to lose their text", || !words.into_iter().any(holds));
+
+    sandbox.drover(["shutdown"]).ok();
+    let _ = fs::remove_file(database.with_extension("db-wal"));
+    fs::copy(&backup, &database).unwrap();
+    assert_eq!(listed().len(), before.len() - deleted.len());
+    assert_prints_the_same(&sandbox, |command| command == "task show 3");
 }

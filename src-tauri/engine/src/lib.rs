@@ -52,6 +52,7 @@ pub use drover_rules::{
     wakeup::{TRY_TIME, check_command},
     when,
 };
+pub use drover_store::erase_deleted_from_backup;
 use drover_store::{Db, Durability};
 pub use io::*;
 pub use unstored_stop::StopTarget;

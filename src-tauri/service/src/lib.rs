@@ -2,6 +2,7 @@
 
 pub mod attachment;
 mod awake;
+mod backup_eraser;
 mod client;
 mod clock;
 pub mod daemon;
@@ -41,6 +42,7 @@ mod writer;
 
 pub use client::Client;
 pub use clock::Lag;
+pub use drover_agents::discovery::APP_ONLY;
 pub use drover_engine::notification;
 pub use drover_os::process::leave_terminal;
 pub use drover_workspace::checkout_of;

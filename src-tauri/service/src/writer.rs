@@ -19,6 +19,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Result, awake,
+    backup_eraser::BackupEraser,
     clock::Clock,
     disk_watch,
     folder::Jobs,
@@ -41,6 +42,7 @@ pub struct Writer {
     jobs: Jobs,
     secrets: Secrets,
     triggers: Triggers,
+    backup_eraser: BackupEraser,
     /// The commands that wait for their job, and the job that the last step's command waits for.
     askers: HashMap<i64, oneshot::Sender<Result<Value>>>,
     asked: Option<i64>,
@@ -83,6 +85,7 @@ impl Writer {
             triggers: Triggers::new(mailbox.clone(), tasks.clone()),
             disk_watcher: disk_watch::start(mailbox.clone(), tasks.clone()),
             disk_watch: None,
+            backup_eraser: BackupEraser::start(&machine.home),
             unstored_stops: UnstoredStops::load(&machine.home),
             ending_jobs: Vec::new(),
             clean_ups: Vec::new(),
@@ -112,6 +115,7 @@ impl Writer {
         if let Err(problem) = self.engine.make_shrinkable() {
             tracing::warn!("the database gives no space back until a later start can rewrite it: {problem}");
         }
+        self.backup_eraser.catch_up();
         while !self.exiting {
             let due = self.deadline.map_or(self.heartbeat_at, |deadline| deadline.min(self.heartbeat_at));
             let wake_at = self.quitting.as_ref().map_or(due, |quitting| quitting.next_deadline().min(due));
@@ -155,6 +159,9 @@ impl Writer {
         }
         self.ending_jobs.clear();
         let result = self.step(input);
+        if matches!(command, Some(Command::DeleteTask(_))) {
+            self.backup_eraser.catch_up();
+        }
         if let Some(job) = self.asked.take() {
             self.askers.insert(job, reply);
         } else if let Some(stop @ (Command::StopTask(_) | Command::StopRun(_) | Command::StopAll(_))) =

@@ -20,6 +20,8 @@ pub enum Error {
     Damaged(String),
     #[error("it needs upgrading, and the backup {} could not be made first: {cause}", backup.display())]
     NoBackup { backup: PathBuf, cause: std::io::Error },
+    #[error("deleted tasks could not be taken out of the backup {}: {cause}", backup.display())]
+    BackupKeepsText { backup: PathBuf, cause: std::io::Error },
     #[error("{cause}")]
     Opening { path: PathBuf, cause: Box<Error> },
 }

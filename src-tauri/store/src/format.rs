@@ -1,7 +1,10 @@
 //! What happens before a database is written to: its version and its pages are checked, and it is backed up if
 //! it has to be migrated.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
@@ -49,26 +52,34 @@ pub fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<()> {
     Ok(Migrations::from_slice(migrations).to_latest(connection)?)
 }
 
-/// Copies the database at `path` to `backups/format-VERSION.db` beside it. That name never holds half a copy.
+pub fn backup_of(path: &Path, version: usize) -> PathBuf {
+    path.with_file_name("backups").join(format!("format-{version}.db"))
+}
+
+/// Copies the database at `path` to `backups/format-VERSION.db` beside it.
 pub fn back_up(connection: &Connection, path: &Path, version: usize) -> Result<()> {
-    let folder = path.with_file_name("backups");
-    let (partial, backup) = (folder.join("partial"), folder.join(format!("format-{version}.db")));
-    let copy = || -> io::Result<()> {
-        fs::create_dir_all(&folder)?;
-        let file = fs::File::create(&partial)?;
+    let backup = backup_of(path, version);
+    let copy = |partial: &Path| {
         // It holds the same secrets.
-        file.set_permissions(fs::metadata(path)?.permissions())?;
-        connection.execute("VACUUM INTO ?", [partial.to_string_lossy()]).map_err(io::Error::other)?;
-        file.sync_all()?;
-        fs::rename(&partial, &backup)?;
+        fs::File::create(partial)?.set_permissions(fs::metadata(path)?.permissions())?;
+        connection.execute("VACUUM INTO ?", [partial.to_string_lossy()]).map(drop).map_err(io::Error::other)
+    };
+    write_whole(&backup, copy).map_err(|cause| Error::NoBackup { backup, cause })
+}
+
+/// Has `write` make a file, which then becomes `backup`. That name never holds half a copy.
+pub fn write_whole(backup: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    let (folder, partial) = (backup.parent().unwrap_or(backup), backup.with_file_name("partial"));
+    let replace = || -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        write(&partial)?;
+        fs::File::options().write(true).open(&partial)?.sync_all()?;
+        fs::rename(&partial, backup)?;
         #[cfg(unix)]
-        fs::File::open(&folder)?.sync_all()?;
+        fs::File::open(folder)?.sync_all()?;
         Ok(())
     };
-    copy().map_err(|cause| {
-        let _ = fs::remove_file(&partial);
-        Error::NoBackup { backup, cause }
-    })
+    replace().inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
 #[cfg(test)]

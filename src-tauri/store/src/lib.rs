@@ -5,6 +5,7 @@ mod record;
 
 mod attachments;
 mod automations;
+mod backups;
 mod batches;
 mod catalog;
 mod error;
@@ -41,6 +42,7 @@ mod wakeups;
 
 pub use attachments::AttachedTo;
 pub use automations::{AutomationRow, FiringRow};
+pub use backups::erase_deleted_from_backup;
 pub use catalog::{AgentRow, Origin, ProjectRow, RuntimeRow};
 pub use error::{Error, Result};
 pub use folders::{CheckpointRow, FolderRow};
