@@ -48,6 +48,7 @@ fn stop_memory_polling() {
         #[allow(unsafe_code, reason = "the variable is WebKit's only switch for it")]
         unsafe {
             std::env::set_var(VARIABLE, "1");
+            std::env::set_var(drover_service::APP_ONLY, VARIABLE);
         }
     }
 }
