@@ -1,20 +1,17 @@
 //! The same scenarios on each of the five built-in CLIs, and on two of the known ACP agents.
 
-mod as_set_acp;
-mod as_set_background;
-mod as_set_claude;
-mod as_set_codex;
-mod as_set_shared;
-mod beside;
+mod background;
 mod brief;
 mod contained;
 mod gates;
 mod models;
+mod one_cli_only;
 mod overnight;
-mod particular;
+mod own_settings;
 mod runaway;
 mod scene;
 mod skills;
+mod steering;
 mod support;
 mod takeover;
 mod task;
@@ -50,8 +47,8 @@ macro_rules! on_each_cli {
 on_each_cli!(
     task::works_resumes_stops_and_is_counted,
     task::names_each_failure,
-    beside::takes_attachments_and_a_message_in_mid_run,
-    beside::answers_an_ask_beside_a_writer_and_changes_nothing,
+    steering::takes_attachments_and_a_message_in_mid_run,
+    steering::answers_an_ask_beside_a_writer_and_changes_nothing,
     brief::a_single_pass_that_becomes_a_loop_gets_the_new_brief_and_tools,
     contained::a_programs_mistakes_do_no_lasting_harm,
     contained::is_told_of_the_wall_and_gets_out_with_approval,

@@ -1,7 +1,7 @@
 use drover_protocol::{Canceller, Checkpoint, RunState, TaskId};
 use drover_tests::{Cli, Step, wait_for, wait_until};
 
-use super::{as_set_codex, scene::Scene};
+use super::{own_settings::codex, scene::Scene};
 use crate::cli::terminal::Terminal;
 
 pub fn opens_its_session_in_a_terminal_and_hands_it_back(kind: Cli) {
@@ -59,7 +59,7 @@ fn codex_s_own_interface_has_the_user_s_sandbox_and_approval_policy_again() {
             "never",
         ),
     ] {
-        let scene = Scene::prepared(Cli::Codex, |sandbox| as_set_codex::configure(sandbox, settings));
+        let scene = Scene::prepared(Cli::Codex, |sandbox| codex::configure(sandbox, settings));
         let task =
             scene.start([Step::text("REMEMBER-THIS").and(Step::shell("true")), Step::shell("sleep 300")]);
         scene.wait_for_process("sleep 300");

@@ -1,4 +1,8 @@
-//! What the tests of each CLI's own settings share.
+//! Each CLI keeps to the settings that its user has made in it.
+
+mod acp;
+mod claude;
+pub mod codex;
 
 use std::{fs, path::Path, time::UNIX_EPOCH};
 

@@ -8,10 +8,8 @@ use drover_protocol::{
 use drover_tests::{Fault, Hold, Sandbox, Step, wait_for, wait_until};
 use serde_json::json;
 
-use super::{
-    as_set_shared::{hook, in_hours, permission_answer},
-    scene::Scene,
-};
+use super::{hook, in_hours, permission_answer};
+use crate::scenarios::scene::Scene;
 
 fn read(path: &Path) -> Step {
     Step::tool("Read", json!({"file_path": path}))

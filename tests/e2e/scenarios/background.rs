@@ -19,7 +19,7 @@ fn by_shell(command: &str) -> Step {
 fn by_cli(kind: RuntimeKind, command: &str) -> Step {
     match kind {
         Claude => Step::tool("Bash", json!({"command": command, "run_in_background": true})),
-        Codex => super::as_set_codex::exec(json!({"cmd": command, "yield_time_ms": 250})),
+        Codex => super::own_settings::codex::exec(json!({"cmd": command, "yield_time_ms": 250})),
         Gemini => Step::tool("run_shell_command", json!({"command": command, "is_background": true})),
         Copilot => Step::tool("bash", json!({"command": command, "description": "Test", "mode": "async"})),
         _ => by_shell(command),

@@ -10,7 +10,8 @@ use drover_protocol::{
 use drover_tests::{Hold, Sandbox, Step, wait_until};
 use serde_json::{Value, json};
 
-use super::{as_set_shared::names_in, scene::Scene};
+use super::names_in;
+use crate::scenarios::scene::Scene;
 
 /// Adds to a JSON file in HOME.
 fn set(sandbox: &Sandbox, file: &str, pointer: &str, value: Value) {

@@ -6,10 +6,8 @@ use drover_protocol::{ActivityState, FailureReason, HOUR, RunState, RuntimeKind:
 use drover_tests::{Hold, Sandbox, Step, wait_until};
 use serde_json::{Value, json};
 
-use super::{
-    as_set_shared::{in_hours, names_in, permission_answer},
-    scene::Scene,
-};
+use super::{in_hours, names_in, permission_answer};
+use crate::scenarios::scene::Scene;
 
 /// Puts top-level settings into the user's config.toml.
 pub fn configure(sandbox: &Sandbox, settings: &str) {

@@ -1,3 +1,5 @@
+//! Messages and attachments that reach a working CLI, and an Ask beside a writer.
+
 use std::fs;
 
 use drover_protocol::{Delivery, Post, RunState, TaskId, Timing};
