@@ -95,6 +95,7 @@ pub static KNOWN_AGENTS: [KnownAgent; 10] = [
         variables: &[("KILO_PERMISSION", r#"{"question": "deny", "suggest": "deny"}"#)],
         install_command: "npm install -g @kilocode/cli",
         sign_in_command: "kilo auth login",
+        is_tested: true,
         is_like_opencode: true,
         repo_config: "kilo.json kilo.jsonc opencode.json opencode.jsonc .kilo .kilocode",
         files: AgentFiles {
