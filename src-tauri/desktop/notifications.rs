@@ -52,7 +52,7 @@ impl Notifications {
         })
     }
 
-    /// It needs another `update` soon, whether or not anything changes.
+    /// Says whether it needs another `update` soon, even if nothing changes.
     pub fn is_gathering(&self) -> bool {
         self.notifier.is_gathering()
     }

@@ -71,7 +71,7 @@ pub fn read(home: &Home, path: &Path) -> Result<Vec<u8>> {
         .ok_or_else(|| Problem::new(ProblemCode::NotFound, "The attachment is gone.", "Attach it again."))
 }
 
-/// It blocks.
+/// Removes the `dropped` attachments and those of old drafts, but none that is `kept`. It blocks.
 pub(crate) fn sweep(home: &Home, kept: &[String], dropped: &[String]) {
     // By the folder's name, as the data folder may have been moved.
     let names = |paths: &[String]| -> HashSet<_> {

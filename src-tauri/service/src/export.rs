@@ -6,7 +6,7 @@ use drover_protocol::{Entry, GetTranscript, Problem, Tokens, Totals, Usage};
 
 use crate::{Client, Result};
 
-/// It has no row for the total.
+/// Writes usage as CSV, with no row for the total.
 pub fn usage_csv(usage: &Usage, to: impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(to);
     let tokens = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"];

@@ -39,7 +39,7 @@ const APPLE_SCRIPT: &str = r#"on run argv
 end run"#;
 const ADVICE: &str = "Set TERMINAL to your terminal program, in your shell's start-up file.";
 
-/// It blocks.
+/// Opens a terminal in which `drover takeover` runs for the task. It blocks.
 pub fn take_over(home: &Home, task: TaskId) -> Result<()> {
     let mut env = discovery::environment();
     let data_folder = home.folder().display().to_string();

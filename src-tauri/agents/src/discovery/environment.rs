@@ -49,7 +49,7 @@ fn lasting(mut variables: Env) -> Env {
     variables
 }
 
-/// This process's, as far as they are text.
+/// Returns this process's variables, as far as they are text.
 pub fn own_variables() -> Env {
     let all =
         env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));

@@ -75,7 +75,8 @@ pub fn holds_classic_token(env: &Env, variable: &str) -> bool {
     env.get(variable).is_some_and(|token| token.trim().starts_with("ghp_"))
 }
 
-/// Only its own variable counts. One in `GH_TOKEN` is often there for other tools, beside a `copilot login`.
+/// Finds a classic token in Copilot CLI's own variable. One in `GH_TOKEN` does not count, as it is often there for
+/// other tools, beside a `copilot login`.
 pub fn classic_token_in_copilot(env: &Env) -> Option<Problem> {
     holds_classic_token(env, "COPILOT_GITHUB_TOKEN").then(|| {
         Problem::new(

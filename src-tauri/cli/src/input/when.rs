@@ -10,7 +10,7 @@ pub fn start_time(text: &str) -> Result<Time, String> {
     drover_service::when::start_time(text, None)
 }
 
-/// Also a day, for its start, which may have passed.
+/// Reads a start time, or a day. A day stands for its start, which may have passed.
 pub fn day_or_time(text: &str) -> Result<Time, String> {
     let day = text.trim().parse::<NaiveDate>().ok();
     let start = day.and_then(|day| {

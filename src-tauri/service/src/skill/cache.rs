@@ -59,7 +59,8 @@ impl Cache {
         self.copy(&self.folder.join(FILES), to, None)
     }
 
-    /// No link may lead out of `checkout`: a stranger's repository must not hand an agent the user's files.
+    /// Replaces the cached skill with a copy of `from`. No link may lead out of `checkout`, as a stranger's repository
+    /// must not hand an agent the user's files.
     pub fn replace(&self, from: &Path, checkout: Option<&Path>, version: &str) -> Result<()> {
         let spare = self.spare_folder()?;
         let new = spare.path().join("new");

@@ -196,7 +196,8 @@ impl Tools {
         self.open.get(key).is_some_and(|request| request.ask_rule.is_some())
     }
 
-    /// Never picks an option that lasts: the agent would stop asking, and might save it in its settings.
+    /// Answers a permission request. It never picks an option that lasts, as the agent would stop asking, and might
+    /// save it in its settings.
     pub fn decide(&mut self, key: &str, decision: &Decision, out: &mut Output) {
         let Some(mut request) = self.open.remove(key) else { return };
         let kind = match decision {

@@ -112,7 +112,7 @@ impl Ending {
         }
     }
 
-    /// No further turn has begun.
+    /// Decides what follows once the wait after a turn is over, and no further turn has begun.
     pub fn waited(&mut self, out: &mut Output) {
         if self.agents_working || !self.is_between_turns() {
             return;

@@ -30,7 +30,8 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Also passes on the project's denials, which Copilot CLI reads only in a folder that it trusts.
+    /// Reads the user's rules. It also passes the project's denials on to Copilot CLI, which reads those only in a folder
+    /// that it trusts.
     pub fn read(
         invocation: &mut Invocation,
         launch: &Launch,
@@ -62,7 +63,8 @@ impl Rules {
         Ok(Self { has_sandbox, denied_urls, ask })
     }
 
-    /// Its URL rules are meant for commands too, but over ACP it finds no address in a command.
+    /// Says why a denied URL forbids the action, if one does. Copilot CLI's URL rules are meant for commands too, but
+    /// over ACP it finds no address in a command.
     pub fn refusal(&self, action: &Action) -> Option<String> {
         let (Action::Command { command: text, .. } | Action::Fetch { url: text }) = action else {
             return None;

@@ -16,7 +16,7 @@ pub fn fits_script(pattern: &str, script: &str) -> bool {
     pattern == script.trim() || Script::parse(script).likely_commands().any(fits_command)
 }
 
-/// Only `*` is special in a rule.
+/// Says whether a rule's pattern matches the text. Only `*` is special in it.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
     WildMatchPattern::<'*', '\0'>::new(pattern).matches(text)
 }
