@@ -94,3 +94,14 @@ fn a_trial_asks_first_says_what_worked_and_leaves_nothing() {
     let scratch = sandbox.data().join("scratch");
     wait_until("its folders to go", || std::fs::read_dir(&scratch).unwrap().next().is_none());
 }
+
+#[test]
+fn the_sandbox_is_found_to_work_before_there_is_a_data_folder() {
+    let sandbox = Sandbox::with(&[]);
+    let data = sandbox.home().join(".local/share/drover");
+    assert_has(
+        &sandbox.drover(["doctor"]).env("DROVER_HOME", &data).ok(),
+        &["The sandbox is on, and works."],
+    );
+    assert!(!data.exists());
+}

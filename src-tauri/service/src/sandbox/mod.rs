@@ -31,7 +31,9 @@ use crate::{Result, home, machine, machine::Machine};
 
 /// Finds out whether a sandbox holds on this machine. It blocks for a moment.
 pub fn probe(machine: &Machine) -> Result<()> {
-    drover_sandbox::probe(&machine.env, machine.home.folder())
+    // A newcomer's first `drover doctor` comes before the data folder is made.
+    let data = machine.home.folder();
+    drover_sandbox::probe(&machine.env, data.ancestors().find(|folder| folder.is_dir()).unwrap_or(data))
 }
 
 /// What is to be put in a sandbox.
