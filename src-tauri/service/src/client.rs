@@ -28,6 +28,8 @@ const REUSE_TIME: Duration = Duration::from_secs(1);
 #[derive(Clone)]
 pub struct Client {
     home: Home,
+    /// The version of the socket's protocol that it greets the engine with.
+    version: u32,
     /// The connection that was used last, and when. A new one has the engine trace the caller's ancestry.
     idle: Arc<Mutex<Option<(Connection, Instant)>>>,
     /// What `LookAtWork` has found while no engine was alive to record it.
@@ -67,19 +69,28 @@ fn unreachable(home: &Home, error: &io::Error) -> Problem {
     )
 }
 
+/// An older engine's refusal does not know that `drover shutdown` can stop it.
+fn with_way_to_restart(refusal: Problem) -> Problem {
+    if refusal.code != ProblemCode::VersionMismatch {
+        return refusal;
+    }
+    Problem::new(refusal.code, refusal.message, "Shut it down or end that process, and start Drover again.")
+        .with_command("drover shutdown && drover start")
+}
+
 impl Connection {
     /// `None` if no engine is alive.
-    pub fn open(home: &Home, subscribe: bool) -> Result<Option<Self>> {
+    pub fn open(home: &Home, hello: Hello) -> Result<Option<Self>> {
         if System::CURRENT != System::Windows {
-            return Self::greet(home, subscribe);
+            return Self::greet(home, &hello);
         }
         // Windows' pipes have no timeouts, so another thread does the waiting.
         let (home, (sender, greeted)) = (home.clone(), mpsc::channel());
-        thread::spawn(move || drop(sender.send(Self::greet(&home, subscribe))));
+        thread::spawn(move || drop(sender.send(Self::greet(&home, &hello))));
         greeted.recv_timeout(WELCOME_TIME).unwrap_or_else(|_| Err(silent()))
     }
 
-    fn greet(home: &Home, subscribe: bool) -> Result<Option<Self>> {
+    fn greet(home: &Home, hello: &Hello) -> Result<Option<Self>> {
         let stream = match home.socket().and_then(Stream::connect) {
             Ok(stream) => stream,
             Err(error) if means_no_engine(&error) => return Ok(None),
@@ -87,8 +98,8 @@ impl Connection {
         };
         let mut connection = Self { stream: BufReader::new(stream), pid: 0 };
         let _ = connection.stream.get_ref().set_recv_timeout(Some(WELCOME_TIME));
-        let Welcome { pid } = match connection.exchange(&frame(&Hello { version: VERSION, subscribe })?) {
-            Ok(welcome) => welcome?,
+        let Welcome { pid } = match connection.exchange(&frame(hello)?) {
+            Ok(welcome) => welcome.map_err(with_way_to_restart)?,
             Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => {
                 return Err(silent());
             }
@@ -116,7 +127,25 @@ impl Connection {
 
 impl Client {
     pub fn new(home: Home) -> Self {
-        Self { home, idle: Arc::default(), trees_seen: Arc::default() }
+        Self { home, version: VERSION, idle: Arc::default(), trees_seen: Arc::default() }
+    }
+
+    /// Finds the live engine and its process id, even if it is an older one that has outlived an upgrade. Use the
+    /// client only for `Shutdown`, which every version reads alike.
+    pub(crate) fn of_any_version(home: &Home) -> Result<Option<(Self, u32)>> {
+        let mut client = Self::new(home.clone());
+        loop {
+            match client.engine_pid() {
+                Err(problem) if problem.code == ProblemCode::VersionMismatch && client.version > 1 => {
+                    client.version -= 1;
+                }
+                pid => return Ok(pid?.map(|pid| (client, pid))),
+            }
+        }
+    }
+
+    fn connect(&self) -> Result<Option<Connection>> {
+        Connection::open(&self.home, Hello { version: self.version, subscribe: false })
     }
 
     pub fn home(&self) -> &Home {
@@ -124,7 +153,7 @@ impl Client {
     }
 
     pub fn engine_pid(&self) -> Result<Option<u32>> {
-        let Some(connection) = Connection::open(&self.home, false)? else { return Ok(None) };
+        let Some(connection) = self.connect()? else { return Ok(None) };
         let pid = connection.pid;
         self.keep(connection);
         Ok(Some(pid))
@@ -142,7 +171,7 @@ impl Client {
         let sent = recent.and_then(|mut connection| connection.write(frame).is_ok().then_some(connection));
         let (reply, connection) = match sent {
             Some(mut connection) => (connection.read(), connection),
-            None => match Connection::open(&self.home, false)? {
+            None => match self.connect()? {
                 Some(mut connection) => (connection.exchange(frame), connection),
                 None => return Ok(None),
             },

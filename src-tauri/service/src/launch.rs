@@ -104,8 +104,7 @@ fn start(home: &Home, program: &str, args: &[&str], env: &Env) -> Result<u32> {
 
 /// Waits until the engine is gone. Says whether one was alive.
 pub fn shutdown(home: &Home) -> Result<bool> {
-    let client = Client::new(home.clone());
-    let Some(pid) = client.engine_pid()? else { return Ok(false) };
+    let Some((client, pid)) = Client::of_any_version(home)? else { return Ok(false) };
     match client.ask(Shutdown {}) {
         Err(problem) if problem.code != ProblemCode::EngineUnavailable => return Err(problem),
         _ => {}

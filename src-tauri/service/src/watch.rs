@@ -3,7 +3,10 @@
 use std::{collections::BTreeSet, thread, time::Duration};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use drover_protocol::Change;
+use drover_protocol::{
+    Change,
+    wire::{Hello, VERSION},
+};
 
 use crate::{Home, client::Connection};
 
@@ -13,7 +16,8 @@ pub struct Watch(Receiver<Vec<Change>>);
 
 impl Watch {
     pub(crate) fn start(home: Home) -> Self {
-        let connect = move || Connection::open(&home, true).ok().flatten();
+        let connect =
+            move || Connection::open(&home, Hello { version: VERSION, subscribe: true }).ok().flatten();
         let (first, (sender, batches)) = (connect(), bounded(16));
         thread::spawn(move || relay(first, connect, &sender));
         Self(batches)
