@@ -52,9 +52,16 @@ crashes: build-tools
 	cargo build $(CARGO_FLAGS) --bins
 	DROVER_SEEDS=$(SEEDS) scripts/with-namespaces cargo test $(CARGO_FLAGS) --test e2e faults::crashes -- --nocapture
 
-test-install: test-tools package
-	cargo test $(CARGO_FLAGS) --release --test install --no-run
-	scripts/with-namespaces cargo test $(CARGO_FLAGS) --release --test install -- --test-threads=1 $(FILTER)
+# What it tests is a release build. The test itself shares the build of `make test`.
+test-install: WITH_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/rustc-with-clippy
+test-install: test-tools package $(TARGET)/install/Drover_0.1.0.deb
+	@scripts/install-packages install
+	$(WITH_CLIPPY) cargo test $(CARGO_FLAGS) --test install --no-run
+	$(WITH_CLIPPY) scripts/with-namespaces cargo test $(CARGO_FLAGS) --test install -- --test-threads=1 --nocapture $(FILTER)
+
+# The release that the install test upgrades from.
+$(TARGET)/install/Drover_0.1.0.deb:
+	CARGO_TARGET_DIR=$(TARGET) scripts/package-commit 2891e64 $@
 
 bench: test-tools package $(TARGET)/pueue/bin/pueued
 	cargo build $(CARGO_FLAGS) --release --bin empty-app --bench bench $(EMPTY_APP)

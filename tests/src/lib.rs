@@ -8,6 +8,7 @@ mod demo;
 mod drover;
 mod github;
 mod http;
+mod manual;
 mod model;
 mod network;
 mod paths;
@@ -20,6 +21,7 @@ pub use {
     clis::Cli,
     command::{Cmd, Output, Running},
     github::GitHub,
+    manual::{ManualPage, willing_model},
     model::{Api, Cut, Fault, Finish, Hold, Request, StandIn, Step},
     paths::{binary, package, target_dir, workspace_root},
     processes::{Process, is_alive, kill, signal},
