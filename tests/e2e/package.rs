@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use drover_tests::{Cmd, Desktop, Sandbox, Theme, Window, binary, text, workspace_root};
+use drover_tests::{Cmd, Desktop, Sandbox, Window, binary, text, workspace_root};
 
 use crate::runs::stage;
 
@@ -55,11 +55,7 @@ fn the_package_holds_both_binaries_and_its_launcher_opens_the_window() {
         );
     }
 
-    let window = Window::launch(
-        Desktop::start(&sandbox),
-        &installed.join("usr/bin").join(entry("Exec=")),
-        Theme::Light,
-    );
+    let window = Window::launch(Desktop::start(&sandbox), &installed.join("usr/bin").join(entry("Exec=")));
     drover_tests::wait_until("the app's engine", || sandbox.engine_pid().is_some());
 
     // The packaged command reaches the app's engine, whose keeper is that same command.

@@ -3,9 +3,7 @@
 use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
 
 use drover_protocol::{RuntimeKind, Status};
-use drover_tests::{
-    Desktop, Sandbox, Step, Theme, Window, package, target_dir, text, wait_for, workspace_root,
-};
+use drover_tests::{Desktop, Sandbox, Step, Window, package, target_dir, text, wait_for, workspace_root};
 
 fn the_app_opens_and_claude_completes_a_task(bin: &Path) {
     let sandbox = Sandbox::with(&[RuntimeKind::Claude]);
@@ -15,7 +13,7 @@ fn the_app_opens_and_claude_completes_a_task(bin: &Path) {
     let (repo, app) = (sandbox.repo("repo"), bin.join("drover-desktop"));
     sandbox.model.push([Step::shell("echo installed > made"), Step::text("The file is made.")]);
 
-    let window = Window::launch(Desktop::start(&sandbox), &app, Theme::Light);
+    let window = Window::launch(Desktop::start(&sandbox), &app);
     let status = || sandbox.command("drover").arg("status").json::<Status>().engine;
     let engine = wait_for("the app's engine", || status().pid);
     assert_eq!(fs::read_link(format!("/proc/{engine}/exe")).unwrap(), app.canonicalize().unwrap());

@@ -27,5 +27,5 @@ pub use {
     processes::{Process, is_alive, kill, signal},
     sandbox::Sandbox,
     wait::{wait_for, wait_until},
-    window::{App, By, Desktop, Notifications, Theme, Tray, Window, css, keys, named, text},
+    window::{App, By, Desktop, Notifications, Tray, Window, css, keys, named, text},
 };

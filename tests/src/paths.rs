@@ -23,7 +23,8 @@ pub fn binary(name: &str) -> PathBuf {
 /// The Debian package of this product, as last bundled from a release build.
 #[track_caller]
 pub fn package(product: &str) -> PathBuf {
-    let files = std::fs::read_dir(target_dir().with_file_name("release/bundle/deb")).into_iter().flatten().flatten();
+    let files =
+        std::fs::read_dir(target_dir().with_file_name("release/bundle/deb")).into_iter().flatten().flatten();
     let is_wanted = |name: &str| name.starts_with(product) && name.ends_with(".deb");
     let found = files.filter(|file| file.file_name().to_str().is_some_and(is_wanted)).last();
     found.expect("there is no package: run make package").path()

@@ -24,12 +24,6 @@ use crate::{Cmd, Running, Sandbox, binary, command::tail, wait::poll};
 const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Theme {
-    Light,
-    Dark,
-}
-
 /// The app as a person starts it. It need not have a window until a test attaches to it.
 pub struct App {
     pub process: Running,
@@ -54,17 +48,11 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn open(sandbox: &'a Sandbox) -> Self {
-        Self::launch(Desktop::start(sandbox), &binary("drover-desktop"), Theme::Light)
+        Self::launch(Desktop::start(sandbox), &binary("drover-desktop"))
     }
 
-    /// Opens it on a desktop whose theme is dark.
-    pub fn open_dark(sandbox: &'a Sandbox) -> Self {
-        Self::launch(Desktop::start(sandbox), &binary("drover-desktop"), Theme::Dark)
-    }
-
-    pub fn launch(desktop: Desktop<'a>, app: &Path, theme: Theme) -> Self {
-        let dark = (theme == Theme::Dark).then_some(("GTK_THEME", "Adwaita:dark"));
-        let driver = desktop.on(desktop.sandbox.tool("WebKitWebDriver")).envs(dark);
+    pub fn launch(desktop: Desktop<'a>, app: &Path) -> Self {
+        let driver = desktop.on(desktop.sandbox.tool("WebKitWebDriver"));
         Self::drive(desktop, driver, app)
     }
 
