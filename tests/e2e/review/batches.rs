@@ -40,8 +40,8 @@ fn a_list_is_shown_first_and_nothing_is_made_without_a_yes() {
         &[
             "Café",
             "2 items, and 1 ticked",
-            "1. One",
-            "2. Two  after 1",
+            "2. One",
+            "3. Two  after 2",
             "$40.00",
             "$20.00",
             "npm test",

@@ -43,12 +43,19 @@ fn another_try_has_the_edits_that_were_uncommitted_then_and_does_not_merge_them(
     assert_eq!(edits, ["100644 M\tedited", "000000 D\tgone", "100755 A\tuntracked"]);
     assert_eq!(project.changed("2"), ["added seen"]);
 
+    // Work on top of one of those edits lands once the user has committed that.
+    project.more(second, "echo theirs > edited");
+    assert!(matches!(
+        project.drover("merge 2 --json").output().exited(1).json(),
+        MergeOutcome::Conflict { .. }
+    ));
+    project.sh("git commit -qm Mine edited");
     project.drover("merge 2").ok();
     assert_eq!(
-        project.sh("git show --format= --name-only; git log --format=%s -2"),
-        "seen\nA task\nPrepare\n"
+        project.sh("git show --format= --name-only; git log --format=%s -3"),
+        "edited\nseen\nA task\nMine\nPrepare\n"
     );
-    assert_eq!(project.sh("git status --short"), " M edited\n D gone\n?? untracked\n");
+    assert_eq!(project.sh("git status --short"), " D gone\n?? untracked\n");
 }
 
 #[test]

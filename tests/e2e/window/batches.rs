@@ -90,7 +90,7 @@ fn ten_items_take_three_actions_in_the_evening_and_three_in_the_morning() {
     window.wait_for_focus(named("List"));
     window.press(&[keys::CONTROL, "v"]);
     window.wait_for(text("1 ticked and left out"));
-    window.wait_for(named("After 1").within("[aria-label='Item 10']"));
+    window.wait_for(named("After 2").within("[aria-label='Item 11']"));
     let fields = ["Budget", "Cap for one item", "Check command"];
     assert_eq!(fields.map(|field| window.property(named(field), "value")), ["25.00", "7.50", "make test"]);
     photograph(&window, "batch-new");

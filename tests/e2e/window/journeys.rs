@@ -33,7 +33,6 @@ fn from_first_launch_to_a_reviewed_and_committed_change() {
         sandbox.git(&repo, ["show", "--format=%s", "--name-only"]).trim(),
         "Add the price\n\nprice.txt"
     );
-    window.click(named("Mark done"));
     sandbox.wait_for_task(1, |task| task.status == TaskStatus::Done);
 
     // The next task takes the suggested check, and a setting that has no control of its own.

@@ -37,6 +37,14 @@ fn the_app_attaches_to_a_daemon_and_takes_over_when_it_shuts_down() {
     window.wait_for(text("Hosted by the app.").within("[data-author=agent]"));
     window.wait_for(text("Hosted by the daemon.").within(THREAD));
     window.wait_for(text("Engine running"));
+
+    // What the app has set for its own window does not reach the agent.
+    let run = stage::run(
+        &sandbox,
+        &["run echo \"[$WEBKIT_DISABLE_MEMORY_PRESSURE_MONITOR$DROVER_APP_ONLY]\" > seen"],
+    );
+    run.cwd(sandbox.folder("project")).ok();
+    assert_eq!(std::fs::read_to_string(sandbox.root().join("project/seen")).unwrap(), "[]\n");
 }
 
 #[test]

@@ -95,6 +95,8 @@ fn opencode_keeps_the_rules_of_the_user_and_of_an_untrusted_checkout() {
         set(sandbox, file, "default_agent", json!("careful"));
         let agent = "---\ndescription: Careful: very\npermission:\n  bash:\n    \"ship *\": ask\n---\nYou are GOLF.\n";
         sandbox.write("home/.config/opencode/agents/careful.md", agent);
+        set(sandbox, file, "skills/paths", json!(["~/my-skills"]));
+        sandbox.write("home/my-skills/mine/SKILL.md", "---\nname: mine\ndescription: INDIA\n---\nText\n");
         sandbox.write("home/notes.txt", "HOTEL");
         sandbox.write("repo/.gitignore", "opencode.jsonc\n");
         let project = r#"{"permission": {"bash": {"ship *": "allow", "purge *": "deny"}}} // Mine"#;
@@ -123,7 +125,7 @@ fn opencode_keeps_the_rules_of_the_user_and_of_an_untrusted_checkout() {
     scene.answer_gate(task, "approve", "ship it", &["`bash: ship *`", "careful.md"]);
     answered(&scene, task, "!! opencode.jsonc\n", "Shipped.");
     assert_eq!(names_in(&scene.marks()), ["ship"]);
-    scene.assert_model_was_told(&["wipe *", "purge *", "ECHO", "FOXTROT", "GOLF", "HOTEL"]);
+    scene.assert_model_was_told(&["INDIA", "wipe *", "purge *", "ECHO", "FOXTROT", "GOLF", "HOTEL"]);
     assert!(!scene.model.requests().pop().unwrap().tools().contains(&"webfetch"));
 }
 
