@@ -42,15 +42,40 @@ pub fn account(env: &BTreeMap<String, String>) -> i64 {
 
 /// The hold that a failure puts on its provider. `tries` is how many in a row have found it unreachable.
 pub fn hold_after(failure: &Failure, tries: u32, settings: &Settings, now: Time) -> Option<ProviderHold> {
+    use FailureReason::*;
     let (cause, until) = match failure.reason {
-        FailureReason::UsageLimit => {
+        UsageLimit => {
             (Cause::UsageLimit, failure.reset_at.map_or(now + HOUR, |reset| reset.max(now + LIMIT_WAIT_MIN)))
         }
-        FailureReason::Unreachable => (
+        Unreachable => (
             Cause::ProviderUnreachable,
             now + UNREACHABLE_GAPS[(tries as usize).min(UNREACHABLE_GAPS.len() - 1)],
         ),
-        _ => return None,
+        RuntimeOffline
+        | RuntimeRecovery
+        | Timeout
+        | AgentInactivity
+        | Network
+        | Overloaded
+        | QueuedExpired
+        | EnvironmentPrepareFailed
+        | SkillBundleUnavailable
+        | AgentBlocked
+        | IterationLimit
+        | GuardLost
+        | AgentLooping
+        | ApiInvalidRequest
+        | ContextOverflow
+        | Auth
+        | Quota
+        | Config
+        | Model
+        | MissingExecutable
+        | UnsupportedVersion
+        | Process
+        | BadOutput
+        | Unknown
+        | Cancelled => return None,
     };
     let avoids_credits = cause == Cause::UsageLimit && !settings.allows_credits();
     Some(ProviderHold { cause, since: now, until, words: failure.words.clone(), avoids_credits })

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use drover_model::{HumanEditCheck, Intent, Order, Origin, RunKey, RunRow, TaskRow};
 use drover_protocol::{
-    Canceller, Cause, PauseTask, Problem, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Time,
+    Canceller, PauseTask, Problem, Prospect, Rerun, ResumeTask, StartTask, StopRun, TaskAction, TaskId, Time,
     Trigger,
 };
 use drover_rules::task::{
-    actions, blockers,
+    actions,
+    blockers::{self, Blocker},
     resume::{self, Resumption},
 };
 use drover_store::{AgentRow, VariablesOf};
@@ -158,16 +159,26 @@ pub fn resume(cx: &mut Context, command: ResumeTask) -> Result<TaskId> {
         )
         .with_command(format!("drover report {}", task.id)));
     }
-    let shown = blockers::foremost(&snapshot).map(|blocker| blocker.cause(&snapshot));
+    let shown = blockers::foremost(&snapshot);
     batch::resume_items(cx, task)?;
     let id = go_on(cx, command)?;
-    // These are given up only by a user who has been shown them.
-    match shown {
-        Some(Cause::RedBase | Cause::NoBase) => batch::go_past_base(cx, task.root_id())?,
-        Some(Cause::PredecessorDropped) => dependencies::forget_dropped(cx, task)?,
-        _ => {}
+    if let Some(blocker) = shown {
+        waive(cx, task, blocker)?;
     }
     Ok(id)
+}
+
+/// Gives up what the blocker waits for, where only a user who has been shown it may do that.
+fn waive(cx: &mut Context, task: &TaskRow, blocker: Blocker) -> Result<()> {
+    use Blocker::*;
+    match blocker {
+        UnfitBase => batch::go_past_base(cx, task.root_id()),
+        Predecessor(before) if before.prospect == Prospect::Dropped => dependencies::forget_dropped(cx, task),
+        InTerminal | Alert(_) | Stopped | TakenOver | NoAgent | NoSandbox | Setback | Predecessor(_)
+        | UncheckedBase | Cap(_) | Streak(_) | Paused | LowDisk | Unanswered | ProviderHeld(_) | Offline => {
+            Ok(())
+        }
+    }
 }
 
 /// Ends a task's pause or stop, and takes its work up again.
