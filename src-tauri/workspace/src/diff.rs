@@ -1,6 +1,6 @@
 //! Compares two trees, in a store or in the user's repository.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, thread};
 
 use bstr::ByteSlice;
 use drover_protocol::{
@@ -128,9 +128,14 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
 
         // Each side becomes a flat tree whose names are the files' places in the list.
         let side = |at: usize| self.flat_tree(pairs.iter().map(|pair| pair.and_then(|pair| pair[at])));
+        let (old, new) = (side(0)?, side(1)?);
+        let (old, new) = thread::scope(|scope| {
+            let (old, new) = (scope.spawn(|| old.line()), new.line());
+            (old.join().map_err(|_| Problem::internal("a thread panicked")), new)
+        });
         let diff = (self.call)("diff-tree -p --no-color --no-ext-diff --no-textconv")
             .arg(format!("-U{}", context.min(DIFF_LINES as u32)));
-        let diff = diff.config("diff.suppressBlankEmpty", "false").args([side(0)?, side(1)?]);
+        let diff = diff.config("diff.suppressBlankEmpty", "false").args([old??, new?]);
         let output = diff.start_of_output(PAGE_BYTES)?;
         let mut patches = split_by_file(&output);
         let mut count = files.len();
@@ -168,15 +173,15 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
         Ok(StoredFile::Read((self.call)("cat-file blob").arg(&id).run()?))
     }
 
-    /// Writes the tree itself, as `git mktree` would open each of its files.
-    fn flat_tree<'a>(&self, entries: impl Iterator<Item = Option<&'a TreeEntry>>) -> Result<String> {
+    /// Returns the call that writes the tree and prints its id. `git mktree` would open each of its files.
+    fn flat_tree<'a>(&self, entries: impl Iterator<Item = Option<&'a TreeEntry>>) -> Result<Call> {
         let mut tree = Vec::new();
         for (number, entry) in entries.enumerate() {
             let Some(TreeEntry { id, .. }) = entry else { continue };
             tree.extend(format!("100644 {number:09}\0").bytes());
             tree.extend(hex::decode(id).map_err(Problem::internal)?);
         }
-        (self.call)("hash-object -w -t tree --stdin").config("core.fsync", "none").input(tree).line()
+        Ok((self.call)("hash-object -w -t tree --stdin").config("core.fsync", "none").input(tree))
     }
 
     pub fn differences(&self) -> Result<Vec<Difference>> {

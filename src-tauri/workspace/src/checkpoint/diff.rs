@@ -1,6 +1,6 @@
 //! Compares two snapshots. Paths that go in and come out are from the task's folder.
 
-use std::{collections::BTreeMap, fs::File};
+use std::{collections::BTreeMap, fs::File, sync::PoisonError};
 
 use drover_protocol::{ChangedFile, FileDiff, FileName, FileStatus, LeftReason, Side};
 
@@ -23,6 +23,13 @@ struct Pair {
     to: String,
     /// The task's folder in those trees.
     prefix: String,
+}
+
+/// What differs between two trees, which is the same whenever it is asked.
+pub(super) struct Compared {
+    from: String,
+    to: String,
+    files: Vec<ChangedFile>,
 }
 
 impl Manifest {
@@ -53,7 +60,7 @@ impl Store {
         let _lock = self.lock_with(File::try_lock_shared)?;
         let pair = self.pair(from, to)?;
         let Pair { before, after, prefix, .. } = &pair;
-        let mut stored = if pair.from == pair.to { Vec::new() } else { self.trees(&pair).changes()? };
+        let mut stored = if pair.from == pair.to { Vec::new() } else { self.compare(&pair)? };
         for file in &mut stored {
             file.path = from_folder(prefix, &file.path);
             file.old_path = file.old_path.as_ref().map(|path| from_folder(prefix, path));
@@ -132,6 +139,16 @@ impl Store {
             (self.tree_of_folder(&before)?, self.tree_of_folder(&after)?, String::new())
         };
         Ok(Pair { before, after, from, to, prefix })
+    }
+
+    fn compare(&self, pair: &Pair) -> Result<Vec<ChangedFile>> {
+        let last = || self.all.last_compared.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = last().as_ref().filter(|known| known.from == pair.from && known.to == pair.to) {
+            return Ok(known.files.clone());
+        }
+        let files = self.trees(pair).changes()?;
+        *last() = Some(Compared { from: pair.from.clone(), to: pair.to.clone(), files: files.clone() });
+        Ok(files)
     }
 
     fn tree_of_folder(&self, manifest: &Manifest) -> Result<String> {

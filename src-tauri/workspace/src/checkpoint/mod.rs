@@ -7,6 +7,7 @@
 //! copies of the index and references are renamed into place, so a kill leaves no lock file behind.
 
 mod budget;
+mod commits;
 mod diff;
 mod found;
 mod history;
@@ -30,6 +31,7 @@ mod work;
 use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
+    sync::{Arc, Mutex},
     time::Instant,
 };
 
@@ -93,12 +95,14 @@ pub struct Checkpoints {
     git: Git,
     data: PathBuf,
     limits: Limits,
+    /// A checkpoint's job asks for the same comparison for the run's files and for its warnings.
+    last_compared: Arc<Mutex<Option<diff::Compared>>>,
 }
 
 impl Checkpoints {
     /// No checkpoint of a folder around `data` covers it, and only folders inside it can be removed.
     pub fn new(git: Git, data: &Path, limits: Limits) -> Self {
-        Self { git, data: real_path(data), limits }
+        Self { git, data: real_path(data), limits, last_compared: Arc::default() }
     }
 
     /// The folder need not exist any more for its snapshots to be compared or dropped.

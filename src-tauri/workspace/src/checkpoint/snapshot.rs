@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use drover_protocol::{LeftPath, LeftReason, Problem, ProblemCode};
 use serde::{Deserialize, Serialize};
 
-use super::{Store, digest, history::History};
+use super::{Store, history::History};
 use crate::{Result, files::parents, git::text, spelling::from_folder};
 
 pub(super) const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -151,18 +151,7 @@ impl Store {
         let parent = parent.map(|parent| format!("parent {parent}\n")).unwrap_or_default();
         let who = "Drover <drover@localhost> 0 +0000";
         let commit = format!("tree {tree}\n{parent}author {who}\ncommitter {who}\n\n{title}\n\n{body}\n");
-        let id = digest(format!("commit {}\0{commit}", commit.len()).as_bytes());
-        if known == Some(&id) {
-            return Ok(id);
-        }
-        self.call("hash-object -w -t commit --stdin").input(commit).line()
-    }
-
-    fn read_commit(&self, id: &str) -> Result<String> {
-        self.call("cat-file commit").arg(id).line().or_else(|problem| {
-            let is_stored = self.dir.exists() && self.call("cat-file -e").arg(id).answer()?.0;
-            Err(if is_stored { problem } else { gone() })
-        })
+        self.store_commit(&commit, known)
     }
 
     /// Fails if the snapshot is not in the store.
