@@ -70,7 +70,12 @@ impl Db {
             let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             match format::version(&connection, migrations)? {
                 0 => Self::in_memory(),
-                version if version < migrations.len() => Self::upgraded_in_memory(path, migrations),
+                version if version < migrations.len() => {
+                    match Self::upgraded_in_memory(path, migrations, version)? {
+                        Some(db) => Ok(db),
+                        None => Self::read_only_with(path, migrations),
+                    }
+                }
                 _ => Ok(Self::new(connection)),
             }
         })
@@ -78,24 +83,23 @@ impl Db {
 
     /// Migrates a copy in memory. Transcripts can take gigabytes, so they are left out of the copy and read from
     /// the file. A migration that changes the `events` table must change this too.
-    fn upgraded_in_memory(path: &Path, migrations: &[M]) -> Result<Self> {
+    ///
+    /// An engine may upgrade the file at any moment. Returns `None` if it no longer has the `version` that was seen.
+    fn upgraded_in_memory(path: &Path, migrations: &[M], version: usize) -> Result<Option<Self>> {
         let mut connection = Connection::open_in_memory()?;
         connection.execute("ATTACH ? AS file", [read_only_uri(path)])?;
-        let file_version = |connection: &Connection| {
-            connection.pragma_query_value(Some("file"), "user_version", |row| row.get::<_, u32>(0))
-        };
-        let version = file_version(&connection)?;
-        format::migrate(&mut connection, migrations.get(..version as usize).ok_or(Error::TooNew(version))?)?;
+        format::migrate(&mut connection, &migrations[..version])?;
         let copied = copy_all_but_transcripts(&mut connection);
-        // An engine may upgrade the file at any moment, and the copy is then of the wrong format.
-        if file_version(&connection)? != version {
-            return Self::upgraded_in_memory(path, migrations);
+        let version_now: u32 =
+            connection.pragma_query_value(Some("file"), "user_version", |row| row.get(0))?;
+        if version_now as usize != version {
+            return Ok(None);
         }
         copied?;
         let db = Self::migrated(connection, migrations)?;
         // SQLite looks in the attached file for a table that the copy lacks.
         db.connection.execute_batch("DROP TABLE main.events")?;
-        Ok(db)
+        Ok(Some(db))
     }
 
     fn migrated(mut connection: Connection, migrations: &[M]) -> Result<Self> {
@@ -203,6 +207,17 @@ fn copy_all_but_transcripts(connection: &mut Connection) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_is_upgraded_after_its_version_was_read_is_not_copied() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("drover.db");
+        drop(Db::open_with(&path, &MIGRATIONS[..1]).unwrap());
+        assert!(Db::upgraded_in_memory(&path, MIGRATIONS, 1).unwrap().is_some());
+
+        let _engine = Db::open(&path).unwrap();
+        assert!(Db::upgraded_in_memory(&path, MIGRATIONS, 1).unwrap().is_none());
+    }
 
     #[test]
     fn a_failed_attempt_takes_back_only_its_own_writes() {
