@@ -34,6 +34,7 @@ pub fn interesting_states() -> Vec<String> {
         "a change refused to an Ask",
         "a run with a skill",
         "a run with an attachment",
+        "an attachment sent into a run",
         "a run in a worktree",
         "a run's own edit under a file trigger",
     ]
@@ -84,6 +85,8 @@ impl Sim {
         note("a run by a stand-in", page.unfinished().any(|run| run.stands_in_for.is_some()));
         let sending = page.thread.iter().filter(|post| post.delivery == Some(Delivery::Sending));
         note("two messages in one run", sending.clone().count() > 1);
+        let mut steers = self.rig.processes.iter().flat_map(|process| &process.steers);
+        note("an attachment sent into a run", steers.any(|steer| !steer.attachments.is_empty()));
         for post in sending {
             let held_it = self
                 .rig
