@@ -51,6 +51,13 @@ impl Sim {
             if activity.state == ActivityState::Completed && assignee.is_some() {
                 return;
             }
+            // No action is of use without one, and assigning may start a run that ends as the last did.
+            if assignee.is_none() {
+                let fields = TaskFields { assignee: agent("ada"), ..TaskFields::default() };
+                assert_eq!(self.go_on(task, EditTask { task, fields }), None);
+                self.let_the_agents_finish();
+                continue;
+            }
             let step = (activity.reason, activity.action.clone());
             assert!(!met.contains(&step), "the action that {task} named led nowhere: {activity:?}");
             met.extend((activity.reason != Cause::WakeupExpired.into()).then_some(step));
@@ -81,10 +88,6 @@ impl Sim {
 
     /// Takes the one action that the task says will continue it.
     fn do_as_advised(&mut self, task: TaskId) {
-        if self.screen.pages[&task].task.assignee.is_none() {
-            let fields = TaskFields { assignee: agent("ada"), ..TaskFields::default() };
-            assert_eq!(self.go_on(task, EditTask { task, fields }), None);
-        }
         let activity = self.screen.pages[&task].task.activity.clone();
         let refusal = match activity.action {
             _ if activity.state.is_active() => None,
