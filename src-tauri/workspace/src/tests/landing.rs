@@ -277,6 +277,29 @@ fn a_failed_check_leaves_the_worktree_as_it_was_but_for_edits_made_meanwhile() {
 }
 
 #[test]
+fn a_crash_between_the_checkouts_files_and_its_branch_is_made_good() {
+    for has_switched_files in [true, false] {
+        let world = World::repository("echo 1 | tee a gone notes");
+        let worktree = world.work("one", "echo 2 | tee a new; rm gone");
+        // A file in the way stops the merge once its commit is on record, which is how a crash leaves it.
+        let obstruct = format!("git rev-parse HEAD > ~/commit; touch '{}/new'", world.project.display());
+        worktree.land(&request(Squash, "Work"), &mut Check(&world, obstruct)).unwrap_err();
+        world.sh("rm new; echo mine > notes; git add notes");
+        if has_switched_files {
+            world.sh("git read-tree -m -u HEAD $(cat ~/commit)");
+        }
+
+        let Merged { commit, .. } = worktree.merge(Squash, "Again").unwrap() else { panic!() };
+        assert_eq!(commit == world.sh("cat ~/commit"), has_switched_files);
+        assert_eq!(world.sh("git rev-parse HEAD"), commit);
+        assert_eq!(
+            world.sh("git status -s; git ls-tree --name-only HEAD | xargs; cat a"),
+            "M  notes\na new notes\n2"
+        );
+    }
+}
+
+#[test]
 fn a_crash_during_the_check_loses_nothing_and_adds_nothing() {
     struct Crash(Worktree);
     impl Runner for Crash {

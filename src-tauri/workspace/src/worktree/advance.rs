@@ -51,6 +51,23 @@ impl Worktree {
         Ok(checkout)
     }
 
+    /// Finishes a move that a crash has cut off after the checkout's files and before its branch, and returns that checkout.
+    /// Otherwise it changes nothing.
+    pub(super) fn finish_advance(&self, target: &Base, tip: &str, commit: &str) -> Result<Option<PathBuf>> {
+        let _turn = self.project.wait_for_turn(&self.git)?;
+        let Some(checkout) = self.checkout_on(&target.name)? else { return Ok(None) };
+        let touched =
+            self.git.call(&checkout, "diff-tree -r -z --name-only").args([tip, commit, "--"]).records()?;
+        let differing = self.git.call(&checkout, "diff-index --cached -z --name-only").args([commit, "--"]);
+        let differing = BTreeSet::from_iter(differing.records()?);
+        let has_its_files = !touched.is_empty() && !touched.iter().any(|path| differing.contains(path));
+        if !has_its_files || !self.git.is_ancestor(&self.project.top, tip, commit)? {
+            return Ok(None);
+        }
+        self.move_checked_out_branch(&checkout, &target.name, tip, commit)?;
+        Ok(Some(checkout))
+    }
+
     fn advance_branch(&self, target: &Base, commit: &str) -> Result<()> {
         let (top, branch) = (&self.project.top, &target.name);
         // Unlike `update-ref`, this also refuses a branch that is being rebased.
@@ -77,22 +94,16 @@ impl Worktree {
     /// `git merge` moves the branch without asking where it is by then, which would drop a commit that the user has just
     /// made. So the files and the branch are moved in two steps, and either both are or neither is.
     fn advance_checkout(&self, checkout: &Path, branch: &str, tip: &str, commit: &str) -> Result<()> {
-        let switch_files = |git: &Git, from: &str, to: &str| {
-            when_unlocked(|| {
-                git.call(checkout, "update-index -q --ignore-submodules --refresh")
-                    .without_hooks()
-                    .answer()?;
-                git.call(checkout, "read-tree -m -u --no-recurse-submodules")
-                    .args([from, to])
-                    .without_hooks()
-                    .run()
-            })
-        };
         let rollback = self.prepare_rollback(checkout, commit)?;
-        match switch_files(&self.git, tip, commit) {
+        match switch_files(&self.git, checkout, tip, commit) {
             Err(problem) if problem.is_interruption() => return Err(rollback.apply(problem)?),
-            switched => drop(switched?),
+            switched => switched?,
         }
+        self.move_checked_out_branch(checkout, branch, tip, commit)
+    }
+
+    /// Moves the branch of a checkout that has the files of `commit` already. If that fails, it takes those back.
+    fn move_checked_out_branch(&self, checkout: &Path, branch: &str, tip: &str, commit: &str) -> Result<()> {
         let git = self.git.finishing();
         let call = |words| git.call(checkout, words).without_hooks();
         let moved = when_unlocked(|| {
@@ -101,7 +112,7 @@ impl Worktree {
         match moved {
             // It is what `git reset ORIG_HEAD` goes back to.
             Ok(_) => call("update-ref ORIG_HEAD").arg(tip).complaint().map(drop),
-            Err(problem) => switch_files(&git, commit, "HEAD").and(Err(problem)),
+            Err(problem) => switch_files(&git, checkout, commit, "HEAD").and(Err(problem)),
         }
     }
 
@@ -142,4 +153,13 @@ impl Worktree {
         }
         Ok(at_risk.into_iter().collect())
     }
+}
+
+/// Changes a checkout's files and index `from` one commit `to` another, and keeps the user's edits to other files.
+fn switch_files(git: &Git, checkout: &Path, from: &str, to: &str) -> Result<()> {
+    when_unlocked(|| {
+        git.call(checkout, "update-index -q --ignore-submodules --refresh").without_hooks().answer()?;
+        git.call(checkout, "read-tree -m -u --no-recurse-submodules").args([from, to]).without_hooks().run()
+    })
+    .map(drop)
 }

@@ -1,6 +1,8 @@
 //! Lands a worktree's work on a branch. The commit is made in git's object store, and passes the user's hooks and the
 //! check, before that branch or its checkout changes.
 
+use std::path::Path;
+
 use drover_protocol::{Comparison, MergeOutcome, MergeStyle, Problem, ProblemCode};
 
 use super::{
@@ -65,12 +67,18 @@ impl Worktree {
         runner: &mut dyn Runner,
     ) -> Result<Option<MergeOutcome>> {
         let (target, tip) = self.target(request.into)?;
-        // A crash may have come just after it landed.
+        // A crash may have come just after it landed, or in the middle of that.
         if let Some(landing) = self.record()?.landing.filter(|landing| landing.work == work.tree)
             && self.git.commit_of(&self.project.top, &landing.commit)?.is_some()
-            && self.git.is_ancestor(&self.project.top, &landing.commit, &tip)?
         {
-            return Ok(Some(self.landed(landing.commit, work)));
+            if self.git.is_ancestor(&self.project.top, &landing.commit, &tip)? {
+                return Ok(Some(self.landed(landing.commit, work)));
+            }
+            let hooks = self.hooks(&tip, request.skips_hooks)?;
+            if let Some(checkout) = self.finish_advance(&target, &tip, &landing.commit)? {
+                self.tell_hooks(&hooks, &checkout, &tip, &landing.commit);
+                return Ok(Some(self.landed(landing.commit, work)));
+            }
         }
         let tree = match self.apply(&work.position.starts, &work.tree, &tip)? {
             Applied::Conflict(paths) => return Ok(Some(MergeOutcome::Conflict { paths })),
@@ -120,12 +128,17 @@ impl Worktree {
             }
             Err(problem) => return Err(problem),
         };
-        if let Some(Err(problem)) =
-            checkout.map(|checkout| self.run_post_commit(hooks, &checkout, &tip, &commit))
-        {
-            tracing::warn!("the post-commit hook failed: {problem}");
+        if let Some(checkout) = checkout {
+            self.tell_hooks(hooks, &checkout, &tip, &commit);
         }
         Ok(Some(self.landed(commit, work)))
+    }
+
+    /// Runs the hooks that follow a commit. The merge stands whether or not they succeed.
+    fn tell_hooks(&self, hooks: &Hooks, checkout: &Path, tip: &str, commit: &str) {
+        if let Err(problem) = self.run_post_commit(hooks, checkout, tip, commit) {
+            tracing::warn!("the post-commit hook failed: {problem}");
+        }
     }
 
     /// A check that has passed on other files, as after it has mended one, says nothing about the commit.
