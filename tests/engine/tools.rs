@@ -161,6 +161,20 @@ fn a_notice_stops_nothing_and_its_answer_goes_to_the_next_run() {
 }
 
 #[test]
+fn an_answer_keeps_a_task_in_the_backlog_from_completing_and_is_read_once_it_leaves() {
+    let (mut rig, task) = at_work();
+    rig.ask_user(task, "Keep the old API?", false);
+    rig.move_to(task, TaskStatus::Backlog);
+    answer(&mut rig, "Keep it");
+    rig.complete(task);
+    assert_eq!((rig.status(task), rig.states(task)), (TaskStatus::Backlog, vec!["completed".to_owned()]));
+    rig.move_to(task, TaskStatus::Todo);
+    assert!(rig.prompt(task).contains("Keep it"));
+    rig.complete(task);
+    assert_eq!(rig.status(task), TaskStatus::InReview);
+}
+
+#[test]
 fn the_answer_to_a_notice_also_wakes_whom_it_mentions() {
     let (mut rig, task) = at_work();
     rig.ask_user(task, "Keep the old API?", false);

@@ -111,7 +111,9 @@ fn wait_as_asked(snapshot: &mut Snapshot, run: &RunRow, reason: &str) -> Continu
 fn come_to_rest(snapshot: &mut Snapshot) -> Vec<Step> {
     let Some(run) = snapshot.outcome().cloned() else { return Vec::new() };
     let is_proven = snapshot.task.tally.passed || !snapshot.settings.is_loop();
-    let is_complete = run.is_completed() && is_proven && !snapshot.owes_run();
+    // In the backlog a message waits without calling for a run. The work is not complete until it has been read.
+    let has_unread_message = snapshot.task.is_open() && snapshot.messages.iter().any(|it| !it.set_aside);
+    let is_complete = run.is_completed() && is_proven && !snapshot.owes_run() && !has_unread_message;
     let task = &mut snapshot.task;
     let mut steps = Vec::new();
     if task.parent.is_some() && !task.is_item() && (is_complete || !run.is_completed()) {
