@@ -157,10 +157,9 @@ impl Sim {
     pub(super) fn went_wrong(&mut self, attempt: &Attempt, hold: Hold) {
         let task = attempt.key.0;
         let Stage::Running { watched } = attempt.stage else { return };
-        // The stop also takes the place of a pause.
-        if (watched || self.held.contains_key(&task))
-            && self.screen.pages.get(&task).is_some_and(Page::is_open)
-        {
+        // The stop also takes the place of a pause. The user's own stop stays as it is, so a wake-up can end it.
+        let replaces_hold = self.held.get(&task).is_some_and(|hold| *hold != Hold::Stopped);
+        if (watched || replaces_hold) && self.screen.pages.get(&task).is_some_and(Page::is_open) {
             self.held.insert(task, hold);
         }
     }
