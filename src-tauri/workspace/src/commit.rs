@@ -87,8 +87,7 @@ impl Git {
         })?;
         let files: Vec<_> = changes.iter().map(|change| from_folder(&prefix, &text(&change.path))).collect();
         // A hook that stages a file again takes it from the disk, with the user's edits.
-        let by_hooks =
-            git.call(top, "diff-tree -r -z --name-only").args([&staged, "HEAD", "--"]).records()?;
+        let by_hooks = git.paths_between(top, &staged, "HEAD")?;
         let parts = work.parts.iter().map(|part| &part.path);
         let staged_again = parts.filter(|path| by_hooks.contains(&from_top(&prefix, path).into_bytes()));
         let mixed =

@@ -8,7 +8,7 @@ use std::{
 use drover_protocol::folder::Work;
 
 use super::{Snapshot, Store, snapshot::Files};
-use crate::{Result, files::real_path, git::text, spelling::from_folder};
+use crate::{Result, git::text, spelling::from_folder};
 
 /// An ignored file, or an ignored folder whose path ends in `/`, from the task's folder.
 #[derive(Debug, Default, PartialEq)]
@@ -39,13 +39,13 @@ impl Store {
             if differences.keys().all(|path| touched.contains(path)) {
                 break;
             }
-            let edited = span
-                .edits
-                .as_ref()
-                .map(|edits| Vec::from_iter(edits.iter().map(|path| real_path(&self.folder.join(path)))));
-            let paths = self.ignored_differences(&span.from.parse()?, &to.parse()?)?.into_keys();
-            touched
-                .extend(paths.filter(|path| edited.as_ref().is_none_or(|all| self.may_be_among(path, all))));
+            let paths = if span.from == first.from && *to == end {
+                Vec::from_iter(differences.keys().cloned())
+            } else {
+                Vec::from_iter(self.ignored_differences(&span.from.parse()?, &to.parse()?)?.into_keys())
+            };
+            let may_be_runs = self.may_be_runs(span.edits.as_ref());
+            touched.extend(paths.into_iter().filter(|path| may_be_runs(path)));
         }
 
         let mut roots = BTreeMap::<String, IgnoredChange>::new();

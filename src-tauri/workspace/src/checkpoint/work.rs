@@ -1,6 +1,6 @@
 //! What some spans of work changed, without what others changed between them.
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
 use drover_protocol::{
     ChangedFile, FileStatus, LeftPath, LeftReason,
@@ -39,12 +39,9 @@ impl Store {
         let (mut touched, mut others) = (BTreeSet::new(), BTreeSet::new());
         for (start, end, edits) in &spans {
             let is_whole = (start, end) == (&from, &to);
-            let edited = edits
-                .map(|edits| Vec::from_iter(edits.iter().map(|path| real_path(&self.folder.join(path)))));
+            let may_be_runs = self.may_be_runs(*edits);
             for file in if is_whole { files.clone() } else { self.changes(start, end)? } {
-                let is_runs = edited
-                    .as_ref()
-                    .is_none_or(|edited| file.paths().any(|path| self.may_be_among(path, edited)));
+                let is_runs = file.paths().any(|path| may_be_runs(path));
                 if is_runs { &mut touched } else { &mut others }.extend(file.paths().cloned());
             }
         }
@@ -61,10 +58,16 @@ impl Store {
         Ok(Some(Changed { from, to, files, left_out, spans }))
     }
 
+    /// Returns a test of whether a run with these edits may have changed a path. Without a list, it may have changed any.
     /// A file's name is enough, as a tool may have spelled its path from another folder.
-    pub(super) fn may_be_among(&self, path: &str, edited: &[impl AsRef<Path>]) -> bool {
-        let file = real_path(&self.folder.join(path));
-        edited.iter().any(|edit| file.starts_with(edit) || file.file_name() == edit.as_ref().file_name())
+    pub(super) fn may_be_runs(&self, edits: Option<&BTreeSet<String>>) -> impl Fn(&str) -> bool {
+        let real = |path: &str| real_path(&self.folder.join(path));
+        let edited = edits.map(|edits| Vec::from_iter(edits.iter().map(|path| real(path))));
+        move |path| {
+            let Some(edited) = &edited else { return true };
+            let file = real(path);
+            edited.iter().any(|edit| file.starts_with(edit) || file.file_name() == edit.file_name())
+        }
     }
 
     /// Takes a checkpoint that lasts only until the store is next pruned.

@@ -97,6 +97,11 @@ impl Git {
         if self.is_finishing && started.elapsed() < FINISH_TIME { Ok(()) } else { self.stop.check() }
     }
 
+    /// Lists the paths that differ between two commits or trees.
+    pub(crate) fn paths_between(&self, folder: &Path, from: &str, to: &str) -> Result<Vec<Vec<u8>>> {
+        self.call(folder, "diff-tree -r -z --name-only").args([from, to, "--"]).records()
+    }
+
     pub(crate) fn home(&self) -> Option<&Path> {
         self.env.get("HOME").or_else(|| self.env.get("USERPROFILE")).map(Path::new)
     }

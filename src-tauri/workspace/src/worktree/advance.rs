@@ -56,8 +56,7 @@ impl Worktree {
     pub(super) fn finish_advance(&self, target: &Base, tip: &str, commit: &str) -> Result<Option<PathBuf>> {
         let _turn = self.project.wait_for_turn(&self.git)?;
         let Some(checkout) = self.checkout_on(&target.name)? else { return Ok(None) };
-        let touched =
-            self.git.call(&checkout, "diff-tree -r -z --name-only").args([tip, commit, "--"]).records()?;
+        let touched = self.git.paths_between(&checkout, tip, commit)?;
         let differing = self.git.call(&checkout, "diff-index --cached -z --name-only").args([commit, "--"]);
         let differing = BTreeSet::from_iter(differing.records()?);
         let has_its_files = !touched.is_empty() && !touched.iter().any(|path| differing.contains(path));
@@ -130,8 +129,7 @@ impl Worktree {
 
     /// Lists the edited, untracked and ignored files that moving `from` one tree `to` another would touch.
     pub(super) fn edits_in_the_way(&self, checkout: &Path, from: &str, to: &str) -> Result<Vec<String>> {
-        let touched =
-            self.git.call(checkout, "diff-tree -r -z --name-only").args([from, to, "--"]).records()?;
+        let touched = self.git.paths_between(checkout, from, to)?;
         let folders: BTreeSet<_> = touched.iter().flat_map(|path| parents(path)).collect();
         let touched: BTreeSet<_> = touched.iter().map(Vec::as_slice).collect();
         let mut at_risk = BTreeSet::new();

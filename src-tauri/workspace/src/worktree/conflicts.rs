@@ -28,9 +28,7 @@ impl Worktree {
             ),
             // A worktree with no record may have had a hand-over all the same.
             None if record.starts.is_empty() => {
-                let changed =
-                    self.git.call(&self.root, "diff-tree -r -z --name-only").args([&work.from, &work.tree]);
-                (full_name(&self.base), changed.records()?)
+                (full_name(&self.base), self.git.paths_between(&self.root, &work.from, &work.tree)?)
             }
             None => Default::default(),
         };

@@ -32,8 +32,7 @@ pub(super) struct Rollback {
 impl Worktree {
     /// Copies the files of `checkout` that differ between its HEAD and `commit`. None may have uncommitted edits.
     pub(super) fn prepare_rollback(&self, checkout: &Path, commit: &str) -> Result<Rollback> {
-        let paths =
-            self.git.call(checkout, "diff-tree -r -z --name-only HEAD").args([commit, "--"]).records()?;
+        let paths = self.git.paths_between(checkout, "HEAD", commit)?;
         let copies = self.root.with_added_extension("rollback");
         remove_tree(&copies)?;
         let started = SystemTime::now();
