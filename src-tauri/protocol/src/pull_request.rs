@@ -88,6 +88,10 @@ plain! {
     pub struct PullRequestStatus {
         #[serde(flatten)]
         pub news: PullRequestNews,
+        /// Drover still asks GitHub about it.
+        pub followed: bool,
+        /// `FollowPullRequest` is allowed.
+        pub can_follow: bool,
         pub keep_green: bool,
         /// How often its agent has been sent to fix it since the user last had a word.
         pub rounds: u32,

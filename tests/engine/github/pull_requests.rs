@@ -188,6 +188,25 @@ fn merged_there_is_done_here_and_closed_there_is_said_here() {
 }
 
 #[test]
+fn the_status_says_whether_it_is_followed_and_whether_github_can_be_asked() {
+    for (state, status, followed, can_follow) in [
+        (PullRequestState::Open, TaskStatus::InReview, true, true),
+        (PullRequestState::Closed, TaskStatus::InReview, false, true),
+        (PullRequestState::Merged, TaskStatus::InReview, false, false),
+        (PullRequestState::Open, TaskStatus::Done, false, false),
+    ] {
+        let mut rig = Rig::new();
+        let task = rig.add_with_pull_request(true);
+        rig.remote.news.state = state;
+        rig.advance(HOUR);
+        rig.move_to(task, status);
+        let shown = rig.ask(GetTask { task }).task.pull_request_status.unwrap();
+        assert_eq!((shown.followed, shown.can_follow), (followed, can_follow), "{state} {status}");
+        assert_eq!(rig.try_call(FollowPullRequest { task, keep_green: None }).is_ok(), can_follow);
+    }
+}
+
+#[test]
 fn looks_get_rarer_while_nothing_changes_and_wait_out_a_limit() {
     let mut rig = Rig::new();
     let task = rig.add_with_pull_request(true);

@@ -1565,7 +1565,15 @@ updated: boolean, };
 
 export type PullRequestState = "open" | "merged" | "closed";
 
-export type PullRequestStatus = { keep_green: boolean,
+export type PullRequestStatus = {
+/**
+ * Drover still asks GitHub about it.
+ */
+followed: boolean,
+/**
+ * `FollowPullRequest` is allowed.
+ */
+can_follow: boolean, keep_green: boolean,
 /**
  * How often its agent has been sent to fix it since the user last had a word.
  */

@@ -287,6 +287,8 @@ export const aPullRequestStatus: Builder<Api.PullRequestStatus> = builder<Api.Pu
   checks: [],
   reviews: [],
   conflicts: false,
+  followed: true,
+  can_follow: true,
   keep_green: false,
   rounds: 0,
   rounds_max: 3,

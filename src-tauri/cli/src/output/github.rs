@@ -25,7 +25,17 @@ fn state(PullRequestStatus { news, .. }: &PullRequestStatus) -> &'static str {
 }
 
 fn details(status: &PullRequestStatus) -> Vec<Field> {
-    let PullRequestStatus { news, keep_green, rounds, rounds_max, seen_at, next_look_at, problem } = status;
+    let PullRequestStatus {
+        news,
+        followed,
+        keep_green,
+        rounds,
+        rounds_max,
+        seen_at,
+        next_look_at,
+        problem,
+        ..
+    } = status;
     let is_open = news.state == PullRequestState::Open;
     let reviews =
         news.reviews.iter().map(|review| format!("{}: {}", review.author, format::words(review.state)));
@@ -35,7 +45,7 @@ fn details(status: &PullRequestStatus) -> Vec<Field> {
         ("Checks", checks(&news.checks)),
         ("Reviews", reviews.reduce(|all, next| all + ", " + &next).map(Line::from)),
         ("Conflicts", news.conflicts.then(|| bad(format!("with {}", news.base)))),
-        ("Fixes", is_open.then(|| format!("{rounds} of {rounds_max} rounds used, {pushes}").into())),
+        ("Fixes", followed.then(|| format!("{rounds} of {rounds_max} rounds used, {pushes}").into())),
         ("Looked", seen_at.filter(|_| is_open).map(|time| Line::from(format::ago(time)) + dim(next))),
         ("Problem", problem.as_ref().map(|problem| warn(problem.to_string()))),
     ]

@@ -32,7 +32,7 @@ pub fn update(cx: &mut Context, task: TaskId, change: impl FnOnce(&mut Following
 
 pub fn follow(cx: &mut Context, FollowPullRequest { task, keep_green }: FollowPullRequest) -> Result<TaskId> {
     let row = find::task(cx.db, task)?;
-    if !row.is_open() || row.following.as_ref().is_none_or(|it| it.news.state == PullRequestState::Merged) {
+    if !row.following.as_ref().is_some_and(|it| following::can_follow(it, row.is_open())) {
         let problem = Problem::refused(
             format!("{task} has no pull request that Drover follows."),
             "Open one, or push to the one that it has.",

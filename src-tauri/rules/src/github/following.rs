@@ -2,7 +2,7 @@
 
 use drover_model::{Following, Polling, RunKey};
 use drover_protocol::{
-    CheckState, Problem, PullRequest, PullRequestNews, PullRequestStatus, Time,
+    CheckState, Problem, PullRequest, PullRequestNews, PullRequestState, PullRequestStatus, Time,
     github::{Finding, PullRequestAnswer},
 };
 
@@ -124,14 +124,18 @@ pub fn start_over(following: &mut Following) {
     (following.rounds, following.failures, following.failure) = (0, 0, None);
 }
 
-/// `is_followed` is false once its task is closed.
-pub fn status(following: Following, is_followed: bool) -> PullRequestStatus {
-    let is_waiting = is_followed && following.is_open();
+/// Says whether the user may have GitHub asked now. A pull request that was closed may have been reopened.
+pub fn can_follow(following: &Following, is_task_open: bool) -> bool {
+    is_task_open && following.news.state != PullRequestState::Merged
+}
+
+pub fn status(following: Following, is_task_open: bool) -> PullRequestStatus {
+    let followed = is_task_open && following.is_open();
     PullRequestStatus {
-        next_look_at: is_waiting
-            .then_some(following.polling.next_at)
-            .filter(|_| !following.polling.is_asking),
-        problem: following.trouble.filter(|_| is_waiting),
+        followed,
+        can_follow: can_follow(&following, is_task_open),
+        next_look_at: followed.then_some(following.polling.next_at).filter(|_| !following.polling.is_asking),
+        problem: following.trouble.filter(|_| followed),
         news: following.news,
         keep_green: following.keep_green,
         rounds: following.rounds,

@@ -10,7 +10,6 @@ import { Link } from "../../kit/Link";
 import { Mark, MarkedLabel } from "../../kit/Mark";
 import { ProblemNote } from "../../kit/ProblemNote";
 import { reveal } from "../gates/reveal";
-import { isClosed } from "../tasks/badges";
 import { CHECKS, CONFLICTS, checksBadge, numbered, REVIEWS, stateBadge, worstFirst } from "./badges";
 import "./github.css";
 
@@ -20,8 +19,6 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
   const action = useAction();
   if (!url || !status) return null;
   const badge = stateBadge(status);
-  const isTaskOpen = !isClosed(task);
-  const isFollowed = isTaskOpen && status.state === "open";
   const follow = (keep_green?: boolean): void =>
     action.run(() => command("FollowPullRequest", { task: task.id, keep_green }));
   return (
@@ -34,15 +31,15 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
           <Link url={url}>{numbered("Pull request", url)}</Link> <span className="muted">into</span>{" "}
           <code className="quoted selectable">{reveal(status.base)}</code>
         </h2>
-        <LastAsked status={status} isFollowed={isFollowed} />
-        {isTaskOpen && status.state !== "merged" && (
+        <LastAsked status={status} />
+        {status.can_follow && (
           <Button small icon={RefreshCw} title="Ask GitHub now" onClick={() => follow()}>
             Refresh
           </Button>
         )}
       </header>
       <ProblemNote problem={action.problem} onDismiss={action.dismiss} />
-      {isFollowed && <ProblemNote problem={status.problem} />}
+      <ProblemNote problem={status.problem} />
       {status.state === "open" && status.seen_at && (
         <>
           <Checks checks={status.checks} />
@@ -54,7 +51,7 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
         </>
       )}
       {/* No agent is sent to fix a batch's pull request. */}
-      {isFollowed && !task.batch && (
+      {status.followed && !task.batch && (
         <footer className="card-row">
           <Toggle label="Keep it green" on={status.keep_green} onChange={follow} />
           <p className="grow">
@@ -74,9 +71,9 @@ export function PullRequestPanel({ task }: { task: Task }): ReactNode {
   );
 }
 
-function LastAsked({ status, isFollowed }: { status: PullRequestStatus; isFollowed: boolean }): ReactNode {
-  const { seen_at, next_look_at } = status;
-  if (isFollowed && !next_look_at) return <span className="field-hint">Asking GitHub…</span>;
+function LastAsked({ status }: { status: PullRequestStatus }): ReactNode {
+  const { followed, seen_at, next_look_at } = status;
+  if (followed && !next_look_at) return <span className="field-hint">Asking GitHub…</span>;
   return (
     <span className="field-hint figure">
       {seen_at ? (
@@ -86,7 +83,7 @@ function LastAsked({ status, isFollowed }: { status: PullRequestStatus; isFollow
       ) : (
         "No look yet"
       )}
-      {isFollowed && next_look_at && (
+      {next_look_at && (
         <>
           , next <Countdown to={next_look_at} />
         </>

@@ -59,16 +59,12 @@ test("Refresh leaves Keep it green as it is, and a refusal of the switch is show
   expect(host.sent("FollowPullRequest")).toEqual([{ task: "T-1" }, { task: "T-1", keep_green: true }]);
 });
 
-test.each([
-  ["closed", "in_review", true],
-  ["merged", "done", false],
-  ["open", "done", false],
-] as const)(
-  "a pull request that is %s, of a task that is %s, is not followed",
-  (state, status, refreshes) => {
-    show(<PullRequestPanel task={withStatus({ state, next_look_at: null }, { status })} />);
+test.each([true, false])(
+  "one that is not followed offers Refresh only if the engine does: %s",
+  (can_follow) => {
+    show(<PullRequestPanel task={withStatus({ followed: false, can_follow, next_look_at: null })} />);
     expect([screen.queryByRole("switch"), screen.queryByText("Asking GitHub…")]).toEqual([null, null]);
-    expect(!!screen.queryByRole("button", { name: "Refresh" })).toBe(refreshes);
+    expect(!!screen.queryByRole("button", { name: "Refresh" })).toBe(can_follow);
   },
 );
 
