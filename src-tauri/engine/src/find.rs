@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use drover_model::{RunRow, TaskRow};
+use drover_model::{NoticeId, RunRow, TaskRow};
 use drover_protocol::{Problem, ProblemCode, Scope, TaskId, display::excerpt};
 use drover_rules::text;
 use drover_store::{
@@ -74,7 +74,7 @@ pub fn checkpoint(db: &Db, typed: &str) -> Result<CheckpointRow> {
 
 pub fn notice(db: &Db, id: i64) -> Result<NoticeRow> {
     let advice = "Needs you lists those that still wait.";
-    db.notice(id)?
+    db.notice(NoticeId(id))?
         .ok_or_else(|| missing("unanswered question", &id.to_string(), advice).with_command("drover inbox"))
 }
 

@@ -1,6 +1,6 @@
 //! Brings the search index up to date, a little at a time. No step depends on the index, so this is done between steps.
 
-use drover_model::{RunKey, RunRow};
+use drover_model::{PostId, RunKey, RunRow};
 use drover_protocol::{TaskId, Time};
 use drover_rules::search::words_of;
 use drover_store::{Db, Durability, Passage, PostRow, Source};
@@ -42,7 +42,7 @@ pub fn next_slice(db: &Db) -> Result<bool> {
 
 fn index_text(db: &Db, source: Source, id: i64) -> Result<()> {
     let texts = match source {
-        Source::Post => vec![db.get::<PostRow>(id)?.text],
+        Source::Post => vec![db.get::<PostRow>(PostId(id))?.text],
         Source::Task | Source::Run => vec![db.title(TaskId(id))?, db.body(TaskId(id))?],
     };
     db.set_words(source, id, &words_of(texts.iter().map(String::as_str)))?;

@@ -36,7 +36,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use drover_model::{AutomationId, FolderActivity, RuntimeId};
+pub use drover_model::{AutomationId, FolderActivity, JobId, RuntimeId, WakeupId};
 pub use drover_policy::{Concern, UserRules, Verdict};
 use drover_protocol::{Millis, Problem, SECOND, wire::Variables};
 pub use drover_rules::evidence::of_check as check_outcome;

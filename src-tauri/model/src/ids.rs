@@ -15,11 +15,17 @@ macro_rules! ids {
 ids! {
     AgentId,
     AutomationId,
+    EvidenceId,
     FolderId,
     GateId,
+    JobId,
+    NoticeId,
+    /// A higher one is newer. The default comes before every post.
+    PostId,
     ProjectId,
     /// A run's row, where a higher one is newer. Clients know a run by its random `RunId` instead.
     RunKey,
     RuntimeId,
     TeamId,
+    WakeupId,
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use drover_protocol::{Millis, Problem, RunId, TaskId, Time, Trigger, session::Session};
 
 use crate::{
-    Active, AgentId, AgentSignals, Ending, Finished, Pending, Phase, RunKey, RuntimeId, Start, StopReason,
+    Active, AgentId, AgentSignals, Ending, Finished, Pending, Phase, PostId, RunKey, RuntimeId, Start,
+    StopReason,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -43,7 +44,7 @@ pub struct RunRow {
     /// The task's revision that its prompt covered.
     pub told_revision: i64,
     /// The last post that its prompt covered.
-    pub told_post: i64,
+    pub told_post: PostId,
     /// A hash of the brief that it was launched with.
     pub told_brief: Option<i64>,
     pub events: u32,

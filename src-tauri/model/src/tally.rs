@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use drover_protocol::{Millis, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::AgentId;
+use crate::{AgentId, PostId};
 
 /// A task's counts since its thread began.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ pub struct AgentSignals {
     /// The points that an auditor could not settle, if it found no gaps.
     pub cannot_tell: Option<String>,
     /// The post that holds its last message.
-    pub last_message: Option<i64>,
+    pub last_message: Option<PostId>,
     /// The files that it has edited, for as long as it has used no tool that could change others.
     pub edits: Option<std::collections::BTreeSet<String>>,
     /// For an audit: the id of the files that it was shown.

@@ -9,8 +9,8 @@ use drover_protocol::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentId, AutomationId, Batch, Delay, Following, HumanEditCheck, Landing, ProjectId, Role, RunKey, Tally,
-    TeamId,
+    AgentId, AutomationId, Batch, Delay, Following, HumanEditCheck, Landing, PostId, ProjectId, Role, RunKey,
+    Tally, TeamId,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +33,7 @@ pub struct TaskRow {
     /// Set along with `parent`: the task at the top.
     pub root: Option<TaskId>,
     /// Posts up to this id are archived.
-    pub thread_after: i64,
+    pub thread_after: PostId,
     pub tally: Tally,
     pub priority: Priority,
     pub model: Option<String>,

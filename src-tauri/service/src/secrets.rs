@@ -235,8 +235,8 @@ fn a_secret_in_the_path_at_a_wall_is_hidden() {
         tree: None,
         old_tests: None,
     };
-    let done = Input::JobDone { id: 1, result: Ok(Done::Shell(result.clone())) };
-    for mut input in [done, Input::Tried { wakeup: 1, result: Ok(result) }] {
+    let done = Input::JobDone { id: Default::default(), result: Ok(Done::Shell(result.clone())) };
+    for mut input in [done, Input::Tried { wakeup: Default::default(), result: Ok(result) }] {
         secrets.hide_in(&mut input).unwrap();
         let shown = format!("{input:?}");
         assert!(shown.contains("/opt/") && !shown.contains(token), "{shown}");

@@ -10,7 +10,7 @@ use std::{
 };
 
 use crossbeam_channel::{Sender, select_biased};
-use drover_engine::{DiskWatch, Engine, HEARTBEAT, Input, Wakefulness};
+use drover_engine::{DiskWatch, Engine, HEARTBEAT, Input, JobId, Wakefulness};
 use drover_protocol::{Change, Command, Millis, Problem, ProblemCode, RunId, SECOND};
 use serde_json::Value;
 use shutdown::Quitting;
@@ -44,8 +44,8 @@ pub struct Writer {
     triggers: Triggers,
     backup_eraser: BackupEraser,
     /// The commands that wait for their job, and the job that the last step's command waits for.
-    askers: HashMap<i64, oneshot::Sender<Result<Value>>>,
-    asked: Option<i64>,
+    askers: HashMap<JobId, oneshot::Sender<Result<Value>>>,
+    asked: Option<JobId>,
     awake: Sender<Wakefulness>,
     wakefulness: Wakefulness,
     disk_watcher: Sender<Option<DiskWatch>>,

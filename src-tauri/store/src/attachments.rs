@@ -1,4 +1,4 @@
-use drover_model::AutomationId;
+use drover_model::{AutomationId, PostId};
 use drover_protocol::{Attachment, TaskId};
 
 use crate::{Db, Json, Result};
@@ -7,7 +7,7 @@ record! {
     pub struct AttachmentRow in "attachments" {
         pub id: i64,
         pub task: Option<TaskId>,
-        pub post: Option<i64>,
+        pub post: Option<PostId>,
         pub automation: Option<AutomationId>,
         pub file: Json<Attachment>,
     }
@@ -16,14 +16,14 @@ record! {
 #[derive(Debug, Clone, Copy)]
 pub enum AttachedTo {
     Task(TaskId),
-    Post(TaskId, i64),
+    Post(TaskId, PostId),
     Automation(AutomationId),
 }
 
 const OF_OWNER: &str = "WHERE task IS ? AND post IS ? AND automation IS ?";
 
 impl AttachedTo {
-    fn columns(self) -> (Option<TaskId>, Option<i64>, Option<AutomationId>) {
+    fn columns(self) -> (Option<TaskId>, Option<PostId>, Option<AutomationId>) {
         match self {
             Self::Task(task) => (Some(task), None, None),
             Self::Post(task, post) => (Some(task), Some(post), None),

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use drover_model::{FolderId, RunKey};
+use drover_model::{FolderId, JobId, RunKey};
 use drover_protocol::{Problem, TaskId, Time, folder::Job};
 
 use crate::{Db, Json, Result};
@@ -8,7 +8,7 @@ use crate::{Db, Json, Result};
 record! {
     /// Something to be done to a folder, whose result has not come back yet.
     pub struct JobRow in "jobs" {
-        pub id: i64,
+        pub id: JobId,
         pub task: Option<TaskId>,
         pub run: Option<RunKey>,
         pub folder: Option<FolderId>,
@@ -36,12 +36,12 @@ impl JobRow {
 
     /// Returns the folder of a job that must have one.
     pub fn require_folder(&self) -> Result<FolderId, Problem> {
-        self.folder.ok_or_else(|| Problem::internal(format!("job {} has no folder", self.id)))
+        self.folder.ok_or_else(|| Problem::internal(format!("job {} has no folder", self.id.0)))
     }
 }
 
 impl Db {
-    pub fn job(&self, id: i64) -> Result<Option<JobRow>> {
+    pub fn job(&self, id: JobId) -> Result<Option<JobRow>> {
         self.first("WHERE id = ?", [id])
     }
 
@@ -68,7 +68,7 @@ impl Db {
         self.execute("UPDATE jobs SET due_at = 0 WHERE due_at > 0", ()).map(drop)
     }
 
-    pub fn remove_job(&self, id: i64) -> Result<()> {
+    pub fn remove_job(&self, id: JobId) -> Result<()> {
         self.execute("DELETE FROM jobs WHERE id = ?", [id]).map(drop)
     }
 }

@@ -1,4 +1,4 @@
-use drover_model::RunKey;
+use drover_model::{NoticeId, RunKey};
 use drover_protocol::{NoticeKind, TaskId, Time};
 
 use crate::{Db, Result};
@@ -6,7 +6,7 @@ use crate::{Db, Result};
 record! {
     /// An agent's question that has no answer yet.
     pub struct NoticeRow in "notices" {
-        pub id: i64,
+        pub id: NoticeId,
         pub task: TaskId,
         pub run: RunKey,
         pub kind: NoticeKind,
@@ -16,7 +16,7 @@ record! {
 }
 
 impl Db {
-    pub fn notice(&self, id: i64) -> Result<Option<NoticeRow>> {
+    pub fn notice(&self, id: NoticeId) -> Result<Option<NoticeRow>> {
         self.first("WHERE id = ?", [id])
     }
 
@@ -35,7 +35,7 @@ impl Db {
         self.all("WHERE task = ? AND kind != 'notice' ORDER BY id", [task])
     }
 
-    pub fn remove_notice(&self, id: i64) -> Result<()> {
+    pub fn remove_notice(&self, id: NoticeId) -> Result<()> {
         self.execute("DELETE FROM notices WHERE id = ?", [id]).map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use drover_model::{RunKey, TaskRow};
+use drover_model::{EvidenceId, RunKey, TaskRow};
 use drover_protocol::{EvidenceKind, Millis, PlanItem, TaskId, Time};
 use rusqlite::Row;
 
@@ -10,7 +10,7 @@ use crate::{Db, Json, Result, usage::USD};
 
 record! {
     pub struct EvidenceRow in "evidence" {
-        pub id: i64,
+        pub id: EvidenceId,
         pub task: TaskId,
         pub run: RunKey,
         pub kind: EvidenceKind,

@@ -1,6 +1,6 @@
 //! A task's posts and its event history.
 
-use drover_model::{AgentId, RunKey, RunRow};
+use drover_model::{AgentId, PostId, RunKey, RunRow};
 use drover_protocol::{
     ActivityState, Author, Delivery, HistoryKind, PostKind, Reason, RunId, TaskId, Time, Timing,
 };
@@ -9,7 +9,7 @@ use crate::{Db, Json, Result};
 
 record! {
     pub struct PostRow in "posts" {
-        pub id: i64,
+        pub id: PostId,
         pub task: TaskId,
         pub at: Time,
         pub author: Author,
@@ -31,7 +31,7 @@ impl PostRow {
     pub fn by_user(task: TaskId, at: Time, text: String) -> Self {
         let (author, delivery) = (Author::User, Some(Delivery::Waiting));
         Self {
-            id: 0,
+            id: PostId::default(),
             task,
             at,
             author,
@@ -78,12 +78,12 @@ impl Db {
         self.all("WHERE task = ? ORDER BY id", [task])
     }
 
-    pub fn last_post_id(&self, task: TaskId) -> Result<i64> {
+    pub fn last_post_id(&self, task: TaskId) -> Result<PostId> {
         self.value("SELECT coalesce(max(id), 0) FROM posts WHERE task = ?", [task])
     }
 
     /// By the user or an agent.
-    pub fn last_word(&self, task: TaskId, after: i64) -> Result<Option<PostRow>> {
+    pub fn last_word(&self, task: TaskId, after: PostId) -> Result<Option<PostRow>> {
         self.first("WHERE task = ? AND id > ? AND author != 'drover' ORDER BY id DESC", (task, after))
     }
 
@@ -101,7 +101,7 @@ impl Db {
 
     /// The newest posts after `after` that agents are told of, oldest first. The user's have a `limit` of their
     /// own, so that a long loop's posts never crowd out what was asked for.
-    pub fn posts_to_recap(&self, task: TaskId, after: i64, limit: u32) -> Result<Vec<PostRow>> {
+    pub fn posts_to_recap(&self, task: TaskId, after: PostId, limit: u32) -> Result<Vec<PostRow>> {
         let newest = |whose| {
             format!(
                 "id IN (SELECT id FROM posts WHERE task = ?1 AND id > ?2 AND {whose} ORDER BY id DESC LIMIT ?3)"
@@ -154,7 +154,7 @@ impl Db {
     }
 
     /// Marks a message that was sent in mid-run as delivered. Says whether it was still on its way to that run.
-    pub fn deliver_steer(&self, run: &RunRow, post: i64) -> Result<bool> {
+    pub fn deliver_steer(&self, run: &RunRow, post: PostId) -> Result<bool> {
         let sql = "UPDATE posts SET delivery = 'delivered' WHERE id = ? AND run = ? AND delivery = 'sending'";
         Ok(self.execute(sql, (post, run.id))? > 0)
     }

@@ -1,11 +1,11 @@
-use drover_model::RunKey;
+use drover_model::{RunKey, WakeupId};
 use drover_protocol::{Condition, TaskId, Time};
 
 use crate::{Db, Json, Result};
 
 record! {
     pub struct WakeupRow in "wakeups" {
-        pub id: i64,
+        pub id: WakeupId,
         pub task: TaskId,
         /// The run whose agent set it.
         pub run: Option<RunKey>,
@@ -29,7 +29,7 @@ record! {
 }
 
 impl Db {
-    pub fn wakeup(&self, id: i64) -> Result<Option<WakeupRow>> {
+    pub fn wakeup(&self, id: WakeupId) -> Result<Option<WakeupRow>> {
         self.first("WHERE id = ?", [id])
     }
 
@@ -48,7 +48,7 @@ impl Db {
         self.all("WHERE task = ? ORDER BY id", [task])
     }
 
-    pub fn remove_wakeup(&self, id: i64) -> Result<()> {
+    pub fn remove_wakeup(&self, id: WakeupId) -> Result<()> {
         self.execute("DELETE FROM wakeups WHERE id = ?", [id]).map(drop)
     }
 }

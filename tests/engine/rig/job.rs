@@ -71,7 +71,7 @@ impl Rig {
         }
     }
 
-    pub(super) fn start_job(&mut self, id: i64, job: Job) {
+    pub(super) fn start_job(&mut self, id: JobId, job: Job) {
         folder_of(&job).inspect(|folder| self.assert_free(folder));
         // It goes by its stored path, which may have become a link since.
         if let Some(project) = project_of(&job) {
@@ -90,7 +90,7 @@ impl Rig {
         }
     }
 
-    fn is_held(&self, id: i64) -> bool {
+    fn is_held(&self, id: JobId) -> bool {
         let is_slow =
             matches!(&self.jobs[&id], Job::Shell(shell) if machine::result_of_need(shell).is_none());
         let lasts = is_slow && !self.jobs_told_to_stop.contains(&id);
@@ -98,14 +98,14 @@ impl Rig {
     }
 
     /// The shell commands under way, by job.
-    pub fn shells(&self) -> impl Iterator<Item = (i64, &folder::Shell)> {
+    pub fn shells(&self) -> impl Iterator<Item = (JobId, &folder::Shell)> {
         self.jobs
             .iter()
             .filter_map(|(id, job)| if let Job::Shell(shell) = job { Some((*id, shell)) } else { None })
     }
 
     /// The tasks that are open in a terminal, by job.
-    pub fn terminals(&self) -> impl Iterator<Item = (i64, TaskId)> {
+    pub fn terminals(&self) -> impl Iterator<Item = (JobId, TaskId)> {
         self.jobs.iter().filter_map(|(id, job)| {
             if let Job::Takeover { task, .. } = job { Some((*id, *task)) } else { None }
         })
@@ -122,7 +122,7 @@ impl Rig {
         self.jobs.values().map(kind_of).collect()
     }
 
-    fn oldest_job(&self) -> i64 {
+    fn oldest_job(&self) -> JobId {
         *self.jobs.keys().next().expect("a job under way")
     }
 
@@ -137,15 +137,16 @@ impl Rig {
         self.end_job(self.oldest_job(), result);
     }
 
-    pub fn end_job(&mut self, id: i64, result: Result<Done, Problem>) {
+    pub fn end_job(&mut self, id: JobId, result: Result<Done, Problem>) {
         self.jobs.remove(&id).expect("a job under way");
         self.jobs_told_to_stop.remove(&id);
         self.step(Input::JobDone { id, result }).unwrap();
     }
 
     /// Does to the pretend disk what the job would, and returns its result.
-    pub fn success(&mut self, id: i64) -> Done {
-        let saved = Saved { snapshot: format!("snapshot {id}"), skipped: Vec::new() };
+    pub fn success(&mut self, id: JobId) -> Done {
+        let JobId(number) = id;
+        let saved = Saved { snapshot: format!("snapshot {number}"), skipped: Vec::new() };
         match self.jobs[&id].clone() {
             Job::Open { work_folder } => Done::Opened(self.open_site(&work_folder)),
             Job::Shell(_) if self.jobs_told_to_stop.contains(&id) => shell_end(ShellEnd::Stopped),
@@ -175,12 +176,12 @@ impl Rig {
                 Done::BatchOpened { base: "main".into(), tree: TREE.into(), failure: None }
             }
             Job::TakeOut { .. } => {
-                Done::TakenOut { tree: format!("tree {id}"), rewritten: Default::default() }
+                Done::TakenOut { tree: format!("tree {number}"), rewritten: Default::default() }
             }
             Job::Merge { terms, .. } if terms.item.is_some() => {
                 let commit = folder::NewCommit {
-                    id: format!("c{id}"),
-                    tree: format!("tree {id}"),
+                    id: format!("c{number}"),
+                    tree: format!("tree {number}"),
                     ..Default::default()
                 };
                 Done::Landed { commit: Some(commit), left_out: Vec::new(), warnings: None, passed: None }
@@ -212,7 +213,7 @@ impl Rig {
                 Done::CaughtUp { opened: self.open_site(&work_folder), head, has_new_commits, prompt }
             }
             Job::Publish { work_folder, terms, .. } => {
-                let commit = format!("pushed {id}");
+                let commit = format!("pushed {number}");
                 self.remote.push(&commit);
                 let url = if self.remote.is_used { PULL_REQUEST } else { "https://example.test/pull/1" };
                 let (branch, base) = work_folder
@@ -243,7 +244,7 @@ impl Rig {
     }
 
     /// Gives a command that is answered later, and returns the key of its answer in `replies`.
-    pub fn begin<C: Call>(&mut self, call: C) -> Result<i64, Problem> {
+    pub fn begin<C: Call>(&mut self, call: C) -> Result<JobId, Problem> {
         let Request::Command(command) = call.into() else { panic!("not a command") };
         self.step(Input::Command(command))?;
         Ok(self.asked.take().expect("a command that is answered later"))

@@ -19,7 +19,10 @@ use std::{
 };
 
 pub use batch::{conflict, red_check, skipped_test};
-use drover_engine::{DiskWatch, Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness};
+pub use drover_engine::JobId;
+use drover_engine::{
+    DiskWatch, Effect, Engine, HEARTBEAT, Input, Listening, Now, Reader, Wakefulness, WakeupId,
+};
 pub use drover_protocol::{session::*, tool::*, *};
 pub use gate::{LOOKUP, PUSH, command};
 pub use job::{TREE, kind_of, shell_end};
@@ -81,7 +84,7 @@ pub struct Rig {
     /// The policy's verdicts that have not reached the engine yet.
     pub verdicts: Vec<Input>,
     /// The jobs under way, and every one so far.
-    pub jobs: BTreeMap<i64, folder::Job>,
+    pub jobs: BTreeMap<JobId, folder::Job>,
     pub jobs_started: Vec<folder::Job>,
     pub slow_jobs: bool,
     /// Holds only shell commands, such as the check, until a test ends them or the engine stops them.
@@ -95,15 +98,15 @@ pub struct Rig {
     /// Whether wake-ups' commands succeed, how often one has been tried, and the tries under way.
     pub commands_succeed: bool,
     pub tried: u32,
-    tries: Vec<i64>,
+    tries: Vec<WakeupId>,
     pub listening: Listening,
     pub remote: Remote,
-    pub jobs_told_to_stop: BTreeSet<i64>,
+    pub jobs_told_to_stop: BTreeSet<JobId>,
     /// The job that the last command waits for, and the replies that jobs have given.
-    pub asked: Option<i64>,
-    pub replies: BTreeMap<i64, Result<Value, Problem>>,
+    pub asked: Option<JobId>,
+    pub replies: BTreeMap<JobId, Result<Value, Problem>>,
     /// Where each takeover's terminal was opened, by job.
-    terminal_folders: BTreeMap<i64, PathBuf>,
+    terminal_folders: BTreeMap<JobId, PathBuf>,
     /// The kinds of the commands that the engine has taken, such as `AddTask`.
     pub commands_taken: BTreeSet<String>,
     /// The paths of the attachments on the pretend disk.

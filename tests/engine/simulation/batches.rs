@@ -58,7 +58,7 @@ struct Night {
     budget: f64,
     has_raised_item_caps: bool,
     is_mended: bool,
-    owed: BTreeSet<i64>,
+    owed: BTreeSet<JobId>,
     launches_checked: usize,
     jobs_checked: usize,
     reached: BTreeSet<String>,
@@ -155,7 +155,7 @@ impl Night {
         self.rig.end_job(id, result);
     }
 
-    fn carry_out(&mut self, id: i64) -> Result<Done, Problem> {
+    fn carry_out(&mut self, id: JobId) -> Result<Done, Problem> {
         match self.rig.jobs[&id].clone() {
             Job::OpenBatch { .. } => {
                 self.is_open = true;
@@ -178,7 +178,7 @@ impl Night {
         }
     }
 
-    fn land(&mut self, job: i64, terms: &folder::ItemTerms) -> Result<Done, Problem> {
+    fn land(&mut self, job: JobId, terms: &folder::ItemTerms) -> Result<Done, Problem> {
         let (fails, is_stopped) = (self.goes_wrong(5), self.rig.jobs_told_to_stop.contains(&job));
         let item = self.items.get_mut(&terms.task).unwrap();
         if item.has_work {
@@ -200,7 +200,7 @@ impl Night {
                     _ => Err(Problem::new(ProblemCode::HookRefused, "The hook refused.", "")),
                 };
             }
-            let commit = format!("c{job}-{}", self.rng.u64(..));
+            let commit = format!("c{}-{}", job.0, self.rng.u64(..));
             (item.has_work, item.last_commit) = (false, Some(commit.clone()));
             self.commits.push((terms.task, commit));
         }

@@ -15,7 +15,7 @@ struct Day {
     rng: Rng,
     tasks: Vec<TaskId>,
     /// The commands that are still owed a reply.
-    owed: BTreeSet<i64>,
+    owed: BTreeSet<JobId>,
     /// Every undo point that there has been.
     undo_points: BTreeSet<String>,
     jobs_checked: usize,

@@ -1,6 +1,6 @@
 //! Hands a job's result to whatever asked for the job.
 
-use drover_model::{RunRow, Stage};
+use drover_model::{JobId, RunRow, Stage};
 use drover_protocol::{
     HistoryKind, Moment,
     folder::{Done, Job},
@@ -16,7 +16,7 @@ use crate::{
     records::{folders, jobs},
 };
 
-pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
+pub fn done(cx: &mut Context, id: JobId, result: Result<Done>) -> Result<()> {
     let Some(row) = cx.db.job(id)?.filter(|row| row.started) else { return Ok(()) };
     cx.touch_all(row.task);
     if row.takeover {
@@ -58,7 +58,7 @@ pub fn done(cx: &mut Context, id: i64, result: Result<Done>) -> Result<()> {
     Ok(())
 }
 
-pub fn progress(cx: &mut Context, id: i64, message: String) -> Result<()> {
+pub fn progress(cx: &mut Context, id: JobId, message: String) -> Result<()> {
     match cx.db.job(id)?.and_then(|row| row.task) {
         Some(task) => cx.log(task, HistoryKind::Progress, None, message),
         None => Ok(()),

@@ -1,7 +1,8 @@
 //! The user's messages, and the start of a new thread.
 
 use drover_model::{
-    AssignedTo, DelayCause, HumanEditCheck, Intent, Order, Origin, PlaceInLine, RunRow, Tally, TaskRow,
+    AssignedTo, DelayCause, HumanEditCheck, Intent, Order, Origin, PlaceInLine, PostId, RunRow, Tally,
+    TaskRow,
 };
 use drover_protocol::{
     Attachment, Canceller, Change, Delivery, Entry, HistoryKind, NewThread, Problem, SendMessage, TaskId,
@@ -27,8 +28,11 @@ pub fn checked(typed: &str, attachments: &[Attachment]) -> Result<String> {
         .ok_or_else(|| Problem::invalid("The message is empty.", "Say what the agent should do next."))
 }
 
-/// Posts a message, and returns the post's id. With no agent assigned or mentioned, the message waits for one.
-pub fn send(cx: &mut Context, SendMessage { task, text, timing, attachments }: SendMessage) -> Result<i64> {
+/// Posts a message. With no agent assigned or mentioned, the message waits for one.
+pub fn send(
+    cx: &mut Context,
+    SendMessage { task, text, timing, attachments }: SendMessage,
+) -> Result<PostId> {
     let timing = timing.unwrap_or(Timing::Now);
     let attachments = message::check_attachments(attachments)?;
     let task = find::task(cx.db, task)?;
@@ -100,7 +104,7 @@ fn steer(cx: &mut Context, mut run: RunRow, post: PostRow) -> Result<()> {
     cx.db.append(&mut run, cx.now, &Entry::Prompt { text: text.clone() })?;
     cx.db.save(&run)?;
     cx.changes.insert(Change::Transcript { run: run.uuid.clone() });
-    cx.effects.push(Effect::Steer { run: run.uuid, steer: Steer { post: post.id, text, attachments } });
+    cx.effects.push(Effect::Steer { run: run.uuid, steer: Steer { post: post.id.0, text, attachments } });
     let post =
         PostRow { run: Some(run.id), delivery: Some(Delivery::Sending), timing: Some(Timing::Now), ..post };
     Ok(cx.db.save(&post)?)

@@ -1,6 +1,6 @@
 //! The user's answers to agents' questions.
 
-use drover_model::{Order, Origin, RunRow};
+use drover_model::{Order, Origin, PostId, RunRow};
 use drover_protocol::{
     AnswerNotice, DismissNotice, Notice, NoticeKind, Problem, SendMessage, Trigger, display,
 };
@@ -8,9 +8,9 @@ use drover_protocol::{
 use super::message;
 use crate::{Result, context::Context, find, records::posts, view::mentioned};
 
-/// Posts an answer, and returns the post's id. The answer to the last blocking question is a message like any other.
+/// Posts an answer. The answer to the last blocking question is a message like any other.
 /// Any other answer ends no pause or stop, and waits until the task is free to go on.
-pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> Result<i64> {
+pub fn answer(cx: &mut Context, AnswerNotice { notice, text }: AnswerNotice) -> Result<PostId> {
     let notice = find::notice(cx.db, notice)?;
     let quoted = format!("> {}\n\n{}", display::excerpt(&notice.text, 300), message::checked(&text, &[])?);
     let blocks = notice.kind != NoticeKind::Notice;

@@ -1,6 +1,6 @@
 //! Records what a working run's CLI reports.
 
-use drover_model::{RunRow, StopReason, TaskRow};
+use drover_model::{PostId, RunRow, StopReason, TaskRow};
 use drover_protocol::{
     Canceller, Cause, Change, Entry, Execution, FailureReason, NoticeKind, RunId, RuntimeKind, limits,
     session::{AgentEvent, Failure, RunUsage},
@@ -35,7 +35,7 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
                 active.is_up = true;
             }
             AgentEvent::Answered => run.answered = true,
-            AgentEvent::Heard { post } => heard(cx, &mut run, post)?,
+            AgentEvent::Heard { post } => heard(cx, &mut run, PostId(post))?,
             AgentEvent::Entry(entry) => {
                 cx.db.append(&mut run, cx.now, &entry)?;
                 match entry {
@@ -107,7 +107,7 @@ pub fn record(cx: &mut Context, id: &RunId, events: Vec<AgentEvent>, tool_in_fli
 }
 
 /// Records that the model has had a message that was sent in mid-run. The caller saves `run`.
-fn heard(cx: &mut Context, run: &mut RunRow, post: i64) -> Result<()> {
+fn heard(cx: &mut Context, run: &mut RunRow, post: PostId) -> Result<()> {
     if cx.db.deliver_steer(run, post)? {
         // What it has said of being done was before it knew.
         run.signals.claimed = false;

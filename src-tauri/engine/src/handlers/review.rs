@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use drover_model::{BaseCheck, HumanEditCheck, Order, Origin, TaskRow};
+use drover_model::{BaseCheck, HumanEditCheck, Order, Origin, PostId, TaskRow};
 use drover_protocol::{
     CheckTask, CommitTask, FolderKind, FolderState, HandOverConflict, MarkReviewed, MergeStyle, MergeTask,
     OpenPullRequest, Problem, ProblemCode, Prospect, PullRequestText, RestoreCheckpoint, ReviewAction,
@@ -269,7 +269,7 @@ pub fn hand_over_conflict(cx: &mut Context, HandOverConflict { task, into }: Han
 pub fn send_comments(
     cx: &mut Context,
     SendComments { task, comments, note, reviewed }: SendComments,
-) -> Result<i64> {
+) -> Result<PostId> {
     if let Some(comparison) = reviewed {
         review_marks::mark_reviewed(cx, MarkReviewed { task, comparison })?;
     }

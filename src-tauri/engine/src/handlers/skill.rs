@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drover_model::AgentId;
+use drover_model::{AgentId, JobId};
 use drover_protocol::display::bare_name;
 use drover_protocol::{
     AddSkill, AttachSkill, Change, Problem, ProblemCode, RemoveSkill, SkillHeader, SkillJob, SkillSource,
@@ -21,7 +21,7 @@ pub fn add(cx: &mut Context, add: AddSkill) -> Result<()> {
     jobs::ask(cx, jobs::draft_global(Job::Skill(SkillJob::Read { source, agents })))
 }
 
-pub fn done(cx: &mut Context, id: i64, job: &SkillJob, result: Result<Done>) -> Result<()> {
+pub fn done(cx: &mut Context, id: JobId, job: &SkillJob, result: Result<Done>) -> Result<()> {
     let SkillJob::Read { source, agents } = job else { return Ok(()) };
     let added = match result {
         Ok(Done::Skill(Some(header))) => {

@@ -1,6 +1,6 @@
 //! Setting and removing wake-ups, and the results of their commands.
 
-use drover_model::{Alert, Intent, RunRow, TaskRow};
+use drover_model::{Alert, Intent, RunRow, TaskRow, WakeupId};
 use drover_protocol::{
     AddWakeup, Condition, HistoryKind, Problem, ProblemCode, RemoveWakeup, Time, Wakeup, display,
     folder::{ShellEnd, ShellResult},
@@ -81,7 +81,7 @@ fn add(
         _ => {}
     }
     let row = cx.db.insert(WakeupRow {
-        id: 0,
+        id: WakeupId::default(),
         task: task.id,
         run: run.map(|run| run.id),
         due_at: wakeup::first_due(&condition, cx.now),
@@ -103,13 +103,13 @@ fn add(
 }
 
 pub fn remove(cx: &mut Context, RemoveWakeup { wakeup: id }: RemoveWakeup) -> Result<Wakeup> {
-    let row = cx.db.wakeup(id)?.ok_or_else(|| {
+    let row = cx.db.wakeup(WakeupId(id))?.ok_or_else(|| {
         let advice = "It may have fired already.";
         Problem::new(ProblemCode::NotFound, format!("There is no wake-up {id}."), advice)
             .with_command("drover wakeup list")
     })?;
     let shown = cx.view().wakeup(row)?;
-    cx.db.remove_wakeup(id)?;
+    cx.db.remove_wakeup(WakeupId(id))?;
     // A wake-up that ended a stop was to carry the messages that the stop had set aside. Without it, that stop holds again.
     let is_idle =
         cx.db.wakeups_of(shown.task)?.is_empty() && cx.db.unfinished_runs_of(shown.task)?.is_empty();
@@ -125,7 +125,7 @@ pub fn remove(cx: &mut Context, RemoveWakeup { wakeup: id }: RemoveWakeup) -> Re
 }
 
 /// Records a try of a wake-up's command.
-pub fn tried(cx: &mut Context, id: i64, result: Result<ShellResult>) -> Result<()> {
+pub fn tried(cx: &mut Context, id: WakeupId, result: Result<ShellResult>) -> Result<()> {
     let Some(mut row) = cx.db.wakeup(id)?.filter(|row| row.trying) else { return Ok(()) };
     let result = match result {
         Ok(result) => result,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use drover_model::{AutomationId, FolderActivity, RuntimeId};
+use drover_model::{AutomationId, FolderActivity, JobId, RuntimeId, WakeupId};
 use drover_protocol::{
     Command, FiringSource, Health, Problem, RunId, TaskId, Time,
     folder::{Done, Judged, ShellResult},
@@ -55,12 +55,12 @@ pub enum Input {
         outcome: Outcome,
     },
     JobDone {
-        id: i64,
+        id: JobId,
         result: Result<Done, Problem>,
     },
     /// A job has begun a slow step, which the user should hear of.
     JobProgress {
-        id: i64,
+        id: JobId,
         message: String,
     },
     /// The ids of the files that are now in these tasks' folders.
@@ -71,7 +71,7 @@ pub enum Input {
     },
     /// The result of `Effect::Try`, which runs a wake-up's command.
     Tried {
-        wakeup: i64,
+        wakeup: WakeupId,
         result: Result<ShellResult, Problem>,
     },
     /// A call with the right secret, within the limits. The reply is its `Firing`.

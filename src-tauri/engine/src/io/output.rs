@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use drover_model::{AutomationId, RuntimeId};
+use drover_model::{AutomationId, JobId, RuntimeId, WakeupId};
 use drover_protocol::{
     Change, KnownAgent, Millis, Problem, RunId, RuntimeKind, TaskId,
     folder::{Job, Shell},
@@ -49,20 +49,20 @@ pub enum Effect {
     },
     /// Answered by exactly one `Input::JobDone`.
     Job {
-        id: i64,
+        id: JobId,
         job: Box<Job>,
         terminal_env: Variables,
     },
     /// Ends a job, unless it is a takeover. The checkpoint after a run first gets a few seconds to finish.
     StopJob {
-        id: i64,
+        id: JobId,
     },
     /// This step's command has no reply yet. It gets the `Reply` of this job.
     ReplyLater {
-        job: i64,
+        job: JobId,
     },
     Reply {
-        job: i64,
+        job: JobId,
         reply: Result<serde_json::Value, Problem>,
     },
     /// Finds out whether a person is at work in the folder. Answered by `Input::FolderScanned`.
@@ -72,7 +72,7 @@ pub enum Effect {
     },
     /// Runs a wake-up's command if the policy still allows it. Answered by `Input::Tried`.
     Try {
-        wakeup: i64,
+        wakeup: WakeupId,
         shell: Shell,
         terminal_env: Variables,
         rules: UserRules,

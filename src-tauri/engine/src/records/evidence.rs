@@ -1,6 +1,6 @@
 //! The checks and verdicts on a claim of done.
 
-use drover_model::RunRow;
+use drover_model::{EvidenceId, RunRow};
 use drover_protocol::{Change, EvidenceKind, Moment, TaskId, folder::Judged};
 use drover_rules::evidence::{self, Finding};
 use drover_store::{AgentRow, EvidenceRow, PostRow};
@@ -23,7 +23,7 @@ pub fn record(
     }
     posts::report(cx, PostRow::by_drover(run, cx.now, evidence::post(kind, passed, &source, &text)))?;
     cx.db.insert(EvidenceRow {
-        id: 0,
+        id: EvidenceId::default(),
         task: run.task,
         run: run.id,
         kind,

@@ -1,7 +1,7 @@
 //! Jobs. Whatever takes time in a folder is one: a row that holds its folders, an effect that the host carries out,
 //! and a result that comes back as an input.
 
-use drover_model::RunRow;
+use drover_model::{JobId, RunRow};
 use drover_protocol::{HistoryKind, Moment, Problem, ProblemCode, SkillJob, TaskId, Time, folder::Job};
 use drover_store::{FolderRow, JobRow, Json, Owner};
 
@@ -14,7 +14,7 @@ const SPARE_MAX: u32 = 2000;
 /// Makes a job that belongs to no task, is due at once, and is not stored yet.
 pub fn draft_global(job: Job) -> JobRow {
     JobRow {
-        id: 0,
+        id: JobId::default(),
         task: None,
         run: None,
         folder: None,

@@ -1,6 +1,6 @@
 //! Agents' questions that have no answer yet.
 
-use drover_model::RunRow;
+use drover_model::{NoticeId, RunRow};
 use drover_protocol::{NoticeKind, TaskId, limits};
 use drover_store::{NoticeRow, PostRow};
 
@@ -26,7 +26,14 @@ pub fn open(cx: &mut Context, run: &RunRow, kind: NoticeKind, text: String) -> R
     } else if alike.len() >= limits::NOTICES {
         return Ok(false);
     } else if task.is_open() {
-        cx.db.insert(NoticeRow { id: 0, task: task.id, run: run.id, kind, at: cx.now, text })?;
+        cx.db.insert(NoticeRow {
+            id: NoticeId::default(),
+            task: task.id,
+            run: run.id,
+            kind,
+            at: cx.now,
+            text,
+        })?;
     }
     Ok(true)
 }

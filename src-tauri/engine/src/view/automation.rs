@@ -118,7 +118,7 @@ impl View<'_> {
 
     pub fn wakeup(&self, row: WakeupRow) -> Result<Wakeup> {
         Ok(Wakeup {
-            id: row.id,
+            id: row.id.0,
             task: row.task,
             words: wakeup::words(&row.condition),
             agent: row.run.map(|run| self.agent_of(run)).transpose()?,

@@ -59,6 +59,6 @@ impl View<'_> {
                 && (folder.kind != FolderKind::InPlace || folder.committed.is_none())
         });
         let Some((evidence, folder)) = evidence.zip(folder) else { return Ok(None) };
-        Ok(Some(Judged { task, evidence: evidence.id, work_folder: self.work_folder(&folder)? }))
+        Ok(Some(Judged { task, evidence: evidence.id.0, work_folder: self.work_folder(&folder)? }))
     }
 }

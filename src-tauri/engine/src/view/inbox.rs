@@ -26,7 +26,7 @@ impl View<'_> {
 
     pub fn notice(&self, row: NoticeRow) -> Result<Notice> {
         let NoticeRow { id, task, run, kind, at, text } = row;
-        Ok(Notice { id, task, agent: self.agent_of(run)?, kind, text, at })
+        Ok(Notice { id: id.0, task, agent: self.agent_of(run)?, kind, text, at })
     }
 
     pub fn inbox(&self) -> Result<Vec<InboxItem>> {

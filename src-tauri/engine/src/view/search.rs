@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use drover_model::{RunKey, RunRow, TaskRow};
+use drover_model::{PostId, RunKey, RunRow, TaskRow};
 use drover_protocol::{
     Excerpt, Hit, HitPlace, Matches, Search, SearchResults, SearchTranscript, TaskId, TaskKind,
 };
@@ -157,7 +157,7 @@ impl Searching<'_> {
             return Ok(());
         }
         for id in self.candidates(Source::Post, &self.wanted.expression())? {
-            let post: PostRow = self.view.db.get(id)?;
+            let post: PostRow = self.view.db.get(PostId(id))?;
             if let Some(found) = self.wanted.find(&[&post.text])
                 && let Some(task) = self.task(post.task)?
             {

@@ -243,7 +243,7 @@ impl View<'_> {
 
     pub fn post(&self, row: PostRow) -> Result<Post> {
         Ok(Post {
-            id: row.id,
+            id: row.id.0,
             at: row.at,
             author: row.author,
             agent: self.agent_name(row.agent)?,

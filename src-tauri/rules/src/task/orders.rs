@@ -1,8 +1,8 @@
 //! Turns the runs that a task is owed into pending runs. An agent has at most one pending run on a task.
 
 use drover_model::{
-    AgentId, AgentSignals, HumanEditCheck, Order, Origin, Owed, Pending, Phase, PlaceInLine, Progress,
-    RunKey, RunKind, RunRow, StopReason, Wait,
+    AgentId, AgentSignals, HumanEditCheck, Order, Origin, Owed, Pending, Phase, PlaceInLine, PostId,
+    Progress, RunKey, RunKind, RunRow, StopReason, Wait,
 };
 use drover_protocol::{Canceller, RunId, Trigger};
 
@@ -140,7 +140,7 @@ pub(super) fn draft(snapshot: &Snapshot, order: &Order, taker: Taker) -> RunRow 
         resumed: false,
         answered: false,
         told_revision: 0,
-        told_post: 0,
+        told_post: PostId::default(),
         told_brief: None,
         events: 0,
         event_bytes: 0,

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, pin::pin, time::Duration};
 
 use drover_agents::processes::{self, GIT_MARKER, MARKER};
-use drover_engine::Input;
+use drover_engine::{Input, JobId};
 use drover_protocol::{
     Moment, Problem, ProblemCode, RunId,
     folder::{Done, Job},
@@ -31,7 +31,7 @@ const LAST_CHECKPOINT_GRACE: Duration = Duration::from_secs(5);
 
 /// The jobs under way.
 #[derive(Default)]
-pub struct Jobs(HashMap<i64, Running>);
+pub struct Jobs(HashMap<JobId, Running>);
 
 struct Running {
     /// Dropping it stops the job. Sending on it does too, and leaves a checkpoint no time to finish.
@@ -42,7 +42,7 @@ struct Running {
 
 /// Tells the engine of a job's slow steps.
 pub(super) struct Progress {
-    job: i64,
+    job: JobId,
     mailbox: Mailbox,
 }
 
@@ -54,14 +54,14 @@ impl Runner for Progress {
 }
 
 impl Jobs {
-    pub fn start(&mut self, id: i64, job: Job, machine: Machine, mailbox: Mailbox, tasks: &Handle) {
+    pub fn start(&mut self, id: JobId, job: Job, machine: Machine, mailbox: Mailbox, tasks: &Handle) {
         let (stop, stopped) = oneshot::channel();
         let (at_work, working) = watch::channel(());
         self.0.retain(|_, job| !job.at_work.is_closed());
         self.0.insert(id, Running { stop: Some(stop), at_work });
 
         let progress = Progress { job: id, mailbox: mailbox.clone() };
-        let span = tracing::info_span!("job", id, kind = name(&job));
+        let span = tracing::info_span!("job", id = id.0, kind = name(&job));
         let work = tasks.spawn(carry_out(job, machine, progress, stopped).instrument(span.clone()));
         let hand_in = async move {
             let result = work.await.unwrap_or_else(|panic| Err(Problem::internal(panic)));
@@ -80,7 +80,7 @@ impl Jobs {
     }
 
     /// Stops the job. The future, which need not be awaited, resolves when it has ended.
-    pub fn stop(&mut self, id: i64) -> impl Future<Output = ()> + use<> {
+    pub fn stop(&mut self, id: JobId) -> impl Future<Output = ()> + use<> {
         let at_work = self.0.get_mut(&id).map(|job| {
             job.stop = None;
             job.at_work.clone()

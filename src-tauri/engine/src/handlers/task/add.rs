@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use drover_model::{
-    AssignedTo, AutomationId, Delay, DelayCause, Intent, Landing, Order, Origin, Progress, Role, Standing,
-    Tally, TaskRow,
+    AssignedTo, AutomationId, Delay, DelayCause, Intent, Landing, Order, Origin, PostId, Progress, Role,
+    Standing, Tally, TaskRow,
 };
 use drover_protocol::{
     AddTask, Assignee, Change, Place, Problem, Prospect, TaskId, TaskKind, TaskStatus, Trigger,
@@ -61,7 +61,7 @@ pub fn create(
         role: Role::Single,
         parent: None,
         root: None,
-        thread_after: 0,
+        thread_after: PostId::default(),
         tally: Tally::default(),
         priority: priority.unwrap_or_default(),
         model: text::model(&model.unwrap_or_default())?,
