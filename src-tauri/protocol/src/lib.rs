@@ -53,11 +53,12 @@ mod usage;
 mod wakeup;
 mod warning;
 pub mod wire;
+mod zone;
 
 pub use {
     agent::*, api::*, automation::*, batch::*, command::*, dependents::*, files::*, gate::*, guard::*, id::*,
     inbox::*, issue::*, known_agent::*, message::*, model::*, problem::*, progress::*, project::*,
     provider::*, pull_request::*, query::*, review::*, review_marks::*, risk::*, run::*, runtime::*,
     sandbox::*, search::*, setting::*, skill::*, takeover::*, task::*, team::*, thread::*, time::*,
-    timeline::*, transcript::*, trial::*, usage::*, wakeup::*, warning::*,
+    timeline::*, transcript::*, trial::*, usage::*, wakeup::*, warning::*, zone::*,
 };

@@ -4,12 +4,11 @@
 //! skips at the end of the gap, and one that it repeats at its first occurrence.
 
 use chrono::{Month, NaiveDateTime, TimeDelta, TimeZone};
-use chrono_tz::{GapInfo, TZ_VARIANTS, Tz};
 use croner::{
     Cron,
     parser::{CronParser, Seconds, Year},
 };
-use drover_protocol::{Problem, Schedule, Time, display::excerpt};
+use drover_protocol::{Problem, Schedule, Time, Zone, display::excerpt};
 
 use crate::text;
 
@@ -22,26 +21,18 @@ const CRON_CHARS: usize = 500;
 pub struct Calendar {
     text: String,
     cron: Cron,
-    zone: Tz,
+    zone: Zone,
 }
 
-pub fn zone(typed: &str) -> Result<Tz, Problem> {
+pub fn zone(typed: &str) -> Result<Zone, Problem> {
     let name = text::search_key(typed).replace(' ', "_");
-    let named = |part: fn(&str) -> Option<&str>| {
-        TZ_VARIANTS
-            .into_iter()
-            .find(|zone| part(zone.name()).is_some_and(|part| part.eq_ignore_ascii_case(&name)))
-    };
     // Only under a continent: Eastern is a zone in both Canada and the US.
-    let city = || {
-        named(|whole| {
-            whole
-                .rsplit_once('/')
-                .filter(|_| CONTINENTS.iter().any(|it| whole.starts_with(it)))
-                .map(|it| it.1)
-        })
+    let is_city = |whole: &String| {
+        CONTINENTS.iter().any(|continent| whole.starts_with(continent))
+            && whole.rsplit_once('/').is_some_and(|(_, city)| city.eq_ignore_ascii_case(&name))
     };
-    named(|whole| Some(whole)).or_else(city).ok_or_else(|| {
+    let by_city = || Zone::named(&Zone::names().into_iter().filter(is_city).min()?);
+    Zone::named(&name).or_else(by_city).ok_or_else(|| {
         Problem::invalid(
             format!("“{}” is not a time zone.", excerpt(typed, 60)),
             "Give its IANA name, such as Europe/Berlin, America/New_York or UTC.",
@@ -83,7 +74,8 @@ impl Calendar {
 
     fn place(&self, local: NaiveDateTime) -> Option<Time> {
         let time = self.zone.from_local_datetime(&local).earliest();
-        time.or_else(|| GapInfo::new(&local, &self.zone)?.end).map(|time| Time(time.timestamp_millis()))
+        let time = time.map(|time| time.to_utc()).or_else(|| self.zone.end_of_gap(&local))?;
+        Some(Time(time.timestamp_millis()))
     }
 
     /// The first slot after `time`.

@@ -54,7 +54,7 @@ pub fn to_chart(start: Time, now: Time, today: Time) -> Period {
 
 #[cfg(test)]
 mod tests {
-    use chrono_tz::Tz;
+    use drover_protocol::Zone;
 
     use super::*;
 
@@ -65,19 +65,23 @@ mod tests {
     #[test]
     fn periods_follow_the_zone_through_its_clock_changes() {
         for (zone, time, period, start, hours) in [
-            (Tz::Asia__Kathmandu, "2026-06-15T12:00:30Z", Period::Hour, "2026-06-15T11:15:00Z", 1),
-            (Tz::Asia__Tokyo, "2026-06-15T15:00:00Z", Period::Day, "2026-06-15T15:00:00Z", 24),
-            (Tz::Europe__Berlin, "2026-10-25T12:00:00Z", Period::Day, "2026-10-24T22:00:00Z", 25),
-            (Tz::America__Santiago, "2026-09-06T12:00:00Z", Period::Day, "2026-09-06T04:00:00Z", 23),
-            (Tz::UTC, "2028-02-29T23:59:59Z", Period::Month, "2028-02-01T00:00:00Z", 29 * 24),
+            ("Asia/Kathmandu", "2026-06-15T12:00:30Z", Period::Hour, "2026-06-15T11:15:00Z", 1),
+            ("Asia/Tokyo", "2026-06-15T15:00:00Z", Period::Day, "2026-06-15T15:00:00Z", 24),
+            ("Europe/Berlin", "2026-10-25T12:00:00Z", Period::Day, "2026-10-24T22:00:00Z", 25),
+            ("America/Santiago", "2026-09-06T12:00:00Z", Period::Day, "2026-09-06T04:00:00Z", 23),
+            ("UTC", "2028-02-29T23:59:59Z", Period::Month, "2028-02-01T00:00:00Z", 29 * 24),
         ] {
-            assert_eq!(around(at(time), period, &zone), at(start)..at(start) + hours * HOUR, "{zone}");
+            assert_eq!(
+                around(at(time), period, &Zone::named(zone).unwrap()),
+                at(start)..at(start) + hours * HOUR,
+                "{zone}"
+            );
         }
     }
 
     #[test]
     fn a_range_of_days_includes_today() {
-        let back = |days| days_back(at("2026-03-30T08:00:00Z"), days, &Tz::Europe__Berlin);
+        let back = |days| days_back(at("2026-03-30T08:00:00Z"), days, &Zone::named("Europe/Berlin").unwrap());
         assert_eq!(
             [1, 7, u32::MAX].map(back),
             [at("2026-03-29T22:00:00Z"), at("2026-03-23T23:00:00Z"), Time(0)]

@@ -1,7 +1,7 @@
 //! Reads when a usage limit lifts from a CLI's words, where no field says so.
 
 use chrono::{DateTime, Datelike, FixedOffset, Month, NaiveDate, NaiveTime, TimeDelta, TimeZone, Utc};
-use drover_protocol::{HOUR, MINUTE, Millis, SECOND, Time};
+use drover_protocol::{HOUR, MINUTE, Millis, SECOND, Time, Zone};
 
 const MARKS: [&str; 4] = ["reset", "try again", "retry", "until"];
 /// How far after a mark the time may stand.
@@ -99,17 +99,18 @@ fn offset(word: &str) -> Option<FixedOffset> {
 }
 
 /// People write `PST` in summer too, so an abbreviation stands for a place.
-fn zone(word: &str) -> Option<chrono_tz::Tz> {
-    use chrono_tz::{America, Europe};
-    match word {
-        "PT" | "PST" | "PDT" => Some(America::Los_Angeles),
-        "MT" | "MDT" => Some(America::Denver),
-        "CT" | "CDT" => Some(America::Chicago),
-        "ET" | "EST" | "EDT" => Some(America::New_York),
-        "CEST" => Some(Europe::Berlin),
-        "BST" => Some(Europe::London),
-        name => name.parse().ok(),
-    }
+fn zone(word: &str) -> Option<Zone> {
+    let name = match word {
+        "PT" | "PST" | "PDT" => "America/Los_Angeles",
+        "MT" | "MDT" => "America/Denver",
+        "CT" | "CDT" => "America/Chicago",
+        "ET" | "EST" | "EDT" => "America/New_York",
+        "CEST" => "Europe/Berlin",
+        "BST" => "Europe/London",
+        name => name,
+    };
+    // In another letter case it is more likely a plain word, such as "met" or "wet".
+    Zone::named(name).filter(|zone| zone.name() == name)
 }
 
 /// The next time that the clock in `zone` shows `time`, on this month and day if they are given.

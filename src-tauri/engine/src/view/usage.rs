@@ -18,8 +18,8 @@ const END_OF_TIME: Time = Time(i64::MAX);
 /// Calls a function of `period` with the zone that the settings name, or else the system's.
 macro_rules! in_zone {
     ($zone:expr, $function:ident($($argument:expr),+)) => {
-        match $zone {
-            Some(zone) => period::$function($($argument),+, &zone),
+        match &$zone {
+            Some(zone) => period::$function($($argument),+, zone),
             None => period::$function($($argument),+, &Local),
         }
     };

@@ -143,8 +143,8 @@ impl Settings {
     }
 
     /// Returns the time zone, or `None` for the system's.
-    pub fn zone(&self) -> Option<chrono_tz::Tz> {
-        self.value(SettingKey::TimeZone).parse().ok()
+    pub fn zone(&self) -> Option<drover_protocol::Zone> {
+        drover_protocol::Zone::named(self.value(SettingKey::TimeZone))
     }
 
     /// Says whether the repository is trusted, or `None` until the user has said.

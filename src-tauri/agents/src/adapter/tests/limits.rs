@@ -1,7 +1,7 @@
 //! Usage windows, and when a limit lifts.
 
 use chrono::{DateTime, Utc};
-use chrono_tz::Europe::Berlin;
+use drover_protocol::Zone;
 use drover_protocol::{HOUR, Time};
 
 use super::*;
@@ -45,7 +45,8 @@ fn claude_and_codex_report_their_windows_alike() {
 /// On a machine in Berlin. Both times are UTC.
 fn reset_at(now: &str, words: &str) -> Option<String> {
     let now: DateTime<Utc> = format!("{now}Z").parse().unwrap();
-    reset::from_words(words, now, &Berlin).map(|time| time.utc().format("%m-%d %H:%M").to_string())
+    reset::from_words(words, now, &Zone::named("Europe/Berlin").unwrap())
+        .map(|time| time.utc().format("%m-%d %H:%M").to_string())
 }
 
 #[test]
