@@ -19,7 +19,9 @@ pub struct Cli {
 }
 
 // In the order of the help, whose headings are in `help`.
+// With `defer`, here and in each group, only the chosen command has its arguments built. That saves every call a millisecond.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Give an agent a task in this folder, and follow it live
     ///

@@ -10,6 +10,7 @@ use crate::{
 const KEY: Choice<SettingKey> = Choice(SettingKey::ALL, SettingKey::code);
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show every setting, its value, where that comes from, and its meaning
     #[command(alias = "ls")]

@@ -7,6 +7,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the prices, in US dollars per million tokens
     #[command(alias = "ls")]

@@ -8,6 +8,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Always ask about something, or always allow it
     Add {

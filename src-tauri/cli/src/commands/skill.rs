@@ -8,6 +8,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add a skill, under the name in its SKILL.md
     Add {

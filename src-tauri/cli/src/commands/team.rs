@@ -11,6 +11,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add a team; a task that is assigned to it runs until it is done
     Add {

@@ -10,6 +10,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Set a wake-up; the task waits for it at no cost, for up to 7 days
     Add {

@@ -15,17 +15,12 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add an automation; with no trigger, only `automation run` starts it
     ///
     /// Outside any project, each firing gets a scratch folder.
-    #[command(mut_arg("prompt", |prompt| prompt.required(true)))]
-    Add {
-        /// What to call it, and its tasks
-        name: String,
-        #[command(flatten)]
-        fields: Fields,
-    },
+    Add(New),
     /// List the automations, with their triggers and last results
     #[command(alias = "ls")]
     List,
@@ -74,6 +69,15 @@ pub enum Command {
     Resume(Named),
     /// Remove an automation and its history; its tasks stay
     Remove(Named),
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("prompt", |prompt| prompt.required(true)))]
+pub struct New {
+    /// What to call it, and its tasks
+    name: String,
+    #[command(flatten)]
+    fields: Fields,
 }
 
 #[derive(clap::Args)]
@@ -150,7 +154,7 @@ pub fn run(app: &App, command: Command) -> Result<Exit> {
     let pause =
         |automation, paused| EditAutomation { automation, paused: Some(paused), ..EditAutomation::default() };
     let (did, saved) = match command {
-        Command::Add { name, fields } => {
+        Command::Add(New { name, fields }) => {
             ("Added", app.change(AddAutomation { name, fields: fields.read(app, false)? })?)
         }
         Command::Pause(Named { automation }) => ("Paused", app.change(pause(automation, true))?),

@@ -13,6 +13,7 @@ use crate::{
 const STATUS: Choice<TaskStatus> = Choice(TaskStatus::ALL, TaskStatus::code);
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add a task; once assigned, it starts by itself unless it is in the backlog
     ///
