@@ -48,8 +48,15 @@ impl Db {
             connection.pragma_update(None, "journal_mode", "wal")?;
             // Deleted text must not linger in the file's free pages.
             connection.pragma_update(None, "secure_delete", true)?;
-            Self::migrated(connection, migrations)
+            let db = Self::migrated(connection, migrations)?;
+            db.keep_temporary_pages_in("memory")?;
+            Ok(db)
         })
+    }
+
+    /// `place` is `memory` or `file`. A step's savepoints hold a few dozen pages, for which SQLite would make a file each time.
+    pub(crate) fn keep_temporary_pages_in(&self, place: &str) -> Result<()> {
+        Ok(self.connection.pragma_update(None, "temp_store", place)?)
     }
 
     pub fn in_memory() -> Result<Self> {

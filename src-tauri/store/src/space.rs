@@ -20,7 +20,10 @@ impl Db {
         if self.is_shrinkable()? {
             return Ok(());
         }
+        // The copy is as large as the database.
+        self.keep_temporary_pages_in("file")?;
         let rewritten = self.connection.execute_batch("PRAGMA auto_vacuum = incremental; VACUUM");
+        self.keep_temporary_pages_in("memory")?;
         // The log now holds a whole copy, or as much of one as there was room for.
         self.empty_log()?;
         Ok(rewritten?)
