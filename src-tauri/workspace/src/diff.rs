@@ -11,7 +11,7 @@ use drover_protocol::{
 
 use crate::{
     Result,
-    git::{Call, text},
+    git::{Call, joined, text},
     patch::parse_patch,
 };
 
@@ -37,10 +37,18 @@ pub(crate) struct Trees<'a, F> {
 }
 
 /// A path that differs, with its object on each side where it exists.
+#[derive(Clone)]
 pub(crate) struct Difference {
     pub path: Vec<u8>,
     pub old: Option<TreeEntry>,
     pub new: Option<TreeEntry>,
+}
+
+/// What differs between two trees.
+pub(crate) struct Listing {
+    pub files: Vec<ChangedFile>,
+    /// The same, with a rename as its two halves.
+    pub differences: Vec<Difference>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -57,15 +65,15 @@ impl TreeEntry {
 
 impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
     pub fn changes(&self) -> Result<Vec<ChangedFile>> {
-        self.list(true)
+        Ok(self.list(true)?.files)
     }
 
     /// Without `counts`, no file's lines are counted and none is known to be binary.
-    pub fn list(&self, counts: bool) -> Result<Vec<ChangedFile>> {
+    pub fn list(&self, counts: bool) -> Result<Listing> {
         let list = (self.call)("diff-tree -r -z -M --raw").args(counts.then_some("--numstat"));
         let records = list.args([self.from, self.to]).records()?;
         let mut records = records.iter().map(|record| text(record)).peekable();
-        let mut files = Vec::new();
+        let (mut files, mut differences) = (Vec::new(), Vec::new());
         while let Some(raw) = records.next_if(|record| record.starts_with(':')) {
             let status = match raw.rsplit(' ').next().and_then(|status| status.chars().next()) {
                 Some('A') => FileStatus::Added,
@@ -75,8 +83,12 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
             };
             let old_path = records.next_if(|_| status == FileStatus::Renamed);
             let path = records.next().unwrap_or_default();
-            let mode = |at| raw[1..].split(' ').nth(at).filter(|mode| *mode != "000000").map(Into::into);
-            let (old_mode, new_mode) = (mode(0), mode(1));
+            let [mut old, new] = entries(&raw);
+            let [old_mode, new_mode] = [&old, &new].map(|entry| Some(entry.as_ref()?.mode.clone()));
+            if let Some(old_path) = &old_path {
+                differences.push(Difference { path: old_path.clone().into(), old: old.take(), new: None });
+            }
+            differences.push(Difference { path: path.clone().into(), old, new });
             let version = Vec::from_iter(raw.split(' ').skip(1).step_by(2).take(2)).join(":");
             files.push(ChangedFile {
                 path,
@@ -102,14 +114,21 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
                 records.nth(1);
             }
         }
-        Ok(files)
+        Ok(Listing { files, differences })
     }
 
     /// Returns the diffs of the first of `files`, as many as fit a page. The `unstored` paths have no lines to show.
-    /// It starts the same few processes for any number of files.
-    pub fn file_diffs(&self, files: &[FileName], unstored: &[String], context: u32) -> Result<Vec<FileDiff>> {
+    /// It starts the same few processes for any number of files. `write_tree` stores a tree's bytes, and returns its id.
+    pub fn file_diffs(
+        &self,
+        differences: &[Difference],
+        files: &[FileName],
+        unstored: &[String],
+        context: u32,
+        write_tree: impl Fn(&[u8]) -> Result<String> + Sync,
+    ) -> Result<Vec<FileDiff>> {
         let differences: BTreeMap<_, _> =
-            self.differences()?.into_iter().map(|found| (text(&found.path), found)).collect();
+            differences.iter().map(|found| (text(&found.path), found)).collect();
         let find = |path: &String| {
             differences.get(path).ok_or_else(|| {
                 let message = format!("“{}” is not among the changed files.", excerpt(path, 200));
@@ -127,15 +146,15 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
         }
 
         // Each side becomes a flat tree whose names are the files' places in the list.
-        let side = |at: usize| self.flat_tree(pairs.iter().map(|pair| pair.and_then(|pair| pair[at])));
-        let (old, new) = (side(0)?, side(1)?);
+        let side =
+            |at: usize| write_tree(&flat_tree(pairs.iter().map(|pair| pair.and_then(|pair| pair[at])))?);
         let (old, new) = thread::scope(|scope| {
-            let (old, new) = (scope.spawn(|| old.line()), new.line());
-            (old.join().map_err(|_| Problem::internal("a thread panicked")), new)
+            let (old, new) = (scope.spawn(|| side(0)), side(1));
+            (joined(old), new)
         });
         let diff = (self.call)("diff-tree -p --no-color --no-ext-diff --no-textconv")
             .arg(format!("-U{}", context.min(DIFF_LINES as u32)));
-        let diff = diff.config("diff.suppressBlankEmpty", "false").args([old??, new?]);
+        let diff = diff.config("diff.suppressBlankEmpty", "false").args([old?, new?]);
         let output = diff.start_of_output(PAGE_BYTES)?;
         let mut patches = split_by_file(&output);
         let mut count = files.len();
@@ -173,33 +192,36 @@ impl<F: Fn(&'static str) -> Call> Trees<'_, F> {
         Ok(StoredFile::Read((self.call)("cat-file blob").arg(&id).run()?))
     }
 
-    /// Returns the call that writes the tree and prints its id. `git mktree` would open each of its files.
-    fn flat_tree<'a>(&self, entries: impl Iterator<Item = Option<&'a TreeEntry>>) -> Result<Call> {
-        let mut tree = Vec::new();
-        for (number, entry) in entries.enumerate() {
-            let Some(TreeEntry { id, .. }) = entry else { continue };
-            tree.extend(format!("100644 {number:09}\0").bytes());
-            tree.extend(hex::decode(id).map_err(Problem::internal)?);
-        }
-        Ok((self.call)("hash-object -w -t tree --stdin").config("core.fsync", "none").input(tree))
-    }
-
     pub fn differences(&self) -> Result<Vec<Difference>> {
         Ok(parse_raw((self.call)("diff-tree -r -z --raw").args([self.from, self.to]).records()?))
     }
 }
 
+/// Returns the bytes of a tree that has each entry under its number. `git mktree` would open each of its files.
+fn flat_tree<'a>(entries: impl Iterator<Item = Option<&'a TreeEntry>>) -> Result<Vec<u8>> {
+    let mut tree = Vec::new();
+    for (number, entry) in entries.enumerate() {
+        let Some(TreeEntry { id, .. }) = entry else { continue };
+        tree.extend(format!("100644 {number:09}\0").bytes());
+        tree.extend(hex::decode(id).map_err(Problem::internal)?);
+    }
+    Ok(tree)
+}
+
+/// Reads the old and the new side from a record of `--raw`.
+fn entries(raw: &str) -> [Option<TreeEntry>; 2] {
+    let fields: Vec<_> = raw.trim_start_matches(':').split(' ').collect();
+    [0, 1].map(|side| {
+        let (mode, id) = fields.get(side).zip(fields.get(side + 2)).filter(|(mode, _)| **mode != "000000")?;
+        Some(TreeEntry { mode: (*mode).into(), id: (*id).into() })
+    })
+}
+
 /// Reads the output of a diff with `-z --raw` and no renames.
 pub(crate) fn parse_raw(records: Vec<Vec<u8>>) -> Vec<Difference> {
     let parse = |[raw, path]: &[Vec<u8>; 2]| {
-        let raw = text(raw);
-        let fields: Vec<_> = raw.trim_start_matches(':').split(' ').collect();
-        let entry = |side: usize| {
-            let (mode, id) =
-                fields.get(side).zip(fields.get(side + 2)).filter(|(mode, _)| **mode != "000000")?;
-            Some(TreeEntry { mode: (*mode).into(), id: (*id).into() })
-        };
-        Difference { path: path.clone(), old: entry(0), new: entry(1) }
+        let [old, new] = entries(&text(raw));
+        Difference { path: path.clone(), old, new }
     };
     records.as_chunks().0.iter().map(parse).collect()
 }

@@ -1,6 +1,6 @@
 //! Compares two snapshots. Paths that go in and come out are from the task's folder.
 
-use std::{collections::BTreeMap, fs::File, sync::PoisonError};
+use std::{collections::BTreeMap, fs::File, sync::Arc};
 
 use drover_protocol::{ChangedFile, FileDiff, FileName, FileStatus, LeftReason, Side};
 
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Result,
-    diff::{StoredFile, Trees},
+    diff::{Listing, StoredFile, Trees},
     git::Call,
     spelling::{from_folder, from_top},
 };
@@ -23,13 +23,6 @@ struct Pair {
     to: String,
     /// The task's folder in those trees.
     prefix: String,
-}
-
-/// What differs between two trees, which is the same whenever it is asked.
-pub(super) struct Compared {
-    from: String,
-    to: String,
-    files: Vec<ChangedFile>,
 }
 
 impl Manifest {
@@ -60,7 +53,7 @@ impl Store {
         let _lock = self.lock_with(File::try_lock_shared)?;
         let pair = self.pair(from, to)?;
         let Pair { before, after, prefix, .. } = &pair;
-        let mut stored = if pair.from == pair.to { Vec::new() } else { self.compare(&pair)? };
+        let mut stored = if pair.from == pair.to { Vec::new() } else { self.compare(&pair)?.files.clone() };
         for file in &mut stored {
             file.path = from_folder(prefix, &file.path);
             file.old_path = file.old_path.as_ref().map(|path| from_folder(prefix, path));
@@ -121,7 +114,12 @@ impl Store {
             path: in_trees(&file.path),
             old_path: file.old_path.as_ref().map(in_trees),
         };
-        self.trees(&pair).file_diffs(&Vec::from_iter(files.iter().map(name)), &unstored, context)
+        let (trees, files) = (self.trees(&pair), Vec::from_iter(files.iter().map(name)));
+        let differences = match self.all.last_listing.get(&pair.from, &pair.to) {
+            Some(known) => known.differences.clone(),
+            None => trees.differences()?,
+        };
+        trees.file_diffs(&differences, &files, &unstored, context, |tree| self.store_passing_tree(tree))
     }
 
     /// Reads one side of a file from [`Self::changes`].
@@ -141,14 +139,12 @@ impl Store {
         Ok(Pair { before, after, from, to, prefix })
     }
 
-    fn compare(&self, pair: &Pair) -> Result<Vec<ChangedFile>> {
-        let last = || self.all.last_compared.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = last().as_ref().filter(|known| known.from == pair.from && known.to == pair.to) {
-            return Ok(known.files.clone());
+    fn compare(&self, pair: &Pair) -> Result<Arc<Listing>> {
+        let listings = &self.all.last_listing;
+        match listings.get(&pair.from, &pair.to) {
+            Some(known) => Ok(known),
+            None => Ok(listings.keep(&pair.from, &pair.to, self.trees(pair).list(true)?)),
         }
-        let files = self.trees(pair).changes()?;
-        *last() = Some(Compared { from: pair.from.clone(), to: pair.to.clone(), files: files.clone() });
-        Ok(files)
     }
 
     fn tree_of_folder(&self, manifest: &Manifest) -> Result<String> {

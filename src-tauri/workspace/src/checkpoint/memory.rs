@@ -22,6 +22,8 @@ pub(super) struct Memory {
     pub prefix: String,
     /// The files that the last snapshot saved as ignored ones, from its top.
     pub ignored_files: BTreeSet<String>,
+    /// The user's `core.excludesFile`, as the last snapshot obeyed it.
+    pub global_excludes: Option<String>,
     /// By the path of their git folder.
     pub repositories: BTreeMap<String, Seen>,
     pub journal: Journal,

@@ -7,12 +7,13 @@
 //! copies of the index and references are renamed into place, so a kill leaves no lock file behind.
 
 mod budget;
-mod commits;
 mod diff;
 mod found;
 mod history;
 mod ignored;
 mod ignored_changes;
+mod last_listing;
+mod loose;
 mod memory;
 mod own_edits;
 mod plan;
@@ -31,7 +32,6 @@ mod work;
 use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
     time::Instant,
 };
 
@@ -95,14 +95,13 @@ pub struct Checkpoints {
     git: Git,
     data: PathBuf,
     limits: Limits,
-    /// A checkpoint's job asks for the same comparison for the run's files and for its warnings.
-    last_compared: Arc<Mutex<Option<diff::Compared>>>,
+    last_listing: last_listing::LastListing,
 }
 
 impl Checkpoints {
     /// No checkpoint of a folder around `data` covers it, and only folders inside it can be removed.
     pub fn new(git: Git, data: &Path, limits: Limits) -> Self {
-        Self { git, data: real_path(data), limits, last_compared: Arc::default() }
+        Self { git, data: real_path(data), limits, last_listing: Default::default() }
     }
 
     /// The folder need not exist any more for its snapshots to be compared or dropped.

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Result,
     files::{join, parent_in_the_way, parents},
-    git::{Call, text},
+    git::{Call, joined, text},
     repository::{Dirty, STATUS, parse_status},
 };
 
@@ -185,11 +185,14 @@ impl<'a> Scan<'a> {
         let status = limit(self.call(STATUS).arg("--ignored=matching"));
         thread::scope(|scope| {
             let status = scope.spawn(|| status.records().map(parse_status));
-            let (ignored, stored) = (ignored.records(), stored.records());
+            let (ignored, stored) = (scope.spawn(|| ignored.records()), scope.spawn(|| stored.records()));
             // Nearly every walk needs this, and here it overlaps with the status.
             self.tracked.by(b"");
-            let status = status.join().map_err(|_| Problem::internal("a thread panicked"))??;
-            Ok(Listing { status, stored: stored?, stored_but_ignored: BTreeSet::from_iter(ignored?) })
+            Ok(Listing {
+                status: joined(status)?,
+                stored: joined(stored)?,
+                stored_but_ignored: BTreeSet::from_iter(joined(ignored)?),
+            })
         })
     }
 

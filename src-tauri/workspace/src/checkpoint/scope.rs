@@ -22,7 +22,7 @@ pub(super) struct Scope {
     pub in_repository: bool,
     /// The data folder from `top`, if it is inside.
     pub data: Option<String>,
-    global_excludes: Option<String>,
+    pub global_excludes: Option<String>,
 }
 
 impl Scope {
@@ -53,6 +53,17 @@ impl Store {
     /// The scope covers at least what a snapshot with `earlier_prefix` does, since a run may have broken the
     /// repository that it was found by. This also makes the store if need be, and gives it that `info/exclude`.
     pub(super) fn scope(&self, earlier_prefix: &str) -> Result<Scope> {
+        self.scope_with(earlier_prefix, |top| {
+            self.all.git.call(top, "config --path core.excludesFile").line().ok()
+        })
+    }
+
+    /// Like [`Self::scope`]. `global_excludes` finds the user's own file of ignore rules for a folder.
+    pub(super) fn scope_with(
+        &self,
+        earlier_prefix: &str,
+        global_excludes: impl FnOnce(&Path) -> Option<String> + Send,
+    ) -> Result<Scope> {
         let (git, folder) = (&self.all.git, &self.folder);
         let earlier_top = self.top_for(earlier_prefix);
         if !earlier_top.is_dir() {
@@ -66,8 +77,7 @@ impl Store {
         }
         self.create_if_absent()?;
         let (covered, global_excludes) = std::thread::scope(|scope| {
-            let setting =
-                scope.spawn(|| git.call(earlier_top, "config --path core.excludesFile").line().ok());
+            let setting = scope.spawn(|| global_excludes(earlier_top));
             let covered = (!self.is_drovers_own()).then(|| git.covered_folder(folder, git.home()));
             (covered, setting.join().ok().flatten())
         });

@@ -100,10 +100,14 @@ impl Store {
         Ok(self.top_for(&self.manifest(snapshot)?.prefix))
     }
 
-    /// While work goes on, the scope stays as wide as it began.
+    /// While work goes on, the scope stays as wide as it began, and keeps the user's file of ignore rules.
     fn scope_of_work(&self) -> Result<Scope> {
         let memory = self.recall();
-        self.scope(if memory.journal.is_at_work() { &memory.prefix } else { "" })
+        if memory.journal.is_at_work() {
+            self.scope_with(&memory.prefix, |_| memory.global_excludes)
+        } else {
+            self.scope("")
+        }
     }
 
     /// A snapshot that nothing keeps yet, at any time. The caller holds the lock.
@@ -190,6 +194,7 @@ impl Store {
         }
         self.remember(&Memory {
             prefix: scope.prefix.clone(),
+            global_excludes: scope.global_excludes.clone(),
             ignored_files: ignored_files.iter().map(|path| text(path)).collect(),
             last: Last {
                 snapshot: Some(snapshot.0.clone()),

@@ -247,6 +247,9 @@ impl Call {
 }
 
 fn read_to_exit(mut child: Child, output_max: u64) -> std::io::Result<Output> {
+    if output_max == u64::MAX {
+        return child.wait_with_output();
+    }
     let pipe = child.stdout.take();
     let reader = thread::spawn(move || {
         let mut stdout = Vec::new();

@@ -7,8 +7,11 @@ use std::{
     io::BufRead,
     path::{Path, PathBuf},
     sync::Arc,
+    thread::ScopedJoinHandle,
     time::{Duration, Instant},
 };
+
+use drover_protocol::Problem;
 
 pub(crate) use self::call::Call;
 use crate::{Result, StopSignal};
@@ -119,6 +122,11 @@ impl Git {
         env.extend(quiet.map(|(name, value)| (name.to_owned(), value.to_owned())));
         (self.program.clone(), env)
     }
+}
+
+/// Waits for a command that runs beside others.
+pub(crate) fn joined<T>(command: ScopedJoinHandle<Result<T>>) -> Result<T> {
+    command.join().map_err(|_| Problem::internal("a thread panicked"))?
 }
 
 /// Splits `-z` output.

@@ -79,12 +79,17 @@ impl Pending {
 
     /// Lists the same files far sooner, with no counts of lines.
     pub fn names(&self) -> Result<Vec<ChangedFile>> {
-        self.trees().list(false)
+        Ok(self.trees().list(false)?.files)
     }
 
     /// `files` are from [`Self::changes`]. A long list of diffs ends early.
     pub fn file_diffs(&self, files: &[FileName], context: u32) -> Result<Vec<FileDiff>> {
-        self.trees().file_diffs(files, &[], context)
+        let write_tree = |tree: &[u8]| {
+            let write = self.git.call(&self.repository, "hash-object -w -t tree --stdin");
+            write.config("core.fsync", "none").input(tree).line()
+        };
+        let trees = self.trees();
+        trees.file_diffs(&trees.differences()?, files, &[], context, write_tree)
     }
 
     /// Reads one side of a file from [`Self::changes`].
