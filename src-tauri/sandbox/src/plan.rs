@@ -56,7 +56,10 @@ pub struct Plan {
 impl Plan {
     /// Sets the access to what `path` leads to, if that exists.
     pub(crate) fn set(&mut self, path: impl AsRef<Path>, access: Access) {
-        if let Ok(real) = path.as_ref().canonicalize() {
+        // Most do not, which one look shows. Resolving takes one for each part of the path.
+        if path.as_ref().exists()
+            && let Ok(real) = path.as_ref().canonicalize()
+        {
             self.places.insert(real, access);
         }
     }
