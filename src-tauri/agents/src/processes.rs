@@ -2,6 +2,8 @@
 
 use std::{
     collections::HashMap,
+    fs,
+    io::Read,
     time::{Duration, Instant},
 };
 
@@ -30,8 +32,32 @@ pub fn marker(process: &Process) -> Option<&str> {
 }
 
 /// Each variable is `NAME=VALUE`. An empty marker names no run.
-pub fn marker_among<'a>(mut variables: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+fn marker_among<'a>(mut variables: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     variables.find_map(|entry| entry.strip_prefix(MARKER)?.strip_prefix('=')).filter(|run| !run.is_empty())
+}
+
+/// Returns false if no other process carries this marker. Every run's end asks, and on Linux this reads far less than
+/// `members` needs.
+pub(crate) fn may_be_carried(run: &RunId) -> bool {
+    let is_linux = drover_os::System::CURRENT == drover_os::System::Linux;
+    let Some(entries) = fs::read_dir("/proc").ok().filter(|_| is_linux) else { return true };
+    let pids = entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
+    pids.filter(|pid| *pid != std::process::id())
+        .any(|pid| marker_in_proc(pid).is_some_and(|marker| marker == *run))
+}
+
+/// Reads a process's marker on Linux.
+pub fn marker_in_proc(pid: u32) -> Option<RunId> {
+    let environment = read_in_proc(pid, "environ")?;
+    let variables = environment.split(|byte| *byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
+    marker_among(variables).map(|run| RunId(run.to_owned()))
+}
+
+/// Reads one of a process's files on Linux. They claim to be empty, so `fs::read` would take them 32 bytes at a time.
+pub fn read_in_proc(pid: u32, file: &str) -> Option<Vec<u8>> {
+    let file = fs::File::open(format!("/proc/{pid}/{file}")).ok()?;
+    let mut bytes = Vec::with_capacity(8 << 10);
+    file.take(u64::MAX).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 /// Every process that carries one of these markers, and all that descend from those or from `keeper`, this process

@@ -68,16 +68,13 @@ fn refusal(message: &str) -> Problem {
 /// Every command waits for a walk, and `sysinfo` reads much more than these two files.
 #[cfg(target_os = "linux")]
 fn look_up(pid: Pid) -> Option<Process> {
-    let read = |file| std::fs::read(format!("/proc/{pid}/{file}")).ok();
-    let (environment, stat) = (read("environ").unwrap_or_default(), read("stat")?);
+    // The marker is read first, so that a process which exits meanwhile is not taken for one that has none.
+    let marker = processes::marker_in_proc(pid.as_u32());
+    let stat = processes::read_in_proc(pid.as_u32(), "stat")?;
     // The name comes before the last parenthesis, and can hold anything.
     let fields = str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?;
     let parent: u32 = fields.split_whitespace().nth(1)?.parse().ok()?;
-    let variables = environment.split(|byte| *byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
-    Some(Process {
-        parent: (parent != 0).then(|| Pid::from_u32(parent)),
-        marker: processes::marker_among(variables).map(|run| RunId(run.to_owned())),
-    })
+    Some(Process { parent: (parent != 0).then(|| Pid::from_u32(parent)), marker })
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -4,10 +4,12 @@
 //! adopts every orphan instead, and exits only when nothing is left. It ends the whole tree when the program
 //! exits, when it is told to, and when its input closes, which is how it learns that Drover has died.
 
+mod order;
+
 use std::{
-    ffi::OsString,
-    io::{BufRead, Write},
-    process::{ChildStdin, ExitCode, Stdio},
+    ffi::{OsStr, OsString},
+    io::{self, BufRead, Write},
+    process::{ChildStdin, Command, ExitCode, Stdio},
     sync::mpsc::{Receiver, Sender, channel},
     thread,
     time::{Duration, Instant},
@@ -20,6 +22,7 @@ use drover_os::{
 use drover_protocol::RunId;
 use sysinfo::Signal;
 
+pub use self::order::{Order, SandboxCommand, Word};
 use crate::processes::{self, KILL_TIME, MARKER, POLL_INTERVAL};
 
 /// Between asking the processes to end and killing them, when a run is stopped.
@@ -31,7 +34,7 @@ const LAST_CHILD_TIME: Duration = Duration::from_millis(3);
 /// The keeper's exit code when the program could not be started, as a shell's is.
 const CANNOT_START: u8 = 127;
 
-/// Goes before a program that is a sandbox's command line.
+/// Stands in place of a program. The keeper then waits for `Order::Start`, so it can load while the sandbox is worked out.
 pub const SANDBOXED: &str = "--sandboxed";
 /// Goes before a program that joins a run which has a keeper already. This one then ends only its own descendants, and
 /// not before it is told to. It prints a line with the program's exit code, which `exit_in` reads.
@@ -42,25 +45,6 @@ const EXIT_MARK: &str = "\0drover-exit ";
 pub fn exit_in(line: &str) -> Option<(&str, u8)> {
     let (before, code) = line.rsplit_once(EXIT_MARK)?;
     Some((before, code.parse().ok()?))
-}
-
-/// One line of the keeper's input.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Order {
-    /// A line for the program's input.
-    Relay(String),
-    CloseInput,
-    Terminate,
-}
-
-impl Order {
-    pub fn line(&self) -> String {
-        match self {
-            Self::Relay(line) => format!(">{line}\n"),
-            Self::CloseInput => ".\n".to_owned(),
-            Self::Terminate => "!\n".to_owned(),
-        }
-    }
 }
 
 enum Event {
@@ -75,24 +59,22 @@ enum Event {
 pub fn main(args: &[OsString]) -> ExitCode {
     let flag = [SANDBOXED, BESIDE].into_iter().find(|flag| args.first().is_some_and(|first| first == flag));
     let args = if flag.is_some() { &args[1..] } else { args };
-    let Some((program, args)) = args.split_first() else { return ExitCode::from(2) };
     if let Err(error) = process::own_descendants() {
-        let _ = writeln!(std::io::stderr(), "A process that detaches itself may outlive this run: {error}");
+        let _ = writeln!(io::stderr(), "A process that detaches itself may outlive this run: {error}");
     }
     let spawn = || {
-        if flag == Some(SANDBOXED) {
-            drover_sandbox::bar_abstract_sockets()?;
-        }
-        process::command(program, args).stdin(Stdio::piped()).spawn()
+        let mut command = if flag == Some(SANDBOXED) { await_sandbox()? } else { command(args)? };
+        let spawned = command.stdin(Stdio::piped()).spawn();
+        spawned.map_err(|error| format!("{} cannot be started: {error}", command.get_program().display()))
     };
-    let spawned = process::with_low_priority(spawn).unwrap_or_else(|_| Err(std::io::ErrorKind::Other.into()));
-    let mut child = match spawned {
-        Ok(child) => child,
-        Err(error) => {
-            let _ = writeln!(std::io::stderr(), "{} cannot be started: {error}", program.display());
-            return ExitCode::from(CANNOT_START);
-        }
-    };
+    let mut child =
+        match process::with_low_priority(spawn).unwrap_or_else(|_| Err("The keeper failed.".into())) {
+            Ok(child) => child,
+            Err(why) => {
+                let _ = writeln!(io::stderr(), "{why}");
+                return ExitCode::from(CANNOT_START);
+            }
+        };
     let (events, inbox) = channel();
     let input = child.stdin.take();
     let watched = events.clone();
@@ -107,6 +89,26 @@ pub fn main(args: &[OsString]) -> ExitCode {
     ExitCode::from(keep(&inbox, flag == Some(BESIDE)))
 }
 
+fn command(words: &[impl AsRef<OsStr>]) -> Result<Command, String> {
+    let (program, args) = words.split_first().ok_or("The keeper was given no program.")?;
+    Ok(process::command(program.as_ref(), args))
+}
+
+/// Restricts this thread as a sandbox's first process must be, and waits to be told that process's command.
+fn await_sandbox() -> Result<Command, String> {
+    let read = || -> io::Result<SandboxCommand> {
+        drover_sandbox::bar_abstract_sockets()?;
+        let mut line = String::new();
+        io::stdin().read_line(&mut line)?;
+        Ok(serde_json::from_str(&line)?)
+    };
+    let SandboxCommand { words, env } =
+        read().map_err(|error| format!("The sandbox cannot be started: {error}"))?;
+    let mut command = command(&words)?;
+    command.env_clear().envs(env);
+    Ok(command)
+}
+
 fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
     // A program that does not read must not keep the keeper from hearing its orders.
     let (relay, lines) = channel::<String>();
@@ -114,7 +116,7 @@ fn read_orders(input: Option<ChildStdin>, events: &Sender<Event>) {
         input.map(|mut input| lines.iter().try_for_each(|line| input.write_all(line.as_bytes())))
     });
     let mut relay = Some(relay);
-    for order in std::io::stdin().lock().lines().map_while(Result::ok) {
+    for order in io::stdin().lock().lines().map_while(Result::ok) {
         match (order.split_at_checked(1), &relay) {
             (Some((">", line)), Some(relay)) => drop(relay.send(format!("{line}\n"))),
             (Some((".", _)), _) => relay = None,
@@ -139,7 +141,7 @@ fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
         let grace = match event {
             Some(Event::Exited(exit)) if is_beside => {
                 code = exit;
-                let _ = writeln!(std::io::stdout(), "{EXIT_MARK}{exit}");
+                let _ = writeln!(io::stdout(), "{EXIT_MARK}{exit}");
                 None
             }
             Some(Event::Exited(exit)) => {
@@ -163,6 +165,9 @@ fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
         kill_at = kill_at.into_iter().chain(grace.map(|grace| now + grace)).min();
         let Some(kill_at) = kill_at else { continue };
         let signal = signal_to_send(System::CURRENT, first, now >= kill_at);
+        if childless && !run.as_ref().is_some_and(processes::may_be_carried) {
+            return code;
+        }
         if childless || signal.is_some() {
             let left = processes::signal_all(run.as_slice(), keeper, signal);
             if childless && left == 0 {
@@ -170,7 +175,7 @@ fn keep(inbox: &Receiver<Event>, is_beside: bool) -> u8 {
             }
         }
         if now > kill_at + KILL_TIME {
-            let _ = writeln!(std::io::stderr(), "Drover could not end every process that this run started.");
+            let _ = writeln!(io::stderr(), "Drover could not end every process that this run started.");
             return code;
         }
     }

@@ -82,10 +82,16 @@ fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProce
         reads: Vec::from_iter(project),
         places: Vec::new(),
     };
-    let contained = Contained::new(occupant, machine)?;
-    let words = contained.command(program, &args);
-    let process = SupervisedProcess::start_contained(&run, &words, &contained.sandbox.plan.env, &folder);
-    Ok((process.map_err(not_started)?, Some(contained)))
+    let (process, contained) =
+        SupervisedProcess::await_sandbox(&run, &env, &folder, || Contained::new(occupant, machine));
+    let (process, contained) = (process.map_err(not_started)?, contained?);
+    process.start_sandbox(
+        &run,
+        contained.command(program, &args),
+        contained.sandbox.plan.env.clone(),
+        &folder,
+    );
+    Ok((process, Some(contained)))
 }
 
 /// Waits for the command's end, and returns that with the last of what it has printed.

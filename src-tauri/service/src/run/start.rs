@@ -107,30 +107,37 @@ fn spawn(
     mut env: Env,
 ) -> Result<Cli, Failure> {
     let Launch { run, program, folder, .. } = launch;
-    write_files(&private_folder(machine, run), &invocation.files)
-        .map_err(|error| unprepared("write the run's files in its data folder", error))?;
+    let write_files = || {
+        write_files(&private_folder(machine, run), &invocation.files)
+            .map_err(|error| unprepared("write the run's files in its data folder", error))
+    };
     let args = [&invocation.args[..], &launch.args].concat();
     let not_started = |error| unprepared(&format!("start a process in {}", folder.display()), error);
     let Some(containment) = &launch.sandbox else {
+        write_files()?;
         env.extend(invocation.env.clone());
         let process = SupervisedProcess::start(run, program, &args, &env, folder).map_err(not_started)?;
         return Ok(Cli { process, sandbox: None, secrets: Redactor::default() });
     };
 
-    let contained = contain(launch, containment, skills, machine, &env)?;
+    let (process, prepared) = SupervisedProcess::await_sandbox(run, &env, folder, || {
+        write_files()?;
+        let contained = contain(launch, containment, skills, machine, &env)?;
+        let way_out = WayOut::open(run, &contained, env.clone());
+        Ok((contained, way_out.map_err(|error| unprepared("set up the sandbox", error))?))
+    });
+    let (process, (contained, way_out)) = (process.map_err(not_started)?, prepared?);
     let sign_in = keyring::sign_in(launch.kind, &env);
     let mut secrets = Redactor::default();
     secrets.learn(&sign_in, true);
-    let way_out =
-        WayOut::open(run, &contained, env).map_err(|error| unprepared("set up the sandbox", error))?;
     let mut env = contained.sandbox.plan.env.clone();
     env.extend(sign_in);
     env.extend(invocation.env.clone());
     if invocation.needs_stand_in_shells {
         gateway::put_shells_first(&mut env);
     }
-    let process = SupervisedProcess::start_contained(run, &contained.command(program, &args), &env, folder);
-    Ok(Cli { process: process.map_err(not_started)?, sandbox: Some((contained, way_out)), secrets })
+    process.start_sandbox(run, contained.command(program, &args), env, folder);
+    Ok(Cli { process, sandbox: Some((contained, way_out)), secrets })
 }
 
 fn contain(

@@ -5,17 +5,19 @@ use std::{
     io,
     path::Path,
     process::{ExitStatus, Stdio},
+    thread,
 };
 
 use drover_agents::{
     adapter::Env,
-    keeper::{self, Order},
+    keeper::{self, Order, SandboxCommand, Word},
     processes::{self, MARKER},
 };
 use drover_protocol::RunId;
 use tokio::{
     io::AsyncWriteExt,
     process::{Child, ChildStderr, ChildStdout, Command},
+    runtime::Handle,
     sync::mpsc,
 };
 
@@ -38,13 +40,33 @@ impl SupervisedProcess {
         env: &Env,
         folder: &Path,
     ) -> io::Result<Self> {
-        Self::under_keeper(run, None, program.as_os_str(), args, env, folder)
+        let words = [program.as_os_str()].into_iter().chain(args.iter().map(AsRef::as_ref));
+        Self::under_keeper(run, words, env, folder)
     }
 
-    /// Starts the command line of a sandbox.
-    pub fn start_contained(run: &RunId, words: &[OsString], env: &Env, folder: &Path) -> io::Result<Self> {
-        let (program, args) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-        Self::under_keeper(run, Some(keeper::SANDBOXED), program, args, env, folder)
+    /// Starts a keeper that waits for `start_sandbox`, and meanwhile calls `prepare`, which takes about as long. `env` is
+    /// for the keeper alone.
+    pub fn await_sandbox<T: Send>(
+        run: &RunId,
+        env: &Env,
+        folder: &Path,
+        prepare: impl FnOnce() -> T + Send,
+    ) -> (io::Result<Self>, T) {
+        let runtime = Handle::current();
+        thread::scope(|scope| {
+            let prepared = scope.spawn(|| {
+                let _inside = runtime.enter();
+                prepare()
+            });
+            let keeper = Self::under_keeper(run, [OsStr::new(keeper::SANDBOXED)], env, folder);
+            (keeper, prepared.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    /// Has a waiting keeper start a sandbox's command line, with only these variables.
+    pub fn start_sandbox(&self, run: &RunId, words: Vec<OsString>, env: Env, folder: &Path) {
+        let words = words.into_iter().map(Word::from).collect();
+        self.order(Order::Start(SandboxCommand { words, env: for_run(env, run, folder) }));
     }
 
     /// Starts one more program for a run that is going on. See `keeper::BESIDE`.
@@ -55,20 +77,20 @@ impl SupervisedProcess {
         env: &Env,
         folder: &Path,
     ) -> io::Result<Self> {
-        Self::under_keeper(run, Some(keeper::BESIDE), program.as_os_str(), args, env, folder)
+        let words =
+            [OsStr::new(keeper::BESIDE), program.as_os_str()].into_iter().chain(args.iter().map(OsStr::new));
+        Self::under_keeper(run, words, env, folder)
     }
 
-    fn under_keeper(
+    fn under_keeper<'a>(
         run: &RunId,
-        flag: Option<&str>,
-        program: &OsStr,
-        args: &[impl AsRef<OsStr>],
+        words: impl IntoIterator<Item = &'a OsStr>,
         env: &Env,
         folder: &Path,
     ) -> io::Result<Self> {
         let mut command = Command::new(machine::program("drover"));
-        command.arg(hidden::KEEPER).args(flag).arg(program).args(args).current_dir(folder);
-        command.env_clear().envs(env).env(MARKER, &run.0).env("PWD", folder);
+        command.arg(hidden::KEEPER).args(words).current_dir(folder);
+        command.env_clear().envs(for_run(env.clone(), run, folder));
         drover_os::process::hide_console(command.as_std_mut());
         let mut keeper =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
@@ -97,6 +119,13 @@ impl SupervisedProcess {
         drop(orders);
         clean_up_after_exit(run, keeper.wait().await).await;
     }
+}
+
+/// Adds the variables that every process of a run has.
+fn for_run(mut env: Env, run: &RunId, folder: &Path) -> Env {
+    env.insert(MARKER.to_owned(), run.0.clone());
+    env.insert("PWD".to_owned(), folder.display().to_string());
+    env
 }
 
 /// Kills what a killed keeper has left, and says how the program ended. The words complete "The program …".

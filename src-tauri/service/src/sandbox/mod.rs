@@ -145,9 +145,12 @@ impl Contained {
                 }
             }
             drop(self.placeholders);
-            if let Err(error) = std::fs::remove_dir_all(&self.stage) {
-                tracing::warn!("{} stays until the next start: {error}", self.stage.display());
-            }
+            // Nothing that follows needs it gone.
+            tokio::task::spawn_blocking(move || {
+                if let Err(error) = std::fs::remove_dir_all(&self.stage) {
+                    tracing::warn!("{} stays until the next start: {error}", self.stage.display());
+                }
+            });
             notices
         };
         tokio::task::spawn_blocking(close).await.unwrap_or_default()
