@@ -14,6 +14,8 @@ use drover_tests::{Cmd, Sandbox};
 use crate::support::{agent, pueue, report::Row, timing::median};
 
 const ROUNDS: usize = 31;
+/// How often pueue looks at its queue.
+const PUEUE_PERIOD: Duration = Duration::from_millis(300);
 const TIMES_FASTER: f64 = 8.0;
 /// What each of the three has a shell do first.
 const RING: &str = r#"echo > "$SANDBOX_ROOT/bell""#;
@@ -27,9 +29,8 @@ pub fn measure() -> Vec<Row> {
     agent::add_as(&sandbox, "actor", &["sh", "-c", &script]);
     sandbox.drover(["project", "add"]).arg(&repo).ok();
 
-    let until_rung = |command: Cmd| {
-        // Or the rounds would keep step with a queue that polls.
-        thread::sleep(Duration::from_millis(fastrand::u64(20..320)));
+    let until_rung = |pause: Duration, command: Cmd| {
+        thread::sleep(pause);
         let mut command = command.cwd(&repo).into_std();
         let start = Instant::now();
         let mut child = command.stdout(Stdio::null()).spawn().unwrap();
@@ -38,11 +39,17 @@ pub fn measure() -> Vec<Row> {
         (at - start).as_secs_f64() * 1000.0
     };
     let (mut ours, mut theirs, mut bare) = (Vec::new(), Vec::new(), Vec::new());
+    let add_to_pueue = || pueue::command(&sandbox, "pueue").args(["add", "--", RING]);
     for round in 1..=ROUNDS {
-        ours.push(until_rung(sandbox.drover(["task", "add", "A task", "--assign", "actor"])));
+        // Each starts on a machine that has been idle for this long. The pauses cover pueue's period evenly. With random
+        // ones, its median would be anywhere from 100 to 200 ms.
+        let pause = PUEUE_PERIOD.mul_f64((round as f64 - 0.5) / ROUNDS as f64);
+        ours.push(until_rung(pause, sandbox.drover(["task", "add", "A task", "--assign", "actor"])));
         sandbox.drover(["wait", &round.to_string()]).ok();
-        theirs.push(until_rung(pueue::command(&sandbox, "pueue").args(["add", "--", RING])));
-        bare.push(until_rung(sandbox.command(sandbox.bin().join("sh")).args(["-c", RING])));
+        // This one rings as a period of pueue's begins.
+        until_rung(Duration::ZERO, add_to_pueue());
+        theirs.push(until_rung(pause, add_to_pueue()));
+        bare.push(until_rung(pause, sandbox.command(sandbox.bin().join("sh")).args(["-c", RING])));
     }
     let [ours, theirs, bare] = [ours, theirs, bare].map(|times| median(&times));
     vec![Row {

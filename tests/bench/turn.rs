@@ -20,7 +20,8 @@ use crate::support::{
     timing::{median, since, time_command},
 };
 
-const ROUNDS: usize = 21;
+/// One round's difference varies by tens of milliseconds, so the median needs many.
+const ROUNDS: usize = 61;
 const TARGET_MS: f64 = 100.0;
 const PROMPT: &str = "Add a line to the notes";
 /// An MCP server with no tools. Drover's own refuses a CLI that is in no run, which then waits for it.
