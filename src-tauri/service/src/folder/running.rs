@@ -54,16 +54,7 @@ impl Runner for Progress {
 }
 
 impl Jobs {
-    /// The job's work begins after `delay`.
-    pub fn start(
-        &mut self,
-        id: JobId,
-        job: Job,
-        delay: Duration,
-        machine: Machine,
-        mailbox: Mailbox,
-        tasks: &Handle,
-    ) {
+    pub fn start(&mut self, id: JobId, job: Job, machine: Machine, mailbox: Mailbox, tasks: &Handle) {
         let (stop, stopped) = oneshot::channel();
         let (at_work, working) = watch::channel(());
         self.0.retain(|_, job| !job.at_work.is_closed());
@@ -71,13 +62,7 @@ impl Jobs {
 
         let progress = Progress { job: id, mailbox: mailbox.clone() };
         let span = tracing::info_span!("job", id = id.0, kind = name(&job));
-        let work = async move {
-            if !delay.is_zero() {
-                tokio::time::sleep(delay).await;
-            }
-            carry_out(job, machine, progress, stopped).await
-        };
-        let work = tasks.spawn(work.instrument(span.clone()));
+        let work = tasks.spawn(carry_out(job, machine, progress, stopped).instrument(span.clone()));
         let hand_in = async move {
             let result = work.await.unwrap_or_else(|panic| Err(Problem::internal(panic)));
             match &result {

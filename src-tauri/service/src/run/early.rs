@@ -1,16 +1,10 @@
 //! A CLI that loads while its folder is checkpointed. It is sent nothing until its run is launched.
 
-use std::time::Duration;
-
-use drover_protocol::{Moment, folder::Job, session::Launch};
+use drover_protocol::session::Launch;
 use tokio::task::JoinHandle;
 
 use super::start::{self, Cli};
 use crate::machine::Machine;
-
-/// About how long a sandbox takes to set up. That is one step after another, and a checkpoint's git commands would take
-/// its core from it. A real CLI then loads for much longer, so its prompt is no later for the wait.
-const HEAD_START: Duration = Duration::from_millis(30);
 
 pub struct Early {
     launch: Launch,
@@ -27,13 +21,6 @@ impl Early {
             start::start(&to_start, None, &on, None).ok().map(|it| it.cli)
         });
         Self { cli, launch, machine }
-    }
-
-    /// Returns how long a job has to wait, if it is the checkpoint that this CLI is started ahead of.
-    pub fn head_start_on(&self, job: &Job) -> Option<Duration> {
-        let Job::Checkpoint { moment: Moment::Before, work_folder, .. } = job else { return None };
-        (self.launch.sandbox.is_some() && self.launch.folder.starts_with(&work_folder.path))
-            .then_some(HEAD_START)
     }
 
     /// The CLI, unless something that it was started with has changed since. That includes a slash command,

@@ -78,12 +78,13 @@ impl Writer {
                     mailbox.send(Input::Probed { runtime, program, health }).await
                 });
             }
-            Effect::Job { id, job, terminal_env } => {
-                let delay =
-                    self.early.values().find_map(|early| early.head_start_on(&job)).unwrap_or_default();
-                let machine = self.machine.with_terminal(&terminal_env);
-                self.jobs.start(id, *job, delay, machine, self.mailbox.clone(), &self.tasks);
-            }
+            Effect::Job { id, job, terminal_env } => self.jobs.start(
+                id,
+                *job,
+                self.machine.with_terminal(&terminal_env),
+                self.mailbox.clone(),
+                &self.tasks,
+            ),
             Effect::Try { wakeup, shell, terminal_env, rules } => {
                 let machine = self.machine.with_terminal(&terminal_env);
                 let (tried, mailbox) = (trigger::try_condition(machine, shell, rules), self.mailbox.clone());
