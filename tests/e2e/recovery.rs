@@ -228,6 +228,19 @@ fn a_keeper_that_is_started_by_hand_ends_its_own_processes_and_no_others() {
 }
 
 #[test]
+fn a_keeper_also_ends_a_process_that_has_its_runs_marker_and_another_parent() {
+    let sandbox = Sandbox::with(&[]);
+    let marked = |run| sandbox.command("sleep").arg("300").env("DROVER_RUN", run).spawn();
+    let run = sandbox.root().display().to_string();
+    let (mut own, mut another_runs) = (marked(run.clone()), marked(format!("{run}-other")));
+
+    sandbox.drover(["keeper", "true"]).env("DROVER_RUN", &run).ok();
+
+    wait_until("the run's process to end", || !own.is_running());
+    assert!(another_runs.is_running());
+}
+
+#[test]
 fn with_a_display_the_app_hosts_the_engine_and_is_what_the_supervisor_brings_back() {
     let sandbox = Sandbox::with(&[]);
     let desktop = Desktop::start(&sandbox);

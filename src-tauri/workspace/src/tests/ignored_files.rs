@@ -29,6 +29,18 @@ fn ignored_files_come_back_and_rebuildable_ones_are_left() {
 }
 
 #[test]
+fn work_ends_with_the_users_ignore_file_that_it_began_with() {
+    let world = World::repository(
+        "echo '*.old' > ~/first; echo '*.new' > ~/second; git config --global core.excludesFile '~/first'",
+    );
+    let store = world.store();
+    let (before, after) = world.run("git config core.excludesFile '~/second'; touch a.old a.new");
+    assert_eq!(changed(&store, &before, &after), ["a.new"]);
+    let (before, after) = world.run("touch b.old b.new");
+    assert_eq!(changed(&store, &before, &after), ["b.old"]);
+}
+
+#[test]
 fn a_rewritten_gitignore_shows_no_secret_until_it_is_tracked() {
     let world =
         World::repository("printf '.env\\ndata/\\n' > .gitignore; mkdir data; echo 1 | tee .env data/rows");
