@@ -71,13 +71,7 @@ pub fn open_repository(plan: &mut Plan, top: &Path) {
     }
     for entry in fs::read_dir(&common).into_iter().flatten().flatten() {
         let is_gits = GITS_FOLDERS.split_whitespace().any(|name| entry.file_name() == name);
-        // An empty one, such as the `branches` that older gits make, has nothing to lose.
-        let is_filled = || fs::read_dir(entry.path()).map_or(true, |mut inside| inside.next().is_some());
-        if !is_gits
-            && entry.file_type().is_ok_and(|kind| kind.is_dir())
-            && !top.starts_with(entry.path())
-            && is_filled()
-        {
+        if !is_gits && entry.file_type().is_ok_and(|kind| kind.is_dir()) && !top.starts_with(entry.path()) {
             plan.set(entry.path(), Access::Read);
         }
     }
