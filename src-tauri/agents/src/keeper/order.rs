@@ -1,12 +1,11 @@
 //! What Drover tells a keeper.
 
-use std::{
-    collections::BTreeMap,
-    ffi::{OsStr, OsString},
-};
+use std::ffi::{OsStr, OsString};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+
+use crate::adapter::Env;
 
 /// One line of the keeper's input.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,7 +22,7 @@ pub enum Order {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SandboxCommand {
     pub words: Vec<Word>,
-    pub env: BTreeMap<String, String>,
+    pub env: Env,
 }
 
 /// In JSON an `OsString` is a list of numbers, so only a file name that is no UTF-8 travels as one.
@@ -70,7 +69,7 @@ mod tests {
     fn any_file_name_gets_through_on_one_line() {
         let words =
             [OsString::from("two\nlines é"), OsString::from_vec(b"caf\xe9".to_vec()), OsString::new()];
-        let env = BTreeMap::from([("KEY".to_owned(), "a\nb".to_owned())]);
+        let env = Env::from([("KEY".to_owned(), "a\nb".to_owned())]);
         let line =
             Order::Start(SandboxCommand { words: words.clone().map(Word::from).into(), env: env.clone() })
                 .line();

@@ -1,8 +1,7 @@
 //! Usage windows, and when a limit lifts.
 
 use chrono::{DateTime, Utc};
-use drover_protocol::Zone;
-use drover_protocol::{HOUR, Time};
+use drover_protocol::{HOUR, Time, Zone};
 
 use super::*;
 use crate::adapter::{failure::classify, reset};
