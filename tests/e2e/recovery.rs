@@ -233,9 +233,13 @@ fn a_keeper_also_ends_a_process_that_has_its_runs_marker_and_another_parent() {
     let marked = |run| sandbox.command("sleep").arg("300").env("DROVER_RUN", run).spawn();
     let run = sandbox.root().display().to_string();
     let (mut own, mut another_runs) = (marked(run.clone()), marked(format!("{run}-other")));
+    wait_until("both to carry their markers", || sandbox.run_processes().len() == 2);
 
-    sandbox.drover(["keeper", "true"]).env("DROVER_RUN", &run).ok();
+    // Its input stays open, as closing that would tell it to kill its program.
+    let mut keeper = sandbox.drover(["keeper", "true"]).env("DROVER_RUN", &run).spawn();
+    wait_until("the keeper to exit", || !keeper.is_running());
 
+    keeper.finish().exited(0);
     wait_until("the run's process to end", || !own.is_running());
     assert!(another_runs.is_running());
 }
