@@ -21,6 +21,7 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
     let (name, args) = args.get(1..)?.split_first()?;
     Some(match name.to_str()? {
         KEEPER => keeper::main(args),
+        keeper::held::SUBCOMMAND => keeper::held::main(args),
         MCP => mcp::main(args),
         SUPERVISOR => supervisor::main(args),
         scripted::SUBCOMMAND => {

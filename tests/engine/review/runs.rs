@@ -21,7 +21,7 @@ fn a_run_starts_after_one_checkpoint_and_is_final_after_another() {
 }
 
 #[test]
-fn the_cli_loads_during_the_first_checkpoint_unless_the_repositorys_hooks_may_run() {
+fn a_sandbox_is_set_up_during_the_first_checkpoint_and_its_cli_is_launched_after_it() {
     let mut rig = Rig::new();
     rig.slow_jobs = true;
     rig.add("/a");
@@ -30,7 +30,7 @@ fn the_cli_loads_during_the_first_checkpoint_unless_the_repositorys_hooks_may_ru
     rig.finish_job();
     assert_eq!(early, Launch { prompt: String::new(), ..rig.launched[0].launch.clone() });
 
-    rig.set(SettingKey::TrustRepoConfig, "on");
+    rig.set(SettingKey::Sandbox, "off");
     rig.add("/b");
     assert_eq!((rig.jobs.len(), rig.early.len()), (1, 0));
 }

@@ -73,7 +73,7 @@ pub struct Rig {
     pub world: FakeWorld,
     pub now: Time,
     pub processes: Vec<Process>,
-    /// The CLIs that are loading, and wait for their launch.
+    /// The CLIs that are held in their sandboxes until their launch.
     pub early: BTreeMap<RunId, Launch>,
     /// Every launch so far, as it was at its start.
     pub launched: Vec<Process>,

@@ -4,6 +4,7 @@
 //! adopts every orphan instead, and exits only when nothing is left. It ends the whole tree when the program
 //! exits, when it is told to, and when its input closes, which is how it learns that Drover has died.
 
+pub mod held;
 mod order;
 
 use std::{

@@ -12,6 +12,8 @@ use crate::adapter::Env;
 pub enum Order {
     /// The first order of a `SANDBOXED` keeper.
     Start(SandboxCommand),
+    /// Lets a `held` program start. It reaches that as an empty line.
+    Release,
     /// A line for the program's input.
     Relay(String),
     CloseInput,
@@ -52,6 +54,7 @@ impl Order {
     pub fn line(&self) -> String {
         match self {
             Self::Start(command) => format!("{}\n", json!(command)),
+            Self::Release => ">\n".to_owned(),
             Self::Relay(line) => format!(">{line}\n"),
             Self::CloseInput => ".\n".to_owned(),
             Self::Terminate => "!\n".to_owned(),

@@ -15,8 +15,8 @@ use crate::{Floor, Glob, UserRules, Wakefulness};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
-    /// Lets a CLI load while its folder is checkpointed. It has no prompt, and is followed by `Launch`, which
-    /// may differ from it, or by `CallOff`.
+    /// Sets up a CLI's sandbox while its folder is checkpointed, and does not start the CLI. It has no prompt, and is
+    /// followed by `Launch`, which may differ from it, or by `CallOff`.
     StartEarly(Box<Launch>),
     /// The run has ended without a launch.
     CallOff {

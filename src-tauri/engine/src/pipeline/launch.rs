@@ -34,12 +34,12 @@ pub fn begin(cx: &mut Context, mut run: RunRow, diff: Option<String>) -> Result<
     }
 }
 
-/// Lets the CLI load while its folder is checkpointed.
+/// Lets the CLI's sandbox be set up while its folder is checkpointed.
 pub fn early(cx: &mut Context, run: &RunRow) -> Result<()> {
     let earlier = if let Session::Resumed(earlier) = session(cx, run)? { Some(*earlier) } else { None };
     let launch = describe(cx, &cx.db.get(run.task)?, run, earlier.as_ref())?;
-    // A repository's own hooks run as the CLI loads, and could change files. Skills are fetched first.
-    if !launch.trust_repo_config && launch.skills.is_empty() {
+    // The sandbox has to show the agent's skills, which are fetched at the launch.
+    if launch.sandbox.is_some() && launch.skills.is_empty() {
         cx.effects.push(Effect::StartEarly(Box::new(launch)));
     }
     Ok(())

@@ -7,7 +7,7 @@ mod system;
 pub use system::{
     become_program, close_inherited_files_on_exec, command, end_group, hide_console, is_in_seatbelt, is_root,
     lead_group, lead_session, leave_terminal, on_request_to_end, own_descendants, own_program, shell_code,
-    watch, with_low_priority,
+    unbuffered_input, watch, with_low_priority,
 };
 
 /// What `watch` reports.

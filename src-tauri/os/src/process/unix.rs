@@ -1,7 +1,10 @@
 use std::{
     ffi::OsStr,
     fs, io,
-    os::unix::process::{CommandExt, ExitStatusExt},
+    os::{
+        fd::AsFd,
+        unix::process::{CommandExt, ExitStatusExt},
+    },
     path::PathBuf,
     process::{Child, Command, ExitStatus},
     thread,
@@ -157,6 +160,11 @@ pub fn on_request_to_end<F: Future<Output = ()> + Send>(handle: impl Fn() -> F +
 /// Runs a program in this process's place. Where that cannot be done, it waits for the program.
 pub fn become_program(program: &mut Command) -> io::Result<ExitStatus> {
     Err(program.exec())
+}
+
+/// Returns this process's input. What is not read from it is left for a program that takes this one's place.
+pub fn unbuffered_input() -> io::Result<fs::File> {
+    io::stdin().as_fd().try_clone_to_owned().map(fs::File::from)
 }
 
 /// Returns the exit code as a shell gives it.

@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     fs, io,
-    os::windows::process::CommandExt,
+    os::windows::{io::AsHandle, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus},
     thread,
@@ -104,6 +104,10 @@ pub fn on_request_to_end<F: Future<Output = ()> + Send>(handle: impl Fn() -> F +
 
 pub fn become_program(program: &mut Command) -> io::Result<ExitStatus> {
     program.status()
+}
+
+pub fn unbuffered_input() -> io::Result<fs::File> {
+    io::stdin().as_handle().try_clone_to_owned().map(fs::File::from)
 }
 
 /// A code has 32 bits here, and cutting it to 8 could make a failure 0.

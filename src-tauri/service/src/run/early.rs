@@ -1,9 +1,9 @@
-//! A CLI that loads while its folder is checkpointed. It is sent nothing until its run is launched.
+//! A CLI whose sandbox is set up while its folder is checkpointed. The CLI itself is held until its run is launched.
 
 use drover_protocol::session::Launch;
 use tokio::task::JoinHandle;
 
-use super::start::{self, Cli};
+use super::start::{self, Cli, Timing};
 use crate::machine::Machine;
 
 pub struct Early {
@@ -18,7 +18,7 @@ impl Early {
     pub fn start(launch: Launch, machine: Machine) -> Self {
         let (to_start, on) = (launch.clone(), machine.clone());
         let cli = tokio::task::spawn_blocking(move || {
-            start::start(&to_start, None, &on, None).ok().map(|it| it.cli)
+            start::start(&to_start, None, &on, Timing::Hold).ok().map(|it| it.cli)
         });
         Self { cli, launch, machine }
     }

@@ -26,7 +26,7 @@ use drover_protocol::{
 };
 pub use early::Early;
 use serde_json::Value;
-use start::{Cli, Started};
+use start::{Cli, Started, Timing};
 use supervised_process::SupervisedProcess;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
@@ -71,16 +71,18 @@ pub async fn drive(
 ) {
     let (run, private) = (launch.run.clone(), start::private_folder(&machine, &launch.run));
     tracing::info!(program = %launch.program.display(), "run started");
-    let waiting = match early {
-        Some(early) => early.take_for(&launch).await,
-        None => None,
+    let timing = match early {
+        Some(early) => {
+            early.take_for(&launch).await.map_or(Timing::Now, |cli| Timing::Release(Box::new(cli)))
+        }
+        None => Timing::Now,
     };
     let skill_folder = skill::folder_for(&machine.home, &launch);
     // Until the CLI has started, the only order is to stop.
     let skills = skill::gather(&launch, &skill_folder, &machine, orders.recv()).await;
     let started = match skills {
         Ok((skills, notices)) => {
-            start_driver(&launch, skills, machine, waiting, &mailbox).await.map(|mut driver| {
+            start_driver(&launch, skills, machine, timing, &mailbox).await.map(|mut driver| {
                 driver.absorb(notices);
                 driver
             })
@@ -116,11 +118,11 @@ async fn start_driver(
     launch: &Launch,
     skills: Option<Bundle>,
     machine: Machine,
-    waiting: Option<Cli>,
+    timing: Timing,
     mailbox: &Mailbox,
 ) -> Result<Driver, Outcome> {
     let to_start = launch.clone();
-    match tokio::task::spawn_blocking(move || start::start(&to_start, skills.as_ref(), &machine, waiting))
+    match tokio::task::spawn_blocking(move || start::start(&to_start, skills.as_ref(), &machine, timing))
         .await
     {
         Ok(Ok(started)) => Ok(Driver::new(launch.run.clone(), started, mailbox.clone())),

@@ -1,6 +1,7 @@
 //! Starts a run's CLI, which then waits for its first message.
 
 use std::{
+    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -8,6 +9,7 @@ use std::{
 use drover_agents::{
     adapter::{Bundle, Conversation, Env, Invocation, LaunchContext},
     discovery,
+    keeper::{Order, held},
     processes::MARKER,
     redact::Redactor,
     scripted,
@@ -39,6 +41,15 @@ pub struct Cli {
     pub secrets: Redactor,
 }
 
+/// When the CLI's own program starts.
+pub enum Timing {
+    Now,
+    /// Its keeper and its sandbox start now, and it waits for `Release`.
+    Hold,
+    /// It has been held for the same launch, and starts now.
+    Release(Box<Cli>),
+}
+
 /// Holds the run's own files for as long as it has processes.
 pub fn private_folder(machine: &Machine, run: &RunId) -> PathBuf {
     machine.home.runs().join(&run.0)
@@ -58,12 +69,12 @@ fn write_files(private: &Path, files: &[(PathBuf, String)]) -> io::Result<()> {
     Ok(())
 }
 
-/// `waiting` is a CLI that was started early for the same launch. It blocks, and needs a runtime around it.
+/// It blocks, and needs a runtime around it.
 pub fn start(
     launch: &Launch,
     skills: Option<&Bundle>,
     machine: &Machine,
-    waiting: Option<Cli>,
+    timing: Timing,
 ) -> Result<Started, Failure> {
     let mut env = discovery::with_folder_of(&launch.program, (*machine.env).clone());
     worktree_variables::apply(&mut env, &machine.home, &launch.folder, launch.project.as_deref(), false);
@@ -88,9 +99,13 @@ pub fn start(
     if let Some(failure) = invocation.refusal {
         return Err(failure);
     }
-    let cli = match waiting {
-        Some(cli) => cli,
-        None => spawn(launch, skills, machine, &invocation, env)?,
+    let cli = match timing {
+        Timing::Now => spawn(launch, skills, machine, &invocation, env, false)?,
+        Timing::Hold => spawn(launch, skills, machine, &invocation, env, true)?,
+        Timing::Release(cli) => {
+            cli.process.order(Order::Release);
+            *cli
+        }
     };
     if let Some((contained, _)) = &cli.sandbox {
         contained.task_folder.show(&launch.attachments);
@@ -105,18 +120,19 @@ fn spawn(
     machine: &Machine,
     invocation: &Invocation,
     mut env: Env,
+    is_held: bool,
 ) -> Result<Cli, Failure> {
-    let Launch { run, program, folder, .. } = launch;
+    let Launch { run, folder, .. } = launch;
     let write_files = || {
         write_files(&private_folder(machine, run), &invocation.files)
             .map_err(|error| unprepared("write the run's files in its data folder", error))
     };
-    let args = [&invocation.args[..], &launch.args].concat();
+    let (program, args) = command_line(launch, invocation, is_held);
     let not_started = |error| unprepared(&format!("start a process in {}", folder.display()), error);
     let Some(containment) = &launch.sandbox else {
         write_files()?;
         env.extend(invocation.env.clone());
-        let process = SupervisedProcess::start(run, program, &args, &env, folder).map_err(not_started)?;
+        let process = SupervisedProcess::start(run, &program, &args, &env, folder).map_err(not_started)?;
         return Ok(Cli { process, sandbox: None, secrets: Redactor::default() });
     };
 
@@ -136,8 +152,17 @@ fn spawn(
     if invocation.needs_stand_in_shells {
         gateway::put_shells_first(&mut env);
     }
-    process.start_sandbox(run, contained.command(program, &args), env, folder);
+    process.start_sandbox(run, contained.command(&program, &args), env, folder);
     Ok(Cli { process, sandbox: Some((contained, way_out)), secrets })
+}
+
+fn command_line(launch: &Launch, invocation: &Invocation, is_held: bool) -> (PathBuf, Vec<OsString>) {
+    let args = invocation.args.iter().chain(&launch.args).map(OsString::from);
+    if !is_held {
+        return (launch.program.clone(), args.collect());
+    }
+    let first = [held::SUBCOMMAND.into(), launch.program.clone().into()];
+    (machine::program("drover"), first.into_iter().chain(args).collect())
 }
 
 fn contain(
