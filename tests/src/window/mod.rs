@@ -23,6 +23,15 @@ use crate::{Cmd, Running, Sandbox, binary, command::tail, wait::poll};
 /// What the WebDriver standard calls an element's id.
 const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
+/// Tries a click on an element of its own. That is in any open dialog, which a click outside would close.
+const CLICKS_GET_THROUGH: &str = "
+    const around = document.querySelector('[role=dialog]') ?? document.body;
+    const probe = around.appendChild(document.createElement('span'));
+    let isHeard = false;
+    probe.onclick = () => { isHeard = true; };
+    probe.dispatchEvent(new MouseEvent('click'));
+    probe.remove();
+    return isHeard";
 
 /// The app as a person starts it. It need not have a window until a test attaches to it.
 pub struct App {
@@ -146,7 +155,9 @@ impl<'a> Window<'a> {
         self.wait_for(css("[data-flying]"));
         mouse(json!([to(end)]));
         self.wait_for(css(&format!("{onto}[data-over=true]")));
+        // For a moment after the drop, dnd-kit swallows clicks and clears the caret, so keys would be lost too.
         mouse(json!([{"type": "pointerUp", "button": 0}]));
+        self.wait_for_script(CLICKS_GET_THROUGH);
     }
 
     /// Types wherever the focus is.
