@@ -111,6 +111,17 @@ fn a_project_that_is_the_home_folder_opens_no_secret_and_nothing_that_runs_outsi
 }
 
 #[test]
+fn a_folder_in_git_that_is_not_gits_own_is_read_only_even_if_empty() {
+    let machine = Machine::with(&[("app/.git/objects/x", ""), ("app/.git/some-tool/state", "")], &[]);
+    // `core.hooksPath` may point at it.
+    fs::create_dir(machine.at("app/.git/my-hooks")).unwrap();
+    let plan = machine.plan(None, "app");
+    let access = ["my-hooks/pre-commit", "some-tool/state", "objects/y"]
+        .map(|path| plan.place_of(&machine.at("app/.git").join(path)).1.clone());
+    assert_eq!(access, [Access::Read, Access::Read, Access::Write]);
+}
+
+#[test]
 fn a_placeholder_lasts_until_its_last_run_and_stays_if_the_user_fills_it() {
     let machine = Machine::with(&[(".codex/config.toml", "")], &[]);
     let plan = machine.plan(Some(RuntimeKind::Codex), "app");
