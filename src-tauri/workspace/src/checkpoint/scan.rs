@@ -55,7 +55,7 @@ pub(super) struct Scan<'a> {
 }
 
 /// What git says at the start of a walk.
-struct Listing {
+struct WalkStart {
     status: Vec<Dirty>,
     /// The files in the index, sorted.
     stored: Paths,
@@ -104,7 +104,7 @@ impl<'a> Scan<'a> {
 
     /// Returns whether this walk saw everything.
     fn walk(&mut self) -> Result<bool> {
-        let Listing { status, stored, stored_but_ignored } = self.list()?;
+        let WalkStart { status, stored, stored_but_ignored } = self.list()?;
         let mut complete = true;
         let (mut candidates, mut nested, mut remove) = (BTreeSet::new(), Paths::new(), BTreeSet::new());
         self.unstored.0.clear();
@@ -177,7 +177,7 @@ impl<'a> Scan<'a> {
         Ok(complete)
     }
 
-    fn list(&mut self) -> Result<Listing> {
+    fn list(&mut self) -> Result<WalkStart> {
         let outside = self.scope.data.as_ref().map(|data| format!(":(exclude,literal){data}"));
         let limit = |call: Call| call.arg("--").args(&outside);
         let ignored = limit(self.call("ls-files -z --cached --ignored --exclude-standard"));
@@ -188,7 +188,7 @@ impl<'a> Scan<'a> {
             let (ignored, stored) = (scope.spawn(|| ignored.records()), scope.spawn(|| stored.records()));
             // Nearly every walk needs this, and here it overlaps with the status.
             self.tracked.by(b"");
-            Ok(Listing {
+            Ok(WalkStart {
                 status: joined(status)?,
                 stored: joined(stored)?,
                 stored_but_ignored: BTreeSet::from_iter(joined(ignored)?),
