@@ -3,24 +3,20 @@
 //! A CLI runs the user's hooks, servers and wrapper scripts as it loads, and those may edit the folder. So it must not
 //! start before the folder's checkpoint is taken, though its keeper and its sandbox may.
 
-use std::{
-    ffi::OsString,
-    io::{self, Read, Write},
-    process::ExitCode,
-};
+use std::{ffi::OsString, io::Read, process::ExitCode};
 
 use drover_os::process;
 
-use super::{CANNOT_START, command};
+use super::{command, give_up, why_not_started};
 
 /// `drover held PROGRAM ARGUMENT…` becomes that program once it gets `Order::Release`.
 pub const SUBCOMMAND: &str = "held";
 
 pub fn main(args: &[OsString]) -> ExitCode {
-    ExitCode::from(start_when_released(args).unwrap_or_else(|why| {
-        let _ = writeln!(io::stderr(), "{why}");
-        CANNOT_START
-    }))
+    match start_when_released(args) {
+        Ok(code) => ExitCode::from(code),
+        Err(why) => give_up(&why),
+    }
 }
 
 fn start_when_released(args: &[OsString]) -> Result<u8, String> {
@@ -29,7 +25,5 @@ fn start_when_released(args: &[OsString]) -> Result<u8, String> {
     let released = process::unbuffered_input().and_then(|mut input| input.read_exact(&mut [0]));
     released.map_err(|error| format!("The program was not released: {error}"))?;
     let status = process::become_program(&mut program);
-    status
-        .map(process::shell_code)
-        .map_err(|error| format!("{} cannot be started: {error}", program.get_program().display()))
+    status.map(process::shell_code).map_err(|error| why_not_started(&program, &error))
 }

@@ -8,7 +8,7 @@ pub mod held;
 mod order;
 
 use std::{
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     io::{self, BufRead, Write},
     process::{ChildStdin, Command, ExitCode, Stdio},
     sync::mpsc::{Receiver, Sender, channel},
@@ -23,7 +23,7 @@ use drover_os::{
 use drover_protocol::RunId;
 use sysinfo::Signal;
 
-pub use self::order::{Order, SandboxCommand, Word};
+pub use self::order::{Order, SandboxCommand};
 use crate::processes::{self, KILL_TIME, MARKER, POLL_INTERVAL};
 
 /// Between asking the processes to end and killing them, when a run is stopped.
@@ -66,15 +66,12 @@ pub fn main(args: &[OsString]) -> ExitCode {
     let spawn = || {
         let mut command = if flag == Some(SANDBOXED) { await_sandbox()? } else { command(args)? };
         let spawned = command.stdin(Stdio::piped()).spawn();
-        spawned.map_err(|error| format!("{} cannot be started: {error}", command.get_program().display()))
+        spawned.map_err(|error| why_not_started(&command, &error))
     };
     let mut child =
         match process::with_low_priority(spawn).unwrap_or_else(|_| Err("The keeper failed.".into())) {
             Ok(child) => child,
-            Err(why) => {
-                let _ = writeln!(io::stderr(), "{why}");
-                return ExitCode::from(CANNOT_START);
-            }
+            Err(why) => return give_up(&why),
         };
     let (events, inbox) = channel();
     let input = child.stdin.take();
@@ -90,9 +87,19 @@ pub fn main(args: &[OsString]) -> ExitCode {
     ExitCode::from(keep(&inbox, flag == Some(BESIDE)))
 }
 
-fn command(words: &[impl AsRef<OsStr>]) -> Result<Command, String> {
+fn command(words: &[OsString]) -> Result<Command, String> {
     let (program, args) = words.split_first().ok_or("The keeper was given no program.")?;
-    Ok(process::command(program.as_ref(), args))
+    Ok(process::command(program, args))
+}
+
+fn why_not_started(command: &Command, error: &io::Error) -> String {
+    format!("{} cannot be started: {error}", command.get_program().display())
+}
+
+/// Says why the program was not started, and returns the exit code for that.
+fn give_up(why: &str) -> ExitCode {
+    let _ = writeln!(io::stderr(), "{why}");
+    ExitCode::from(CANNOT_START)
 }
 
 /// Restricts this thread as a sandbox's first process must be, and waits to be told that process's command.

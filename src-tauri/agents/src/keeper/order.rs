@@ -1,6 +1,6 @@
 //! What Drover tells a keeper.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -23,31 +23,8 @@ pub enum Order {
 /// A sandbox's command line, and its whole environment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SandboxCommand {
-    pub words: Vec<Word>,
+    pub words: Vec<OsString>,
     pub env: Env,
-}
-
-/// In JSON an `OsString` is a list of numbers, so only a file name that is no UTF-8 travels as one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Word {
-    Text(String),
-    Raw(OsString),
-}
-
-impl From<OsString> for Word {
-    fn from(word: OsString) -> Self {
-        word.into_string().map_or_else(Self::Raw, Self::Text)
-    }
-}
-
-impl AsRef<OsStr> for Word {
-    fn as_ref(&self) -> &OsStr {
-        match self {
-            Self::Text(text) => text.as_ref(),
-            Self::Raw(raw) => raw,
-        }
-    }
 }
 
 impl Order {
@@ -73,13 +50,11 @@ mod tests {
         let words =
             [OsString::from("two\nlines é"), OsString::from_vec(b"caf\xe9".to_vec()), OsString::new()];
         let env = Env::from([("KEY".to_owned(), "a\nb".to_owned())]);
-        let line =
-            Order::Start(SandboxCommand { words: words.clone().map(Word::from).into(), env: env.clone() })
-                .line();
+        let line = Order::Start(SandboxCommand { words: words.to_vec(), env: env.clone() }).line();
 
         assert_eq!(line.lines().count(), 1);
         let read: SandboxCommand = serde_json::from_str(&line).unwrap();
-        assert_eq!(Vec::from_iter(read.words.iter().map(AsRef::<OsStr>::as_ref)), words);
+        assert_eq!(read.words, words);
         assert_eq!(read.env, env);
     }
 }

@@ -10,7 +10,7 @@ use std::{
 
 use drover_agents::{
     adapter::Env,
-    keeper::{self, Order, SandboxCommand, Word},
+    keeper::{self, Order, SandboxCommand},
     processes::{self, MARKER},
 };
 use drover_protocol::RunId;
@@ -65,7 +65,6 @@ impl SupervisedProcess {
 
     /// Has a waiting keeper start a sandbox's command line, with only these variables.
     pub fn start_sandbox(&self, run: &RunId, words: Vec<OsString>, env: Env, folder: &Path) {
-        let words = words.into_iter().map(Word::from).collect();
         self.order(Order::Start(SandboxCommand { words, env: for_run(env, run, folder) }));
     }
 
