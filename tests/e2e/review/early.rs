@@ -14,8 +14,7 @@ fn held_at_the_checkpoint(sandbox: &Sandbox) -> (TaskId, u32) {
     sandbox.write("repo/.env", "The only copy\n");
     let wait = r#"while [ "$1" = status ] && [ ! -e "$SANDBOX_ROOT/go" ]; do sleep 0.05; done"#;
     sandbox.fake("git", &format!("{wait}\nexec '{}' \"$@\"", git.display()));
-    sandbox.drover(["runtime", "add", "actor", "--acp", "--", "sh", "-c", WRAPPER]).ok();
-    sandbox.drover(["agent", "add", "actor", "--runtime", "actor"]).ok();
+    stage::add_agent_as(sandbox, "actor", &["sh", "-c", WRAPPER]);
     sandbox.drover(["project", "add"]).arg(&repo).ok();
     let add = stage::task_add(sandbox, &["run echo $(readlink /proc/self/ns/mnt) $WORD > made"]);
     let task = add.cwd(&repo).json::<Task>().id;
@@ -25,6 +24,7 @@ fn held_at_the_checkpoint(sandbox: &Sandbox) -> (TaskId, u32) {
             .into_iter()
             .find(|process| process.command.contains("scripted-agent") && !process.command.contains("bwrap"))
     });
+    assert_eq!(only_copy(sandbox), "The only copy\n", "it started before the checkpoint was taken");
     (task, agent.pid)
 }
 

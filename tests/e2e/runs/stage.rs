@@ -14,7 +14,12 @@ pub fn scripted() -> Sandbox {
 }
 
 pub fn add_agent(sandbox: &Sandbox, name: &str, options: &[&str]) {
-    sandbox.drover(["runtime", "add", name, "--acp", "--", "drover", "scripted-agent"]).args(options).ok();
+    add_agent_as(sandbox, name, &[&["drover", "scripted-agent"], options].concat());
+}
+
+/// An agent that is started with this command.
+pub fn add_agent_as(sandbox: &Sandbox, name: &str, command: &[&str]) {
+    sandbox.drover(["runtime", "add", name, "--acp", "--"]).args(command).ok();
     sandbox.drover(["agent", "add", name, "--runtime", name]).ok();
 }
 
