@@ -3,7 +3,7 @@
 use drover_protocol::session::Launch;
 use tokio::task::JoinHandle;
 
-use super::start::{self, Cli, Timing};
+use super::start::{self, Cli};
 use crate::machine::Machine;
 
 pub struct Early {
@@ -18,7 +18,7 @@ impl Early {
     pub fn start(launch: Launch, machine: Machine) -> Self {
         let (to_start, on) = (launch.clone(), machine.clone());
         let cli = tokio::task::spawn_blocking(move || {
-            start::start(&to_start, None, &on, Timing::Hold).ok().map(|it| it.cli)
+            start::start(&to_start, None, &on, None).ok().map(|it| it.cli)
         });
         Self { cli, launch, machine }
     }
@@ -34,12 +34,8 @@ impl Early {
     }
 
     pub async fn call_off(self) {
-        if let Ok(Some(Cli { process, sandbox, .. })) = self.cli.await {
-            process.end(&self.launch.run).await;
-            if let Some((contained, way_out)) = sandbox {
-                drop(way_out);
-                contained.close().await;
-            }
+        if let Ok(Some(cli)) = self.cli.await {
+            cli.call_off(&self.launch.run).await;
         }
         let _ = tokio::fs::remove_dir_all(start::private_folder(&self.machine, &self.launch.run)).await;
     }

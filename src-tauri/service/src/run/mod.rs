@@ -2,6 +2,7 @@
 
 mod batch;
 mod early;
+mod hold;
 pub mod lines;
 mod permissions;
 pub mod remote_command;
@@ -25,8 +26,9 @@ use drover_protocol::{
     session::{AgentEvent, Decision, Failure, Launch, Outcome, PermissionRequest, Steer},
 };
 pub use early::Early;
+use hold::FailedSandboxes;
 use serde_json::Value;
-use start::{Cli, Started, Timing};
+use start::{Cli, Started};
 use supervised_process::SupervisedProcess;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
@@ -71,22 +73,19 @@ pub async fn drive(
 ) {
     let (run, private) = (launch.run.clone(), start::private_folder(&machine, &launch.run));
     tracing::info!(program = %launch.program.display(), "run started");
-    let timing = match early {
-        Some(early) => {
-            early.take_for(&launch).await.map_or(Timing::Now, |cli| Timing::Release(Box::new(cli)))
-        }
-        None => Timing::Now,
+    let early = match early {
+        Some(early) => early.take_for(&launch).await,
+        None => None,
     };
     let skill_folder = skill::folder_for(&machine.home, &launch);
     // Until the CLI has started, the only order is to stop.
     let skills = skill::gather(&launch, &skill_folder, &machine, orders.recv()).await;
     let started = match skills {
-        Ok((skills, notices)) => {
-            start_driver(&launch, skills, machine, timing, &mailbox).await.map(|mut driver| {
-                driver.absorb(notices);
-                driver
-            })
-        }
+        Ok((skills, notices)) => release(&launch, skills, machine, early, &mut orders).await.map(|started| {
+            let mut driver = Driver::new(run.clone(), started, mailbox.clone());
+            driver.absorb(notices);
+            driver
+        }),
         Err(outcome) => Err(outcome),
     };
     let outcome = match started {
@@ -114,22 +113,40 @@ pub async fn drive(
     mailbox.insist(Input::Ended { run, outcome }).await;
 }
 
-async fn start_driver(
+/// Releases the CLI, once it has a sandbox if it is to have one.
+async fn release(
     launch: &Launch,
     skills: Option<Bundle>,
     machine: Machine,
-    timing: Timing,
-    mailbox: &Mailbox,
-) -> Result<Driver, Outcome> {
-    let to_start = launch.clone();
-    match tokio::task::spawn_blocking(move || start::start(&to_start, skills.as_ref(), &machine, timing))
-        .await
-    {
-        Ok(Ok(started)) => Ok(Driver::new(launch.run.clone(), started, mailbox.clone())),
-        Ok(Err(failure)) => Err(Outcome::Failed(failure)),
-        Err(panic) => {
-            Err(Outcome::Failed(Failure::new(FailureReason::Unknown, Problem::internal(panic).message)))
+    mut early: Option<Cli>,
+    orders: &mut UnboundedReceiver<Control>,
+) -> Result<Started, Outcome> {
+    let failed = |reason, words| Outcome::Failed(Failure::new(reason, words));
+    let mut failed_sandboxes = FailedSandboxes::default();
+    loop {
+        let (to_start, skills, machine, early) =
+            (launch.clone(), skills.clone(), machine.clone(), early.take());
+        let start = move || start::start(&to_start, skills.as_ref(), &machine, early);
+        let mut started = match tokio::task::spawn_blocking(start).await {
+            Ok(started) => started.map_err(Outcome::Failed)?,
+            Err(panic) => return Err(failed(FailureReason::Unknown, Problem::internal(panic).message)),
+        };
+        let cli = &mut started.cli;
+        // It is sent ahead, so that the CLI does not wait for the hold's sign to be read.
+        cli.process.order(Order::Release);
+        let is_reached = tokio::select! {
+            is_reached = hold::is_reached(&mut cli.process) => is_reached,
+            _ = orders.recv() => {
+                started.cli.call_off(&launch.run).await;
+                return Err(Outcome::Interrupted);
+            }
+        };
+        if is_reached || cli.sandbox.is_none() {
+            return Ok(started);
         }
+        let counted = failed_sandboxes.count(&mut cli.process).await;
+        started.cli.call_off(&launch.run).await;
+        counted.map_err(|problem| failed(FailureReason::EnvironmentPrepareFailed, problem.to_string()))?;
     }
 }
 

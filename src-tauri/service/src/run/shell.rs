@@ -13,6 +13,7 @@ use tokio::time::Instant;
 
 use super::{
     DRAIN_TIME, at,
+    hold::{self, FailedSandboxes},
     remote_command::blocking,
     supervised_process::{self, SupervisedProcess},
     worktree_variables,
@@ -34,8 +35,31 @@ pub async fn run(
     stop: impl Future,
 ) -> Result<ShellResult> {
     let run = shell.run.clone();
-    let (process, contained) = blocking(move || start(shell, &machine, role)).await?;
-    let (end, mut output) = follow(process, &run, time_max, stop).await;
+    let mut cut_off = std::pin::pin!(async {
+        let stopped = tokio::time::timeout(Duration::from_millis(time_max as u64), stop).await;
+        if stopped.is_ok() { ShellEnd::Stopped } else { ShellEnd::TimedOut }
+    });
+    let mut failed_sandboxes = FailedSandboxes::default();
+    let (process, contained) = loop {
+        let (shell, machine) = (shell.clone(), machine.clone());
+        let (mut process, contained) = blocking(move || start(shell, &machine, role)).await?;
+        let Some(contained) = contained else { break (process, None) };
+        let cut_short = tokio::select! {
+            is_reached = hold::is_reached(&mut process) => {
+                if is_reached {
+                    break (process, Some(contained));
+                }
+                failed_sandboxes.count(&mut process).await.map(|()| None)
+            }
+            end = &mut cut_off => Ok(Some(end)),
+        };
+        process.end(&run).await;
+        contained.close().await;
+        if let Some(end) = cut_short? {
+            return Ok(ShellResult { end, output: String::new(), wall: None, tree: None, old_tests: None });
+        }
+    };
+    let (end, mut output) = follow(process, &run, cut_off).await;
     let mut wall = None;
     if let Some(contained) = contained {
         let plan = &contained.sandbox.plan;
@@ -85,12 +109,14 @@ fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProce
     let (process, contained) =
         SupervisedProcess::await_sandbox(&run, &env, &folder, || Contained::new(occupant, machine));
     let (process, contained) = (process.map_err(not_started)?, contained?);
+    let (program, args) = hold::around(program, args);
     process.start_sandbox(
         &run,
-        contained.command(program, &args),
+        contained.command(&program, &args),
         contained.sandbox.plan.env.clone(),
         &folder,
     );
+    process.order(Order::Release);
     Ok((process, Some(contained)))
 }
 
@@ -98,8 +124,7 @@ fn start(shell: Shell, machine: &Machine, role: Role) -> Result<(SupervisedProce
 async fn follow(
     mut process: SupervisedProcess,
     run: &RunId,
-    time_max: Millis,
-    stop: impl Future,
+    mut cut_off: impl Future<Output = ShellEnd> + Unpin,
 ) -> (ShellEnd, String) {
     process.order(Order::CloseInput);
 
@@ -110,10 +135,6 @@ async fn follow(
             keep_tail(&mut output);
         }
     };
-    let mut cut_off = std::pin::pin!(async {
-        let stopped = tokio::time::timeout(Duration::from_millis(time_max as u64), stop).await;
-        if stopped.is_ok() { ShellEnd::Stopped } else { ShellEnd::TimedOut }
-    });
     let (mut end, mut drained_at) = (None, None);
     while !(drained_at.is_some() && process.stdout.ended && process.stderr.ended) {
         tokio::select! {

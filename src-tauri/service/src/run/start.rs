@@ -1,7 +1,6 @@
-//! Starts a run's CLI, which then waits for its first message.
+//! Starts a run's CLI, which is then held until it is released.
 
 use std::{
-    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -9,7 +8,6 @@ use std::{
 use drover_agents::{
     adapter::{Bundle, Conversation, Env, Invocation, LaunchContext},
     discovery,
-    keeper::{Order, held},
     processes::MARKER,
     redact::Redactor,
     scripted,
@@ -20,7 +18,7 @@ use drover_protocol::{
 };
 use drover_sandbox::{Access, Program, gateway};
 
-use super::{supervised_process::SupervisedProcess, worktree_variables};
+use super::{hold, supervised_process::SupervisedProcess, worktree_variables};
 use crate::{
     home,
     machine::{self, Machine},
@@ -41,13 +39,15 @@ pub struct Cli {
     pub secrets: Redactor,
 }
 
-/// When the CLI's own program starts.
-pub enum Timing {
-    Now,
-    /// Its keeper and its sandbox start now, and it waits for `Release`.
-    Hold,
-    /// It has been held for the same launch, and starts now.
-    Release(Box<Cli>),
+impl Cli {
+    /// Ends a CLI that has not been given its first message.
+    pub async fn call_off(self, run: &RunId) {
+        self.process.end(run).await;
+        if let Some((contained, way_out)) = self.sandbox {
+            drop(way_out);
+            contained.close().await;
+        }
+    }
 }
 
 /// Holds the run's own files for as long as it has processes.
@@ -69,12 +69,12 @@ fn write_files(private: &Path, files: &[(PathBuf, String)]) -> io::Result<()> {
     Ok(())
 }
 
-/// It blocks, and needs a runtime around it.
+/// `early` is a CLI that is held for the same launch already. It blocks, and needs a runtime around it.
 pub fn start(
     launch: &Launch,
     skills: Option<&Bundle>,
     machine: &Machine,
-    timing: Timing,
+    early: Option<Cli>,
 ) -> Result<Started, Failure> {
     let mut env = discovery::with_folder_of(&launch.program, (*machine.env).clone());
     worktree_variables::apply(&mut env, &machine.home, &launch.folder, launch.project.as_deref(), false);
@@ -99,13 +99,9 @@ pub fn start(
     if let Some(failure) = invocation.refusal {
         return Err(failure);
     }
-    let cli = match timing {
-        Timing::Now => spawn(launch, skills, machine, &invocation, env, false)?,
-        Timing::Hold => spawn(launch, skills, machine, &invocation, env, true)?,
-        Timing::Release(cli) => {
-            cli.process.order(Order::Release);
-            *cli
-        }
+    let cli = match early {
+        Some(cli) => cli,
+        None => spawn(launch, skills, machine, &invocation, env)?,
     };
     if let Some((contained, _)) = &cli.sandbox {
         contained.task_folder.show(&launch.attachments);
@@ -120,14 +116,13 @@ fn spawn(
     machine: &Machine,
     invocation: &Invocation,
     mut env: Env,
-    is_held: bool,
 ) -> Result<Cli, Failure> {
     let Launch { run, folder, .. } = launch;
     let write_files = || {
         write_files(&private_folder(machine, run), &invocation.files)
             .map_err(|error| unprepared("write the run's files in its data folder", error))
     };
-    let (program, args) = command_line(launch, invocation, is_held);
+    let (program, args) = hold::around(&launch.program, invocation.args.iter().chain(&launch.args));
     let not_started = |error| unprepared(&format!("start a process in {}", folder.display()), error);
     let Some(containment) = &launch.sandbox else {
         write_files()?;
@@ -154,15 +149,6 @@ fn spawn(
     }
     process.start_sandbox(run, contained.command(&program, &args), env, folder);
     Ok(Cli { process, sandbox: Some((contained, way_out)), secrets })
-}
-
-fn command_line(launch: &Launch, invocation: &Invocation, is_held: bool) -> (PathBuf, Vec<OsString>) {
-    let args = invocation.args.iter().chain(&launch.args).map(OsString::from);
-    if !is_held {
-        return (launch.program.clone(), args.collect());
-    }
-    let first = [held::SUBCOMMAND.into(), launch.program.clone().into()];
-    (machine::program("drover"), first.into_iter().chain(args).collect())
 }
 
 fn contain(

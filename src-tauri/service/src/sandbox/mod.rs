@@ -15,7 +15,7 @@ mod way_out;
 
 use std::{
     ffi::{OsStr, OsString},
-    io,
+    fmt::Display,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -157,7 +157,7 @@ impl Contained {
     }
 }
 
-fn unusable(error: io::Error) -> Problem {
+pub fn unusable(error: impl Display) -> Problem {
     let message = format!("Drover could not set up the sandbox: {error}.");
     Problem::new(ProblemCode::NoSandbox, message, "Check the sandbox again to see what is wrong.")
         .with_command("drover doctor")
