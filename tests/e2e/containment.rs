@@ -4,6 +4,7 @@ mod everyday;
 pub mod harm;
 mod installs;
 mod limits;
+mod replaced;
 mod setting_up;
 mod sign_in;
 pub mod way_out;

@@ -18,7 +18,7 @@ pub mod wall;
 
 pub use {
     back_end::{CAN_MOUNT, Sandbox, probe},
-    bubblewrap::opening,
+    bubblewrap::{Guards, opening, renewing},
     describe::{Program, Request, describe, open_repository},
     placeholders::Placeholders,
     plan::{Access, Plan},

@@ -48,6 +48,9 @@ pub struct Plan {
     /// The program's whole environment.
     #[serde(skip)]
     pub env: Env,
+    /// Where the repository that the run may write to keeps its worktrees' state. The folder need not exist yet.
+    #[serde(skip)]
+    pub(crate) worktrees: Option<PathBuf>,
     /// Settings that do not exist. They are made for the length of the run, as only what exists can be read-only.
     #[serde(skip)]
     pub(crate) placeholders: Vec<Placeholder>,

@@ -6,7 +6,7 @@ use drover_agents::{
     adapter::{MCP, hook},
     keeper, scripted,
 };
-use drover_sandbox::{gateway, opening};
+use drover_sandbox::{gateway, opening, renewing};
 
 use crate::{mcp, supervisor};
 
@@ -29,6 +29,7 @@ pub fn run(args: &[OsString]) -> Option<ExitCode> {
         }
         hook::SUBCOMMAND => hook::main(),
         opening::SUBCOMMAND => opening::main(args),
+        renewing::SUBCOMMAND => renewing::main(args),
         _ => return None,
     })
 }

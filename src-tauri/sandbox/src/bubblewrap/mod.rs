@@ -1,8 +1,12 @@
 //! The back end for Linux. It uses only the options that bubblewrap 0.6 has.
 
+mod guards;
+#[cfg(target_os = "linux")]
+mod joining;
 mod mounts;
 pub mod opening;
 mod probe;
+pub mod renewing;
 
 use std::{
     ffi::OsString,
@@ -10,6 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use guards::Guards;
 pub(crate) use probe::probe;
 
 use crate::{Access, Plan, plan::real_path};

@@ -1,8 +1,7 @@
 //! Makes paths writable in a sandbox that is running, for as long as an approved edit takes.
 //!
 //! A CLI makes its edits in its own process, so they cannot be run outside as a command can. Instead a helper joins the
-//! sandbox's mount namespace, which the user who made it may do, and mounts the path over itself as writable. What is
-//! hidden under that path stays hidden.
+//! sandbox, and mounts the path over itself as writable. What is hidden under that path stays hidden.
 
 use std::{
     ffi::OsString,
@@ -46,26 +45,17 @@ fn hold_open(_process: &Path, _paths: &[OsString]) -> io::Result<()> {
 
 #[cfg(target_os = "linux")]
 fn hold_open(process: &Path, paths: &[OsString]) -> io::Result<()> {
-    use nix::{
-        mount::{MntFlags, MsFlags, mount, umount2},
-        sys::statvfs::{FsFlags, statvfs},
-    };
-    const NONE: Option<&str> = None;
+    use nix::mount::{MntFlags, umount2};
 
-    join(process)?;
+    use super::joining;
+
+    joining::join(process)?;
     let mut opened = Vec::new();
     let mut open_all = || -> io::Result<()> {
-        for path in paths.iter().map(Path::new) {
-            let Some(flags) = statvfs(path).ok().map(|found| found.flags()) else { continue };
-            if flags.contains(FsFlags::ST_RDONLY) {
-                mount(Some(path), path, NONE, MsFlags::MS_BIND | MsFlags::MS_REC, NONE)?;
-                opened.push(path);
-                // The kernel refuses to drop a restriction that the mount had outside.
-                let mut writable =
-                    MsFlags::MS_REMOUNT | MsFlags::MS_BIND | MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
-                writable.set(MsFlags::MS_NOEXEC, flags.contains(FsFlags::ST_NOEXEC));
-                mount(NONE, path, NONE, writable, NONE)?;
-            }
+        for path in paths.iter().map(Path::new).filter(|path| joining::is_read_only(path)) {
+            joining::bind(path, path)?;
+            opened.push(path);
+            joining::set_read_only(path, false)?;
         }
         println!("open");
         io::copy(&mut io::stdin(), &mut io::sink()).map(drop)
@@ -75,35 +65,4 @@ fn hold_open(process: &Path, paths: &[OsString]) -> io::Result<()> {
         umount2(path, MntFlags::MNT_DETACH)?;
     }
     held
-}
-
-/// Enters the mount namespace of a process in the sandbox, and first the user namespace that owns it.
-#[cfg(target_os = "linux")]
-fn join(process: &Path) -> io::Result<()> {
-    use std::{
-        fs::{self, File},
-        os::{
-            fd::{AsRawFd, FromRawFd},
-            unix::fs::MetadataExt,
-        },
-    };
-
-    use nix::{
-        errno::Errno,
-        libc,
-        sched::{CloneFlags, setns},
-    };
-
-    let mounts = File::open(process.join("ns/mnt"))?;
-    if mounts.metadata()?.ino() == fs::metadata("/proc/self/ns/mnt")?.ino() {
-        return Err(io::Error::other("that process is in no sandbox"));
-    }
-    // SAFETY: The request takes no argument, and returns a new descriptor that nothing else owns.
-    #[allow(unsafe_code, reason = "nix has no wrapper for it")]
-    let owner =
-        unsafe { File::from_raw_fd(Errno::result(libc::ioctl(mounts.as_raw_fd(), libc::NS_GET_USERNS))?) };
-    if owner.metadata()?.ino() != fs::metadata("/proc/self/ns/user")?.ino() {
-        setns(owner, CloneFlags::CLONE_NEWUSER)?;
-    }
-    Ok(setns(mounts, CloneFlags::CLONE_NEWNS)?)
 }

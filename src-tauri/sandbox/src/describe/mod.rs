@@ -18,6 +18,7 @@ use std::{
 use drover_protocol::{Containment, KnownAgent, RuntimeKind};
 
 pub use self::project::open_repository;
+pub(crate) use self::project::others_worktrees;
 use crate::{Access, Env, Plan, plan::real_path};
 
 /// What is to run.

@@ -55,14 +55,14 @@ pub fn open_repository(plan: &mut Plan, top: &Path) {
     plan.set(&pointer, Access::Read);
     plan.set(&common, Access::Write);
     // The user's other worktrees and other tasks' keep their state there.
-    plan.set(common.join("worktrees"), Access::Read);
-    for worktree in
-        fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path())
-    {
-        if follow(&worktree.join("gitdir"), "").is_some_and(|pointer| pointer.starts_with(top)) {
+    let worktrees = common.join("worktrees");
+    plan.set(&worktrees, Access::Read);
+    for (worktree, pointer) in worktrees_in(&worktrees) {
+        if pointer.starts_with(top) {
             plan.set(worktree, Access::Write);
         }
     }
+    plan.worktrees = Some(worktrees);
     plan.set(&own, Access::Write);
     if own != common {
         // They are the main checkout's.
@@ -85,6 +85,18 @@ pub fn open_repository(plan: &mut Plan, top: &Path) {
             plan.set(path, Access::Read);
         }
     }
+}
+
+/// Lists the state of those worktrees that the run cannot have made, as their files are not writable to it.
+pub(crate) fn others_worktrees(plan: &Plan, folder: &Path) -> Vec<PathBuf> {
+    let others = worktrees_in(folder).filter(|(_, pointer)| *plan.place_of(pointer).1 != Access::Write);
+    others.map(|(worktree, _)| worktree).filter(|worktree| !plan.places.contains_key(worktree)).collect()
+}
+
+/// Lists each worktree's folder in `.git/worktrees`, with the `.git` file of its checkout.
+fn worktrees_in(folder: &Path) -> impl Iterator<Item = (PathBuf, PathBuf)> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.path(), follow(&entry.path().join("gitdir"), "")?)))
 }
 
 /// Reads a file that holds a path, from the folder that the file is in.

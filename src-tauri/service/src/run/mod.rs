@@ -141,7 +141,9 @@ async fn release(
                 return Err(Outcome::Interrupted);
             }
         };
-        if is_reached || cli.sandbox.is_none() {
+        let Some((contained, _)) = &mut cli.sandbox else { return Ok(started) };
+        if is_reached {
+            contained.upkeep.start(cli.process.keeper_id());
             return Ok(started);
         }
         let counted = failed_sandboxes.count(&mut cli.process).await;

@@ -13,13 +13,15 @@ const STAYED_INSIDE: &str = "This was allowed to leave the sandbox, but the agen
 
 impl Driver {
     pub(super) async fn decide(&mut self, id: &str, decision: Decision, may_leave: bool) -> Output {
-        let (Some(request), Some((_, way_out))) = (self.requests.remove(id), &mut self.sandbox) else {
+        let (Some(request), Some((contained, way_out))) = (self.requests.remove(id), &mut self.sandbox)
+        else {
             return self.conversation.decide(id, &decision);
         };
+        contained.upkeep.catch_up(self.cli.keeper_id()).await;
         let opened = if decision != Decision::Allow {
             way_out.close(&request.call, true).await.map(drop)
         } else if self.conversation.leaves_sandbox(&request, may_leave) {
-            way_out.let_out(request, self.cli.keeper.id().unwrap_or_default()).await
+            way_out.let_out(request, self.cli.keeper_id()).await
         } else {
             Ok(())
         };

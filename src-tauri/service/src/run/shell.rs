@@ -43,10 +43,11 @@ pub async fn run(
     let (process, contained) = loop {
         let (shell, machine) = (shell.clone(), machine.clone());
         let (mut process, contained) = blocking(move || start(shell, &machine, role)).await?;
-        let Some(contained) = contained else { break (process, None) };
+        let Some(mut contained) = contained else { break (process, None) };
         let cut_short = tokio::select! {
             is_reached = hold::is_reached(&mut process) => {
                 if is_reached {
+                    contained.upkeep.start(process.keeper_id());
                     break (process, Some(contained));
                 }
                 failed_sandboxes.count(&mut process).await.map(|()| None)

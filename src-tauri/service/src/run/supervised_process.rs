@@ -108,6 +108,11 @@ impl SupervisedProcess {
         Ok(Self { keeper, stdout: Lines::new(stdout), stderr: Lines::new(stderr), orders })
     }
 
+    /// Returns the keeper's process id, or 0 once it has ended.
+    pub fn keeper_id(&self) -> u32 {
+        self.keeper.id().unwrap_or_default()
+    }
+
     pub fn order(&self, order: Order) {
         let _ = self.orders.send(order);
     }

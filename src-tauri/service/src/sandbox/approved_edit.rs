@@ -1,17 +1,11 @@
 //! Lets a CLI make an edit that the user has approved, outside its folder.
 
-use std::{io, path::PathBuf, process::Stdio, sync::Arc, time::Duration};
+use std::{io, path::PathBuf, sync::Arc};
 
 use drover_sandbox::{CAN_MOUNT, Sandbox, opening};
-use tokio::{
-    io::AsyncReadExt,
-    process::{Child, Command},
-};
+use tokio::{io::AsyncReadExt, process::Child};
 
-use crate::machine;
-
-/// A mount takes a millisecond, unless its disk does not answer.
-const OPENING_TIME: Duration = Duration::from_secs(5);
+use super::helper::{self, MOUNT_TIME};
 
 /// The files of one edit, which are writable until it is closed.
 pub struct ApprovedEdit {
@@ -31,22 +25,17 @@ impl ApprovedEdit {
                 "it cannot be changed while it runs, so this edit has to be made by a command",
             ));
         }
-        let inside = drover_agents::processes::first_in_sandbox(keeper).ok_or(io::ErrorKind::NotFound)?;
-        let mut helper = Command::new(machine::program("drover"));
-        helper.arg(opening::SUBCOMMAND).arg(inside.to_string()).args(paths).env_clear().kill_on_drop(true);
-        let mut helper =
-            helper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut helper = helper::command(opening::SUBCOMMAND, keeper)?.args(paths).spawn()?;
         let said = helper.stdout.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        if tokio::time::timeout(OPENING_TIME, said.read_u8()).await?.is_err() {
-            let printed = helper.wait_with_output().await?.stderr;
-            return Err(io::Error::other(String::from_utf8_lossy(&printed).trim().to_owned()));
+        if tokio::time::timeout(MOUNT_TIME, said.read_u8()).await?.is_err() {
+            return Err(helper::complaint(&helper.wait_with_output().await?));
         }
         Ok(Some(Self { helper, files }))
     }
 
     pub async fn close(mut self, sandbox: &Arc<Sandbox>) -> io::Result<()> {
         // Waiting closes its input, which is its sign.
-        tokio::time::timeout(OPENING_TIME, self.helper.wait()).await??;
+        tokio::time::timeout(MOUNT_TIME, self.helper.wait()).await??;
         self.files.iter().try_for_each(|file| sandbox.keep(file))
     }
 }

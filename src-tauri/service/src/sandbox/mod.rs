@@ -7,10 +7,12 @@
 
 mod approved_edit;
 mod gateway;
+mod helper;
 pub mod keyring;
 mod outside_command;
 mod shared_temp;
 pub mod task_folder;
+mod upkeep;
 mod way_out;
 
 use std::{
@@ -25,6 +27,7 @@ use drover_protocol::{Containment, Problem, ProblemCode};
 use drover_sandbox::{Access, CAN_MOUNT, Placeholders, Program, Request, Sandbox};
 use drover_workspace::{Git, PrivateGit};
 use task_folder::TaskFolder;
+use upkeep::Upkeep;
 pub use way_out::WayOut;
 
 use crate::{Result, home, machine, machine::Machine};
@@ -64,6 +67,7 @@ pub enum Role {
 pub struct Contained {
     pub sandbox: Arc<Sandbox>,
     pub task_folder: TaskFolder,
+    pub upkeep: Upkeep,
     git: Option<PrivateGit>,
     stage: PathBuf,
     placeholders: Placeholders,
@@ -124,7 +128,9 @@ impl Contained {
         }
         home::private_folder(&stage).map_err(unusable)?;
         let (sandbox, placeholders) = Sandbox::new(plan, &stage).map_err(unusable)?;
-        Ok(Self { sandbox: Arc::new(sandbox), task_folder, git: private_git, stage, placeholders })
+        let sandbox = Arc::new(sandbox);
+        let upkeep = Upkeep::new(sandbox.clone());
+        Ok(Self { sandbox, task_folder, upkeep, git: private_git, stage, placeholders })
     }
 
     pub fn command(&self, program: &Path, args: &[impl AsRef<OsStr>]) -> Vec<OsString> {
@@ -134,6 +140,7 @@ impl Contained {
     /// Brings a worktree's commits into the user's repository, and removes the sandbox's files. Returns what the user
     /// should know.
     pub async fn close(self) -> Vec<String> {
+        drop(self.upkeep);
         let close = move || {
             let stray =
                 |path: PathBuf| format!("{} was made in the sandbox, and is not kept.", path.display());

@@ -1,0 +1,76 @@
+//! Notices when a running sandbox has lost a mount that guards a path.
+//!
+//! A mount belongs to a file, and not to its name. When a program outside replaces the file, as git does whenever it
+//! writes its settings, the kernel drops the mount. The new file is then writable or visible until it is mounted again.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use crate::{Access, Plan, describe::others_worktrees};
+
+/// Tells a file from another that has taken its name. The time is needed because numbers are soon used again.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has mounts"))]
+pub(super) struct Identity {
+    device: u64,
+    number: u64,
+    created: Option<SystemTime>,
+}
+
+impl Identity {
+    #[cfg(target_os = "linux")]
+    pub fn of(path: &Path) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        let found = path.metadata().ok()?;
+        Some(Self { device: found.dev(), number: found.ino(), created: found.created().ok() })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn of(_path: &Path) -> Option<Self> {
+        None
+    }
+}
+
+/// The paths that only a mount of their own keeps from a run, each with the file that was last seen there.
+pub struct Guards(BTreeMap<PathBuf, Option<Identity>>);
+
+impl Guards {
+    /// It has to be called before the sandbox starts, so that no change is missed.
+    pub fn of(plan: &Plan) -> Self {
+        let is_guard = |path: &Path, access: &Access| match access {
+            Access::Hidden | Access::Text(_) => true,
+            Access::Read => is_in_writable_folder(plan, path),
+            _ => false,
+        };
+        let guarded = plan.places.iter().filter(|(path, access)| is_guard(path, access));
+        Self(guarded.map(|(path, _)| (path.clone(), Identity::of(path))).collect())
+    }
+
+    /// Lists the paths that have another file than at the last call, with the access that each is to get back.
+    pub fn take_lapsed(&mut self, plan: &Plan) -> Vec<(PathBuf, Access)> {
+        // Until the repository has a folder of worktrees to guard as a whole, each new one in it needs a guard.
+        if let Some(folder) = plan.worktrees.as_ref().filter(|folder| !self.0.contains_key(*folder)) {
+            for worktree in others_worktrees(plan, folder) {
+                self.0.entry(worktree).or_default();
+            }
+        }
+        let mut lapsed = Vec::new();
+        self.0.retain(|path, seen| {
+            let now = Identity::of(path);
+            if now.is_some() && now != *seen {
+                lapsed.push((path.clone(), plan.places.get(path).cloned().unwrap_or(Access::Read)));
+            }
+            *seen = now;
+            // What next appears in a writable folder may be the run's own.
+            now.is_some() || !is_in_writable_folder(plan, path)
+        });
+        lapsed
+    }
+}
+
+fn is_in_writable_folder(plan: &Plan, path: &Path) -> bool {
+    path.parent().is_some_and(|folder| *plan.place_of(folder).1 == Access::Write)
+}
