@@ -48,6 +48,9 @@ pub struct Plan {
     /// The program's whole environment.
     #[serde(skip)]
     pub env: Env,
+    /// Credentials that do not exist. They are hidden if they appear during the run.
+    #[serde(skip)]
+    pub(crate) missing_secrets: Vec<PathBuf>,
     /// Where the repository that the run may write to keeps its worktrees' state. The folder need not exist yet.
     #[serde(skip)]
     pub(crate) worktrees: Option<PathBuf>,

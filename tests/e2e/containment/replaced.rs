@@ -1,6 +1,6 @@
 //! Files that are replaced from outside while a sandbox runs.
 
-use std::{fs, path::Path};
+use std::{fs, os::unix::fs::symlink, path::Path};
 
 use drover_protocol::TaskId;
 use drover_tests::{Sandbox, wait_until};
@@ -52,11 +52,11 @@ fn other_tasks_that_come_and_go_leave_git_s_settings_and_their_own_worktrees_gua
 }
 
 #[test]
-fn a_secret_that_is_renewed_stays_hidden() {
-    let secrets = [".git-credentials", ".aws/credentials", ".npmrc"];
+fn a_secret_that_is_renewed_or_new_is_hidden() {
+    let secrets = [".git-credentials", ".aws/credentials", ".npmrc", ".config/gh/hosts.yml"];
     for user in [User::Root, User::Ordinary] {
         let project = Project::prepared(user, |sandbox, repo| {
-            for file in secrets {
+            for file in &secrets[..3] {
                 sandbox.write(sandbox.home().join(file), "fund=false\n//publish.test/:_authToken=old\n");
             }
             sandbox.write(repo.join("look.sh"), format!("cd; cat {} 2>/dev/null; true", secrets.join(" ")));
@@ -92,13 +92,18 @@ fn a_check_that_is_running_already_loses_the_new_file_again() {
 
 #[test]
 fn what_the_run_makes_itself_stays_writable() {
-    let project = Project::prepared(User::Root, |_, repo| {
+    let project = Project::prepared(User::Root, |sandbox, repo| {
+        symlink(sandbox.folder(repo.join("dotfiles")), sandbox.home().join(".gem")).unwrap();
         // It is too large for a checkpoint, and so is read-only.
         fs::File::create(repo.join("big.bin")).unwrap().set_len(513 << 20).unwrap();
     });
-    let make = "run echo 1 > big.bin && git worktree add -q inner && git worktree add -q /tmp/outer";
+    let make = "run echo 1 | tee big.bin dotfiles/credentials && git worktree add -q inner && git worktree add -q /tmp/outer";
     let commit = |folder| format!("git -C {folder} commit -q --allow-empty -m Mine");
-    let change = format!("run echo 2 >> big.bin && {} && {}", commit("inner"), commit("/tmp/outer"));
+    let change = format!(
+        "run echo 2 | tee -a big.bin dotfiles/credentials && {} && {}",
+        commit("inner"),
+        commit("/tmp/outer")
+    );
     let task = project.start(&[], &["run test ! -w big.bin", WAIT, make, &change]);
 
     meanwhile(&project, || fs::remove_file(project.repo.join("big.bin")).unwrap());

@@ -50,8 +50,10 @@ pub fn hide(plan: &mut Plan, request: &Request, folders: &Folders, needs: &clis:
         let named = request.env.get(variable).into_iter().flat_map(std::env::split_paths);
         paths.extend(named.filter(|path| path.is_absolute() && !folders.home.starts_with(path)));
     }
-    for path in paths.iter().filter(|path| path.exists() && !needs.has(path)) {
-        if !is_part_of_project(path, request, folders) && !path.starts_with("/dev") {
+    for path in paths.into_iter().filter(|path| !needs.has(path) && !path.starts_with("/dev")) {
+        if !path.exists() {
+            plan.missing_secrets.push(path);
+        } else if !is_part_of_project(&path, request, folders) {
             plan.set(path, Access::Hidden);
         }
     }
