@@ -13,7 +13,6 @@ use crate::{Access, Plan, describe::others_worktrees, plan::real_path};
 
 /// Tells a file from another that has taken its name. The time is needed because numbers are soon used again.
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has mounts"))]
 pub(super) struct Identity {
     device: u64,
     number: u64,
