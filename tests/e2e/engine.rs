@@ -3,7 +3,7 @@
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use drover_protocol::Task;
-use drover_tests::{Sandbox, signal};
+use drover_tests::{Sandbox, signal, suspend};
 use nix::sys::signal::Signal;
 
 use crate::runs::stage::{self, assert_has};
@@ -77,7 +77,7 @@ fn a_suspended_engine_is_reported_and_not_waited_for() {
     let sandbox = Sandbox::with(&[]);
     let daemon = sandbox.daemon();
 
-    signal(daemon.pid(), Signal::SIGSTOP);
+    suspend(daemon.pid());
     let output = sandbox.drover(["status"]).output();
     signal(daemon.pid(), Signal::SIGCONT);
 

@@ -5,7 +5,7 @@ use std::fs;
 use drover_protocol::{
     ApproveGate, Gate, GateState, Request, RuntimeKind, Scope, SetSetting, SettingKey, wire,
 };
-use drover_tests::{Running, Sandbox, Step, is_alive, kill, signal, wait_for, wait_until};
+use drover_tests::{Running, Sandbox, Step, is_alive, kill, signal, suspend, wait_for, wait_until};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -169,7 +169,7 @@ fn an_agent_that_exits_right_after_sending_is_refused() {
     scene.agent_runs(&format!("{}{HELD}\n{}sleep 300", both("late", "welcomed"), both("early", "at-once")));
     refusals(REFUSED, 2);
     // The senders are gone before the engine has even accepted them.
-    scene.release(|| signal(scene.daemon.pid(), Signal::SIGSTOP));
+    scene.release(|| suspend(scene.daemon.pid()));
     assert_eq!(scene.report("early"), "");
     signal(scene.daemon.pid(), Signal::SIGCONT);
     refusals("cannot tell which process", 2);
@@ -209,7 +209,7 @@ fn an_agent_cannot_take_the_place_of_an_engine_that_has_died() {
         let run = Some(sandbox.runs(2).remove(0).id.0);
         let of_run = sandbox.run_processes().into_iter().filter(|process| process.run == run);
         let mut keepers = of_run.filter(|process| process.parent == Some(scene.daemon.pid()));
-        signal(keepers.next().unwrap().pid, Signal::SIGSTOP);
+        suspend(keepers.next().unwrap().pid);
         kill(scene.daemon.pid());
         wait_until("the engine to die", || !is_alive(scene.daemon.pid()));
     });

@@ -1,7 +1,7 @@
 //! Whichever of Drover's processes dies, no agent outlives it and the work carries on.
 
 use drover_protocol::{ActivityState, FailureReason, RuntimeKind, Status, Task, Trigger};
-use drover_tests::{Desktop, Sandbox, Step, is_alive, kill, signal, wait_for, wait_until};
+use drover_tests::{Desktop, Sandbox, Step, is_alive, kill, signal, suspend, wait_for, wait_until};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -158,7 +158,7 @@ fn what_outlives_both_engine_and_keeper_is_swept_at_the_next_start() {
     stage::add_recording_agent(&sandbox, "actor", json!([["stubborn", "run setsid sleep 300"], []]));
     let task = add(&sandbox, &[]);
     let (command, keeper) = (sandbox.wait_for_process("sleep 300"), keeper(&sandbox));
-    signal(keeper, Signal::SIGSTOP);
+    suspend(keeper);
     kill(daemon.pid());
     daemon.finish();
     kill(keeper);

@@ -24,7 +24,7 @@ pub use {
     manual::{ManualPage, willing_model},
     model::{Api, Cut, Fault, Finish, Hold, Request, StandIn, Step},
     paths::{binary, package, target_dir, workspace_root},
-    processes::{Process, is_alive, kill, signal},
+    processes::{Process, is_alive, kill, signal, suspend},
     sandbox::Sandbox,
     wait::{wait_for, wait_until},
     window::{App, By, Desktop, Notifications, Tray, Window, css, keys, named, text},

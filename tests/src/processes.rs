@@ -1,4 +1,4 @@
-use std::{ffi::OsString, path::Path};
+use std::{ffi::OsString, fs, path::Path};
 
 use nix::{sys::signal::Signal, unistd::Pid};
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
@@ -66,4 +66,15 @@ pub fn signal(pid: u32, signal: Signal) {
 
 pub fn kill(pid: u32) {
     signal(pid, Signal::SIGKILL);
+}
+
+/// Suspends a process, and waits until that has reached each of its threads. Until then they go on working.
+#[track_caller]
+pub fn suspend(pid: u32) {
+    signal(pid, Signal::SIGSTOP);
+    crate::wait_until("every thread to be suspended", || {
+        let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+        let mut states = threads.filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok());
+        states.all(|status| status.contains("State:\tT"))
+    });
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::PathBuf};
 
 use drover_protocol::{ActivityState, RunState, Trigger};
-use drover_tests::{App, Desktop, Notifications, Tray, binary, signal, wait_for, wait_until};
+use drover_tests::{App, Desktop, Notifications, Tray, binary, signal, suspend, wait_for, wait_until};
 use nix::sys::signal::Signal;
 
 use super::*;
@@ -144,7 +144,7 @@ fn a_burst_is_one_notification_and_quitting_leaves_a_daemon_at_work() {
     tray.wait_for_menu(&["Needs you", "T-1 is ready for review: Old news", "Open Drover", "Quit"]);
 
     // However slowly they come, to a suspended app they come at once.
-    signal(app.process.pid(), Signal::SIGSTOP);
+    suspend(app.process.pid());
     for task in ["T-2", "T-3", "T-4"] {
         add(&sandbox, "<i>New</i>", &[]);
         stage::completes(&sandbox, task);
